@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(cuadvise VERSION 0.1.0 LANGUAGES C)
+
+option(CUADVISE_WERROR "Treat warnings as errors" OFF)
+option(CUADVISE_SANITIZE "Build all but the collector with AddressSanitizer and UBSan" OFF)
+option(CUADVISE_USE_TOOLKIT "Build the collector if a CUDA Toolkit is found" ON)
+option(BUILD_TESTING "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Layers.cmake)
+include(cmake/Dependencies.cmake)
+
+# The build tree is laid out like an installed one, and the command finds its parts from where it is.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CUADVISE_LIBRARY_FOLDER lib/cuadvise)
+set(CUADVISE_DATA_FOLDER share/cuadvise)
+
+add_subdirectory(support)
+add_subdirectory(store)
+add_subdirectory(cli)
+if(CUADVISE_HAS_TOOLKIT)
+    add_subdirectory(collector)
+endif()

@@ -1,0 +1,30 @@
+// What the subcommands share. Each takes its own arguments, with its name first, and returns the exit status.
+#pragma once
+
+#include <getopt.h>
+#include <stdbool.h>
+
+#include "support/arena.h"
+
+#define DEFAULT_RECORDING "cuadvise.db"
+
+enum exit_status {
+    EXIT_DONE = 0,
+    EXIT_BAD_INPUT = 2,
+    EXIT_RECORD_FAILED = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+};
+
+int command_record(int count, char **arguments);
+int command_analyze(int count, char **arguments);
+int command_suggest(int count, char **arguments);
+
+// "cuadvise: …" on standard error.
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Says what was wrong with the option that getopt_long just rejected. Its option string must start with ':'.
+void complain_about_option(const char *command, int result, char **arguments);
+
+// A path within the installed tree, such as "lib/cuadvise", found from where this executable is.
+const char *installed_path(struct arena *arena, const char *relative);

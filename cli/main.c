@@ -1,0 +1,65 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "support/memory.h"
+#include "support/text.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int count, char **arguments);
+    const char *summary;
+} commands[] = {
+    {"record", command_record, "run a program once, and record what it does with the GPU"},
+//    {"analyze", command_analyze, "list the waste in a recording, by what fixing it would save"},
+//    {"suggest", command_suggest, "describe each fix, or print the fixes as a diff"},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("cuadvise finds needless waits, redundant copies and repeated allocations in a CUDA program.\n\n"
+          "Usage: cuadvise COMMAND [OPTION...]\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nTo start:\n"
+          "  cuadvise record ./app\n"
+          "  cuadvise analyze\n"
+          "  cuadvise suggest --patch > fix.diff\n\n"
+          "`cuadvise COMMAND --help` has each command's options.\n",
+          out);
+}
+
+static int run(int count, char **arguments)
+{
+    const char *name = arguments[0];
+    if (matches_any(name, "--help -h help")) {
+        print_usage(stdout);
+        return EXIT_DONE;
+    }
+    if (same_string(name, "--version")) {
+        puts("cuadvise " CUADVISE_VERSION);
+        return EXIT_DONE;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (same_string(commands[i].name, name))
+            return commands[i].run(count, arguments);
+    }
+    complain("unknown command '%s': see `cuadvise --help`", name);
+    return EXIT_BAD_INPUT;
+}
+
+int main(int count, char **arguments)
+{
+    if (count < 2) {
+        print_usage(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    int status = run(count - 1, arguments + 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        complain("cannot write the output: %s", strerror(errno));
+        return EXIT_BAD_INPUT;
+    }
+    return status;
+}

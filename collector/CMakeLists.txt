@@ -1,0 +1,28 @@
+add_library(cuadvise-collector MODULE
+    activity.c address_map.c allocations.c api_copy_readers.c api_readers.c api_table.c backoff.c busy_streams.c
+    callbacks.c collector.c content.c cuda_libraries.c device_check.c device_code.c devices.c evidence.c
+    fault_handler.c guard.c host_events.c host_pages.c injection.c interpose_clock.c interpose_io.c
+    interpose_memory.c interpose_signal.c kernel_layout.c loaded_modules.c next_symbol.c protection.c
+    python_stack.c reach.c spool_writer.c stack.c thread_state.c transfers.c)
+cuadvise_publish_headers(cuadvise-collector collector)
+set_target_properties(cuadvise-collector PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_LIBRARY_FOLDER})
+target_include_directories(cuadvise-collector SYSTEM PRIVATE
+    ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR} ${XXHASH_INCLUDE_DIRS})
+target_compile_definitions(cuadvise-collector PRIVATE BUILD_TOOLKIT="${CUADVISE_TOOLKIT}")
+# Fortified headers define the very functions that the collector interposes.
+target_compile_options(cuadvise-collector PRIVATE -U_FORTIFY_SOURCE)
+# Bound at load, so that the fault handler never enters the dynamic linker.
+target_link_options(cuadvise-collector PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete)
+target_link_libraries(cuadvise-collector PRIVATE cuadvise_settings ${CMAKE_DL_LIBS} pthread)
+
+set(hash_kernel_image ${CMAKE_CURRENT_BINARY_DIR}/hash_kernel.fatbin)
+add_custom_command(OUTPUT ${hash_kernel_image}
+    COMMAND ${NVCC} -fatbin -arch=all-major -Wno-deprecated-gpu-targets -I ${PROJECT_SOURCE_DIR}
+            ${CMAKE_CURRENT_SOURCE_DIR}/hash_kernel.cu -o ${hash_kernel_image}
+    DEPENDS hash_kernel.cu hash_kernel.h
+    VERBATIM)
+cuadvise_embed(cuadvise-collector hash_kernel_image ${hash_kernel_image})
+
+install(TARGETS cuadvise-collector DESTINATION ${CUADVISE_LIBRARY_FOLDER})

@@ -1,0 +1,139 @@
+#include "collector/activity.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "collector/hash_kernel.h"
+#include "collector/thread_state.h"
+
+// Small enough that a crash loses little, and large enough that handing one over is rare.
+enum { BUFFER_BYTES = 512 << 10 };
+
+// The fields read here lie at the same place in every later version of these records.
+typedef CUpti_ActivityKernel9 kernel_record;
+typedef CUpti_ActivityMemcpy5 copy_record;
+typedef CUpti_ActivityMemcpyPtoP4 peer_copy_record;
+typedef CUpti_ActivityMemset4 memset_record;
+
+#define WORK_FROM(record, work_kind, work_size)                                                     \
+    ((struct spool_work){.start_ns = (record)->start,                                               \
+                         .end_ns = (record)->end,                                                   \
+                         .size = (work_size),                                                       \
+                         .correlation = (record)->correlationId,                                    \
+                         .kind = (work_kind),                                                       \
+                         .device = (record)->deviceId})
+
+static uint64_t intern_name(struct thread_state *thread, const char *text)
+{
+    struct spool_name name = {.key = XXH3_64bits(text, strlen(text)) | 1ULL << 63};
+    if (thread_key_is_new(thread, name.key))
+        spool_append(&thread->spool, SPOOL_NAME, &name, sizeof name, text);
+    return name.key;
+}
+
+static struct spool_work read_kernel(struct thread_state *thread, const kernel_record *kernel)
+{
+    uint64_t blocks = (uint64_t)kernel->gridX * (uint64_t)kernel->gridY * (uint64_t)kernel->gridZ;
+    struct spool_work work = WORK_FROM(kernel, WORK_KERNEL, blocks);
+    const char *name = kernel->name ? kernel->name : "";
+    if (strcmp(name, HASH_KERNEL_NAME) == 0)
+        return (struct spool_work){0};
+    work.name_key = intern_name(thread, name);
+    work.block_threads = (uint32_t)(kernel->blockX * kernel->blockY * kernel->blockZ);
+    work.shared_bytes = (uint32_t)(kernel->staticSharedMemory + kernel->dynamicSharedMemory);
+    work.registers = kernel->registersPerThread;
+    return work;
+}
+
+static enum work_kind direction_of(const copy_record *copy)
+{
+    switch (copy->copyKind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+        return WORK_UPLOAD;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+        return WORK_DOWNLOAD;
+    default:
+        return WORK_DEVICE_COPY;
+    }
+}
+
+static struct spool_work read_work(struct thread_state *thread, const CUpti_Activity *record)
+{
+    const copy_record *copy = (const copy_record *)record;
+    const peer_copy_record *peer_copy = (const peer_copy_record *)record;
+    const memset_record *fill = (const memset_record *)record;
+    switch (record->kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+        return read_kernel(thread, (const kernel_record *)record);
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+        return WORK_FROM(copy, direction_of(copy), copy->bytes);
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+        return WORK_FROM(peer_copy, WORK_DEVICE_COPY, peer_copy->bytes);
+    case CUPTI_ACTIVITY_KIND_MEMSET:
+        return WORK_FROM(fill, WORK_MEMSET, fill->bytes);
+    default:
+        return (struct spool_work){0};
+    }
+}
+
+static void write_buffer(struct thread_state *thread, uint8_t *buffer, size_t used_bytes)
+{
+    CUpti_Activity *record = NULL;
+    while (cuda.cuptiActivityGetNextRecord(buffer, used_bytes, &record) == CUPTI_SUCCESS) {
+        struct spool_work work = read_work(thread, record);
+        if (work.start_ns != 0 && work.end_ns >= work.start_ns) // a forced flush delivers unfinished work too
+            spool_append(&thread->spool, SPOOL_WORK, &work, sizeof work, NULL);
+    }
+    size_t dropped = 0;
+    cuda.cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped);
+    if (dropped > 0)
+        thread_write_note(PROCESS_HAS_GAPS, "CUPTI dropped records of GPU work");
+}
+
+static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *bytes, size_t *max_records)
+{
+    *buffer = malloc(BUFFER_BYTES);
+    *bytes = *buffer ? BUFFER_BYTES : 0;
+    *max_records = 0;
+}
+
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t bytes, size_t used_bytes)
+{
+    (void)context;
+    (void)stream;
+    (void)bytes;
+    bool was_inside = inside_collector;
+    inside_collector = true;
+    struct thread_state *thread = collector.recording ? thread_state_get() : NULL;
+    if (thread)
+        write_buffer(thread, buffer, used_bytes);
+    free(buffer);
+    inside_collector = was_inside;
+}
+
+CUptiResult activity_start(void)
+{
+    // CUPTI_ACTIVITY_KIND_KERNEL would run the program's kernels one at a time.
+    static const CUpti_ActivityKind kinds[] = {
+        CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+        CUPTI_ACTIVITY_KIND_MEMCPY,
+        CUPTI_ACTIVITY_KIND_MEMCPY2,
+        CUPTI_ACTIVITY_KIND_MEMSET,
+    };
+    CUptiResult status = cuda.cuptiActivityRegisterTimestampCallback(clock_now_ns);
+    if (status == CUPTI_SUCCESS)
+        status = cuda.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
+    for (size_t i = 0; i < COUNT_OF(kinds) && status == CUPTI_SUCCESS; i++)
+        status = cuda.cuptiActivityEnable(kinds[i]);
+    return status;
+}
+
+void activity_flush(void)
+{
+    cuda.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+}

@@ -1,0 +1,118 @@
+#include "collector/api_readers.h"
+
+#include "collector/api_table.h"
+
+void read_call(struct call *call, bool per_thread_stream)
+{
+    const struct api_function *function = call->function;
+    struct spool_event *event = call->event;
+    event->stream = argument_at(call, function->stream);
+    if (function->operation == OP_ALLOCATE || function->operation == OP_SYMBOL)
+        event->object = function->memory;
+    else
+        event->object = argument_at(call, function->object);
+    if (function->operation == OP_EVENT_TIME)
+        event->other = argument_at(call, function->other);
+    if (function->read)
+        function->read(call);
+    if (event->stream == 0)
+        event->stream = per_thread_stream ? SPOOL_PER_THREAD_STREAM : SPOOL_LEGACY_STREAM;
+}
+
+static void add_range(struct call *call, uint64_t address, uint64_t bytes)
+{
+    if (address != 0)
+        call_add_touch(call, (struct spool_touch){.address = address, .bytes = bytes});
+}
+
+void read_address(struct call *call)
+{
+    add_range(call, argument_at(call, call->function->address), argument_at(call, call->function->bytes));
+}
+
+static uint64_t result_address(const struct call *call)
+{
+    const uint64_t *result = (const uint64_t *)argument_at(call, call->function->address);
+    return result ? *result : 0;
+}
+
+// An array has a handle and no address. One byte at the handle stands for all of it.
+void read_allocation(struct call *call)
+{
+    add_range(call, result_address(call), call->function->bytes ? argument_at(call, call->function->bytes) : 1);
+}
+
+void read_pitched_allocation(struct call *call)
+{
+    const cuMemAllocPitch_v2_params *parameters = call->parameters;
+    add_range(call, *parameters->dptr, *parameters->pPitch * parameters->Height);
+}
+
+void read_imported_allocation(struct call *call)
+{
+    size_t bytes = 1;
+    cuda.cuPointerGetAttribute(&bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE, result_address(call));
+    add_range(call, result_address(call), bytes);
+}
+
+void read_symbol(struct call *call)
+{
+    const cuModuleGetGlobal_v2_params *parameters = call->parameters; // a library's are laid out alike
+    if (parameters->dptr && parameters->bytes)
+        add_range(call, *parameters->dptr, *parameters->bytes);
+}
+
+void read_resource(struct call *call)
+{
+    const cuSurfObjectCreate_params *parameters = call->parameters; // a texture's begin alike
+    const CUDA_RESOURCE_DESC *resource = parameters->pResDesc;
+    if (resource && resource->resType == CU_RESOURCE_TYPE_LINEAR)
+        add_range(call, resource->res.linear.devPtr, 0);
+    else if (resource && resource->resType == CU_RESOURCE_TYPE_PITCH2D)
+        add_range(call, resource->res.pitch2D.devPtr, 0);
+}
+
+void read_new_stream(struct call *call)
+{
+    const cuStreamCreate_params *parameters = call->parameters; // with a priority they begin alike
+    call->event->stream = (uintptr_t)*parameters->phStream;
+    if (parameters->Flags & CU_STREAM_NON_BLOCKING)
+        call->event->flags |= EVENT_NON_BLOCKING;
+}
+
+void read_new_event(struct call *call)
+{
+    const cuEventCreate_params *parameters = call->parameters;
+    call->event->object = (uintptr_t)*parameters->phEvent;
+}
+
+void read_context(struct call *call)
+{
+    CUcontext context = *(const CUcontext *)call->parameters;
+    if (context)
+        cuda.cuptiGetContextId(context, &call->event->context);
+}
+
+void read_launch(struct call *call)
+{
+    const cuLaunchKernel_params *parameters = call->parameters;
+    call->kernel = parameters->f;
+    call->arguments = parameters->kernelParams;
+    call->extra = parameters->extra;
+}
+
+void read_cooperative_launch(struct call *call)
+{
+    const cuLaunchCooperativeKernel_params *parameters = call->parameters;
+    call->kernel = parameters->f;
+    call->arguments = parameters->kernelParams;
+}
+
+void read_configured_launch(struct call *call)
+{
+    const cuLaunchKernelEx_params *parameters = call->parameters;
+    call->event->stream = parameters->config ? (uintptr_t)parameters->config->hStream : 0;
+    call->kernel = parameters->f;
+    call->arguments = parameters->kernelParams;
+    call->extra = parameters->extra;
+}

@@ -1,0 +1,26 @@
+// Decides when a call path has been needed for so long that checking each of its calls is not worth the time.
+// Calls that are skipped stay unknown.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct backoff {
+    atomic_uint needed_streak;
+    atomic_uint skipped;
+};
+
+// Paths may share an entry, which costs evidence or time but is never wrong. Entries are never freed.
+struct path_history {
+    struct backoff content;
+    struct backoff reads;
+    atomic_uint_fast64_t guarded_bytes; // of its last download, or 0 if that was not watched
+    atomic_uint_fast64_t unread_bytes;
+    atomic_bool download_looked_same;
+};
+
+struct path_history *path_history_of(uint64_t stack_key);
+
+bool backoff_should_check(struct backoff *backoff);
+void backoff_report(struct backoff *backoff, bool was_needed);

@@ -1,0 +1,221 @@
+#include "collector/callbacks.h"
+
+#include <errno.h>
+#include <stdio_ext.h>
+
+#include "collector/api_readers.h"
+#include "collector/api_table.h"
+#include "collector/device_code.h"
+#include "collector/devices.h"
+#include "collector/evidence.h"
+#include "collector/stack.h"
+
+// Callback IDs are dense, and a CUPTI newer than our headers has more of them.
+enum {
+    IDS_PER_DOMAIN = 2048,
+    FIRST_RUNTIME_KEY = IDS_PER_DOMAIN,
+};
+
+// Indexed by the key of the function's name.
+static struct entry {
+    const struct api_function *function;
+    const char *name;
+    bool per_thread_stream;
+    bool is_error_query;
+    atomic_bool is_named; // in the spool
+} entries[2 * IDS_PER_DOMAIN];
+
+static THREAD_LOCAL struct call current_call;
+static THREAD_LOCAL uint64_t output_before_call;
+
+static uint16_t named(struct thread_state *thread, uint16_t key)
+{
+    struct entry *entry = &entries[key];
+    if (entry->name && !entry->is_named) {
+        struct spool_name name = {.key = key};
+        spool_append(&thread->spool, SPOOL_NAME, &name, sizeof name, entry->name);
+        entry->is_named = true;
+    }
+    return key;
+}
+
+static bool may_wait(enum operation operation)
+{
+    switch (operation) {
+    case OP_LAUNCH:
+    case OP_MEMSET:
+    case OP_EVENT_RECORD:
+    case OP_STREAM_JOIN:
+    case OP_ALLOCATE:
+    case OP_INSPECT:
+        return false;
+    default:
+        return true;
+    }
+}
+
+// Changes when anything is written to standard output, whether that is buffered or not.
+static uint64_t output_mark(void)
+{
+    return __fpending(stdout) + (collector.print_count << 32);
+}
+
+static void enter_driver_call(struct thread_state *thread, uint16_t key, const CUpti_CallbackData *data)
+{
+    uint64_t entered_ns = clock_now_ns();
+    const struct api_function *function = entries[key].function;
+    struct spool_event *event = (struct spool_event *)thread->call;
+    *event = (struct spool_event){
+        .stack_key = stack_capture(thread),
+        .correlation = data->correlationId,
+        .context = data->contextUid,
+        .driver_name = named(thread, key),
+        .runtime_name = thread->runtime_depth > 0 ? named(thread, thread->runtime_name) : 0,
+        .operation = function->operation,
+        .flags = function->event_flags,
+    };
+    current_call = (struct call){.thread = thread, .function = function, .parameters = data->functionParams, .event = event};
+    thread->has_called_cuda = true;
+    if (data->context)
+        devices_notice(thread, data->contextUid);
+    if (!(function->traits & API_READ_AFTER))
+        read_call(&current_call, entries[key].per_thread_stream);
+    evidence_before(&current_call);
+    output_before_call = output_mark();
+    event->start_ns = clock_now_ns();
+    thread->overhead_ns += event->start_ns - entered_ns;
+}
+
+static void exit_driver_call(struct thread_state *thread, uint16_t key, const CUpti_CallbackData *data)
+{
+    struct spool_event *event = current_call.event;
+    event->end_ns = clock_now_ns();
+    CUresult status = *(const CUresult *)data->functionReturnValue;
+    if (status != CUDA_SUCCESS)
+        event->flags |= status == CUDA_ERROR_NOT_READY ? EVENT_NOT_READY : EVENT_FAILED;
+    if (may_wait(event->operation)) {
+        collector.wait_count++;
+        event->flags |= output_mark() != output_before_call ? EVENT_PRINTED : 0;
+    }
+    if (status == CUDA_SUCCESS && current_call.function->traits & API_READ_AFTER)
+        read_call(&current_call, entries[key].per_thread_stream);
+    evidence_after(&current_call);
+    thread_write_event(thread, event, current_call.touch_count);
+    current_call.event = NULL;
+    thread->overhead_ns += clock_now_ns() - event->end_ns;
+}
+
+// The driver may call itself, and we may have subscribed in the middle of a call.
+static void on_driver_call(struct thread_state *thread, uint16_t key, const CUpti_CallbackData *data)
+{
+    if (data->callbackSite == CUPTI_API_ENTER) {
+        if (thread->driver_depth++ == 0)
+            enter_driver_call(thread, key, data);
+    } else if (thread->driver_depth > 0 && --thread->driver_depth == 0) {
+        exit_driver_call(thread, key, data);
+    }
+}
+
+static void record_error_query(struct thread_state *thread, uint16_t key, const CUpti_CallbackData *data)
+{
+    struct spool_event event = {
+        .start_ns = clock_now_ns(),
+        .runtime_name = named(thread, key),
+        .operation = OP_ERROR_QUERY,
+        .flags = *(const cudaError_t *)data->functionReturnValue == cudaSuccess ? 0 : EVENT_FAILED,
+    };
+    event.end_ns = event.start_ns;
+    event.stack_key = stack_capture(thread);
+    thread_write_event(thread, &event, 0);
+    thread->overhead_ns += clock_now_ns() - event.end_ns;
+}
+
+static void on_runtime_call(struct thread_state *thread, uint16_t key, const CUpti_CallbackData *data)
+{
+    if (data->callbackSite == CUPTI_API_ENTER) {
+        if (thread->runtime_depth++ == 0)
+            thread->runtime_name = key;
+    } else if (thread->runtime_depth > 0 && --thread->runtime_depth == 0 && entries[key].is_error_query) {
+        record_error_query(thread, key, data);
+    }
+}
+
+// The call that makes or ends a context becomes that event. Outside a recorded call, it gets one of its own.
+static void record_context(struct thread_state *thread, enum operation operation, uint32_t context)
+{
+    if (current_call.event && current_call.event->operation == OP_OTHER) {
+        current_call.event->operation = operation;
+        current_call.event->context = context;
+        return;
+    }
+    struct spool_event event = {.start_ns = clock_now_ns(), .context = context, .operation = operation};
+    event.end_ns = event.start_ns;
+    event.stack_key = stack_capture(thread);
+    thread_write_event(thread, &event, 0);
+}
+
+static void on_resource(struct thread_state *thread, CUpti_CallbackId id, const CUpti_ResourceData *data)
+{
+    if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+        const CUpti_ModuleResourceData *module = data->resourceDescriptor;
+        unsigned flags = device_code_flags(module->pCubin, module->cubinSize);
+        if (flags != 0)
+            thread_write_note(flags, "");
+        return;
+    }
+    uint32_t context = 0;
+    cuda.cuptiGetContextId(data->context, &context);
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+        evidence_end_context(thread, context);
+    record_context(thread, id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ? OP_CONTEXT_CREATE : OP_CONTEXT_DESTROY, context);
+}
+
+static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
+{
+    (void)unused;
+    if (inside_collector || !collector.recording || id >= IDS_PER_DOMAIN)
+        return;
+    int saved_errno = errno;
+    inside_collector = true;
+    struct thread_state *thread = thread_state_get();
+    if (thread && domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        on_driver_call(thread, (uint16_t)id, data);
+    else if (thread && domain == CUPTI_CB_DOMAIN_RUNTIME_API)
+        on_runtime_call(thread, (uint16_t)(FIRST_RUNTIME_KEY + id), data);
+    else if (thread && domain == CUPTI_CB_DOMAIN_RESOURCE)
+        on_resource(thread, id, data);
+    inside_collector = false;
+    errno = saved_errno;
+}
+
+static void enable_id(CUpti_SubscriberHandle subscriber, CUpti_CallbackId id)
+{
+    struct entry *driver = &entries[id];
+    struct entry *runtime = &entries[FIRST_RUNTIME_KEY + id];
+    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_RUNTIME_API, id, &runtime->name) == CUPTI_SUCCESS && runtime->name)
+        runtime->is_error_query = api_is_error_query(runtime->name);
+    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &driver->name) != CUPTI_SUCCESS || !driver->name)
+        return;
+    driver->function = api_table_find(driver->name);
+    driver->per_thread_stream = api_uses_per_thread_stream(driver->name);
+    if (driver->function)
+        cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+}
+
+CUptiResult callbacks_subscribe(void)
+{
+    static const CUpti_CallbackId resources[] = {
+        CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
+        CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED,
+    };
+    CUpti_SubscriberHandle subscriber;
+    CUptiResult status = cuda.cuptiSubscribe(&subscriber, on_callback, NULL);
+    if (status != CUPTI_SUCCESS)
+        return status;
+    for (CUpti_CallbackId id = 1; id < IDS_PER_DOMAIN; id++)
+        enable_id(subscriber, id);
+    for (size_t i = 0; i < COUNT_OF(resources); i++)
+        cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
+    return cuda.cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+}

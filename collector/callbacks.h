@@ -1,0 +1,6 @@
+// Receives CUPTI's callbacks, and writes an event for each call that matters.
+#pragma once
+
+#include "collector/cuda_libraries.h"
+
+CUptiResult callbacks_subscribe(void);

@@ -1,0 +1,51 @@
+// The driver's and CUPTI's functions, looked up at run time. The collector links neither: the program may bring
+// its own CUPTI, and is preloaded into processes that never use CUDA.
+#pragma once
+
+#include <stdbool.h>
+
+#include <cuda.h>
+#include <cupti.h>
+
+#define CUPTI_PATH_VARIABLE "CUADVISE_CUPTI"
+
+#define CUPTI_FUNCTIONS(X)                    \
+    X(cuptiSubscribe)                         \
+    X(cuptiEnableCallback)                    \
+    X(cuptiEnableDomain)                      \
+    X(cuptiGetCallbackName)                   \
+    X(cuptiGetContextId)                      \
+    X(cuptiGetResultString)                   \
+    X(cuptiActivityEnable)                    \
+    X(cuptiActivityRegisterCallbacks)         \
+    X(cuptiActivityRegisterTimestampCallback) \
+    X(cuptiActivityGetNextRecord)             \
+    X(cuptiActivityGetNumDroppedRecords)      \
+    X(cuptiActivityFlushAll)
+
+// Any of these may be NULL with an old driver.
+#define DRIVER_FUNCTIONS(X)         \
+    X(cuCtxGetDevice)               \
+    X(cuDeviceGetAttribute)         \
+    X(cuDeviceGetName)              \
+    X(cuFuncGetParamInfo)           \
+    X(cuKernelGetParamInfo)         \
+    X(cuLaunchKernel)               \
+    X(cuMemHostGetDevicePointer_v2) \
+    X(cuMemHostRegister_v2)         \
+    X(cuModuleGetFunction)          \
+    X(cuModuleLoadData)             \
+    X(cuPointerGetAttribute)        \
+    X(cuStreamGetFlags)             \
+    X(cuStreamIsCapturing)          \
+    X(cuStreamQuery)
+
+#define DECLARE_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+
+extern struct cuda_functions {
+    CUPTI_FUNCTIONS(DECLARE_POINTER)
+    DRIVER_FUNCTIONS(DECLARE_POINTER)
+} cuda;
+
+// Returns NULL, or a message for the user.
+const char *cuda_libraries_load(void);

@@ -1,0 +1,134 @@
+#include "collector/evidence.h"
+
+#include "collector/allocations.h"
+#include "collector/api_table.h"
+#include "collector/busy_streams.h"
+#include "collector/device_check.h"
+#include "collector/kernel_layout.h"
+#include "collector/reach.h"
+#include "collector/transfers.h"
+
+static atomic_int open_captures;
+
+// A copy that the legacy stream is given during a capture is an error, not a node.
+static bool is_captured(const struct call *call)
+{
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (open_captures > 0 && call_stream(call) != CU_STREAM_LEGACY)
+        cuda.cuStreamIsCapturing(call_stream(call), &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+static bool takes_a_stream(const struct call *call)
+{
+    enum operation operation = call->event->operation;
+    if (operation == OP_CAPTURE_END || operation == OP_STREAM_DESTROY)
+        return false;
+    return call->function->stream || operation == OP_LAUNCH || operation == OP_COPY || operation == OP_MEMSET;
+}
+
+static void take_before(struct call *call)
+{
+    switch (call->event->operation) {
+    case OP_COPY:
+    case OP_MEMSET:
+        transfers_before(call, open_captures == 0); // much is illegal on any thread during a capture
+        break;
+    case OP_LAUNCH:
+    case OP_GRAPH_LAUNCH:
+        device_check_finish_beside(call->thread, call_stream(call));
+        break;
+    case OP_STREAM_DESTROY:
+        busy_streams_remove(call_stream(call));
+        break;
+    case OP_STREAM_QUERY:
+    case OP_EVENT_QUERY:
+    case OP_FREE:
+    case OP_MODULE_UNLOAD:
+    case OP_UNKNOWN:
+        device_check_finish_blocking(call->thread);
+        break;
+    default:
+        break;
+    }
+}
+
+void evidence_before(struct call *call)
+{
+    if (takes_a_stream(call) && is_captured(call))
+        call->event->flags |= EVENT_CAPTURED;
+    if (collector.takes_evidence)
+        take_before(call);
+    if (call->event->operation == OP_ALLOCATE)
+        allocations_before_allocate(call);
+    else if (call->event->operation == OP_FREE)
+        allocations_before_free(call);
+}
+
+static bool uses_pageable_memory(const struct call *call)
+{
+    for (size_t i = 0; i < call->touch_count; i++) {
+        if (call->event->touches[i].flags & TOUCH_PAGEABLE)
+            return true;
+    }
+    return false;
+}
+
+static void note_what_is_out_of_sight(const struct call *call)
+{
+    static atomic_uint noted;
+    unsigned flags = 0;
+    bool uses_host = call->event->operation == OP_HOST_FUNCTION || uses_pageable_memory(call);
+    if (call->function->traits & API_GRAPH_HOST || (call->event->flags & EVENT_CAPTURED && uses_host))
+        flags |= PROCESS_GRAPHS_USE_HOST;
+    if (call->function->traits & API_HIDES_MEMORY)
+        flags |= PROCESS_DEVICE_VARIABLES;
+    if (flags & ~noted) {
+        noted |= flags;
+        thread_write_note(flags, "");
+    }
+}
+
+static void take_after_success(struct call *call)
+{
+    enum operation operation = call->event->operation;
+    if (operation == OP_PUBLISH)
+        reach_publish(call);
+    if (operation == OP_LAUNCH)
+        reach_read_arguments(call);
+    if (call->event->flags & EVENT_CAPTURED)
+        return;
+    if (operation == OP_LAUNCH || operation == OP_GRAPH_LAUNCH)
+        busy_streams_add(call_stream(call));
+    if (operation == OP_LAUNCH || call->event->flags & EVENT_REACHES_ALL)
+        reach_guard_exposed(call);
+}
+
+void evidence_after(struct call *call)
+{
+    enum operation operation = call->event->operation;
+    if (collector.takes_evidence && (operation == OP_COPY || operation == OP_MEMSET))
+        transfers_after(call);
+    if (operation == OP_CAPTURE_END && open_captures > 0) // a capture that failed has ended too
+        open_captures--;
+    if (call->event->flags & EVENT_FAILED)
+        return;
+    if (operation == OP_CAPTURE_BEGIN)
+        open_captures++;
+    else if (operation == OP_ALLOCATE || operation == OP_SYMBOL)
+        allocations_after_allocate(call);
+    else if (operation == OP_MODULE_UNLOAD)
+        kernel_layout_forget();
+    if (collector.takes_evidence)
+        take_after_success(call);
+    if (call->function->traits || call->event->flags & EVENT_CAPTURED)
+        note_what_is_out_of_sight(call);
+}
+
+void evidence_end_context(struct thread_state *thread, uint32_t context)
+{
+    device_check_end_context(thread, context);
+    busy_streams_clear();
+    allocations_end_context(context);
+    kernel_layout_forget();
+}

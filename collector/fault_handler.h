@@ -1,0 +1,12 @@
+// Owns SIGSEGV once a guard exists. Faults that no guard explains go to the program's own action, whether that
+// was set before ours or after, so a real crash looks as it would without us.
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+// Call before arming a guard. False if the handler cannot be installed.
+bool fault_handler_install(void);
+
+// Stands in for sigaction(SIGSEGV, action, previous).
+int fault_handler_exchange(const struct sigaction *action, struct sigaction *previous);

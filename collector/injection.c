@@ -1,0 +1,131 @@
+// The start and the end of a recording within one process.
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collector/activity.h"
+#include "collector/callbacks.h"
+#include "collector/device_check.h"
+#include "collector/host_events.h"
+#include "collector/loaded_modules.h"
+#include "collector/protection.h"
+#include "collector/stack.h"
+
+#define NO_KEYS_VARIABLE "CUADVISE_NO_PROTECTION_KEYS"
+
+int InitializeInjection(void);
+
+static bool is_set(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "") != 0 && strcmp(value, "0") != 0;
+}
+
+// Without our interposers in front of the C library, a guard could make a system call fail.
+static bool is_preloaded(void)
+{
+    Dl_info ours;
+    Dl_info in_use;
+    return dladdr(&collector, &ours) && dladdr(dlsym(RTLD_DEFAULT, "__fread_unlocked_chk"), &in_use) &&
+           ours.dli_fbase == in_use.dli_fbase;
+}
+
+static void finish(void)
+{
+    struct thread_state *thread = collector.recording ? thread_state_get() : NULL;
+    if (!thread)
+        return;
+    inside_collector = true;
+    struct spool_event event = {.operation = OP_EXIT, .start_ns = clock_now_ns()};
+    event.end_ns = event.start_ns;
+    thread_write_event(thread, &event, 0);
+    device_check_finish_blocking(thread);
+    device_check_collect(thread);
+    activity_flush();
+    inside_collector = false;
+}
+
+// The child may read anything, and nothing that it does is recorded: CUDA does not survive a fork.
+static void before_fork(void)
+{
+    host_events_access(0, UINTPTR_MAX, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
+    guard_lock();
+}
+
+static void in_child(void)
+{
+    collector.recording = false;
+    guard_unlock();
+}
+
+static void report_cupti_failure(CUptiResult status)
+{
+    const char *name = "an unknown error";
+    char message[256];
+    cuda.cuptiGetResultString(status, &name);
+    if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
+        snprintf(message, sizeof message,
+                 "another profiler already uses CUPTI in this process, and there can be only one: turn it off");
+    else
+        snprintf(message, sizeof message,
+                 "CUPTI failed with %s: set " CUPTI_PATH_VARIABLE " to a libcupti.so that matches the driver", name);
+    thread_write_note(PROCESS_HAS_GAPS, message);
+}
+
+static uint64_t describe_process(void)
+{
+    uint64_t flags = is_preloaded() ? 0 : PROCESS_NOT_PRELOADED | PROCESS_LIGHT;
+    if (is_set(SPOOL_LIGHT_VARIABLE))
+        flags |= PROCESS_LIGHT;
+    if (is_set("CUDA_LAUNCH_BLOCKING"))
+        flags |= PROCESS_LAUNCH_BLOCKING;
+    return flags;
+}
+
+static void start(struct thread_state *thread)
+{
+    uint64_t flags = describe_process();
+    thread_write_note(flags, "");
+    const char *problem = cuda_libraries_load();
+    if (problem) {
+        thread_write_note(PROCESS_HAS_GAPS, problem);
+        return;
+    }
+    collector.takes_evidence = !(flags & PROCESS_LIGHT);
+    if (collector.takes_evidence)
+        protection_init(!is_set(NO_KEYS_VARIABLE));
+    if (!stack_init())
+        thread_write_note(0, "libunwind.so.8 was not found, so taking stacks was slow: install libunwind8");
+    loaded_modules_update(thread);
+    collector.recording = true;
+    CUptiResult status = callbacks_subscribe();
+    if (status == CUPTI_SUCCESS)
+        status = activity_start();
+    if (status != CUPTI_SUCCESS) {
+        collector.recording = false;
+        report_cupti_failure(status);
+        return;
+    }
+    pthread_atfork(before_fork, guard_unlock, in_child);
+    atexit(finish);
+}
+
+// The driver calls this during cuInit. Whatever goes wrong here, the program runs on.
+EXPORTED int InitializeInjection(void)
+{
+    static atomic_bool started;
+    const char *folder = getenv(SPOOL_FOLDER_VARIABLE);
+    if (!folder || atomic_exchange(&started, true) || !spool_set_folder(folder))
+        return 1;
+    int saved_errno = errno;
+    inside_collector = true;
+    struct thread_state *thread = thread_state_get();
+    if (thread)
+        start(thread);
+    inside_collector = false;
+    errno = saved_errno;
+    return 1;
+}

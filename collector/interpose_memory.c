@@ -1,0 +1,92 @@
+// The program gives memory back, or changes its mapping: no guard may stay on it.
+#include <dlfcn.h>
+#include <malloc.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "collector/host_events.h"
+#include "collector/host_pages.h"
+#include "collector/next_symbol.h"
+#include "collector/protection.h"
+#include "collector/stack.h"
+#include "spool_format.h"
+
+// The header of a block with its own mapping is on a guarded page, and malloc_usable_size reads it.
+static size_t block_bytes(void *block)
+{
+    uintptr_t header_bytes = 2 * sizeof(size_t);
+    uintptr_t header = (uintptr_t)block - header_bytes;
+    if (header != page_floor(header) || guard_is_busy() || guard_readable_bytes(header, header_bytes) > 0)
+        return malloc_usable_size(block);
+    guard_suspend(header, header_bytes, false);
+    protection_let_pass(true);
+    size_t bytes = malloc_usable_size(block);
+    protection_let_pass(false);
+    guard_resume(header, header_bytes);
+    return bytes;
+}
+
+static void before_release(void *block, unsigned touch_flags)
+{
+    if (!block || !guard_may_overlap(0, UINTPTR_MAX))
+        return;
+    size_t bytes = block_bytes(block);
+    if (bytes >= collector.page_bytes)
+        host_events_access((uintptr_t)block, bytes, touch_flags);
+}
+
+EXPORTED void free(void *block)
+{
+    // dlsym may free its last error message while it looks up `free`. That one block leaks.
+    static THREAD_LOCAL bool looking_up;
+    static _Atomic(void *) next_free;
+    if (!next_free && looking_up)
+        return;
+    looking_up = !next_free;
+    void (*release)(void *) = (__typeof__(release))next_symbol(&next_free, "free");
+    before_release(block, TOUCH_WRITE | TOUCH_RELEASED);
+    release(block);
+}
+
+EXPORTED void *realloc(void *block, size_t bytes)
+{
+    before_release(block, TOUCH_READ | TOUCH_WRITE);
+    return NEXT(realloc)(block, bytes);
+}
+
+static void before_remapping(const void *address, size_t bytes, unsigned touch_flags)
+{
+    host_events_access((uintptr_t)address, bytes, touch_flags);
+    host_pages_forget();
+}
+
+EXPORTED int munmap(void *address, size_t bytes)
+{
+    before_remapping(address, bytes, TOUCH_WRITE | TOUCH_RELEASED);
+    return NEXT(munmap)(address, bytes);
+}
+
+EXPORTED int mprotect(void *address, size_t bytes, int rights)
+{
+    before_remapping(address, bytes, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
+    return NEXT(mprotect)(address, bytes, rights);
+}
+
+EXPORTED void *mremap(void *address, size_t old_bytes, size_t new_bytes, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    void *new_address = flags & MREMAP_FIXED ? va_arg(arguments, void *) : NULL;
+    va_end(arguments);
+    before_remapping(address, old_bytes, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
+    return NEXT(mremap)(address, old_bytes, new_bytes, flags, new_address);
+}
+
+EXPORTED int dlclose(void *library)
+{
+    int result = NEXT(dlclose)(library);
+    stack_forget_addresses();
+    host_pages_forget();
+    return result;
+}

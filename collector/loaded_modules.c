@@ -1,0 +1,87 @@
+#include "collector/loaded_modules.h"
+
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DRIVER_MODULES = 16 };
+
+static struct {
+    atomic_uintptr_t start;
+    atomic_uintptr_t end;
+} driver_modules[MAX_DRIVER_MODULES];
+static atomic_uint driver_module_count;
+
+// The loader's lock, which dl_iterate_phdr holds, covers this.
+static unsigned long long changes_written;
+
+struct listing {
+    struct thread_state *thread;
+    uint64_t time_ns;
+    bool started;
+};
+
+bool loaded_modules_is_driver(const void *address)
+{
+    unsigned count = atomic_load(&driver_module_count);
+    for (unsigned i = 0; i < count; i++) {
+        if ((uintptr_t)address >= driver_modules[i].start && (uintptr_t)address < driver_modules[i].end)
+            return true;
+    }
+    return false;
+}
+
+static void remember_if_driver(const char *path, const struct spool_module *module)
+{
+    bool is_driver = strstr(path, "/libcuda.so") || strstr(path, "/libcupti.so") || strstr(path, "/libnvidia-");
+    unsigned count = atomic_load(&driver_module_count);
+    if (!is_driver || count == MAX_DRIVER_MODULES || loaded_modules_is_driver((void *)module->start))
+        return;
+    driver_modules[count].start = module->start;
+    driver_modules[count].end = module->end;
+    atomic_store(&driver_module_count, count + 1);
+}
+
+static struct spool_module measure(const struct dl_phdr_info *info)
+{
+    struct spool_module module = {.bias = info->dlpi_addr, .start = UINT64_MAX};
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        uint64_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (start < module.start)
+            module.start = start;
+        if (start + segment->p_memsz > module.end)
+            module.end = start + segment->p_memsz;
+    }
+    return module;
+}
+
+static int write_module(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct listing *listing = context;
+    unsigned long long changes = info->dlpi_adds + info->dlpi_subs;
+    if (!listing->started && changes == changes_written)
+        return 1;
+    listing->started = true;
+    changes_written = changes;
+
+    struct spool_module module = measure(info);
+    module.time_ns = listing->time_ns;
+    const char *path = info->dlpi_name; // empty for the executable
+    char absolute[PATH_MAX];
+    if (path[0] != '\0' && path[0] != '/' && realpath(path, absolute))
+        path = absolute;
+    remember_if_driver(path, &module);
+    spool_append(&listing->thread->spool, SPOOL_MODULE, &module, sizeof module, path);
+    return 0;
+}
+
+void loaded_modules_update(struct thread_state *thread)
+{
+    struct listing listing = {.thread = thread, .time_ns = clock_now_ns()};
+    dl_iterate_phdr(write_module, &listing);
+}

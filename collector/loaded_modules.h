@@ -1,0 +1,10 @@
+// Tells the spool which shared objects are loaded where, so that the store can resolve stacks.
+#pragma once
+
+#include "collector/thread_state.h"
+
+// Writes the list again if anything was loaded or unloaded since the last time.
+void loaded_modules_update(struct thread_state *thread);
+
+// Whether an address lies in the CUDA driver or in CUPTI, whose clock reads and output are not the program's.
+bool loaded_modules_is_driver(const void *address);

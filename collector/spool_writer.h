@@ -1,0 +1,34 @@
+// Appends records to one thread's spool file, through a shared mapping that outlives a crash.
+//
+// A writer belongs to one thread and takes no lock. When the disk is full it counts what it loses, and the
+// program goes on.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "spool_format.h"
+
+struct spool_writer {
+    unsigned char *chunk;
+    size_t chunk_bytes;
+    size_t used_bytes;
+    size_t file_bytes;
+    struct spool_thread *first_record; // stays mapped
+    unsigned serial;
+    bool failed;
+};
+
+// Names the folder for all writers of this process. False if the path is too long.
+bool spool_set_folder(const char *folder);
+
+// Returns zeroed room for a record, or NULL if it is lost. Commit it before reserving the next.
+void *spool_reserve(struct spool_writer *writer, size_t bytes);
+void spool_commit(struct spool_writer *writer, void *record, enum spool_type type, size_t bytes);
+
+// Writes `fixed_bytes` of a record, header included, and then `text` if that is not NULL.
+void spool_append(struct spool_writer *writer, enum spool_type type, const void *fixed, size_t fixed_bytes,
+                  const char *text);
+
+void spool_count_loss(struct spool_writer *writer);
+void spool_close(struct spool_writer *writer);

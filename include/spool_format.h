@@ -1,0 +1,157 @@
+// The spool: what the collector writes while the program runs, and the store imports afterwards.
+//
+// It is a private folder with a file for each thread. A file is a row of records, each a multiple of 8 bytes
+// long. A record's header is written last, so a zero header ends the file, also after a crash. Spools do not
+// outlive `record`: only the same build has to read them.
+#pragma once
+
+#include <stdint.h>
+
+#include "vocabulary.h"
+
+#define SPOOL_FOLDER_VARIABLE "CUADVISE_SPOOL"
+#define SPOOL_LIGHT_VARIABLE "CUADVISE_LIGHT"
+#define SPOOL_SUFFIX ".spool"
+
+enum {
+    SPOOL_VERSION = 1,
+    SPOOL_ALIGNMENT = 8,
+    SPOOL_MAX_FRAMES = 256,
+    SPOOL_MAX_TOUCHES = 1024,
+    SPOOL_MAX_TEXT = 16384,
+};
+
+// The driver's own names for the default streams.
+enum {
+    SPOOL_LEGACY_STREAM = 1,
+    SPOOL_PER_THREAD_STREAM = 2,
+};
+
+enum spool_type {
+    SPOOL_END = 0,
+    SPOOL_PADDING,
+    SPOOL_THREAD,
+    SPOOL_EVENT,
+    SPOOL_STACK,
+    SPOOL_SCRIPT_FRAME,
+    SPOOL_MODULE,
+    SPOOL_NAME,
+    SPOOL_WORK,
+    SPOOL_CONTENT,
+    SPOOL_DEVICE,
+    SPOOL_NOTE,
+    SPOOL_TYPE_COUNT
+};
+
+struct spool_header {
+    uint32_t type;
+    uint32_t size; // of the whole record
+};
+
+// The first record of every file. `process_key` differs between the images of a process that calls exec.
+struct spool_thread {
+    struct spool_header header;
+    uint32_t version;
+    uint32_t lost_records; // updated in place, as it has to work on a full disk
+    uint64_t process_key;
+    uint32_t pid;
+    uint32_t tid;
+    char executable[];
+};
+
+struct spool_touch {
+    uint64_t address;
+    uint64_t bytes;
+    uint32_t flags;     // enum touch_flag
+    uint32_t row_bytes; // of a copy in rows, or 0
+};
+
+struct spool_event {
+    struct spool_header header;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint64_t overhead_ns; // the collector's time since this thread's last event ended
+    uint64_t stack_key;
+    uint64_t stream;
+    uint64_t object; // an event's handle, a memory kind, or what identifies a module
+    uint64_t other;  // a second event's handle, or a device
+    uint32_t correlation;
+    uint32_t context;
+    uint16_t driver_name; // keys of SPOOL_NAME records, or 0
+    uint16_t runtime_name;
+    uint16_t operation; // enum operation
+    uint16_t flags;     // enum event_flag
+    struct spool_touch touches[];
+};
+
+// Return addresses, innermost first, and after them the keys of script frames.
+struct spool_stack {
+    struct spool_header header;
+    uint64_t key;
+    uint64_t time_ns; // tells apart modules that were loaded at one address
+    uint32_t native_count;
+    uint32_t starts_at_fault; // the first address is an instruction's own, not a return address
+    uint64_t frames[];
+};
+
+struct spool_script_frame {
+    struct spool_header header;
+    uint64_t key;
+    uint32_t line;
+    uint32_t unused;
+    char text[]; // the function's name, a line feed, the file's path
+};
+
+struct spool_module {
+    struct spool_header header;
+    uint64_t time_ns;
+    uint64_t bias;
+    uint64_t start;
+    uint64_t end;
+    char path[];
+};
+
+struct spool_name {
+    struct spool_header header;
+    uint64_t key;
+    char text[];
+};
+
+struct spool_work {
+    struct spool_header header;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint64_t name_key;
+    uint64_t size; // a copy's bytes, a kernel's blocks
+    uint32_t correlation;
+    uint32_t kind; // enum work_kind
+    uint32_t block_threads;
+    uint32_t shared_bytes;
+    uint32_t registers;
+    uint32_t device;
+};
+
+// The late answer to whether a copy changed its destination.
+struct spool_content {
+    struct spool_header header;
+    uint32_t correlation;
+    uint32_t flags; // EVENT_CONTENT_SAME or EVENT_CONTENT_CHANGED
+};
+
+struct spool_device {
+    struct spool_header header;
+    uint32_t ordinal;
+    uint32_t multiprocessors;
+    uint32_t threads_per_multiprocessor;
+    uint32_t blocks_per_multiprocessor;
+    uint32_t registers_per_multiprocessor;
+    uint32_t shared_bytes_per_multiprocessor;
+    char name[];
+};
+
+// Facts about the whole process, and a message for the user if the text is not empty.
+struct spool_note {
+    struct spool_header header;
+    uint64_t flags; // enum process_flag
+    char text[];
+};

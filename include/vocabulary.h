@@ -1,0 +1,103 @@
+// The words that collector, store and analyzer share. The numbers are stored in recordings: append, never
+// renumber. docs/recording.md describes each.
+#pragma once
+
+enum operation {
+    OP_UNKNOWN = 0, // a function that the API table lacks: it may touch anything
+    OP_LAUNCH = 1,
+    OP_COPY = 2,
+    OP_MEMSET = 3,
+    OP_GRAPH_LAUNCH = 4,
+    OP_HOST_FUNCTION = 5,
+    OP_STREAM_WORK = 6, // takes its turn in a stream and changes no value: a prefetch
+    OP_DEVICE_WAIT = 7,
+    OP_STREAM_WAIT = 8,
+    OP_EVENT_WAIT = 9,
+    OP_STREAM_QUERY = 10,
+    OP_EVENT_QUERY = 11,
+    OP_EVENT_RECORD = 12,
+    OP_STREAM_JOIN = 13, // a stream waits for an event
+    OP_EVENT_TIME = 14,
+    OP_ALLOCATE = 15,
+    OP_FREE = 16,
+    OP_SYMBOL = 17,  // tells where a device variable lives
+    OP_SHARE = 18,   // hands memory or an event to another process
+    OP_INSPECT = 19, // asks about a pointer, as MPI does before it reads one directly
+    OP_PUBLISH = 20, // lets kernels reach memory without a pointer: a texture
+    OP_STREAM_CREATE = 21,
+    OP_STREAM_DESTROY = 22,
+    OP_EVENT_CREATE = 23,
+    OP_EVENT_DESTROY = 24,
+    OP_CONTEXT_CREATE = 25,
+    OP_CONTEXT_DESTROY = 26,
+    OP_MODULE_LOAD = 27,
+    OP_MODULE_UNLOAD = 28,
+    OP_CAPTURE_BEGIN = 29,
+    OP_CAPTURE_END = 30,
+    OP_ERROR_QUERY = 31,
+    OP_OTHER = 32, // takes time and touches nothing
+    OP_HOST_ACCESS = 33,
+    OP_CLOCK_READ = 34,
+    OP_EXIT = 35,
+    OP_COUNT
+};
+
+enum event_flag {
+    EVENT_BLOCKING = 1 << 0,        // a copy without "Async" in its name
+    EVENT_STREAM_ORDERED = 1 << 1,  // an allocation or free that takes its turn in a stream
+    EVENT_CAPTURED = 1 << 2,        // went into a graph, and did not run
+    EVENT_NON_BLOCKING = 1 << 3,    // creates a stream that ignores the legacy default stream
+    EVENT_REACHES_ALL = 1 << 4,     // its touches are not known
+    EVENT_PRINTED = 1 << 5,         // the driver wrote device printf output during the call
+    EVENT_CONTENT_SAME = 1 << 6,    // the copy's destination already held its bytes
+    EVENT_CONTENT_CHANGED = 1 << 7, // it did not; with neither flag, nobody checked
+    EVENT_FAILED = 1 << 8,
+    EVENT_NOT_READY = 1 << 9, // a query found work still running
+};
+
+enum touch_flag {
+    TOUCH_READ = 1 << 0,
+    TOUCH_WRITE = 1 << 1,
+    TOUCH_WHOLE = 1 << 2,          // a pointer into an allocation: any of it may be touched
+    TOUCH_SPARSE = 1 << 3,         // rows with gaps between them: not every byte of the range
+    TOUCH_PAGEABLE = 1 << 4,       // ordinary host memory
+    TOUCH_PUBLISHED = 1 << 5,      // this address was put where the device can read it
+    TOUCH_WATCHED = 1 << 6,        // the host's next access to any of these bytes is recorded
+    TOUCH_WATCHED_INSIDE = 1 << 7, // the same, but for the ends, which share their pages with other data
+    TOUCH_UNCERTAIN = 1 << 8,      // the host may touch this unseen: until it is guarded again, or for good
+    TOUCH_RELEASED = 1 << 9,       // the host freed or unmapped it
+};
+
+enum memory_kind {
+    MEMORY_DEVICE = 0,
+    MEMORY_PINNED = 1,
+    MEMORY_REGISTERED = 2,
+    MEMORY_MANAGED = 3,
+    MEMORY_ARRAY = 4, // its "address" is the handle
+    MEMORY_SYMBOL = 5,
+    MEMORY_MAPPED = 6,   // through the virtual memory API: it may have other addresses too
+    MEMORY_IMPORTED = 7, // another process owns it
+    MEMORY_KIND_COUNT
+};
+
+enum work_kind {
+    WORK_KERNEL = 0,
+    WORK_UPLOAD = 1,
+    WORK_DOWNLOAD = 2,
+    WORK_DEVICE_COPY = 3,
+    WORK_MEMSET = 4,
+    WORK_KIND_COUNT
+};
+
+enum process_flag {
+    PROCESS_LIGHT = 1 << 0,             // recorded without memory evidence
+    PROCESS_NOT_PRELOADED = 1 << 1,     // its clock reads and I/O were out of sight
+    PROCESS_CUT_SHORT = 1 << 2,         // it ended without running its exit handlers
+    PROCESS_HAS_GAPS = 1 << 3,          // records were lost
+    PROCESS_LAUNCH_BLOCKING = 1 << 4,   // CUDA_LAUNCH_BLOCKING was set
+    PROCESS_DEVICE_DEBUG = 1 << 5,      // device code was built with -G
+    PROCESS_DEVICE_VARIABLES = 1 << 6,  // kernels may share memory that no argument names: __device__ variables
+    PROCESS_MANAGED_VARIABLES = 1 << 7, // kernels may share __managed__ variables with the host
+    PROCESS_GRAPHS_USE_HOST = 1 << 8,   // a graph may run host functions or copy pageable memory
+    PROCESS_PUBLISHES_ALL = 1 << 9, // too many addresses were published to list them
+};

@@ -1,0 +1,273 @@
+#include "store/import.h"
+
+#include <string.h>
+
+#include "store/import_objects.h"
+#include "store/import_stacks.h"
+#include "store/spool_reader.h"
+#include "support/text.h"
+
+struct pending_event {
+    const struct spool_event *record;
+    uint32_t thread;
+    uint32_t sequence;
+};
+
+struct process_importer {
+    struct recording *recording;
+    struct interner *interner;
+    uint64_t origin_ns;
+    uint32_t flags;
+    struct stack_importer stacks;
+    struct object_importer objects;
+    struct map names;           // by their key in the spool
+    struct map content_answers; // by correlation
+    struct map issuing_events;  // likewise, counted from 1
+    struct map network_stacks;
+    ARRAY(struct pending_event) events;
+    ARRAY(const struct spool_work *) works;
+};
+
+static void add_message(struct recording *recording, const char *text)
+{
+    array_each (message, &recording->messages) {
+        if (same_string(*message, text))
+            return;
+    }
+    if (text[0] != '\0')
+        array_push(&recording->messages, arena_string(&recording->arena, text));
+}
+
+static void add_device(struct recording *recording, const struct spool_device *source)
+{
+    array_each (device, &recording->devices) {
+        if (device->ordinal == source->ordinal)
+            return;
+    }
+    struct device device = {
+        .name = arena_string(&recording->arena, source->name),
+        .ordinal = source->ordinal,
+        .multiprocessors = source->multiprocessors,
+        .threads_per_multiprocessor = source->threads_per_multiprocessor,
+        .blocks_per_multiprocessor = source->blocks_per_multiprocessor,
+        .registers_per_multiprocessor = source->registers_per_multiprocessor,
+        .shared_bytes_per_multiprocessor = source->shared_bytes_per_multiprocessor,
+    };
+    array_push(&recording->devices, device);
+}
+
+// CUPTI adds a version and the default stream's mode to a function's name: cudaMemcpy_ptds_v7000.
+static void add_name(struct process_importer *importer, const struct spool_name *name)
+{
+    const char *text = name->text;
+    if (name->key <= UINT16_MAX && strchr(text + 2 * (strlen(text) > 2), '_'))
+        text = arena_substring(&importer->recording->arena, text, 2 + strcspn(text + 2, "_"));
+    map_put(&importer->names, name->key, intern_demangled(importer->interner, text));
+}
+
+static void read_record(struct process_importer *importer, const struct spool_header *record, uint32_t thread)
+{
+    const struct spool_content *content = (const struct spool_content *)record;
+    const struct spool_note *note = (const struct spool_note *)record;
+    struct pending_event event = {(const struct spool_event *)record, thread, (uint32_t)importer->events.count};
+    switch (record->type) {
+    case SPOOL_EVENT:
+        array_push(&importer->events, event);
+        break;
+    case SPOOL_WORK:
+        array_push(&importer->works, (const struct spool_work *)record);
+        break;
+    case SPOOL_STACK:
+    case SPOOL_SCRIPT_FRAME:
+    case SPOOL_MODULE:
+        stack_importer_define(&importer->stacks, record);
+        break;
+    case SPOOL_NAME:
+        add_name(importer, (const struct spool_name *)record);
+        break;
+    case SPOOL_CONTENT:
+        map_put(&importer->content_answers, content->correlation, content->flags & (EVENT_CONTENT_SAME | EVENT_CONTENT_CHANGED));
+        break;
+    case SPOOL_DEVICE:
+        add_device(importer->recording, (const struct spool_device *)record);
+        break;
+    case SPOOL_NOTE:
+        importer->flags |= (uint32_t)note->flags;
+        add_message(importer->recording, note->text);
+        break;
+    default:
+        break;
+    }
+}
+
+// A thread that calls CUDA while it ends has a second file.
+static void read_file(struct process_importer *importer, const struct spool_file *file)
+{
+    struct recording *recording = importer->recording;
+    struct thread thread = {(uint32_t)recording->processes.count, file->thread->tid};
+    bool is_known = recording->threads.count > 0 && memcmp(array_last(&recording->threads), &thread, sizeof thread) == 0;
+    size_t events_before = importer->events.count;
+    bool damaged = false;
+    for (const struct spool_header *record = NULL; (record = spool_next(file, record, &damaged));)
+        read_record(importer, record, (uint32_t)recording->threads.count - is_known);
+    if (!is_known && importer->events.count > events_before)
+        array_push(&recording->threads, thread);
+    if (damaged || file->thread->lost_records > 0) {
+        importer->flags |= PROCESS_HAS_GAPS;
+        add_message(recording, damaged ? "part of the spool was damaged, and is left out"
+                                       : "some records were lost: check that the disk has room");
+    }
+}
+
+// An address is an allocation's only once the call has returned: until then another thread may still free it.
+static uint64_t order_time(const struct spool_event *event)
+{
+    bool creates = event->operation == OP_ALLOCATE || event->operation == OP_STREAM_CREATE || event->operation == OP_EVENT_CREATE;
+    return creates ? event->end_ns : event->start_ns;
+}
+
+static int compare_events(const void *left_pointer, const void *right_pointer)
+{
+    const struct pending_event *left = left_pointer;
+    const struct pending_event *right = right_pointer;
+    int order = COMPARE(order_time(left->record), order_time(right->record));
+    return order != 0 ? order : COMPARE(left->sequence, right->sequence);
+}
+
+static uint64_t since_origin(const struct process_importer *importer, uint64_t time_ns)
+{
+    const uint64_t longest_ns = 1ULL << 55;
+    return time_ns > importer->origin_ns ? LESSER(time_ns - importer->origin_ns, longest_ns) : 0;
+}
+
+static bool is_by_network_library(struct process_importer *importer, const struct spool_event *source)
+{
+    if (source->operation != OP_INSPECT)
+        return false;
+    uint32_t answer = map_get(&importer->network_stacks, source->stack_key);
+    if (answer == 0) {
+        answer = 1 + stack_importer_is_in_network_library(&importer->stacks, source->stack_key);
+        map_put(&importer->network_stacks, source->stack_key, answer);
+    }
+    return answer == 2;
+}
+
+static bool issues_work(enum operation operation)
+{
+    return operation == OP_LAUNCH || operation == OP_COPY || operation == OP_MEMSET || operation == OP_GRAPH_LAUNCH;
+}
+
+static void add_event(struct process_importer *importer, const struct pending_event *pending)
+{
+    const struct spool_event *source = pending->record;
+    struct event event = {
+        .start_ns = since_origin(importer, source->start_ns),
+        .duration_ns = since_origin(importer, source->end_ns) - since_origin(importer, source->start_ns),
+        .overhead_ns = (uint32_t)LESSER(source->overhead_ns, UINT32_MAX),
+        .thread = pending->thread,
+        .stack = stack_importer_resolve(&importer->stacks, source->stack_key),
+        .name = map_get(&importer->names, source->runtime_name ? source->runtime_name : source->driver_name),
+        .driver_name = map_get(&importer->names, source->driver_name),
+        .operation = source->operation,
+        .flags = source->flags,
+    };
+    if (event.operation == OP_COPY)
+        event.flags |= map_get(&importer->content_answers, source->correlation);
+    if (event.operation == OP_EXIT)
+        importer->flags &= ~(uint32_t)PROCESS_CUT_SHORT;
+    object_importer_convert(&importer->objects, source, &event, is_by_network_library(importer, source));
+    array_push(&importer->recording->events, event);
+    if (issues_work(event.operation))
+        map_put(&importer->issuing_events, source->correlation, (uint32_t)importer->recording->events.count);
+}
+
+static int compare_works(const void *left_pointer, const void *right_pointer)
+{
+    const struct work *left = left_pointer;
+    const struct work *right = right_pointer;
+    return left->event != right->event ? COMPARE(left->event, right->event) : COMPARE(left->start_ns, right->start_ns);
+}
+
+static void add_work(struct process_importer *importer, const struct spool_work *source)
+{
+    uint32_t event_number = map_get(&importer->issuing_events, source->correlation);
+    struct work work = {
+        .start_ns = since_origin(importer, source->start_ns),
+        .duration_ns = since_origin(importer, source->end_ns) - since_origin(importer, source->start_ns),
+        .size = source->size,
+        .event = event_number - 1,
+        .name = map_get(&importer->names, source->name_key),
+        .shared_bytes = source->shared_bytes,
+        .block_threads = (uint16_t)source->block_threads,
+        .registers = (uint16_t)source->registers,
+        .kind = (uint16_t)source->kind,
+        .device = (uint16_t)source->device,
+    };
+    if (event_number != 0)
+        array_push(&importer->recording->works, work);
+}
+
+static void import_process(struct process_importer *importer, const struct spool_file *files, size_t count)
+{
+    struct recording *recording = importer->recording;
+    for (size_t i = 0; i < count; i++)
+        read_file(importer, &files[i]);
+    array_sort(&importer->events, compare_events);
+    array_reserve(&recording->events, recording->events.count + importer->events.count);
+    array_each (event, &importer->events)
+        add_event(importer, event);
+    array_each (work, &importer->works)
+        add_work(importer, *work);
+    const char *executable = arena_string(&recording->arena, files->thread->executable);
+    array_push(&recording->processes, (struct process){executable, files->thread->pid, importer->flags});
+
+    stack_importer_free(&importer->stacks);
+    object_importer_finish(&importer->objects);
+    map_free(&importer->names);
+    map_free(&importer->content_answers);
+    map_free(&importer->issuing_events);
+    map_free(&importer->network_stacks);
+    array_free(&importer->events);
+    array_free(&importer->works);
+}
+
+static size_t files_of_process(const struct spool *spool, size_t first)
+{
+    const struct spool_thread *thread = spool->files.items[first].thread;
+    size_t end = first;
+    while (end < spool->files.count && spool->files.items[end].thread->process_key == thread->process_key &&
+           spool->files.items[end].thread->pid == thread->pid)
+        end++;
+    return end - first;
+}
+
+static void import_processes(const struct spool *spool, struct recording *recording)
+{
+    struct interner interner = {.recording = recording};
+    struct symbols *symbols = symbols_create(&interner);
+    for (size_t first = 0; first < spool->files.count; first += files_of_process(spool, first)) {
+        const struct spool_file *files = &spool->files.items[first];
+        struct process_importer importer = {
+            .recording = recording,
+            .interner = &interner,
+            .origin_ns = spool->files.items[0].thread->process_key,
+            .flags = PROCESS_CUT_SHORT,
+            .stacks = {.interner = &interner, .symbols = symbols, .executable = files->thread->executable},
+            .objects = {.recording = recording, .first_allocation = recording->allocations.count},
+        };
+        import_process(&importer, files, files_of_process(spool, first));
+    }
+    symbols_free(symbols);
+    interner_free(&interner);
+    array_sort(&recording->works, compare_works);
+}
+
+bool spool_import(const char *folder, struct recording *recording, struct error *error)
+{
+    struct spool spool;
+    bool opened = spool_open(&spool, folder, error);
+    if (opened)
+        import_processes(&spool, recording);
+    spool_release(&spool);
+    return opened && recording_index(recording, error);
+}

@@ -1,0 +1,140 @@
+#include "store/import_stacks.h"
+
+#include <string.h>
+
+#include "store/spool_reader.h"
+#include "support/path.h"
+
+static const char tool_libraries[] = "libcuadvise-collector.so* libcupti.so* libcuda.so* libunwind*.so*";
+static const char network_libraries[] =
+    "libmpi* libopen-pal* mca_* libuc[pmst]* libfabric* libnccl* libnvshmem* libgdrapi* libcufile* libpsm*";
+
+void stack_importer_define(struct stack_importer *importer, const struct spool_header *record)
+{
+    if (record->type == SPOOL_MODULE) {
+        array_push(&importer->modules, (const struct spool_module *)record);
+        return;
+    }
+    uint64_t key = record->type == SPOOL_STACK ? ((const struct spool_stack *)record)->key
+                                               : ((const struct spool_script_frame *)record)->key;
+    array_push(&importer->definitions, record);
+    map_put(&importer->definition_numbers, key, (uint32_t)importer->definitions.count);
+}
+
+static const void *definition(const struct stack_importer *importer, uint64_t key, enum spool_type type)
+{
+    uint32_t number = map_get(&importer->definition_numbers, key);
+    return number != 0 && importer->definitions.items[number - 1]->type == type ? importer->definitions.items[number - 1] : NULL;
+}
+
+// The one that was listed last before the stack was taken. A list that another thread was just writing may be
+// stamped a moment later.
+static const struct spool_module *module_at(const struct stack_importer *importer, uint64_t address, uint64_t time_ns)
+{
+    const struct spool_module *before = NULL;
+    const struct spool_module *after = NULL;
+    array_each (entry, &importer->modules) {
+        const struct spool_module *module = *entry;
+        if (address < module->start || address >= module->end)
+            continue;
+        if (module->time_ns <= time_ns && (!before || module->time_ns > before->time_ns))
+            before = module;
+        if (module->time_ns > time_ns && (!after || module->time_ns < after->time_ns))
+            after = module;
+    }
+    return before ? before : after;
+}
+
+static void append_native_frames(struct stack_importer *importer, const struct spool_module *module, uint64_t address,
+                                 id_array *frames)
+{
+    bool is_executable = module->path[0] == '\0';
+    const char *path = is_executable ? importer->executable : module->path;
+    uint64_t key = hash_pair(hash_string(path), address - module->bias);
+    id_array *known = &importer->address_frames;
+    uint32_t position = map_get(&importer->resolved_addresses, key);
+    if (position == 0) {
+        array_push(known, 0);
+        position = (uint32_t)known->count;
+        symbols_resolve(importer->symbols, path, is_executable, address - module->bias, known);
+        known->items[position - 1] = (uint32_t)known->count - position;
+        map_put(&importer->resolved_addresses, key, position);
+    }
+    for (uint32_t i = 0; i < known->items[position - 1]; i++)
+        array_push(frames, known->items[position + i]);
+}
+
+static void append_script_frame(struct stack_importer *importer, uint64_t key, id_array *frames)
+{
+    const struct spool_script_frame *script = definition(importer, key, SPOOL_SCRIPT_FRAME);
+    const char *separator = script ? strchr(script->text, '\n') : NULL;
+    if (!separator)
+        return;
+    struct interner *interner = importer->interner;
+    const char *name = arena_substring(&interner->recording->arena, script->text, (size_t)(separator - script->text));
+    struct frame frame = {
+        .function = intern_name(interner, name),
+        .file = intern_file(interner, separator + 1, false, 0),
+        .line = script->line,
+        .flags = FRAME_SCRIPT,
+    };
+    array_push(frames, intern_frame(interner, frame));
+}
+
+static bool is_interpreter(const struct stack_importer *importer, const struct spool_module *module)
+{
+    return matches_any(path_name(module->path[0] ? module->path : importer->executable), "python* libpython*");
+}
+
+// In a Python program, the script's frames take the place of the interpreter's and of all that lies beyond.
+static uint32_t resolve(struct stack_importer *importer, const struct spool_stack *stack)
+{
+    id_array frames = {0};
+    bool has_script = spool_frame_count(stack) > stack->native_count;
+    for (size_t i = 0; i < stack->native_count; i++) {
+        // A return address may belong to the line after the call.
+        uint64_t address = stack->frames[i] - (i > 0 || !stack->starts_at_fault);
+        const struct spool_module *module = module_at(importer, address, stack->time_ns);
+        if (module && has_script && is_interpreter(importer, module))
+            break;
+        if (module && !matches_any(path_name(module->path), tool_libraries))
+            append_native_frames(importer, module, address, &frames);
+    }
+    for (size_t i = stack->native_count; i < spool_frame_count(stack); i++)
+        append_script_frame(importer, stack->frames[i], &frames);
+    uint32_t id = intern_stack(importer->interner, &frames);
+    array_free(&frames);
+    return id;
+}
+
+uint32_t stack_importer_resolve(struct stack_importer *importer, uint64_t key)
+{
+    uint32_t number = map_get(&importer->resolved_stacks, key);
+    if (number == 0) {
+        const struct spool_stack *stack = definition(importer, key, SPOOL_STACK);
+        number = 1 + (stack ? resolve(importer, stack) : 0);
+        map_put(&importer->resolved_stacks, key, number);
+    }
+    return number - 1;
+}
+
+bool stack_importer_is_in_network_library(const struct stack_importer *importer, uint64_t key)
+{
+    const struct spool_stack *stack = definition(importer, key, SPOOL_STACK);
+    for (size_t i = 0; stack && i < stack->native_count; i++) {
+        const struct spool_module *module = module_at(importer, stack->frames[i], stack->time_ns);
+        if (module && matches_any(path_name(module->path), network_libraries))
+            return true;
+    }
+    return false;
+}
+
+void stack_importer_free(struct stack_importer *importer)
+{
+    array_free(&importer->modules);
+    array_free(&importer->definitions);
+    array_free(&importer->address_frames);
+    map_free(&importer->definition_numbers);
+    map_free(&importer->resolved_stacks);
+    map_free(&importer->resolved_addresses);
+}

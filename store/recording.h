@@ -1,0 +1,212 @@
+// A recording in memory. docs/recording.md describes its tables, which these structs mirror.
+//
+// Things refer to each other by index. In the arrays of names, files, stacks, streams and allocations, item 0 is
+// a blank that stands for "none".
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "support/arena.h"
+#include "support/array.h"
+#include "support/error.h"
+#include "vocabulary.h"
+
+#define NO_EVENT UINT32_MAX
+
+struct run {
+    const char *command;
+    const char *folder;
+    const char *host;
+    uint64_t unix_time;
+    uint32_t exit_status;
+};
+
+struct process {
+    const char *executable;
+    uint32_t pid;
+    uint32_t flags; // enum process_flag
+};
+
+struct thread {
+    uint32_t process;
+    uint32_t tid;
+};
+
+struct device {
+    const char *name;
+    uint32_t ordinal;
+    uint32_t multiprocessors;
+    uint32_t threads_per_multiprocessor;
+    uint32_t blocks_per_multiprocessor;
+    uint32_t registers_per_multiprocessor;
+    uint32_t shared_bytes_per_multiprocessor;
+};
+
+enum file_flag {
+    FILE_IS_USERS = 1 << 0, // not the system's, the toolkit's or the compiler's
+    FILE_IS_UNIT = 1 << 1,  // was given to the compiler
+    FILE_IS_STALE = 1 << 2, // was changed after the program was built
+};
+
+struct source_file {
+    const char *path;
+    const char *hash; // empty if it could not be read
+    uint32_t flags;
+};
+
+enum frame_flag {
+    FRAME_INLINED = 1 << 0,
+    FRAME_SCRIPT = 1 << 1,
+    FRAME_IN_EXECUTABLE = 1 << 2,
+};
+
+struct frame {
+    uint64_t offset; // within the module
+    uint32_t function;
+    uint32_t module;
+    uint32_t file;
+    uint32_t line;
+    uint32_t flags;
+};
+
+// A stack's frames are neighbours in `stack_frames`, innermost first.
+struct stack_frame {
+    uint32_t stack;
+    uint32_t frame;
+};
+
+struct stack {
+    uint32_t first_frame;
+    uint32_t frame_count;
+};
+
+enum stream_kind {
+    STREAM_LEGACY = 0,
+    STREAM_BLOCKING = 1, // takes turns with the legacy stream, as a thread's own default stream does
+    STREAM_NON_BLOCKING = 2,
+    STREAM_KIND_COUNT
+};
+
+struct stream {
+    uint32_t context;
+    uint32_t kind;
+};
+
+enum allocation_flag {
+    ALLOCATION_UNWATCHED = 1 << 0, // kernels can reach it, and the host's accesses could not be seen
+    ALLOCATION_SHARED = 1 << 1,    // another process, or a network card, may use it
+};
+
+struct allocation {
+    uint64_t address;
+    uint64_t bytes;
+    uint32_t kind; // enum memory_kind
+    uint32_t flags;
+};
+
+// Events are sorted by process, and then by time.
+struct event {
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint32_t overhead_ns; // the collector's time since the thread's last event ended
+    uint32_t thread;
+    uint32_t stack;
+    uint32_t name; // as the program called it
+    uint32_t driver_name;
+    uint32_t context;
+    uint32_t stream;
+    uint32_t object; // an allocation, or the number of a CUDA event
+    uint32_t other;  // the second CUDA event of OP_EVENT_TIME
+    uint16_t operation;
+    uint16_t flags;
+    // Derived.
+    uint32_t first_touch;
+    uint32_t touch_count;
+    uint32_t first_work;
+    uint32_t work_count;
+};
+
+// A copy has a destination and then a source, for each of its parts.
+struct touch {
+    uint64_t offset; // within the allocation; without one, the address
+    uint64_t bytes;
+    uint32_t event;
+    uint32_t allocation;
+    uint32_t row_bytes;
+    uint32_t flags; // enum touch_flag
+};
+
+// What the GPU ran for an event.
+struct work {
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t size; // a copy's bytes, a kernel's blocks
+    uint32_t event;
+    uint32_t name;
+    uint32_t shared_bytes;
+    uint16_t block_threads;
+    uint16_t registers;
+    uint16_t kind; // enum work_kind
+    uint16_t device;
+};
+
+struct recording {
+    struct arena arena;
+    ARRAY(struct run) runs; // exactly one
+    string_array messages;  // from the collector, for the user
+    string_array names;
+    ARRAY(struct process) processes;
+    ARRAY(struct thread) threads;
+    ARRAY(struct device) devices;
+    ARRAY(struct source_file) files;
+    ARRAY(struct frame) frames;
+    ARRAY(struct stack_frame) stack_frames;
+    ARRAY(struct stream) streams;
+    ARRAY(struct allocation) allocations;
+    ARRAY(struct event) events;
+    ARRAY(struct touch) touches;
+    ARRAY(struct work) works;
+    // Derived.
+    ARRAY(struct stack) stacks;
+    uint32_t context_count;    // numbered from 1
+    uint32_t cuda_event_count; // likewise
+};
+
+// An empty recording with its blanks.
+void recording_init(struct recording *recording);
+void recording_free(struct recording *recording);
+
+// Fills in what is derived, after checking what the analyzer relies on.
+bool recording_index(struct recording *recording, struct error *error);
+
+static inline uint64_t event_end_ns(const struct event *event)
+{
+    return event->start_ns + event->duration_ns;
+}
+
+static inline const struct touch *event_touch(const struct recording *recording, const struct event *event, size_t index)
+{
+    return &recording->touches.items[event->first_touch + index];
+}
+
+static inline uint32_t event_process_flags(const struct recording *recording, const struct event *event)
+{
+    return recording->processes.items[recording->threads.items[event->thread].process].flags;
+}
+
+static inline const struct frame *stack_frame_at(const struct recording *recording, uint32_t stack, size_t depth)
+{
+    size_t position = recording->stacks.items[stack].first_frame + depth;
+    return &recording->frames.items[recording->stack_frames.items[position].frame];
+}
+
+static inline size_t stack_depth(const struct recording *recording, uint32_t stack)
+{
+    return recording->stacks.items[stack].frame_count;
+}
+
+static inline bool operation_names_allocation(enum operation operation)
+{
+    return operation == OP_ALLOCATE || operation == OP_FREE || operation == OP_SYMBOL;
+}

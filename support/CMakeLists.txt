@@ -1,0 +1,3 @@
+cuadvise_layer(support
+    SOURCES arena.c array.c error.c map.c memory.c path.c range_map.c text.c units.c
+    LIBRARIES PkgConfig::XXHASH)

@@ -1,0 +1,106 @@
+#include "support/path.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include <xxhash.h>
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_folder(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : arena_substring(arena, path, (size_t)(slash - path));
+}
+
+static void append_part(struct text *joined, const char *part, size_t length)
+{
+    const char *last = path_name(text_string(joined));
+    if (length == 0 || (length == 1 && part[0] == '.'))
+        return;
+    if (length == 2 && starts_with(part, "..") && last[0] != '\0' && !same_string(last, "..")) {
+        joined->count = (size_t)(last - joined->items);
+        joined->count -= joined->count > 1;
+        joined->items[joined->count] = '\0';
+        return;
+    }
+    if (last[0] != '\0')
+        text_append(joined, "/");
+    text_append_bytes(joined, part, length);
+}
+
+const char *path_join(struct arena *arena, const char *folder, const char *path)
+{
+    const char *whole = path[0] == '/' || folder[0] == '\0' ? path : arena_format(arena, "%s/%s", folder, path);
+    struct text joined = {0};
+    text_append(&joined, whole[0] == '/' ? "/" : "");
+    while (*whole) {
+        size_t length = strcspn(whole, "/");
+        append_part(&joined, whole, length);
+        whole += length + (whole[length] == '/');
+    }
+    const char *result = arena_string(arena, joined.count > 0 ? joined.items : ".");
+    text_free(&joined);
+    return result;
+}
+
+const char *path_resolve(struct arena *arena, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    const char *result = resolved ? arena_string(arena, resolved) : NULL;
+    free(resolved);
+    return result;
+}
+
+const char *path_inside(const char *folder, const char *path)
+{
+    size_t length = same_string(folder, "/") ? 0 : strlen(folder);
+    return strncmp(folder, path, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+const char *path_relative(struct arena *arena, const char *folder, const char *path)
+{
+    const char *way_up = "";
+    while (!path_inside(folder, path) && folder[0] == '/' && folder[1] != '\0') {
+        folder = path_folder(arena, folder);
+        way_up = arena_format(arena, "%s../", way_up);
+    }
+    return path_inside(folder, path) ? arena_format(arena, "%s%s", way_up, path_inside(folder, path)) : path;
+}
+
+bool path_is_file(const char *path)
+{
+    struct stat status;
+    errno = EINVAL;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool file_read(const char *path, struct text *contents)
+{
+    FILE *file = path_is_file(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char block[1 << 14];
+    size_t length;
+    while ((length = fread(block, 1, sizeof block, file)) > 0)
+        text_append_bytes(contents, block, length);
+    bool complete = !ferror(file);
+    fclose(file);
+    return complete;
+}
+
+const char *content_hash(struct arena *arena, const struct text *contents)
+{
+    XXH128_hash_t hash = XXH3_128bits(text_string(contents), contents->count);
+    return arena_format(arena, "%016" PRIx64 "%016" PRIx64, (uint64_t)hash.high64, (uint64_t)hash.low64);
+}

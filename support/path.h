@@ -1,0 +1,30 @@
+// Paths and whole files. Strings that are returned live in the arena.
+#pragma once
+
+#include <stdbool.h>
+
+#include "support/arena.h"
+#include "support/text.h"
+
+const char *path_name(const char *path);
+const char *path_folder(struct arena *arena, const char *path);
+
+// `path` as seen from `folder`, without "." and ".." parts. It looks at no file.
+const char *path_join(struct arena *arena, const char *folder, const char *path);
+
+// The absolute path without symbolic links, or NULL if there is no such file.
+const char *path_resolve(struct arena *arena, const char *path);
+
+// The rest of `path` after `folder`, or NULL if it is not inside. Both are absolute.
+const char *path_inside(const char *folder, const char *path);
+
+// The way from `folder` to `path`, with ".." as needed. Both are absolute.
+const char *path_relative(struct arena *arena, const char *folder, const char *path);
+
+bool path_is_file(const char *path);
+
+// Appends a regular file's bytes. False, with errno set, if it cannot be read.
+bool file_read(const char *path, struct text *contents);
+
+// The 128-bit hash of some bytes, in hexadecimal.
+const char *content_hash(struct arena *arena, const struct text *contents);

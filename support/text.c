@@ -1,0 +1,76 @@
+#include "support/text.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "support/array.h"
+
+void text_append_bytes(struct text *text, const char *bytes, size_t length)
+{
+    array_reserve(text, text->count + length + 1);
+    memcpy(text->items + text->count, bytes, length);
+    text->count += length;
+    text->items[text->count] = '\0';
+}
+
+void text_append(struct text *text, const char *string)
+{
+    text_append_bytes(text, string, strlen(string));
+}
+
+void text_format_list(struct text *text, const char *format, va_list arguments)
+{
+    char *formatted = NULL;
+    if (vasprintf(&formatted, format, arguments) < 0)
+        abort();
+    text_append(text, formatted);
+    free(formatted);
+}
+
+void text_format(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(text, format, arguments);
+    va_end(arguments);
+}
+
+const char *text_string(const struct text *text)
+{
+    return text->count > 0 ? text->items : "";
+}
+
+void text_free(struct text *text)
+{
+    array_free(text);
+}
+
+bool same_string(const char *left, const char *right)
+{
+    return strcmp(left, right) == 0;
+}
+
+bool starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *string, const char *suffix)
+{
+    size_t length = strlen(string);
+    return length >= strlen(suffix) && same_string(string + length - strlen(suffix), suffix);
+}
+
+bool matches_any(const char *string, const char *patterns)
+{
+    while (*patterns) {
+        char pattern[128];
+        size_t length = strcspn(patterns, " ");
+        snprintf(pattern, sizeof pattern, "%.*s", (int)length, patterns);
+        if (fnmatch(pattern, string, 0) == 0)
+            return true;
+        patterns += length + (patterns[length] == ' ');
+    }
+    return false;
+}

@@ -1,0 +1,189 @@
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "../../collector/hash_kernel.h"
+#include "profiler.h"
+#include "standin.h"
+
+#define ENTER(function, ...)                      \
+    struct traced_call call;                      \
+    function##_params parameters = {__VA_ARGS__}; \
+    trace_enter(&call, CUPTI_DRIVER_TRACE_CBID_##function, #function, &parameters)
+
+static int own_memory;
+
+// The kernel reads and writes this file without regard to page protection.
+static void transfer(CUdeviceptr destination, CUdeviceptr source, size_t bytes)
+{
+    void *staging = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (syscall(SYS_pread64, own_memory, staging, bytes, source) != (long)bytes ||
+        syscall(SYS_pwrite64, own_memory, staging, bytes, destination) != (long)bytes)
+        abort();
+    syscall(SYS_munmap, staging, bytes);
+}
+
+void standin_store(CUdeviceptr address, unsigned value)
+{
+    transfer(address, (CUdeviceptr)&value, sizeof value);
+}
+
+static void *new_pages(size_t bytes)
+{
+    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+CUresult cuInit(unsigned flags)
+{
+    own_memory = open("/proc/self/mem", O_RDWR | O_CLOEXEC);
+    const char *path = getenv("CUDA_INJECTION64_PATH");
+    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    int (*initialize)(void) = library ? (__typeof__(initialize))dlsym(library, "InitializeInjection") : NULL;
+    return !path || (initialize && initialize()) ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
+{
+    ENTER(cuMemAlloc_v2, address, bytes);
+    *address = (CUdeviceptr)new_pages(bytes);
+    return trace_exit(&call);
+}
+
+CUresult cuMemAllocHost_v2(void **address, size_t bytes)
+{
+    ENTER(cuMemAllocHost_v2, address, bytes);
+    *address = new_pages(bytes);
+    return trace_exit(&call);
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address)
+{
+    ENTER(cuMemFree_v2, address);
+    return trace_exit(&call);
+}
+
+CUresult cuMemFreeHost(void *address)
+{
+    ENTER(cuMemFreeHost, address);
+    return trace_exit(&call);
+}
+
+// Blocking copies touch the host's pages from the calling thread, as the real driver does.
+CUresult cuMemcpyHtoD_v2(CUdeviceptr destination, const void *source, size_t bytes)
+{
+    ENTER(cuMemcpyHtoD_v2, destination, source, bytes);
+    memcpy((void *)destination, source, bytes);
+    trace_copy(&call, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, bytes);
+    return trace_exit(&call);
+}
+
+CUresult cuMemcpyDtoH_v2(void *destination, CUdeviceptr source, size_t bytes)
+{
+    ENTER(cuMemcpyDtoH_v2, destination, source, bytes);
+    memcpy(destination, (const void *)source, bytes);
+    trace_copy(&call, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, bytes);
+    return trace_exit(&call);
+}
+
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr destination, const void *source, size_t bytes, CUstream stream)
+{
+    ENTER(cuMemcpyHtoDAsync_v2, destination, source, bytes, stream);
+    transfer(destination, (CUdeviceptr)source, bytes);
+    trace_copy(&call, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, bytes);
+    return trace_exit(&call);
+}
+
+CUresult cuMemcpyDtoHAsync_v2(void *destination, CUdeviceptr source, size_t bytes, CUstream stream)
+{
+    ENTER(cuMemcpyDtoHAsync_v2, destination, source, bytes, stream);
+    transfer((CUdeviceptr)destination, source, bytes);
+    trace_copy(&call, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, bytes);
+    return trace_exit(&call);
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void **arguments,
+                        void **extra)
+{
+    ENTER(cuLaunchKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, arguments, extra);
+    const struct standin_kernel *kernel = (const struct standin_kernel *)function;
+    kernel->run(arguments);
+    trace_kernel(&call, kernel->name);
+    return trace_exit(&call);
+}
+
+CUresult cuCtxSynchronize(void)
+{
+    struct traced_call call;
+    trace_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, "cuCtxSynchronize", NULL);
+    return trace_exit(&call);
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *bytes)
+{
+    *bytes = sizeof(CUdeviceptr);
+    *offset = index * *bytes;
+    return index < ((const struct standin_kernel *)function)->parameter_count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, size_t *bytes)
+{
+    return cuFuncGetParamInfo((CUfunction)kernel, index, offset, bytes);
+}
+
+static void run_hash(void **arguments)
+{
+    struct hash_result *result = *(struct hash_result **)arguments[4] + *(unsigned *)arguments[3];
+    XXH128_hash_t hash = XXH3_128bits(*(void **)arguments[0], *(size_t *)arguments[1]);
+    *result = (struct hash_result){{hash.low64, hash.high64}, 1};
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
+{
+    static struct standin_kernel hash = {HASH_KERNEL_NAME, 0, run_hash};
+    *function = (CUfunction)&hash;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+    *module = NULL;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags)
+{
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *on_device, void *address, unsigned flags)
+{
+    *on_device = (CUdeviceptr)address;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device)
+{
+    *device = 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
+{
+    *value = attribute != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int bytes, CUdevice device)
+{
+    snprintf(name, (size_t)bytes, "stand-in");
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,18 @@
+// How the stand-in driver reports to the stand-in CUPTI.
+#pragma once
+
+#include <cupti.h>
+
+#define STANDIN_CONTEXT ((CUcontext)0x1000)
+
+struct traced_call {
+    CUpti_CallbackId id;
+    CUpti_CallbackData data;
+    CUresult result;
+    uint64_t start_ns;
+};
+
+void trace_enter(struct traced_call *call, CUpti_CallbackId id, const char *name, const void *parameters);
+CUresult trace_exit(struct traced_call *call);
+void trace_kernel(const struct traced_call *call, const char *name);
+void trace_copy(const struct traced_call *call, CUpti_ActivityMemcpyKind kind, size_t bytes);
