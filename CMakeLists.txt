@@ -22,6 +22,8 @@ set(CUADVISE_DATA_FOLDER share/cuadvise)
 
 add_subdirectory(support)
 add_subdirectory(store)
+add_subdirectory(analyzer)
+add_subdirectory(report)
 add_subdirectory(cli)
 if(CUADVISE_HAS_TOOLKIT)
     add_subdirectory(collector)

@@ -1,8 +1,8 @@
-add_executable(cuadvise child.c cli.c main.c record.c)
+add_executable(cuadvise analyze.c calibration.c child.c cli.c main.c reading.c record.c)
 cuadvise_publish_headers(cuadvise cli)
-target_link_libraries(cuadvise PRIVATE store ${CMAKE_DL_LIBS})
+target_link_libraries(cuadvise PRIVATE report ${CMAKE_DL_LIBS})
 target_compile_definitions(cuadvise PRIVATE
     CUADVISE_VERSION="${PROJECT_VERSION}"
-    COLLECTOR_PATH="${CUADVISE_LIBRARY_FOLDER}/libcuadvise-collector.so"
+    LIBRARY_PATH="${CUADVISE_LIBRARY_FOLDER}"
     DATA_PATH="${CUADVISE_DATA_FOLDER}")
 install(TARGETS cuadvise DESTINATION bin)

@@ -6,8 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/calibration.h"
 #include "cli/child.h"
 #include "cli/cli.h"
+#include "cli/reading.h"
 #include "spool_format.h"
 #include "store/database.h"
 #include "store/import.h"
@@ -66,7 +68,7 @@ static int read_options(struct record_job *job, int count, char **arguments)
 
 static bool find_collector(struct record_job *job)
 {
-    job->collector = installed_path(&job->arena, COLLECTOR_PATH);
+    job->collector = installed_path(&job->arena, LIBRARY_PATH "/libcuadvise-collector.so");
     if (path_is_file(job->collector))
         return true;
     complain("this build cannot record, as %s is missing: build cuadvise where the CUDA Toolkit is installed", job->collector);
@@ -158,14 +160,14 @@ static int save(const struct record_job *job, struct recording *recording, int e
         return recording->processes.count > 0 && exit_status == 0 ? EXIT_RECORD_FAILED : exit_status;
     }
     describe_run(job, recording, exit_status);
+    calibration_add(recording);
     if (!imported || !recording_save(recording, job->output, &error)) {
         complain("%s; the raw data stays in %s", error.message, job->spool);
         return EXIT_RECORD_FAILED;
     }
     spool_remove(job->spool);
-    bool is_default = same_string(job->output, DEFAULT_RECORDING);
-    complain("recorded %zu event%s in %s; next: cuadvise analyze%s%s", recording->events.count,
-             PLURAL(recording->events.count), job->output, is_default ? "" : " -i ", is_default ? "" : job->output);
+    complain("recorded %zu event%s in %s; next: cuadvise analyze%s", recording->events.count,
+             PLURAL(recording->events.count), job->output, recording_option(&recording->arena, job->output));
     return exit_status;
 }
 

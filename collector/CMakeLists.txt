@@ -15,7 +15,7 @@ target_compile_definitions(cuadvise-collector PRIVATE BUILD_TOOLKIT="${CUADVISE_
 target_compile_options(cuadvise-collector PRIVATE -U_FORTIFY_SOURCE)
 # Bound at load, so that the fault handler never enters the dynamic linker.
 target_link_options(cuadvise-collector PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete)
-target_link_libraries(cuadvise-collector PRIVATE cuadvise_settings ${CMAKE_DL_LIBS} pthread)
+target_link_libraries(cuadvise-collector PRIVATE cuadvise_settings hash_kernel ${CMAKE_DL_LIBS} pthread)
 
 set(hash_kernel_image ${CMAKE_CURRENT_BINARY_DIR}/hash_kernel.fatbin)
 add_custom_command(OUTPUT ${hash_kernel_image}
@@ -23,6 +23,15 @@ add_custom_command(OUTPUT ${hash_kernel_image}
             ${CMAKE_CURRENT_SOURCE_DIR}/hash_kernel.cu -o ${hash_kernel_image}
     DEPENDS hash_kernel.cu hash_kernel.h
     VERBATIM)
-cuadvise_embed(cuadvise-collector hash_kernel_image ${hash_kernel_image})
+add_library(hash_kernel STATIC)
+set_target_properties(hash_kernel PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+cuadvise_embed(hash_kernel hash_kernel_image ${hash_kernel_image})
 
-install(TARGETS cuadvise-collector DESTINATION ${CUADVISE_LIBRARY_FOLDER})
+add_executable(cuadvise-calibrate calibrate.c)
+cuadvise_publish_headers(cuadvise-calibrate collector)
+set_target_properties(cuadvise-calibrate PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_LIBRARY_FOLDER})
+target_include_directories(cuadvise-calibrate SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+target_link_libraries(cuadvise-calibrate PRIVATE cuadvise_settings hash_kernel ${CMAKE_DL_LIBS})
+
+install(TARGETS cuadvise-collector cuadvise-calibrate DESTINATION ${CUADVISE_LIBRARY_FOLDER})

@@ -42,8 +42,8 @@ static const struct api_function functions[] = {
     ON_STREAM(cuGraphLaunch, OP_GRAPH_LAUNCH, .event_flags = EVENT_REACHES_ALL),
     ON_STREAM(cuLaunchHostFunc, OP_HOST_FUNCTION, .event_flags = EVENT_REACHES_ALL),
     ON_STREAM(cuStreamAddCallback, OP_HOST_FUNCTION, .event_flags = EVENT_REACHES_ALL),
-    ON_STREAM(cuMemPrefetchAsync, OP_STREAM_WORK),
-    ON_STREAM(cuMemPrefetchAsync_v2, OP_STREAM_WORK),
+    ON_STREAM(cuMemPrefetchAsync, OP_STREAM_WORK, .read = read_address, .address = AT(cuMemPrefetchAsync, devPtr)),
+    ON_STREAM(cuMemPrefetchAsync_v2, OP_STREAM_WORK, .read = read_address, .address = AT(cuMemPrefetchAsync_v2, devPtr)),
     ON_STREAM(cuGraphUpload, OP_STREAM_WORK),
 
     BLOCKING_COPY(cuMemcpy, LINEAR(cuMemcpy, dst, src), .traits = API_UNIFIED),

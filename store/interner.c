@@ -1,5 +1,6 @@
 #include "store/interner.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "support/path.h"
@@ -43,15 +44,13 @@ static bool changed_since(const char *path, uint64_t unix_ns)
 }
 
 // A library's sources are not on this machine, or lie among the system's.
-static struct source_file describe_file(struct arena *arena, const char *path, bool in_executable, uint64_t built_unix_ns)
+static struct source_file describe_file(struct arena *arena, const char *path, bool in_executable, uint64_t built_unix_ns, struct text *contents)
 {
     struct source_file file = {.path = path, .hash = ""};
     if (matches_any(path, foreign_paths))
         return file;
-    struct text contents = {0};
-    if (file_read(path, &contents))
-        file.hash = content_hash(arena, &contents);
-    text_free(&contents);
+    if (file_read(path, contents))
+        file.hash = content_hash(arena, contents);
     if (in_executable || file.hash[0] != '\0')
         file.flags |= FILE_IS_USERS;
     if (changed_since(path, built_unix_ns))
@@ -71,11 +70,24 @@ uint32_t intern_file(struct interner *interner, const char *path, bool in_execut
     id = map_get(&interner->files, hash_string(resolved));
     if (id == 0) {
         id = (uint32_t)recording->files.count;
-        array_push(&recording->files, describe_file(&recording->arena, resolved, in_executable, built_unix_ns));
+        while (interner->contents.count <= id)
+            array_push(&interner->contents, (struct text){0});
+        struct text *contents = &interner->contents.items[id];
+        array_push(&recording->files, describe_file(&recording->arena, resolved, in_executable, built_unix_ns, contents));
     }
     map_put(&interner->files, hash_string(resolved), id);
     map_put(&interner->files, hash_string(path), id);
     return id;
+}
+
+static uint32_t intern_line(struct interner *interner, uint32_t file, uint32_t number)
+{
+    const size_t longest = 400;
+    const char *line = file < interner->contents.count && number > 0 ? text_string(&interner->contents.items[file]) : "";
+    for (; number > 1 && *line; number--)
+        line += strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+    size_t length = LESSER(strcspn(line, "\r\n"), longest);
+    return intern_name(interner, arena_substring(&interner->recording->arena, line, length));
 }
 
 uint32_t intern_frame(struct interner *interner, struct frame frame)
@@ -84,6 +96,7 @@ uint32_t intern_frame(struct interner *interner, struct frame frame)
     uint64_t key = hash_pair((uint64_t)frame.function << 32 | frame.module, hash_pair(place, frame.flags));
     uint32_t number = map_get(&interner->frames, key);
     if (number == 0) {
+        frame.source = frame.source ? frame.source : intern_line(interner, frame.file, frame.line);
         array_push(&interner->recording->frames, frame);
         number = (uint32_t)interner->recording->frames.count;
         map_put(&interner->frames, key, number);
@@ -112,4 +125,7 @@ void interner_free(struct interner *interner)
     map_free(&interner->files);
     map_free(&interner->frames);
     map_free(&interner->stacks);
+    array_each (contents, &interner->contents)
+        text_free(contents);
+    array_free(&interner->contents);
 }

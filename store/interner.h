@@ -3,6 +3,7 @@
 
 #include "store/recording.h"
 #include "support/map.h"
+#include "support/text.h"
 
 struct interner {
     struct recording *recording;
@@ -11,6 +12,7 @@ struct interner {
     struct map frames;
     struct map stacks;
     uint32_t stack_count;
+    ARRAY(struct text) contents; // of the user's files, by their index
 };
 
 uint32_t intern_name(struct interner *interner, const char *name);
@@ -18,6 +20,7 @@ uint32_t intern_name(struct interner *interner, const char *name);
 // A file that is new is read, for its hash. `built_unix_ns` is when the code that names it was built, or 0.
 uint32_t intern_file(struct interner *interner, const char *path, bool in_executable, uint64_t built_unix_ns);
 
+// Adds the text of its line.
 uint32_t intern_frame(struct interner *interner, struct frame frame);
 uint32_t intern_stack(struct interner *interner, const id_array *frames);
 void interner_free(struct interner *interner);

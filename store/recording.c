@@ -18,6 +18,7 @@ void recording_free(struct recording *recording)
     array_free(&recording->processes);
     array_free(&recording->threads);
     array_free(&recording->devices);
+    array_free(&recording->costs);
     array_free(&recording->files);
     array_free(&recording->frames);
     array_free(&recording->stack_frames);

@@ -43,6 +43,12 @@ struct device {
     uint32_t shared_bytes_per_multiprocessor;
 };
 
+// Measured on the recording machine, for what a fix would do and the run did not. costs.h names them.
+struct cost {
+    const char *name;
+    uint64_t picoseconds;
+};
+
 enum file_flag {
     FILE_IS_USERS = 1 << 0, // not the system's, the toolkit's or the compiler's
     FILE_IS_UNIT = 1 << 1,  // was given to the compiler
@@ -67,6 +73,7 @@ struct frame {
     uint32_t module;
     uint32_t file;
     uint32_t line;
+    uint32_t source; // that line's text, for the user's files
     uint32_t flags;
 };
 
@@ -159,6 +166,7 @@ struct recording {
     ARRAY(struct process) processes;
     ARRAY(struct thread) threads;
     ARRAY(struct device) devices;
+    ARRAY(struct cost) costs;
     ARRAY(struct source_file) files;
     ARRAY(struct frame) frames;
     ARRAY(struct stack_frame) stack_frames;

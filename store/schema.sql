@@ -44,6 +44,12 @@ CREATE TABLE device (
     shared_bytes_per_multiprocessor INTEGER NOT NULL
 );
 
+CREATE TABLE cost (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    picoseconds INTEGER NOT NULL
+);
+
 CREATE TABLE file (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,
@@ -58,6 +64,7 @@ CREATE TABLE frame (
     offset INTEGER NOT NULL,
     file INTEGER NOT NULL REFERENCES file,
     line INTEGER NOT NULL,
+    source INTEGER NOT NULL REFERENCES name,
     flags INTEGER NOT NULL
 );
 

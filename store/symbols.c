@@ -181,7 +181,7 @@ static void list_unit_sources(struct symbols *symbols, const struct module *modu
         return;
     for (size_t i = 0; i < count; i++) {
         const char *path = dwarf_filesrc(files, i, NULL, NULL);
-        if (!path || matches_any(path, "/usr/* ??? *tmpxft_* *<built-in>"))
+        if (!path || matches_any(path, "/usr/include/* /usr/lib/* ??? *tmpxft_* *<built-in>"))
             continue;
         uint32_t id = file_in_unit(symbols, module, unit, path);
         struct source_file *file = &symbols->interner->recording->files.items[id];

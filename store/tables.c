@@ -44,6 +44,11 @@ static const struct column device_columns[] = {
     NUMBER(device, shared_bytes_per_multiprocessor),
 };
 
+static const struct column cost_columns[] = {
+    TEXT(cost, name),
+    BELOW(cost, picoseconds, LARGE),
+};
+
 static const struct column file_columns[] = {
     TEXT(source_file, path),
     TEXT(source_file, hash),
@@ -56,6 +61,7 @@ static const struct column frame_columns[] = {
     NUMBER(frame, offset),
     REFERS(frame, file, files),
     NUMBER(frame, line),
+    REFERS(frame, source, names),
     NUMBER(frame, flags),
 };
 
@@ -124,6 +130,7 @@ const struct table tables[] = {
     TABLE("process", processes, process_columns),
     TABLE("thread", threads, thread_columns),
     TABLE("device", devices, device_columns),
+    TABLE("cost", costs, cost_columns),
     TABLE("file", files, file_columns),
     TABLE("frame", frames, frame_columns),
     TABLE("stack_frame", stack_frames, stack_frame_columns),

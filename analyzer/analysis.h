@@ -1,0 +1,84 @@
+// Everything that the analyzer concludes from one recording.
+#pragma once
+
+#include "analyzer/lifetimes.h"
+#include "analyzer/paths.h"
+#include "analyzer/replay.h"
+#include "analyzer/verdict.h"
+
+struct analysis;
+struct finding;
+
+struct detector {
+    const char *kind;
+    const char *title;
+    // Fills in a finding for this path and returns true, if it has one.
+    bool (*detect)(struct analysis *analysis, const struct call_path *path, struct finding *finding);
+};
+
+// Another line that a finding involves.
+struct related_place {
+    const char *role;
+    uint32_t event;
+};
+
+enum { FINDING_ID_LENGTH = 6 };
+
+struct finding {
+    const struct detector *detector;
+    const struct call_path *path;
+    char id[FINDING_ID_LENGTH + 1];
+    size_t group;
+    size_t affected_calls; // those that the evidence is about
+    size_t unknown_calls;
+    const char *evidence;
+    const char *advice;
+    struct related_place related; // its role is NULL if there is none
+    change_list changes;          // what the fix would do to the run
+    int64_t saving_ns;            // of this fix alone
+    uint32_t partner;             // an event whose findings may only pay with this one, or NO_EVENT
+    bool joins_partner; // its group takes in those findings, whatever they save
+    bool is_grouped_by_function;  // and not just by its line
+    bool is_rough;                // the saving rests on an estimate, or on few calls
+    bool matters_without_saving;
+};
+
+// Findings at one line, or ones that only pay together. They are neighbours in `findings`, the best first.
+struct finding_group {
+    size_t first;
+    size_t count;
+    int64_t saving_ns; // of all its fixes together
+};
+
+struct analysis {
+    const struct recording *recording;
+    struct arena arena;
+    struct call_paths paths;
+    struct lifetime *lifetimes;  // for each allocation
+    struct copy_verdict *copies; // for each event
+    struct wait_verdict *waits;  // likewise
+    struct timing timing;
+    int64_t end_ns; // of the unchanged replay
+    int64_t run_ns; // the same, from the moment that the first context stood
+    int64_t least_saving_ns;
+    ARRAY(struct finding) findings;
+    ARRAY(struct finding_group) groups; // by saving, the largest first
+    string_array warnings;
+};
+
+// The recording must outlive the analysis.
+void analysis_run(struct analysis *analysis, const struct recording *recording);
+void analysis_free(struct analysis *analysis);
+
+// What the run would save with these changes, which it sorts. Negative if it would take longer.
+int64_t analysis_saving_ns(const struct analysis *analysis, change_list *changes);
+
+static inline const struct event *analysis_event(const struct analysis *analysis, uint32_t index)
+{
+    return &analysis->recording->events.items[index];
+}
+
+static inline const struct call_path *analysis_path_of(const struct analysis *analysis, uint32_t event)
+{
+    return &analysis->paths.list.items[analysis->paths.of_event[event]];
+}

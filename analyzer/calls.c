@@ -1,0 +1,100 @@
+#include "analyzer/calls.h"
+
+bool event_is_stream_operation(const struct event *event)
+{
+    if (!event_took_effect(event))
+        return false;
+    switch (event->operation) {
+    case OP_LAUNCH:
+    case OP_COPY:
+    case OP_MEMSET:
+    case OP_GRAPH_LAUNCH:
+    case OP_HOST_FUNCTION:
+    case OP_STREAM_WORK:
+    case OP_EVENT_RECORD:
+    case OP_STREAM_JOIN:
+        return true;
+    default:
+        return event->flags & EVENT_STREAM_ORDERED;
+    }
+}
+
+bool event_may_drain_device(const struct event *event)
+{
+    if (event->operation == OP_FREE)
+        return event->object != 0 && !(event->flags & EVENT_STREAM_ORDERED);
+    return event->operation == OP_MODULE_UNLOAD || event->operation == OP_CONTEXT_DESTROY;
+}
+
+bool event_has_evidence(const struct recording *recording, const struct event *event)
+{
+    return !(event_process_flags(recording, event) & (PROCESS_LIGHT | PROCESS_HAS_GAPS));
+}
+
+bool touch_is_on_host(const struct recording *recording, const struct touch *touch)
+{
+    enum memory_kind kind = recording->allocations.items[touch->allocation].kind;
+    return touch->flags & TOUCH_PAGEABLE || kind == MEMORY_PINNED || kind == MEMORY_REGISTERED;
+}
+
+bool touch_is_host_visible(const struct recording *recording, const struct touch *touch)
+{
+    return touch_is_on_host(recording, touch) || recording->allocations.items[touch->allocation].kind == MEMORY_MANAGED;
+}
+
+uint64_t touch_address(const struct recording *recording, const struct touch *touch)
+{
+    return recording->allocations.items[touch->allocation].address + touch->offset;
+}
+
+uint64_t touch_end(const struct recording *recording, const struct touch *touch)
+{
+    const struct allocation *allocation = &recording->allocations.items[touch->allocation];
+    if (touch->flags & TOUCH_WHOLE && touch->allocation != 0)
+        return allocation->address + allocation->bytes;
+    return touch_address(recording, touch) + touch->bytes;
+}
+
+enum direction copy_direction(const struct recording *recording, const struct event *event)
+{
+    if (event->operation != OP_COPY || event->touch_count < 2)
+        return DIRECTION_NONE;
+    bool to_host = touch_is_on_host(recording, event_touch(recording, event, 0));
+    bool from_host = touch_is_on_host(recording, event_touch(recording, event, 1));
+    if (to_host)
+        return from_host ? DIRECTION_ON_HOST : DIRECTION_DOWNLOAD;
+    return from_host ? DIRECTION_UPLOAD : DIRECTION_ON_DEVICE;
+}
+
+const struct touch *copy_host_side(const struct recording *recording, const struct event *event)
+{
+    enum direction direction = copy_direction(recording, event);
+    if (direction != DIRECTION_UPLOAD && direction != DIRECTION_DOWNLOAD)
+        return NULL;
+    return event_touch(recording, event, direction == DIRECTION_UPLOAD);
+}
+
+bool copy_is_pageable(const struct recording *recording, const struct event *event)
+{
+    const struct touch *side = copy_host_side(recording, event);
+    return side && side->flags & TOUCH_PAGEABLE;
+}
+
+// The GPU's own count leaves out the gaps between rows, but a small copy may have no record there.
+uint64_t event_bytes(const struct recording *recording, const struct event *event)
+{
+    uint64_t moved = 0;
+    uint64_t spanned = 0;
+    for (size_t i = 0; i < event->work_count; i++)
+        moved += recording->works.items[event->first_work + i].size;
+    for (size_t i = 0; i < event->touch_count; i++)
+        spanned += event_touch(recording, event, i)->flags & TOUCH_WRITE ? event_touch(recording, event, i)->bytes : 0;
+    return moved > 0 ? moved : spanned;
+}
+
+bool event_ends_process(const struct recording *recording, uint32_t index)
+{
+    const struct event *event = &recording->events.items[index];
+    const struct thread *threads = recording->threads.items;
+    return index + 1 == recording->events.count || threads[event[0].thread].process != threads[event[1].thread].process;
+}

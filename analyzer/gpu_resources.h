@@ -1,0 +1,15 @@
+// What work from different streams competes for in a replay: each device's multiprocessors and copy engines.
+#pragma once
+
+#include "store/recording.h"
+
+struct gpu_resources {
+    const struct recording *recording;
+    struct device_resources *devices;
+};
+
+void gpu_resources_init(struct gpu_resources *resources, const struct recording *recording);
+void gpu_resources_free(struct gpu_resources *resources);
+
+// Books room for work that is ready at `ready_ns`, and returns when it starts.
+int64_t gpu_resources_book(struct gpu_resources *resources, const struct work *work, int64_t ready_ns, int64_t duration_ns);

@@ -1,0 +1,99 @@
+#include "analyzer/lifetimes.h"
+
+#include "analyzer/calls.h"
+#include "analyzer/verdict.h"
+
+struct survey {
+    const struct recording *recording;
+    struct lifetime *lifetimes;
+    uint32_t *launch_counts; // of launches that had the allocation as an argument
+    uint32_t *first_launches;
+    uint32_t last_wildcard; // the last call that may reach anything, counted from 1
+};
+
+static void publish(struct lifetime *lifetime, uint32_t index)
+{
+    lifetime->published = LESSER(lifetime->published, index);
+    lifetime->may_be_used_unseen = true;
+}
+
+static void note_touch(struct survey *survey, uint32_t index, const struct touch *touch)
+{
+    const struct event *event = &survey->recording->events.items[index];
+    struct lifetime *lifetime = &survey->lifetimes[touch->allocation];
+    if (touch->flags & TOUCH_PUBLISHED) {
+        publish(lifetime, index);
+        return;
+    }
+    if (event->operation == OP_LAUNCH && survey->launch_counts[touch->allocation]++ == 0)
+        survey->first_launches[touch->allocation] = index;
+    lifetime->last_use = index;
+    lifetime->stream = lifetime->stream == 0 || lifetime->stream == event->stream ? event->stream : SEVERAL_STREAMS;
+}
+
+static void note_event(struct survey *survey, uint32_t index)
+{
+    const struct recording *recording = survey->recording;
+    const struct event *event = &recording->events.items[index];
+    if (event->flags & EVENT_FAILED || event->operation == OP_HOST_ACCESS)
+        return;
+    if (event->flags & EVENT_REACHES_ALL)
+        survey->last_wildcard = index + 1;
+    for (size_t i = 0; i < event->touch_count; i++)
+        note_touch(survey, index, event_touch(recording, event, i));
+    if (!operation_names_allocation(event->operation) || event->object == 0)
+        return;
+    struct lifetime *lifetime = &survey->lifetimes[event->object];
+    enum memory_kind kind = recording->allocations.items[event->object].kind;
+    if (event->operation == OP_FREE) {
+        lifetime->freed = index;
+        lifetime->may_be_used_unseen |= survey->last_wildcard > lifetime->allocated;
+        return;
+    }
+    lifetime->allocated = index;
+    bool has_other_names = kind == MEMORY_SYMBOL || kind == MEMORY_ARRAY || kind == MEMORY_MAPPED;
+    if (has_other_names || event_process_flags(recording, event) & PROCESS_PUBLISHES_ALL)
+        publish(lifetime, index);
+}
+
+// A kernel can store an address that it was given, and nothing on the host shows that. It is taken to have done so
+// if no other launch is given that address, and its own call path is not run again for other buffers.
+static void publish_what_was_handed_over(struct survey *survey)
+{
+    const struct recording *recording = survey->recording;
+    uint32_t *launches_by_stack = allocate(recording->stacks.count, sizeof *launches_by_stack);
+    array_each (event, &recording->events)
+        launches_by_stack[event->stack] += event->operation == OP_LAUNCH;
+    const uint32_t most_set_up_launches = 4;
+    for (size_t i = 1; i < recording->allocations.count; i++) {
+        uint32_t launch = survey->first_launches[i];
+        if (survey->launch_counts[i] == 1 && launches_by_stack[recording->events.items[launch].stack] <= most_set_up_launches)
+            publish(&survey->lifetimes[i], launch);
+    }
+    free(launches_by_stack);
+}
+
+struct lifetime *lifetimes_find(const struct recording *recording)
+{
+    size_t count = recording->allocations.count;
+    struct survey survey = {
+        .recording = recording,
+        .lifetimes = allocate(count, sizeof *survey.lifetimes),
+        .launch_counts = allocate(count, sizeof *survey.launch_counts),
+        .first_launches = allocate(count, sizeof *survey.first_launches),
+    };
+    for (size_t i = 0; i < count; i++)
+        survey.lifetimes[i] = (struct lifetime){NO_EVENT, NO_EVENT, NO_EVENT, NO_EVENT, 0, false};
+    for (uint32_t i = 0; i < recording->events.count; i++)
+        note_event(&survey, i);
+    publish_what_was_handed_over(&survey);
+    for (size_t i = 0; i < count; i++) {
+        struct lifetime *lifetime = &survey.lifetimes[i];
+        lifetime->may_be_used_unseen |= lifetime->freed == NO_EVENT && survey.last_wildcard > lifetime->allocated;
+        lifetime->may_be_used_unseen |= (recording->allocations.items[i].flags & ALLOCATION_SHARED) != 0;
+    }
+    survey.lifetimes[0].published = 0; // device memory whose allocation was not seen
+    free(survey.launch_counts);
+    free(survey.first_launches);
+    return survey.lifetimes;
+}

@@ -1,0 +1,270 @@
+#include "analyzer/ordering.h"
+
+#include "analyzer/calls.h"
+#include "analyzer/conflicts.h"
+
+// The programming guide lets an upload of up to this size return at once, whatever the API's reference says.
+enum { LARGEST_UNWAITED_UPLOAD_BYTES = 64 << 10 };
+
+struct cuda_event_state {
+    uint32_t last_record; // counted from 1
+    bool is_local;        // made in this process, and not shared
+};
+
+struct ordering {
+    const struct recording *recording;
+    const bool *copy_may_go;
+    struct wait_verdict *verdicts;
+    struct stream_order *order;
+    struct wait_ledger *ledger;
+    struct conflicts *conflicts;
+    struct cuda_event_state *cuda_events;
+    bool *is_timed; // for each event: a record whose time the program asks for
+};
+
+static void find_timed_records(struct ordering *ordering)
+{
+    const struct recording *recording = ordering->recording;
+    uint32_t *last_records = allocate(recording->cuda_event_count, sizeof *last_records);
+    for (uint32_t i = 0; i < recording->events.count; i++) {
+        const struct event *event = &recording->events.items[i];
+        if (event->operation == OP_EVENT_RECORD)
+            last_records[event->object] = i + 1;
+        if (event->operation != OP_EVENT_TIME)
+            continue;
+        if (last_records[event->object] != 0)
+            ordering->is_timed[last_records[event->object] - 1] = true;
+        if (last_records[event->other] != 0)
+            ordering->is_timed[last_records[event->other] - 1] = true;
+    }
+    free(last_records);
+}
+
+static void require_frontier(struct ordering *ordering, const frontier *done, struct need need)
+{
+    array_each (entry, done)
+        wait_ledger_require(ordering->ledger, (struct work_span){entry->stream, 0, entry->point - 1}, NULL, need);
+}
+
+// What a copy waits for before it starts.
+static void wait_before_copy(struct ordering *ordering, uint32_t index, const frontier *earlier)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    bool is_promised = event->flags & EVENT_BLOCKING && copy_direction(ordering->recording, event) == DIRECTION_UPLOAD &&
+                       event_bytes(ordering->recording, event) > LARGEST_UNWAITED_UPLOAD_BYTES;
+    if (is_promised)
+        wait_ledger_add(ordering->ledger, index, earlier, ordering->copy_may_go[index] ? WAIT_DOCUMENTED : WAIT_PERMANENT);
+}
+
+static bool has_host_visible_side(const struct recording *recording, const struct event *event)
+{
+    for (size_t i = 0; i < event->touch_count; i++) {
+        if (touch_is_host_visible(recording, event_touch(recording, event, i)))
+            return true;
+    }
+    return false;
+}
+
+// Whether the copy itself is done when the call returns.
+static void wait_after_copy(struct ordering *ordering, uint32_t index)
+{
+    const struct recording *recording = ordering->recording;
+    const struct event *event = &recording->events.items[index];
+    const frontier *done = stream_order_of_stream(ordering->order, event->stream);
+    enum direction direction = copy_direction(recording, event);
+    bool is_blocking = event->flags & EVENT_BLOCKING;
+    bool is_promised = direction == DIRECTION_DOWNLOAD || direction == DIRECTION_ON_HOST ||
+                       (direction == DIRECTION_UPLOAD && !copy_is_pageable(recording, event) &&
+                        event_bytes(recording, event) > LARGEST_UNWAITED_UPLOAD_BYTES);
+    if (is_blocking && is_promised)
+        wait_ledger_add(ordering->ledger, index, done, ordering->copy_may_go[index] ? WAIT_DOCUMENTED : WAIT_PERMANENT);
+    else if (is_blocking ? has_host_visible_side(recording, event) : copy_is_pageable(recording, event) || direction == DIRECTION_ON_HOST)
+        wait_ledger_add(ordering->ledger, index, done, WAIT_INCIDENTAL);
+}
+
+static void follow_cuda_event(struct ordering *ordering, uint32_t index, const frontier *earlier)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    struct cuda_event_state *state = &ordering->cuda_events[event->object];
+    struct need other_process = {index, 0, REASON_OTHER_PROCESS};
+    if (event->operation == OP_EVENT_RECORD) {
+        if (ordering->is_timed[index])
+            wait_ledger_require_all(ordering->ledger, earlier, (struct need){index, 0, REASON_EVENT_TIME});
+        else if (!state->is_local)
+            wait_ledger_require_all(ordering->ledger, earlier, other_process);
+        state->last_record = index + 1;
+    } else if (!state->is_local) {
+        wait_ledger_require_blindly(ordering->ledger, (struct work_span){event->stream, index, index}, other_process);
+    }
+}
+
+static void add_stream_operation(struct ordering *ordering, uint32_t index)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    const frontier *earlier = stream_order_prepare(ordering->order, event->stream);
+    conflicts_stream_operation(ordering->conflicts, index, earlier);
+    if (event->operation == OP_EVENT_RECORD || event->operation == OP_STREAM_JOIN)
+        follow_cuda_event(ordering, index, earlier);
+    if (event->operation == OP_COPY)
+        wait_before_copy(ordering, index, earlier);
+    if (event->operation == OP_STREAM_JOIN)
+        stream_order_join(ordering->order, event->stream, event->object);
+    stream_order_append(ordering->order, event->stream, index);
+    if (event->operation == OP_EVENT_RECORD)
+        stream_order_record(ordering->order, event->object, event->stream);
+    if (event->operation == OP_COPY)
+        wait_after_copy(ordering, index);
+}
+
+static void add_explicit_wait(struct ordering *ordering, uint32_t index)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    struct stream_order *order = ordering->order;
+    if (event->operation == OP_DEVICE_WAIT) {
+        wait_ledger_add(ordering->ledger, index, stream_order_of_context(order, event->context), WAIT_DOCUMENTED);
+        stream_order_forget_destroyed(order, event->context);
+    } else if (event->operation == OP_STREAM_WAIT) {
+        wait_ledger_add(ordering->ledger, index, stream_order_of_stream(order, event->stream), WAIT_DOCUMENTED);
+        wait_ledger_add(ordering->ledger, index, stream_order_implied(order, event->stream), WAIT_INCIDENTAL);
+    } else {
+        wait_ledger_add(ordering->ledger, index, stream_order_of_event(order, event->object), WAIT_DOCUMENTED);
+        if (!ordering->cuda_events[event->object].is_local)
+            wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_OTHER_PROCESS});
+    }
+    if (event->flags & EVENT_FAILED)
+        wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_ERROR});
+}
+
+// Without an earlier wait the answer might have been another. After it, the work is known to be done.
+static void add_successful_query(struct ordering *ordering, uint32_t index)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    struct need need = {index, 0, REASON_QUERY};
+    if (event->operation == OP_STREAM_QUERY)
+        require_frontier(ordering, stream_order_implied(ordering->order, event->stream), need);
+    const frontier *done = event->operation == OP_STREAM_QUERY ? stream_order_of_stream(ordering->order, event->stream)
+                                                               : stream_order_of_event(ordering->order, event->object);
+    require_frontier(ordering, done, need);
+    wait_ledger_add(ordering->ledger, index, done, WAIT_PERMANENT);
+}
+
+static void require_record(struct ordering *ordering, uint32_t cuda_event, uint32_t witness)
+{
+    uint32_t record = ordering->cuda_events[cuda_event].last_record;
+    if (record == 0)
+        return;
+    struct work_span work = {ordering->recording->events.items[record - 1].stream, record - 1, record - 1};
+    wait_ledger_require(ordering->ledger, work, NULL, (struct need){witness, 0, REASON_EVENT_TIME});
+}
+
+// It may rely on anything, and may have put work that touches anything into any stream.
+static void add_unknown_call(struct ordering *ordering, uint32_t index)
+{
+    const struct recording *recording = ordering->recording;
+    struct need need = {index, 0, REASON_UNKNOWN_CALL};
+    wait_ledger_require_all(ordering->ledger, NULL, need);
+    for (uint32_t stream = 1; stream < recording->streams.count; stream++) {
+        if (recording->streams.items[stream].context != recording->events.items[index].context)
+            continue;
+        stream_order_append(ordering->order, stream, index);
+        wait_ledger_require_blindly(ordering->ledger, (struct work_span){stream, index, index}, need);
+    }
+}
+
+static void add_draining_call(struct ordering *ordering, uint32_t index)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    wait_ledger_add(ordering->ledger, index, stream_order_of_context(ordering->order, event->context), WAIT_INCIDENTAL);
+    if (event->operation == OP_FREE)
+        conflicts_free_call(ordering->conflicts, index);
+    else
+        wait_ledger_require_all(ordering->ledger, NULL, (struct need){index, 0, REASON_TEARDOWN});
+}
+
+static void add_other_event(struct ordering *ordering, uint32_t index)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    switch (event->operation) {
+    case OP_HOST_ACCESS:
+        conflicts_host_access(ordering->conflicts, index);
+        break;
+    case OP_CLOCK_READ:
+        wait_ledger_require_all(ordering->ledger, NULL, (struct need){index, 0, REASON_CLOCK});
+        break;
+    case OP_EVENT_TIME:
+        require_record(ordering, event->object, index);
+        require_record(ordering, event->other, index);
+        break;
+    case OP_STREAM_QUERY:
+    case OP_EVENT_QUERY:
+        if (!(event->flags & EVENT_NOT_READY))
+            add_successful_query(ordering, index);
+        break;
+    case OP_EVENT_CREATE:
+    case OP_SHARE:
+        ordering->cuda_events[event->object].is_local = event->operation == OP_EVENT_CREATE;
+        break;
+    case OP_STREAM_DESTROY:
+        stream_order_destroy(ordering->order, event->stream);
+        break;
+    case OP_UNKNOWN:
+        add_unknown_call(ordering, index);
+        break;
+    default:
+        break;
+    }
+}
+
+static void add_event(struct ordering *ordering, uint32_t index)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    if (!(event->flags & EVENT_FAILED))
+        conflicts_follow_lifetimes(ordering->conflicts, index);
+    if (event_is_explicit_wait(event))
+        add_explicit_wait(ordering, index);
+    else if (event_is_stream_operation(event))
+        add_stream_operation(ordering, index);
+    else if (event_took_effect(event) && event_may_drain_device(event))
+        add_draining_call(ordering, index);
+    else if (event_took_effect(event))
+        add_other_event(ordering, index);
+    if (event->flags & EVENT_PRINTED)
+        wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_DEVICE_OUTPUT});
+    if (!event_has_evidence(ordering->recording, event))
+        wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_NO_EVIDENCE});
+}
+
+static void end_process(struct ordering *ordering, uint32_t last)
+{
+    bool is_cut_short = event_process_flags(ordering->recording, &ordering->recording->events.items[last]) & PROCESS_CUT_SHORT;
+    wait_ledger_require_all(ordering->ledger, NULL, (struct need){last, 0, is_cut_short ? REASON_CUT_SHORT : REASON_ERROR});
+    wait_ledger_start_process(ordering->ledger);
+    conflicts_start_process(ordering->conflicts);
+}
+
+struct wait_verdict *ordering_judge_waits(const struct recording *recording, const struct lifetime *lifetimes,
+                                          const bool *copy_may_go)
+{
+    struct ordering ordering = {
+        .recording = recording,
+        .copy_may_go = copy_may_go,
+        .verdicts = allocate(recording->events.count, sizeof *ordering.verdicts),
+        .order = stream_order_create(recording),
+        .cuda_events = allocate(recording->cuda_event_count, sizeof *ordering.cuda_events),
+        .is_timed = allocate(recording->events.count, sizeof *ordering.is_timed),
+    };
+    ordering.ledger = wait_ledger_create(recording, ordering.verdicts);
+    ordering.conflicts = conflicts_create(recording, lifetimes, ordering.ledger);
+    find_timed_records(&ordering);
+    for (uint32_t i = 0; i < recording->events.count; i++) {
+        add_event(&ordering, i);
+        if (event_ends_process(recording, i))
+            end_process(&ordering, i);
+    }
+    conflicts_free(ordering.conflicts);
+    wait_ledger_free(ordering.ledger);
+    stream_order_free(ordering.order);
+    free(ordering.cuda_events);
+    free(ordering.is_timed);
+    return ordering.verdicts;
+}

@@ -1,0 +1,25 @@
+// Call paths: the calls of one function that were reached through the same source lines. Where the compiler made
+// several copies of a line, as in an unrolled loop, they are one path.
+#pragma once
+
+#include "store/recording.h"
+
+struct call_path {
+    uint32_t stack; // of its first call
+    uint32_t name;
+    enum operation operation;
+    const uint32_t *events;
+    size_t count;
+};
+
+struct call_paths {
+    ARRAY(struct call_path) list;
+    uint32_t *of_event; // an index into `list`
+    uint32_t *sorted_events;
+};
+
+void call_paths_find(struct call_paths *paths, const struct recording *recording);
+void call_paths_free(struct call_paths *paths);
+
+// A key that is the same in other runs, and after edits elsewhere in the file: it goes by the text of each line.
+uint64_t call_path_identity(const struct recording *recording, const struct call_path *path);

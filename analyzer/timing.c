@@ -1,0 +1,203 @@
+#include "analyzer/timing.h"
+
+#include "analyzer/calls.h"
+#include "analyzer/gpu_clock.h"
+#include "support/text.h"
+
+enum {
+    CLOCK_SKEW_NS = 10000, // the GPU's times are converted to the host's clock with about this error
+    // With this many launches outstanding, the time of another may be spent waiting for room in the queue.
+    LONG_QUEUE = 256,
+    LARGEST_STAGED_UPLOAD_BYTES = 1 << 20,
+    LEAST_CALLS_IN_A_TURN = 4,
+};
+
+typedef ARRAY(int64_t) samples;
+
+struct thread_history {
+    uint32_t last_event; // counted from 1
+    uint32_t final_event;
+};
+
+struct measurement {
+    const struct recording *recording;
+    struct timing *timing;
+    struct gpu_clock clock;
+    struct thread_history *threads;
+    uint32_t turn_start; // of the latest run of events on one thread
+    int64_t queue_ends_ns[LONG_QUEUE];
+    size_t queued_count;
+    id_array launches_in_long_queue;
+    samples start_delays;
+    samples queued_gaps;
+    samples launches;
+    samples waits;
+};
+
+int64_t work_start_ns(const struct recording *recording, const struct event *event)
+{
+    return event->work_count > 0 ? (int64_t)recording->works.items[event->first_work].start_ns : 0;
+}
+
+int64_t work_end_ns(const struct recording *recording, const struct event *event)
+{
+    uint64_t end_ns = 0;
+    for (size_t i = 0; i < event->work_count; i++) {
+        const struct work *work = &recording->works.items[event->first_work + i];
+        end_ns = GREATER(end_ns, work->start_ns + work->duration_ns);
+    }
+    return (int64_t)end_ns;
+}
+
+int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units, int64_t fallback_ns)
+{
+    const double longest_ns = 1e16;
+    array_each (entry, &recording->costs) {
+        if (same_string(entry->name, cost))
+            return (int64_t)LESSER((double)entry->picoseconds * (double)units / 1000, longest_ns);
+    }
+    return fallback_ns;
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+// Frees the samples.
+static int64_t take_median(samples *values, int64_t fallback)
+{
+    array_sort(values, compare_samples);
+    int64_t median = values->count > 0 ? GREATER(values->items[values->count / 2], 0) : fallback;
+    array_free(values);
+    return median;
+}
+
+static bool is_unsuccessful_query(const struct recording *recording, uint32_t index)
+{
+    return index != NO_EVENT && recording->events.items[index].flags & EVENT_NOT_READY &&
+           recording->events.items[index].operation != OP_EVENT_TIME;
+}
+
+static bool continues_polling(const struct recording *recording, const struct event *event, uint32_t after)
+{
+    return is_unsuccessful_query(recording, after) && recording->events.items[after].stack == event->stack;
+}
+
+static bool is_of_a_waiting_class(const struct recording *recording, const struct event *event, uint32_t after)
+{
+    enum direction direction = copy_direction(recording, event);
+    if (!event_took_effect(event))
+        return false;
+    if (direction == DIRECTION_NONE)
+        return event_is_explicit_wait(event) || event_may_drain_device(event) ||
+               (!(event->flags & EVENT_NOT_READY) && continues_polling(recording, event, after));
+    if (event->flags & EVENT_BLOCKING || direction == DIRECTION_ON_HOST)
+        return direction != DIRECTION_ON_DEVICE;
+    return copy_is_pageable(recording, event) &&
+           (direction == DIRECTION_DOWNLOAD || event_bytes(recording, event) > LARGEST_STAGED_UPLOAD_BYTES);
+}
+
+// Hand-offs between threads are not recorded. A thread is taken to have waited for another if it starts after it,
+// or if that one took a whole turn, or ended, while this one was silent.
+static uint32_t predecessor(const struct measurement *measurement, uint32_t index)
+{
+    const struct recording *recording = measurement->recording;
+    uint32_t own = measurement->threads[recording->events.items[index].thread].last_event - 1;
+    if (index == 0 || event_ends_process(recording, index - 1) || own == index - 1)
+        return own;
+    const struct event *other = &recording->events.items[index - 1];
+    bool has_ended = measurement->threads[other->thread].final_event == index - 1;
+    bool took_a_turn = own + 1 == measurement->turn_start && index - measurement->turn_start >= LEAST_CALLS_IN_A_TURN;
+    bool was_done = event_end_ns(other) <= recording->events.items[index].start_ns;
+    return was_done && (own == NO_EVENT || has_ended || took_a_turn) ? index - 1 : own;
+}
+
+static void measure_call(struct measurement *measurement, uint32_t index)
+{
+    const struct recording *recording = measurement->recording;
+    const struct event *event = &recording->events.items[index];
+    struct call_timing *call = &measurement->timing->calls[index];
+    call->after = predecessor(measurement, index);
+    int64_t since_ns = call->after == NO_EVENT ? 0 : (int64_t)event_end_ns(&recording->events.items[call->after]);
+    call->gap_ns = GREATER((int64_t)event->start_ns - since_ns - event->overhead_ns, 0);
+    call->own_ns = (int64_t)event->duration_ns;
+    if (continues_polling(recording, event, call->after)) {
+        call->gap_ns = 0;
+        call->own_ns = event->flags & EVENT_NOT_READY ? 0 : call->own_ns;
+    }
+    if (!is_of_a_waiting_class(recording, event, call->after))
+        return;
+    int64_t awaited_ns = gpu_clock_awaited_ns(&measurement->clock, event);
+    call->waits = event_is_explicit_wait(event) || awaited_ns <= (int64_t)event_end_ns(event) + CLOCK_SKEW_NS;
+    if (call->waits)
+        call->blocked_ns = LESSER(GREATER(awaited_ns - (int64_t)event->start_ns, 0), call->own_ns);
+    call->own_ns -= call->blocked_ns;
+    if (event_is_explicit_wait(event))
+        array_push(&measurement->waits, call->own_ns);
+}
+
+static void sample_launch(struct measurement *measurement, uint32_t index, int64_t ready_ns)
+{
+    const struct event *event = &measurement->recording->events.items[index];
+    int64_t start_ns = work_start_ns(measurement->recording, event);
+    int64_t *queue_end_ns = &measurement->queue_ends_ns[measurement->queued_count++ % LONG_QUEUE];
+    if (*queue_end_ns > (int64_t)event->start_ns)
+        array_push(&measurement->launches_in_long_queue, index);
+    else
+        array_push(&measurement->launches, (int64_t)event->duration_ns);
+    *queue_end_ns = work_end_ns(measurement->recording, event);
+    if (ready_ns <= (int64_t)event->start_ns)
+        array_push(&measurement->start_delays, start_ns - (int64_t)event_end_ns(event));
+    else if (ready_ns > (int64_t)event_end_ns(event) + CLOCK_SKEW_NS)
+        array_push(&measurement->queued_gaps, start_ns - ready_ns);
+}
+
+static void measure_event(struct measurement *measurement, uint32_t index)
+{
+    const struct recording *recording = measurement->recording;
+    const struct event *event = &recording->events.items[index];
+    measure_call(measurement, index);
+    if (event_is_stream_operation(event)) {
+        int64_t ready_ns = gpu_clock_ready_ns(&measurement->clock, event->stream);
+        measurement->timing->calls[index].found_idle = ready_ns <= (int64_t)event_end_ns(event);
+        if (event->operation == OP_LAUNCH && event->work_count > 0)
+            sample_launch(measurement, index, ready_ns);
+        gpu_clock_add(&measurement->clock, event, work_end_ns(recording, event));
+    }
+    if (event->operation == OP_CONTEXT_CREATE && measurement->timing->start_up_ns == 0)
+        measurement->timing->start_up_ns = (int64_t)event_end_ns(event);
+    if (index > 0 && event[-1].thread != event->thread)
+        measurement->turn_start = index;
+    measurement->threads[event->thread].last_event = index + 1;
+}
+
+void timing_measure(struct timing *timing, const struct recording *recording)
+{
+    *timing = (struct timing){.calls = allocate(recording->events.count, sizeof *timing->calls)};
+    struct measurement measurement = {
+        .recording = recording,
+        .timing = timing,
+        .threads = allocate(recording->threads.count, sizeof *measurement.threads),
+    };
+    gpu_clock_init(&measurement.clock, recording);
+    for (uint32_t i = 0; i < recording->events.count; i++)
+        measurement.threads[recording->events.items[i].thread].final_event = i;
+    for (uint32_t i = 0; i < recording->events.count; i++)
+        measure_event(&measurement, i);
+
+    timing->start_delay_ns = take_median(&measurement.start_delays, 0);
+    timing->queued_gap_ns = take_median(&measurement.queued_gaps, timing->start_delay_ns);
+    timing->launch_ns = take_median(&measurement.launches, 0);
+    timing->idle_wait_ns = take_median(&measurement.waits, timing->start_delay_ns);
+    array_each (launch, &measurement.launches_in_long_queue)
+        timing->calls[*launch].own_ns = LESSER(timing->calls[*launch].own_ns, timing->launch_ns);
+    array_free(&measurement.launches_in_long_queue);
+    gpu_clock_free(&measurement.clock);
+    free(measurement.threads);
+}
+
+void timing_free(struct timing *timing)
+{
+    free(timing->calls);
+}

@@ -1,0 +1,256 @@
+#include "analyzer/wait_ledger.h"
+
+struct cover {
+    uint32_t point;
+    uint32_t wait;
+};
+
+// The waits of one strength with which one thread covered one stream.
+struct covers {
+    ARRAY(struct cover) progress; // each one that reached further than those before it
+    struct cover furthest;        // the latest of those that reached furthest
+    struct cover latest;
+    size_t blind_needs_met;
+};
+
+struct account {
+    uint32_t thread;
+    uint32_t permanent_point;
+    struct cover kept; // the furthest of the earlier documented waits that are kept
+    struct covers documented;
+    struct covers incidental;
+};
+
+struct blind_need {
+    struct work_span work;
+    struct need need;
+};
+
+struct stream_accounts {
+    ARRAY(struct account) accounts;
+    ARRAY(struct blind_need) blind_needs;
+};
+
+struct wait_ledger {
+    const struct recording *recording;
+    struct wait_verdict *verdicts;
+    struct stream_accounts *streams;
+    id_array covered_streams; // each once
+    id_array changes;         // a stream for each time that one was covered further
+    size_t *changes_required; // by thread
+};
+
+struct wait_ledger *wait_ledger_create(const struct recording *recording, struct wait_verdict *verdicts)
+{
+    struct wait_ledger *ledger = allocate(1, sizeof *ledger);
+    ledger->recording = recording;
+    ledger->verdicts = verdicts;
+    ledger->streams = allocate(recording->streams.count, sizeof *ledger->streams);
+    ledger->changes_required = allocate(recording->threads.count, sizeof *ledger->changes_required);
+    return ledger;
+}
+
+void wait_ledger_free(struct wait_ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->recording->streams.count; i++) {
+        array_each (account, &ledger->streams[i].accounts) {
+            array_free(&account->documented.progress);
+            array_free(&account->incidental.progress);
+        }
+        array_free(&ledger->streams[i].accounts);
+        array_free(&ledger->streams[i].blind_needs);
+    }
+    array_free(&ledger->covered_streams);
+    array_free(&ledger->changes);
+    free(ledger->streams);
+    free(ledger->changes_required);
+    free(ledger);
+}
+
+void wait_ledger_start_process(struct wait_ledger *ledger)
+{
+    ledger->covered_streams.count = 0;
+    ledger->changes.count = 0;
+}
+
+static bool is_kept(const struct wait_ledger *ledger, struct cover cover)
+{
+    return cover.point != 0 && ledger->verdicts[cover.wait].state != VERDICT_NEEDLESS;
+}
+
+// The first reason stands, since edits that move a wait go by its witness.
+static void keep_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream, struct need need)
+{
+    struct wait_verdict *verdict = &ledger->verdicts[wait];
+    if (verdict->state == VERDICT_NONE)
+        return;
+    if (verdict->state == VERDICT_NEEDLESS)
+        *verdict = (struct wait_verdict){need.witness, stream, need.allocation, reason_state(need.reason), need.reason};
+    else if (verdict->stream != stream)
+        verdict->stream = SEVERAL_STREAMS;
+}
+
+void wait_ledger_keep(struct wait_ledger *ledger, uint32_t wait, struct need need)
+{
+    keep_for(ledger, wait, SEVERAL_STREAMS, need);
+}
+
+static struct account *find_account(const struct wait_ledger *ledger, uint32_t stream, uint32_t thread)
+{
+    array_each (account, &ledger->streams[stream].accounts) {
+        if (account->thread == thread)
+            return account;
+    }
+    return NULL;
+}
+
+static struct account *open_account(struct wait_ledger *ledger, uint32_t stream, uint32_t thread)
+{
+    struct stream_accounts *accounts = &ledger->streams[stream];
+    struct account *account = find_account(ledger, stream, thread);
+    if (account)
+        return account;
+    if (accounts->accounts.count == 0)
+        array_push(&ledger->covered_streams, stream);
+    array_push(&accounts->accounts, (struct account){.thread = thread});
+    return array_last(&accounts->accounts);
+}
+
+static void remember_if_kept(const struct wait_ledger *ledger, struct account *account, struct cover cover)
+{
+    if (is_kept(ledger, cover) && cover.point > account->kept.point)
+        account->kept = cover;
+}
+
+// Needs before `*met` are met for good. One after it may be met already, if an earlier wait went past it.
+static void meet_blind_needs(struct wait_ledger *ledger, uint32_t stream, struct cover cover, uint32_t covered_before,
+                             size_t *met)
+{
+    const struct stream_accounts *accounts = &ledger->streams[stream];
+    for (size_t i = *met; i < accounts->blind_needs.count; i++) {
+        const struct blind_need *blind = &accounts->blind_needs.items[i];
+        if (cover.point > GREATER(blind->work.first, covered_before) && blind->work.last >= covered_before)
+            keep_for(ledger, cover.wait, stream, blind->need);
+        if (blind->work.last < cover.point && i == *met)
+            ++*met;
+    }
+}
+
+static void add_cover(struct wait_ledger *ledger, uint32_t stream, struct cover cover, enum wait_strength strength)
+{
+    struct account *account = open_account(ledger, stream, ledger->recording->events.items[cover.wait].thread);
+    struct covers *covers = strength == WAIT_INCIDENTAL ? &account->incidental : &account->documented;
+    uint32_t covered_before = GREATER(covers->furthest.point, account->documented.furthest.point);
+    remember_if_kept(ledger, account, account->documented.furthest);
+    remember_if_kept(ledger, account, account->documented.latest);
+    meet_blind_needs(ledger, stream, cover, covered_before, &covers->blind_needs_met);
+    if (cover.point > covered_before) {
+        array_push(&covers->progress, cover);
+        array_push(&ledger->changes, stream);
+    }
+    if (cover.point >= covers->furthest.point)
+        covers->furthest = cover;
+    covers->latest = cover;
+    if (strength == WAIT_PERMANENT)
+        account->permanent_point = GREATER(account->permanent_point, cover.point);
+}
+
+void wait_ledger_add(struct wait_ledger *ledger, uint32_t wait, const frontier *covered, enum wait_strength strength)
+{
+    if (strength != WAIT_PERMANENT && ledger->verdicts[wait].state == VERDICT_NONE)
+        ledger->verdicts[wait] = (struct wait_verdict){.witness = NO_EVENT, .state = VERDICT_NEEDLESS};
+    array_each (entry, covered)
+        add_cover(ledger, entry->stream, (struct cover){entry->point, wait}, strength);
+}
+
+static struct cover latest_reaching(const struct covers *covers, uint32_t point)
+{
+    if (covers->latest.point >= point)
+        return covers->latest;
+    return covers->furthest.point >= point ? covers->furthest : (struct cover){0};
+}
+
+static struct cover first_reaching(const struct covers *covers, uint32_t point)
+{
+    size_t low = 0;
+    size_t high = covers->progress.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (covers->progress.items[middle].point < point)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < covers->progress.count ? covers->progress.items[low] : (struct cover){0};
+}
+
+static bool keep_cover(struct wait_ledger *ledger, uint32_t stream, struct cover cover, struct need need)
+{
+    if (cover.point != 0)
+        keep_for(ledger, cover.wait, stream, need);
+    return cover.point != 0;
+}
+
+static bool keep_own_wait(struct wait_ledger *ledger, uint32_t stream, struct account *own, uint32_t point, struct need need)
+{
+    if (own->permanent_point >= point)
+        return true;
+    remember_if_kept(ledger, own, own->documented.furthest);
+    if (own->kept.point >= point)
+        return keep_cover(ledger, stream, own->kept, need);
+    if (keep_cover(ledger, stream, latest_reaching(&own->documented, point), need))
+        return true;
+    keep_cover(ledger, stream, latest_reaching(&own->incidental, point), need);
+    return false;
+}
+
+// Threads hand over to each other unseen, perhaps right after the first wait that covers the work.
+static void keep_waits_up_to(struct wait_ledger *ledger, uint32_t stream, uint32_t point, struct need need)
+{
+    uint32_t thread = ledger->recording->events.items[need.witness].thread;
+    struct account *own = find_account(ledger, stream, thread);
+    if (own && keep_own_wait(ledger, stream, own, point, need))
+        return;
+    array_each (account, &ledger->streams[stream].accounts) {
+        if (account == own)
+            continue;
+        keep_cover(ledger, stream, first_reaching(&account->documented, point), need);
+        keep_cover(ledger, stream, first_reaching(&account->incidental, point), need);
+    }
+}
+
+// Each wait that reached less far than the furthest may be all that the program relies on, so each reach counts.
+bool wait_ledger_require(struct wait_ledger *ledger, struct work_span work, const frontier *ordered, struct need need)
+{
+    uint32_t ordered_point = ordered ? frontier_point(ordered, work.stream) : 0;
+    if (ordered_point > work.last)
+        return true;
+    bool is_covered = false;
+    array_each (account, &ledger->streams[work.stream].accounts) {
+        const uint32_t reaches[] = {account->documented.furthest.point, account->incidental.furthest.point};
+        for (size_t i = 0; i < COUNT_OF(reaches); i++) {
+            uint32_t point = LESSER(reaches[i], work.last + 1);
+            if (point > work.first && point > ordered_point)
+                keep_waits_up_to(ledger, work.stream, point, need);
+            is_covered = is_covered || point > work.last;
+        }
+    }
+    return is_covered;
+}
+
+// What the host has once required stays so. What a stream's order met holds only for that stream.
+void wait_ledger_require_all(struct wait_ledger *ledger, const frontier *ordered, struct need need)
+{
+    size_t *required = &ledger->changes_required[ledger->recording->events.items[need.witness].thread];
+    bool lists_changes = ledger->changes.count - *required <= ledger->covered_streams.count;
+    const id_array *streams = lists_changes ? &ledger->changes : &ledger->covered_streams;
+    for (size_t i = lists_changes ? *required : 0; i < streams->count; i++)
+        wait_ledger_require(ledger, (struct work_span){streams->items[i], 0, NO_EVENT - 1}, ordered, need);
+    if (!ordered)
+        *required = ledger->changes.count;
+}
+
+void wait_ledger_require_blindly(struct wait_ledger *ledger, struct work_span work, struct need need)
+{
+    array_push(&ledger->streams[work.stream].blind_needs, (struct blind_need){work, need});
+}

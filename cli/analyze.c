@@ -1,0 +1,68 @@
+#include "cli/cli.h"
+#include "cli/reading.h"
+#include "report/analysis_report.h"
+
+static const char help[] =
+    "Usage: cuadvise analyze [OPTION...]\n\n"
+    "Lists the waste in a recording, by what fixing it would save.\n\n"
+    "  -i, --input FILE      the recording (default: " DEFAULT_RECORDING ")\n"
+    "      --format FORMAT   text (the default) or json\n"
+    "      --all             also list every wait and copy, with why it is needed, needless or unknown\n\n"
+    "Examples:\n"
+    "  cuadvise analyze\n"
+    "  cuadvise analyze -i train.db --all --format json\n";
+
+// Returns -1 to go on, or the exit status.
+static int read_options(struct reading *reading, struct report_options *report, int count, char **arguments)
+{
+    enum { FORMAT = 256, ALL };
+    static const struct option options[] = {
+        {"input", required_argument, NULL, 'i'},
+        {"format", required_argument, NULL, FORMAT},
+        {"all", no_argument, NULL, ALL},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = getopt_long(count, arguments, ":i:h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'i':
+            reading->path = optarg;
+            break;
+        case FORMAT:
+            if (!reading_set_format(reading, optarg))
+                return EXIT_BAD_INPUT;
+            break;
+        case ALL:
+            report->lists_all = true;
+            break;
+        case 'h':
+            fputs(help, stdout);
+            return EXIT_DONE;
+        default:
+            complain_about_option("analyze", option, arguments);
+            return EXIT_BAD_INPUT;
+        }
+    }
+    if (optind == count)
+        return -1;
+    complain("unexpected argument '%s': name a recording with -i FILE", arguments[optind]);
+    return EXIT_BAD_INPUT;
+}
+
+int command_analyze(int count, char **arguments)
+{
+    struct reading reading = {.path = DEFAULT_RECORDING};
+    struct report_options report = {0};
+    int status = read_options(&reading, &report, count, arguments);
+    if (status >= 0)
+        return status;
+    if (!reading_open(&reading))
+        return EXIT_BAD_INPUT;
+    report.recording_option = recording_option(&reading.analysis.arena, reading.path);
+    if (reading.wants_json)
+        report_analysis_json(stdout, &reading.analysis, &report);
+    else
+        report_analysis_text(stdout, &reading.analysis, &report);
+    reading_close(&reading);
+    return EXIT_DONE;
+}

@@ -1,0 +1,50 @@
+#include "cli/reading.h"
+
+#include <string.h>
+
+#include "cli/cli.h"
+#include "report/terminal.h"
+#include "store/database.h"
+#include "support/text.h"
+
+bool reading_set_format(struct reading *reading, const char *format)
+{
+    reading->wants_json = same_string(format, "json");
+    if (reading->wants_json || same_string(format, "text"))
+        return true;
+    complain("unknown format '%s': use text or json", format);
+    return false;
+}
+
+bool reading_open(struct reading *reading)
+{
+    struct error error;
+    if (!recording_load(&reading->recording, reading->path, &error)) {
+        complain("%s", error.message);
+        recording_free(&reading->recording);
+        return false;
+    }
+    analysis_run(&reading->analysis, &reading->recording);
+    array_each (warning, &reading->analysis.warnings)
+        print_line(stderr, "cuadvise: warning: %s", *warning);
+    return true;
+}
+
+void reading_close(struct reading *reading)
+{
+    analysis_free(&reading->analysis);
+    recording_free(&reading->recording);
+}
+
+const char *recording_option(struct arena *arena, const char *path)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
+    if (same_string(path, DEFAULT_RECORDING))
+        return "";
+    if (strspn(path, plain) == strlen(path))
+        return arena_format(arena, " -i %s", path);
+    const char *quoted = "";
+    for (; *path; path++)
+        quoted = *path == '\'' ? arena_format(arena, "%s'\\''", quoted) : arena_format(arena, "%s%c", quoted, *path);
+    return arena_format(arena, " -i '%s'", quoted);
+}

@@ -1,0 +1,225 @@
+// Measures the costs of costs.h on the first visible GPU, and prints a line for each: name, space, picoseconds.
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <cuda.h>
+
+#include "collector/hash_kernel.h"
+#include "costs.h"
+
+enum {
+    LARGE_BYTES = 16 << 20,
+    SMALL_BYTES = 4096,
+    BATCH = 200,
+    TRIALS = 5,
+};
+
+#define DRIVER_FUNCTIONS(X)                                                                                     \
+    X(cuInit) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamSynchronize)           \
+    X(cuMemAlloc_v2) X(cuMemAllocHost_v2) X(cuMemFreeHost) X(cuMemAllocManaged) X(cuMemAllocAsync)              \
+    X(cuMemFreeAsync) X(cuMemcpyHtoDAsync_v2) X(cuMemcpyDtoHAsync_v2) X(cuMemcpyDtoH_v2) X(cuModuleLoadData)    \
+    X(cuModuleGetFunction) X(cuLaunchKernel) X(cuStreamBeginCapture_v2) X(cuStreamEndCapture)                   \
+    X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)
+
+#define DECLARE_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+
+static struct {
+    DRIVER_FUNCTIONS(DECLARE_POINTER)
+} cuda;
+
+extern const char hash_kernel_image[];
+
+static CUstream stream;
+static CUfunction kernel;
+static CUdeviceptr on_device;
+static CUdeviceptr managed;
+static CUgraphExec graph;
+static void *pinned;
+static bool failed;
+
+static void check(CUresult status)
+{
+    failed = failed || status != CUDA_SUCCESS;
+}
+
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    return (*(const uint64_t *)left > *(const uint64_t *)right) - (*(const uint64_t *)left < *(const uint64_t *)right);
+}
+
+struct trial {
+    const char *cost;
+    void (*prepare)(void);
+    void (*run)(void);
+    uint64_t units;
+    int repeats;
+    bool includes_gpu_time;
+};
+
+// The median of a few trials. A cost that this GPU cannot show is left out.
+static void measure(const struct trial *trial)
+{
+    uint64_t times_ns[TRIALS];
+    failed = false;
+    for (int i = 0; i < TRIALS && !failed; i++) {
+        if (trial->prepare)
+            trial->prepare();
+        uint64_t start_ns = now_ns();
+        for (int repeat = 0; repeat < trial->repeats && !failed; repeat++)
+            trial->run();
+        uint64_t issued_ns = now_ns();
+        check(cuda.cuStreamSynchronize(stream));
+        times_ns[i] = (trial->includes_gpu_time ? now_ns() : issued_ns) - start_ns;
+    }
+    if (failed)
+        return;
+    qsort(times_ns, TRIALS, sizeof times_ns[0], compare_times);
+    printf("%s %llu\n", trial->cost, (unsigned long long)(1000 * times_ns[TRIALS / 2] / trial->units / (uint64_t)trial->repeats));
+}
+
+static void upload_large(void)
+{
+    check(cuda.cuMemcpyHtoDAsync_v2(on_device, pinned, LARGE_BYTES, stream));
+}
+
+static void download_large(void)
+{
+    check(cuda.cuMemcpyDtoHAsync_v2(pinned, on_device, LARGE_BYTES, stream));
+}
+
+static void download_small(void)
+{
+    check(cuda.cuMemcpyDtoHAsync_v2(pinned, on_device, SMALL_BYTES, stream));
+}
+
+static void download_and_wait(void)
+{
+    check(cuda.cuMemcpyDtoH_v2(pinned, on_device, sizeof(int)));
+}
+
+static void pin(size_t bytes)
+{
+    void *buffer = NULL;
+    check(cuda.cuMemAllocHost_v2(&buffer, bytes));
+    check(cuda.cuMemFreeHost(buffer));
+}
+
+static void pin_small(void)
+{
+    pin(SMALL_BYTES);
+}
+
+static void pin_large(void)
+{
+    pin(LARGE_BYTES);
+}
+
+static void read_on_device(CUdeviceptr address, uint64_t bytes)
+{
+    uint64_t key = 0;
+    unsigned slot = 0;
+    void *arguments[] = {&address, &bytes, &key, &slot, &on_device};
+    check(cuda.cuLaunchKernel(kernel, bytes > 0 ? HASH_MAX_BLOCKS : 1, 1, 1, HASH_BLOCK_THREADS, 1, 1, 0, stream, arguments, NULL));
+}
+
+static void launch_short(void)
+{
+    read_on_device(on_device, 0);
+}
+
+static void capture_graph(void)
+{
+    CUgraph captured = NULL;
+    if (graph)
+        return;
+    check(cuda.cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    for (int i = 0; i < BATCH; i++)
+        launch_short();
+    check(cuda.cuStreamEndCapture(stream, &captured));
+    check(cuda.cuGraphInstantiateWithFlags(&graph, captured, 0));
+}
+
+static void launch_graph(void)
+{
+    check(cuda.cuGraphLaunch(graph, stream));
+}
+
+// An allocation that stays keeps the pool from giving its memory back.
+static void fill_pool(void)
+{
+    CUdeviceptr kept;
+    check(cuda.cuMemAllocAsync(&kept, SMALL_BYTES, stream));
+}
+
+static void use_pool(void)
+{
+    CUdeviceptr address = 0;
+    check(cuda.cuMemAllocAsync(&address, SMALL_BYTES, stream));
+    check(cuda.cuMemFreeAsync(address, stream));
+}
+
+static void write_managed_on_host(void)
+{
+    if (!managed)
+        check(cuda.cuMemAllocManaged(&managed, LARGE_BYTES, CU_MEM_ATTACH_GLOBAL));
+    if (!failed)
+        memset((void *)managed, 1, LARGE_BYTES);
+}
+
+static void read_managed_on_device(void)
+{
+    read_on_device(managed, LARGE_BYTES);
+}
+
+static bool start(void)
+{
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+#define LOOK_UP(name)                                                       \
+    cuda.name = driver ? (__typeof__(cuda.name))dlsym(driver, #name) : NULL; \
+    failed = failed || !cuda.name;
+    DRIVER_FUNCTIONS(LOOK_UP)
+    CUcontext context;
+    CUmodule module;
+    return !failed && !cuda.cuInit(0) && !cuda.cuDevicePrimaryCtxRetain(&context, 0) && !cuda.cuCtxSetCurrent(context) &&
+           !cuda.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) && !cuda.cuMemAlloc_v2(&on_device, LARGE_BYTES) &&
+           !cuda.cuModuleLoadData(&module, hash_kernel_image) && !cuda.cuModuleGetFunction(&kernel, module, HASH_KERNEL_NAME);
+}
+
+static void allocate_pinned(void)
+{
+    if (!pinned)
+        check(cuda.cuMemAllocHost_v2(&pinned, LARGE_BYTES));
+}
+
+int main(void)
+{
+    static const struct trial trials[] = {
+        {COST_PIN_CALLS, NULL, pin_small, 1, 1, false},
+        {COST_PIN_BYTE, NULL, pin_large, LARGE_BYTES, 1, false},
+        {COST_PINNED_UPLOAD_BYTE, allocate_pinned, upload_large, LARGE_BYTES, 2, true},
+        {COST_PINNED_DOWNLOAD_BYTE, allocate_pinned, download_large, LARGE_BYTES, 2, true},
+        {COST_COPY_CALL, allocate_pinned, download_small, 1, BATCH, false},
+        {COST_COPY_TRIP, allocate_pinned, download_and_wait, 1, BATCH, false},
+        {COST_LAUNCH, NULL, launch_short, 1, BATCH, false},
+        {COST_GRAPH_NODE, capture_graph, launch_graph, BATCH, 1, true},
+        {COST_POOL_CALLS, fill_pool, use_pool, 1, BATCH, false},
+        {COST_MANAGED_BYTE, write_managed_on_host, read_managed_on_device, LARGE_BYTES, 1, true},
+    };
+    if (!start())
+        return EXIT_FAILURE;
+    for (size_t i = 0; i < sizeof trials / sizeof trials[0]; i++)
+        measure(&trials[i]);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,13 @@
+// What the calibration program measures, and a recording's `cost` table holds. All are in picoseconds.
+#pragma once
+
+#define COST_PINNED_UPLOAD_BYTE "pinned_upload_byte"
+#define COST_PINNED_DOWNLOAD_BYTE "pinned_download_byte"
+#define COST_PIN_CALLS "pin_calls" // to allocate and free the smallest pinned buffer
+#define COST_PIN_BYTE "pin_byte"
+#define COST_COPY_CALL "copy_call" // the host's time for an asynchronous copy from pinned memory
+#define COST_COPY_TRIP "copy_trip" // the host's time for a blocking one of a few bytes
+#define COST_LAUNCH "launch"
+#define COST_GRAPH_NODE "graph_node"     // for each short kernel in a graph, until the graph is done
+#define COST_POOL_CALLS "pool_calls"     // to allocate from a pool that holds memory, and free again
+#define COST_MANAGED_BYTE "managed_byte" // for a kernel to fault managed memory in

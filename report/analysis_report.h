@@ -1,0 +1,14 @@
+// Prints an analysis. With `lists_all`, the verdicts on all waits and copies follow the findings.
+#pragma once
+
+#include <stdio.h>
+
+#include "analyzer/analysis.h"
+
+struct report_options {
+    bool lists_all;
+    const char *recording_option; // " -i FILE" for the commands that it suggests, or ""
+};
+
+void report_analysis_text(FILE *out, struct analysis *analysis, const struct report_options *options);
+void report_analysis_json(FILE *out, struct analysis *analysis, const struct report_options *options);

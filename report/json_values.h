@@ -1,0 +1,19 @@
+// What the JSON reports share. docs/commands.md lists their fields.
+#pragma once
+
+#include <stdio.h>
+
+#include <jansson.h>
+
+#include "store/recording.h"
+
+enum { JSON_REPORT_VERSION = 1 };
+
+// Null for NULL. Bytes that are not UTF-8 are taken to be Latin-1.
+json_t *json_text(const char *text);
+
+json_t *json_frame(const struct recording *recording, const struct frame *frame);
+json_t *json_texts(const string_array *texts);
+
+// Prints the value and releases it.
+void json_print(FILE *out, json_t *value);
