@@ -98,11 +98,29 @@ static void follow_cuda_event(struct ordering *ordering, uint32_t index, const f
     }
 }
 
+// An operation orders the legacy stream with the blocking ones. If it may be removed, nothing else can count on
+// that, and it is booked as a wait, which stays if anything relies on it.
+static void book_order_as_wait(struct ordering *ordering, uint32_t index, const frontier *earlier)
+{
+    if (earlier->count > 1 || (earlier->count == 1 && earlier->items[0].stream != ordering->recording->events.items[index].stream))
+        wait_ledger_add(ordering->ledger, index, earlier, WAIT_INCIDENTAL);
+}
+
+static const frontier *prepare(struct ordering *ordering, uint32_t index)
+{
+    uint32_t stream = ordering->recording->events.items[index].stream;
+    if (!ordering->copy_may_go[index])
+        return stream_order_prepare(ordering->order, stream);
+    return stream_order_implied(ordering->order, stream);
+}
+
 static void add_stream_operation(struct ordering *ordering, uint32_t index)
 {
     const struct event *event = &ordering->recording->events.items[index];
-    const frontier *earlier = stream_order_prepare(ordering->order, event->stream);
+    const frontier *earlier = prepare(ordering, index);
     conflicts_stream_operation(ordering->conflicts, index, earlier);
+    if (ordering->copy_may_go[index])
+        book_order_as_wait(ordering, index, earlier);
     if (event->operation == OP_EVENT_RECORD || event->operation == OP_STREAM_JOIN)
         follow_cuda_event(ordering, index, earlier);
     if (event->operation == OP_COPY)

@@ -220,6 +220,7 @@ void stream_order_forget_destroyed(struct stream_order *order, uint32_t context)
 const frontier *stream_order_implied(struct stream_order *order, uint32_t stream)
 {
     order->answer.count = 0;
+    join(order, &order->answer, &order->streams[stream].done);
     join_implied(order, stream, &order->answer);
     return &order->answer;
 }

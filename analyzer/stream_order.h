@@ -41,5 +41,5 @@ const frontier *stream_order_of_context(struct stream_order *order, uint32_t con
 // Leaves the context's destroyed streams out of that from now on. Call it once a wait has covered them.
 void stream_order_forget_destroyed(struct stream_order *order, uint32_t context);
 
-// What an operation in this stream would follow, without adding one.
+// What an operation in this stream would follow, in its own stream too, without adding one.
 const frontier *stream_order_implied(struct stream_order *order, uint32_t stream);

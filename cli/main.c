@@ -13,7 +13,7 @@ static const struct command {
 } commands[] = {
     {"record", command_record, "run a program once, and record what it does with the GPU"},
     {"analyze", command_analyze, "list the waste in a recording, by what fixing it would save"},
-//    {"suggest", command_suggest, "describe each fix, or print the fixes as a diff"},
+    {"suggest", command_suggest, "describe each fix, or print the fixes as a diff"},
 };
 
 static void print_usage(FILE *out)

@@ -45,12 +45,12 @@ static void each_message_part(const struct msghdr *message, unsigned touch_flags
         each_part(message->msg_iov, (long)message->msg_iovlen, touch_flags);
 }
 
-// The driver prints what kernels passed to printf through the C library, during a wait.
-static void drains_to(const void *buffer, size_t bytes, const FILE *stream, const void *caller)
+// The driver prints what kernels passed to printf during a wait, and then flushes it.
+EXPORTED int fflush(FILE *stream)
 {
-    if (stream == stdout && loaded_modules_is_driver(caller))
+    if (stream != stderr && loaded_modules_is_driver(__builtin_return_address(0)))
         collector.print_count++;
-    drains(buffer, bytes);
+    return NEXT(fflush)(stream);
 }
 
 #define INTERPOSE(result, name, parameters, arguments, before) \
@@ -129,7 +129,7 @@ INTERPOSE(size_t, __fread_chk, (void *buffer, size_t room, size_t size, size_t c
 INTERPOSE(size_t, __fread_unlocked_chk, (void *buffer, size_t room, size_t size, size_t count, FILE *stream),
           (buffer, room, size, count, stream), fills(buffer, size * count))
 INTERPOSE(size_t, fwrite, (const void *buffer, size_t size, size_t count, FILE *stream),
-          (buffer, size, count, stream), drains_to(buffer, size * count, stream, __builtin_return_address(0)))
+          (buffer, size, count, stream), drains(buffer, size * count))
 INTERPOSE(size_t, fwrite_unlocked, (const void *buffer, size_t size, size_t count, FILE *stream),
           (buffer, size, count, stream), drains(buffer, size * count))
 // clang-format on

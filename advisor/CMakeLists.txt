@@ -1,0 +1,12 @@
+file(GLOB rewrites CONFIGURE_DEPENDS rewrites/*.c)
+cuadvise_layer(advisor
+    SOURCES annotate.c build_calls.c build_expressions.c build_statements.c builder.c clang_library.c clang_types.c
+            compile_flags.c diff.c effects.c gpu_usage.c id_set.c library_calls.c linker.c loops.c parser.c plan.c
+            points_to.c sites.c sources.c syntax.c text_edits.c wait_check.c ${rewrites}
+    USES analyzer
+    LIBRARIES ${CMAKE_DL_LIBS})
+target_include_directories(advisor SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_DATA_FOLDER})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/headers ${PROJECT_BINARY_DIR}/${CUADVISE_DATA_FOLDER}/headers SYMBOLIC)
+install(DIRECTORY headers DESTINATION ${CUADVISE_DATA_FOLDER})

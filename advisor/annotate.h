@@ -1,0 +1,15 @@
+// Adds to a function's tree what only its text shows: macros, directives, error paths and loop bounds.
+#pragma once
+
+#include "advisor/syntax.h"
+
+// A macro's invocation, as bytes of a source.
+struct expansion {
+    const struct source *source;
+    uint32_t start;
+    uint32_t end;
+};
+
+typedef ARRAY(struct expansion) expansion_array;
+
+void annotate_function(struct program *program, struct function *function, const expansion_array *expansions);

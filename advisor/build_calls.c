@@ -1,0 +1,159 @@
+#include "advisor/builder.h"
+
+#include <string.h>
+
+enum { STREAM_IN_CONFIGURATION = 3 };
+
+static bool is_method(CXCursor callee)
+{
+    bool is_member = callee.kind == CXCursor_CXXMethod || callee.kind == CXCursor_ConversionFunction || callee.kind == CXCursor_Destructor;
+    return is_member && !clang.CXXMethod_isStatic(callee);
+}
+
+// For an operator, the object is the first argument. Otherwise it is the base of the member that is called.
+static struct node *build_object(struct builder *builder, CXCursor call, bool is_operator)
+{
+    cursor_array parts = cursor_children(call);
+    cursor_array bases = !is_operator && parts.count > 0 ? cursor_children(parts.items[0]) : (cursor_array){0};
+    struct node *object = is_operator ? build(builder, clang.Cursor_getArgument(call, 0)) : NULL;
+    array_each (base, &bases) {
+        if (!object && clang.isExpression(base->kind))
+            object = build(builder, *base);
+    }
+    array_free(&bases);
+    array_free(&parts);
+    if (!object)
+        object = build_this(builder, call);
+    if (is_operator || !(object->flags & NODE_IS_POINTER))
+        object->flags |= NODE_BINDS_REFERENCE;
+    return object;
+}
+
+static void build_arguments(struct builder *builder, struct node *node, CXCursor call, CXCursor callee)
+{
+    CXType type = clang.getCursorType(callee);
+    int count = clang.Cursor_getNumArguments(call);
+    int first = 0;
+    if (is_method(callee)) {
+        first = starts_with(node->name, "operator") && count > clang.getNumArgTypes(type);
+        node->flags |= NODE_IS_METHOD_CALL;
+        node_append(node, build_object(builder, call, first));
+        node->first_child->flags |= clang.CXXMethod_isConst(callee) ? NODE_IS_CONST_ARGUMENT : 0;
+    }
+    for (int i = first; i < count; i++) {
+        CXType parameter = clang.getArgType(type, (unsigned)(i - first));
+        struct node *argument = build(builder, clang.Cursor_getArgument(call, (unsigned)i));
+        argument->flags &= ~(unsigned)NODE_BINDS_REFERENCE;
+        argument->flags |= type_is_reference(parameter) ? NODE_BINDS_REFERENCE : 0;
+        argument->flags |= type_protects_target(parameter) ? NODE_IS_CONST_ARGUMENT : 0;
+        node_append(node, argument);
+    }
+}
+
+// A launch gets two more children: all of its configuration but the stream, and the stream.
+static void build_configuration(struct builder *builder, struct node *node, CXCursor call)
+{
+    cursor_array parts = cursor_children(call);
+    array_each (part, &parts) {
+        const char *name = part->kind == CXCursor_CallExpr ? clang_take_string(&builder->scratch, clang.getCursorSpelling(*part)) : "";
+        if (!matches_any(name, "__cudaPushCallConfiguration cudaConfigureCall"))
+            continue;
+        struct node *shape = builder_node(builder, NODE_OTHER, *part);
+        for (unsigned i = 0; i < STREAM_IN_CONFIGURATION; i++)
+            node_append(shape, build(builder, clang.Cursor_getArgument(*part, i)));
+        node_append(node, shape);
+        node_append(node, build(builder, clang.Cursor_getArgument(*part, STREAM_IN_CONFIGURATION)));
+        node->flags |= NODE_IS_LAUNCH;
+    }
+    array_free(&parts);
+}
+
+static bool may_call_back(struct builder *builder, CXCursor call, CXCursor callee)
+{
+    bool is_member = is_method(callee) || callee.kind == CXCursor_Constructor;
+    bool hides = is_member && type_hides_calls(&builder->scratch, clang.getCursorType(clang.getCursorSemanticParent(callee)));
+    for (int i = 0; i < clang.Cursor_getNumArguments(call); i++) {
+        CXType type = clang.getCursorType(clang.Cursor_getArgument(call, (unsigned)i));
+        hides = hides || type_hides_calls(&builder->scratch, type);
+        builder->lambdas_escape |= strstr(clang_take_string(&builder->scratch, clang.getTypeSpelling(type)), "(lambda") != NULL;
+    }
+    return hides;
+}
+
+static const struct library_call *classify(struct builder *builder, const struct node *node, CXCursor call, CXCursor callee)
+{
+    CXFile file = NULL;
+    clang.getFileLocation(clang.getCursorLocation(callee), &file, NULL, NULL, NULL);
+    const char *usr = clang_take_string(&builder->scratch, clang.getCursorUSR(callee));
+    const struct library_call *row = library_call_find(node->name, usr, clang_take_string(&builder->scratch, clang.getFileName(file)));
+    bool is_of_cpp = strstr(usr, "@N@") || matches_any(node->name, "qsort bsearch atexit");
+    bool calls_back = is_of_cpp && may_call_back(builder, call, callee);
+    if (calls_back && row->class == CALL_PLAIN)
+        return library_call_of_class(CALL_BARRIER);
+    return callee.kind == CXCursor_Constructor && row->class == CALL_PLAIN && !is_of_cpp ? library_call_of_class(CALL_TRIVIAL_COPY) : row;
+}
+
+struct member_search {
+    struct builder *builder;
+    bool found;
+};
+
+static enum CXVisitorResult find_hiding_field(CXCursor field, CXClientData context)
+{
+    struct member_search *search = context;
+    cursor_array parts = cursor_children(field);
+    CXType type = clang.getCursorType(field);
+    array_each (part, &parts) // an initializer that could make a pointer
+        search->found |= clang.isExpression(part->kind) && part->kind != CXCursor_IntegerLiteral && part->kind != CXCursor_UnexposedExpr;
+    array_free(&parts);
+    search->found |= !(type_flags(&search->builder->scratch, type) & NODE_IS_POINTER) && type_hides_calls(&search->builder->scratch, type);
+    return CXVisit_Continue;
+}
+
+// What the compiler writes for a class copies its members, unless those have code of their own.
+static void make_implicit_member(struct builder *builder, struct node *node, CXCursor callee)
+{
+    struct member_search search = {builder, false};
+    clang.Type_visitFields(clang.getCursorType(clang.getCursorSemanticParent(callee)), find_hiding_field, &search);
+    if (search.found)
+        node->library = library_call_of_class(CALL_BARRIER);
+    else if (callee.kind == CXCursor_Constructor)
+        node->library = library_call_of_class(CALL_TRIVIAL_COPY);
+    else
+        node->kind = NODE_ASSIGN;
+}
+
+// A temporary's destructor runs at the end of the statement.
+static struct node *with_destructor(struct builder *builder, struct node *node, CXCursor call)
+{
+    bool makes_object = !(node->flags & NODE_RETURNS_REFERENCE) && node->kind == NODE_CALL;
+    if (makes_object && type_hides_destructor(&builder->scratch, clang.getCursorType(call)))
+        node->flags |= NODE_IS_SCOPE_EXIT;
+    return node;
+}
+
+struct node *build_call(struct builder *builder, CXCursor cursor)
+{
+    CXCursor callee = clang.getCursorReferenced(cursor);
+    struct node *node = builder_node(builder, NODE_CALL, cursor);
+    node->name = clang_take_string(&builder->program->arena, clang.getCursorSpelling(cursor));
+    bool is_known = callee.kind == CXCursor_FunctionDecl || callee.kind == CXCursor_CXXMethod || callee.kind == CXCursor_Constructor ||
+                    callee.kind == CXCursor_ConversionFunction || callee.kind == CXCursor_Destructor;
+    if (!is_known) {
+        node->library = library_call_of_class(CALL_UNKNOWN);
+        build_children(builder, node, cursor);
+        return node;
+    }
+    node->flags |= type_is_reference(clang.getCursorResultType(callee)) ? NODE_RETURNS_REFERENCE : 0;
+    build_arguments(builder, node, cursor, callee);
+    build_configuration(builder, node, cursor);
+    if (!cursor_is_users(callee) || starts_with(node->name, "__builtin_"))
+        node->library = classify(builder, node, cursor, callee);
+    else if (clang.CXXMethod_isDefaulted(callee))
+        make_implicit_member(builder, node, callee);
+    else if (clang.Cursor_isDynamicCall(cursor))
+        node->library = library_call_of_class(CALL_BARRIER);
+    else
+        node->callee = builder_function(builder, callee);
+    return with_destructor(builder, node, cursor);
+}

@@ -1,0 +1,180 @@
+// libclang 16 does not name operators, and the text cannot tell inside a macro. They are known by their operands
+// instead: a place that is only read is wrapped in an implicit conversion, so a bare one is being changed, or is
+// having its address taken.
+#include "advisor/builder.h"
+
+struct node *build_this(struct builder *builder, CXCursor cursor)
+{
+    struct node *node = builder_node(builder, NODE_NAME, cursor);
+    node->symbol = builder->function->this_pointer;
+    node->flags = NODE_IS_POINTER;
+    return node;
+}
+
+static bool is_function(enum CXCursorKind kind)
+{
+    return kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod;
+}
+
+static struct node *build_name(struct builder *builder, CXCursor cursor)
+{
+    CXCursor declaration = clang.getCursorReferenced(cursor);
+    bool is_variable = declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_ParmDecl;
+    struct node *node = builder_node(builder, is_variable ? NODE_NAME : NODE_OTHER, cursor);
+    if (is_variable)
+        node->symbol = builder_symbol(builder, declaration);
+    else if (is_function(declaration.kind) && cursor_is_users(declaration))
+        builder_function(builder, declaration)->has_hidden_callers = true;
+    else if (!is_function(declaration.kind) && declaration.kind != CXCursor_EnumConstantDecl)
+        node->kind = NODE_OPAQUE; // a structured binding, or a name that depends on a generic lambda's parameter
+    return node;
+}
+
+// threadIdx.x and its like are members of nothing.
+static struct node *build_member(struct builder *builder, CXCursor cursor)
+{
+    CXCursor member = clang.getCursorReferenced(cursor);
+    if (member.kind == CXCursor_VarDecl)
+        return build_name(builder, cursor);
+    struct node *node = builder_node(builder, member.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_OTHER, cursor);
+    if (node->kind != NODE_MEMBER)
+        return node;
+    node->symbol = builder_symbol(builder, member);
+    build_children(builder, node, cursor);
+    if (!node->first_child)
+        node_append(node, build_this(builder, cursor));
+    return node;
+}
+
+static bool is_bare_place(CXCursor cursor, const struct node *node)
+{
+    while (cursor.kind == CXCursor_ParenExpr || cursor.kind == CXCursor_CStyleCastExpr ||
+           (cursor.kind >= CXCursor_CXXStaticCastExpr && cursor.kind <= CXCursor_CXXConstCastExpr)) {
+        cursor_array inner = cursor_children(cursor);
+        bool has_operand = inner.count > 0 && node->first_child;
+        cursor = has_operand ? *array_last(&inner) : cursor;
+        array_free(&inner);
+        if (!has_operand)
+            return false;
+        node = node->first_child;
+    }
+    if (cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_CXXThisExpr)
+        return false;
+    return node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ||
+           node->flags & NODE_RETURNS_REFERENCE || (node->kind == NODE_CHOICE && node->flags & NODE_BINDS_REFERENCE);
+}
+
+static struct node *build_operator(struct builder *builder, CXCursor cursor)
+{
+    bool is_unary = cursor.kind == CXCursor_UnaryOperator;
+    struct node *node = builder_node(builder, is_unary ? NODE_OTHER : NODE_BINARY, cursor);
+    cursor_array operands = cursor_children(cursor);
+    build_children(builder, node, cursor);
+    if (operands.count > 0 && node->first_child) {
+        CXType type = clang.getCursorType(cursor);
+        CXType operand_type = clang.getCursorType(operands.items[0]);
+        if (is_unary && type_is_pointer_to(type, operand_type))
+            node->kind = NODE_ADDRESS;
+        else if (is_unary && type_is_pointer_to(operand_type, type))
+            node->kind = NODE_DEREFERENCE;
+        else if (cursor.kind == CXCursor_CompoundAssignOperator || is_bare_place(operands.items[0], node->first_child))
+            node->kind = NODE_ASSIGN;
+    }
+    array_free(&operands);
+    return node;
+}
+
+// A choice between two places is a place.
+static struct node *build_choice(struct builder *builder, CXCursor cursor)
+{
+    struct node *node = builder_node(builder, NODE_CHOICE, cursor);
+    cursor_array operands = cursor_children(cursor);
+    build_children(builder, node, cursor);
+    if (operands.count == 3 && node_child(node, 1) && is_bare_place(operands.items[1], node_child(node, 1)))
+        node->flags |= NODE_BINDS_REFERENCE;
+    array_free(&operands);
+    return node;
+}
+
+static struct node *build_plain(struct builder *builder, CXCursor cursor)
+{
+    struct node *node = builder_node(builder, NODE_OTHER, cursor);
+    build_children(builder, node, cursor);
+    if (cursor.kind == CXCursor_ArraySubscriptExpr)
+        node->kind = NODE_DEREFERENCE;
+    else if (cursor.kind == CXCursor_CXXNewExpr)
+        node->kind = NODE_NEW;
+    else if (cursor.kind == CXCursor_CXXThrowExpr)
+        node->kind = NODE_THROW;
+    else if (cursor.kind != CXCursor_InitListExpr && node->first_child && !node->first_child->next)
+        node->kind = NODE_CONVERT;
+    return node;
+}
+
+static struct node *build_delete(struct builder *builder, CXCursor cursor)
+{
+    struct node *node = builder_node(builder, NODE_CALL, cursor);
+    cursor_array operands = cursor_children(cursor);
+    bool hides = operands.count == 0 || type_hides_destructor(&builder->scratch, clang.getPointeeType(clang.getCursorType(operands.items[0])));
+    node->name = "delete";
+    node->library = hides ? library_call_of_class(CALL_BARRIER) : library_call_find("free", "", "");
+    build_children(builder, node, cursor);
+    array_free(&operands);
+    return node;
+}
+
+static struct node *build_by_kind(struct builder *builder, CXCursor cursor)
+{
+    switch (cursor.kind) {
+    case CXCursor_DeclRefExpr:
+        return build_name(builder, cursor);
+    case CXCursor_MemberRefExpr:
+        return build_member(builder, cursor);
+    case CXCursor_CXXThisExpr:
+        return build_this(builder, cursor);
+    case CXCursor_CallExpr:
+        return build_call(builder, cursor);
+    case CXCursor_UnaryOperator:
+    case CXCursor_BinaryOperator:
+    case CXCursor_CompoundAssignOperator:
+        return build_operator(builder, cursor);
+    case CXCursor_ConditionalOperator:
+        return build_choice(builder, cursor);
+    case CXCursor_CXXDeleteExpr:
+        return build_delete(builder, cursor);
+    case CXCursor_LambdaExpr:
+        builder_function(builder, cursor);
+        return builder_node(builder, NODE_OTHER, cursor);
+    case CXCursor_UnaryExpr: // sizeof does not evaluate its operand
+        return builder_node(builder, NODE_OTHER, cursor);
+    default:
+        return build_plain(builder, cursor);
+    }
+}
+
+// The only pointers that library functions take by default are null ones.
+static void evaluate(struct node *node, CXCursor cursor)
+{
+    enum CXTypeKind type = clang.getCanonicalType(clang.getCursorType(cursor)).kind;
+    bool is_null = cursor.kind == CXCursor_CXXNullPtrLiteralExpr || cursor.kind == CXCursor_GNUNullExpr;
+    bool is_default_argument = cursor.kind == CXCursor_UnexposedExpr && !node->first_child && node->end == 0 && type == CXType_Pointer;
+    if (is_null || is_default_argument)
+        node->flags |= NODE_IS_CONSTANT;
+    bool is_integer = type == CXType_Enum || (type >= CXType_Bool && type <= CXType_LongLong);
+    if (!is_integer || node->kind == NODE_CALL || node->kind == NODE_ASSIGN)
+        return;
+    CXEvalResult result = clang.Cursor_Evaluate(cursor);
+    if (result && clang.EvalResult_getKind(result) == CXEval_Int) {
+        node->flags |= NODE_IS_CONSTANT;
+        node->value = clang.EvalResult_getAsLongLong(result);
+    }
+    if (result)
+        clang.EvalResult_dispose(result);
+}
+
+struct node *build_expression(struct builder *builder, CXCursor cursor)
+{
+    struct node *node = build_by_kind(builder, cursor);
+    evaluate(node, cursor);
+    return node;
+}

@@ -1,0 +1,168 @@
+#include "advisor/builder.h"
+
+#include <string.h>
+
+void node_append(struct node *parent, struct node *child)
+{
+    struct node **link = &parent->first_child;
+    while (*link)
+        link = &(*link)->next;
+    *link = child;
+    child->parent = parent;
+}
+
+// A node from another file, as a default argument may be, is given no text.
+struct node *builder_node(struct builder *builder, enum node_kind kind, CXCursor cursor)
+{
+    struct node *node = arena_allocate(&builder->program->arena, 1, sizeof *node);
+    *node = (struct node){.kind = kind, .number = builder->program->node_count++, .function = builder->function};
+    CXSourceRange extent = clang.getCursorExtent(cursor);
+    CXFile first_file = NULL;
+    CXFile last_file = NULL;
+    clang.getFileLocation(clang.getRangeStart(extent), &first_file, NULL, NULL, &node->start);
+    clang.getFileLocation(clang.getRangeEnd(extent), &last_file, NULL, NULL, &node->end);
+    if (first_file != builder->file || last_file != builder->file || node->start > node->end) {
+        node->start = 0;
+        node->end = 0;
+    }
+    if (clang.isExpression(cursor.kind))
+        node->flags = type_flags(&builder->scratch, clang.getCursorType(cursor));
+    return node;
+}
+
+static uint64_t key_of(struct builder *builder, CXCursor cursor)
+{
+    const char *usr = clang_take_string(&builder->scratch, clang.getCursorUSR(cursor));
+    if (usr[0] != '\0')
+        return hash_string(usr);
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang.getFileLocation(clang.getCursorLocation(cursor), &file, NULL, NULL, &offset);
+    uint64_t place = hash_pair(hash_string(clang_take_string(&builder->scratch, clang.getFileName(file))), offset);
+    return hash_pair(place, builder->function ? builder->function->number : 0);
+}
+
+static struct symbol *new_symbol(struct builder *builder, const char *name, struct function *owner)
+{
+    struct program *program = builder->program;
+    struct symbol *symbol = arena_allocate(&program->arena, 1, sizeof *symbol);
+    *symbol = (struct symbol){.name = name, .number = (uint32_t)program->symbols.count, .owner = owner};
+    array_push(&program->symbols, symbol);
+    return symbol;
+}
+
+struct symbol *builder_symbol(struct builder *builder, CXCursor declaration)
+{
+    struct program *program = builder->program;
+    uint64_t key = key_of(builder, declaration);
+    uint32_t number = map_get(&builder->symbol_numbers, key);
+    if (number != 0) {
+        struct symbol *known = program->symbols.items[number - 1];
+        known->is_captured |= known->owner && known->owner != builder->function;
+        return known;
+    }
+    bool is_field = declaration.kind == CXCursor_FieldDecl;
+    bool is_local = !is_field && clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
+    struct symbol *symbol = new_symbol(builder, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)),
+                                       is_local ? builder->function : NULL);
+    symbol->is_field = is_field;
+    symbol->is_constant = !is_field && clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
+    symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
+    symbol->is_reference = type_is_reference(clang.getCursorType(declaration));
+    symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External && cursor_is_users(declaration);
+    map_put(&builder->symbol_numbers, key, symbol->number + 1);
+    return symbol;
+}
+
+static struct function *new_function(struct builder *builder, CXCursor declaration)
+{
+    struct program *program = builder->program;
+    struct function *function = arena_allocate(&program->arena, 1, sizeof *function);
+    function->name = clang_take_string(&program->arena, clang.getCursorSpelling(declaration));
+    function->number = (uint32_t)program->functions.count;
+    function->is_main = declaration.kind == CXCursor_FunctionDecl && same_string(function->name, "main");
+    function->is_external = clang.getCursorLinkage(declaration) == CXLinkage_External;
+    function->is_destructor = declaration.kind == CXCursor_Destructor;
+    function->is_lambda = declaration.kind == CXCursor_LambdaExpr || same_string(function->name, "operator()");
+    function->has_hidden_callers = clang.CXXMethod_isVirtual(declaration);
+    function->this_pointer = new_symbol(builder, "this", function);
+    function->this_pointer->is_parameter = true;
+    function->result = new_symbol(builder, "the result", NULL);
+    function->result->is_reference = type_is_reference(clang.getCursorResultType(declaration));
+    array_push(&program->functions, function);
+    return function;
+}
+
+struct function *builder_function(struct builder *builder, CXCursor declaration)
+{
+    bool is_own_definition = declaration.kind == CXCursor_LambdaExpr || declaration.kind == CXCursor_VarDecl;
+    uint64_t key = hash_pair(key_of(builder, declaration), 0);
+    uint32_t number = map_get(&builder->function_numbers, key);
+    struct function *function = number != 0 ? builder->program->functions.items[number - 1] : new_function(builder, declaration);
+    map_put(&builder->function_numbers, key, function->number + 1);
+    CXCursor definition = is_own_definition ? declaration : clang.getCursorDefinition(declaration);
+    if (!function->body && !clang.Cursor_isNull(definition) && !map_get(&builder->queued, key)) {
+        map_put(&builder->queued, key, 1);
+        array_push(&builder->pending, (struct pending_function){function, definition});
+    }
+    return function;
+}
+
+// A member's initializer is an assignment to that member.
+static struct node *build_initializer(struct builder *builder, CXCursor member, CXCursor value)
+{
+    struct node *assignment = builder_node(builder, NODE_ASSIGN, value);
+    struct node *field = builder_node(builder, NODE_MEMBER, member);
+    field->symbol = builder_symbol(builder, clang.getCursorReferenced(member));
+    node_append(field, build_this(builder, member));
+    node_append(assignment, field);
+    node_append(assignment, build(builder, value));
+    if (field->symbol->is_reference)
+        assignment->flags |= NODE_BINDS_REFERENCE;
+    return assignment;
+}
+
+static void build_parts(struct builder *builder, struct node *body, CXCursor definition)
+{
+    struct function *function = builder->function;
+    cursor_array parts = cursor_children(definition);
+    for (size_t i = 0; i < parts.count; i++) {
+        CXCursor part = parts.items[i];
+        if (part.kind == CXCursor_ParmDecl) {
+            struct symbol *parameter = builder_symbol(builder, part);
+            array_push(&function->parameters, parameter);
+        } else if (part.kind == CXCursor_MemberRef && i + 1 < parts.count && clang.isExpression(parts.items[i + 1].kind)) {
+            node_append(body, build_initializer(builder, part, parts.items[++i]));
+        } else if (clang.isStatement(part.kind) || (clang.isExpression(part.kind) && definition.kind == CXCursor_Constructor)) {
+            node_append(body, build(builder, part));
+        }
+    }
+    array_free(&parts);
+}
+
+// A global variable's initializer is built as a function of its own.
+static void build_function(struct builder *builder, struct pending_function pending)
+{
+    struct function *function = pending.function;
+    clang.getFileLocation(clang.getCursorLocation(pending.definition), &builder->file, NULL, NULL, NULL);
+    function->source = sources_open(builder->program->sources, clang_take_string(&builder->scratch, clang.getFileName(builder->file)));
+    function->is_c = builder->is_c;
+    if (!function->source)
+        return;
+    builder->function = function;
+    function->body = builder_node(builder, NODE_OTHER, pending.definition);
+    function->body->flags = 0;
+    if (pending.definition.kind == CXCursor_VarDecl) {
+        function->is_live = true;
+        node_append(function->body, build_declaration(builder, pending.definition));
+    } else {
+        build_parts(builder, function->body, pending.definition);
+    }
+    builder->function = NULL;
+}
+
+void builder_build_pending(struct builder *builder)
+{
+    for (size_t i = 0; i < builder->pending.count; i++)
+        build_function(builder, builder->pending.items[i]);
+}

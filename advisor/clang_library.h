@@ -1,0 +1,39 @@
+// libclang, loaded at run time: the newest version from 14 on that the machine has.
+#pragma once
+
+#include <clang-c/Index.h>
+
+#include "support/arena.h"
+#include "support/error.h"
+
+#define LIBCLANG_PATH_VARIABLE "CUADVISE_LIBCLANG"
+
+// clang-format off
+#define CLANG_FUNCTIONS(X) \
+    X(createIndex) X(disposeIndex) X(parseTranslationUnit) X(disposeTranslationUnit) X(getTranslationUnitCursor) \
+    X(getNumDiagnostics) X(getDiagnostic) X(disposeDiagnostic) X(getDiagnosticSeverity) X(getDiagnosticLocation) \
+    X(getDiagnosticSpelling) X(getCString) X(disposeString) X(visitChildren) X(getCursorSpelling) X(getCursorUSR) \
+    X(getCursorExtent) X(getCursorLocation) X(getRangeStart) X(getRangeEnd) X(getFileLocation) X(getFileName) \
+    X(Location_isInSystemHeader) X(getCursorReferenced) X(getCursorDefinition) X(isCursorDefinition) \
+    X(Cursor_isNull) X(getCursorSemanticParent) X(getCursorLinkage) X(Cursor_hasVarDeclGlobalStorage) \
+    X(Cursor_getVarDeclInitializer) X(Cursor_getNumArguments) X(Cursor_getArgument) X(Cursor_isDynamicCall) \
+    X(CXXMethod_isVirtual) X(CXXMethod_isConst) X(CXXMethod_isStatic) X(CXXMethod_isDefaulted) X(isExpression) \
+    X(isStatement) X(getCursorType) X(getCursorResultType) X(getCanonicalType) X(getPointeeType) \
+    X(getArrayElementType) X(getTypeSpelling) X(getTypeDeclaration) X(getArgType) X(getNumArgTypes) X(equalTypes) \
+    X(isConstQualifiedType) X(Type_getNumTemplateArguments) X(Type_getTemplateArgumentAsType) X(Type_visitFields) \
+    X(getSpecializedCursorTemplate) X(Cursor_Evaluate) X(EvalResult_getKind) X(EvalResult_getAsLongLong) \
+    X(EvalResult_dispose)
+// clang-format on
+
+#define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name; // NOLINT(bugprone-macro-parentheses)
+
+extern struct clang_functions {
+    CLANG_FUNCTIONS(DECLARE_CLANG_POINTER)
+    char resource_folder[4096]; // holds clang's own headers, without which almost every call is lost
+} clang;
+
+// Loads it once for the process.
+bool clang_library_load(struct error *error);
+
+// Copies a string into the arena, and disposes of it.
+const char *clang_take_string(struct arena *arena, CXString string);

@@ -1,0 +1,106 @@
+#include "advisor/gpu_usage.h"
+
+bool call_gives_gpu_work(const struct node *call)
+{
+    return call->flags & NODE_IS_LAUNCH || node_calls(call, CALL_COPY) || node_calls(call, CALL_MEMSET) || node_calls(call, CALL_STREAM_MARK);
+}
+
+static bool is_in_loop(const struct node *node)
+{
+    while (node && node->kind != NODE_LOOP)
+        node = node->parent;
+    return node != NULL;
+}
+
+// It is a local variable or a parameter that is set at most once, by a call outside any loop.
+const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, const struct node *call)
+{
+    const struct node *stream = node_stream(call);
+    const struct symbol *variable = stream && stream->kind == NODE_NAME ? stream->symbol : NULL;
+    if (!variable || variable->owner != call->function || variable->is_reference)
+        return NULL;
+    uint32_t object = points_to_object_of(variable);
+    const struct node *body = call->function->body;
+    int changes = variable->is_parameter;
+    for (const struct node *node = body; node; node = node_following(node, body)) {
+        struct effects own = {0};
+        const char *name;
+        if (node->kind == NODE_CALL || node->kind == NODE_ASSIGN || (node->kind == NODE_DECLARE && node->first_child))
+            effects_add_own(effects, node, &own);
+        if (effects_change(effects, &own, &(id_set){&object, 1, 1}, &name))
+            changes += 1 + is_in_loop(node);
+        effects_free(&own);
+    }
+    return changes <= 1 ? variable : NULL;
+}
+
+static void note_stream(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call, bool *has_several)
+{
+    const struct node *stream = node_stream(call);
+    const struct symbol *variable = gpu_usage_stream_variable(effects, call);
+    if (!stream) {
+        usage->uses_legacy_stream = true;
+        return;
+    }
+    *has_several |= !variable || !call->function->is_main || (usage->only_stream && usage->only_stream != variable);
+    usage->only_stream = variable;
+    usage->has_side_streams |= (stream->flags & NODE_IS_CONSTANT) != 0; // cudaStreamPerThread
+}
+
+// A blocking copy has finished with the host's end when it returns.
+static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call, bool is_opaque)
+{
+    struct effects own = {0};
+    effects_add_own(effects, call, &own);
+    if (is_opaque) {
+        points_to_close(effects->points_to, &own.sets[HOST_READS]);
+        id_set_add_all(&usage->writes, &own.sets[HOST_READS]);
+    } else if (call->flags & NODE_IS_LAUNCH || call->library->is_async) {
+        id_set_add_all(&usage->reads, &own.sets[DEVICE_READS]);
+        id_set_add_all(&usage->writes, &own.sets[DEVICE_WRITES]);
+    }
+    if (call->flags & NODE_IS_LAUNCH && own.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
+        id_set_add(&usage->writes, OBJECT_UNKNOWN);
+    usage->prints |= call->flags & NODE_IS_LAUNCH && own.flags & (EFFECT_DEVICE_OUTPUT | EFFECT_UNKNOWN | EFFECT_HIDDEN);
+    effects_free(&own);
+}
+
+static void note_new_stream(struct gpu_usage *usage, const struct node *call)
+{
+    const struct node *flags = node_child(call, call->library->flags - 1);
+    usage->has_side_streams = true;
+    usage->has_non_blocking_streams |= flags && !(flags->flags & NODE_IS_CONSTANT && flags->value == 0);
+}
+
+void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects, const struct recording *recording)
+{
+    *usage = (struct gpu_usage){0};
+    bool has_several = false;
+    bool is_open = !effects->program->is_whole;
+    array_each (entry, &effects->program->calls) {
+        const struct node *call = *entry;
+        bool is_opaque = node_calls(call, CALL_UNKNOWN) || node_calls(call, CALL_BARRIER);
+        is_open |= node_calls(call, CALL_UNKNOWN);
+        has_several |= is_opaque;
+        if (node_calls(call, CALL_STREAM_CREATE))
+            note_new_stream(usage, call);
+        if (call_gives_gpu_work(call))
+            note_stream(usage, effects, call, &has_several);
+        if (is_opaque || call_gives_gpu_work(call))
+            note_memory(usage, effects, call, is_opaque);
+    }
+    size_t legacy_streams = 0;
+    array_each (stream, &recording->streams)
+        legacy_streams += stream->kind == STREAM_LEGACY;
+    is_open |= !usage->has_side_streams && legacy_streams < recording->streams.count;
+    is_open |= usage->uses_legacy_stream && legacy_streams == 1; // only the blank
+    usage->has_side_streams |= is_open;
+    usage->has_non_blocking_streams |= is_open;
+    usage->only_stream = has_several || is_open ? NULL : usage->only_stream;
+}
+
+void gpu_usage_free(struct gpu_usage *usage)
+{
+    array_free(&usage->reads);
+    array_free(&usage->writes);
+}

@@ -1,0 +1,1 @@
+// Clang's CUDA wrapper includes this header, which the toolkit no longer has.

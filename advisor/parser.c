@@ -1,0 +1,148 @@
+#include "advisor/parser.h"
+
+#include "advisor/annotate.h"
+#include "advisor/builder.h"
+#include "advisor/linker.h"
+#include "support/path.h"
+
+struct unit {
+    struct builder *builder;
+    expansion_array expansions;
+};
+
+static struct source *source_at(struct builder *builder, CXSourceLocation location, uint32_t *offset)
+{
+    CXFile file = NULL;
+    clang.getFileLocation(location, &file, NULL, NULL, offset);
+    return file ? sources_open(builder->program->sources, clang_take_string(&builder->scratch, clang.getFileName(file))) : NULL;
+}
+
+static void add_expansion(struct unit *unit, CXCursor cursor)
+{
+    struct expansion expansion = {0};
+    CXSourceRange extent = clang.getCursorExtent(cursor);
+    expansion.source = source_at(unit->builder, clang.getRangeStart(extent), &expansion.start);
+    clang.getFileLocation(clang.getRangeEnd(extent), NULL, NULL, NULL, &expansion.end);
+    array_push(&unit->expansions, expansion);
+}
+
+// Templates are built when a call names an instance.
+static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent, CXClientData context)
+{
+    (void)parent;
+    struct unit *unit = context;
+    if (!cursor_is_users(cursor))
+        return CXChildVisit_Continue;
+    switch (cursor.kind) {
+    case CXCursor_MacroExpansion:
+        add_expansion(unit, cursor);
+        return CXChildVisit_Continue;
+    case CXCursor_VarDecl:
+        if (!clang.Cursor_isNull(clang.Cursor_getVarDeclInitializer(cursor)))
+            builder_function(unit->builder, cursor);
+        return CXChildVisit_Continue;
+    case CXCursor_FunctionDecl:
+    case CXCursor_CXXMethod:
+    case CXCursor_Constructor:
+    case CXCursor_Destructor:
+    case CXCursor_ConversionFunction:
+        if (clang.isCursorDefinition(cursor) && clang.getCursorSemanticParent(cursor).kind != CXCursor_ClassTemplate)
+            builder_function(unit->builder, cursor);
+        return CXChildVisit_Continue;
+    case CXCursor_Namespace:
+    case CXCursor_LinkageSpec:
+    case CXCursor_UnexposedDecl:
+    case CXCursor_StructDecl:
+    case CXCursor_ClassDecl:
+    case CXCursor_UnionDecl:
+        return CXChildVisit_Recurse;
+    default:
+        return CXChildVisit_Continue;
+    }
+}
+
+// An error outside the functions, such as a missing header or type, can drop statements from any of them.
+static void blame(struct builder *builder, const struct source *source, uint32_t offset, const char *message)
+{
+    bool is_in_function = false;
+    array_each (pending, &builder->pending) {
+        struct function *function = pending->function;
+        if (function->body && function->source == source && function->body->start <= offset && offset < function->body->end &&
+            pending->definition.kind != CXCursor_VarDecl) {
+            function->parse_error = function->parse_error ? function->parse_error : message;
+            is_in_function = true;
+        }
+    }
+    for (size_t i = 0; !is_in_function && i < builder->pending.count; i++) {
+        struct function *function = builder->pending.items[i].function;
+        function->parse_error = function->parse_error ? function->parse_error : message;
+    }
+}
+
+// Clang does not understand all of a newer toolkit's headers, and that does no harm.
+static void read_diagnostics(struct builder *builder, CXTranslationUnit parsed)
+{
+    for (unsigned i = 0; i < clang.getNumDiagnostics(parsed); i++) {
+        CXDiagnostic diagnostic = clang.getDiagnostic(parsed, i);
+        enum CXDiagnosticSeverity severity = clang.getDiagnosticSeverity(diagnostic);
+        CXSourceLocation location = clang.getDiagnosticLocation(diagnostic);
+        if (severity == CXDiagnostic_Fatal || (severity == CXDiagnostic_Error && !clang.Location_isInSystemHeader(location))) {
+            uint32_t offset = 0;
+            const struct source *source = source_at(builder, location, &offset);
+            const char *message = arena_format(&builder->program->arena, "%s:%u: %s", source ? path_name(source->path) : "flags",
+                                               source ? source_line_at(source, offset) : 0,
+                                               clang_take_string(&builder->scratch, clang.getDiagnosticSpelling(diagnostic)));
+            blame(builder, severity == CXDiagnostic_Fatal ? NULL : source, offset, message);
+        }
+        clang.disposeDiagnostic(diagnostic);
+    }
+}
+
+static void build_unit(struct builder *builder, CXTranslationUnit parsed)
+{
+    struct unit unit = {.builder = builder};
+    clang.visitChildren(clang.getTranslationUnitCursor(parsed), visit_declaration, &unit);
+    builder_build_pending(builder);
+    read_diagnostics(builder, parsed);
+    array_each (pending, &builder->pending) {
+        if (pending->function->body)
+            annotate_function(builder->program, pending->function, &unit.expansions);
+    }
+    array_free(&unit.expansions);
+}
+
+static void parse_unit(struct builder *builder, CXIndex index, struct source *source, const struct parse_settings *settings)
+{
+    string_array flags = {0};
+    compile_flags_for(&builder->scratch, settings, builder->program->sources, source, &flags);
+    CXTranslationUnit parsed = clang.parseTranslationUnit(index, source->path, flags.items, (int)flags.count, NULL, 0,
+                                                          CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
+    builder->is_c = ends_with(source->path, ".c");
+    if (parsed) {
+        build_unit(builder, parsed);
+        clang.disposeTranslationUnit(parsed);
+    } else if (!source->problem) {
+        source->problem = arena_format(&builder->program->arena, "libclang cannot read %s: check the flags after --", source->path);
+    }
+    array_free(&flags);
+    array_free(&builder->pending);
+    map_free(&builder->queued);
+    arena_free(&builder->scratch);
+}
+
+bool parse_program(struct program *program, struct sources *sources, const source_array *units,
+                   const struct recording *recording, const struct parse_settings *settings, struct error *error)
+{
+    *program = (struct program){.sources = sources};
+    if (!clang_library_load(error))
+        return false;
+    struct builder builder = {.program = program};
+    CXIndex index = clang.createIndex(0, 0);
+    array_each (unit, units)
+        parse_unit(&builder, index, *unit, settings);
+    clang.disposeIndex(index);
+    link_program(program, recording, builder.lambdas_escape);
+    map_free(&builder.function_numbers);
+    map_free(&builder.symbol_numbers);
+    return true;
+}

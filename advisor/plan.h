@@ -1,0 +1,44 @@
+// Chooses an edit for each finding, so that all of them are right together.
+#pragma once
+
+#include "advisor/parser.h"
+#include "advisor/text_edits.h"
+#include "analyzer/analysis.h"
+
+struct plan_request {
+    const char *recording_path;
+    const bool *is_wanted; // for each finding, or NULL for all
+    bool allows_likely;
+    struct parse_settings settings;
+};
+
+enum fix_state {
+    FIX_NOT_WANTED,
+    FIX_ADVICE,    // there is no edit: `reason` says why
+    FIX_HELD_BACK, // there is one in the likely tier, which was not asked for
+    FIX_LIKELY,
+    FIX_SAFE,
+};
+
+struct fix {
+    enum fix_state state;
+    const char *action;     // what the edit does, if there is one
+    const char *reason;     // why there is no edit, or why it is not safe
+    const char *assumption; // what it rests on, unless it is safe
+    const struct finding *made_by; // another finding, if that one's edit fixes this one too
+    int64_t saving_ns;             // what it adds to the edits before it
+};
+
+struct plan {
+    struct arena arena;
+    const struct analysis *analysis;
+    struct fix *fixes; // for each finding
+    text_edit_list edits;
+    int64_t saving_ns;           // of exactly these edits, made together
+    int64_t held_back_saving_ns; // what the edits that were held back would add
+    struct sources sources;
+    struct program program;
+};
+
+void plan_make(struct plan *plan, const struct analysis *analysis, const struct plan_request *request);
+void plan_free(struct plan *plan);

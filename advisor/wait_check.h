@@ -1,0 +1,19 @@
+// Proves from the source that a wait is not needed: that on every path from it, through loops, calls and returns,
+// nothing relies on the GPU before a later wait covers the same work.
+#pragma once
+
+#include "advisor/gpu_usage.h"
+
+struct wait_question {
+    const struct node *statement; // which goes away
+    const struct node *call;      // the CUDA call in it that waits, or NULL if that lies in a helper
+    const struct node *loop;      // after which it comes again, or NULL
+    bool is_checked;              // its result is looked at, so that of the later wait has to be too
+};
+
+// Returns NULL if the wait is not needed, and otherwise why it may be. Takes accepted edits into account.
+const char *check_wait(struct arena *arena, struct effect_analysis *effects, const struct gpu_usage *usage,
+                       const struct wait_question *question);
+
+// Whether the program looks at a call's result.
+bool call_is_checked(const struct node *call);
