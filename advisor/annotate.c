@@ -50,8 +50,9 @@ static void insert_directive(struct program *program, struct node *block, uint32
     while (*link && (*link)->end <= offset)
         link = &(*link)->next;
     struct node *directive = arena_allocate(&program->arena, 1, sizeof *directive);
-    *directive = (struct node){NODE_OPAQUE, NODE_IS_DIRECTIVE, program->node_count++, offset, offset + 1, .function = block->function,
-                               .parent = block, .next = *link};
+    *directive =
+        (struct node){NODE_OPAQUE, NODE_IS_DIRECTIVE,           program->node_count++, offset,
+                      offset + 1,  .function = block->function, .parent = block,       .next = *link};
     *link = directive;
 }
 
@@ -65,7 +66,8 @@ static void mark_directives(struct program *program, struct function *function)
         if (*text != '#')
             continue;
         text += 1 + strspn(text + 1, " \t");
-        bool matters = starts_with(text, "pragma") ? matches_any(text, "pragma?omp* pragma?acc*") : matches_any(text, "if* el* endif* include*");
+        bool matters = starts_with(text, "pragma") ? matches_any(text, "pragma?omp* pragma?acc*")
+                                                   : matches_any(text, "if* el* endif* include*");
         struct node *block = matters ? innermost_block(function->body, offset, NULL) : NULL;
         if (block)
             insert_directive(program, block, offset);
@@ -100,8 +102,10 @@ static bool tests_for_failure(struct arena *arena, const struct node *condition)
     if (plain->kind != NODE_BINARY)
         return is_status(plain);
     const struct node *left = plain->first_child;
-    bool compares = left && ((is_status(left) && is_success(left->next)) || (is_success(left) && is_status(left->next)));
-    return compares && (condition->parent->flags & NODE_IN_MACRO || same_string(operator_of(arena, plain), "!="));
+    bool compares =
+        left && ((is_status(left) && is_success(left->next)) || (is_success(left) && is_status(left->next)));
+    return compares &&
+           (condition->parent->flags & NODE_IN_MACRO || same_string(operator_of(arena, plain), "!="));
 }
 
 static void mark_error_path(struct arena *arena, struct node *branch)
@@ -115,7 +119,8 @@ static void mark_error_path(struct arena *arena, struct node *branch)
 
 static bool holds(const char *relation, int64_t left, int64_t right)
 {
-    return (left < right && matches_any(relation, "< <= !=")) || (left > right && matches_any(relation, "> >= !=")) ||
+    return (left < right && matches_any(relation, "< <= !=")) ||
+           (left > right && matches_any(relation, "> >= !=")) ||
            (left == right && matches_any(relation, "<= >="));
 }
 
@@ -133,11 +138,13 @@ static void mark_if_always_runs(struct arena *arena, struct node *loop)
         counter = start->first_child->kind == NODE_NAME ? start->first_child->symbol : NULL;
         first_value = start->first_child->next;
     }
-    if (!counter || !first_value || start->next == loop->body || !condition || condition->kind != NODE_BINARY || !node_child(condition, 1))
+    if (!counter || !first_value || start->next == loop->body || !condition ||
+        condition->kind != NODE_BINARY || !node_child(condition, 1))
         return;
     const struct node *bound = node_child(condition, 1);
-    if (node_without_conversions(condition->first_child)->symbol == counter && first_value->flags & bound->flags & NODE_IS_CONSTANT &&
-        first_value->value >= 0 && bound->value >= 0 && holds(operator_of(arena, condition), first_value->value, bound->value))
+    if (node_without_conversions(condition->first_child)->symbol == counter &&
+        first_value->flags & bound->flags & NODE_IS_CONSTANT && first_value->value >= 0 &&
+        bound->value >= 0 && holds(operator_of(arena, condition), first_value->value, bound->value))
         loop->flags |= NODE_ALWAYS_RUNS;
 }
 

@@ -2,11 +2,14 @@
 
 #include <string.h>
 
-enum { STREAM_IN_CONFIGURATION = 3 };
+enum {
+    STREAM_IN_CONFIGURATION = 3
+};
 
 static bool is_method(CXCursor callee)
 {
-    bool is_member = callee.kind == CXCursor_CXXMethod || callee.kind == CXCursor_ConversionFunction || callee.kind == CXCursor_Destructor;
+    bool is_member = callee.kind == CXCursor_CXXMethod || callee.kind == CXCursor_ConversionFunction ||
+                     callee.kind == CXCursor_Destructor;
     return is_member && !clang.CXXMethod_isStatic(callee);
 }
 
@@ -14,7 +17,8 @@ static bool is_method(CXCursor callee)
 static struct node *build_object(struct builder *builder, CXCursor call, bool is_operator)
 {
     cursor_array parts = cursor_children(call);
-    cursor_array bases = !is_operator && parts.count > 0 ? cursor_children(parts.items[0]) : (cursor_array){0};
+    cursor_array bases =
+        !is_operator && parts.count > 0 ? cursor_children(parts.items[0]) : (cursor_array){0};
     struct node *object = is_operator ? build(builder, clang.Cursor_getArgument(call, 0)) : NULL;
     array_each (base, &bases) {
         if (!object && clang.isExpression(base->kind))
@@ -55,7 +59,9 @@ static void build_configuration(struct builder *builder, struct node *node, CXCu
 {
     cursor_array parts = cursor_children(call);
     array_each (part, &parts) {
-        const char *name = part->kind == CXCursor_CallExpr ? clang_take_string(&builder->scratch, clang.getCursorSpelling(*part)) : "";
+        const char *name = part->kind == CXCursor_CallExpr
+                               ? clang_take_string(&builder->scratch, clang.getCursorSpelling(*part))
+                               : "";
         if (!matches_any(name, "__cudaPushCallConfiguration cudaConfigureCall"))
             continue;
         struct node *shape = builder_node(builder, NODE_OTHER, *part);
@@ -71,26 +77,32 @@ static void build_configuration(struct builder *builder, struct node *node, CXCu
 static bool may_call_back(struct builder *builder, CXCursor call, CXCursor callee)
 {
     bool is_member = is_method(callee) || callee.kind == CXCursor_Constructor;
-    bool hides = is_member && type_hides_calls(&builder->scratch, clang.getCursorType(clang.getCursorSemanticParent(callee)));
+    bool hides = is_member && type_hides_calls(&builder->scratch,
+                                               clang.getCursorType(clang.getCursorSemanticParent(callee)));
     for (int i = 0; i < clang.Cursor_getNumArguments(call); i++) {
         CXType type = clang.getCursorType(clang.Cursor_getArgument(call, (unsigned)i));
         hides = hides || type_hides_calls(&builder->scratch, type);
-        builder->lambdas_escape |= strstr(clang_take_string(&builder->scratch, clang.getTypeSpelling(type)), "(lambda") != NULL;
+        builder->lambdas_escape |=
+            strstr(clang_take_string(&builder->scratch, clang.getTypeSpelling(type)), "(lambda") != NULL;
     }
     return hides;
 }
 
-static const struct library_call *classify(struct builder *builder, const struct node *node, CXCursor call, CXCursor callee)
+static const struct library_call *classify(struct builder *builder, const struct node *node, CXCursor call,
+                                           CXCursor callee)
 {
     CXFile file = NULL;
     clang.getFileLocation(clang.getCursorLocation(callee), &file, NULL, NULL, NULL);
     const char *usr = clang_take_string(&builder->scratch, clang.getCursorUSR(callee));
-    const struct library_call *row = library_call_find(node->name, usr, clang_take_string(&builder->scratch, clang.getFileName(file)));
+    const struct library_call *row =
+        library_call_find(node->name, usr, clang_take_string(&builder->scratch, clang.getFileName(file)));
     bool is_of_cpp = strstr(usr, "@N@") || matches_any(node->name, "qsort bsearch atexit");
     bool calls_back = is_of_cpp && may_call_back(builder, call, callee);
     if (calls_back && row->class == CALL_PLAIN)
         return library_call_of_class(CALL_BARRIER);
-    return callee.kind == CXCursor_Constructor && row->class == CALL_PLAIN && !is_of_cpp ? library_call_of_class(CALL_TRIVIAL_COPY) : row;
+    return callee.kind == CXCursor_Constructor && row->class == CALL_PLAIN && !is_of_cpp
+               ? library_call_of_class(CALL_TRIVIAL_COPY)
+               : row;
 }
 
 struct member_search {
@@ -104,17 +116,28 @@ static enum CXVisitorResult find_hiding_field(CXCursor field, CXClientData conte
     cursor_array parts = cursor_children(field);
     CXType type = clang.getCursorType(field);
     array_each (part, &parts) // an initializer that could make a pointer
-        search->found |= clang.isExpression(part->kind) && part->kind != CXCursor_IntegerLiteral && part->kind != CXCursor_UnexposedExpr;
+        search->found |= clang.isExpression(part->kind) && part->kind != CXCursor_IntegerLiteral &&
+                         part->kind != CXCursor_UnexposedExpr;
     array_free(&parts);
-    search->found |= !(type_flags(&search->builder->scratch, type) & NODE_IS_POINTER) && type_hides_calls(&search->builder->scratch, type);
+    search->found |= !(type_flags(&search->builder->scratch, type) & NODE_IS_POINTER) &&
+                     type_hides_calls(&search->builder->scratch, type);
     return CXVisit_Continue;
+}
+
+// The C++ library's classes are left to the table of library calls.
+static bool is_written_by_compiler(struct builder *builder, CXCursor callee)
+{
+    return clang.CXXMethod_isDefaulted(callee) &&
+           (cursor_is_users(callee) ||
+            !starts_with(clang_take_string(&builder->scratch, clang.getCursorUSR(callee)), "c:@N@"));
 }
 
 // What the compiler writes for a class copies its members, unless those have code of their own.
 static void make_implicit_member(struct builder *builder, struct node *node, CXCursor callee)
 {
     struct member_search search = {builder, false};
-    clang.Type_visitFields(clang.getCursorType(clang.getCursorSemanticParent(callee)), find_hiding_field, &search);
+    clang.Type_visitFields(clang.getCursorType(clang.getCursorSemanticParent(callee)), find_hiding_field,
+                           &search);
     if (search.found)
         node->library = library_call_of_class(CALL_BARRIER);
     else if (callee.kind == CXCursor_Constructor)
@@ -137,8 +160,9 @@ struct node *build_call(struct builder *builder, CXCursor cursor)
     CXCursor callee = clang.getCursorReferenced(cursor);
     struct node *node = builder_node(builder, NODE_CALL, cursor);
     node->name = clang_take_string(&builder->program->arena, clang.getCursorSpelling(cursor));
-    bool is_known = callee.kind == CXCursor_FunctionDecl || callee.kind == CXCursor_CXXMethod || callee.kind == CXCursor_Constructor ||
-                    callee.kind == CXCursor_ConversionFunction || callee.kind == CXCursor_Destructor;
+    bool is_known = callee.kind == CXCursor_FunctionDecl || callee.kind == CXCursor_CXXMethod ||
+                    callee.kind == CXCursor_Constructor || callee.kind == CXCursor_ConversionFunction ||
+                    callee.kind == CXCursor_Destructor;
     if (!is_known) {
         node->library = library_call_of_class(CALL_UNKNOWN);
         build_children(builder, node, cursor);
@@ -147,10 +171,10 @@ struct node *build_call(struct builder *builder, CXCursor cursor)
     node->flags |= type_is_reference(clang.getCursorResultType(callee)) ? NODE_RETURNS_REFERENCE : 0;
     build_arguments(builder, node, cursor, callee);
     build_configuration(builder, node, cursor);
-    if (!cursor_is_users(callee) || starts_with(node->name, "__builtin_"))
-        node->library = classify(builder, node, cursor, callee);
-    else if (clang.CXXMethod_isDefaulted(callee))
+    if (is_written_by_compiler(builder, callee))
         make_implicit_member(builder, node, callee);
+    else if (!cursor_is_users(callee) || starts_with(node->name, "__builtin_"))
+        node->library = classify(builder, node, cursor, callee);
     else if (clang.Cursor_isDynamicCall(cursor))
         node->library = library_call_of_class(CALL_BARRIER);
     else

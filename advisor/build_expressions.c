@@ -1,6 +1,6 @@
-// libclang 16 does not name operators, and the text cannot tell inside a macro. They are known by their operands
-// instead: a place that is only read is wrapped in an implicit conversion, so a bare one is being changed, or is
-// having its address taken.
+// libclang 16 does not name operators, and the text cannot tell inside a macro. They are known by their
+// operands instead: a place that is only read is wrapped in an implicit conversion, so a bare one is being
+// changed, or is having its address taken.
 #include "advisor/builder.h"
 
 struct node *build_this(struct builder *builder, CXCursor cursor)
@@ -26,7 +26,8 @@ static struct node *build_name(struct builder *builder, CXCursor cursor)
     else if (is_function(declaration.kind) && cursor_is_users(declaration))
         builder_function(builder, declaration)->has_hidden_callers = true;
     else if (!is_function(declaration.kind) && declaration.kind != CXCursor_EnumConstantDecl)
-        node->kind = NODE_OPAQUE; // a structured binding, or a name that depends on a generic lambda's parameter
+        node->kind =
+            NODE_OPAQUE; // a structured binding, or a name that depends on a generic lambda's parameter
     return node;
 }
 
@@ -36,7 +37,8 @@ static struct node *build_member(struct builder *builder, CXCursor cursor)
     CXCursor member = clang.getCursorReferenced(cursor);
     if (member.kind == CXCursor_VarDecl)
         return build_name(builder, cursor);
-    struct node *node = builder_node(builder, member.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_OTHER, cursor);
+    struct node *node =
+        builder_node(builder, member.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_OTHER, cursor);
     if (node->kind != NODE_MEMBER)
         return node;
     node->symbol = builder_symbol(builder, member);
@@ -61,7 +63,8 @@ static bool is_bare_place(CXCursor cursor, const struct node *node)
     if (cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_CXXThisExpr)
         return false;
     return node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ||
-           node->flags & NODE_RETURNS_REFERENCE || (node->kind == NODE_CHOICE && node->flags & NODE_BINDS_REFERENCE);
+           node->flags & NODE_RETURNS_REFERENCE ||
+           (node->kind == NODE_CHOICE && node->flags & NODE_BINDS_REFERENCE);
 }
 
 static struct node *build_operator(struct builder *builder, CXCursor cursor)
@@ -77,7 +80,8 @@ static struct node *build_operator(struct builder *builder, CXCursor cursor)
             node->kind = NODE_ADDRESS;
         else if (is_unary && type_is_pointer_to(operand_type, type))
             node->kind = NODE_DEREFERENCE;
-        else if (cursor.kind == CXCursor_CompoundAssignOperator || is_bare_place(operands.items[0], node->first_child))
+        else if (cursor.kind == CXCursor_CompoundAssignOperator ||
+                 is_bare_place(operands.items[0], node->first_child))
             node->kind = NODE_ASSIGN;
     }
     array_free(&operands);
@@ -115,7 +119,9 @@ static struct node *build_delete(struct builder *builder, CXCursor cursor)
 {
     struct node *node = builder_node(builder, NODE_CALL, cursor);
     cursor_array operands = cursor_children(cursor);
-    bool hides = operands.count == 0 || type_hides_destructor(&builder->scratch, clang.getPointeeType(clang.getCursorType(operands.items[0])));
+    bool hides = operands.count == 0 ||
+                 type_hides_destructor(&builder->scratch,
+                                       clang.getPointeeType(clang.getCursorType(operands.items[0])));
     node->name = "delete";
     node->library = hides ? library_call_of_class(CALL_BARRIER) : library_call_find("free", "", "");
     build_children(builder, node, cursor);
@@ -157,7 +163,8 @@ static void evaluate(struct node *node, CXCursor cursor)
 {
     enum CXTypeKind type = clang.getCanonicalType(clang.getCursorType(cursor)).kind;
     bool is_null = cursor.kind == CXCursor_CXXNullPtrLiteralExpr || cursor.kind == CXCursor_GNUNullExpr;
-    bool is_default_argument = cursor.kind == CXCursor_UnexposedExpr && !node->first_child && node->end == 0 && type == CXType_Pointer;
+    bool is_default_argument = cursor.kind == CXCursor_UnexposedExpr && !node->first_child &&
+                               node->end == 0 && type == CXType_Pointer;
     if (is_null || is_default_argument)
         node->flags |= NODE_IS_CONSTANT;
     bool is_integer = type == CXType_Enum || (type >= CXType_Bool && type <= CXType_LongLong);

@@ -50,7 +50,8 @@ static struct node *last_child(const struct node *node)
 
 static bool declares_hidden_destructor(const struct node *statement)
 {
-    for (const struct node *child = statement->kind == NODE_DECLARATIONS ? statement->first_child : NULL; child; child = child->next) {
+    for (const struct node *child = statement->kind == NODE_DECLARATIONS ? statement->first_child : NULL;
+         child; child = child->next) {
         if (child->flags & NODE_IS_SCOPE_EXIT)
             return true;
     }
@@ -73,7 +74,9 @@ static struct node *build_if(struct builder *builder, CXCursor cursor)
     while (condition && (condition->kind == NODE_DECLARATIONS || condition->kind == NODE_DECLARE))
         condition = condition->next;
     if (condition && condition->next && condition->end < condition->next->start &&
-        matches_any(source_slice(&builder->scratch, builder->function->source, condition->end, condition->next->start), "; ;? ?;?"))
+        matches_any(source_slice(&builder->scratch, builder->function->source, condition->end,
+                                 condition->next->start),
+                    "; ;? ?;?"))
         condition = condition->next;
     node->body = condition ? condition->next : NULL;
     if (!node->body)

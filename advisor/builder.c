@@ -15,7 +15,8 @@ void node_append(struct node *parent, struct node *child)
 struct node *builder_node(struct builder *builder, enum node_kind kind, CXCursor cursor)
 {
     struct node *node = arena_allocate(&builder->program->arena, 1, sizeof *node);
-    *node = (struct node){.kind = kind, .number = builder->program->node_count++, .function = builder->function};
+    *node =
+        (struct node){.kind = kind, .number = builder->program->node_count++, .function = builder->function};
     CXSourceRange extent = clang.getCursorExtent(cursor);
     CXFile first_file = NULL;
     CXFile last_file = NULL;
@@ -38,7 +39,8 @@ static uint64_t key_of(struct builder *builder, CXCursor cursor)
     CXFile file = NULL;
     unsigned offset = 0;
     clang.getFileLocation(clang.getCursorLocation(cursor), &file, NULL, NULL, &offset);
-    uint64_t place = hash_pair(hash_string(clang_take_string(&builder->scratch, clang.getFileName(file))), offset);
+    uint64_t place =
+        hash_pair(hash_string(clang_take_string(&builder->scratch, clang.getFileName(file))), offset);
     return hash_pair(place, builder->function ? builder->function->number : 0);
 }
 
@@ -63,13 +65,16 @@ struct symbol *builder_symbol(struct builder *builder, CXCursor declaration)
     }
     bool is_field = declaration.kind == CXCursor_FieldDecl;
     bool is_local = !is_field && clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
-    struct symbol *symbol = new_symbol(builder, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)),
-                                       is_local ? builder->function : NULL);
+    struct symbol *symbol =
+        new_symbol(builder, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)),
+                   is_local ? builder->function : NULL);
     symbol->is_field = is_field;
-    symbol->is_constant = !is_field && clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
+    symbol->is_constant =
+        !is_field && clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
     symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
     symbol->is_reference = type_is_reference(clang.getCursorType(declaration));
-    symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External && cursor_is_users(declaration);
+    symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External &&
+                          cursor_is_users(declaration);
     map_put(&builder->symbol_numbers, key, symbol->number + 1);
     return symbol;
 }
@@ -83,7 +88,8 @@ static struct function *new_function(struct builder *builder, CXCursor declarati
     function->is_main = declaration.kind == CXCursor_FunctionDecl && same_string(function->name, "main");
     function->is_external = clang.getCursorLinkage(declaration) == CXLinkage_External;
     function->is_destructor = declaration.kind == CXCursor_Destructor;
-    function->is_lambda = declaration.kind == CXCursor_LambdaExpr || same_string(function->name, "operator()");
+    function->is_lambda =
+        declaration.kind == CXCursor_LambdaExpr || same_string(function->name, "operator()");
     function->has_hidden_callers = clang.CXXMethod_isVirtual(declaration);
     function->this_pointer = new_symbol(builder, "this", function);
     function->this_pointer->is_parameter = true;
@@ -98,7 +104,8 @@ struct function *builder_function(struct builder *builder, CXCursor declaration)
     bool is_own_definition = declaration.kind == CXCursor_LambdaExpr || declaration.kind == CXCursor_VarDecl;
     uint64_t key = hash_pair(key_of(builder, declaration), 0);
     uint32_t number = map_get(&builder->function_numbers, key);
-    struct function *function = number != 0 ? builder->program->functions.items[number - 1] : new_function(builder, declaration);
+    struct function *function =
+        number != 0 ? builder->program->functions.items[number - 1] : new_function(builder, declaration);
     map_put(&builder->function_numbers, key, function->number + 1);
     CXCursor definition = is_own_definition ? declaration : clang.getCursorDefinition(declaration);
     if (!function->body && !clang.Cursor_isNull(definition) && !map_get(&builder->queued, key)) {
@@ -131,9 +138,11 @@ static void build_parts(struct builder *builder, struct node *body, CXCursor def
         if (part.kind == CXCursor_ParmDecl) {
             struct symbol *parameter = builder_symbol(builder, part);
             array_push(&function->parameters, parameter);
-        } else if (part.kind == CXCursor_MemberRef && i + 1 < parts.count && clang.isExpression(parts.items[i + 1].kind)) {
+        } else if (part.kind == CXCursor_MemberRef && i + 1 < parts.count &&
+                   clang.isExpression(parts.items[i + 1].kind)) {
             node_append(body, build_initializer(builder, part, parts.items[++i]));
-        } else if (clang.isStatement(part.kind) || (clang.isExpression(part.kind) && definition.kind == CXCursor_Constructor)) {
+        } else if (clang.isStatement(part.kind) ||
+                   (clang.isExpression(part.kind) && definition.kind == CXCursor_Constructor)) {
             node_append(body, build(builder, part));
         }
     }
@@ -145,7 +154,8 @@ static void build_function(struct builder *builder, struct pending_function pend
 {
     struct function *function = pending.function;
     clang.getFileLocation(clang.getCursorLocation(pending.definition), &builder->file, NULL, NULL, NULL);
-    function->source = sources_open(builder->program->sources, clang_take_string(&builder->scratch, clang.getFileName(builder->file)));
+    function->source = sources_open(builder->program->sources,
+                                    clang_take_string(&builder->scratch, clang.getFileName(builder->file)));
     function->is_c = builder->is_c;
     if (!function->source)
         return;

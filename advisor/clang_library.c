@@ -23,7 +23,8 @@ const char *clang_take_string(struct arena *arena, CXString string)
     return copy;
 }
 
-// Debian keeps the library among the system's and the headers under /usr/lib/llvm-N. Others keep them together.
+// Debian keeps the library among the system's and the headers under /usr/lib/llvm-N. Others keep them
+// together.
 static bool find_resources(struct arena *arena, const char *library, int version)
 {
     const char *wanted = version > 0 ? arena_format(arena, "%d*", version) : "*";
@@ -35,7 +36,8 @@ static bool find_resources(struct arena *arena, const char *library, int version
     for (size_t i = 0; i < COUNT_OF(patterns) && clang.resource_folder[0] == '\0'; i++) {
         glob_t found;
         if (glob(patterns[i], 0, NULL, &found) == 0)
-            snprintf(clang.resource_folder, sizeof clang.resource_folder, "%s", path_folder(arena, path_folder(arena, found.gl_pathv[0])));
+            snprintf(clang.resource_folder, sizeof clang.resource_folder, "%s",
+                     path_folder(arena, path_folder(arena, found.gl_pathv[0])));
         globfree(&found);
     }
     return clang.resource_folder[0] != '\0';
@@ -45,12 +47,13 @@ static bool try_library(struct arena *arena, const char *name, int version)
 {
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     bool complete = library != NULL;
-#define LOOK_UP(function)                                                                      \
+#define LOOK_UP(function)                                                                             \
     clang.function = library ? (__typeof__(clang.function))dlsym(library, "clang_" #function) : NULL; \
     complete = complete && clang.function;
     CLANG_FUNCTIONS(LOOK_UP)
     Dl_info loaded;
-    return complete && dladdr((void *)clang.createIndex, &loaded) && find_resources(arena, loaded.dli_fname, version);
+    return complete && dladdr((void *)clang.createIndex, &loaded) &&
+           find_resources(arena, loaded.dli_fname, version);
 }
 
 static bool search(struct arena *arena)
@@ -73,7 +76,9 @@ bool clang_library_load(struct error *error)
     bool loaded = chosen ? try_library(&arena, chosen, 0) : search(&arena);
     arena_free(&arena);
     if (!loaded && chosen)
-        return fail(error, LIBCLANG_PATH_VARIABLE " names %s, which is no libclang with its headers beside it", chosen);
-    return loaded || fail(error, "libclang was not found: install it (the package libclang-dev, version 16 or later), or set "
-                                 LIBCLANG_PATH_VARIABLE " to its path");
+        return fail(error,
+                    LIBCLANG_PATH_VARIABLE " names %s, which is no libclang with its headers beside it",
+                    chosen);
+    return loaded || fail(error, "libclang was not found: install it (the package libclang-dev, version 16 "
+                                 "or later), or set " LIBCLANG_PATH_VARIABLE " to its path");
 }

@@ -25,7 +25,7 @@
     X(EvalResult_dispose)
 // clang-format on
 
-#define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name; // NOLINT(bugprone-macro-parentheses)
+#define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name;
 
 extern struct clang_functions {
     CLANG_FUNCTIONS(DECLARE_CLANG_POINTER)

@@ -4,7 +4,9 @@
 
 #include "advisor/syntax.h"
 
-enum { DEEPEST_TYPE = 8 };
+enum {
+    DEEPEST_TYPE = 8
+};
 
 static enum CXChildVisitResult collect(CXCursor child, CXCursor parent, CXClientData children)
 {
@@ -30,7 +32,8 @@ bool cursor_is_users(CXCursor cursor)
 
 static bool is_array(CXType type)
 {
-    return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray || type.kind == CXType_VariableArray;
+    return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
+           type.kind == CXType_VariableArray;
 }
 
 unsigned type_flags(struct arena *arena, CXType type)
@@ -40,8 +43,10 @@ unsigned type_flags(struct arena *arena, CXType type)
     case CXType_Pointer:
         return NODE_IS_POINTER;
     case CXType_Enum:
-        return NODE_IS_PLAIN_NUMBER |
-               (matches_any(clang_take_string(arena, clang.getTypeSpelling(type)), "*cudaError *cudaError_enum") ? NODE_IS_STATUS : 0);
+        return NODE_IS_PLAIN_NUMBER | (matches_any(clang_take_string(arena, clang.getTypeSpelling(type)),
+                                                   "*cudaError *cudaError_enum")
+                                           ? NODE_IS_STATUS
+                                           : 0);
     case CXType_ULong:
     case CXType_ULongLong:
     case CXType_Long:
@@ -64,14 +69,16 @@ bool type_is_pointer_to(CXType pointer, CXType pointee)
 {
     pointer = clang.getCanonicalType(pointer);
     return pointer.kind == CXType_Pointer &&
-           clang.equalTypes(clang.getCanonicalType(clang.getPointeeType(pointer)), clang.getCanonicalType(pointee));
+           clang.equalTypes(clang.getCanonicalType(clang.getPointeeType(pointer)),
+                            clang.getCanonicalType(pointee));
 }
 
 // A const reference to a pointer or to an iterator still lets its target be written.
 bool type_protects_target(CXType type)
 {
     CXType target = clang.getCanonicalType(clang.getPointeeType(clang.getCanonicalType(type)));
-    return target.kind != CXType_Invalid && target.kind != CXType_Pointer && clang.isConstQualifiedType(target);
+    return target.kind != CXType_Invalid && target.kind != CXType_Pointer &&
+           clang.isConstQualifiedType(target);
 }
 
 struct search {
@@ -94,8 +101,11 @@ static bool member_hides(struct search search, CXCursor member)
 {
     if (member.kind == CXCursor_CXXBaseSpecifier)
         return hides(search, clang.getCursorType(member));
-    bool is_operator = member.kind == CXCursor_CXXMethod && starts_with(clang_take_string(search.arena, clang.getCursorSpelling(member)), "operator");
-    bool counts = member.kind == CXCursor_Destructor || (!search.destructors_only && (member.kind == CXCursor_Constructor || is_operator));
+    bool is_operator =
+        member.kind == CXCursor_CXXMethod &&
+        starts_with(clang_take_string(search.arena, clang.getCursorSpelling(member)), "operator");
+    bool counts = member.kind == CXCursor_Destructor ||
+                  (!search.destructors_only && (member.kind == CXCursor_Constructor || is_operator));
     return counts && !clang.CXXMethod_isDefaulted(member);
 }
 
@@ -114,7 +124,8 @@ static bool users_class_hides(struct search search, CXType type, CXCursor declar
 
 static bool library_class_hides(struct search search, CXType type, const char *spelling)
 {
-    static const char harmless[] = "std::* __gnu_cxx::* dim3 *[1-4] __half* __nv_* cuda[A-Z]* timeval timespec _IO_FILE stat tm";
+    static const char harmless[] =
+        "std::* __gnu_cxx::* dim3 *[1-4] __half* __nv_* cuda[A-Z]* timeval timespec _IO_FILE stat tm";
     static const char hand_offs[] = "std::*thread* std::*lock* std::*future* std::function*";
     if (starts_with(spelling, "const "))
         spelling += strlen("const ");
@@ -139,14 +150,16 @@ static bool hides(struct search search, CXType type)
     if (type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto)
         return !search.destructors_only;
     if (type.kind != CXType_Record) {
-        bool follows = !search.destructors_only && search.depth <= 2 && (type.kind == CXType_Pointer || type_is_reference(type));
+        bool follows = !search.destructors_only && search.depth <= 2 &&
+                       (type.kind == CXType_Pointer || type_is_reference(type));
         return follows && hides(search, clang.getPointeeType(type));
     }
     const char *spelling = clang_take_string(search.arena, clang.getTypeSpelling(type));
     if (matches_any(spelling, "(lambda* const?(lambda*"))
         return !search.destructors_only;
     CXCursor declaration = clang.getTypeDeclaration(type);
-    return cursor_is_users(declaration) ? users_class_hides(search, type, declaration) : library_class_hides(search, type, spelling);
+    return cursor_is_users(declaration) ? users_class_hides(search, type, declaration)
+                                        : library_class_hides(search, type, spelling);
 }
 
 bool type_hides_destructor(struct arena *arena, CXType type)

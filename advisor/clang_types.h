@@ -20,10 +20,10 @@ bool type_is_pointer_to(CXType pointer, CXType pointee);
 // For a parameter: whether what it points or refers to cannot be changed through it.
 bool type_protects_target(CXType type);
 
-// Whether the end of such an object runs code that the tree does not show: a destructor of the user's, or one that
-// may call CUDA or release a lock.
+// Whether the end of such an object runs code that the tree does not show: a destructor of the user's, or one
+// that may call CUDA or release a lock.
 bool type_hides_destructor(struct arena *arena, CXType type);
 
-// Whether library code that is given such a value could call the user's: through a constructor, an operator, a
-// lambda or a pointer to a function.
+// Whether library code that is given such a value could call the user's: through a constructor, an operator,
+// a lambda or a pointer to a function.
 bool type_hides_calls(struct arena *arena, CXType type);

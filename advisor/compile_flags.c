@@ -19,7 +19,8 @@ static const char *toolkit_on_path(struct arena *arena)
 
 const char *find_toolkit(struct arena *arena)
 {
-    const char *candidates[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), toolkit_on_path(arena), "/usr/local/cuda", "/opt/cuda"};
+    const char *candidates[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), toolkit_on_path(arena),
+                                "/usr/local/cuda", "/opt/cuda"};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         if (candidates[i] && path_is_file(arena_format(arena, "%s/include/cuda_runtime.h", candidates[i])))
             return candidates[i];
@@ -41,13 +42,15 @@ static void add_cuda_flags(struct arena *arena, const struct parse_settings *set
     array_push(flags, "-std=c++17");
     if (!settings->toolkit) {
         add_pair(flags, "-nocudainc", "--cuda-path=/nonexistent");
-        add_pair(flags, "-include", arena_format(arena, "%s/without_toolkit/cuda_runtime.h", settings->own_headers));
+        add_pair(flags, "-include",
+                 arena_format(arena, "%s/without_toolkit/cuda_runtime.h", settings->own_headers));
         return;
     }
     array_push(flags, arena_format(arena, "--cuda-path=%s", settings->toolkit));
     add_pair(flags, "-isystem", arena_format(arena, "%s/include/cccl", settings->toolkit));
     add_pair(flags, "-idirafter", arena_format(arena, "%s/with_toolkit", settings->own_headers));
-    add_pair(flags, "-include", arena_format(arena, "%s/with_toolkit/nvcc_builtins.h", settings->own_headers));
+    add_pair(flags, "-include",
+             arena_format(arena, "%s/with_toolkit/nvcc_builtins.h", settings->own_headers));
 }
 
 static void add_source_folders(struct arena *arena, const struct sources *sources, string_array *flags)
@@ -63,8 +66,8 @@ static void add_source_folders(struct arena *arena, const struct sources *source
     map_free(&added);
 }
 
-void compile_flags_for(struct arena *arena, const struct parse_settings *settings, const struct sources *sources,
-                       const struct source *unit, string_array *flags)
+void compile_flags_for(struct arena *arena, const struct parse_settings *settings,
+                       const struct sources *sources, const struct source *unit, string_array *flags)
 {
     add_pair(flags, "-resource-dir", clang.resource_folder);
     add_pair(flags, "-ferror-limit=0", "-Wno-everything");
@@ -72,8 +75,9 @@ void compile_flags_for(struct arena *arena, const struct parse_settings *setting
         add_pair(flags, "-x", "c");
     else
         add_cuda_flags(arena, settings, flags);
-    add_pair(flags, "-isystem", settings->toolkit ? arena_format(arena, "%s/include", settings->toolkit)
-                                                  : arena_format(arena, "%s/without_toolkit", settings->own_headers));
+    add_pair(flags, "-isystem",
+             settings->toolkit ? arena_format(arena, "%s/include", settings->toolkit)
+                               : arena_format(arena, "%s/without_toolkit", settings->own_headers));
     array_each (flag, &settings->extra_flags)
         array_push(flags, *flag);
     add_source_folders(arena, sources, flags);

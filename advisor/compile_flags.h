@@ -13,5 +13,5 @@ struct parse_settings {
 const char *find_toolkit(struct arena *arena);
 
 // Debug info has no flags, so each folder that holds a recorded source is searched for headers.
-void compile_flags_for(struct arena *arena, const struct parse_settings *settings, const struct sources *sources,
-                       const struct source *unit, string_array *flags);
+void compile_flags_for(struct arena *arena, const struct parse_settings *settings,
+                       const struct sources *sources, const struct source *unit, string_array *flags);

@@ -4,7 +4,9 @@
 
 #include "support/path.h"
 
-enum { CONTEXT_LINES = 3 };
+enum {
+    CONTEXT_LINES = 3
+};
 
 // Old lines [first, end) give way to a text of whole lines.
 struct line_change {
@@ -44,7 +46,8 @@ static bool is_at_line_start(const struct source *source, uint32_t offset)
 // The line that an offset lies in, which for the file's end is the one after the last.
 static uint32_t line_of(const struct source *source, uint32_t offset)
 {
-    return source_line_at(source, offset) + (offset == source->contents.count && is_at_line_start(source, offset));
+    return source_line_at(source, offset) +
+           (offset == source->contents.count && is_at_line_start(source, offset));
 }
 
 static bool ends_a_line(const struct text *text)
@@ -67,7 +70,8 @@ static struct line_change take_change(const edit_order *order, size_t *next)
         bool is_complete = is_at_line_start(source, copied) && ends_a_line(&change.text);
         change.end = line_of(source, copied) + !is_complete;
         lines_end = source_line_start(source, change.end);
-    } while (*next < order->count && order->items[*next]->source == source && order->items[*next]->start <= lines_end - (copied < lines_end));
+    } while (*next < order->count && order->items[*next]->source == source &&
+             order->items[*next]->start <= lines_end - (copied < lines_end));
     text_append_bytes(&change.text, source->contents.items + copied, lines_end - copied);
     return change;
 }
@@ -86,14 +90,16 @@ static uint32_t write_lines(struct text *hunk, char mark, const char *lines, siz
     return count;
 }
 
-static uint32_t write_old_lines(struct text *hunk, char mark, const struct source *source, uint32_t first, uint32_t end)
+static uint32_t write_old_lines(struct text *hunk, char mark, const struct source *source, uint32_t first,
+                                uint32_t end)
 {
     uint32_t start = source_line_start(source, first);
     return write_lines(hunk, mark, source->contents.items + start, source_line_start(source, end) - start);
 }
 
 // `shift` is how many lines the file has gained before this hunk, and is kept up to date.
-static void write_hunk(struct text *diff, const struct source *source, const struct line_change *changes, size_t count, int64_t *shift)
+static void write_hunk(struct text *diff, const struct source *source, const struct line_change *changes,
+                       size_t count, int64_t *shift)
 {
     struct text hunk = {0};
     uint32_t first = changes[0].first > CONTEXT_LINES ? changes[0].first - CONTEXT_LINES : 1;
@@ -108,7 +114,8 @@ static void write_hunk(struct text *diff, const struct source *source, const str
         line = changes[i].end;
     }
     kept += write_old_lines(&hunk, ' ', source, line, line + CONTEXT_LINES);
-    text_format(diff, "@@ -%u,%u +%lld,%u @@\n", first, kept + removed, (long long)(first + *shift), kept + added);
+    text_format(diff, "@@ -%u,%u +%lld,%u @@\n", first, kept + removed, (long long)(first + *shift),
+                kept + added);
     text_append_bytes(diff, text_string(&hunk), hunk.count);
     *shift += (int64_t)added - removed;
     text_free(&hunk);
@@ -127,13 +134,15 @@ static void write_file_name(struct text *diff, const char *prefix, const char *s
     text_append(diff, "\"\n");
 }
 
-static void write_file(struct text *diff, const struct source *source, const line_change_list *changes, const char *root)
+static void write_file(struct text *diff, const struct source *source, const line_change_list *changes,
+                       const char *root)
 {
     int64_t shift = 0;
     write_file_name(diff, "---", "a", path_inside(root, source->path));
     write_file_name(diff, "+++", "b", path_inside(root, source->path));
     for (size_t first = 0, end = 1; first < changes->count; first = end++) {
-        while (end < changes->count && changes->items[end].first <= changes->items[end - 1].end + 2 * CONTEXT_LINES)
+        while (end < changes->count &&
+               changes->items[end].first <= changes->items[end - 1].end + 2 * CONTEXT_LINES)
             end++;
         write_hunk(diff, source, &changes->items[first], end - first, &shift);
     }

@@ -1,6 +1,8 @@
 #include "advisor/effects.h"
 
-enum { MANY_CALLS = 2 };
+enum {
+    MANY_CALLS = 2
+};
 
 void effects_free(struct effects *effects)
 {
@@ -31,7 +33,8 @@ static bool is_only_named(const struct node *node)
         return true;
     if (parent->kind == NODE_MEMBER)
         return !(user->flags & NODE_IS_POINTER);
-    return user->flags & NODE_BINDS_REFERENCE && parent->kind == NODE_CALL && (parent->callee || node_calls(parent, CALL_CONTAINER_ACCESSOR));
+    return user->flags & NODE_BINDS_REFERENCE && parent->kind == NODE_CALL &&
+           (parent->callee || node_calls(parent, CALL_CONTAINER_ACCESSOR));
 }
 
 // A kernel's own reads and writes are the device's.
@@ -48,12 +51,14 @@ static void add_user_call(struct effect_analysis *analysis, const struct node *c
     }
     unsigned flags = summary->flags;
     if (is_launch)
-        flags = EFFECT_GPU_WORK | (flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN)) | (flags & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0);
+        flags = EFFECT_GPU_WORK | (flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN)) |
+                (flags & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0);
     add_flags(effects, flags, summary->unknown);
     count_calls(effects, is_launch ? MANY_CALLS : summary->cuda_calls);
 }
 
-static void add_argument(struct effect_analysis *analysis, const struct node *call, int position, id_set *objects)
+static void add_argument(struct effect_analysis *analysis, const struct node *call, int position,
+                         id_set *objects)
 {
     const struct node *argument = node_child(call, position - 1);
     if (argument)
@@ -61,7 +66,8 @@ static void add_argument(struct effect_analysis *analysis, const struct node *ca
 }
 
 // The C++ library follows the pointers in what it is given. The C library does not.
-static void add_touched_arguments(struct effect_analysis *analysis, const struct node *call, bool may_write, struct effects *effects)
+static void add_touched_arguments(struct effect_analysis *analysis, const struct node *call, bool may_write,
+                                  struct effects *effects)
 {
     each_child (argument, call) {
         id_set objects = {0};
@@ -78,24 +84,26 @@ static void add_touched_arguments(struct effect_analysis *analysis, const struct
 static unsigned flags_of_class(enum call_class class)
 {
     static const unsigned flags[CALL_STREAM_MARK + 1] = {
-        [CALL_UNKNOWN] = EFFECT_UNKNOWN,  [CALL_BARRIER] = EFFECT_UNKNOWN,
-        [CALL_OUTPUT] = EFFECT_OUTPUT,    [CALL_CLOCK] = EFFECT_CLOCK,
-        [CALL_EXIT] = EFFECT_EXIT,        [CALL_ERROR_QUERY] = EFFECT_ERROR_QUERY,
-        [CALL_DEVICE_WAIT] = EFFECT_WAIT, [CALL_STREAM_WAIT] = EFFECT_WAIT,
-        [CALL_EVENT_WAIT] = EFFECT_WAIT,  [CALL_COPY] = EFFECT_COPY,
-        [CALL_MEMSET] = EFFECT_GPU_WORK,  [CALL_STREAM_MARK] = EFFECT_GPU_WORK,
+        [CALL_UNKNOWN] = EFFECT_UNKNOWN,   [CALL_BARRIER] = EFFECT_UNKNOWN,
+        [CALL_OUTPUT] = EFFECT_OUTPUT,     [CALL_CLOCK] = EFFECT_CLOCK,
+        [CALL_EXIT] = EFFECT_EXIT,         [CALL_ERROR_QUERY] = EFFECT_ERROR_QUERY,
+        [CALL_DEVICE_WAIT] = EFFECT_WAIT,  [CALL_STREAM_WAIT] = EFFECT_WAIT,
+        [CALL_EVENT_WAIT] = EFFECT_WAIT,   [CALL_COPY] = EFFECT_COPY,
+        [CALL_MEMSET] = EFFECT_GPU_WORK,   [CALL_STREAM_MARK] = EFFECT_GPU_WORK,
         [CALL_ALLOCATE] = EFFECT_ALLOCATE, [CALL_STREAM_CREATE] = EFFECT_ALLOCATE,
         [CALL_FREE] = EFFECT_FREE,
     };
     return flags[class];
 }
 
-static void add_library_call(struct effect_analysis *analysis, const struct node *call, struct effects *effects)
+static void add_library_call(struct effect_analysis *analysis, const struct node *call,
+                             struct effects *effects)
 {
     const struct library_call *row = call->library;
     unsigned flags = flags_of_class(row->class) | (call->flags & NODE_IS_LAUNCH ? EFFECT_UNKNOWN : 0);
     add_flags(effects, flags, call);
-    count_calls(effects, (flags & (EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_ALLOCATE | EFFECT_FREE)) != 0);
+    count_calls(effects,
+                (flags & (EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_ALLOCATE | EFFECT_FREE)) != 0);
     switch (row->class) {
     case CALL_COPY:
     case CALL_MEMSET:
@@ -149,7 +157,8 @@ void effects_add_own(struct effect_analysis *analysis, const struct node *node, 
         add_flags(effects, EFFECT_HIDDEN, node);
 }
 
-void effects_add(struct effect_analysis *analysis, const struct node *root, const struct node *const *skipped, struct effects *effects)
+void effects_add(struct effect_analysis *analysis, const struct node *root, const struct node *const *skipped,
+                 struct effects *effects)
 {
     for (const struct node *const *skip = skipped; skip && *skip; skip++) {
         if (*skip == root)
@@ -173,7 +182,8 @@ static size_t size_of(const struct effects *effects)
 // Summaries only grow, so with recursion too they settle.
 void effect_analysis_init(struct effect_analysis *analysis, const struct program *program)
 {
-    *analysis = (struct effect_analysis){program, points_to_solve(program), allocate(program->functions.count, sizeof(struct effects))};
+    *analysis = (struct effect_analysis){program, points_to_solve(program),
+                                         allocate(program->functions.count, sizeof(struct effects))};
     for (bool grew = true; grew;) {
         grew = false;
         array_each (function, &program->functions) {
@@ -196,7 +206,8 @@ void effect_analysis_free(struct effect_analysis *analysis)
     points_to_free(analysis->points_to);
 }
 
-bool effects_change(struct effect_analysis *analysis, const struct effects *writer, const id_set *objects, const char **name)
+bool effects_change(struct effect_analysis *analysis, const struct effects *writer, const id_set *objects,
+                    const char **name)
 {
     return points_to_overlap(analysis->points_to, objects, &writer->sets[HOST_WRITES], name) ||
            points_to_overlap(analysis->points_to, objects, &writer->sets[DEVICE_WRITES], name) ||
@@ -208,7 +219,8 @@ const char *effects_explain_unknown(struct arena *arena, const struct node *unkn
     const char *place = node_place(arena, unknown);
     if (!unknown->parent)
         return arena_format(arena, "`%s` could not be read (%s)", unknown->function->name,
-                            unknown->function->parse_error ? unknown->function->parse_error : unknown->function->source->problem);
+                            unknown->function->parse_error ? unknown->function->parse_error
+                                                           : unknown->function->source->problem);
     if (unknown->flags & NODE_IS_DIRECTIVE)
         return arena_format(arena, "the directive at %s may hide code or start threads", place);
     if (unknown->flags & NODE_IS_SCOPE_EXIT)

@@ -45,7 +45,8 @@ void effect_analysis_free(struct effect_analysis *analysis);
 
 // Adds the effects of a tree, but for the subtrees in `skipped`, which ends with NULL and may be NULL.
 // What handles a failed CUDA call is left out: the promise of an edit is for runs without one.
-void effects_add(struct effect_analysis *analysis, const struct node *root, const struct node *const *skipped, struct effects *effects);
+void effects_add(struct effect_analysis *analysis, const struct node *root, const struct node *const *skipped,
+                 struct effects *effects);
 
 // Adds what one node does after its children were evaluated.
 void effects_add_own(struct effect_analysis *analysis, const struct node *node, struct effects *effects);
@@ -53,7 +54,8 @@ void effects_add_own(struct effect_analysis *analysis, const struct node *node, 
 void effects_free(struct effects *effects);
 
 // Whether anything that `writer` writes or frees is among these objects.
-bool effects_change(struct effect_analysis *analysis, const struct effects *writer, const id_set *objects, const char **name);
+bool effects_change(struct effect_analysis *analysis, const struct effects *writer, const id_set *objects,
+                    const char **name);
 
 // "the call of `solve` at main.cu:12 cannot be followed"
 const char *effects_explain_unknown(struct arena *arena, const struct node *unknown);

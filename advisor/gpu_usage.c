@@ -2,7 +2,8 @@
 
 bool call_gives_gpu_work(const struct node *call)
 {
-    return call->flags & NODE_IS_LAUNCH || node_calls(call, CALL_COPY) || node_calls(call, CALL_MEMSET) || node_calls(call, CALL_STREAM_MARK);
+    return call->flags & NODE_IS_LAUNCH || node_calls(call, CALL_COPY) || node_calls(call, CALL_MEMSET) ||
+           node_calls(call, CALL_STREAM_MARK);
 }
 
 static bool is_in_loop(const struct node *node)
@@ -25,7 +26,8 @@ const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, 
     for (const struct node *node = body; node; node = node_following(node, body)) {
         struct effects own = {0};
         const char *name;
-        if (node->kind == NODE_CALL || node->kind == NODE_ASSIGN || (node->kind == NODE_DECLARE && node->first_child))
+        if (node->kind == NODE_CALL || node->kind == NODE_ASSIGN ||
+            (node->kind == NODE_DECLARE && node->first_child))
             effects_add_own(effects, node, &own);
         if (effects_change(effects, &own, &(id_set){&object, 1, 1}, &name))
             changes += 1 + is_in_loop(node);
@@ -34,7 +36,8 @@ const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, 
     return changes <= 1 ? variable : NULL;
 }
 
-static void note_stream(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call, bool *has_several)
+static void note_stream(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call,
+                        bool *has_several)
 {
     const struct node *stream = node_stream(call);
     const struct symbol *variable = gpu_usage_stream_variable(effects, call);
@@ -42,13 +45,15 @@ static void note_stream(struct gpu_usage *usage, struct effect_analysis *effects
         usage->uses_legacy_stream = true;
         return;
     }
-    *has_several |= !variable || !call->function->is_main || (usage->only_stream && usage->only_stream != variable);
+    *has_several |=
+        !variable || !call->function->is_main || (usage->only_stream && usage->only_stream != variable);
     usage->only_stream = variable;
     usage->has_side_streams |= (stream->flags & NODE_IS_CONSTANT) != 0; // cudaStreamPerThread
 }
 
 // A blocking copy has finished with the host's end when it returns.
-static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call, bool is_opaque)
+static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call,
+                        bool is_opaque)
 {
     struct effects own = {0};
     effects_add_own(effects, call, &own);
@@ -61,7 +66,8 @@ static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects
     }
     if (call->flags & NODE_IS_LAUNCH && own.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
         id_set_add(&usage->writes, OBJECT_UNKNOWN);
-    usage->prints |= call->flags & NODE_IS_LAUNCH && own.flags & (EFFECT_DEVICE_OUTPUT | EFFECT_UNKNOWN | EFFECT_HIDDEN);
+    usage->prints |=
+        call->flags & NODE_IS_LAUNCH && own.flags & (EFFECT_DEVICE_OUTPUT | EFFECT_UNKNOWN | EFFECT_HIDDEN);
     effects_free(&own);
 }
 
@@ -72,7 +78,8 @@ static void note_new_stream(struct gpu_usage *usage, const struct node *call)
     usage->has_non_blocking_streams |= flags && !(flags->flags & NODE_IS_CONSTANT && flags->value == 0);
 }
 
-void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects, const struct recording *recording)
+void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects,
+                    const struct recording *recording)
 {
     *usage = (struct gpu_usage){0};
     bool has_several = false;

@@ -9,12 +9,14 @@ struct gpu_usage {
     bool prints;
     bool has_side_streams; // any but the legacy default stream
     bool has_non_blocking_streams;
-    const struct symbol *only_stream; // the one variable that all work outside the legacy stream names, or NULL
+    const struct symbol
+        *only_stream; // the one variable that all work outside the legacy stream names, or NULL
     bool uses_legacy_stream;
 };
 
 // The recording tells what the source cannot: whether stream 0 is each thread's own.
-void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects, const struct recording *recording);
+void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects,
+                    const struct recording *recording);
 void gpu_usage_free(struct gpu_usage *usage);
 
 // The variable that a call's stream argument is, if that holds one stream throughout; otherwise NULL.

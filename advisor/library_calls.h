@@ -4,9 +4,9 @@
 #include <stdbool.h>
 
 enum call_class {
-    CALL_UNKNOWN, // anything at all, including streams and threads of its own
-    CALL_BARRIER, // anything, but its GPU work keeps to the streams that the program gives it
-    CALL_PLAIN,   // touches only what its arguments lead to
+    CALL_UNKNOWN,            // anything at all, including streams and threads of its own
+    CALL_BARRIER,            // anything, but its GPU work keeps to the streams that the program gives it
+    CALL_PLAIN,              // touches only what its arguments lead to
     CALL_ACCESSOR,           // touches nothing, and leads into its object or to what that points to
     CALL_CONTAINER_ACCESSOR, // the same, but only into its object
     CALL_TRIVIAL_COPY,       // constructs a value from its arguments

@@ -12,25 +12,30 @@ static bool has_recorded_line(const struct function *function, const struct reco
     return false;
 }
 
-// A lambda is built where it is written, in case only a library calls it, and again where the user's code does.
+// A lambda is built where it is written, in case only a library calls it, and again where the user's code
+// does.
 static bool is_spare_lambda(const struct program *program, const struct function *function)
 {
     if (!function->is_lambda || function->name[0] != '\0')
         return false;
     array_each (other, &program->functions) {
         const struct function *twin = *other;
-        if (twin->is_lambda && twin->name[0] != '\0' && twin->body && twin->source == function->source && twin->body->end == function->body->end)
+        if (twin->is_lambda && twin->name[0] != '\0' && twin->body && twin->source == function->source &&
+            twin->body->end == function->body->end)
             return true;
     }
     return false;
 }
 
-static bool is_root(const struct program *program, const struct function *function, const struct recording *recording)
+static bool is_root(const struct program *program, const struct function *function,
+                    const struct recording *recording)
 {
     if (!function->body || is_spare_lambda(program, function))
         return false;
-    bool is_called_unseen = function->is_destructor || starts_with(function->name, "operator") || function->is_lambda;
-    return function->is_live || function->is_main || function->has_hidden_callers || is_called_unseen || has_recorded_line(function, recording);
+    bool is_called_unseen =
+        function->is_destructor || starts_with(function->name, "operator") || function->is_lambda;
+    return function->is_live || function->is_main || function->has_hidden_callers || is_called_unseen ||
+           has_recorded_line(function, recording);
 }
 
 static void follow_calls(struct program *program, struct function *function, function_array *reached)

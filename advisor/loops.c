@@ -16,7 +16,8 @@ static bool follows_pragma(struct arena *arena, const struct node *node)
 {
     const struct source *source = node->function->source;
     uint32_t line = node_first_line(node) - 1;
-    while (line > 1 && (ends_with(source_line_content(arena, source, line - 1), "\\") || source_line_content(arena, source, line)[0] == '\0' ||
+    while (line > 1 && (ends_with(source_line_content(arena, source, line - 1), "\\") ||
+                        source_line_content(arena, source, line)[0] == '\0' ||
                         starts_with(source_line_content(arena, source, line), "//")))
         line--;
     return matches_any(source_line_content(arena, source, line), "#*pragma* _Pragma*");
@@ -27,32 +28,39 @@ static bool has_directive_before(const struct node *statement, const struct node
 {
     int depth = 0;
     for (const struct node *node = loop; node && node != statement; node = node_following(node, loop)) {
-        const char *text = node->flags & NODE_IS_DIRECTIVE ? node->function->source->contents.items + node->start : "";
+        const char *text =
+            node->flags & NODE_IS_DIRECTIVE ? node->function->source->contents.items + node->start : "";
         text += strspn(text, "# \t");
         depth += starts_with(text, "if") - starts_with(text, "endif");
     }
     return depth != 0;
 }
 
-const char *check_room_around(struct arena *arena, const struct node *loop, const struct node *inner, bool declares)
+const char *check_room_around(struct arena *arena, const struct node *loop, const struct node *inner,
+                              bool declares)
 {
     const char *place = node_place(arena, loop);
-    if (loop->parent->kind != NODE_BLOCK || loop->flags & NODE_IS_MACRO || loop->parent->flags & (NODE_IS_MACRO | NODE_IN_MACRO))
-        return arena_format(arena, "the loop at %s has no block around it that could take another statement", place);
+    if (loop->parent->kind != NODE_BLOCK || loop->flags & NODE_IS_MACRO ||
+        loop->parent->flags & (NODE_IS_MACRO | NODE_IN_MACRO))
+        return arena_format(arena, "the loop at %s has no block around it that could take another statement",
+                            place);
     for (const struct node *outer = inner; outer; outer = outer->parent) {
         if (outer->parent && follows_pragma(arena, outer) && node_first_line(outer) > 1)
             return arena_format(arena, "a #pragma governs the code at %s", node_place(arena, outer));
     }
     if (has_directive_before(inner, loop))
-        return arena_format(arena, "the statement at %s is compiled only in some builds", node_place(arena, inner));
+        return arena_format(arena, "the statement at %s is compiled only in some builds",
+                            node_place(arena, inner));
     for (const struct node *node = loop; node; node = node_following(node, loop)) {
-        bool is_case = node->parent->kind == NODE_LABEL || (node->parent->parent && node->parent->parent->kind == NODE_SWITCH);
+        bool is_case = node->parent->kind == NODE_LABEL ||
+                       (node->parent->parent && node->parent->parent->kind == NODE_SWITCH);
         if (node->kind == NODE_LABEL && !is_case)
             return arena_format(arena, "a jump can enter the loop at %s", node_place(arena, node));
     }
     for (const struct node *later = loop; declares && later; later = later->next) {
         if (later->kind == NODE_LABEL)
-            return arena_format(arena, "the jump to %s would cross a new declaration", node_place(arena, later));
+            return arena_format(arena, "the jump to %s would cross a new declaration",
+                                node_place(arena, later));
     }
     return NULL;
 }
@@ -80,28 +88,33 @@ static bool names_symbol(const struct node *statement, const struct symbol *symb
     return false;
 }
 
-// The text is searched as well as the tree, which does not show the operand of sizeof. A declaration of nothing
-// is one of a type, which the statement may name.
-const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop, const struct symbol *moved)
+// The text is searched as well as the tree, which does not show the operand of sizeof. A declaration of
+// nothing is one of a type, which the statement may name.
+const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop,
+                        const struct symbol *moved)
 {
     const char *text = node_text(arena, statement);
     for (const struct node *node = loop; node && node != statement; node = node_following(node, loop)) {
-        const struct node *scope = node->parent->kind == NODE_DECLARATIONS ? node->parent->parent : node->parent;
+        const struct node *scope =
+            node->parent->kind == NODE_DECLARATIONS ? node->parent->parent : node->parent;
         bool is_in_scope = node_contains(scope, statement);
         if (is_in_scope && node->kind == NODE_DECLARATIONS && !node->first_child)
             return arena_format(arena, "a type is declared inside the loop, at %s", node_place(arena, node));
         if (is_in_scope && node->kind == NODE_DECLARE && node->symbol != moved &&
             (mentions(text, node->symbol->name) || names_symbol(statement, node->symbol)))
-            return arena_format(arena, "`%s` is declared inside the loop, at %s", node->symbol->name, node_place(arena, node));
+            return arena_format(arena, "`%s` is declared inside the loop, at %s", node->symbol->name,
+                                node_place(arena, node));
     }
     return NULL;
 }
 
 static bool stays_within(const struct node *jump, const struct node *root)
 {
-    for (const struct node *outer = jump; outer != root && (jump->kind == NODE_BREAK || jump->kind == NODE_CONTINUE);) {
+    for (const struct node *outer = jump;
+         outer != root && (jump->kind == NODE_BREAK || jump->kind == NODE_CONTINUE);) {
         outer = outer->parent;
-        if (outer->kind == NODE_LOOP || outer->kind == NODE_ONCE || (outer->kind == NODE_SWITCH && jump->kind == NODE_BREAK))
+        if (outer->kind == NODE_LOOP || outer->kind == NODE_ONCE ||
+            (outer->kind == NODE_SWITCH && jump->kind == NODE_BREAK))
             return true;
     }
     return false;
@@ -110,7 +123,8 @@ static bool stays_within(const struct node *jump, const struct node *root)
 const struct node *find_jump_out(const struct node *root)
 {
     for (const struct node *node = root; node; node = node_following(node, root)) {
-        if (node->kind >= NODE_GOTO && node->kind <= NODE_THROW && !stays_within(node, root) && !node_is_on_error_path(node))
+        if (node->kind >= NODE_GOTO && node->kind <= NODE_THROW && !stays_within(node, root) &&
+            !node_is_on_error_path(node))
             return node;
     }
     return NULL;
@@ -126,9 +140,11 @@ bool runs_in_every_round(const struct node *statement, const struct node *loop)
 {
     for (const struct node *node = statement; node != loop; node = node->parent) {
         const struct node *parent = node->parent;
-        if (parent->kind != NODE_BLOCK && parent != loop && !(parent->kind == NODE_LOOP && parent->flags & NODE_ALWAYS_RUNS))
+        if (parent->kind != NODE_BLOCK && parent != loop &&
+            !(parent->kind == NODE_LOOP && parent->flags & NODE_ALWAYS_RUNS))
             return false;
-        for (const struct node *earlier = parent->first_child; parent->kind == NODE_BLOCK && earlier != node; earlier = earlier->next) {
+        for (const struct node *earlier = parent->first_child; parent->kind == NODE_BLOCK && earlier != node;
+             earlier = earlier->next) {
             if (find_jump_out(earlier))
                 return false;
         }
@@ -139,12 +155,14 @@ bool runs_in_every_round(const struct node *statement, const struct node *loop)
 typedef ARRAY(const struct node *) node_list;
 
 // Adds what the values of the loop's own variables come from, and skips their declarations.
-static void follow_declarations(struct effect_analysis *effects, const struct node *loop, id_set *objects, node_list *skipped)
+static void follow_declarations(struct effect_analysis *effects, const struct node *loop, id_set *objects,
+                                node_list *skipped)
 {
     for (size_t seen = 0; seen < objects->count;) {
         seen = objects->count;
         for (const struct node *node = loop->body; node; node = node_following(node, loop->body)) {
-            if (node->kind != NODE_DECLARE || !node->first_child || node->flags & NODE_IS_ARRAY || !id_set_has(objects, points_to_object_of(node->symbol)))
+            if (node->kind != NODE_DECLARE || !node->first_child || node->flags & NODE_IS_ARRAY ||
+                !id_set_has(objects, points_to_object_of(node->symbol)))
                 continue;
             struct effects source = {0};
             effects_add(effects, node->first_child, NULL, &source);
@@ -176,8 +194,10 @@ const char *check_unchanged(struct arena *arena, struct effect_analysis *effects
     const char *problem = NULL;
     effects_add(effects, loop, left_out.items, &rest);
     if (effects_change(effects, &rest, &watched, &name))
-        problem = name ? arena_format(arena, "the loop may change `%s`", name) : "the loop may change what the call uses";
-    else if (rest.flags & EFFECT_HIDDEN || (rest.unknown && !points_to_are_private(effects->points_to, &watched)))
+        problem = name ? arena_format(arena, "the loop may change `%s`", name)
+                       : "the loop may change what the call uses";
+    else if (rest.flags & EFFECT_HIDDEN ||
+             (rest.unknown && !points_to_are_private(effects->points_to, &watched)))
         problem = effects_explain_unknown(arena, rest.unknown);
     effects_free(&rest);
     array_free(&left_out);

@@ -9,21 +9,23 @@ struct node *enclosing_loop(const struct node *node);
 // These return NULL, or why not.
 
 // Whether statements, and declarations if `declares`, can be put before and after the loop.
-const char *check_room_around(struct arena *arena, const struct node *loop, const struct node *inner, bool declares);
+const char *check_room_around(struct arena *arena, const struct node *loop, const struct node *inner,
+                              bool declares);
 
 // Whether the statement means the same outside the loop: none of its names but `moved` is declared inside.
-const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop, const struct symbol *moved);
+const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop,
+                        const struct symbol *moved);
 
 // Whether the loop is left only through its end or a break, failures of CUDA aside.
 const char *check_single_exit(struct arena *arena, const struct node *loop);
 
-// Whether the rest of the loop leaves these objects as they are. A variable that is declared in the loop, set from
-// what does not change, and never assigned, does not change. `skipped` ends with NULL.
+// Whether the rest of the loop leaves these objects as they are. A variable that is declared in the loop, set
+// from what does not change, and never assigned, does not change. `skipped` ends with NULL.
 const char *check_unchanged(struct arena *arena, struct effect_analysis *effects, const struct node *loop,
                             const struct node *const *skipped, const id_set *objects);
 
-// Whether the statement is reached in every round of the loop: there are only blocks and loops that always run
-// between the two, and no jump comes before it.
+// Whether the statement is reached in every round of the loop: there are only blocks and loops that always
+// run between the two, and no jump comes before it.
 bool runs_in_every_round(const struct node *statement, const struct node *loop);
 
 // The first jump that can leave a node, failures of CUDA aside, or NULL.

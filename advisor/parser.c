@@ -14,7 +14,9 @@ static struct source *source_at(struct builder *builder, CXSourceLocation locati
 {
     CXFile file = NULL;
     clang.getFileLocation(location, &file, NULL, NULL, offset);
-    return file ? sources_open(builder->program->sources, clang_take_string(&builder->scratch, clang.getFileName(file))) : NULL;
+    return file ? sources_open(builder->program->sources,
+                               clang_take_string(&builder->scratch, clang.getFileName(file)))
+                : NULL;
 }
 
 static void add_expansion(struct unit *unit, CXCursor cursor)
@@ -46,7 +48,8 @@ static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor paren
     case CXCursor_Constructor:
     case CXCursor_Destructor:
     case CXCursor_ConversionFunction:
-        if (clang.isCursorDefinition(cursor) && clang.getCursorSemanticParent(cursor).kind != CXCursor_ClassTemplate)
+        if (clang.isCursorDefinition(cursor) &&
+            clang.getCursorSemanticParent(cursor).kind != CXCursor_ClassTemplate)
             builder_function(unit->builder, cursor);
         return CXChildVisit_Continue;
     case CXCursor_Namespace:
@@ -67,8 +70,8 @@ static void blame(struct builder *builder, const struct source *source, uint32_t
     bool is_in_function = false;
     array_each (pending, &builder->pending) {
         struct function *function = pending->function;
-        if (function->body && function->source == source && function->body->start <= offset && offset < function->body->end &&
-            pending->definition.kind != CXCursor_VarDecl) {
+        if (function->body && function->source == source && function->body->start <= offset &&
+            offset < function->body->end && pending->definition.kind != CXCursor_VarDecl) {
             function->parse_error = function->parse_error ? function->parse_error : message;
             is_in_function = true;
         }
@@ -86,12 +89,14 @@ static void read_diagnostics(struct builder *builder, CXTranslationUnit parsed)
         CXDiagnostic diagnostic = clang.getDiagnostic(parsed, i);
         enum CXDiagnosticSeverity severity = clang.getDiagnosticSeverity(diagnostic);
         CXSourceLocation location = clang.getDiagnosticLocation(diagnostic);
-        if (severity == CXDiagnostic_Fatal || (severity == CXDiagnostic_Error && !clang.Location_isInSystemHeader(location))) {
+        if (severity == CXDiagnostic_Fatal ||
+            (severity == CXDiagnostic_Error && !clang.Location_isInSystemHeader(location))) {
             uint32_t offset = 0;
             const struct source *source = source_at(builder, location, &offset);
-            const char *message = arena_format(&builder->program->arena, "%s:%u: %s", source ? path_name(source->path) : "flags",
-                                               source ? source_line_at(source, offset) : 0,
-                                               clang_take_string(&builder->scratch, clang.getDiagnosticSpelling(diagnostic)));
+            const char *message = arena_format(
+                &builder->program->arena, "%s:%u: %s", source ? path_name(source->path) : "flags",
+                source ? source_line_at(source, offset) : 0,
+                clang_take_string(&builder->scratch, clang.getDiagnosticSpelling(diagnostic)));
             blame(builder, severity == CXDiagnostic_Fatal ? NULL : source, offset, message);
         }
         clang.disposeDiagnostic(diagnostic);
@@ -111,18 +116,21 @@ static void build_unit(struct builder *builder, CXTranslationUnit parsed)
     array_free(&unit.expansions);
 }
 
-static void parse_unit(struct builder *builder, CXIndex index, struct source *source, const struct parse_settings *settings)
+static void parse_unit(struct builder *builder, CXIndex index, struct source *source,
+                       const struct parse_settings *settings)
 {
     string_array flags = {0};
     compile_flags_for(&builder->scratch, settings, builder->program->sources, source, &flags);
-    CXTranslationUnit parsed = clang.parseTranslationUnit(index, source->path, flags.items, (int)flags.count, NULL, 0,
-                                                          CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
+    CXTranslationUnit parsed = clang.parseTranslationUnit(
+        index, source->path, flags.items, (int)flags.count, NULL, 0,
+        CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
     builder->is_c = ends_with(source->path, ".c");
     if (parsed) {
         build_unit(builder, parsed);
         clang.disposeTranslationUnit(parsed);
     } else if (!source->problem) {
-        source->problem = arena_format(&builder->program->arena, "libclang cannot read %s: check the flags after --", source->path);
+        source->problem = arena_format(&builder->program->arena,
+                                       "libclang cannot read %s: check the flags after --", source->path);
     }
     array_free(&flags);
     array_free(&builder->pending);
@@ -131,7 +139,8 @@ static void parse_unit(struct builder *builder, CXIndex index, struct source *so
 }
 
 bool parse_program(struct program *program, struct sources *sources, const source_array *units,
-                   const struct recording *recording, const struct parse_settings *settings, struct error *error)
+                   const struct recording *recording, const struct parse_settings *settings,
+                   struct error *error)
 {
     *program = (struct program){.sources = sources};
     if (!clang_library_load(error))

@@ -5,7 +5,9 @@
 #include "analyzer/places.h"
 
 // Reading every file makes more edits provable, but takes a second or more for each.
-enum { MOST_UNITS_WITHOUT_FINDINGS = 12 };
+enum {
+    MOST_UNITS_WITHOUT_FINDINGS = 12
+};
 
 static const struct rewrite *const rewrites[] = {&remove_wait, &sink_wait, &hoist_copy, &hoist_allocation};
 
@@ -14,7 +16,7 @@ struct planner {
     const struct plan_request *request;
     struct effect_analysis effects;
     struct gpu_usage usage;
-    change_list changes;           // of the accepted edits
+    change_list changes; // of the accepted edits
     change_list held_back_changes;
     const struct finding **fixer_of_path;
 };
@@ -42,7 +44,8 @@ static const char *obstacle_before_parsing(struct plan *plan, const struct findi
     const char *library = stack_library_call(&plan->arena, recording, stack);
     if (!has_rewrite(finding))
         return "this kind of fix is left to you";
-    if (stack_depth(recording, stack) == 0 || !stack_frame_is_users(recording, stack, stack_site_depth(recording, stack)))
+    if (stack_depth(recording, stack) == 0 ||
+        !stack_frame_is_users(recording, stack, stack_site_depth(recording, stack)))
         return "the call has no source line: add -g to nvcc's flags, and record again";
     if (stack_site(recording, stack)->flags & FRAME_SCRIPT)
         return "only C, C++ and CUDA sources are edited";
@@ -78,12 +81,14 @@ static bool gather(struct choice *choice, proposal_list *lists, size_t count, si
     for (size_t i = 0; i < count; i++) {
         struct proposal *match = NULL;
         array_each (proposal, &lists[i])
-            match = !match && proposal->action && text_edits_equal(&proposal->edits, edits) ? proposal : match;
+            match =
+                !match && proposal->action && text_edits_equal(&proposal->edits, edits) ? proposal : match;
         if (!match)
             return false;
         array_push(&choice->instances, *match);
         edits = &choice->instances.items[0].edits;
-        choice->instances.items[0].doubt = choice->instances.items[0].doubt ? choice->instances.items[0].doubt : match->doubt;
+        choice->instances.items[0].doubt =
+            choice->instances.items[0].doubt ? choice->instances.items[0].doubt : match->doubt;
         *match = (struct proposal){0};
     }
     return true;
@@ -92,7 +97,8 @@ static bool gather(struct choice *choice, proposal_list *lists, size_t count, si
 // A later candidate has to be clearly better: the simpler rewrites come first.
 static void consider(const struct planner *planner, struct choice *best, struct choice *candidate)
 {
-    int64_t margin_ns = best->instances.count > 0 ? planner->plan->analysis->least_saving_ns / 2 : INT64_MIN / 2;
+    int64_t margin_ns =
+        best->instances.count > 0 ? planner->plan->analysis->least_saving_ns / 2 : INT64_MIN / 2;
     if (candidate->saving_ns > best->saving_ns + margin_ns) {
         choice_free(best);
         *best = *candidate;
@@ -102,17 +108,20 @@ static void consider(const struct planner *planner, struct choice *best, struct 
 }
 
 // `best` holds the safe choice, and then the likely one.
-static const char *try_rewrite(struct planner *planner, const struct rewrite *rewrite, const site_array *sites, struct choice best[2])
+static const char *try_rewrite(struct planner *planner, const struct rewrite *rewrite,
+                               const site_array *sites, struct choice best[2])
 {
     struct plan *plan = planner->plan;
-    struct rewrite_context context = {&plan->arena, plan->analysis, &planner->effects, &planner->usage, &plan->edits};
+    struct rewrite_context context = {&plan->arena, plan->analysis, &planner->effects, &planner->usage,
+                                      &plan->edits};
     proposal_list *lists = allocate(sites->count, sizeof *lists);
     const char *problem = NULL;
     for (size_t i = 0; i < sites->count && !problem; i++)
         problem = rewrite->propose(&context, &sites->items[i], &lists[i]);
     for (size_t i = 0; !problem && i < lists[0].count; i++) {
         struct choice candidate = {0};
-        if (!lists[0].items[i].action || !gather(&candidate, lists, sites->count, i) || text_edits_overlap(&candidate.instances.items[0].edits, &plan->edits)) {
+        if (!lists[0].items[i].action || !gather(&candidate, lists, sites->count, i) ||
+            text_edits_overlap(&candidate.instances.items[0].edits, &plan->edits)) {
             choice_free(&candidate);
             continue;
         }
@@ -130,7 +139,8 @@ static const char *try_rewrite(struct planner *planner, const struct rewrite *re
     return problem;
 }
 
-// Goes outwards from the user's nearest line, for as long as each caller's statement does nothing but this call.
+// Goes outwards from the user's nearest line, for as long as each caller's statement does nothing but this
+// call.
 static const char *find_choices(struct planner *planner, const struct finding *finding, struct choice best[2])
 {
     const struct analysis *analysis = planner->plan->analysis;
@@ -138,11 +148,16 @@ static const char *find_choices(struct planner *planner, const struct finding *f
     const char *reason = NULL;
     const char *no_site = NULL;
     for (size_t depth = stack_site_depth(analysis->recording, stack);
-         !no_site && depth < stack_depth(analysis->recording, stack) && stack_frame_is_users(analysis->recording, stack, depth); depth++) {
+         !no_site && depth < stack_depth(analysis->recording, stack) &&
+         stack_frame_is_users(analysis->recording, stack, depth);
+         depth++) {
         site_array sites = {0};
-        no_site = sites_find(&planner->plan->arena, &planner->effects, analysis, finding->path, depth, &sites);
+        no_site =
+            sites_find(&planner->plan->arena, &planner->effects, analysis, finding->path, depth, &sites);
         for (size_t i = 0; !no_site && i < COUNT_OF(rewrites); i++) {
-            const char *problem = same_string(rewrites[i]->kind, finding->detector->kind) ? try_rewrite(planner, rewrites[i], &sites, best) : NULL;
+            const char *problem = same_string(rewrites[i]->kind, finding->detector->kind)
+                                      ? try_rewrite(planner, rewrites[i], &sites, best)
+                                      : NULL;
             reason = reason ? reason : problem;
         }
         sites_free(&sites);
@@ -163,6 +178,8 @@ static void accept(struct planner *planner, const struct finding *finding, const
     array_each (proposal, &choice->instances) {
         array_each (statement, &proposal->removed)
             (*statement)->flags |= NODE_IS_REMOVED;
+        if (proposal->now_waits)
+            proposal->now_waits->flags |= NODE_NOW_WAITS;
         if (proposal->moved_wait)
             proposal->loop->wait_after = proposal->moved_wait;
         if (proposal->declaration)
@@ -194,7 +211,12 @@ static bool pays(const struct planner *planner, const struct finding *finding, c
 static void describe(struct fix *fix, enum fix_state state, const struct choice *choice)
 {
     const struct proposal *proposal = &choice->instances.items[0];
-    *fix = (struct fix){state, proposal->action, proposal->doubt, proposal->doubt ? proposal->assumption : NULL, NULL, GREATER(choice->saving_ns, 0)};
+    *fix = (struct fix){state,
+                        proposal->action,
+                        proposal->doubt,
+                        proposal->doubt ? proposal->assumption : NULL,
+                        NULL,
+                        GREATER(choice->saving_ns, 0)};
 }
 
 static void plan_finding(struct planner *planner, const struct finding *finding, struct fix *fix)
@@ -205,7 +227,8 @@ static void plan_finding(struct planner *planner, const struct finding *finding,
     const struct choice *likely = &best[1];
     fix->reason = find_choices(planner, finding, best);
     bool has_safe = pays(planner, finding, safe);
-    bool likely_is_better = pays(planner, finding, likely) && (!has_safe || likely->saving_ns > safe->saving_ns + analysis->least_saving_ns);
+    bool likely_is_better = pays(planner, finding, likely) &&
+                            (!has_safe || likely->saving_ns > safe->saving_ns + analysis->least_saving_ns);
     if (likely_is_better && planner->request->allows_likely) {
         describe(fix, FIX_LIKELY, likely);
         accept(planner, finding, likely);
@@ -228,7 +251,8 @@ static void plan_findings(struct planner *planner)
     const struct analysis *analysis = plan->analysis;
     effect_analysis_init(&planner->effects, &plan->program);
     gpu_usage_find(&planner->usage, &planner->effects, analysis->recording);
-    planner->fixer_of_path = arena_allocate(&plan->arena, analysis->paths.list.count, sizeof(const struct finding *));
+    planner->fixer_of_path =
+        arena_allocate(&plan->arena, analysis->paths.list.count, sizeof(const struct finding *));
     for (size_t i = 0; i < analysis->findings.count; i++) {
         const struct finding *finding = &analysis->findings.items[i];
         const struct finding *fixer = planner->fixer_of_path[finding->path - analysis->paths.list.items];
@@ -287,7 +311,8 @@ void plan_make(struct plan *plan, const struct analysis *analysis, const struct 
     for (size_t i = 0; i < analysis->findings.count; i++) {
         if (request->is_wanted && !request->is_wanted[i])
             continue;
-        plan->fixes[i] = (struct fix){FIX_ADVICE, .reason = obstacle_before_parsing(plan, &analysis->findings.items[i])};
+        plan->fixes[i] =
+            (struct fix){FIX_ADVICE, .reason = obstacle_before_parsing(plan, &analysis->findings.items[i])};
         has_candidate = has_candidate || !plan->fixes[i].reason;
     }
     if (!has_candidate)
@@ -295,11 +320,13 @@ void plan_make(struct plan *plan, const struct analysis *analysis, const struct 
     struct error error;
     sources_locate(&plan->sources, analysis->recording, request->recording_path);
     source_array units = choose_units(plan);
-    bool parsed = parse_program(&plan->program, &plan->sources, &units, analysis->recording, &request->settings, &error);
+    bool parsed = parse_program(&plan->program, &plan->sources, &units, analysis->recording,
+                                &request->settings, &error);
     if (parsed)
         plan_findings(&(struct planner){.plan = plan, .request = request});
     for (size_t i = 0; !parsed && i < analysis->findings.count; i++)
-        plan->fixes[i].reason = plan->fixes[i].reason ? plan->fixes[i].reason : arena_string(&plan->arena, error.message);
+        plan->fixes[i].reason =
+            plan->fixes[i].reason ? plan->fixes[i].reason : arena_string(&plan->arena, error.message);
     array_free(&units);
 }
 

@@ -22,9 +22,9 @@ enum fix_state {
 
 struct fix {
     enum fix_state state;
-    const char *action;     // what the edit does, if there is one
-    const char *reason;     // why there is no edit, or why it is not safe
-    const char *assumption; // what it rests on, unless it is safe
+    const char *action;            // what the edit does, if there is one
+    const char *reason;            // why there is no edit, or why it is not safe
+    const char *assumption;        // what it rests on, unless it is safe
     const struct finding *made_by; // another finding, if that one's edit fixes this one too
     int64_t saving_ns;             // what it adds to the edits before it
 };

@@ -50,10 +50,12 @@ static bool is_private(const struct points_to *analysis, uint32_t object)
     const struct symbol *symbol = points_to_symbol(analysis, object);
     if (!symbol || symbol->is_field)
         return false;
-    return symbol->is_constant || (!analysis->objects[object].is_exposed && (!symbol->is_external || analysis->program->is_whole));
+    return symbol->is_constant ||
+           (!analysis->objects[object].is_exposed && (!symbol->is_external || analysis->program->is_whole));
 }
 
-static void resolve_into(const struct points_to *analysis, const id_set *objects, id_set *seen, id_set *resolved)
+static void resolve_into(const struct points_to *analysis, const id_set *objects, id_set *seen,
+                         id_set *resolved)
 {
     array_each (object, objects) {
         if (!is_placeholder(analysis, *object))
@@ -97,13 +99,16 @@ static void store_in(struct points_to *analysis, uint32_t place, const id_set *t
 }
 
 // A placeholder means something only within one call, so only that call's own variables may hold it.
-static void store(struct points_to *analysis, const struct function *function, const id_set *places, const id_set *targets)
+static void store(struct points_to *analysis, const struct function *function, const id_set *places,
+                  const id_set *targets)
 {
     id_set resolved_places = resolve(analysis, places);
     id_set resolved_targets = resolve(analysis, targets);
     array_each (place, &resolved_places) {
         const struct symbol *symbol = points_to_symbol(analysis, *place);
-        store_in(analysis, *place, symbol && symbol->owner == function && id_set_has(places, *place) ? targets : &resolved_targets);
+        store_in(analysis, *place,
+                 symbol && symbol->owner == function && id_set_has(places, *place) ? targets
+                                                                                   : &resolved_targets);
     }
     array_free(&resolved_places);
     array_free(&resolved_targets);
@@ -209,8 +214,9 @@ void points_to_places(struct points_to *analysis, const struct node *node, id_se
 
 static bool is_place(const struct node *node)
 {
-    return node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE || node->kind == NODE_OPAQUE ||
-           node->kind == NODE_ASSIGN || (node->kind == NODE_CALL && node->flags & NODE_RETURNS_REFERENCE);
+    return node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ||
+           node->kind == NODE_OPAQUE || node->kind == NODE_ASSIGN ||
+           (node->kind == NODE_CALL && node->flags & NODE_RETURNS_REFERENCE);
 }
 
 // A struct that was filled as a whole keeps its pointers with itself, and not with its fields.
@@ -259,12 +265,14 @@ static const struct node *argument_for(const struct node *call, const struct sym
     return NULL;
 }
 
-void points_to_at_call(struct points_to *analysis, const struct node *call, const id_set *in_callee, id_set *objects)
+void points_to_at_call(struct points_to *analysis, const struct node *call, const id_set *in_callee,
+                       id_set *objects)
 {
     array_each (object, in_callee) {
         const struct symbol *symbol = symbol_behind(analysis, *object);
         bool is_callees = symbol && symbol->owner == call->callee;
-        const struct node *argument = is_callees && is_placeholder(analysis, *object) ? argument_for(call, symbol) : NULL;
+        const struct node *argument =
+            is_callees && is_placeholder(analysis, *object) ? argument_for(call, symbol) : NULL;
         if (argument)
             points_to_argument(analysis, argument, objects);
         else if (!is_callees || is_placeholder(analysis, *object))
@@ -324,7 +332,8 @@ static void apply_library_call(struct points_to *analysis, const struct node *ca
     array_free(&stored);
 }
 
-static void apply_assignment(struct points_to *analysis, const struct node *node, uint32_t object, const struct node *value, bool binds)
+static void apply_assignment(struct points_to *analysis, const struct node *node, uint32_t object,
+                             const struct node *value, bool binds)
 {
     id_set places = {0};
     id_set targets = {0};
@@ -344,7 +353,8 @@ static void note_owners(struct points_to *analysis, const struct node *member)
     id_set bases = {0};
     places_of_base(analysis, member, &bases);
     id_set resolved = resolve(analysis, &bases);
-    analysis->changed |= id_set_add_all(&analysis->objects[points_to_object_of(member->symbol)].owners, &resolved);
+    analysis->changed |=
+        id_set_add_all(&analysis->objects[points_to_object_of(member->symbol)].owners, &resolved);
     array_free(&resolved);
     array_free(&bases);
 }
@@ -353,12 +363,16 @@ static void apply_node(struct points_to *analysis, const struct node *node)
 {
     const struct symbol *receiver = node->kind == NODE_RETURN ? node->function->result : node->symbol;
     if (node->kind == NODE_DECLARE || node->kind == NODE_RETURN) {
-        apply_assignment(analysis, node, points_to_object_of(receiver), node->first_child, receiver->is_reference);
+        apply_assignment(analysis, node, points_to_object_of(receiver), node->first_child,
+                         receiver->is_reference);
     } else if (node->kind == NODE_NEW) {
         apply_assignment(analysis, node, allocated_by(analysis, node), node->first_child, false);
     } else if (node->kind == NODE_ASSIGN) {
-        bool binds = node->flags & NODE_BINDS_REFERENCE && node->first_child->kind == NODE_MEMBER && node->first_child->symbol->is_reference;
-        apply_assignment(analysis, node, binds ? points_to_object_of(node->first_child->symbol) : OBJECT_UNKNOWN, node->first_child->next, binds);
+        bool binds = node->flags & NODE_BINDS_REFERENCE && node->first_child->kind == NODE_MEMBER &&
+                     node->first_child->symbol->is_reference;
+        apply_assignment(analysis, node,
+                         binds ? points_to_object_of(node->first_child->symbol) : OBJECT_UNKNOWN,
+                         node->first_child->next, binds);
     } else if (node->kind == NODE_MEMBER) {
         note_owners(analysis, node);
     } else if (node->kind == NODE_CALL && node->callee) {
@@ -377,7 +391,8 @@ static void start_symbol(struct points_to *analysis, const struct symbol *symbol
     struct object *object = &analysis->objects[points_to_object_of(symbol)];
     object->is_exposed = symbol->is_captured;
     if (symbol->is_parameter && owner) {
-        bool has_unseen_callers = owner->has_hidden_callers || (owner->callers.count == 0 && !owner->is_main && !owner->is_destructor);
+        bool has_unseen_callers = owner->has_hidden_callers ||
+                                  (owner->callers.count == 0 && !owner->is_main && !owner->is_destructor);
         id_set_add(&object->contents, placeholder_of(symbol));
         if (has_unseen_callers || (owner->is_lambda && symbol == owner->this_pointer))
             id_set_add(&object[1].contents, OBJECT_UNKNOWN);
@@ -389,7 +404,8 @@ static void start_symbol(struct points_to *analysis, const struct symbol *symbol
 struct points_to *points_to_solve(const struct program *program)
 {
     struct points_to *analysis = allocate(1, sizeof *analysis);
-    *analysis = (struct points_to){.program = program, .count = 1 + 2 * program->symbols.count + program->node_count, .changed = true};
+    *analysis = (struct points_to){
+        .program = program, .count = 1 + 2 * program->symbols.count + program->node_count, .changed = true};
     analysis->objects = allocate(analysis->count, sizeof *analysis->objects);
     array_each (symbol, &program->symbols)
         start_symbol(analysis, *symbol);
@@ -432,7 +448,8 @@ static bool is_part_of_any(const struct points_to *analysis, uint32_t part, cons
         found = found || id_set_has(wholes, *container);
     for (size_t i = 0; !found && id_set_has(&containers, OBJECT_UNKNOWN) && i < wholes->count; i++) {
         const struct symbol *symbol = points_to_symbol(analysis, wholes->items[i]);
-        found = !is_private(analysis, wholes->items[i]) && !(symbol && symbol->is_field && part != OBJECT_UNKNOWN);
+        found = !is_private(analysis, wholes->items[i]) &&
+                !(symbol && symbol->is_field && part != OBJECT_UNKNOWN);
     }
     array_free(&containers);
     return found;
@@ -443,13 +460,15 @@ static const char *name_of(const struct points_to *analysis, uint32_t object)
     if (points_to_symbol(analysis, object))
         return points_to_symbol(analysis, object)->name;
     array_each (symbol, &analysis->program->symbols) {
-        if (object != OBJECT_UNKNOWN && !(*symbol)->is_parameter && id_set_has(&analysis->objects[points_to_object_of(*symbol)].contents, object))
+        if (object != OBJECT_UNKNOWN && !(*symbol)->is_parameter &&
+            id_set_has(&analysis->objects[points_to_object_of(*symbol)].contents, object))
             return (*symbol)->name;
     }
     return NULL;
 }
 
-bool points_to_overlap(struct points_to *analysis, const id_set *first, const id_set *second, const char **name)
+bool points_to_overlap(struct points_to *analysis, const id_set *first, const id_set *second,
+                       const char **name)
 {
     id_set sides[] = {resolve(analysis, first), resolve(analysis, second)};
     bool found = false;

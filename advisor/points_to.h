@@ -1,14 +1,16 @@
 // What each pointer in the program may point to, whatever the order of its statements.
 //
-// Memory is divided into objects: a variable, a field (in all structs alike), all that one call allocates, and
-// "unknown". Within a function, what a parameter points to is a placeholder, so that a helper's effects can be
-// told for each call apart.
+// Memory is divided into objects: a variable, a field (in all structs alike), all that one call allocates,
+// and "unknown". Within a function, what a parameter points to is a placeholder, so that a helper's effects
+// can be told for each call apart.
 #pragma once
 
 #include "advisor/id_set.h"
 #include "advisor/syntax.h"
 
-enum { OBJECT_UNKNOWN = 0 };
+enum {
+    OBJECT_UNKNOWN = 0
+};
 
 struct points_to;
 
@@ -26,7 +28,8 @@ void points_to_argument(struct points_to *analysis, const struct node *argument,
 void points_to_close(struct points_to *analysis, id_set *objects);
 
 // Adds the callee's objects as its caller sees them: placeholders become arguments, and its own variables go.
-void points_to_at_call(struct points_to *analysis, const struct node *call, const id_set *in_callee, id_set *objects);
+void points_to_at_call(struct points_to *analysis, const struct node *call, const id_set *in_callee,
+                       id_set *objects);
 
 uint32_t points_to_object_of(const struct symbol *symbol);
 
@@ -34,7 +37,8 @@ uint32_t points_to_object_of(const struct symbol *symbol);
 const struct symbol *points_to_symbol(const struct points_to *analysis, uint32_t object);
 
 // Whether the two may share a byte. If so, `name` is set to a variable that leads there, or to NULL.
-bool points_to_overlap(struct points_to *analysis, const id_set *first, const id_set *second, const char **name);
+bool points_to_overlap(struct points_to *analysis, const id_set *first, const id_set *second,
+                       const char **name);
 
 // Whether they are all local variables or constants that no code out of sight could reach.
 bool points_to_are_private(const struct points_to *analysis, const id_set *objects);

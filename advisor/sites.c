@@ -9,7 +9,9 @@ static bool holds_statements(const struct node *parent, const struct node *child
 {
     if (parent->kind == NODE_LABEL)
         return !child->next;
-    return parent->kind == NODE_BLOCK || (parent->body && (child == parent->body || (parent->kind == NODE_IF && child == parent->body->next)));
+    return parent->kind == NODE_BLOCK ||
+           (parent->body &&
+            (child == parent->body || (parent->kind == NODE_IF && child == parent->body->next)));
 }
 
 struct node *statement_of(const struct node *node)
@@ -24,17 +26,20 @@ struct node *statement_of(const struct node *node)
     return NULL;
 }
 
-static bool is_declared_within(const struct points_to *points_to, uint32_t object, const struct node *statement)
+static bool is_declared_within(const struct points_to *points_to, uint32_t object,
+                               const struct node *statement)
 {
     const struct symbol *symbol = points_to_symbol(points_to, object);
-    return symbol && symbol->owner && symbol->declaration && symbol->declaration->flags & NODE_IN_MACRO && node_contains(statement, symbol->declaration);
+    return symbol && symbol->owner && symbol->declaration && symbol->declaration->flags & NODE_IN_MACRO &&
+           node_contains(statement, symbol->declaration);
 }
 
 // A macro that expands to several statements is several nodes with one text.
 static bool is_all_of_its_text(const struct node *statement)
 {
     each_child (sibling, statement->parent) {
-        if (sibling != statement && sibling->start < statement->end && statement->start < sibling->end && sibling->kind != NODE_OTHER)
+        if (sibling != statement && sibling->start < statement->end && statement->start < sibling->end &&
+            sibling->kind != NODE_OTHER)
             return false;
     }
     return statement->kind != NODE_DECLARATIONS;
@@ -51,14 +56,16 @@ static bool has_jump_or_loop(const struct node *statement)
 }
 
 // An allocation writes the one pointer that it is given.
-bool statement_only_makes_call(struct effect_analysis *effects, const struct node *statement, unsigned effect_flag)
+bool statement_only_makes_call(struct effect_analysis *effects, const struct node *statement,
+                               unsigned effect_flag)
 {
     struct effects all = {0};
     effects_add(effects, statement, NULL, &all);
     size_t outer_writes = 0;
     array_each (object, &all.sets[HOST_WRITES])
         outer_writes += !is_declared_within(effects->points_to, *object, statement);
-    bool is_alone = (all.flags & ~(unsigned)EFFECT_EXIT) == effect_flag && all.cuda_calls == (effect_flag != EFFECT_ERROR_QUERY) &&
+    bool is_alone = (all.flags & ~(unsigned)EFFECT_EXIT) == effect_flag &&
+                    all.cuda_calls == (effect_flag != EFFECT_ERROR_QUERY) &&
                     outer_writes <= (effect_flag == EFFECT_ALLOCATE);
     effects_free(&all);
     return is_alone && is_all_of_its_text(statement) && !has_jump_or_loop(statement);
@@ -70,7 +77,8 @@ static bool stack_passes(const struct recording *recording, uint32_t stack, cons
     uint32_t last_line = node_last_line(node);
     for (size_t depth = 0; depth < stack_depth(recording, stack); depth++) {
         const struct frame *frame = stack_frame_at(recording, stack, depth);
-        if (frame->file == node->function->source->recorded_file && frame->line >= first_line && frame->line <= last_line)
+        if (frame->file == node->function->source->recorded_file && frame->line >= first_line &&
+            frame->line <= last_line)
             return true;
     }
     return false;
@@ -82,7 +90,8 @@ bool event_may_be_within(const struct analysis *analysis, uint32_t event, const 
     const struct recording *recording = analysis->recording;
     const struct event *recorded = analysis_event(analysis, event);
     size_t depth = stack_depth(recording, recorded->stack);
-    bool is_unwound = depth > 0 && stack_frame_at(recording, recorded->stack, 0)->offset != stack_frame_at(recording, recorded->stack, depth - 1)->offset;
+    bool is_unwound = depth > 0 && stack_frame_at(recording, recorded->stack, 0)->offset !=
+                                       stack_frame_at(recording, recorded->stack, depth - 1)->offset;
     return recorded->operation != OP_EXIT && (!is_unwound || stack_passes(recording, recorded->stack, node));
 }
 
@@ -102,11 +111,13 @@ static int compare_events(const void *left, const void *right)
 }
 
 // Those of every path through the statement, and not only of the finding's.
-static id_array events_of(const struct analysis *analysis, const struct node *statement, const struct call_path *path)
+static id_array events_of(const struct analysis *analysis, const struct node *statement,
+                          const struct call_path *path)
 {
     id_array events = {0};
     array_each (other, &analysis->paths.list) {
-        if (other->operation != path->operation || !stack_passes(analysis->recording, other->stack, statement))
+        if (other->operation != path->operation ||
+            !stack_passes(analysis->recording, other->stack, statement))
             continue;
         for (size_t i = 0; i < other->count; i++)
             array_push(&events, other->events[i]);
@@ -139,11 +150,13 @@ static bool has_own_effect(struct effect_analysis *effects, const struct node *c
 
 static const char *explain_parse_error(struct arena *arena, const struct function *function)
 {
-    return arena_format(arena, "`%s` does not parse (%s); give the build's -I and -D flags after --", function->name, function->parse_error);
+    return arena_format(arena, "`%s` does not parse (%s); give the build's -I and -D flags after --",
+                        function->name, function->parse_error);
 }
 
 // Debug info has no column that could be trusted, so a line with two such calls is left alone.
-static const char *add_site(struct arena *arena, struct effect_analysis *effects, struct node *call, unsigned effect_flag, site_array *sites)
+static const char *add_site(struct arena *arena, struct effect_analysis *effects, struct node *call,
+                            unsigned effect_flag, site_array *sites)
 {
     struct node *statement = statement_of(call);
     const char *place = node_place(arena, call);
@@ -152,7 +165,8 @@ static const char *add_site(struct arena *arena, struct effect_analysis *effects
     if (sites->count > 0 && (!statement || statement->start != sites->items[0].statement->start))
         return arena_format(arena, "there is more than one such call at %s", place);
     if (!statement || !statement_only_makes_call(effects, statement, effect_flag))
-        return arena_format(arena, "the statement at %s does more than make this call and check its result", place);
+        return arena_format(arena, "the statement at %s does more than make this call and check its result",
+                            place);
     array_push(sites, (struct site){statement, call, call->callee ? NULL : call});
     return NULL;
 }
@@ -167,18 +181,23 @@ static bool may_be_at(const struct node *call, uint32_t line)
 {
     const struct node *statement = statement_of(call);
     bool is_one_piece = statement && (!statement->body || statement->flags & NODE_IS_MACRO);
-    return !node_is_on_error_path(call) && (spans_line(is_one_piece ? statement : call, line) || (statement && node_first_line(statement) == line));
+    return !node_is_on_error_path(call) && (spans_line(is_one_piece ? statement : call, line) ||
+                                            (statement && node_first_line(statement) == line));
 }
 
-static const char *explain_absence(struct arena *arena, const struct program *program, const struct source *source, uint32_t line)
+static const char *explain_absence(struct arena *arena, const struct program *program,
+                                   const struct source *source, uint32_t line)
 {
     array_each (entry, &program->functions) {
         const struct function *function = *entry;
-        if (function->body && function->source == source && spans_line(function->body, line) && function->parse_error)
+        if (function->body && function->source == source && spans_line(function->body, line) &&
+            function->parse_error)
             return explain_parse_error(arena, function);
     }
-    return arena_format(arena, "the call was not found at %s:%u; if a macro selects that code, give the build's -D flags after --",
-                        path_name(source->path), line);
+    return arena_format(
+        arena,
+        "the call was not found at %s:%u; if a macro selects that code, give the build's -D flags after --",
+        path_name(source->path), line);
 }
 
 const char *sites_find(struct arena *arena, struct effect_analysis *effects, const struct analysis *analysis,
@@ -188,10 +207,12 @@ const char *sites_find(struct arena *arena, struct effect_analysis *effects, con
     const struct source *source = effects->program->sources->by_recorded_file[frame->file];
     unsigned effect_flag = effect_of(path->operation);
     if (!source)
-        return arena_format(arena, "%s was not found: run this in the folder that holds the sources", shown_path(analysis->recording, frame->file));
+        return arena_format(arena, "%s was not found: run this in the folder that holds the sources",
+                            shown_path(analysis->recording, frame->file));
     const char *problem = source->problem;
     array_each (call, &effects->program->calls) {
-        if (!problem && (*call)->function->source == source && may_be_at(*call, frame->line) && has_own_effect(effects, *call, effect_flag))
+        if (!problem && (*call)->function->source == source && may_be_at(*call, frame->line) &&
+            has_own_effect(effects, *call, effect_flag))
             problem = add_site(arena, effects, *call, effect_flag, sites);
     }
     if (problem || sites->count == 0)

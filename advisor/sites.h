@@ -1,4 +1,5 @@
-// Ties a frame of a finding to a statement in the source, and to all the recorded calls that the statement made.
+// Ties a frame of a finding to a statement in the source, and to all the recorded calls that the statement
+// made.
 #pragma once
 
 #include "advisor/effects.h"
@@ -13,8 +14,8 @@ struct site {
 
 typedef ARRAY(struct site) site_array;
 
-// Finds the statement at one depth of a path's stack: one site for each instance of a template. Returns NULL, or
-// why there is no statement that makes just this call and checks its result.
+// Finds the statement at one depth of a path's stack: one site for each instance of a template. Returns NULL,
+// or why there is no statement that makes just this call and checks its result.
 const char *sites_find(struct arena *arena, struct effect_analysis *effects, const struct analysis *analysis,
                        const struct call_path *path, size_t depth, site_array *sites);
 void sites_free(site_array *sites);
@@ -23,7 +24,8 @@ void sites_free(site_array *sites);
 struct node *statement_of(const struct node *node);
 
 // Whether a statement does nothing but one CUDA call of these effects, and handles its failure.
-bool statement_only_makes_call(struct effect_analysis *effects, const struct node *statement, unsigned effect_flag);
+bool statement_only_makes_call(struct effect_analysis *effects, const struct node *statement,
+                               unsigned effect_flag);
 
 // Whether an event happened within a node's lines, or may have.
 bool event_may_be_within(const struct analysis *analysis, uint32_t event, const struct node *node);

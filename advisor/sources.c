@@ -4,7 +4,9 @@
 
 #include "support/path.h"
 
-enum { LARGEST_SOURCE_BYTES = 1 << 30 };
+enum {
+    LARGEST_SOURCE_BYTES = 1 << 30
+};
 
 struct source *sources_open(struct sources *sources, const char *path)
 {
@@ -28,18 +30,21 @@ struct source *sources_open(struct sources *sources, const char *path)
     return source;
 }
 
-static struct source *locate(struct sources *sources, const struct source_file *file, const string_array *folders, const char *run_folder)
+static struct source *locate(struct sources *sources, const struct source_file *file,
+                             const string_array *folders, const char *run_folder)
 {
     struct arena *arena = &sources->arena;
     struct source *changed = NULL;
     array_each (folder, folders) {
-        struct source *source = sources_open(sources, path_join(arena, *folder, path_relative(arena, run_folder, file->path)));
+        struct source *source =
+            sources_open(sources, path_join(arena, *folder, path_relative(arena, run_folder, file->path)));
         if (source && same_string(content_hash(arena, &source->contents), file->hash))
             return source;
         changed = changed ? changed : source;
     }
     if (changed)
-        changed->problem = arena_format(arena, "%s has changed since the recording: record the program again", changed->path);
+        changed->problem = arena_format(arena, "%s has changed since the recording: record the program again",
+                                        changed->path);
     return changed;
 }
 
@@ -58,12 +63,15 @@ void sources_locate(struct sources *sources, const struct recording *recording, 
     sources->by_recorded_file = arena_allocate(arena, recording->files.count, sizeof(struct source *));
     for (uint32_t i = 1; i < recording->files.count; i++) {
         const struct source_file *file = &recording->files.items[i];
-        struct source *source = file->flags & FILE_IS_USERS ? locate(sources, file, &folders, run_folder) : NULL;
+        struct source *source =
+            file->flags & FILE_IS_USERS ? locate(sources, file, &folders, run_folder) : NULL;
         sources->by_recorded_file[i] = source;
         if (source)
             source->recorded_file = i;
         if (source && file->flags & FILE_IS_STALE)
-            source->problem = arena_format(arena, "%s is newer than the program that was recorded: build and record it again", source->path);
+            source->problem = arena_format(
+                arena, "%s is newer than the program that was recorded: build and record it again",
+                source->path);
     }
     array_free(&folders);
 }
@@ -95,12 +103,15 @@ uint32_t source_line_at(const struct source *source, uint32_t offset)
 
 uint32_t source_line_start(const struct source *source, uint32_t line)
 {
-    return line > 0 && line <= source->line_starts.count ? source->line_starts.items[line - 1] : (uint32_t)source->contents.count;
+    return line > 0 && line <= source->line_starts.count ? source->line_starts.items[line - 1]
+                                                         : (uint32_t)source->contents.count;
 }
 
 const char *source_slice(struct arena *arena, const struct source *source, uint32_t start, uint32_t end)
 {
-    return start < end && end <= source->contents.count ? arena_substring(arena, source->contents.items + start, end - start) : "";
+    return start < end && end <= source->contents.count
+               ? arena_substring(arena, source->contents.items + start, end - start)
+               : "";
 }
 
 const char *source_line_content(struct arena *arena, const struct source *source, uint32_t line)

@@ -20,8 +20,8 @@ struct sources {
     struct source **by_recorded_file; // NULL where the file is not the user's, or was not found
 };
 
-// Finds each recorded file by its hash: where it would be if the program had run in the current folder, then in
-// or above the recording's folder, then where it was.
+// Finds each recorded file by its hash: where it would be if the program had run in the current folder, then
+// in or above the recording's folder, then where it was.
 void sources_locate(struct sources *sources, const struct recording *recording, const char *recording_path);
 void sources_free(struct sources *sources);
 

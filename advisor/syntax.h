@@ -1,5 +1,5 @@
-// The user's program as the advisor sees it: a small syntax tree for each function, with templates instantiated
-// and calls resolved across files. parser.h builds it, and nothing after that needs libclang.
+// The user's program as the advisor sees it: a small syntax tree for each function, with templates
+// instantiated and calls resolved across files. parser.h builds it, and nothing after that needs libclang.
 #pragma once
 
 #include "advisor/library_calls.h"
@@ -22,14 +22,15 @@ enum node_kind {
     NODE_DECLARATIONS,
     NODE_DECLARE, // of `symbol`, with its initializer as the child
     NODE_NAME,
-    NODE_MEMBER, // the field `symbol` of the child
+    NODE_MEMBER,      // the field `symbol` of the child
     NODE_DEREFERENCE, // of a pointer, perhaps with an index as a second child
     NODE_ADDRESS,
-    NODE_ASSIGN, // to the first child, with or without a second
+    NODE_ASSIGN,  // to the first child, with or without a second
     NODE_CONVERT, // casts and parentheses
     NODE_BINARY,  // its second child may not be evaluated
     NODE_CHOICE,
-    NODE_CALL, // the children are its arguments, after the object for a method; for a launch, before the stream
+    NODE_CALL, // the children are its arguments, after the object for a method; for a launch, before the
+               // stream
     NODE_NEW,
     NODE_OPAQUE, // does what the tree does not show: assembly, a destructor, a directive of the preprocessor
 };
@@ -53,6 +54,7 @@ enum node_flag {
     NODE_IS_SCOPE_EXIT = 1 << 15,
     // Set by the edits that were accepted so far.
     NODE_IS_REMOVED = 1 << 16,
+    NODE_NOW_WAITS = 1 << 17, // a wait for the device has taken its place
 };
 
 // A variable, a field, or a function's `this` or result.
@@ -122,7 +124,7 @@ struct program {
     bool is_whole; // main, and every function of the user's that it can reach, was parsed
 };
 
-#define each_child(child, owner) for (struct node *child = (owner)->first_child; child; child = child->next) // NOLINT
+#define each_child(child, owner) for (struct node *child = (owner)->first_child; child; child = child->next)
 
 // NULL if there is no such child.
 struct node *node_child(const struct node *node, int position);

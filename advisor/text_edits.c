@@ -20,7 +20,8 @@ uint32_t statement_end(const struct node *statement)
     const struct node *last = statement;
     while (last->body && !(last->flags & (NODE_IS_MACRO | NODE_IN_MACRO)) && last->first_child != last->body)
         last = last->body->next ? last->body->next : last->body;
-    bool is_complete = !(last->flags & NODE_IS_MACRO) && (text[last->end - 1] == ';' || last->kind == NODE_BLOCK);
+    bool is_complete =
+        !(last->flags & NODE_IS_MACRO) && (text[last->end - 1] == ';' || last->kind == NODE_BLOCK);
     uint32_t end = GREATER(statement->end, last->end);
     uint32_t next = end + (uint32_t)strspn(text + end, " \t\r\n");
     return !is_complete && text[next] == ';' ? next + 1 : end;
@@ -80,7 +81,8 @@ static struct extent extent_of(struct arena *arena, const struct node *statement
     uint32_t next_line = source_line_at(source, extent.end - 1) + 1;
     const char *next = source_line_content(arena, source, next_line);
     bool stands_alone = next[0] == '}' || is_rest_comment(next);
-    uint32_t first_line = stands_alone ? first_line_of_comment_above(arena, statement) : node_first_line(statement);
+    uint32_t first_line =
+        stands_alone ? first_line_of_comment_above(arena, statement) : node_first_line(statement);
     return (struct extent){source_line_start(source, first_line), source_line_start(source, next_line), true};
 }
 
@@ -90,18 +92,21 @@ static const char *without_indentation(struct arena *arena, const char *text, co
     while (*text) {
         text += starts_with(text, indentation) ? strlen(indentation) : 0;
         size_t length = strcspn(text, "\n");
-        lines = arena_format(arena, "%s%.*s\n", lines, (int)(length - (length > 0 && text[length - 1] == '\r')), text);
+        lines = arena_format(arena, "%s%.*s\n", lines,
+                             (int)(length - (length > 0 && text[length - 1] == '\r')), text);
         text += length + (text[length] == '\n');
     }
     return lines;
 }
 
-static const char *with_indentation(struct arena *arena, const char *lines, const char *indentation, const char *line_end)
+static const char *with_indentation(struct arena *arena, const char *lines, const char *indentation,
+                                    const char *line_end)
 {
     const char *text = "";
     for (size_t length; *lines; lines += length + 1) {
         length = strcspn(lines, "\n");
-        text = arena_format(arena, "%s%s%.*s%s", text, length > 0 ? indentation : "", (int)length, lines, line_end);
+        text = arena_format(arena, "%s%s%.*s%s", text, length > 0 ? indentation : "", (int)length, lines,
+                            line_end);
     }
     return text;
 }
@@ -110,18 +115,20 @@ const char *statement_lines(struct arena *arena, const struct node *statement)
 {
     const struct source *source = statement->function->source;
     struct extent extent = extent_of(arena, statement);
-    return without_indentation(arena, source_slice(arena, source, extent.start, extent.end), indentation_at(arena, source, statement->start));
+    return without_indentation(arena, source_slice(arena, source, extent.start, extent.end),
+                               indentation_at(arena, source, statement->start));
 }
 
-const char *statement_lines_with(struct arena *arena, const struct node *statement, const struct node *call, const char *replacement)
+const char *statement_lines_with(struct arena *arena, const struct node *statement, const struct node *call,
+                                 const char *replacement)
 {
     const struct source *source = statement->function->source;
     uint32_t start = call->flags & NODE_IS_MACRO ? call->text_start : call->start;
     uint32_t end = call->flags & NODE_IS_MACRO ? call->text_end : call->end;
     if (call->flags & NODE_IN_MACRO || call->function != statement->function)
         return NULL;
-    const char *text = arena_format(arena, "%s%s%s", source_slice(arena, source, statement->start, start), replacement,
-                                    source_slice(arena, source, end, statement_end(statement)));
+    const char *text = arena_format(arena, "%s%s%s", source_slice(arena, source, statement->start, start),
+                                    replacement, source_slice(arena, source, end, statement_end(statement)));
     return without_indentation(arena, text, indentation_at(arena, source, statement->start));
 }
 
@@ -140,10 +147,12 @@ const char *indent_lines(struct arena *arena, const struct node *statement, cons
 static const char *laid_out(struct arena *arena, const struct node *statement, const char *lines)
 {
     const struct source *source = statement->function->source;
-    return with_indentation(arena, lines, indentation_at(arena, source, statement->start), line_end_at(source, statement->start));
+    return with_indentation(arena, lines, indentation_at(arena, source, statement->start),
+                            line_end_at(source, statement->start));
 }
 
-// For the middle of a line: without the first indentation, and without the last line end unless a comment needs it.
+// For the middle of a line: without the first indentation, and without the last line end unless a comment
+// needs it.
 static const char *laid_out_inline(struct arena *arena, const struct node *statement, const char *lines)
 {
     const char *text = laid_out(arena, statement, lines);
@@ -155,7 +164,8 @@ static const char *laid_out_inline(struct arena *arena, const struct node *state
     return strstr(strrchr(trimmed, '\n') ? strrchr(trimmed, '\n') : trimmed, "//") ? text : trimmed;
 }
 
-static void add(text_edit_list *edits, const struct node *statement, uint32_t start, uint32_t end, const char *replacement)
+static void add(text_edit_list *edits, const struct node *statement, uint32_t start, uint32_t end,
+                const char *replacement)
 {
     array_push(edits, (struct text_edit){statement->function->source, start, end, replacement});
 }
@@ -171,7 +181,8 @@ void edit_replace(struct arena *arena, text_edit_list *edits, const struct node 
     bool is_compound = strchr(lines, '{') != NULL;
     if (needs_to_be_one_statement(statement) && is_compound)
         lines = arena_format(arena, "{\n%s}\n", indent_lines(arena, statement, lines));
-    add(edits, statement, extent.start, extent.end, (extent.is_whole_lines ? laid_out : laid_out_inline)(arena, statement, lines));
+    add(edits, statement, extent.start, extent.end,
+        (extent.is_whole_lines ? laid_out : laid_out_inline)(arena, statement, lines));
 }
 
 // A blank line goes along if another, or the start of the block, would be left beside it.
@@ -184,26 +195,32 @@ void edit_remove(struct arena *arena, text_edit_list *edits, const struct node *
         return;
     }
     if (!extent.is_whole_lines) {
-        add(edits, statement, extent.start, extent.end + (uint32_t)strspn(text_of(statement) + extent.end, " \t"), "");
+        add(edits, statement, extent.start,
+            extent.end + (uint32_t)strspn(text_of(statement) + extent.end, " \t"), "");
         return;
     }
     uint32_t next_line = source_line_at(source, extent.end - 1) + 1;
     const char *above = source_line_content(arena, source, source_line_at(source, extent.start) - 1);
-    if (source_line_content(arena, source, next_line)[0] == '\0' && (above[0] == '\0' || ends_with(above, "{")))
+    if (source_line_content(arena, source, next_line)[0] == '\0' &&
+        (above[0] == '\0' || ends_with(above, "{")))
         extent.end = source_line_start(source, next_line + 1);
     add(edits, statement, extent.start, extent.end, "");
 }
 
-void edit_insert_before(struct arena *arena, text_edit_list *edits, const struct node *statement, const char *lines)
+void edit_insert_before(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                        const char *lines)
 {
-    uint32_t above = source_line_start(statement->function->source, first_line_of_comment_above(arena, statement));
+    uint32_t above =
+        source_line_start(statement->function->source, first_line_of_comment_above(arena, statement));
     if (starts_its_line(statement))
         add(edits, statement, above, above, laid_out(arena, statement, lines));
     else
-        add(edits, statement, statement->start, statement->start, arena_format(arena, "%s ", laid_out_inline(arena, statement, lines)));
+        add(edits, statement, statement->start, statement->start,
+            arena_format(arena, "%s ", laid_out_inline(arena, statement, lines)));
 }
 
-void edit_insert_after(struct arena *arena, text_edit_list *edits, const struct node *statement, const char *lines)
+void edit_insert_after(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                       const char *lines)
 {
     const struct source *source = statement->function->source;
     uint32_t end = statement_end(statement);
@@ -237,7 +254,8 @@ bool text_edits_equal(const text_edit_list *first, const text_edit_list *second)
     return first->count == second->count;
 }
 
-const char *unused_name(struct arena *arena, const struct source *source, const text_edit_list *edits, const char *wanted)
+const char *unused_name(struct arena *arena, const struct source *source, const text_edit_list *edits,
+                        const char *wanted)
 {
     for (int attempt = 1;; attempt++) {
         const char *name = attempt == 1 ? wanted : arena_format(arena, "%s%d", wanted, attempt);

@@ -20,19 +20,24 @@ uint32_t statement_end(const struct node *statement);
 const char *statement_lines(struct arena *arena, const struct node *statement);
 
 // The same without comments, and with the text of `call` replaced. NULL if a macro's body makes the call.
-const char *statement_lines_with(struct arena *arena, const struct node *statement, const struct node *call, const char *replacement);
+const char *statement_lines_with(struct arena *arena, const struct node *statement, const struct node *call,
+                                 const char *replacement);
 
 // The lines, one level deeper than the statement. The level is that of the code around it.
 const char *indent_lines(struct arena *arena, const struct node *statement, const char *lines);
 
 // Each of these takes such lines. A statement that is removed takes its comments along.
 void edit_remove(struct arena *arena, text_edit_list *edits, const struct node *statement);
-void edit_replace(struct arena *arena, text_edit_list *edits, const struct node *statement, const char *lines);
-void edit_insert_before(struct arena *arena, text_edit_list *edits, const struct node *statement, const char *lines);
-void edit_insert_after(struct arena *arena, text_edit_list *edits, const struct node *statement, const char *lines);
+void edit_replace(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                  const char *lines);
+void edit_insert_before(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                        const char *lines);
+void edit_insert_after(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                       const char *lines);
 
 bool text_edits_overlap(const text_edit_list *first, const text_edit_list *second);
 bool text_edits_equal(const text_edit_list *first, const text_edit_list *second);
 
 // A name like `wanted` that the file does not use yet, nor any of the edits.
-const char *unused_name(struct arena *arena, const struct source *source, const text_edit_list *edits, const char *wanted);
+const char *unused_name(struct arena *arena, const struct source *source, const text_edit_list *edits,
+                        const char *wanted);

@@ -9,7 +9,11 @@ enum way_out {
     VISITED = 1 << 4, // marks an entry of `function_ways`
 };
 
-enum { DEVICE_TO_HOST = 2 }; // cudaMemcpyDeviceToHost
+#define LOST_ERROR "no later call would report an error"
+
+enum {
+    DEVICE_TO_HOST = 2
+}; // cudaMemcpyDeviceToHost
 
 struct walk {
     struct arena *arena;
@@ -38,7 +42,8 @@ bool call_is_checked(const struct node *call)
     const struct node *user = call->parent;
     while (user->kind == NODE_CONVERT)
         user = user->parent;
-    bool is_statement = user->kind == NODE_BLOCK || user->kind == NODE_LABEL || (user->body && node_contains(user->body, call));
+    bool is_statement = user->kind == NODE_BLOCK || user->kind == NODE_LABEL ||
+                        (user->body && node_contains(user->body, call));
     return !is_statement;
 }
 
@@ -51,7 +56,8 @@ static bool follows_pending_work(struct walk *walk, const struct node *call)
         return true;
     if (!node_stream(call))
         return !usage->has_non_blocking_streams;
-    return stream && stream == usage->only_stream && (!usage->uses_legacy_stream || !usage->has_non_blocking_streams);
+    return stream && stream == usage->only_stream &&
+           (!usage->uses_legacy_stream || !usage->has_non_blocking_streams);
 }
 
 // A wait for a stream is documented to cover that stream's own work only.
@@ -63,13 +69,16 @@ static bool covers_pending_work(struct walk *walk, const struct node *call)
         return false;
     if (row->class == CALL_COPY) {
         const struct node *direction = node_child(call, row->direction - 1);
-        bool is_download = row->is_download || (direction && direction->flags & NODE_IS_CONSTANT && direction->value == DEVICE_TO_HOST);
+        bool is_download = row->is_download || (direction && direction->flags & NODE_IS_CONSTANT &&
+                                                direction->value == DEVICE_TO_HOST);
         return is_download && !row->is_async;
     }
     if (row->class != CALL_STREAM_WAIT)
         return row->class == CALL_DEVICE_WAIT;
     const struct symbol *stream = gpu_usage_stream_variable(walk->effects, call);
-    return !usage->has_side_streams || (stream && (stream == walk->waited_stream || (stream == usage->only_stream && !usage->uses_legacy_stream)));
+    return !usage->has_side_streams ||
+           (stream &&
+            (stream == walk->waited_stream || (stream == usage->only_stream && !usage->uses_legacy_stream)));
 }
 
 static unsigned check_host_effects(struct walk *walk, const struct node *node, const struct effects *own)
@@ -88,8 +97,11 @@ static unsigned check_host_effects(struct walk *walk, const struct node *node, c
             continue;
         if (points_to_overlap(points_to, &own->sets[set], &walk->usage->writes, &name) ||
             (changes && points_to_overlap(points_to, &own->sets[set], &walk->usage->reads, &name)))
-            return object_at(walk, arena_format(walk->arena, "the GPU may still use %s%s%s when the host touches it", name ? "`" : "",
-                                                name ? name : "the memory", name ? "`" : ""), node);
+            return object_at(walk,
+                             arena_format(walk->arena,
+                                          "the GPU may still use %s%s%s when the host touches it",
+                                          name ? "`" : "", name ? name : "the memory", name ? "`" : ""),
+                             node);
     }
     return FALLS;
 }
@@ -109,17 +121,19 @@ static unsigned walk_function(struct walk *walk, const struct function *function
 static bool is_failure_exit(const struct node *call)
 {
     const struct node *status = call->first_child;
-    return !matches_any(call->name, "*exit _Exit") || (status && status->flags & NODE_IS_CONSTANT && status->value != 0);
+    return !matches_any(call->name, "*exit _Exit") ||
+           (status && status->flags & NODE_IS_CONSTANT && status->value != 0);
 }
 
 // What a node itself does, once its children are through.
 static unsigned walk_own(struct walk *walk, const struct node *node, bool may_cover)
 {
     bool is_call = node->kind == NODE_CALL;
-    if (is_call && node->callee && !(node->flags & (NODE_IS_LAUNCH | NODE_IS_SCOPE_EXIT | NODE_RETURNS_REFERENCE)))
+    if (is_call && node->callee &&
+        !(node->flags & (NODE_IS_LAUNCH | NODE_IS_SCOPE_EXIT | NODE_RETURNS_REFERENCE)))
         return walk_function(walk, node->callee) | (may_cover ? 0 : FALLS);
     if (node_calls(node, CALL_EXIT))
-        return is_failure_exit(node) ? 0 : object_at(walk, "no later call would report an error before the exit", node);
+        return is_failure_exit(node) ? 0 : object_at(walk, LOST_ERROR " before the exit", node);
     if (is_call && call_gives_gpu_work(node) && !follows_pending_work(walk, node))
         return object_at(walk, "work that may be in another stream follows", node);
     if (is_call && may_cover && covers_pending_work(walk, node))
@@ -129,7 +143,8 @@ static unsigned walk_own(struct walk *walk, const struct node *node, bool may_co
     struct effects own = {0};
     effects_add_own(walk->effects, node, &own);
     unsigned ways = check_host_effects(walk, node, &own);
-    if (is_call && node->callee && own.flags & (EFFECT_GPU_WORK | EFFECT_COPY) && walk->usage->has_side_streams)
+    if (is_call && node->callee && own.flags & (EFFECT_GPU_WORK | EFFECT_COPY) &&
+        walk->usage->has_side_streams)
         ways = object_at(walk, "work that may be in another stream follows", node);
     effects_free(&own);
     return ways;
@@ -137,7 +152,8 @@ static unsigned walk_own(struct walk *walk, const struct node *node, bool may_co
 
 static unsigned after_loop(struct walk *walk, const struct node *loop, unsigned ways)
 {
-    bool waits = loop == walk->question->loop || (loop->wait_after && covers_pending_work(walk, loop->wait_after));
+    bool waits =
+        loop == walk->question->loop || (loop->wait_after && covers_pending_work(walk, loop->wait_after));
     return (ways & RETURNS) | (ways & ~(unsigned)RETURNS && !waits ? FALLS : 0);
 }
 
@@ -193,13 +209,17 @@ static unsigned walk_end(struct walk *walk, const struct node *node, bool may_co
     }
 }
 
-// Walks a node's children from `first` on, and then the node's own end. `ways` is how the child before was left.
-static unsigned walk_rest(struct walk *walk, const struct node *node, const struct node *first, unsigned ways, bool may_cover)
+// Walks a node's children from `first` on, and then the node's own end. `ways` is how the child before was
+// left.
+static unsigned walk_rest(struct walk *walk, const struct node *node, const struct node *first, unsigned ways,
+                          bool may_cover)
 {
     const struct node *end = node->kind == NODE_IF || node->kind == NODE_SWITCH ? node->body : NULL;
     for (const struct node *child = first; child != end && ways & FALLS; child = child->next) {
-        bool is_conditional = (node->kind == NODE_BINARY || node->kind == NODE_CHOICE) && child != node->first_child;
-        ways = (ways & ~(unsigned)FALLS) | walk_node(walk, child, may_cover && !is_conditional) | (is_conditional ? FALLS : 0);
+        bool is_conditional =
+            (node->kind == NODE_BINARY || node->kind == NODE_CHOICE) && child != node->first_child;
+        ways = (ways & ~(unsigned)FALLS) | walk_node(walk, child, may_cover && !is_conditional) |
+               (is_conditional ? FALLS : 0);
     }
     if (node->kind == NODE_ONCE)
         return (ways & RETURNS) | (ways & ~(unsigned)RETURNS ? FALLS : 0);
@@ -211,6 +231,8 @@ static unsigned walk_rest(struct walk *walk, const struct node *node, const stru
 static unsigned walk_node(struct walk *walk, const struct node *node, bool may_cover)
 {
     if (walk->objection)
+        return 0;
+    if (node->flags & NODE_NOW_WAITS && may_cover && !walk->question->is_checked)
         return 0;
     if (node->flags & (NODE_IS_REMOVED | NODE_IS_ERROR_PATH) || node == walk->question->statement)
         return FALLS;
@@ -227,10 +249,12 @@ static unsigned walk_out_of(struct walk *walk, const struct node *child, unsigne
 {
     const struct node *parent = child->parent;
     if (parent->kind == NODE_LOOP)
-        return after_loop(walk, parent, ways | (ways & (FALLS | CONTINUES) ? walk_loop(walk, parent, false) : 0));
+        return after_loop(walk, parent,
+                          ways | (ways & (FALLS | CONTINUES) ? walk_loop(walk, parent, false) : 0));
     if (parent->kind == NODE_SWITCH && child == parent->body)
         return leave_switch(ways);
-    if (parent->kind == NODE_TRY || (parent->kind == NODE_IF && (child == parent->body || child == parent->body->next)))
+    if (parent->kind == NODE_TRY ||
+        (parent->kind == NODE_IF && (child == parent->body || child == parent->body->next)))
         return ways;
     return walk_rest(walk, parent, child->next, ways, true);
 }
@@ -245,11 +269,29 @@ static void walk_on_from(struct walk *walk, const struct node *node)
         return;
     walk->returned_from[function->number] = true;
     if (function->is_main)
-        object(walk, "no later call would report an error before the program ends");
+        object(walk, LOST_ERROR " before the program ends");
     else if (function->has_hidden_callers || function->callers.count == 0)
         object(walk, arena_format(walk->arena, "not all callers of `%s` are known", function->name));
     array_each (caller, &function->callers)
         walk_on_from(walk, *caller);
+}
+
+// Whether an accepted edit has put a wait above the statement, with nothing given to the GPU since.
+static bool finds_gpu_idle(struct effect_analysis *effects, const struct node *statement)
+{
+    bool is_idle = false;
+    const struct node *first =
+        statement->parent->kind == NODE_BLOCK ? statement->parent->first_child : statement;
+    for (const struct node *earlier = first; earlier != statement; earlier = earlier->next) {
+        struct effects all = {0};
+        effects_add(effects, earlier, NULL, &all);
+        if (all.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN | EFFECT_COPY | EFFECT_GPU_WORK) ||
+            earlier->kind == NODE_LABEL)
+            is_idle = false;
+        is_idle = is_idle || earlier->flags & NODE_NOW_WAITS;
+        effects_free(&all);
+    }
+    return is_idle;
 }
 
 const char *check_wait(struct arena *arena, struct effect_analysis *effects, const struct gpu_usage *usage,
@@ -264,10 +306,17 @@ const char *check_wait(struct arena *arena, struct effect_analysis *effects, con
         .function_ways = allocate(function_count, sizeof *walk.function_ways),
         .returned_from = allocate(function_count, sizeof *walk.returned_from),
     };
-    if (question->call && (node_calls(question->call, CALL_STREAM_WAIT) || node_calls(question->call, CALL_COPY)))
+    if (question->call &&
+        (node_calls(question->call, CALL_STREAM_WAIT) || node_calls(question->call, CALL_COPY)))
         walk.waited_stream = gpu_usage_stream_variable(effects, question->call);
-    walk_on_from(&walk, question->statement);
+    if (!finds_gpu_idle(effects, question->statement))
+        walk_on_from(&walk, question->statement);
     free(walk.function_ways);
     free(walk.returned_from);
     return walk.objection;
+}
+
+bool objection_is_lost_error(const char *objection)
+{
+    return objection && starts_with(objection, LOST_ERROR);
 }

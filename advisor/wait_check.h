@@ -1,5 +1,5 @@
-// Proves from the source that a wait is not needed: that on every path from it, through loops, calls and returns,
-// nothing relies on the GPU before a later wait covers the same work.
+// Proves from the source that a wait is not needed: that on every path from it, through loops, calls and
+// returns, nothing relies on the GPU before a later wait covers the same work.
 #pragma once
 
 #include "advisor/gpu_usage.h"
@@ -14,6 +14,9 @@ struct wait_question {
 // Returns NULL if the wait is not needed, and otherwise why it may be. Takes accepted edits into account.
 const char *check_wait(struct arena *arena, struct effect_analysis *effects, const struct gpu_usage *usage,
                        const struct wait_question *question);
+
+// Whether that reason is that errors would go unreported, which no recording can excuse.
+bool objection_is_lost_error(const char *objection);
 
 // Whether the program looks at a call's result.
 bool call_is_checked(const struct node *call);

@@ -10,15 +10,16 @@
 #include "support/map.h"
 
 static const struct detector *const detectors[] = {
-    &sync_unnecessary, &sync_wide,     &sync_early,   &sync_readback, &copy_duplicate, &copy_round_trip,
-    &copy_unread,      &copy_partial,  &copy_pageable, &copy_small,   &copy_strided,   &memset_unread,
-    &sync_hidden,      &alloc_unused,  &alloc_repeated, &alloc_leaked, &managed_migrating, &setup_repeated,
-    &launch_bound,
+    &sync_unnecessary, &sync_wide,         &sync_early,     &sync_readback, &copy_duplicate,
+    &copy_round_trip,  &copy_unread,       &copy_partial,   &copy_pageable, &copy_small,
+    &copy_strided,     &memset_unread,     &sync_hidden,    &alloc_unused,  &alloc_repeated,
+    &alloc_leaked,     &managed_migrating, &setup_repeated, &launch_bound,
 };
 
 int64_t analysis_saving_ns(const struct analysis *analysis, change_list *changes)
 {
-    return changes->count == 0 ? 0 : analysis->end_ns - replay(analysis->recording, &analysis->timing, changes);
+    return changes->count == 0 ? 0
+                               : analysis->end_ns - replay(analysis->recording, &analysis->timing, changes);
 }
 
 // An edit that removes a path's needless copies may move its other ones too.
@@ -35,6 +36,41 @@ static bool *find_copies_that_may_go(const struct analysis *analysis)
     return may_go;
 }
 
+// Returns whether there was one. With `takes_whole_path`, its path's other copies are ruled out too.
+static bool rule_out_racing_copies(const struct analysis *analysis, bool takes_whole_path, bool *is_racing)
+{
+    bool found = false;
+    array_each (path, &analysis->paths.list) {
+        bool has_race = false;
+        for (size_t i = 0; i < path->count; i++) {
+            has_race |= analysis->waits[path->events[i]].is_racing_copy;
+            is_racing[path->events[i]] |= analysis->waits[path->events[i]].is_racing_copy;
+        }
+        for (size_t i = 0; has_race && takes_whole_path && i < path->count; i++)
+            is_racing[path->events[i]] = true;
+        found |= has_race;
+    }
+    return found;
+}
+
+// Which copies may go bears on the waits, and the order of streams in turn shows that some cannot.
+static void judge_calls(struct analysis *analysis)
+{
+    const struct recording *recording = analysis->recording;
+    const int patient_rounds = 2;
+    bool *is_racing = allocate(recording->events.count, sizeof *is_racing);
+    int round = 0;
+    do {
+        free(analysis->copies);
+        free(analysis->waits);
+        analysis->copies = dataflow_judge_copies(recording, analysis->lifetimes, is_racing);
+        bool *copy_may_go = find_copies_that_may_go(analysis);
+        analysis->waits = ordering_judge_waits(recording, analysis->lifetimes, analysis->copies, copy_may_go);
+        free(copy_may_go);
+    } while (rule_out_racing_copies(analysis, ++round > patient_rounds, is_racing));
+    free(is_racing);
+}
+
 // Half a percent of a short run, and no more than 10 ms until that is lost in a long one.
 static int64_t least_saving_ns(int64_t run_ns)
 {
@@ -47,7 +83,8 @@ static int64_t least_saving_ns(int64_t run_ns)
 static void name_finding(const struct analysis *analysis, struct finding *finding, struct map *taken)
 {
     const uint64_t mask = (1ULL << 4 * FINDING_ID_LENGTH) - 1;
-    uint64_t key = hash_pair(hash_string(finding->detector->kind), call_path_identity(analysis->recording, finding->path));
+    uint64_t key = hash_pair(hash_string(finding->detector->kind),
+                             call_path_identity(analysis->recording, finding->path));
     while (map_get(taken, key & mask))
         key = hash_pair(key, 0);
     map_put(taken, key & mask, 1);
@@ -76,10 +113,7 @@ void analysis_run(struct analysis *analysis, const struct recording *recording)
     *analysis = (struct analysis){.recording = recording};
     call_paths_find(&analysis->paths, recording);
     analysis->lifetimes = lifetimes_find(recording);
-    analysis->copies = dataflow_judge_copies(recording, analysis->lifetimes);
-    bool *copy_may_go = find_copies_that_may_go(analysis);
-    analysis->waits = ordering_judge_waits(recording, analysis->lifetimes, copy_may_go);
-    free(copy_may_go);
+    judge_calls(analysis);
 
     timing_measure(&analysis->timing, recording);
     analysis->end_ns = replay(recording, &analysis->timing, NULL);

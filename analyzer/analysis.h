@@ -22,7 +22,9 @@ struct related_place {
     uint32_t event;
 };
 
-enum { FINDING_ID_LENGTH = 6 };
+enum {
+    FINDING_ID_LENGTH = 6
+};
 
 struct finding {
     const struct detector *detector;
@@ -37,7 +39,7 @@ struct finding {
     change_list changes;          // what the fix would do to the run
     int64_t saving_ns;            // of this fix alone
     uint32_t partner;             // an event whose findings may only pay with this one, or NO_EVENT
-    bool joins_partner; // its group takes in those findings, whatever they save
+    bool joins_partner;           // its group takes in those findings, whatever they save
     bool is_grouped_by_function;  // and not just by its line
     bool is_rough;                // the saving rests on an estimate, or on few calls
     bool matters_without_saving;

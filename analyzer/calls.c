@@ -39,7 +39,8 @@ bool touch_is_on_host(const struct recording *recording, const struct touch *tou
 
 bool touch_is_host_visible(const struct recording *recording, const struct touch *touch)
 {
-    return touch_is_on_host(recording, touch) || recording->allocations.items[touch->allocation].kind == MEMORY_MANAGED;
+    return touch_is_on_host(recording, touch) ||
+           recording->allocations.items[touch->allocation].kind == MEMORY_MANAGED;
 }
 
 uint64_t touch_address(const struct recording *recording, const struct touch *touch)
@@ -88,7 +89,9 @@ uint64_t event_bytes(const struct recording *recording, const struct event *even
     for (size_t i = 0; i < event->work_count; i++)
         moved += recording->works.items[event->first_work + i].size;
     for (size_t i = 0; i < event->touch_count; i++)
-        spanned += event_touch(recording, event, i)->flags & TOUCH_WRITE ? event_touch(recording, event, i)->bytes : 0;
+        spanned += event_touch(recording, event, i)->flags & TOUCH_WRITE
+                       ? event_touch(recording, event, i)->bytes
+                       : 0;
     return moved > 0 ? moved : spanned;
 }
 
@@ -96,5 +99,6 @@ bool event_ends_process(const struct recording *recording, uint32_t index)
 {
     const struct event *event = &recording->events.items[index];
     const struct thread *threads = recording->threads.items;
-    return index + 1 == recording->events.count || threads[event[0].thread].process != threads[event[1].thread].process;
+    return index + 1 == recording->events.count ||
+           threads[event[0].thread].process != threads[event[1].thread].process;
 }

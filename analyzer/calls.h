@@ -19,12 +19,14 @@ static inline bool event_took_effect(const struct event *event)
 
 static inline bool event_is_explicit_wait(const struct event *event)
 {
-    return event->operation == OP_DEVICE_WAIT || event->operation == OP_STREAM_WAIT || event->operation == OP_EVENT_WAIT;
+    return event->operation == OP_DEVICE_WAIT || event->operation == OP_STREAM_WAIT ||
+           event->operation == OP_EVENT_WAIT;
 }
 
 static inline bool event_is_call(const struct event *event)
 {
-    return event->operation != OP_HOST_ACCESS && event->operation != OP_CLOCK_READ && event->operation != OP_EXIT;
+    return event->operation != OP_HOST_ACCESS && event->operation != OP_CLOCK_READ &&
+           event->operation != OP_EXIT;
 }
 
 // Whether it puts something into its stream.

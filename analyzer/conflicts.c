@@ -14,13 +14,15 @@ struct conflicts {
     const struct recording *recording;
     const struct lifetime *lifetimes;
     struct wait_ledger *ledger;
-    pending_accesses *by_allocation; // item 0 is for ordinary host memory, and device memory of unknown origin
+    pending_accesses
+        *by_allocation; // item 0 is for ordinary host memory, and device memory of unknown origin
     pending_accesses kernels;
     pending_accesses wildcards;    // work that may reach anything
     pending_accesses to_published; // the accesses in `by_allocation` that any kernel may conflict with
     struct hazards live;
     struct hazards published; // leaving out symbols, which a process flag tells about
     bool *is_counted_as_published;
+    bool *has_race;
 };
 
 struct conflicts *conflicts_create(const struct recording *recording, const struct lifetime *lifetimes,
@@ -30,6 +32,7 @@ struct conflicts *conflicts_create(const struct recording *recording, const stru
     *conflicts = (struct conflicts){.recording = recording, .lifetimes = lifetimes, .ledger = ledger};
     conflicts->by_allocation = allocate(recording->allocations.count, sizeof *conflicts->by_allocation);
     conflicts->is_counted_as_published = allocate(recording->allocations.count, sizeof(bool));
+    conflicts->has_race = allocate(recording->allocations.count, sizeof(bool));
     return conflicts;
 }
 
@@ -50,6 +53,7 @@ void conflicts_free(struct conflicts *conflicts)
         array_free(&conflicts->by_allocation[i]);
     free(conflicts->by_allocation);
     free(conflicts->is_counted_as_published);
+    free(conflicts->has_race);
     free(conflicts);
 }
 
@@ -97,36 +101,40 @@ struct check {
     bool hides_accesses; // the host's later ones, so work that it comes too early for is left blind
 };
 
-static void check_list(struct conflicts *conflicts, const pending_accesses *list, const struct check *check)
+// These return whether all the conflicting work is done by now.
+static bool check_list(struct conflicts *conflicts, const pending_accesses *list, const struct check *check)
 {
+    bool is_all_done = true;
     array_each (entry, list) {
-        if (entry->work.last < check->since || !accesses_conflict(entry->access, check->access))
+        if (entry->work.last < check->since || !accesses_conflict(entry->access, check->access) ||
+            wait_ledger_require(conflicts->ledger, entry->work, check->ordered, check->need))
             continue;
-        bool is_done = wait_ledger_require(conflicts->ledger, entry->work, check->ordered, check->need);
-        if (is_done || !check->hides_accesses)
-            continue;
+        is_all_done = false;
         struct need blind = {check->need.witness, check->need.allocation, REASON_EARLY_ACCESS};
-        wait_ledger_require_blindly(conflicts->ledger, entry->work, blind);
+        if (check->hides_accesses)
+            wait_ledger_require_blindly(conflicts->ledger, entry->work, blind);
     }
+    return is_all_done;
 }
 
 // Kernels can use a symbol before the host first asks where it is.
-static void check_memory(struct conflicts *conflicts, bool is_pageable, struct check check)
+static bool check_memory(struct conflicts *conflicts, bool is_pageable, struct check check)
 {
     const struct lifetime *lifetime = &conflicts->lifetimes[check.need.allocation];
     bool is_symbol = conflicts->recording->allocations.items[check.need.allocation].kind == MEMORY_SYMBOL;
-    check_list(conflicts, &conflicts->by_allocation[check.need.allocation], &check);
+    bool is_all_done = check_list(conflicts, &conflicts->by_allocation[check.need.allocation], &check);
     if (is_pageable)
-        return;
+        return is_all_done;
     check.since = lifetime->allocated == NO_EVENT || is_symbol ? 0 : lifetime->allocated;
-    check_list(conflicts, &conflicts->wildcards, &check);
+    is_all_done &= check_list(conflicts, &conflicts->wildcards, &check);
     check.since = is_symbol ? 0 : lifetime->published;
-    check_list(conflicts, &conflicts->kernels, &check);
+    return check_list(conflicts, &conflicts->kernels, &check) && is_all_done;
 }
 
 static struct access access_of(const struct recording *recording, const struct touch *touch)
 {
-    return (struct access){touch_address(recording, touch), touch_end(recording, touch), touch->flags & TOUCH_WRITE};
+    return (struct access){touch_address(recording, touch), touch_end(recording, touch),
+                           touch->flags & TOUCH_WRITE};
 }
 
 static struct access whole_access(const struct recording *recording, uint32_t id)
@@ -138,11 +146,13 @@ static struct access whole_access(const struct recording *recording, uint32_t id
 static void leave_blind(struct conflicts *conflicts, uint32_t index, uint32_t allocation, enum reason reason)
 {
     uint32_t stream = conflicts->recording->events.items[index].stream;
-    wait_ledger_require_blindly(conflicts->ledger, (struct work_span){stream, index, index}, (struct need){index, allocation, reason});
+    wait_ledger_require_blindly(conflicts->ledger, (struct work_span){stream, index, index},
+                                (struct need){index, allocation, reason});
 }
 
 // A blocking copy has finished with the host's end by the time it returns.
-static bool outlasts_call(const struct recording *recording, const struct event *event, const struct touch *touch)
+static bool outlasts_call(const struct recording *recording, const struct event *event,
+                          const struct touch *touch)
 {
     return !(event->flags & EVENT_BLOCKING && touch_is_on_host(recording, touch));
 }
@@ -160,13 +170,15 @@ static void add_touch(struct conflicts *conflicts, uint32_t index, const struct 
     const struct event *event = &recording->events.items[index];
     if (!outlasts_call(recording, event, touch))
         return;
-    pending_accesses_add(&conflicts->by_allocation[touch->allocation], access_of(recording, touch), event->stream, index);
+    pending_accesses_add(&conflicts->by_allocation[touch->allocation], access_of(recording, touch),
+                         event->stream, index);
     if (!(touch->flags & TOUCH_PAGEABLE) && conflicts->lifetimes[touch->allocation].published <= index)
         pending_accesses_add(&conflicts->to_published, ANY_ACCESS, event->stream, index);
     if (recording->allocations.items[touch->allocation].flags & ALLOCATION_SHARED)
         leave_blind(conflicts, index, touch->allocation, REASON_OTHER_PROCESS);
     else if (touch_is_host_visible(recording, touch) && !is_watched(recording, touch))
-        leave_blind(conflicts, index, touch->allocation, touch->flags & TOUCH_WATCHED_INSIDE ? REASON_UNWATCHED_ENDS : REASON_UNWATCHED);
+        leave_blind(conflicts, index, touch->allocation,
+                    touch->flags & TOUCH_WATCHED_INSIDE ? REASON_UNWATCHED_ENDS : REASON_UNWATCHED);
 }
 
 static void leave_blind_for(struct conflicts *conflicts, uint32_t index, const struct hazards *hazards)
@@ -186,7 +198,8 @@ static void add_kernel(struct conflicts *conflicts, uint32_t index, const fronti
     check_list(conflicts, &conflicts->wildcards, &check);
     if (conflicts->published.count == 0)
         check.need.reason = REASON_DEVICE_VARIABLES;
-    if (conflicts->published.count > 0 || event_process_flags(conflicts->recording, event) & PROCESS_DEVICE_VARIABLES)
+    if (conflicts->published.count > 0 ||
+        event_process_flags(conflicts->recording, event) & PROCESS_DEVICE_VARIABLES)
         check_list(conflicts, &conflicts->kernels, &check);
     pending_accesses_add(&conflicts->kernels, ANY_ACCESS, event->stream, index);
     leave_blind_for(conflicts, index, &conflicts->published);
@@ -210,7 +223,8 @@ static void add_ordered_allocation(struct conflicts *conflicts, uint32_t index, 
 {
     const struct event *event = &conflicts->recording->events.items[index];
     struct access access = whole_access(conflicts->recording, event->object);
-    check_memory(conflicts, false, (struct check){access, ordered, {index, event->object, REASON_STREAM_ORDER}});
+    check_memory(conflicts, false,
+                 (struct check){access, ordered, {index, event->object, REASON_STREAM_ORDER}});
     if (event->operation == OP_ALLOCATE)
         pending_accesses_add(&conflicts->by_allocation[event->object], access, event->stream, index);
     else
@@ -219,13 +233,16 @@ static void add_ordered_allocation(struct conflicts *conflicts, uint32_t index, 
 
 void conflicts_stream_operation(struct conflicts *conflicts, uint32_t index, const frontier *ordered)
 {
+
     const struct recording *recording = conflicts->recording;
     const struct event *event = &recording->events.items[index];
     for (size_t i = 0; i < event->touch_count; i++) {
         const struct touch *touch = event_touch(recording, event, i);
-        struct check check = {access_of(recording, touch), ordered, {index, touch->allocation, REASON_STREAM_ORDER}};
-        if (touch->flags & (TOUCH_READ | TOUCH_WRITE))
-            check_memory(conflicts, touch->flags & TOUCH_PAGEABLE, check);
+        struct check check = {
+            access_of(recording, touch), ordered, {index, touch->allocation, REASON_STREAM_ORDER}};
+        if (touch->flags & (TOUCH_READ | TOUCH_WRITE) &&
+            !check_memory(conflicts, touch->flags & TOUCH_PAGEABLE, check))
+            conflicts->has_race[touch->allocation] = true;
     }
     if (event->flags & EVENT_REACHES_ALL)
         add_wildcard(conflicts, index, ordered);
@@ -239,9 +256,15 @@ void conflicts_stream_operation(struct conflicts *conflicts, uint32_t index, con
     }
 }
 
+bool conflicts_found_race(const struct conflicts *conflicts, uint32_t allocation)
+{
+    return conflicts->has_race[allocation];
+}
+
 static enum reason reason_for_host_touch(const struct touch *touch, const struct touch *certain)
 {
-    if (touch->flags & TOUCH_UNCERTAIN && (certain->flags & TOUCH_UNCERTAIN || touch->allocation != certain->allocation))
+    if (touch->flags & TOUCH_UNCERTAIN &&
+        (certain->flags & TOUCH_UNCERTAIN || touch->allocation != certain->allocation))
         return REASON_NEIGHBOUR;
     if (certain->flags & TOUCH_RELEASED)
         return REASON_HOST_FREE;
@@ -257,7 +280,8 @@ void conflicts_host_access(struct conflicts *conflicts, uint32_t index)
     for (size_t i = 0; i < event->touch_count; i++) {
         const struct touch *certain = event_touch(recording, event, 0);
         const struct touch *touch = event_touch(recording, event, i);
-        if (certain->flags & TOUCH_RELEASED && certain->allocation != 0 && touch->allocation == certain->allocation)
+        if (certain->flags & TOUCH_RELEASED && certain->allocation != 0 &&
+            touch->allocation == certain->allocation)
             continue;
         struct check check = {
             .access = access_of(recording, touch),
@@ -276,6 +300,7 @@ void conflicts_free_call(struct conflicts *conflicts, uint32_t index)
     uint32_t allocated = conflicts->lifetimes[id].allocated;
     bool is_pooled = allocated != NO_EVENT && recording->events.items[allocated].flags & EVENT_STREAM_ORDERED;
     if (recording->allocations.items[id].kind != MEMORY_DEVICE || is_pooled)
-        check_memory(conflicts, false, (struct check){whole_access(recording, id), NULL, {index, id, REASON_HOST_FREE}});
+        check_memory(conflicts, false,
+                     (struct check){whole_access(recording, id), NULL, {index, id, REASON_HOST_FREE}});
     array_free(&conflicts->by_allocation[id]);
 }

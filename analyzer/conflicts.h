@@ -1,7 +1,7 @@
 // Finds the earlier GPU work that an access to memory relies on, and tells the ledger.
 //
-// A kernel reads and writes all of each allocation that it can reach: those that its arguments point into, and
-// those that were published.
+// A kernel reads and writes all of each allocation that it can reach: those that its arguments point into,
+// and those that were published.
 #pragma once
 
 #include "analyzer/lifetimes.h"
@@ -24,3 +24,6 @@ void conflicts_host_access(struct conflicts *conflicts, uint32_t index);
 
 // A free that is not ordered in a stream.
 void conflicts_free_call(struct conflicts *conflicts, uint32_t index);
+
+// Whether two operations so far may have used an allocation at the same time, one of them to write.
+bool conflicts_found_race(const struct conflicts *conflicts, uint32_t allocation);

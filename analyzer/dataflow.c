@@ -4,7 +4,9 @@
 #include "support/range_map.h"
 
 // A small download is often a flag, which stays the same until it matters.
-enum { LEAST_TELLING_DOWNLOAD_BYTES = 64 << 10 };
+enum {
+    LEAST_TELLING_DOWNLOAD_BYTES = 64 << 10
+};
 
 // A write whose bytes have not all been read or replaced.
 struct open_write {
@@ -13,23 +15,18 @@ struct open_write {
     uint64_t open_bytes;
 };
 
-// The last kernel that was given an allocation.
-struct last_kernel {
-    uint64_t end_ns;
-    uint32_t event;
-};
-
 // The values in the range maps count from 1.
 struct dataflow {
     const struct recording *recording;
     const struct lifetime *lifetimes;
+    const bool *is_racing;
     struct copy_verdict *verdicts;
     ARRAY(struct open_write) writes;
-    struct range_map unread;     // to `writes`
-    struct range_map transfers;  // to the event that last changed these bytes, or downloaded them
-    id_array open_to_kernels;    // writes that any kernel may read
+    struct range_map unread;    // to `writes`
+    struct range_map transfers; // to the event that last changed these bytes, or downloaded them
+    id_array open_to_kernels;   // writes that any kernel may read
     size_t first_unseen_by_wildcard;
-    struct last_kernel *last_kernels;
+
     uint32_t last_launch; // counted from 1
     range_array found;
 };
@@ -69,7 +66,8 @@ static void conclude_read_by_device(struct dataflow *flow, uint32_t index, uint3
     const struct event *event = &flow->recording->events.items[index];
     enum reason reason = REASON_DEVICE_READ;
     if (event->operation == OP_COPY && !touch_is_on_host(flow->recording, destination_of(flow, index)))
-        reason = event->flags & (EVENT_CONTENT_CHANGED | EVENT_CONTENT_SAME) ? REASON_CONTENT_CHANGED : REASON_NOT_CHECKED;
+        reason = event->flags & (EVENT_CONTENT_CHANGED | EVENT_CONTENT_SAME) ? REASON_CONTENT_CHANGED
+                                                                             : REASON_NOT_CHECKED;
     conclude(flow, index, reason, reader);
 }
 
@@ -88,9 +86,11 @@ static const range_array *close_range(struct dataflow *flow, uint64_t start, uin
     return &flow->found;
 }
 
-static void read_range(struct dataflow *flow, const struct touch *touch, uint32_t reader, enum reason host_reason)
+static void read_range(struct dataflow *flow, const struct touch *touch, uint32_t reader,
+                       enum reason host_reason)
 {
-    const range_array *parts = close_range(flow, touch_address(flow->recording, touch), touch_end(flow->recording, touch));
+    const range_array *parts =
+        close_range(flow, touch_address(flow->recording, touch), touch_end(flow->recording, touch));
     array_each (part, parts) {
         uint32_t index = flow->writes.items[part->value - 1].event;
         if (host_reason == REASON_NONE)
@@ -101,7 +101,8 @@ static void read_range(struct dataflow *flow, const struct touch *touch, uint32_
     }
 }
 
-static void conclude_unread(struct dataflow *flow, const struct open_write *write, enum reason reason, uint32_t witness)
+static void conclude_unread(struct dataflow *flow, const struct open_write *write, enum reason reason,
+                            uint32_t witness)
 {
     if (destination_of(flow, write->event)->flags & TOUCH_WATCHED_INSIDE)
         conclude(flow, write->event, REASON_UNWATCHED_ENDS, witness);
@@ -111,23 +112,17 @@ static void conclude_unread(struct dataflow *flow, const struct open_write *writ
         conclude(flow, write->event, reason, witness);
 }
 
-static void replace_range(struct dataflow *flow, uint64_t start, uint64_t end, enum reason reason, uint32_t witness)
+static void replace_range(struct dataflow *flow, uint64_t start, uint64_t end, enum reason reason,
+                          uint32_t witness)
 {
     const range_array *parts = close_range(flow, start, end);
     array_each (part, parts) {
         struct open_write *write = &flow->writes.items[part->value - 1];
         write->open_bytes -= part->end - part->start;
+
         if (write->open_bytes == 0)
             conclude_unread(flow, write, reason, witness);
     }
-}
-
-// A kernel that was launched earlier, into another stream, may still be polling for these bytes.
-static bool may_have_waiting_reader(const struct dataflow *flow, const struct event *event, uint32_t allocation)
-{
-    bool is_published = flow->lifetimes[allocation].published != NO_EVENT;
-    const struct last_kernel *kernel = &flow->last_kernels[is_published ? 0 : allocation];
-    return kernel->end_ns > event->start_ns && flow->recording->events.items[kernel->event].stream != event->stream;
 }
 
 static void open_write(struct dataflow *flow, uint32_t index)
@@ -137,28 +132,42 @@ static void open_write(struct dataflow *flow, uint32_t index)
     bool is_pageable = destination->flags & TOUCH_PAGEABLE;
     uint64_t start = touch_address(recording, destination);
     array_push(&flow->writes, (struct open_write){index, NO_EVENT, destination->bytes});
-    range_map_set(&flow->unread, (struct range){start, start + destination->bytes, (uint32_t)flow->writes.count});
+    range_map_set(&flow->unread,
+                  (struct range){start, start + destination->bytes, (uint32_t)flow->writes.count});
     if (!is_pageable && flow->lifetimes[destination->allocation].published != NO_EVENT)
         array_push(&flow->open_to_kernels, (uint32_t)flow->writes.count - 1);
     if (recording->allocations.items[destination->allocation].flags & ALLOCATION_SHARED) {
         conclude(flow, index, REASON_OTHER_PROCESS, index);
-    } else if (touch_is_host_visible(recording, destination) && !(destination->flags & (TOUCH_WATCHED | TOUCH_WATCHED_INSIDE))) {
+    } else if (touch_is_host_visible(recording, destination) &&
+               !(destination->flags & (TOUCH_WATCHED | TOUCH_WATCHED_INSIDE))) {
         conclude(flow, index, REASON_UNWATCHED, index);
         flow->verdicts[index].read_share = WHOLE_SHARE;
-    } else if (!is_pageable && may_have_waiting_reader(flow, &recording->events.items[index], destination->allocation)) {
-        conclude_all_read(flow, index, index);
+    } else if (flow->is_racing[index]) {
+        conclude(flow, index, REASON_RACE, index);
     }
 }
 
-static bool same_bytes(const struct recording *recording, const struct touch *first, const struct touch *second)
+static bool same_bytes(const struct recording *recording, const struct touch *first,
+                       const struct touch *second)
 {
-    return touch_address(recording, first) == touch_address(recording, second) && first->bytes == second->bytes;
+    return touch_address(recording, first) == touch_address(recording, second) &&
+           first->bytes == second->bytes;
+}
+
+// The one transfer that was last for all of these bytes, counted from 1, or 0.
+static uint32_t last_transfer_of(struct dataflow *flow, const struct touch *side)
+{
+    uint64_t start = touch_address(flow->recording, side);
+    range_map_find(&flow->transfers, start, start + side->bytes, &flow->found);
+    const struct range *part = flow->found.items;
+    return flow->found.count == 1 && part->end - part->start == side->bytes ? part->value : 0;
 }
 
 static void note_round_trip(struct dataflow *flow, uint32_t upload, uint32_t download)
 {
     const struct touch *host_side = destination_of(flow, download);
-    range_map_find(&flow->unread, touch_address(flow->recording, host_side), touch_end(flow->recording, host_side), &flow->found);
+    range_map_find(&flow->unread, touch_address(flow->recording, host_side),
+                   touch_end(flow->recording, host_side), &flow->found);
     array_each (part, &flow->found)
         flow->writes.items[part->value - 1].round_trip_upload = upload;
     conclude(flow, upload, REASON_ROUND_TRIP, download);
@@ -170,17 +179,19 @@ static bool conclude_if_duplicate(struct dataflow *flow, uint32_t index)
     const struct recording *recording = flow->recording;
     const struct event *event = &recording->events.items[index];
     const struct touch *destination = destination_of(flow, index);
-    uint32_t last = range_map_get(&flow->transfers, touch_address(recording, destination));
-    if (!(event->flags & EVENT_CONTENT_SAME) || event->touch_count < 2 || last == 0 ||
-        last != range_map_get(&flow->transfers, touch_end(recording, destination) - 1))
+    uint32_t last = last_transfer_of(flow, destination);
+    if (!(event->flags & EVENT_CONTENT_SAME) || event->touch_count < 2 || last == 0)
         return false;
     const struct event *earlier = &recording->events.items[last - 1];
     bool follows_download = copy_direction(recording, earlier) == DIRECTION_DOWNLOAD;
     if (touch_is_on_host(recording, destination)) {
         bool is_telling = destination->bytes >= LEAST_TELLING_DOWNLOAD_BYTES || flow->last_launch < last;
-        if (!is_telling || !follows_download || !same_bytes(recording, destination + 1, event_touch(recording, earlier, 1)))
+        if (!is_telling || !follows_download ||
+            !same_bytes(recording, destination + 1, event_touch(recording, earlier, 1)))
             return false;
-    } else if (follows_download && same_bytes(recording, destination + 1, event_touch(recording, earlier, 0))) {
+    } else if (follows_download &&
+               same_bytes(recording, destination + 1, event_touch(recording, earlier, 0)) &&
+               last_transfer_of(flow, destination + 1) == last) {
         note_round_trip(flow, index, last - 1);
         return true;
     }
@@ -190,17 +201,18 @@ static bool conclude_if_duplicate(struct dataflow *flow, uint32_t index)
 
 static void note_transfer(struct dataflow *flow, const struct touch *side, uint32_t index)
 {
-    range_map_set(&flow->transfers, (struct range){touch_address(flow->recording, side), touch_end(flow->recording, side), index + 1});
+    range_map_set(&flow->transfers, (struct range){touch_address(flow->recording, side),
+                                                   touch_end(flow->recording, side), index + 1});
 }
 
-// A duplicate neither reads nor replaces anything: with it gone, the earlier write has to stand. Its source is
-// read all the same, as the two need not go together.
+// A duplicate neither reads nor replaces anything: with it gone, the earlier write has to stand. Its source
+// is read all the same, as the two need not go together.
 static void add_write(struct dataflow *flow, uint32_t index)
 {
     const struct recording *recording = flow->recording;
     const struct event *event = &recording->events.items[index];
     const struct touch *destination = destination_of(flow, index);
-    bool is_duplicate = conclude_if_duplicate(flow, index);
+    bool is_duplicate = !flow->is_racing[index] && conclude_if_duplicate(flow, index);
     size_t destination_count = 0;
     for (size_t i = 0; i < event->touch_count; i++) {
         const struct touch *side = event_touch(recording, event, i);
@@ -218,7 +230,8 @@ static void add_write(struct dataflow *flow, uint32_t index)
         flow->verdicts[index].read_share = WHOLE_SHARE;
         return;
     }
-    replace_range(flow, touch_address(recording, destination), touch_end(recording, destination), REASON_OVERWRITTEN, index);
+    replace_range(flow, touch_address(recording, destination), touch_end(recording, destination),
+                  REASON_OVERWRITTEN, index);
     open_write(flow, index);
 }
 
@@ -232,15 +245,9 @@ static void add_kernel(struct dataflow *flow, uint32_t index)
 {
     const struct recording *recording = flow->recording;
     const struct event *event = &recording->events.items[index];
-    struct last_kernel kernel = {.event = index};
-    if (event->work_count > 0)
-        kernel.end_ns = recording->works.items[event->first_work].start_ns + recording->works.items[event->first_work].duration_ns;
-    for (size_t i = 0; i <= event->touch_count; i++) {
-        struct last_kernel *last = &flow->last_kernels[i < event->touch_count ? event_touch(recording, event, i)->allocation : 0];
-        if (i < event->touch_count && event_touch(recording, event, i)->flags & TOUCH_READ)
+    for (size_t i = 0; i < event->touch_count; i++) {
+        if (event_touch(recording, event, i)->flags & TOUCH_READ)
             read_range(flow, event_touch(recording, event, i), index, REASON_NONE);
-        if (kernel.end_ns > last->end_ns)
-            *last = kernel;
     }
     array_each (write, &flow->open_to_kernels)
         read_if_open(flow, &flow->writes.items[*write], index);
@@ -263,7 +270,8 @@ static void add_host_access(struct dataflow *flow, uint32_t index)
     for (size_t i = 0; i < event->touch_count; i++) {
         const struct touch *touch = event_touch(recording, event, i);
         if (touch->flags & TOUCH_RELEASED)
-            replace_range(flow, touch_address(recording, touch), touch_end(recording, touch), REASON_FREED, index);
+            replace_range(flow, touch_address(recording, touch), touch_end(recording, touch), REASON_FREED,
+                          index);
         else if (touch->flags & TOUCH_UNCERTAIN)
             read_range(flow, touch, index, REASON_NEIGHBOUR);
         else
@@ -273,7 +281,8 @@ static void add_host_access(struct dataflow *flow, uint32_t index)
 
 static void add_free(struct dataflow *flow, uint32_t index)
 {
-    const struct allocation *allocation = &flow->recording->allocations.items[flow->recording->events.items[index].object];
+    const struct allocation *allocation =
+        &flow->recording->allocations.items[flow->recording->events.items[index].object];
     uint64_t end = allocation->address + allocation->bytes;
     if (allocation->kind != MEMORY_REGISTERED && allocation->kind != MEMORY_MAPPED) // their bytes live on
         replace_range(flow, allocation->address, end, REASON_FREED, index);
@@ -305,7 +314,8 @@ static void add_event(struct dataflow *flow, uint32_t index)
         return;
     if (!event_has_evidence(flow->recording, event)) {
         if (writes)
-            flow->verdicts[index] = (struct copy_verdict){index, WHOLE_SHARE, 0, 0, VERDICT_UNKNOWN, REASON_NO_EVIDENCE};
+            flow->verdicts[index] =
+                (struct copy_verdict){index, WHOLE_SHARE, 0, 0, VERDICT_UNKNOWN, REASON_NO_EVIDENCE};
         return;
     }
     if (event->flags & EVENT_REACHES_ALL)
@@ -320,13 +330,15 @@ static void add_event(struct dataflow *flow, uint32_t index)
         add_free(flow, index); // a new allocation ends whatever a destroyed context left at its address
 }
 
-struct copy_verdict *dataflow_judge_copies(const struct recording *recording, const struct lifetime *lifetimes)
+struct copy_verdict *dataflow_judge_copies(const struct recording *recording,
+                                           const struct lifetime *lifetimes, const bool *is_racing)
 {
     struct dataflow flow = {
         .recording = recording,
         .lifetimes = lifetimes,
+        .is_racing = is_racing,
         .verdicts = allocate(recording->events.count, sizeof *flow.verdicts),
-        .last_kernels = allocate(recording->allocations.count, sizeof *flow.last_kernels),
+
     };
     for (uint32_t i = 0; i < recording->events.count; i++) {
         add_event(&flow, i);
@@ -334,6 +346,6 @@ struct copy_verdict *dataflow_judge_copies(const struct recording *recording, co
             end_process(&flow, i);
     }
     array_free(&flow.found);
-    free(flow.last_kernels);
+
     return flow.verdicts;
 }

@@ -4,5 +4,7 @@
 #include "analyzer/lifetimes.h"
 #include "analyzer/verdict.h"
 
-// Returns a verdict for each event, which the caller frees.
-struct copy_verdict *dataflow_judge_copies(const struct recording *recording, const struct lifetime *lifetimes);
+// Returns a verdict for each event, which the caller frees. A copy for which `is_racing` is true is not
+// called needless.
+struct copy_verdict *dataflow_judge_copies(const struct recording *recording,
+                                           const struct lifetime *lifetimes, const bool *is_racing);

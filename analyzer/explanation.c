@@ -11,7 +11,8 @@ static bool is_judged_as_copy(enum operation operation)
     return operation == OP_COPY || operation == OP_MEMSET;
 }
 
-static struct path_verdicts count(const struct analysis *analysis, const struct call_path *path, bool as_copies)
+static struct path_verdicts count(const struct analysis *analysis, const struct call_path *path,
+                                  bool as_copies)
 {
     struct path_verdicts verdicts = {0};
     for (size_t i = 0; i < path->count; i++) {
@@ -56,7 +57,9 @@ const char *name_allocation(struct analysis *analysis, uint32_t allocation)
 {
     uint32_t allocated = analysis->lifetimes[allocation].allocated;
     bool is_named = allocated != NO_EVENT && analysis_event(analysis, allocated)->operation == OP_ALLOCATE;
-    return quoted(analysis, is_named ? event_argument(&analysis->arena, analysis->recording, allocated, 0) : NULL, "the buffer");
+    return quoted(analysis,
+                  is_named ? event_argument(&analysis->arena, analysis->recording, allocated, 0) : NULL,
+                  "the buffer");
 }
 
 static const char *fill_in(struct analysis *analysis, enum reason reason, const char *what, uint32_t witness)
@@ -80,14 +83,16 @@ static const char *fill_in(struct analysis *analysis, enum reason reason, const 
 const char *explain_wait(struct analysis *analysis, uint32_t event)
 {
     const struct wait_verdict *verdict = &analysis->waits[event];
-    return fill_in(analysis, verdict->reason, name_allocation(analysis, verdict->allocation), verdict->witness);
+    return fill_in(analysis, verdict->reason, name_allocation(analysis, verdict->allocation),
+                   verdict->witness);
 }
 
 const char *explain_verdict(struct analysis *analysis, uint32_t event)
 {
     if (!is_judged_as_copy(analysis_event(analysis, event)->operation))
         return explain_wait(analysis, event);
-    const char *what = quoted(analysis, event_argument(&analysis->arena, analysis->recording, event, 0), "the destination");
+    const char *what =
+        quoted(analysis, event_argument(&analysis->arena, analysis->recording, event, 0), "the destination");
     return fill_in(analysis, analysis->copies[event].reason, what, analysis->copies[event].witness);
 }
 
@@ -100,6 +105,7 @@ uint32_t verdict_witness(const struct analysis *analysis, uint32_t event)
 
 bool path_has_verdicts(const struct analysis *analysis, const struct call_path *path)
 {
-    bool is_judged = is_judged_as_copy(path->operation) || event_is_explicit_wait(analysis_event(analysis, path->events[0]));
+    bool is_judged = is_judged_as_copy(path->operation) ||
+                     event_is_explicit_wait(analysis_event(analysis, path->events[0]));
     return is_judged && count_verdicts(analysis, path).counts[VERDICT_NONE] < path->count;
 }

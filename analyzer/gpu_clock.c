@@ -31,7 +31,8 @@ int64_t gpu_clock_ready_ns(const struct gpu_clock *clock, uint32_t stream)
     const struct context_clock *context = &clock->contexts[described->context];
     if (described->kind == STREAM_LEGACY)
         return context->blocking_end_ns;
-    return GREATER(clock->stream_ends_ns[stream], described->kind == STREAM_BLOCKING ? context->legacy_end_ns : 0);
+    return GREATER(clock->stream_ends_ns[stream],
+                   described->kind == STREAM_BLOCKING ? context->legacy_end_ns : 0);
 }
 
 int64_t gpu_clock_awaited_ns(const struct gpu_clock *clock, const struct event *event)

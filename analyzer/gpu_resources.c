@@ -1,6 +1,7 @@
 #include "analyzer/gpu_resources.h"
 
-// Work is booked in the order of the calls, which is not that of the start times, so recent bookings are kept.
+// Work is booked in the order of the calls, which is not that of the start times, so recent bookings are
+// kept.
 enum {
     REMEMBERED_BOOKINGS = 32,
     DEVICE_SLOTS = 16,
@@ -43,8 +44,10 @@ static double kernel_share(const struct recording *recording, const struct work 
     array_each (device, &recording->devices) {
         if (device->ordinal != work->device)
             continue;
-        uint32_t blocks = fitting(device->threads_per_multiprocessor, work->block_threads, device->blocks_per_multiprocessor);
-        blocks = fitting(device->registers_per_multiprocessor, (uint32_t)work->registers * work->block_threads, blocks);
+        uint32_t blocks = fitting(device->threads_per_multiprocessor, work->block_threads,
+                                  device->blocks_per_multiprocessor);
+        blocks = fitting(device->registers_per_multiprocessor,
+                         (uint32_t)work->registers * work->block_threads, blocks);
         blocks = fitting(device->shared_bytes_per_multiprocessor, work->shared_bytes, blocks);
         double room = (double)blocks * device->multiprocessors;
         return (double)work->size < room ? (double)work->size / room : 1;
@@ -68,13 +71,16 @@ static int64_t first_end_in_the_way(const struct resource *resource, struct book
     return share > 1 + slack ? first_end_ns : 0;
 }
 
-int64_t gpu_resources_book(struct gpu_resources *resources, const struct work *work, int64_t ready_ns, int64_t duration_ns)
+int64_t gpu_resources_book(struct gpu_resources *resources, const struct work *work, int64_t ready_ns,
+                           int64_t duration_ns)
 {
     if (work->kind > WORK_DOWNLOAD)
         return ready_ns;
     struct resource *resource = &resources->devices[work->device % DEVICE_SLOTS].by_kind[work->kind];
-    struct booking booking = {ready_ns, 0, work->kind == WORK_KERNEL ? kernel_share(resources->recording, work) : 1};
-    for (int64_t end_ns; booking.start_ns < resource->last_end_ns && (end_ns = first_end_in_the_way(resource, booking));)
+    struct booking booking = {ready_ns, 0,
+                              work->kind == WORK_KERNEL ? kernel_share(resources->recording, work) : 1};
+    for (int64_t end_ns;
+         booking.start_ns < resource->last_end_ns && (end_ns = first_end_in_the_way(resource, booking));)
         booking.start_ns = end_ns;
     booking.end_ns = booking.start_ns + duration_ns;
     resource->bookings[resource->count++ % REMEMBERED_BOOKINGS] = booking;

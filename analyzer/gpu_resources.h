@@ -12,4 +12,5 @@ void gpu_resources_init(struct gpu_resources *resources, const struct recording 
 void gpu_resources_free(struct gpu_resources *resources);
 
 // Books room for work that is ready at `ready_ns`, and returns when it starts.
-int64_t gpu_resources_book(struct gpu_resources *resources, const struct work *work, int64_t ready_ns, int64_t duration_ns);
+int64_t gpu_resources_book(struct gpu_resources *resources, const struct work *work, int64_t ready_ns,
+                           int64_t duration_ns);

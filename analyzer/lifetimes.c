@@ -28,7 +28,8 @@ static void note_touch(struct survey *survey, uint32_t index, const struct touch
     if (event->operation == OP_LAUNCH && survey->launch_counts[touch->allocation]++ == 0)
         survey->first_launches[touch->allocation] = index;
     lifetime->last_use = index;
-    lifetime->stream = lifetime->stream == 0 || lifetime->stream == event->stream ? event->stream : SEVERAL_STREAMS;
+    lifetime->stream =
+        lifetime->stream == 0 || lifetime->stream == event->stream ? event->stream : SEVERAL_STREAMS;
 }
 
 static void note_event(struct survey *survey, uint32_t index)
@@ -56,8 +57,8 @@ static void note_event(struct survey *survey, uint32_t index)
         publish(lifetime, index);
 }
 
-// A kernel can store an address that it was given, and nothing on the host shows that. It is taken to have done so
-// if no other launch is given that address, and its own call path is not run again for other buffers.
+// A kernel can store an address that it was given, and nothing on the host shows that. It is taken to have
+// done so if no other launch is given that address, and its own call path is not run again for other buffers.
 static void publish_what_was_handed_over(struct survey *survey)
 {
     const struct recording *recording = survey->recording;
@@ -67,7 +68,8 @@ static void publish_what_was_handed_over(struct survey *survey)
     const uint32_t most_set_up_launches = 4;
     for (size_t i = 1; i < recording->allocations.count; i++) {
         uint32_t launch = survey->first_launches[i];
-        if (survey->launch_counts[i] == 1 && launches_by_stack[recording->events.items[launch].stack] <= most_set_up_launches)
+        if (survey->launch_counts[i] == 1 &&
+            launches_by_stack[recording->events.items[launch].stack] <= most_set_up_launches)
             publish(&survey->lifetimes[i], launch);
     }
     free(launches_by_stack);
@@ -89,7 +91,8 @@ struct lifetime *lifetimes_find(const struct recording *recording)
     publish_what_was_handed_over(&survey);
     for (size_t i = 0; i < count; i++) {
         struct lifetime *lifetime = &survey.lifetimes[i];
-        lifetime->may_be_used_unseen |= lifetime->freed == NO_EVENT && survey.last_wildcard > lifetime->allocated;
+        lifetime->may_be_used_unseen |=
+            lifetime->freed == NO_EVENT && survey.last_wildcard > lifetime->allocated;
         lifetime->may_be_used_unseen |= (recording->allocations.items[i].flags & ALLOCATION_SHARED) != 0;
     }
     survey.lifetimes[0].published = 0; // device memory whose allocation was not seen

@@ -4,7 +4,9 @@
 #include "analyzer/conflicts.h"
 
 // The programming guide lets an upload of up to this size return at once, whatever the API's reference says.
-enum { LARGEST_UNWAITED_UPLOAD_BYTES = 64 << 10 };
+enum {
+    LARGEST_UNWAITED_UPLOAD_BYTES = 64 << 10
+};
 
 struct cuda_event_state {
     uint32_t last_record; // counted from 1
@@ -13,12 +15,14 @@ struct cuda_event_state {
 
 struct ordering {
     const struct recording *recording;
+    const struct copy_verdict *copies;
     const bool *copy_may_go;
     struct wait_verdict *verdicts;
     struct stream_order *order;
     struct wait_ledger *ledger;
     struct conflicts *conflicts;
     struct cuda_event_state *cuda_events;
+
     bool *is_timed; // for each event: a record whose time the program asks for
 };
 
@@ -43,17 +47,20 @@ static void find_timed_records(struct ordering *ordering)
 static void require_frontier(struct ordering *ordering, const frontier *done, struct need need)
 {
     array_each (entry, done)
-        wait_ledger_require(ordering->ledger, (struct work_span){entry->stream, 0, entry->point - 1}, NULL, need);
+        wait_ledger_require(ordering->ledger, (struct work_span){entry->stream, 0, entry->point - 1}, NULL,
+                            need);
 }
 
 // What a copy waits for before it starts.
 static void wait_before_copy(struct ordering *ordering, uint32_t index, const frontier *earlier)
 {
     const struct event *event = &ordering->recording->events.items[index];
-    bool is_promised = event->flags & EVENT_BLOCKING && copy_direction(ordering->recording, event) == DIRECTION_UPLOAD &&
+    bool is_promised = event->flags & EVENT_BLOCKING &&
+                       copy_direction(ordering->recording, event) == DIRECTION_UPLOAD &&
                        event_bytes(ordering->recording, event) > LARGEST_UNWAITED_UPLOAD_BYTES;
     if (is_promised)
-        wait_ledger_add(ordering->ledger, index, earlier, ordering->copy_may_go[index] ? WAIT_DOCUMENTED : WAIT_PERMANENT);
+        wait_ledger_add(ordering->ledger, index, earlier,
+                        ordering->copy_may_go[index] ? WAIT_DOCUMENTED : WAIT_PERMANENT);
 }
 
 static bool has_host_visible_side(const struct recording *recording, const struct event *event)
@@ -77,8 +84,10 @@ static void wait_after_copy(struct ordering *ordering, uint32_t index)
                        (direction == DIRECTION_UPLOAD && !copy_is_pageable(recording, event) &&
                         event_bytes(recording, event) > LARGEST_UNWAITED_UPLOAD_BYTES);
     if (is_blocking && is_promised)
-        wait_ledger_add(ordering->ledger, index, done, ordering->copy_may_go[index] ? WAIT_DOCUMENTED : WAIT_PERMANENT);
-    else if (is_blocking ? has_host_visible_side(recording, event) : copy_is_pageable(recording, event) || direction == DIRECTION_ON_HOST)
+        wait_ledger_add(ordering->ledger, index, done,
+                        ordering->copy_may_go[index] ? WAIT_DOCUMENTED : WAIT_PERMANENT);
+    else if (is_blocking ? has_host_visible_side(recording, event)
+                         : copy_is_pageable(recording, event) || direction == DIRECTION_ON_HOST)
         wait_ledger_add(ordering->ledger, index, done, WAIT_INCIDENTAL);
 }
 
@@ -94,24 +103,40 @@ static void follow_cuda_event(struct ordering *ordering, uint32_t index, const f
             wait_ledger_require_all(ordering->ledger, earlier, other_process);
         state->last_record = index + 1;
     } else if (!state->is_local) {
-        wait_ledger_require_blindly(ordering->ledger, (struct work_span){event->stream, index, index}, other_process);
+        wait_ledger_require_blindly(ordering->ledger, (struct work_span){event->stream, index, index},
+                                    other_process);
     }
 }
 
-// An operation orders the legacy stream with the blocking ones. If it may be removed, nothing else can count on
-// that, and it is booked as a wait, which stays if anything relies on it.
-static void book_order_as_wait(struct ordering *ordering, uint32_t index, const frontier *earlier)
+static bool blocks_the_host(const struct recording *recording, const struct event *event)
 {
-    if (earlier->count > 1 || (earlier->count == 1 && earlier->items[0].stream != ordering->recording->events.items[index].stream))
-        wait_ledger_add(ordering->ledger, index, earlier, WAIT_INCIDENTAL);
+    return event->flags & EVENT_BLOCKING && copy_host_side(recording, event);
 }
 
+static bool adds_to(const frontier *known, const frontier *more)
+{
+    array_each (entry, more) {
+        if (entry->point > frontier_point(known, entry->stream))
+            return true;
+    }
+    return false;
+}
+
+// An operation also orders the legacy stream with the blocking ones, which must not be lost if it is removed.
+// A blocking copy does so as a wait, which stays if anything relies on it. For others, that order always
+// stays.
 static const frontier *prepare(struct ordering *ordering, uint32_t index)
 {
-    uint32_t stream = ordering->recording->events.items[index].stream;
-    if (!ordering->copy_may_go[index])
-        return stream_order_prepare(ordering->order, stream);
-    return stream_order_implied(ordering->order, stream);
+    const struct event *event = &ordering->recording->events.items[index];
+    const frontier *implied =
+        ordering->copy_may_go[index] ? stream_order_implied(ordering->order, event->stream) : NULL;
+    if (!implied || !adds_to(stream_order_of_stream(ordering->order, event->stream), implied))
+        return stream_order_prepare(ordering->order, event->stream);
+    if (blocks_the_host(ordering->recording, event))
+        return implied;
+    wait_ledger_add(ordering->ledger, index, &(frontier){0}, WAIT_INCIDENTAL);
+    wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_STREAM_ORDER});
+    return stream_order_prepare(ordering->order, event->stream);
 }
 
 static void add_stream_operation(struct ordering *ordering, uint32_t index)
@@ -119,8 +144,9 @@ static void add_stream_operation(struct ordering *ordering, uint32_t index)
     const struct event *event = &ordering->recording->events.items[index];
     const frontier *earlier = prepare(ordering, index);
     conflicts_stream_operation(ordering->conflicts, index, earlier);
-    if (ordering->copy_may_go[index])
-        book_order_as_wait(ordering, index, earlier);
+
+    if (ordering->copy_may_go[index] && blocks_the_host(ordering->recording, event))
+        wait_ledger_add(ordering->ledger, index, earlier, WAIT_INCIDENTAL);
     if (event->operation == OP_EVENT_RECORD || event->operation == OP_STREAM_JOIN)
         follow_cuda_event(ordering, index, earlier);
     if (event->operation == OP_COPY)
@@ -139,13 +165,16 @@ static void add_explicit_wait(struct ordering *ordering, uint32_t index)
     const struct event *event = &ordering->recording->events.items[index];
     struct stream_order *order = ordering->order;
     if (event->operation == OP_DEVICE_WAIT) {
-        wait_ledger_add(ordering->ledger, index, stream_order_of_context(order, event->context), WAIT_DOCUMENTED);
+        wait_ledger_add(ordering->ledger, index, stream_order_of_context(order, event->context),
+                        WAIT_DOCUMENTED);
         stream_order_forget_destroyed(order, event->context);
     } else if (event->operation == OP_STREAM_WAIT) {
-        wait_ledger_add(ordering->ledger, index, stream_order_of_stream(order, event->stream), WAIT_DOCUMENTED);
+        wait_ledger_add(ordering->ledger, index, stream_order_of_stream(order, event->stream),
+                        WAIT_DOCUMENTED);
         wait_ledger_add(ordering->ledger, index, stream_order_implied(order, event->stream), WAIT_INCIDENTAL);
     } else {
-        wait_ledger_add(ordering->ledger, index, stream_order_of_event(order, event->object), WAIT_DOCUMENTED);
+        wait_ledger_add(ordering->ledger, index, stream_order_of_event(order, event->object),
+                        WAIT_DOCUMENTED);
         if (!ordering->cuda_events[event->object].is_local)
             wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_OTHER_PROCESS});
     }
@@ -160,8 +189,9 @@ static void add_successful_query(struct ordering *ordering, uint32_t index)
     struct need need = {index, 0, REASON_QUERY};
     if (event->operation == OP_STREAM_QUERY)
         require_frontier(ordering, stream_order_implied(ordering->order, event->stream), need);
-    const frontier *done = event->operation == OP_STREAM_QUERY ? stream_order_of_stream(ordering->order, event->stream)
-                                                               : stream_order_of_event(ordering->order, event->object);
+    const frontier *done = event->operation == OP_STREAM_QUERY
+                               ? stream_order_of_stream(ordering->order, event->stream)
+                               : stream_order_of_event(ordering->order, event->object);
     require_frontier(ordering, done, need);
     wait_ledger_add(ordering->ledger, index, done, WAIT_PERMANENT);
 }
@@ -192,7 +222,8 @@ static void add_unknown_call(struct ordering *ordering, uint32_t index)
 static void add_draining_call(struct ordering *ordering, uint32_t index)
 {
     const struct event *event = &ordering->recording->events.items[index];
-    wait_ledger_add(ordering->ledger, index, stream_order_of_context(ordering->order, event->context), WAIT_INCIDENTAL);
+    wait_ledger_add(ordering->ledger, index, stream_order_of_context(ordering->order, event->context),
+                    WAIT_INCIDENTAL);
     if (event->operation == OP_FREE)
         conflicts_free_call(ordering->conflicts, index);
     else
@@ -252,23 +283,54 @@ static void add_event(struct ordering *ordering, uint32_t index)
         wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_NO_EVIDENCE});
 }
 
+static bool touches_a_race(const struct ordering *ordering, uint32_t index, unsigned touch_flags)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    for (size_t i = 0; i < event->touch_count; i++) {
+        const struct touch *touch = event_touch(ordering->recording, event, i);
+        if (touch->flags & touch_flags && conflicts_found_race(ordering->conflicts, touch->allocation))
+            return true;
+    }
+    return false;
+}
+
+// Where streams race, what the recording shows of the bytes is one schedule's luck. Streams that each upload
+// one table race harmlessly, but each needs its own copy.
+static void mark_racing_copies(struct ordering *ordering)
+{
+    const unsigned both_ends = TOUCH_READ | TOUCH_WRITE;
+    for (uint32_t i = 0; i < ordering->recording->events.count; i++) {
+        const struct copy_verdict *verdict = &ordering->copies[i];
+        if (verdict->state != VERDICT_NEEDLESS)
+            continue;
+        bool repeats_earlier = verdict->witness < i;
+        ordering->verdicts[i].is_racing_copy =
+            touches_a_race(ordering, i, repeats_earlier ? both_ends : TOUCH_WRITE) ||
+            (repeats_earlier && touches_a_race(ordering, verdict->witness, both_ends));
+    }
+}
+
 static void end_process(struct ordering *ordering, uint32_t last)
 {
-    bool is_cut_short = event_process_flags(ordering->recording, &ordering->recording->events.items[last]) & PROCESS_CUT_SHORT;
-    wait_ledger_require_all(ordering->ledger, NULL, (struct need){last, 0, is_cut_short ? REASON_CUT_SHORT : REASON_ERROR});
+    bool is_cut_short = event_process_flags(ordering->recording, &ordering->recording->events.items[last]) &
+                        PROCESS_CUT_SHORT;
+    wait_ledger_require_all(ordering->ledger, NULL,
+                            (struct need){last, 0, is_cut_short ? REASON_CUT_SHORT : REASON_ERROR});
     wait_ledger_start_process(ordering->ledger);
     conflicts_start_process(ordering->conflicts);
 }
 
 struct wait_verdict *ordering_judge_waits(const struct recording *recording, const struct lifetime *lifetimes,
-                                          const bool *copy_may_go)
+                                          const struct copy_verdict *copies, const bool *copy_may_go)
 {
     struct ordering ordering = {
         .recording = recording,
+        .copies = copies,
         .copy_may_go = copy_may_go,
         .verdicts = allocate(recording->events.count, sizeof *ordering.verdicts),
         .order = stream_order_create(recording),
         .cuda_events = allocate(recording->cuda_event_count, sizeof *ordering.cuda_events),
+
         .is_timed = allocate(recording->events.count, sizeof *ordering.is_timed),
     };
     ordering.ledger = wait_ledger_create(recording, ordering.verdicts);
@@ -279,10 +341,12 @@ struct wait_verdict *ordering_judge_waits(const struct recording *recording, con
         if (event_ends_process(recording, i))
             end_process(&ordering, i);
     }
+    mark_racing_copies(&ordering);
     conflicts_free(ordering.conflicts);
     wait_ledger_free(ordering.ledger);
     stream_order_free(ordering.order);
     free(ordering.cuda_events);
+
     free(ordering.is_timed);
     return ordering.verdicts;
 }

@@ -11,7 +11,8 @@ static uint64_t stack_key(const struct recording *recording, uint32_t stack)
     uint64_t key = 0;
     for (size_t depth = stack_first_shown(recording, stack); depth < stack_depth(recording, stack); depth++) {
         const struct frame *frame = stack_frame_at(recording, stack, depth);
-        uint64_t place = frame->line > 0 ? (uint64_t)frame->file << 32 | frame->line : hash_pair(frame->module, frame->offset);
+        uint64_t place = frame->line > 0 ? (uint64_t)frame->file << 32 | frame->line
+                                         : hash_pair(frame->module, frame->offset);
         key = hash_pair(hash_pair(key, frame->function), place);
     }
     return key;
@@ -28,7 +29,9 @@ static void assign_events(struct call_paths *paths, const struct recording *reco
         uint64_t key = hash_pair(stack_keys[event->stack], (uint64_t)event->name << 16 | event->operation);
         uint32_t number = map_get(&numbers, key);
         if (number == 0) {
-            array_push(&paths->list, (struct call_path){.stack = event->stack, .name = event->name, .operation = event->operation});
+            array_push(&paths->list, (struct call_path){.stack = event->stack,
+                                                        .name = event->name,
+                                                        .operation = event->operation});
             number = (uint32_t)paths->list.count;
             map_put(&numbers, key, number);
         }
@@ -78,8 +81,8 @@ static uint64_t count_like_lines_before(const struct recording *recording, const
 {
     struct map lines = {0};
     array_each (other, &recording->frames) {
-        if (other->function == frame->function && other->file == frame->file && other->source == frame->source &&
-            other->line < frame->line)
+        if (other->function == frame->function && other->file == frame->file &&
+            other->source == frame->source && other->line < frame->line)
             map_put(&lines, other->line, 1);
     }
     uint64_t count = lines.count;
@@ -96,7 +99,8 @@ uint64_t call_path_identity(const struct recording *recording, const struct call
         const struct frame *frame = stack_frame_at(recording, path->stack, depth);
         if (stack_frame_is_users(recording, path->stack, depth)) {
             key = hash_pair(key, hash_string(path_name(recording->files.items[frame->file].path)));
-            key = hash_pair(key, hash_pair(hash_without_spaces(names[frame->source]), count_like_lines_before(recording, frame)));
+            key = hash_pair(key, hash_pair(hash_without_spaces(names[frame->source]),
+                                           count_like_lines_before(recording, frame)));
         } else if (depth != site && !(frame->flags & FRAME_IN_EXECUTABLE && frame->file == 0)) {
             continue;
         }

@@ -1,5 +1,5 @@
-// Call paths: the calls of one function that were reached through the same source lines. Where the compiler made
-// several copies of a line, as in an unrolled loop, they are one path.
+// Call paths: the calls of one function that were reached through the same source lines. Where the compiler
+// made several copies of a line, as in an unrolled loop, they are one path.
 #pragma once
 
 #include "store/recording.h"
@@ -21,5 +21,6 @@ struct call_paths {
 void call_paths_find(struct call_paths *paths, const struct recording *recording);
 void call_paths_free(struct call_paths *paths);
 
-// A key that is the same in other runs, and after edits elsewhere in the file: it goes by the text of each line.
+// A key that is the same in other runs, and after edits elsewhere in the file: it goes by the text of each
+// line.
 uint64_t call_path_identity(const struct recording *recording, const struct call_path *path);

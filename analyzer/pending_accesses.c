@@ -1,6 +1,8 @@
 #include "analyzer/pending_accesses.h"
 
-enum { MOST_ENTRIES_FOR_A_STREAM = 64 };
+enum {
+    MOST_ENTRIES_FOR_A_STREAM = 64
+};
 
 static void absorb(struct pending_access *into, const struct pending_access *other)
 {
@@ -36,7 +38,8 @@ void pending_accesses_add(pending_accesses *list, struct access access, uint32_t
     array_each (entry, list) {
         if (entry->work.stream != stream)
             continue;
-        if (entry->access.start == access.start && entry->access.end == access.end && entry->access.writes == access.writes) {
+        if (entry->access.start == access.start && entry->access.end == access.end &&
+            entry->access.writes == access.writes) {
             entry->work.last = index;
             return;
         }

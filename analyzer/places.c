@@ -5,7 +5,9 @@
 
 #include "support/path.h"
 
-enum { MOST_CALLERS_SHOWN = 5 };
+enum {
+    MOST_CALLERS_SHOWN = 5
+};
 
 static const char *function_of(const struct recording *recording, const struct frame *frame)
 {
@@ -14,14 +16,16 @@ static const char *function_of(const struct recording *recording, const struct f
 
 static bool is_in_runtime(const struct recording *recording, const struct frame *frame)
 {
-    return frame->file == 0 && (matches_any(function_of(recording, frame), "libcudart_static_* __cuda* cuda[A-Z]* cudart::*") ||
-                                starts_with(path_name(recording->names.items[frame->module]), "libcudart.so"));
+    return frame->file == 0 &&
+           (matches_any(function_of(recording, frame), "libcudart_static_* __cuda* cuda[A-Z]* cudart::*") ||
+            starts_with(path_name(recording->names.items[frame->module]), "libcudart.so"));
 }
 
 size_t stack_first_shown(const struct recording *recording, uint32_t stack)
 {
     size_t depth = 0;
-    while (depth + 1 < stack_depth(recording, stack) && is_in_runtime(recording, stack_frame_at(recording, stack, depth)))
+    while (depth + 1 < stack_depth(recording, stack) &&
+           is_in_runtime(recording, stack_frame_at(recording, stack, depth)))
         depth++;
     return depth;
 }
@@ -33,7 +37,8 @@ static bool is_kernels_host_side(const struct recording *recording, uint32_t sta
     if (!strstr(callee, "__device_stub_"))
         return false;
     struct arena arena = {0};
-    const char *name = short_function_name(&arena, function_of(recording, stack_frame_at(recording, stack, depth)));
+    const char *name =
+        short_function_name(&arena, function_of(recording, stack_frame_at(recording, stack, depth)));
     bool is_named_in_stub = strstr(callee, strrchr(name, ':') ? strrchr(name, ':') + 1 : name) != NULL;
     arena_free(&arena);
     return is_named_in_stub;
@@ -43,7 +48,8 @@ bool stack_frame_is_users(const struct recording *recording, uint32_t stack, siz
 {
     const struct frame *frame = stack_frame_at(recording, stack, depth);
     return recording->files.items[frame->file].flags & FILE_IS_USERS && frame->line > 0 &&
-           !strstr(function_of(recording, frame), "__device_stub_") && !is_kernels_host_side(recording, stack, depth);
+           !strstr(function_of(recording, frame), "__device_stub_") &&
+           !is_kernels_host_side(recording, stack, depth);
 }
 
 size_t stack_site_depth(const struct recording *recording, uint32_t stack)
@@ -55,8 +61,10 @@ size_t stack_site_depth(const struct recording *recording, uint32_t stack)
     }
     for (size_t depth = first; depth < stack_depth(recording, stack); depth++) {
         const struct frame *frame = stack_frame_at(recording, stack, depth);
-        bool is_generated = strstr(function_of(recording, frame), "__device_stub_") || is_kernels_host_side(recording, stack, depth);
-        if (frame->flags & FRAME_IN_EXECUTABLE && !is_generated && !matches_any(function_of(recording, frame), "_start *thrust::* *cub::* cuda*"))
+        bool is_generated = strstr(function_of(recording, frame), "__device_stub_") ||
+                            is_kernels_host_side(recording, stack, depth);
+        if (frame->flags & FRAME_IN_EXECUTABLE && !is_generated &&
+            !matches_any(function_of(recording, frame), "_start *thrust::* *cub::* cuda*"))
             return depth;
     }
     return first;
@@ -64,7 +72,9 @@ size_t stack_site_depth(const struct recording *recording, uint32_t stack)
 
 const struct frame *stack_site(const struct recording *recording, uint32_t stack)
 {
-    return stack_depth(recording, stack) > 0 ? stack_frame_at(recording, stack, stack_site_depth(recording, stack)) : NULL;
+    return stack_depth(recording, stack) > 0
+               ? stack_frame_at(recording, stack, stack_site_depth(recording, stack))
+               : NULL;
 }
 
 // Libraries keep their version in a namespace of their own.
@@ -76,7 +86,8 @@ static void drop_versioned_namespace(struct text *name)
     char *start = last;
     while (start && start > name->items && start[-1] != ':')
         start--;
-    if (start && (starts_with(start, "THRUST_") || starts_with(start, "CUB_") || starts_with(start, "__cxx11") || starts_with(start, "_ops:"))) {
+    if (start && (starts_with(start, "THRUST_") || starts_with(start, "CUB_") ||
+                  starts_with(start, "__cxx11") || starts_with(start, "_ops:"))) {
         name->count = (size_t)(start - name->items);
         *start = '\0';
     }
@@ -93,7 +104,8 @@ const char *short_function_name(struct arena *arena, const char *name)
         if (starts_with(next, anonymous)) {
             next += strlen(anonymous) - 1;
         } else if (names_operator) {
-            text_append_bytes(&plain, next, starts_with(next, "()") ? 2 : strcspn(next, "("));
+            size_t symbol = starts_with(next, "()") ? 2 : strspn(next, "<>");
+            text_append_bytes(&plain, next, symbol + strcspn(next + symbol, "(<"));
             break;
         } else if (strchr("<({[", *next) || strchr(">)}]", *next)) {
             nesting += strchr("<({[", *next) ? 1 : -1;
@@ -145,7 +157,8 @@ const char *frame_place(struct arena *arena, const struct recording *recording, 
         return arena_format(arena, "%s:%u", shown_path(recording, frame->file), frame->line);
     const char *module = path_name(recording->names.items[frame->module]);
     if (frame->function != 0)
-        return arena_format(arena, "%s() in %s", short_function_name(arena, function_of(recording, frame)), module);
+        return arena_format(arena, "%s() in %s", short_function_name(arena, function_of(recording, frame)),
+                            module);
     return arena_format(arena, "%s+0x%llx", module, (unsigned long long)frame->offset);
 }
 
@@ -153,7 +166,9 @@ const char *event_place(struct arena *arena, const struct recording *recording, 
 {
     if (event != NO_EVENT && recording->events.items[event].operation == OP_EXIT)
         return "the program's end";
-    return frame_place(arena, recording, event == NO_EVENT ? NULL : stack_site(recording, recording->events.items[event].stack));
+    return frame_place(arena, recording,
+                       event == NO_EVENT ? NULL
+                                         : stack_site(recording, recording->events.items[event].stack));
 }
 
 const char *stack_callers(struct arena *arena, const struct recording *recording, uint32_t stack)
@@ -164,8 +179,11 @@ const char *stack_callers(struct arena *arena, const struct recording *recording
     int shown = 0;
     for (size_t depth = site; depth < stack_depth(recording, stack); depth++) {
         const struct frame *frame = stack_frame_at(recording, stack, depth);
-        const char *name = frame->flags & FRAME_SCRIPT ? function_of(recording, frame) : short_function_name(arena, function_of(recording, frame));
-        bool is_wanted = has_lines ? stack_frame_is_users(recording, stack, depth) : frame->flags & FRAME_IN_EXECUTABLE;
+        const char *name = frame->flags & FRAME_SCRIPT
+                               ? function_of(recording, frame)
+                               : short_function_name(arena, function_of(recording, frame));
+        bool is_wanted =
+            has_lines ? stack_frame_is_users(recording, stack, depth) : frame->flags & FRAME_IN_EXECUTABLE;
         if (!is_wanted || name[0] == '\0' || same_string(name, "_start"))
             continue;
         if (shown++ == MOST_CALLERS_SHOWN)
@@ -186,7 +204,8 @@ static const char *end_of_argument(const char *text)
     return NULL;
 }
 
-const char *event_argument(struct arena *arena, const struct recording *recording, uint32_t event, int position)
+const char *event_argument(struct arena *arena, const struct recording *recording, uint32_t event,
+                           int position)
 {
     const struct event *call = &recording->events.items[event];
     const struct frame *site = stack_site(recording, call->stack);
@@ -199,7 +218,8 @@ const char *event_argument(struct arena *arena, const struct recording *recordin
     if (!end)
         return NULL;
     start += strspn(start, " \t");
-    if (*start == '(' && end_of_argument(start + 1) && end_of_argument(start + 1) + 1 < end && end_of_argument(start + 1)[-1] == '*')
+    if (*start == '(' && end_of_argument(start + 1) && end_of_argument(start + 1) + 1 < end &&
+        end_of_argument(start + 1)[-1] == '*')
         start = end_of_argument(start + 1) + 1;
     start += strspn(start, " \t&");
     while (end > start && isspace((unsigned char)end[-1]))

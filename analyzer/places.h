@@ -10,7 +10,8 @@ size_t stack_first_shown(const struct recording *recording, uint32_t stack);
 // definition is not.
 bool stack_frame_is_users(const struct recording *recording, uint32_t stack, size_t depth);
 
-// The depth of the user's nearest line. Without one, of the nearest frame in the executable, or else the first.
+// The depth of the user's nearest line. Without one, of the nearest frame in the executable, or else the
+// first.
 size_t stack_site_depth(const struct recording *recording, uint32_t stack);
 
 // That frame, or NULL if the stack is empty.
@@ -33,4 +34,5 @@ const char *event_place(struct arena *arena, const struct recording *recording, 
 const char *stack_callers(struct arena *arena, const struct recording *recording, uint32_t stack);
 
 // A call's argument as its line spells it, without a cast or a leading &. NULL if that cannot be told.
-const char *event_argument(struct arena *arena, const struct recording *recording, uint32_t event, int position);
+const char *event_argument(struct arena *arena, const struct recording *recording, uint32_t event,
+                           int position);

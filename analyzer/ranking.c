@@ -9,8 +9,8 @@
 #define REPLAY_BUDGET 300000000ULL
 
 struct candidate {
-    id_array members;    // indexes of findings; empty once it is merged into another
-    int64_t weight_ns;   // the time of the calls that it changes
+    id_array members;  // indexes of findings; empty once it is merged into another
+    int64_t weight_ns; // the time of the calls that it changes
     int64_t saving_ns;
 };
 
@@ -40,7 +40,8 @@ static int64_t weight_ns(const struct analysis *analysis, const struct finding *
     int64_t total_ns = 0;
     array_each (change, &finding->changes) {
         const struct event *event = analysis_event(analysis, change->event);
-        total_ns += (int64_t)event->duration_ns + work_end_ns(analysis->recording, event) - work_start_ns(analysis->recording, event);
+        total_ns += (int64_t)event->duration_ns + work_end_ns(analysis->recording, event) -
+                    work_start_ns(analysis->recording, event);
     }
     return total_ns;
 }
@@ -102,8 +103,10 @@ static void predict_candidates(struct ranking *ranking)
     }
     if (skipped > 0)
         array_push(&ranking->analysis->warnings,
-                   arena_format(&ranking->analysis->arena, "%zu smaller candidates were not replayed, as the run is long: "
-                                "fix the findings above, and record again", skipped));
+                   arena_format(&ranking->analysis->arena,
+                                "%zu smaller candidates were not replayed, as the run is long: "
+                                "fix the findings above, and record again",
+                                skipped));
 }
 
 static void merge(struct ranking *ranking, size_t into, size_t from, int64_t saving_ns)
@@ -117,7 +120,8 @@ static void merge(struct ranking *ranking, size_t into, size_t from, int64_t sav
     array_free(&ranking->candidates.items[from].members);
 }
 
-static bool changes_path(const struct analysis *analysis, const struct finding *finding, const struct call_path *path)
+static bool changes_path(const struct analysis *analysis, const struct finding *finding,
+                         const struct call_path *path)
 {
     const size_t looked_at = 8; // a fix changes calls of one path, or of two in turn
     for (size_t i = 0; i < LESSER(finding->changes.count, looked_at); i++) {
@@ -195,11 +199,13 @@ static bool contributes(struct ranking *ranking, const struct candidate *candida
 {
     const struct finding *finding = finding_at(ranking, candidate->members.items[position]);
     int64_t least_ns = ranking->analysis->least_saving_ns;
-    if (finding->saving_ns >= least_ns || finding->matters_without_saving || finding->joins_partner || ranking->replays_left == 0)
+    if (finding->saving_ns >= least_ns || finding->matters_without_saving || finding->joins_partner ||
+        ranking->replays_left == 0)
         return true;
     id_array before = {candidate->members.items, position};
     id_array after = {candidate->members.items + position + 1, candidate->members.count - position - 1};
-    return candidate->saving_ns - predict(ranking, &before, &after) >= least_ns / (int64_t)candidate->members.count;
+    return candidate->saving_ns - predict(ranking, &before, &after) >=
+           least_ns / (int64_t)candidate->members.count;
 }
 
 static void drop_idle_members(struct ranking *ranking, struct candidate *candidate)

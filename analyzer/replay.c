@@ -47,7 +47,8 @@ static void wait_until(struct thread_clock *thread, int64_t awaited_ns, int64_t 
     thread->now_ns = GREATER(thread->now_ns, awaited_ns) + own_ns;
 }
 
-static int64_t work_duration_ns(const struct simulation *simulation, const struct event *event, const struct change *change)
+static int64_t work_duration_ns(const struct simulation *simulation, const struct event *event,
+                                const struct change *change)
 {
     if (change->flags & CHANGE_WORK)
         return change->work_ns;
@@ -64,8 +65,10 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
         return;
     }
     int64_t recorded_delay_ns = GREATER(work_start_ns(recording, event) - (int64_t)event->start_ns, 0);
-    int64_t issued_ns = call_start_ns + LESSER(recorded_delay_ns, own_ns + simulation->timing->start_delay_ns);
-    int64_t ready_ns = gpu_clock_ready_ns(&simulation->clock, event->stream) + simulation->timing->queued_gap_ns;
+    int64_t issued_ns =
+        call_start_ns + LESSER(recorded_delay_ns, own_ns + simulation->timing->start_delay_ns);
+    int64_t ready_ns =
+        gpu_clock_ready_ns(&simulation->clock, event->stream) + simulation->timing->queued_gap_ns;
     int64_t duration_ns = work_duration_ns(simulation, event, change);
     int64_t start_ns = gpu_resources_book(&simulation->resources, &recording->works.items[event->first_work],
                                           GREATER(issued_ns, ready_ns), duration_ns);
@@ -73,11 +76,12 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
 }
 
 // A copy that blocks ends about when its call does. A pageable upload's last piece may still be under way.
-static void finish_blocking_copy(struct simulation *simulation, const struct event *event, const struct change *change,
-                                 int64_t returned_ns)
+static void finish_blocking_copy(struct simulation *simulation, const struct event *event,
+                                 const struct change *change, int64_t returned_ns)
 {
     int64_t tail_ns = work_end_ns(simulation->recording, event) - (int64_t)event_end_ns(event);
-    gpu_clock_add(&simulation->clock, event, returned_ns + (change->flags & CHANGE_OWN ? 0 : GREATER(tail_ns, 0)));
+    gpu_clock_add(&simulation->clock, event,
+                  returned_ns + (change->flags & CHANGE_OWN ? 0 : GREATER(tail_ns, 0)));
 }
 
 static void run_call(struct simulation *simulation, uint32_t index, const struct change *change)
@@ -121,7 +125,8 @@ static void run_event(struct simulation *simulation, uint32_t index, const struc
     run_call(simulation, index, change);
     simulation->end_ns = GREATER(simulation->end_ns, thread->now_ns);
     if (event_is_stream_operation(&events[index])) // a process does not end before its work
-        simulation->end_ns = GREATER(simulation->end_ns, gpu_clock_ready_ns(&simulation->clock, events[index].stream));
+        simulation->end_ns =
+            GREATER(simulation->end_ns, gpu_clock_ready_ns(&simulation->clock, events[index].stream));
 }
 
 int64_t replay(const struct recording *recording, const struct timing *timing, change_list *changes)

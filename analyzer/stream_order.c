@@ -40,7 +40,8 @@ static size_t position_of(const frontier *known, uint32_t stream)
 uint32_t frontier_point(const frontier *known, uint32_t stream)
 {
     size_t position = position_of(known, stream);
-    return position < known->count && known->items[position].stream == stream ? known->items[position].point : 0;
+    return position < known->count && known->items[position].stream == stream ? known->items[position].point
+                                                                              : 0;
 }
 
 static void join(struct stream_order *order, frontier *into, const frontier *from)
@@ -50,7 +51,8 @@ static void join(struct stream_order *order, frontier *into, const frontier *fro
     size_t right = 0;
     merged->count = 0;
     while (left < into->count || right < from->count) {
-        bool takes_left = right == from->count || (left < into->count && into->items[left].stream <= from->items[right].stream);
+        bool takes_left = right == from->count ||
+                          (left < into->count && into->items[left].stream <= from->items[right].stream);
         struct stream_point next = takes_left ? into->items[left++] : from->items[right++];
         if (merged->count > 0 && array_last(merged)->stream == next.stream)
             array_last(merged)->point = GREATER(array_last(merged)->point, next.point);
@@ -128,7 +130,8 @@ const frontier *stream_order_prepare(struct stream_order *order, uint32_t stream
     struct stream_state *state = &order->streams[stream];
     struct context_state *context = context_of(order, stream);
     join_implied(order, stream, &state->done);
-    state->legacy_point_joined = frontier_point(&order->streams[context->legacy_stream].done, context->legacy_stream);
+    state->legacy_point_joined =
+        frontier_point(&order->streams[context->legacy_stream].done, context->legacy_stream);
     if (stream == context->legacy_stream) {
         array_each (blocking, &context->changed_blocking_streams)
             order->streams[*blocking].awaits_legacy_join = false;
@@ -182,7 +185,8 @@ static int compare_points(const void *left_pointer, const void *right_pointer)
 {
     const struct stream_point *left = left_pointer;
     const struct stream_point *right = right_pointer;
-    return left->stream != right->stream ? COMPARE(left->stream, right->stream) : COMPARE(right->point, left->point);
+    return left->stream != right->stream ? COMPARE(left->stream, right->stream)
+                                         : COMPARE(right->point, left->point);
 }
 
 // Through events, a context's streams may follow those of others.

@@ -21,7 +21,8 @@ struct stream_order;
 struct stream_order *stream_order_create(const struct recording *recording);
 void stream_order_free(struct stream_order *order);
 
-// Orders a stream's next operation after all that it implicitly follows, and returns what is then done before it.
+// Orders a stream's next operation after all that it implicitly follows, and returns what is then done before
+// it.
 const frontier *stream_order_prepare(struct stream_order *order, uint32_t stream);
 
 // Appends an operation to a stream. Unless it was prepared, it follows only that stream's own.

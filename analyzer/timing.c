@@ -49,7 +49,8 @@ int64_t work_end_ns(const struct recording *recording, const struct event *event
     return (int64_t)end_ns;
 }
 
-int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units, int64_t fallback_ns)
+int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units,
+                      int64_t fallback_ns)
 {
     const double longest_ns = 1e16;
     array_each (entry, &recording->costs) {
@@ -84,7 +85,8 @@ static bool continues_polling(const struct recording *recording, const struct ev
     return is_unsuccessful_query(recording, after) && recording->events.items[after].stack == event->stack;
 }
 
-static bool is_of_a_waiting_class(const struct recording *recording, const struct event *event, uint32_t after)
+static bool is_of_a_waiting_class(const struct recording *recording, const struct event *event,
+                                  uint32_t after)
 {
     enum direction direction = copy_direction(recording, event);
     if (!event_took_effect(event))
@@ -98,8 +100,8 @@ static bool is_of_a_waiting_class(const struct recording *recording, const struc
            (direction == DIRECTION_DOWNLOAD || event_bytes(recording, event) > LARGEST_STAGED_UPLOAD_BYTES);
 }
 
-// Hand-offs between threads are not recorded. A thread is taken to have waited for another if it starts after it,
-// or if that one took a whole turn, or ended, while this one was silent.
+// Hand-offs between threads are not recorded. A thread is taken to have waited for another if it starts after
+// it, or if that one took a whole turn, or ended, while this one was silent.
 static uint32_t predecessor(const struct measurement *measurement, uint32_t index)
 {
     const struct recording *recording = measurement->recording;
@@ -108,7 +110,8 @@ static uint32_t predecessor(const struct measurement *measurement, uint32_t inde
         return own;
     const struct event *other = &recording->events.items[index - 1];
     bool has_ended = measurement->threads[other->thread].final_event == index - 1;
-    bool took_a_turn = own + 1 == measurement->turn_start && index - measurement->turn_start >= LEAST_CALLS_IN_A_TURN;
+    bool took_a_turn =
+        own + 1 == measurement->turn_start && index - measurement->turn_start >= LEAST_CALLS_IN_A_TURN;
     bool was_done = event_end_ns(other) <= recording->events.items[index].start_ns;
     return was_done && (own == NO_EVENT || has_ended || took_a_turn) ? index - 1 : own;
 }
@@ -119,7 +122,8 @@ static void measure_call(struct measurement *measurement, uint32_t index)
     const struct event *event = &recording->events.items[index];
     struct call_timing *call = &measurement->timing->calls[index];
     call->after = predecessor(measurement, index);
-    int64_t since_ns = call->after == NO_EVENT ? 0 : (int64_t)event_end_ns(&recording->events.items[call->after]);
+    int64_t since_ns =
+        call->after == NO_EVENT ? 0 : (int64_t)event_end_ns(&recording->events.items[call->after]);
     call->gap_ns = GREATER((int64_t)event->start_ns - since_ns - event->overhead_ns, 0);
     call->own_ns = (int64_t)event->duration_ns;
     if (continues_polling(recording, event, call->after)) {
@@ -160,7 +164,6 @@ static void measure_event(struct measurement *measurement, uint32_t index)
     measure_call(measurement, index);
     if (event_is_stream_operation(event)) {
         int64_t ready_ns = gpu_clock_ready_ns(&measurement->clock, event->stream);
-        measurement->timing->calls[index].found_idle = ready_ns <= (int64_t)event_end_ns(event);
         if (event->operation == OP_LAUNCH && event->work_count > 0)
             sample_launch(measurement, index, ready_ns);
         gpu_clock_add(&measurement->clock, event, work_end_ns(recording, event));

@@ -1,5 +1,5 @@
-// Splits the recorded time into the parts that replay puts together again: the host's work between calls, each
-// call's own cost, its waiting, and the GPU's work. The collector's time is in none of them.
+// Splits the recorded time into the parts that replay puts together again: the host's work between calls,
+// each call's own cost, its waiting, and the GPU's work. The collector's time is in none of them.
 #pragma once
 
 #include "store/recording.h"
@@ -10,7 +10,6 @@ struct call_timing {
     int64_t blocked_ns; // the part of the call during which earlier GPU work that it waits for still ran
     uint32_t after;     // the thread's last event, or that of the thread which handed over; or NO_EVENT
     bool waits;         // it does so whenever there is work to wait for
-    bool found_idle;    // a stream operation that had nothing to queue behind
 };
 
 struct timing {
@@ -30,4 +29,5 @@ int64_t work_start_ns(const struct recording *recording, const struct event *eve
 int64_t work_end_ns(const struct recording *recording, const struct event *event);
 
 // `units` times a cost of costs.h, or `fallback_ns` if the recording lacks it.
-int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units, int64_t fallback_ns);
+int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units,
+                      int64_t fallback_ns);

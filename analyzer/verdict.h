@@ -1,6 +1,7 @@
 // What the analyzer concludes about a single call, and why.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum verdict_state {
@@ -31,7 +32,7 @@ enum reason {
     REASON_DEVICE_OUTPUT,
     REASON_ERROR,
     REASON_TEARDOWN,
-    REASON_REUSE,
+
     REASON_DEVICE_READ,
     REASON_CONTENT_CHANGED,
     // Why nobody knows.
@@ -42,25 +43,31 @@ enum reason {
     REASON_HOST_FUNCTION,
     REASON_DEVICE_VARIABLES,
     REASON_UNKNOWN_CALL,
+    REASON_RACE,
     REASON_NOT_CHECKED,
     REASON_NO_EVIDENCE,
     REASON_CUT_SHORT,
     REASON_COUNT
 };
 
-enum { SEVERAL_STREAMS = INT32_MAX };
+enum {
+    SEVERAL_STREAMS = INT32_MAX
+};
 
-// Whether anything relied on a call's waiting for the GPU, be that its purpose or a side effect. All the waits
-// that are needless can go together.
+// Whether anything relied on a call's waiting for the GPU, be that its purpose or a side effect. All the
+// waits that are needless can go together.
 struct wait_verdict {
     uint32_t witness; // the first event that relied on it, or NO_EVENT
     uint32_t stream;  // the one whose work was relied on, or SEVERAL_STREAMS
     uint32_t allocation;
     uint8_t state;
     uint8_t reason;
+    bool is_racing_copy; // it looked needless, but work in another stream may use its memory at the same time
 };
 
-enum { WHOLE_SHARE = UINT16_MAX };
+enum {
+    WHOLE_SHARE = UINT16_MAX
+};
 
 // Whether the bytes of a copy or a memset were needed. All those that are needless can go together.
 struct copy_verdict {

@@ -85,7 +85,8 @@ static void keep_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream,
     if (verdict->state == VERDICT_NONE)
         return;
     if (verdict->state == VERDICT_NEEDLESS)
-        *verdict = (struct wait_verdict){need.witness, stream, need.allocation, reason_state(need.reason), need.reason};
+        *verdict = (struct wait_verdict){need.witness, stream, need.allocation, reason_state(need.reason),
+                                         need.reason};
     else if (verdict->stream != stream)
         verdict->stream = SEVERAL_STREAMS;
 }
@@ -123,8 +124,8 @@ static void remember_if_kept(const struct wait_ledger *ledger, struct account *a
 }
 
 // Needs before `*met` are met for good. One after it may be met already, if an earlier wait went past it.
-static void meet_blind_needs(struct wait_ledger *ledger, uint32_t stream, struct cover cover, uint32_t covered_before,
-                             size_t *met)
+static void meet_blind_needs(struct wait_ledger *ledger, uint32_t stream, struct cover cover,
+                             uint32_t covered_before, size_t *met)
 {
     const struct stream_accounts *accounts = &ledger->streams[stream];
     for (size_t i = *met; i < accounts->blind_needs.count; i++) {
@@ -136,9 +137,11 @@ static void meet_blind_needs(struct wait_ledger *ledger, uint32_t stream, struct
     }
 }
 
-static void add_cover(struct wait_ledger *ledger, uint32_t stream, struct cover cover, enum wait_strength strength)
+static void add_cover(struct wait_ledger *ledger, uint32_t stream, struct cover cover,
+                      enum wait_strength strength)
 {
-    struct account *account = open_account(ledger, stream, ledger->recording->events.items[cover.wait].thread);
+    struct account *account =
+        open_account(ledger, stream, ledger->recording->events.items[cover.wait].thread);
     struct covers *covers = strength == WAIT_INCIDENTAL ? &account->incidental : &account->documented;
     uint32_t covered_before = GREATER(covers->furthest.point, account->documented.furthest.point);
     remember_if_kept(ledger, account, account->documented.furthest);
@@ -155,10 +158,13 @@ static void add_cover(struct wait_ledger *ledger, uint32_t stream, struct cover 
         account->permanent_point = GREATER(account->permanent_point, cover.point);
 }
 
-void wait_ledger_add(struct wait_ledger *ledger, uint32_t wait, const frontier *covered, enum wait_strength strength)
+void wait_ledger_add(struct wait_ledger *ledger, uint32_t wait, const frontier *covered,
+                     enum wait_strength strength)
 {
-    if (strength != WAIT_PERMANENT && ledger->verdicts[wait].state == VERDICT_NONE)
-        ledger->verdicts[wait] = (struct wait_verdict){.witness = NO_EVENT, .state = VERDICT_NEEDLESS};
+    if (strength != WAIT_PERMANENT && ledger->verdicts[wait].state == VERDICT_NONE) {
+        ledger->verdicts[wait].witness = NO_EVENT;
+        ledger->verdicts[wait].state = VERDICT_NEEDLESS;
+    }
     array_each (entry, covered)
         add_cover(ledger, entry->stream, (struct cover){entry->point, wait}, strength);
 }
@@ -191,7 +197,8 @@ static bool keep_cover(struct wait_ledger *ledger, uint32_t stream, struct cover
     return cover.point != 0;
 }
 
-static bool keep_own_wait(struct wait_ledger *ledger, uint32_t stream, struct account *own, uint32_t point, struct need need)
+static bool keep_own_wait(struct wait_ledger *ledger, uint32_t stream, struct account *own, uint32_t point,
+                          struct need need)
 {
     if (own->permanent_point >= point)
         return true;
@@ -200,6 +207,8 @@ static bool keep_own_wait(struct wait_ledger *ledger, uint32_t stream, struct ac
         return keep_cover(ledger, stream, own->kept, need);
     if (keep_cover(ledger, stream, latest_reaching(&own->documented, point), need))
         return true;
+    keep_cover(ledger, stream, first_reaching(&own->incidental, point),
+               need); // either may be the one that really waits
     keep_cover(ledger, stream, latest_reaching(&own->incidental, point), need);
     return false;
 }
@@ -219,8 +228,10 @@ static void keep_waits_up_to(struct wait_ledger *ledger, uint32_t stream, uint32
     }
 }
 
-// Each wait that reached less far than the furthest may be all that the program relies on, so each reach counts.
-bool wait_ledger_require(struct wait_ledger *ledger, struct work_span work, const frontier *ordered, struct need need)
+// Each wait that reached less far than the furthest may be all that the program relies on, so each reach
+// counts.
+bool wait_ledger_require(struct wait_ledger *ledger, struct work_span work, const frontier *ordered,
+                         struct need need)
 {
     uint32_t ordered_point = ordered ? frontier_point(ordered, work.stream) : 0;
     if (ordered_point > work.last)

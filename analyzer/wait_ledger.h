@@ -1,8 +1,8 @@
 // Decides which waits are needed.
 //
-// Every wait starts out as needless. When an event turns out to rely on GPU work being done, the ledger keeps the
-// one wait that it takes: a wait that is kept anyway if there is one, or else the thread's latest that covers the
-// work. What is left over can all be removed together.
+// Every wait starts out as needless. When an event turns out to rely on GPU work being done, the ledger keeps
+// the one wait that it takes: a wait that is kept anyway if there is one, or else the thread's latest that
+// covers the work. What is left over can all be removed together.
 #pragma once
 
 #include "analyzer/stream_order.h"
@@ -34,12 +34,14 @@ struct wait_ledger;
 struct wait_ledger *wait_ledger_create(const struct recording *recording, struct wait_verdict *verdicts);
 void wait_ledger_free(struct wait_ledger *ledger);
 
-void wait_ledger_add(struct wait_ledger *ledger, uint32_t wait, const frontier *covered, enum wait_strength strength);
+void wait_ledger_add(struct wait_ledger *ledger, uint32_t wait, const frontier *covered,
+                     enum wait_strength strength);
 void wait_ledger_keep(struct wait_ledger *ledger, uint32_t wait, struct need need);
 
 // The witness relies on as much of this work as waits have covered so far. `ordered` is what its own stream
 // guarantees, or NULL. Returns whether all of the work was covered or ordered.
-bool wait_ledger_require(struct wait_ledger *ledger, struct work_span work, const frontier *ordered, struct need need);
+bool wait_ledger_require(struct wait_ledger *ledger, struct work_span work, const frontier *ordered,
+                         struct need need);
 
 // The witness relies on all the work that waits have covered so far.
 void wait_ledger_require_all(struct wait_ledger *ledger, const frontier *ordered, struct need need);

@@ -6,16 +6,18 @@ static const struct {
     enum process_flag flag;
     const char *text;
 } process_warnings[] = {
-    {PROCESS_LAUNCH_BLOCKING,
-     "CUDA_LAUNCH_BLOCKING was set, so every launch waited and the times are unlike a real run's: unset it, and record again"},
-    {PROCESS_DEVICE_DEBUG,
-     "device code was built with -G, which makes kernels far slower than in a real run: build with -g alone, and record again"},
+    {PROCESS_LAUNCH_BLOCKING, "CUDA_LAUNCH_BLOCKING was set, so every launch waited and the times are unlike "
+                              "a real run's: unset it, and record again"},
+    {PROCESS_DEVICE_DEBUG, "device code was built with -G, which makes kernels far slower than in a real "
+                           "run: build with -g alone, and record again"},
     {PROCESS_CUT_SHORT, "the run was cut short, so its last GPU work may be missing"},
     {PROCESS_HAS_GAPS, "the recording has gaps, so no wait or copy is called needless"},
-    {PROCESS_NOT_PRELOADED,
-     "the collector was not preloaded, and could take no memory evidence: check that no wrapper clears LD_PRELOAD"},
-    {PROCESS_LIGHT, "the recording has no memory evidence, so no wait or copy is called needless: record without --light for that"},
-    {PROCESS_MANAGED_VARIABLES, "the host's use of __managed__ variables cannot be watched, so no wait for a kernel is called needless"},
+    {PROCESS_NOT_PRELOADED, "the collector was not preloaded, and could take no memory evidence: check that "
+                            "no wrapper clears LD_PRELOAD"},
+    {PROCESS_LIGHT, "the recording has no memory evidence, so no wait or copy is called needless: record "
+                    "without --light for that"},
+    {PROCESS_MANAGED_VARIABLES,
+     "the host's use of __managed__ variables cannot be watched, so no wait for a kernel is called needless"},
 };
 
 static bool has_finding_without_line(const struct analysis *analysis)
@@ -44,6 +46,7 @@ void add_warnings(struct analysis *analysis)
     array_each (message, &recording->messages)
         array_push(&analysis->warnings, *message);
     if (has_finding_without_line(analysis))
-        array_push(&analysis->warnings, "the program has no line information, so findings name functions and cannot be "
-                                        "patched: add -g to nvcc's flags, and record again");
+        array_push(&analysis->warnings,
+                   "the program has no line information, so findings name functions and cannot be "
+                   "patched: add -g to nvcc's flags, and record again");
 }

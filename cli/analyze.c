@@ -15,7 +15,10 @@ static const char help[] =
 // Returns -1 to go on, or the exit status.
 static int read_options(struct reading *reading, struct report_options *report, int count, char **arguments)
 {
-    enum { FORMAT = 256, ALL };
+    enum {
+        FORMAT = 256,
+        ALL
+    };
     static const struct option options[] = {
         {"input", required_argument, NULL, 'i'},
         {"format", required_argument, NULL, FORMAT},

@@ -17,7 +17,8 @@ static const char *cache_folder(struct arena *arena)
 {
     const char *chosen = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
-    const char *caches = chosen && chosen[0] == '/' ? chosen : arena_format(arena, "%s/.cache", home ? home : "");
+    const char *caches =
+        chosen && chosen[0] == '/' ? chosen : arena_format(arena, "%s/.cache", home ? home : "");
     const char *ours = arena_format(arena, "%s/cuadvise", caches);
     mkdir(caches, 0700);
     mkdir(ours, 0700);
@@ -27,7 +28,8 @@ static const char *cache_folder(struct arena *arena)
 static uint64_t machine_key(const struct recording *recording)
 {
     struct text identity = {0};
-    text_format(&identity, "%s %s %s ", CUADVISE_VERSION, recording->runs.items[0].host, recording->devices.items[0].name);
+    text_format(&identity, "%s %s %s ", CUADVISE_VERSION, recording->runs.items[0].host,
+                recording->devices.items[0].name);
     file_read("/proc/driver/nvidia/version", &identity);
     uint64_t key = hash_string(identity.items);
     text_free(&identity);
@@ -60,7 +62,8 @@ static void measure(struct arena *arena, const char *cache, struct text *costs)
     }
     if (file < 0)
         return;
-    bool measured = run_calibration(installed_path(arena, LIBRARY_PATH "/cuadvise-calibrate"), file) && file_read(draft, costs);
+    bool measured = run_calibration(installed_path(arena, LIBRARY_PATH "/cuadvise-calibrate"), file) &&
+                    file_read(draft, costs);
     close(file);
     if (!measured || !can_cache || rename(draft, cache) != 0)
         unlink(draft);
@@ -71,7 +74,8 @@ static void add_costs(struct recording *recording, const char *lines)
     const uint64_t longest_ps = 1ULL << 50;
     for (const char *space; (space = strchr(lines, ' '));) {
         char *end;
-        struct cost cost = {arena_substring(&recording->arena, lines, (size_t)(space - lines)), strtoull(space, &end, 10)};
+        struct cost cost = {arena_substring(&recording->arena, lines, (size_t)(space - lines)),
+                            strtoull(space, &end, 10)};
         if (*end != '\n' || cost.picoseconds > longest_ps)
             return;
         array_push(&recording->costs, cost);
@@ -85,7 +89,8 @@ void calibration_add(struct recording *recording)
         return;
     struct arena arena = {0};
     struct text costs = {0};
-    const char *cache = arena_format(&arena, "%s/costs-%016" PRIx64, cache_folder(&arena), machine_key(recording));
+    const char *cache =
+        arena_format(&arena, "%s/costs-%016" PRIx64, cache_folder(&arena), machine_key(recording));
     if (!file_read(cache, &costs))
         measure(&arena, cache, &costs);
     add_costs(recording, text_string(&costs));

@@ -11,8 +11,8 @@ struct child_result {
     int signal;
 };
 
-// `settings` holds NAME=VALUE strings, which take the place of those in our environment. Signals that ask us to
-// end are passed to the program, so that we live to save its recording.
+// `settings` holds NAME=VALUE strings, which take the place of those in our environment. Signals that ask us
+// to end are passed to the program, so that we live to save its recording.
 struct child_result child_run(char **arguments, const string_array *settings);
 
 // Ends us by the same signal as the program, if one ended it, without a second core dump.

@@ -19,7 +19,8 @@ void complain_about_option(const char *command, int result, char **arguments)
     const char *written = arguments[optind - 1];
     char letter[] = {'-', (char)optopt, '\0'};
     const char *option = optopt > 0 && optopt < 128 && !starts_with(written, "--") ? letter : written;
-    complain(result == ':' ? "%s needs a value: see `cuadvise %s --help`" : "unknown option %s: see `cuadvise %s --help`",
+    complain(result == ':' ? "%s needs a value: see `cuadvise %s --help`"
+                           : "unknown option %s: see `cuadvise %s --help`",
              option, command);
 }
 

@@ -45,6 +45,7 @@ const char *recording_option(struct arena *arena, const char *path)
         return arena_format(arena, " -i %s", path);
     const char *quoted = "";
     for (; *path; path++)
-        quoted = *path == '\'' ? arena_format(arena, "%s'\\''", quoted) : arena_format(arena, "%s%c", quoted, *path);
+        quoted = *path == '\'' ? arena_format(arena, "%s'\\''", quoted)
+                               : arena_format(arena, "%s%c", quoted, *path);
     return arena_format(arena, " -i '%s'", quoted);
 }

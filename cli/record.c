@@ -39,7 +39,9 @@ struct record_job {
 // Returns -1 to go on, or the exit status.
 static int read_options(struct record_job *job, int count, char **arguments)
 {
-    enum { LIGHT = 256 };
+    enum {
+        LIGHT = 256
+    };
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'},
         {"light", no_argument, NULL, LIGHT},
@@ -71,7 +73,8 @@ static bool find_collector(struct record_job *job)
     job->collector = installed_path(&job->arena, LIBRARY_PATH "/libcuadvise-collector.so");
     if (path_is_file(job->collector))
         return true;
-    complain("this build cannot record, as %s is missing: build cuadvise where the CUDA Toolkit is installed", job->collector);
+    complain("this build cannot record, as %s is missing: build cuadvise where the CUDA Toolkit is installed",
+             job->collector);
     return false;
 }
 
@@ -86,12 +89,13 @@ static bool make_spool(struct record_job *job)
     char *pattern = arena_format(&job->arena, "%s.spool-XXXXXX", job->output);
     job->spool = mkdtemp(pattern) ? path_resolve(&job->arena, pattern) : NULL;
     if (!job->spool)
-        complain("cannot write in %s: %s; choose another place with -o", path_folder(&job->arena, job->output), strerror(errno));
+        complain("cannot write in %s: %s; choose another place with -o",
+                 path_folder(&job->arena, job->output), strerror(errno));
     return job->spool != NULL;
 }
 
-// LD_PRELOAD cannot hold a path with a space or a colon. Such a collector is named through its descriptor, which
-// the program's children can open for as long as we wait.
+// LD_PRELOAD cannot hold a path with a space or a colon. Such a collector is named through its descriptor,
+// which the program's children can open for as long as we wait.
 static const char *preload_name(struct record_job *job)
 {
     FILE *file = strpbrk(job->collector, " :") ? fopen(job->collector, "re") : NULL;
@@ -101,7 +105,8 @@ static const char *preload_name(struct record_job *job)
 static const char *prepended(struct arena *arena, const char *variable, const char *value)
 {
     const char *before = getenv(variable);
-    return arena_format(arena, "%s=%s%s%s", variable, value, before && before[0] ? ":" : "", before ? before : "");
+    return arena_format(arena, "%s=%s%s%s", variable, value, before && before[0] ? ":" : "",
+                        before ? before : "");
 }
 
 static struct child_result run_program(struct record_job *job)
@@ -144,7 +149,8 @@ static void explain_empty_run(const struct record_job *job, const struct recordi
     else if (driver)
         complain("nothing was recorded: %s did not use CUDA, or the driver found no GPU", job->command[0]);
     else
-        complain("nothing was recorded: this machine has no CUDA driver (libcuda.so.1); record on one with a GPU");
+        complain(
+            "nothing was recorded: this machine has no CUDA driver (libcuda.so.1); record on one with a GPU");
 }
 
 // A failure to save leaves the spool, which is all there is of the run.
@@ -175,7 +181,8 @@ static int record(struct record_job *job)
 {
     struct child_result result = run_program(job);
     if (result.start_error != 0) {
-        bool is_here = result.start_error == ENOENT && !strchr(job->command[0], '/') && path_is_file(job->command[0]);
+        bool is_here =
+            result.start_error == ENOENT && !strchr(job->command[0], '/') && path_is_file(job->command[0]);
         complain("cannot run %s: %s%s", job->command[0], strerror(result.start_error),
                  is_here ? "; for a program in this folder, write ./ before its name" : "");
         spool_remove(job->spool);

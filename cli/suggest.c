@@ -37,7 +37,11 @@ static int take_compiler_flags(struct suggest_job *job, int count, char **argume
 // Returns -1 to go on, or the exit status.
 static int read_options(struct suggest_job *job, int count, char **arguments)
 {
-    enum { FORMAT = 256, PATCH, LIKELY };
+    enum {
+        FORMAT = 256,
+        PATCH,
+        LIKELY
+    };
     static const struct option options[] = {
         {"input", required_argument, NULL, 'i'}, {"format", required_argument, NULL, FORMAT},
         {"patch", no_argument, NULL, PATCH},     {"likely", no_argument, NULL, LIKELY},
@@ -83,7 +87,8 @@ static bool select_findings(struct suggest_job *job)
         while (i < analysis->findings.count && !same_string(analysis->findings.items[i].id, *id))
             i++;
         if (i == analysis->findings.count) {
-            complain("no finding has the ID '%s': `cuadvise analyze` shows each in brackets, after its kind", *id);
+            complain("no finding has the ID '%s': `cuadvise analyze` shows each in brackets, after its kind",
+                     *id);
             return false;
         }
         is_wanted[i] = true;

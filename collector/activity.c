@@ -10,7 +10,9 @@
 #include "collector/thread_state.h"
 
 // Small enough that a crash loses little, and large enough that handing one over is rare.
-enum { BUFFER_BYTES = 512 << 10 };
+enum {
+    BUFFER_BYTES = 512 << 10
+};
 
 // The fields read here lie at the same place in every later version of these records.
 typedef CUpti_ActivityKernel9 kernel_record;
@@ -18,12 +20,12 @@ typedef CUpti_ActivityMemcpy5 copy_record;
 typedef CUpti_ActivityMemcpyPtoP4 peer_copy_record;
 typedef CUpti_ActivityMemset4 memset_record;
 
-#define WORK_FROM(record, work_kind, work_size)                                                     \
-    ((struct spool_work){.start_ns = (record)->start,                                               \
-                         .end_ns = (record)->end,                                                   \
-                         .size = (work_size),                                                       \
-                         .correlation = (record)->correlationId,                                    \
-                         .kind = (work_kind),                                                       \
+#define WORK_FROM(record, work_kind, work_size)                  \
+    ((struct spool_work){.start_ns = (record)->start,            \
+                         .end_ns = (record)->end,                \
+                         .size = (work_size),                    \
+                         .correlation = (record)->correlationId, \
+                         .kind = (work_kind),                    \
                          .device = (record)->deviceId})
 
 static uint64_t intern_name(struct thread_state *thread, const char *text)
@@ -102,7 +104,8 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *bytes, size_t *max_re
     *max_records = 0;
 }
 
-static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t bytes, size_t used_bytes)
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t bytes,
+                                 size_t used_bytes)
 {
     (void)context;
     (void)stream;

@@ -6,7 +6,9 @@
 
 #include "collector/spin_lock.h"
 
-enum { CAPACITY = 1 << 19 };
+enum {
+    CAPACITY = 1 << 19
+};
 
 static struct allocation entries[CAPACITY];
 static atomic_size_t count;

@@ -43,12 +43,6 @@ void allocations_after_allocate(struct call *call)
         .context = call->event->context,
         .kind = (uint16_t)call->event->object,
     };
-    struct allocation known;
-    if (allocation.kind == MEMORY_SYMBOL && address_map_find(allocation.start, &known) && known.end >= allocation.end) {
-        call->event->operation = OP_OTHER;
-        call->touch_count = 0;
-        return;
-    }
     allocation.guardable = guardable_pages(&allocation);
     if (allocation.kind == MEMORY_REGISTERED && host_pages_are_shared(allocation.start))
         range->flags |= TOUCH_UNCERTAIN;
@@ -61,7 +55,8 @@ static void forget(const struct allocation *allocation)
     unsigned fate = allocation->kind == MEMORY_REGISTERED ? TOUCH_READ | TOUCH_UNCERTAIN : TOUCH_RELEASED;
     address_map_remove(allocation->start);
     if (allocation_is_host_visible(allocation))
-        host_events_access_for_call(allocation->start, allocation->end - allocation->start, TOUCH_WRITE | fate);
+        host_events_access_for_call(allocation->start, allocation->end - allocation->start,
+                                    TOUCH_WRITE | fate);
 }
 
 // This comes before the call, after which another thread may be given the same address.
@@ -72,7 +67,8 @@ void allocations_before_free(struct call *call)
     const struct spool_touch *range = &call->event->touches[0];
     uintptr_t end = range->address + (range->bytes > 0 ? range->bytes : 1);
     struct allocation allocation;
-    while (address_map_next(range->address, &allocation) && allocation.start >= range->address && allocation.start < end)
+    while (address_map_next(range->address, &allocation) && allocation.start >= range->address &&
+           allocation.start < end)
         forget(&allocation);
 }
 

@@ -106,9 +106,10 @@ static uint64_t address_by_type(CUmemorytype type, const void *host, CUdeviceptr
     return type == CU_MEMORYTYPE_HOST ? (uintptr_t)host : device;
 }
 
-#define SIDE_OF(copy, end, slice_rows)                                                                        \
-    ((struct side){(copy)->end##MemoryType,                                                                   \
-                   address_by_type((copy)->end##MemoryType, (copy)->end##Host, (copy)->end##Device, (copy)->end##Array), \
+#define SIDE_OF(copy, end, slice_rows)                                                              \
+    ((struct side){(copy)->end##MemoryType,                                                         \
+                   address_by_type((copy)->end##MemoryType, (copy)->end##Host, (copy)->end##Device, \
+                                   (copy)->end##Array),                                             \
                    (copy)->end##Pitch, slice_rows})
 
 void read_copy_2d(struct call *call)
@@ -121,15 +122,18 @@ void read_copy_2d(struct call *call)
     add_copy(call, destination, source, (struct extent){copy->WidthInBytes, copy->Height, 1});
 }
 
-_Static_assert(offsetof(CUDA_MEMCPY3D_PEER, Depth) == offsetof(CUDA_MEMCPY3D, Depth), "one reader serves both");
+_Static_assert(offsetof(CUDA_MEMCPY3D_PEER, Depth) == offsetof(CUDA_MEMCPY3D, Depth),
+               "one reader serves both");
 
 void read_copy_3d(struct call *call)
 {
     const CUDA_MEMCPY3D *copy = *(const CUDA_MEMCPY3D *const *)call->parameters;
     if (!copy)
         return;
-    struct side destination = offset_side(SIDE_OF(copy, dst, copy->dstHeight), copy->dstXInBytes, copy->dstY, copy->dstZ);
-    struct side source = offset_side(SIDE_OF(copy, src, copy->srcHeight), copy->srcXInBytes, copy->srcY, copy->srcZ);
+    struct side destination =
+        offset_side(SIDE_OF(copy, dst, copy->dstHeight), copy->dstXInBytes, copy->dstY, copy->dstZ);
+    struct side source =
+        offset_side(SIDE_OF(copy, src, copy->srcHeight), copy->srcXInBytes, copy->srcY, copy->srcZ);
     add_copy(call, destination, source, (struct extent){copy->WidthInBytes, copy->Height, copy->Depth});
 }
 
@@ -156,5 +160,6 @@ void read_memset_2d(struct call *call)
 {
     const cuMemsetD2D32_v2_params *fill = call->parameters; // all widths are laid out alike
     struct side side = {CU_MEMORYTYPE_DEVICE, fill->dstDevice, fill->dstPitch, 0};
-    add_side(call, side, (struct extent){fill->Width * call->function->element_bytes, fill->Height, 1}, TOUCH_WRITE);
+    add_side(call, side, (struct extent){fill->Width * call->function->element_bytes, fill->Height, 1},
+             TOUCH_WRITE);
 }

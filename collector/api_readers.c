@@ -1,5 +1,6 @@
 #include "collector/api_readers.h"
 
+#include "collector/address_map.h"
 #include "collector/api_table.h"
 
 void read_call(struct call *call, bool per_thread_stream)
@@ -39,7 +40,8 @@ static uint64_t result_address(const struct call *call)
 // An array has a handle and no address. One byte at the handle stands for all of it.
 void read_allocation(struct call *call)
 {
-    add_range(call, result_address(call), call->function->bytes ? argument_at(call, call->function->bytes) : 1);
+    add_range(call, result_address(call),
+              call->function->bytes ? argument_at(call, call->function->bytes) : 1);
 }
 
 void read_pitched_allocation(struct call *call)
@@ -55,11 +57,36 @@ void read_imported_allocation(struct call *call)
     add_range(call, result_address(call), bytes);
 }
 
-void read_symbol(struct call *call)
+// The runtime asks for the address and for the size in separate calls.
+static void add_symbol(struct call *call, CUresult (*look_up)(CUdeviceptr *, size_t *, void *, const char *))
 {
     const cuModuleGetGlobal_v2_params *parameters = call->parameters; // a library's are laid out alike
-    if (parameters->dptr && parameters->bytes)
-        add_range(call, *parameters->dptr, *parameters->bytes);
+    struct allocation known;
+    CUdeviceptr address = 0;
+    size_t bytes = 0;
+    bool is_new = parameters->dptr && !address_map_find(*parameters->dptr, &known);
+    if (is_new && look_up(&address, &bytes, parameters->hmod, parameters->name) == CUDA_SUCCESS)
+        add_range(call, address, bytes);
+}
+
+static CUresult look_up_in_module(CUdeviceptr *address, size_t *bytes, void *module, const char *name)
+{
+    return cuda.cuModuleGetGlobal_v2(address, bytes, module, name);
+}
+
+static CUresult look_up_in_library(CUdeviceptr *address, size_t *bytes, void *library, const char *name)
+{
+    return cuda.cuLibraryGetGlobal(address, bytes, library, name);
+}
+
+void read_module_symbol(struct call *call)
+{
+    add_symbol(call, look_up_in_module);
+}
+
+void read_library_symbol(struct call *call)
+{
+    add_symbol(call, look_up_in_library);
 }
 
 void read_resource(struct call *call)

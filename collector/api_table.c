@@ -8,30 +8,37 @@
 
 #define AT(function, field) (offsetof(function##_params, field) + 1)
 
-#define ROW(function, ...) {.name = #function, __VA_ARGS__}
+#define ROW(function, ...)             \
+    {                                  \
+        .name = #function, __VA_ARGS__ \
+    }
 #define PLAIN(function, class) ROW(function, .operation = (class))
 #define ON_STREAM(function, class, ...) \
     ROW(function, .operation = (class), .stream = AT(function, hStream), __VA_ARGS__)
 #define ON_EVENT(function, class) ROW(function, .operation = (class), .object = AT(function, hEvent))
 #define ON_ADDRESS(function, class, field, ...) \
     ROW(function, .operation = (class), .read = read_address, .address = AT(function, field), __VA_ARGS__)
-#define ALLOCATES(function, kind, result, ...)                                                            \
-    ROW(function, .operation = OP_ALLOCATE, .memory = (kind), .traits = API_READ_AFTER, .address = AT(function, result), \
-        __VA_ARGS__)
+#define ALLOCATES(function, kind, result, ...)                                          \
+    ROW(function, .operation = OP_ALLOCATE, .memory = (kind), .traits = API_READ_AFTER, \
+        .address = AT(function, result), __VA_ARGS__)
 #define SIZED(function, field) .read = read_allocation, .bytes = AT(function, field)
 #define ORDERED(function) .stream = AT(function, hStream), .event_flags = EVENT_STREAM_ORDERED
-#define BLOCKING_COPY(function, ...) ROW(function, .operation = OP_COPY, .event_flags = EVENT_BLOCKING, __VA_ARGS__)
+#define BLOCKING_COPY(function, ...) \
+    ROW(function, .operation = OP_COPY, .event_flags = EVENT_BLOCKING, __VA_ARGS__)
 #define ASYNC_COPY(function, ...) ON_STREAM(function, OP_COPY, __VA_ARGS__)
-#define LINEAR(function, to, from) \
-    .read = read_linear_copy, .address = AT(function, to), .source = AT(function, from), .bytes = AT(function, ByteCount)
-#define ARRAY(function, to, from) \
-    .read = read_array_copy, .address = AT(function, to), .source = AT(function, from), .bytes = AT(function, ByteCount)
-#define MEMSET(function, reader, size, ...) \
-    ROW(function, .operation = OP_MEMSET, .read = (reader), .address = AT(function, dstDevice), .element_bytes = (size), __VA_ARGS__)
+#define LINEAR(function, to, from)                                                       \
+    .read = read_linear_copy, .address = AT(function, to), .source = AT(function, from), \
+    .bytes = AT(function, ByteCount)
+#define ARRAY(function, to, from)                                                       \
+    .read = read_array_copy, .address = AT(function, to), .source = AT(function, from), \
+    .bytes = AT(function, ByteCount)
+#define MEMSET(function, reader, size, ...)                                                     \
+    ROW(function, .operation = OP_MEMSET, .read = (reader), .address = AT(function, dstDevice), \
+        .element_bytes = (size), __VA_ARGS__)
 #define FILL(function, size, ...) MEMSET(function, read_memset, size, .bytes = AT(function, N), __VA_ARGS__)
 #define FILL_ROWS(function, size, ...) MEMSET(function, read_memset_2d, size, __VA_ARGS__)
-#define SYMBOL(function, kind) \
-    ROW(function, .operation = OP_SYMBOL, .memory = (kind), .traits = API_READ_AFTER, .read = read_symbol)
+#define SYMBOL(function, reader) \
+    ROW(function, .operation = OP_SYMBOL, .memory = MEMORY_SYMBOL, .traits = API_READ_AFTER, .read = (reader))
 #define CREATES_STREAM(function) \
     ROW(function, .operation = OP_STREAM_CREATE, .traits = API_READ_AFTER, .read = read_new_stream)
 
@@ -42,8 +49,10 @@ static const struct api_function functions[] = {
     ON_STREAM(cuGraphLaunch, OP_GRAPH_LAUNCH, .event_flags = EVENT_REACHES_ALL),
     ON_STREAM(cuLaunchHostFunc, OP_HOST_FUNCTION, .event_flags = EVENT_REACHES_ALL),
     ON_STREAM(cuStreamAddCallback, OP_HOST_FUNCTION, .event_flags = EVENT_REACHES_ALL),
-    ON_STREAM(cuMemPrefetchAsync, OP_STREAM_WORK, .read = read_address, .address = AT(cuMemPrefetchAsync, devPtr)),
-    ON_STREAM(cuMemPrefetchAsync_v2, OP_STREAM_WORK, .read = read_address, .address = AT(cuMemPrefetchAsync_v2, devPtr)),
+    ON_STREAM(cuMemPrefetchAsync, OP_STREAM_WORK, .read = read_address,
+              .address = AT(cuMemPrefetchAsync, devPtr)),
+    ON_STREAM(cuMemPrefetchAsync_v2, OP_STREAM_WORK, .read = read_address,
+              .address = AT(cuMemPrefetchAsync_v2, devPtr)),
     ON_STREAM(cuGraphUpload, OP_STREAM_WORK),
 
     BLOCKING_COPY(cuMemcpy, LINEAR(cuMemcpy, dst, src), .traits = API_UNIFIED),
@@ -61,7 +70,8 @@ static const struct api_function functions[] = {
     BLOCKING_COPY(cuMemcpy3D_v2, .read = read_copy_3d),
     BLOCKING_COPY(cuMemcpy3DPeer, .read = read_copy_3d),
     ASYNC_COPY(cuMemcpyAsync, LINEAR(cuMemcpyAsync, dst, src), .traits = API_UNIFIED),
-    ASYNC_COPY(cuMemcpyHtoDAsync_v2, LINEAR(cuMemcpyHtoDAsync_v2, dstDevice, srcHost), .traits = API_FROM_HOST),
+    ASYNC_COPY(cuMemcpyHtoDAsync_v2, LINEAR(cuMemcpyHtoDAsync_v2, dstDevice, srcHost),
+               .traits = API_FROM_HOST),
     ASYNC_COPY(cuMemcpyDtoHAsync_v2, LINEAR(cuMemcpyDtoHAsync_v2, dstHost, srcDevice), .traits = API_TO_HOST),
     ASYNC_COPY(cuMemcpyDtoDAsync_v2, LINEAR(cuMemcpyDtoDAsync_v2, dstDevice, srcDevice)),
     ASYNC_COPY(cuMemcpyPeerAsync, LINEAR(cuMemcpyPeerAsync, dstDevice, srcDevice)),
@@ -106,7 +116,8 @@ static const struct api_function functions[] = {
 
     ALLOCATES(cuMemAlloc_v2, MEMORY_DEVICE, dptr, SIZED(cuMemAlloc_v2, bytesize)),
     ALLOCATES(cuMemAllocPitch_v2, MEMORY_DEVICE, dptr, .read = read_pitched_allocation),
-    ALLOCATES(cuMemAllocAsync, MEMORY_DEVICE, dptr, SIZED(cuMemAllocAsync, bytesize), ORDERED(cuMemAllocAsync)),
+    ALLOCATES(cuMemAllocAsync, MEMORY_DEVICE, dptr, SIZED(cuMemAllocAsync, bytesize),
+              ORDERED(cuMemAllocAsync)),
     ALLOCATES(cuMemAllocFromPoolAsync, MEMORY_DEVICE, dptr, SIZED(cuMemAllocFromPoolAsync, bytesize),
               ORDERED(cuMemAllocFromPoolAsync)),
     ALLOCATES(cuMemAllocHost_v2, MEMORY_PINNED, pp, SIZED(cuMemAllocHost_v2, bytesize)),
@@ -125,8 +136,8 @@ static const struct api_function functions[] = {
     ON_ADDRESS(cuArrayDestroy, OP_FREE, hArray),
     ON_ADDRESS(cuIpcCloseMemHandle, OP_FREE, dptr),
     ON_ADDRESS(cuMemUnmap, OP_FREE, ptr, .bytes = AT(cuMemUnmap, size)),
-    SYMBOL(cuModuleGetGlobal_v2, MEMORY_SYMBOL),
-    SYMBOL(cuLibraryGetGlobal, MEMORY_SYMBOL),
+    SYMBOL(cuModuleGetGlobal_v2, read_module_symbol),
+    SYMBOL(cuLibraryGetGlobal, read_library_symbol),
 
     ON_ADDRESS(cuIpcGetMemHandle, OP_SHARE, dptr),
     ON_ADDRESS(cuMemGetHandleForAddressRange, OP_SHARE, dptr),
@@ -162,8 +173,8 @@ static const struct api_function functions[] = {
     ROW(cuGraphMemcpyNodeSetParams, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
 };
 
-// Families of functions, tried in order after the rows above. A context's birth and death are told by callbacks
-// of their own, during one of these calls.
+// Families of functions, tried in order after the rows above. A context's birth and death are told by
+// callbacks of their own, during one of these calls.
 static const struct api_function families[] = {
     {"cuModuleLoad*", .operation = OP_MODULE_LOAD},
     {"cuLibraryLoad*", .operation = OP_MODULE_LOAD},
@@ -181,11 +192,32 @@ static const struct api_function families[] = {
 
 // Queries, and settings that only change speed or what later calls mean.
 static const char *const inert_patterns[] = {
-    "cuInit", "cu*Get*", "cuDevice*", "cuOccupancy*", "cuFunc*", "cuKernel*", "cuGraph[A-Z]*", "cuMemPool*",
-    "cuMemSetMemPool", "cuMemAddress*", "cuMemAdvise*", "cuMemRetainAllocationHandle", "cuCtx*Current*",
-    "cuCtxSet*", "cuCtx*PeerAccess", "cuCtxResetPersistingL2Cache", "cuStreamIsCapturing", "cuStream*Attribute*",
-    "cuStreamUpdateCaptureDependencies*", "cuThreadExchangeStreamCaptureMode", "cuUserObject*", "cuTensorMap*",
-    "cuProfiler*", "cuLogs*", "cuCoredump*", "cu*Enumerate*",
+    "cuInit",
+    "cu*Get*",
+    "cuDevice*",
+    "cuOccupancy*",
+    "cuFunc*",
+    "cuKernel*",
+    "cuGraph[A-Z]*",
+    "cuMemPool*",
+    "cuMemSetMemPool",
+    "cuMemAddress*",
+    "cuMemAdvise*",
+    "cuMemRetainAllocationHandle",
+    "cuCtx*Current*",
+    "cuCtxSet*",
+    "cuCtx*PeerAccess",
+    "cuCtxResetPersistingL2Cache",
+    "cuStreamIsCapturing",
+    "cuStream*Attribute*",
+    "cuStreamUpdateCaptureDependencies*",
+    "cuThreadExchangeStreamCaptureMode",
+    "cuUserObject*",
+    "cuTensorMap*",
+    "cuProfiler*",
+    "cuLogs*",
+    "cuCoredump*",
+    "cu*Enumerate*",
 };
 
 static const char *stream_suffix(const char *name)
@@ -222,5 +254,6 @@ const struct api_function *api_table_find(const char *name)
 
 bool api_is_error_query(const char *runtime_name)
 {
-    return fnmatch("cudaGetLastError*", runtime_name, 0) == 0 || fnmatch("cudaPeekAtLastError*", runtime_name, 0) == 0;
+    return fnmatch("cudaGetLastError*", runtime_name, 0) == 0 ||
+           fnmatch("cudaPeekAtLastError*", runtime_name, 0) == 0;
 }

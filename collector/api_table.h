@@ -23,7 +23,8 @@ struct api_function {
     unsigned char stream;
     unsigned char object;
     unsigned char other;
-    unsigned char address; // what is written, freed or asked about; with API_READ_AFTER, where the result goes
+    unsigned char
+        address; // what is written, freed or asked about; with API_READ_AFTER, where the result goes
     unsigned char source;
     unsigned char bytes;
     unsigned char element_bytes;

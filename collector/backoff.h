@@ -17,7 +17,8 @@ struct path_history {
     struct backoff reads;
     atomic_uint_fast64_t guarded_bytes; // of its last download, or 0 if that was not watched
     atomic_uint_fast64_t unread_bytes;
-    atomic_bool download_looked_same;
+    atomic_bool has_downloaded;
+    atomic_bool download_looked_new; // its last one, unless that was its first
 };
 
 struct path_history *path_history_of(uint64_t stack_key);

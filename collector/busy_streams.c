@@ -57,7 +57,8 @@ static bool run_in_turn(CUstream first, CUstream second)
 {
     if (first == second)
         return true;
-    return (first == CU_STREAM_LEGACY && is_blocking(second)) || (second == CU_STREAM_LEGACY && is_blocking(first));
+    return (first == CU_STREAM_LEGACY && is_blocking(second)) ||
+           (second == CU_STREAM_LEGACY && is_blocking(first));
 }
 
 static bool drain(CUstream stream, uint64_t deadline_ns)

@@ -1,7 +1,8 @@
 // The streams on which a kernel may still be running.
 //
-// A kernel can fill the GPU and then poll for what a later copy brings. A kernel of ours in front of that copy
-// would never start, and the program would hang. So ours start only when no other can be running beside them.
+// A kernel can fill the GPU and then poll for what a later copy brings. A kernel of ours in front of that
+// copy would never start, and the program would hang. So ours start only when no other can be running beside
+// them.
 #pragma once
 
 #include "collector/cuda_libraries.h"

@@ -1,4 +1,5 @@
-// Measures the costs of costs.h on the first visible GPU, and prints a line for each: name, space, picoseconds.
+// Measures the costs of costs.h on the first visible GPU, and prints a line for each: name, space,
+// picoseconds.
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,14 +20,16 @@ enum {
     TRIALS = 5,
 };
 
-#define DRIVER_FUNCTIONS(X)                                                                                     \
-    X(cuInit) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamSynchronize)           \
-    X(cuMemAlloc_v2) X(cuMemAllocHost_v2) X(cuMemFreeHost) X(cuMemAllocManaged) X(cuMemAllocAsync)              \
-    X(cuMemFreeAsync) X(cuMemcpyHtoDAsync_v2) X(cuMemcpyDtoHAsync_v2) X(cuMemcpyDtoH_v2) X(cuModuleLoadData)    \
-    X(cuModuleGetFunction) X(cuLaunchKernel) X(cuStreamBeginCapture_v2) X(cuStreamEndCapture)                   \
-    X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)
+#define DRIVER_FUNCTIONS(X)                                                                                \
+    X(cuInit)                                                                                              \
+    X(cuDevicePrimaryCtxRetain)                                                                            \
+    X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamSynchronize) X(cuMemAlloc_v2) X(cuMemAllocHost_v2)      \
+        X(cuMemFreeHost) X(cuMemAllocManaged) X(cuMemAllocAsync) X(cuMemFreeAsync) X(cuMemcpyHtoDAsync_v2) \
+            X(cuMemcpyDtoHAsync_v2) X(cuMemcpyDtoH_v2) X(cuModuleLoadData) X(cuModuleGetFunction)          \
+                X(cuLaunchKernel) X(cuStreamBeginCapture_v2) X(cuStreamEndCapture)                         \
+                    X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)
 
-#define DECLARE_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+#define DECLARE_POINTER(name) __typeof__(name) *name;
 
 static struct {
     DRIVER_FUNCTIONS(DECLARE_POINTER)
@@ -56,7 +59,8 @@ static uint64_t now_ns(void)
 
 static int compare_times(const void *left, const void *right)
 {
-    return (*(const uint64_t *)left > *(const uint64_t *)right) - (*(const uint64_t *)left < *(const uint64_t *)right);
+    return (*(const uint64_t *)left > *(const uint64_t *)right) -
+           (*(const uint64_t *)left < *(const uint64_t *)right);
 }
 
 struct trial {
@@ -86,7 +90,8 @@ static void measure(const struct trial *trial)
     if (failed)
         return;
     qsort(times_ns, TRIALS, sizeof times_ns[0], compare_times);
-    printf("%s %llu\n", trial->cost, (unsigned long long)(1000 * times_ns[TRIALS / 2] / trial->units / (uint64_t)trial->repeats));
+    printf("%s %llu\n", trial->cost,
+           (unsigned long long)(1000 * times_ns[TRIALS / 2] / trial->units / (uint64_t)trial->repeats));
 }
 
 static void upload_large(void)
@@ -131,7 +136,8 @@ static void read_on_device(CUdeviceptr address, uint64_t bytes)
     uint64_t key = 0;
     unsigned slot = 0;
     void *arguments[] = {&address, &bytes, &key, &slot, &on_device};
-    check(cuda.cuLaunchKernel(kernel, bytes > 0 ? HASH_MAX_BLOCKS : 1, 1, 1, HASH_BLOCK_THREADS, 1, 1, 0, stream, arguments, NULL));
+    check(cuda.cuLaunchKernel(kernel, bytes > 0 ? HASH_MAX_BLOCKS : 1, 1, 1, HASH_BLOCK_THREADS, 1, 1, 0,
+                              stream, arguments, NULL));
 }
 
 static void launch_short(void)
@@ -186,15 +192,17 @@ static void read_managed_on_device(void)
 static bool start(void)
 {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-#define LOOK_UP(name)                                                       \
+#define LOOK_UP(name)                                                        \
     cuda.name = driver ? (__typeof__(cuda.name))dlsym(driver, #name) : NULL; \
     failed = failed || !cuda.name;
     DRIVER_FUNCTIONS(LOOK_UP)
     CUcontext context;
     CUmodule module;
-    return !failed && !cuda.cuInit(0) && !cuda.cuDevicePrimaryCtxRetain(&context, 0) && !cuda.cuCtxSetCurrent(context) &&
-           !cuda.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) && !cuda.cuMemAlloc_v2(&on_device, LARGE_BYTES) &&
-           !cuda.cuModuleLoadData(&module, hash_kernel_image) && !cuda.cuModuleGetFunction(&kernel, module, HASH_KERNEL_NAME);
+    return !failed && !cuda.cuInit(0) && !cuda.cuDevicePrimaryCtxRetain(&context, 0) &&
+           !cuda.cuCtxSetCurrent(context) && !cuda.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) &&
+           !cuda.cuMemAlloc_v2(&on_device, LARGE_BYTES) &&
+           !cuda.cuModuleLoadData(&module, hash_kernel_image) &&
+           !cuda.cuModuleGetFunction(&kernel, module, HASH_KERNEL_NAME);
 }
 
 static void allocate_pinned(void)

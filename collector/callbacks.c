@@ -74,7 +74,8 @@ static void enter_driver_call(struct thread_state *thread, uint16_t key, const C
         .operation = function->operation,
         .flags = function->event_flags,
     };
-    current_call = (struct call){.thread = thread, .function = function, .parameters = data->functionParams, .event = event};
+    current_call = (struct call){
+        .thread = thread, .function = function, .parameters = data->functionParams, .event = event};
     thread->has_called_cuda = true;
     if (data->context)
         devices_notice(thread, data->contextUid);
@@ -167,10 +168,12 @@ static void on_resource(struct thread_state *thread, CUpti_CallbackId id, const 
     cuda.cuptiGetContextId(data->context, &context);
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         evidence_end_context(thread, context);
-    record_context(thread, id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ? OP_CONTEXT_CREATE : OP_CONTEXT_DESTROY, context);
+    record_context(thread, id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ? OP_CONTEXT_CREATE : OP_CONTEXT_DESTROY,
+                   context);
 }
 
-static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
+static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                 const void *data)
 {
     (void)unused;
     if (inside_collector || !collector.recording || id >= IDS_PER_DOMAIN)
@@ -192,9 +195,11 @@ static void enable_id(CUpti_SubscriberHandle subscriber, CUpti_CallbackId id)
 {
     struct entry *driver = &entries[id];
     struct entry *runtime = &entries[FIRST_RUNTIME_KEY + id];
-    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_RUNTIME_API, id, &runtime->name) == CUPTI_SUCCESS && runtime->name)
+    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_RUNTIME_API, id, &runtime->name) == CUPTI_SUCCESS &&
+        runtime->name)
         runtime->is_error_query = api_is_error_query(runtime->name);
-    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &driver->name) != CUPTI_SUCCESS || !driver->name)
+    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &driver->name) != CUPTI_SUCCESS ||
+        !driver->name)
         return;
     driver->function = api_table_find(driver->name);
     driver->per_thread_stream = api_uses_per_thread_stream(driver->name);

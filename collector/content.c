@@ -13,8 +13,8 @@ enum {
     ANY_SAMPLE = 0, // the bytes could not be sampled
 };
 
-// The last transfer to or from a range of device memory. Threads may race here: at worst, a check is skipped or
-// made in vain.
+// The last transfer to or from a range of device memory. Threads may race here: at worst, a check is skipped
+// or made in vain.
 static struct last_transfer {
     atomic_uint_fast64_t range;
     atomic_uint_fast64_t sample;
@@ -53,14 +53,16 @@ static uint64_t sample(const struct spool_touch *side)
         return XXH3_64bits(data, bytes) | 1;
     uint64_t hash = 0;
     for (uint64_t i = 0; i < SAMPLE_COUNT; i++)
-        hash = XXH3_64bits_withSeed(data + (bytes - SAMPLE_BYTES) * i / (SAMPLE_COUNT - 1), SAMPLE_BYTES, hash);
+        hash =
+            XXH3_64bits_withSeed(data + (bytes - SAMPLE_BYTES) * i / (SAMPLE_COUNT - 1), SAMPLE_BYTES, hash);
     return hash | 1;
 }
 
 // Remembers a transfer, and tells whether it is like the last one for this range of device memory.
 static bool repeats_last_transfer(const struct spool_touch *device_side, uint64_t sampled)
 {
-    uint64_t range = XXH3_64bits_withSeed(&device_side->address, sizeof device_side->address, device_side->bytes);
+    uint64_t range =
+        XXH3_64bits_withSeed(&device_side->address, sizeof device_side->address, device_side->bytes);
     struct last_transfer *last = &last_transfers[range % REMEMBERED_RANGES];
     uint64_t last_sample = atomic_exchange(&last->sample, sampled);
     bool same_range = atomic_exchange(&last->range, range) == range;
@@ -100,7 +102,8 @@ static void before_download(struct call *call)
     call->checks_download = true;
     call->destination_sample = sample(destination);
     call->hashed_destination = is_sampled_whole(destination) ||
-                               (history->download_looked_same && backoff_should_check(&history->content));
+                               (repeats_last_transfer(destination + 1, call->destination_sample) &&
+                                !history->download_looked_new && backoff_should_check(&history->content));
     if (call->hashed_destination)
         hash_whole(destination, call->destination_hash);
 }
@@ -112,7 +115,8 @@ static void after_download(struct call *call)
     uint64_t sampled = sample(destination);
     bool same = sampled == call->destination_sample;
     repeats_last_transfer(destination + 1, sampled);
-    history->download_looked_same = same;
+    history->download_looked_new = !same && history->has_downloaded;
+    history->has_downloaded = true;
     if (same && !call->hashed_destination)
         return;
     if (same) {

@@ -56,7 +56,8 @@ const char *cuda_libraries_load(void)
     DRIVER_FUNCTIONS(LOOK_UP_IN_DRIVER)
 
     int driver_version = 0;
-    __typeof__(&cuDriverGetVersion) get_version = (__typeof__(get_version))dlsym(driver, "cuDriverGetVersion");
+    __typeof__(&cuDriverGetVersion) get_version =
+        (__typeof__(get_version))dlsym(driver, "cuDriverGetVersion");
     if (get_version)
         get_version(&driver_version);
     void *cupti = open_cupti(driver_version);
@@ -64,7 +65,7 @@ const char *cuda_libraries_load(void)
         return "CUPTI was not found: install the CUDA Toolkit, or set " CUPTI_PATH_VARIABLE
                " to the path of libcupti.so";
     bool complete = true;
-#define LOOK_UP_IN_CUPTI(name)                               \
+#define LOOK_UP_IN_CUPTI(name)                              \
     cuda.name = (__typeof__(cuda.name))dlsym(cupti, #name); \
     complete = complete && cuda.name;
     CUPTI_FUNCTIONS(LOOK_UP_IN_CUPTI)

@@ -1,5 +1,5 @@
-// The driver's and CUPTI's functions, looked up at run time. The collector links neither: the program may bring
-// its own CUPTI, and is preloaded into processes that never use CUDA.
+// The driver's and CUPTI's functions, looked up at run time. The collector links neither: the program may
+// bring its own CUPTI, and is preloaded into processes that never use CUDA.
 #pragma once
 
 #include <stdbool.h>
@@ -24,23 +24,21 @@
     X(cuptiActivityFlushAll)
 
 // Any of these may be NULL with an old driver.
-#define DRIVER_FUNCTIONS(X)         \
-    X(cuCtxGetDevice)               \
-    X(cuDeviceGetAttribute)         \
-    X(cuDeviceGetName)              \
-    X(cuFuncGetParamInfo)           \
-    X(cuKernelGetParamInfo)         \
-    X(cuLaunchKernel)               \
-    X(cuMemHostGetDevicePointer_v2) \
-    X(cuMemHostRegister_v2)         \
-    X(cuModuleGetFunction)          \
-    X(cuModuleLoadData)             \
-    X(cuPointerGetAttribute)        \
-    X(cuStreamGetFlags)             \
-    X(cuStreamIsCapturing)          \
-    X(cuStreamQuery)
+#define DRIVER_FUNCTIONS(X)                                                                \
+    X(cuCtxGetDevice)                                                                      \
+    X(cuDeviceGetAttribute)                                                                \
+    X(cuDeviceGetName)                                                                     \
+    X(cuFuncGetParamInfo)                                                                  \
+    X(cuKernelGetParamInfo)                                                                \
+    X(cuLaunchKernel)                                                                      \
+    X(cuMemHostGetDevicePointer_v2)                                                        \
+    X(cuMemHostRegister_v2)                                                                \
+    X(cuModuleGetFunction)                                                                 \
+    X(cuModuleGetGlobal_v2)                                                                \
+    X(cuLibraryGetGlobal) X(cuModuleLoadData) X(cuPointerGetAttribute) X(cuStreamGetFlags) \
+        X(cuStreamIsCapturing) X(cuStreamQuery)
 
-#define DECLARE_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+#define DECLARE_POINTER(name) __typeof__(name) *name;
 
 extern struct cuda_functions {
     CUPTI_FUNCTIONS(DECLARE_POINTER)

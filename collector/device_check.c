@@ -15,8 +15,8 @@ enum {
 
 extern const char hash_kernel_image[];
 
-// The kernel and its results, in one context. Results are in memory that we register: an allocation of ours would
-// share the driver's blocks with the program's, and change what those cost.
+// The kernel and its results, in one context. Results are in memory that we register: an allocation of ours
+// would share the driver's blocks with the program's, and change what those cost.
 struct hasher {
     uint32_t context;
     CUfunction kernel; // NULL if it could not be loaded
@@ -44,15 +44,17 @@ static void load(struct hasher *hasher)
     const size_t bytes = HASH_SLOTS * sizeof *hasher->results;
     void *results = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CUmodule module;
-    bool loaded = results != MAP_FAILED && cuda.cuModuleLoadData(&module, hash_kernel_image) == CUDA_SUCCESS &&
+    bool loaded = results != MAP_FAILED &&
+                  cuda.cuModuleLoadData(&module, hash_kernel_image) == CUDA_SUCCESS &&
                   cuda.cuModuleGetFunction(&hasher->kernel, module, HASH_KERNEL_NAME) == CUDA_SUCCESS &&
                   cuda.cuMemHostRegister_v2(results, bytes, CU_MEMHOSTREGISTER_DEVICEMAP) == CUDA_SUCCESS &&
                   cuda.cuMemHostGetDevicePointer_v2(&hasher->results_on_device, results, 0) == CUDA_SUCCESS;
     hasher->results = results;
     if (!loaded) {
         hasher->kernel = NULL;
-        thread_write_note(0, "duplicate uploads were not looked for: the collector's kernel does not load on this "
-                             "GPU and driver; build cuadvise with this machine's CUDA Toolkit");
+        thread_write_note(
+            0, "duplicate uploads were not looked for: the collector's kernel does not load on this "
+               "GPU and driver; build cuadvise with this machine's CUDA Toolkit");
     }
 }
 
@@ -87,7 +89,8 @@ static bool launch(const struct content_job *job, const struct spool_touch *rang
     unsigned slot = slot_of(job, after);
     void *arguments[] = {&address, &bytes, &key, &slot, &job->hasher->results_on_device};
     job->hasher->results[slot].is_ready = 0;
-    return cuda.cuLaunchKernel(job->hasher->kernel, blocks < HASH_MAX_BLOCKS ? (unsigned)blocks : HASH_MAX_BLOCKS, 1, 1,
+    return cuda.cuLaunchKernel(job->hasher->kernel,
+                               blocks < HASH_MAX_BLOCKS ? (unsigned)blocks : HASH_MAX_BLOCKS, 1, 1,
                                HASH_BLOCK_THREADS, 1, 1, 0, job->stream, arguments, NULL) == CUDA_SUCCESS;
 }
 

@@ -1,5 +1,5 @@
-// Learns whether a copy changes device memory, by hashing its destination on the device before and after it, in
-// the copy's own stream. The host does not wait: answers are written to the spool when they have arrived.
+// Learns whether a copy changes device memory, by hashing its destination on the device before and after it,
+// in the copy's own stream. The host does not wait: answers are written to the spool when they have arrived.
 #pragma once
 
 #include "collector/backoff.h"
@@ -12,8 +12,8 @@ void device_check_after(struct call *call);
 // Waits a short while for checks in streams other than this one, before a kernel that could starve them.
 void device_check_finish_beside(struct thread_state *thread, CUstream stream);
 
-// Waits for the checks that follow blocking copies. The program takes those streams to be idle, and the memory
-// to be free for unmapping.
+// Waits for the checks that follow blocking copies. The program takes those streams to be idle, and the
+// memory to be free for unmapping.
 void device_check_finish_blocking(struct thread_state *thread);
 
 // Writes the answers that have arrived. It makes no CUDA call, so it works at exit.

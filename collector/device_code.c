@@ -6,7 +6,9 @@
 
 #include "vocabulary.h"
 
-enum { MANAGED_SYMBOL_BIT = 4 }; // in st_other
+enum {
+    MANAGED_SYMBOL_BIT = 4
+}; // in st_other
 
 struct image {
     const char *data;
@@ -35,11 +37,12 @@ static bool section_starts_with(const struct image *image, size_t section, const
            string_starts_with(image, image->section_names, image->sections[section].sh_name, prefix);
 }
 
-// The compiler and the toolkit's headers put constants among the variables: strings, tables, and empty objects
-// of one byte.
+// The compiler and the toolkit's headers put constants among the variables: strings, tables, and empty
+// objects of one byte.
 static unsigned symbol_flags(const struct image *image, const Elf64_Shdr *table, const Elf64_Sym *symbol)
 {
-    if (ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT || !section_starts_with(image, symbol->st_shndx, ".nv.global"))
+    if (ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT ||
+        !section_starts_with(image, symbol->st_shndx, ".nv.global"))
         return 0;
     if (symbol->st_other & MANAGED_SYMBOL_BIT)
         return PROCESS_MANAGED_VARIABLES;

@@ -2,7 +2,9 @@
 
 #include "collector/cuda_libraries.h"
 
-enum { MAX_DEVICES = 64 };
+enum {
+    MAX_DEVICES = 64
+};
 
 static atomic_uint_fast64_t described_devices;
 static atomic_bool lacks_concurrent_access;
@@ -21,8 +23,10 @@ static void describe(struct thread_state *thread, CUdevice device)
         .multiprocessors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         .threads_per_multiprocessor = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
         .blocks_per_multiprocessor = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
-        .registers_per_multiprocessor = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
-        .shared_bytes_per_multiprocessor = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+        .registers_per_multiprocessor =
+            attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+        .shared_bytes_per_multiprocessor =
+            attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
     };
     char name[256] = "";
     cuda.cuDeviceGetName(name, sizeof name, device);

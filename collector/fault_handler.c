@@ -34,8 +34,8 @@ static bool on_alternate_stack(const ucontext_t *context)
     return here - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size;
 }
 
-// Another thread may have lifted the guard between the fault and now. The access is tried again until it fails
-// with no guard lifted in between.
+// Another thread may have lifted the guard between the fault and now. The access is tried again until it
+// fails with no guard lifted in between.
 static bool may_have_lost_a_race(uintptr_t address)
 {
     static THREAD_LOCAL uintptr_t last_address;

@@ -1,5 +1,5 @@
-// Owns SIGSEGV once a guard exists. Faults that no guard explains go to the program's own action, whether that
-// was set before ours or after, so a real crash looks as it would without us.
+// Owns SIGSEGV once a guard exists. Faults that no guard explains go to the program's own action, whether
+// that was set before ours or after, so a real crash looks as it would without us.
 #pragma once
 
 #include <signal.h>

@@ -55,7 +55,8 @@ uint64_t guard_lift_count(void)
 
 bool guard_may_overlap(uintptr_t address, uintptr_t bytes)
 {
-    return bytes > 0 && address < highest_address && (address >= lowest_address || lowest_address - address < bytes);
+    return bytes > 0 && address < highest_address &&
+           (address >= lowest_address || lowest_address - address < bytes);
 }
 
 static struct page_range pages_of(uintptr_t address, uintptr_t bytes)
@@ -268,7 +269,8 @@ struct page_range guard_lift_range(uintptr_t address, uintptr_t bytes, bool is_w
 static bool blocks_driver(const struct run *run, bool is_write)
 {
     enum protection protection = protection_of(run);
-    return protection == PROTECTION_CLOSED ? !protection_has_keys() : protection == PROTECTION_READ_ONLY && is_write;
+    return protection == PROTECTION_CLOSED ? !protection_has_keys()
+                                           : protection == PROTECTION_READ_ONLY && is_write;
 }
 
 void guard_suspend(uintptr_t address, uintptr_t bytes, bool is_write)

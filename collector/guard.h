@@ -21,14 +21,15 @@ struct page_range {
 // are counted there. False if any page could not be guarded.
 bool guard_arm(struct page_range pages, enum guard_watch watch, struct path_history *history);
 
-// Lifts what stops a faulting access. Returns the lifted pages, which are empty if no guard explains the fault.
+// Lifts what stops a faulting access. Returns the lifted pages, which are empty if no guard explains the
+// fault.
 struct page_range guard_lift_at(uintptr_t address, bool is_write);
 
 // Lifts all that would stop such an access to these bytes, and returns the span of the lifted pages.
 struct page_range guard_lift_range(uintptr_t address, uintptr_t bytes, bool is_write);
 
-// Opens pages for the driver to copy, without forgetting their guards. Closed pages stay as they are where the
-// calling thread can pass them by key.
+// Opens pages for the driver to copy, without forgetting their guards. Closed pages stay as they are where
+// the calling thread can pass them by key.
 void guard_suspend(uintptr_t address, uintptr_t bytes, bool is_write);
 void guard_resume(uintptr_t address, uintptr_t bytes);
 
@@ -41,7 +42,8 @@ bool guard_may_overlap(uintptr_t address, uintptr_t bytes);
 // Takes no lock. It changes whenever a guard is lifted.
 uint64_t guard_lift_count(void);
 
-// Whether the calling thread is in the middle of one of these functions, which a signal handler must not enter.
+// Whether the calling thread is in the middle of one of these functions, which a signal handler must not
+// enter.
 bool guard_is_busy(void);
 
 // Brackets fork, so that the child gets a table that is whole.

@@ -1,8 +1,8 @@
-// Hashes device memory where it lies, at the speed of device memory, so that a copy's destination can be compared
-// before and after the copy without being read back.
+// Hashes device memory where it lies, at the speed of device memory, so that a copy's destination can be
+// compared before and after the copy without being read back.
 //
-// Each 16 bytes go through a keyed permutation that depends on their position, and the results are summed. The
-// order of the sum does not matter, so threads need not agree on one.
+// Each 16 bytes go through a keyed permutation that depends on their position, and the results are summed.
+// The order of the sum does not matter, so threads need not agree on one.
 #include "collector/hash_kernel.h"
 
 typedef unsigned long long word;

@@ -16,7 +16,8 @@ struct access {
 
 static void write_access(struct thread_state *thread, const struct access *access, uint64_t stack_key)
 {
-    _Alignas(struct spool_event) unsigned char room[sizeof(struct spool_event) + 2 * sizeof(struct spool_touch)];
+    _Alignas(
+        struct spool_event) unsigned char room[sizeof(struct spool_event) + 2 * sizeof(struct spool_touch)];
     struct spool_event *event = memset(room, 0, sizeof room);
     event->operation = OP_HOST_ACCESS;
     event->start_ns = access->start_ns;
@@ -94,7 +95,8 @@ static bool record_fault(const struct fault *fault)
     access.lifted = guard_lift_at(fault->address, fault->is_write);
     struct thread_state *thread = thread_for(&access);
     if (thread) {
-        write_access(thread, &access, stack_capture_at_fault(thread, fault->instruction, !fault->on_small_stack));
+        write_access(thread, &access,
+                     stack_capture_at_fault(thread, fault->instruction, !fault->on_small_stack));
         thread->overhead_ns += clock_now_ns() - access.start_ns;
     }
     return access.lifted.end != 0;

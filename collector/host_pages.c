@@ -31,7 +31,8 @@ static bool has_own_mapping(uintptr_t address, uintptr_t bytes)
         return false;
     const size_t *header = (const size_t *)page_floor(address);
     size_t mapping_bytes = header[1] ^ is_mapped_bit;
-    return header[0] == 0 && page_floor(mapping_bytes) == mapping_bytes && mapping_bytes >= header_bytes + bytes;
+    return header[0] == 0 && page_floor(mapping_bytes) == mapping_bytes &&
+           mapping_bytes >= header_bytes + bytes;
 }
 
 struct mapping {
@@ -89,7 +90,8 @@ static bool look_up_plain(struct page_range pages)
     if (mapped_as(pages, "rw-p"))
         return true;
     uint64_t lifts = guard_lift_count();
-    host_events_access_for_call(pages.start, pages.end - pages.start, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
+    host_events_access_for_call(pages.start, pages.end - pages.start,
+                                TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
     return guard_lift_count() != lifts && mapped_as(pages, "rw-p");
 }
 

@@ -1,7 +1,7 @@
 // Decides which pages of ordinary host memory can be guarded without harm.
 //
-// A page that a buffer shares with other data cannot: that data may be a lock, or go to a system call that we do
-// not see, which would then fail. Nor can a stack, or memory that is not plainly readable and writable.
+// A page that a buffer shares with other data cannot: that data may be a lock, or go to a system call that we
+// do not see, which would then fail. Nor can a stack, or memory that is not plainly readable and writable.
 #pragma once
 
 #include "collector/guard.h"

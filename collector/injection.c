@@ -67,11 +67,13 @@ static void report_cupti_failure(CUptiResult status)
     char message[256];
     cuda.cuptiGetResultString(status, &name);
     if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-        snprintf(message, sizeof message,
-                 "another profiler already uses CUPTI in this process, and there can be only one: turn it off");
+        snprintf(
+            message, sizeof message,
+            "another profiler already uses CUPTI in this process, and there can be only one: turn it off");
     else
         snprintf(message, sizeof message,
-                 "CUPTI failed with %s: set " CUPTI_PATH_VARIABLE " to a libcupti.so that matches the driver", name);
+                 "CUPTI failed with %s: set " CUPTI_PATH_VARIABLE " to a libcupti.so that matches the driver",
+                 name);
     thread_write_note(PROCESS_HAS_GAPS, message);
 }
 

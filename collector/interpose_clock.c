@@ -6,7 +6,6 @@
 #include "collector/host_events.h"
 #include "collector/next_symbol.h"
 
-
 EXPORTED int clock_gettime(clockid_t clock_id, struct timespec *result)
 {
     host_events_clock_read(__builtin_return_address(0));
@@ -42,4 +41,3 @@ EXPORTED time_t time(time_t *result)
     host_events_clock_read(__builtin_return_address(0));
     return NEXT(time)(result);
 }
-

@@ -6,7 +6,8 @@
 #include "collector/fault_handler.h"
 #include "collector/next_symbol.h"
 
-EXPORTED int sigaction(int number, const struct sigaction *restrict action, struct sigaction *restrict previous)
+EXPORTED int sigaction(int number, const struct sigaction *restrict action,
+                       struct sigaction *restrict previous)
 {
     if (number == SIGSEGV)
         return fault_handler_exchange(action, previous);

@@ -1,4 +1,5 @@
-// The sizes of a kernel's parameters. Asking the driver costs 10 to 20 µs, so each kernel is asked about once.
+// The sizes of a kernel's parameters. Asking the driver costs 10 to 20 µs, so each kernel is asked about
+// once.
 #pragma once
 
 #include <stddef.h>

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DRIVER_MODULES = 16 };
+enum {
+    MAX_DRIVER_MODULES = 16
+};
 
 static struct {
     atomic_uintptr_t start;
@@ -34,7 +36,8 @@ bool loaded_modules_is_driver(const void *address)
 
 static void remember_if_driver(const char *path, const struct spool_module *module)
 {
-    bool is_driver = strstr(path, "/libcuda.so") || strstr(path, "/libcupti.so") || strstr(path, "/libnvidia-");
+    bool is_driver =
+        strstr(path, "/libcuda.so") || strstr(path, "/libcupti.so") || strstr(path, "/libnvidia-");
     unsigned count = atomic_load(&driver_module_count);
     if (!is_driver || count == MAX_DRIVER_MODULES || loaded_modules_is_driver((void *)module->start))
         return;

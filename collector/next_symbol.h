@@ -15,8 +15,8 @@ static inline void *next_symbol(_Atomic(void *) *cache, const char *name)
     return symbol;
 }
 
-#define NEXT(name)                                        \
-    (__extension__({                                      \
-        static _Atomic(void *) cache;                     \
-        (__typeof__(&(name)))next_symbol(&cache, #name);  \
+#define NEXT(name)                                       \
+    (__extension__({                                     \
+        static _Atomic(void *) cache;                    \
+        (__typeof__(&(name)))next_symbol(&cache, #name); \
     }))

@@ -1,8 +1,8 @@
 // Makes pages fault when the host touches them.
 //
 // Where the processor has protection keys, closed pages keep their permissions and get a key that no thread
-// holds. That matters twice: the driver's pager checks a mapping's permissions when the GPU faults, so managed
-// memory can be closed in no other way; and a thread can pass without a system call.
+// holds. That matters twice: the driver's pager checks a mapping's permissions when the GPU faults, so
+// managed memory can be closed in no other way; and a thread can pass without a system call.
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,5 @@
-// Frameworks release the interpreter lock around CUDA calls, and taking it here could deadlock. A thread's own
-// frames do not change while it is in C code, so they are read directly, by the layout of each version.
+// Frameworks release the interpreter lock around CUDA calls, and taking it here could deadlock. A thread's
+// own frames do not change while it is in C code, so they are read directly, by the layout of each version.
 #include "collector/python_stack.h"
 
 #include <dlfcn.h>
@@ -68,7 +68,8 @@ void python_stack_init(void)
     is_initialized = (__typeof__(is_initialized))dlsym(RTLD_DEFAULT, "Py_IsInitialized");
     line_of = (__typeof__(line_of))dlsym(RTLD_DEFAULT, "PyCode_Addr2Line");
     code_type = dlsym(RTLD_DEFAULT, "PyCode_Type");
-    bool traces_references = dlsym(RTLD_DEFAULT, "_Py_ForgetReference") != NULL; // a debug build, laid out otherwise
+    bool traces_references =
+        dlsym(RTLD_DEFAULT, "_Py_ForgetReference") != NULL; // a debug build, laid out otherwise
     if (this_thread_state && is_initialized && line_of && code_type && !traces_references)
         layout = layout_for(version());
     if (!layout)

@@ -10,7 +10,9 @@
 #include "collector/kernel_layout.h"
 
 // A buffer that holds pointers has some near its start, so a scan ends after this many bytes without one.
-enum { SCAN_WINDOW_BYTES = 8192 };
+enum {
+    SCAN_WINDOW_BYTES = 8192
+};
 
 // Recursive, as guarding one allocation can find the address of another in it.
 static pthread_mutex_t exposed_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -79,7 +81,8 @@ void reach_scan(struct call *call, uintptr_t address, uintptr_t bytes)
     if (!address_map_next(0, &lowest))
         return;
     uintptr_t limit = SCAN_WINDOW_BYTES;
-    for (uintptr_t offset = 0; offset + sizeof(uint64_t) <= bytes && offset < limit; offset += sizeof(uint64_t)) {
+    for (uintptr_t offset = 0; offset + sizeof(uint64_t) <= bytes && offset < limit;
+         offset += sizeof(uint64_t)) {
         uint64_t word;
         struct allocation allocation;
         memcpy(&word, (const void *)(address + offset), sizeof word);
@@ -111,7 +114,8 @@ static void add_reached(struct call *call, uintptr_t address, unsigned flags)
         if (call->event->touches[i].address == address)
             return;
     }
-    call_add_touch(call, (struct spool_touch){.address = address, .flags = TOUCH_READ | TOUCH_WRITE | TOUCH_WHOLE | flags});
+    call_add_touch(call, (struct spool_touch){.address = address,
+                                              .flags = TOUCH_READ | TOUCH_WRITE | TOUCH_WHOLE | flags});
 }
 
 // A pointer just past an allocation's end leads into it too.

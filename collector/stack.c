@@ -10,7 +10,9 @@
 #include "collector/loaded_modules.h"
 #include "collector/python_stack.h"
 
-enum { MAX_SCRIPT_FRAMES = 32 };
+enum {
+    MAX_SCRIPT_FRAMES = 32
+};
 
 static int (*unwind)(void **frames, int capacity) = backtrace;
 static atomic_uint_fast64_t address_epoch;
@@ -49,7 +51,8 @@ static void define(struct thread_state *thread, const struct spool_stack *stack,
 static uint64_t intern(struct thread_state *thread, uint64_t *frames, size_t native_count, bool at_fault)
 {
     size_t count = native_count + python_stack_capture(thread, frames + native_count, MAX_SCRIPT_FRAMES);
-    uint64_t key = XXH3_64bits_withSeed(frames, count * sizeof *frames, atomic_load(&address_epoch)) | 1ULL << 63;
+    uint64_t key =
+        XXH3_64bits_withSeed(frames, count * sizeof *frames, atomic_load(&address_epoch)) | 1ULL << 63;
     if (thread_key_is_new(thread, key)) {
         loaded_modules_update(thread);
         struct spool_stack stack = {

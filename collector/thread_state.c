@@ -27,7 +27,8 @@ struct thread_state *thread_state_get(void)
 {
     if (current_thread)
         return current_thread;
-    void *state = mmap(NULL, sizeof *current_thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *state =
+        mmap(NULL, sizeof *current_thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (state == MAP_FAILED)
         return NULL;
     current_thread = state;
@@ -49,7 +50,8 @@ void thread_write_event(struct thread_state *thread, struct spool_event *event, 
 {
     event->overhead_ns = thread->overhead_ns;
     thread->overhead_ns = 0;
-    spool_append(&thread->spool, SPOOL_EVENT, event, sizeof *event + touch_count * sizeof event->touches[0], NULL);
+    spool_append(&thread->spool, SPOOL_EVENT, event, sizeof *event + touch_count * sizeof event->touches[0],
+                 NULL);
 }
 
 void thread_write_note(uint64_t flags, const char *message)

@@ -4,7 +4,9 @@
 #include "collector/collector.h"
 #include "collector/spool_writer.h"
 
-enum { KNOWN_KEY_SLOTS = 4096 };
+enum {
+    KNOWN_KEY_SLOTS = 4096
+};
 
 struct thread_state {
     struct spool_writer spool;

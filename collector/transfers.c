@@ -7,7 +7,9 @@
 #include "collector/reach.h"
 
 // Below this, what a download costs is the call, and a fault would cost as much again.
-enum { LEAST_WATCHED_DOWNLOAD_BYTES = 16 << 10 };
+enum {
+    LEAST_WATCHED_DOWNLOAD_BYTES = 16 << 10
+};
 
 void transfers_before(struct call *call, bool may_launch)
 {
@@ -34,7 +36,8 @@ static unsigned guard_side(const struct call *call, const struct spool_touch *si
     struct allocation allocation;
     bool is_pageable = side->flags & TOUCH_PAGEABLE;
     bool is_written = side->flags & TOUCH_WRITE;
-    if (!is_pageable && !(address_map_find(side->address, &allocation) && allocation_is_host_visible(&allocation)))
+    if (!is_pageable &&
+        !(address_map_find(side->address, &allocation) && allocation_is_host_visible(&allocation)))
         return 0;
     struct path_history *history = NULL;
     if (call->event->flags & EVENT_BLOCKING && (is_pageable || allocation.kind != MEMORY_MANAGED)) {
@@ -44,7 +47,8 @@ static unsigned guard_side(const struct call *call, const struct spool_touch *si
     }
     enum guard_watch watch = is_written ? WATCH_ANY : WATCH_WRITES;
     if (is_pageable)
-        return guard_buffer(host_pages_guardable(side->address, side->bytes), side->address, side->bytes, watch, history);
+        return guard_buffer(host_pages_guardable(side->address, side->bytes), side->address, side->bytes,
+                            watch, history);
     return allocation_guard(&allocation, side->address, side->bytes, watch, history);
 }
 

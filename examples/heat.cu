@@ -14,7 +14,10 @@
         }                                                                                   \
     } while (0)
 
-enum { STEEL, COPPER };
+enum {
+    STEEL,
+    COPPER
+};
 
 const int SIDE = 2048;
 const int CELLS = SIDE * SIDE;

@@ -90,14 +90,15 @@ enum work_kind {
 };
 
 enum process_flag {
-    PROCESS_LIGHT = 1 << 0,             // recorded without memory evidence
-    PROCESS_NOT_PRELOADED = 1 << 1,     // its clock reads and I/O were out of sight
-    PROCESS_CUT_SHORT = 1 << 2,         // it ended without running its exit handlers
-    PROCESS_HAS_GAPS = 1 << 3,          // records were lost
-    PROCESS_LAUNCH_BLOCKING = 1 << 4,   // CUDA_LAUNCH_BLOCKING was set
-    PROCESS_DEVICE_DEBUG = 1 << 5,      // device code was built with -G
-    PROCESS_DEVICE_VARIABLES = 1 << 6,  // kernels may share memory that no argument names: __device__ variables
+    PROCESS_LIGHT = 1 << 0,           // recorded without memory evidence
+    PROCESS_NOT_PRELOADED = 1 << 1,   // its clock reads and I/O were out of sight
+    PROCESS_CUT_SHORT = 1 << 2,       // it ended without running its exit handlers
+    PROCESS_HAS_GAPS = 1 << 3,        // records were lost
+    PROCESS_LAUNCH_BLOCKING = 1 << 4, // CUDA_LAUNCH_BLOCKING was set
+    PROCESS_DEVICE_DEBUG = 1 << 5,    // device code was built with -G
+    PROCESS_DEVICE_VARIABLES =
+        1 << 6, // kernels may share memory that no argument names: __device__ variables
     PROCESS_MANAGED_VARIABLES = 1 << 7, // kernels may share __managed__ variables with the host
     PROCESS_GRAPHS_USE_HOST = 1 << 8,   // a graph may run host functions or copy pageable memory
-    PROCESS_PUBLISHES_ALL = 1 << 9, // too many addresses were published to list them
+    PROCESS_PUBLISHES_ALL = 1 << 9,     // too many addresses were published to list them
 };

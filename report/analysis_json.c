@@ -6,14 +6,16 @@
 static json_t *json_place(const struct analysis *analysis, uint32_t event)
 {
     const struct recording *recording = analysis->recording;
-    return json_frame(recording, event == NO_EVENT ? NULL : stack_site(recording, analysis_event(analysis, event)->stack));
+    return json_frame(
+        recording, event == NO_EVENT ? NULL : stack_site(recording, analysis_event(analysis, event)->stack));
 }
 
 static json_t *json_path(struct analysis *analysis, const struct call_path *path)
 {
     const struct recording *recording = analysis->recording;
     json_t *stack = json_array();
-    for (size_t depth = stack_first_shown(recording, path->stack); depth < stack_depth(recording, path->stack); depth++)
+    for (size_t depth = stack_first_shown(recording, path->stack);
+         depth < stack_depth(recording, path->stack); depth++)
         json_array_append_new(stack, json_frame(recording, stack_frame_at(recording, path->stack, depth)));
     json_int_t total_ns = 0;
     json_int_t blocked_ns = 0;
@@ -21,16 +23,18 @@ static json_t *json_path(struct analysis *analysis, const struct call_path *path
         total_ns += (json_int_t)analysis_event(analysis, path->events[i])->duration_ns;
         blocked_ns += analysis->timing.calls[path->events[i]].blocked_ns;
     }
-    return json_pack("{so so sI sI sI so so}", "api", json_text(recording->names.items[path->name]), "library_call",
-                     json_text(stack_library_call(&analysis->arena, recording, path->stack)), "calls", (json_int_t)path->count,
-                     "time_ns", total_ns, "blocked_ns", blocked_ns, "site", json_place(analysis, path->events[0]), "stack", stack);
+    return json_pack("{so so sI sI sI so so}", "api", json_text(recording->names.items[path->name]),
+                     "library_call", json_text(stack_library_call(&analysis->arena, recording, path->stack)),
+                     "calls", (json_int_t)path->count, "time_ns", total_ns, "blocked_ns", blocked_ns, "site",
+                     json_place(analysis, path->events[0]), "stack", stack);
 }
 
 static json_t *json_finding(struct analysis *analysis, const struct finding *finding)
 {
     json_t *related = json_array();
     if (finding->related.role)
-        json_array_append_new(related, json_pack("{ss so}", "role", finding->related.role, "site", json_place(analysis, finding->related.event)));
+        json_array_append_new(related, json_pack("{ss so}", "role", finding->related.role, "site",
+                                                 json_place(analysis, finding->related.event)));
     json_t *object = json_object();
     json_object_set_new(object, "id", json_string(finding->id));
     json_object_set_new(object, "kind", json_string(finding->detector->kind));
@@ -63,10 +67,11 @@ static json_t *json_verdicts(struct analysis *analysis, const struct call_path *
         const struct tally *tally = &verdicts.by_reason[reason];
         if (tally->count == 0)
             continue;
-        json_array_append_new(list, json_pack("{ss ss sI so so}", "verdict", verdict_state_name(reason_state(reason)), "reason",
-                                              reason_name(reason), "calls", (json_int_t)tally->count, "explanation",
-                                              json_text(explain_verdict(analysis, tally->example)), "witness",
-                                              json_place(analysis, verdict_witness(analysis, tally->example))));
+        json_array_append_new(
+            list, json_pack("{ss ss sI so so}", "verdict", verdict_state_name(reason_state(reason)), "reason",
+                            reason_name(reason), "calls", (json_int_t)tally->count, "explanation",
+                            json_text(explain_verdict(analysis, tally->example)), "witness",
+                            json_place(analysis, verdict_witness(analysis, tally->example))));
     }
     json_t *object = json_pack("{so}", "verdicts", list);
     json_object_update_new(object, json_path(analysis, path));
@@ -79,8 +84,9 @@ static json_t *json_run(const struct analysis *analysis)
     json_t *devices = json_array();
     array_each (device, &recording->devices)
         json_array_append_new(devices, json_text(device->name));
-    return json_pack("{so so sI sI}", "command", json_text(recording->runs.items[0].command), "devices", devices, "time_ns",
-                     (json_int_t)analysis->run_ns, "start_up_ns", (json_int_t)analysis->timing.start_up_ns);
+    return json_pack("{so so sI sI}", "command", json_text(recording->runs.items[0].command), "devices",
+                     devices, "time_ns", (json_int_t)analysis->run_ns, "start_up_ns",
+                     (json_int_t)analysis->timing.start_up_ns);
 }
 
 void report_analysis_json(FILE *out, struct analysis *analysis, const struct report_options *options)
@@ -91,8 +97,9 @@ void report_analysis_json(FILE *out, struct analysis *analysis, const struct rep
         json_array_append_new(findings, json_finding(analysis, finding));
     array_each (group, &analysis->groups)
         json_array_append_new(groups, json_group(analysis, group));
-    json_t *report = json_pack("{si so so so so}", "version", JSON_REPORT_VERSION, "run", json_run(analysis), "warnings",
-                               json_texts(&analysis->warnings), "findings", findings, "groups", groups);
+    json_t *report =
+        json_pack("{si so so so so}", "version", JSON_REPORT_VERSION, "run", json_run(analysis), "warnings",
+                  json_texts(&analysis->warnings), "findings", findings, "groups", groups);
     if (options->lists_all) {
         json_t *operations = json_array();
         array_each (path, &analysis->paths.list) {

@@ -10,9 +10,9 @@ static const char *describe_saving(struct analysis *analysis, int64_t saving_ns,
 {
     if (saving_ns < analysis->least_saving_ns)
         return "saves little time";
-    double percent = 100.0 * (double)saving_ns / (double)analysis->run_ns;
-    return arena_format(&analysis->arena, "%s %s (%.*f%% of the run)", is_rough ? "may save" : "saves about",
-                        DURATION(saving_ns), percent < 9.5, percent);
+
+    return arena_format(&analysis->arena, "%s %s (%s of the run)", is_rough ? "may save" : "saves about",
+                        DURATION(saving_ns), PERCENTAGE(saving_ns, analysis->run_ns));
 }
 
 static const char *describe_calls(struct analysis *analysis, const struct call_path *path)
@@ -22,9 +22,10 @@ static const char *describe_calls(struct analysis *analysis, const struct call_p
     int64_t total_ns = 0;
     for (size_t i = 0; i < path->count; i++)
         total_ns += (int64_t)analysis_event(analysis, path->events[i])->duration_ns;
-    return arena_format(&analysis->arena, "%zu call%s of %s%s%s from %s, %s in all", path->count, PLURAL(path->count),
-                        recording->names.items[path->name], library ? " inside " : "", library ? library : "",
-                        stack_callers(&analysis->arena, recording, path->stack), DURATION(total_ns));
+    return arena_format(&analysis->arena, "%zu call%s of %s%s%s from %s, %s in all", path->count,
+                        PLURAL(path->count), recording->names.items[path->name], library ? " inside " : "",
+                        library ? library : "", stack_callers(&analysis->arena, recording, path->stack),
+                        DURATION(total_ns));
 }
 
 // Where a helper made the call, the lines that called the helper tell its paths apart.
@@ -34,38 +35,47 @@ static void print_site(FILE *out, struct analysis *analysis, const struct call_p
     const struct frame *site = stack_site(recording, path->stack);
     if (site)
         print_source_line(out, site->line, recording->names.items[site->source]);
-    for (size_t depth = stack_site_depth(recording, path->stack) + 1; depth < stack_depth(recording, path->stack); depth++) {
+    for (size_t depth = stack_site_depth(recording, path->stack) + 1;
+         depth < stack_depth(recording, path->stack); depth++) {
         if (stack_frame_is_users(recording, path->stack, depth)) {
-            print_line(out, "  %s, by way of %s", describe_calls(analysis, path),
-                       frame_place(&analysis->arena, recording, stack_frame_at(recording, path->stack, depth)));
+            print_line(
+                out, "  %s, by way of %s", describe_calls(analysis, path),
+                frame_place(&analysis->arena, recording, stack_frame_at(recording, path->stack, depth)));
             return;
         }
     }
     print_line(out, "  %s", describe_calls(analysis, path));
 }
 
-static bool reads_alike(const struct recording *recording, const struct finding *first, const struct finding *second)
+static bool reads_alike(const struct recording *recording, const struct finding *first,
+                        const struct finding *second)
 {
     const struct frame *one = stack_site(recording, first->path->stack);
     const struct frame *other = stack_site(recording, second->path->stack);
-    bool same_place = one && other && (one->line > 0 ? one->file == other->file && one->line == other->line : one == other);
+    bool same_place =
+        one && other && (one->line > 0 ? one->file == other->file && one->line == other->line : one == other);
     return first->detector == second->detector && same_place;
 }
 
-static void print_finding(FILE *out, struct analysis *analysis, const struct finding *finding, int64_t saving_ns, size_t alike)
+static void print_finding(FILE *out, struct analysis *analysis, const struct finding *finding,
+                          int64_t saving_ns, size_t alike)
 {
-    print_line(out, "%s: %s, %s  [%s %s]", event_place(&analysis->arena, analysis->recording, finding->path->events[0]),
-               finding->detector->title, describe_saving(analysis, saving_ns, finding->is_rough), finding->detector->kind, finding->id);
+    print_line(out, "%s: %s, %s  [%s %s]",
+               event_place(&analysis->arena, analysis->recording, finding->path->events[0]),
+               finding->detector->title, describe_saving(analysis, saving_ns, finding->is_rough),
+               finding->detector->kind, finding->id);
     print_site(out, analysis, finding->path);
     if (alike > 0)
         print_line(out, "  and likewise on %zu more call path%s to this line", alike, PLURAL(alike));
     print_line(out, "  evidence: %s", finding->evidence);
     if (finding->unknown_calls > 0)
-        print_line(out, "  unknown: %zu call%s could not be checked", finding->unknown_calls, PLURAL(finding->unknown_calls));
+        print_line(out, "  unknown: %zu call%s could not be checked", finding->unknown_calls,
+                   PLURAL(finding->unknown_calls));
     print_line(out, "  fix: %s", finding->advice);
 }
 
-static size_t count_alike(const struct analysis *analysis, const struct finding *finding, size_t from, size_t to)
+static size_t count_alike(const struct analysis *analysis, const struct finding *finding, size_t from,
+                          size_t to)
 {
     size_t count = 0;
     for (size_t i = from; i < to; i++)
@@ -82,23 +92,27 @@ static void print_group(FILE *out, struct analysis *analysis, const struct findi
         size_t alike = count_alike(analysis, finding, i + 1, end);
         if (count_alike(analysis, finding, group->first, i) > 0)
             continue;
-        print_finding(out, analysis, finding, alike + 1 == group->count ? group->saving_ns : finding->saving_ns, alike);
+        print_finding(out, analysis, finding,
+                      alike + 1 == group->count ? group->saving_ns : finding->saving_ns, alike);
         shown++;
     }
     if (shown > 1)
-        print_line(out, "  together: fixing these %zu %s", shown, describe_saving(analysis, group->saving_ns, false));
+        print_line(out, "  together: fixing these %zu %s", shown,
+                   describe_saving(analysis, group->saving_ns, false));
     fputc('\n', out);
 }
 
 static void print_verdicts(FILE *out, struct analysis *analysis, const struct call_path *path)
 {
     struct path_verdicts verdicts = count_verdicts(analysis, path);
-    print_line(out, "%s: %s", event_place(&analysis->arena, analysis->recording, path->events[0]), analysis->recording->names.items[path->name]);
+    print_line(out, "%s: %s", event_place(&analysis->arena, analysis->recording, path->events[0]),
+               analysis->recording->names.items[path->name]);
     print_site(out, analysis, path);
     for (int reason = 0; reason < REASON_COUNT; reason++) {
         const struct tally *tally = &verdicts.by_reason[reason];
         if (tally->count > 0)
-            print_line(out, "  %s in %zu: %s", verdict_state_name(reason_state(reason)), tally->count, explain_verdict(analysis, tally->example));
+            print_line(out, "  %s in %zu: %s", verdict_state_name(reason_state(reason)), tally->count,
+                       explain_verdict(analysis, tally->example));
     }
     fputc('\n', out);
 }
@@ -106,8 +120,9 @@ static void print_verdicts(FILE *out, struct analysis *analysis, const struct ca
 void report_analysis_text(FILE *out, struct analysis *analysis, const struct report_options *options)
 {
     const struct recording *recording = analysis->recording;
-    print_line(out, "%s ran for %s after start-up%s%s.", recording->runs.items[0].command, DURATION(analysis->run_ns),
-               recording->devices.count > 0 ? ", on " : "", recording->devices.count > 0 ? recording->devices.items[0].name : "");
+    print_line(out, "%s ran for %s after start-up%s%s.", recording->runs.items[0].command,
+               DURATION(analysis->run_ns), recording->devices.count > 0 ? ", on " : "",
+               recording->devices.count > 0 ? recording->devices.items[0].name : "");
     fputc('\n', out);
     array_each (group, &analysis->groups)
         print_group(out, analysis, group);
@@ -119,7 +134,8 @@ void report_analysis_text(FILE *out, struct analysis *analysis, const struct rep
         }
     }
     if (analysis->groups.count == 0)
-        print_line(out, "Nothing worth fixing: no finding would save %s or more.", DURATION(analysis->least_saving_ns));
+        print_line(out, "Nothing worth fixing: no finding would save %s or more.",
+                   DURATION(analysis->least_saving_ns));
     else
         print_line(out, "For the edits: cuadvise suggest%s [--patch] [ID...]", options->recording_option);
 }

@@ -7,7 +7,9 @@
 
 #include "store/recording.h"
 
-enum { JSON_REPORT_VERSION = 1 };
+enum {
+    JSON_REPORT_VERSION = 1
+};
 
 // Null for NULL. Bytes that are not UTF-8 are taken to be Latin-1.
 json_t *json_text(const char *text);

@@ -27,6 +27,7 @@ void report_plan_json(FILE *out, struct plan *plan)
         if (plan->fixes[i].state != FIX_NOT_WANTED)
             json_array_append_new(fixes, json_fix(plan, &analysis->findings.items[i], &plan->fixes[i]));
     }
-    json_print(out, json_pack("{si sI sI so}", "version", JSON_REPORT_VERSION, "saving_ns", (json_int_t)plan->saving_ns,
-                              "held_back_saving_ns", (json_int_t)plan->held_back_saving_ns, "fixes", fixes));
+    json_print(out, json_pack("{si sI sI so}", "version", JSON_REPORT_VERSION, "saving_ns",
+                              (json_int_t)plan->saving_ns, "held_back_saving_ns",
+                              (json_int_t)plan->held_back_saving_ns, "fixes", fixes));
 }

@@ -3,11 +3,13 @@
 #include "report/terminal.h"
 #include "support/units.h"
 
-static void print_fix(FILE *out, struct plan *plan, const struct finding *finding, const struct fix *fix, const char *recording_option)
+static void print_fix(FILE *out, struct plan *plan, const struct finding *finding, const struct fix *fix,
+                      const char *recording_option)
 {
     const struct recording *recording = plan->analysis->recording;
     const struct frame *site = stack_site(recording, finding->path->stack);
-    print_line(out, "%s: %s  [%s %s]", frame_place(&plan->arena, recording, site), finding->detector->title, finding->detector->kind, finding->id);
+    print_line(out, "%s: %s  [%s %s]", frame_place(&plan->arena, recording, site), finding->detector->title,
+               finding->detector->kind, finding->id);
     if (site)
         print_source_line(out, site->line, recording->names.items[site->source]);
     if (fix->state == FIX_ADVICE) {
@@ -17,12 +19,14 @@ static void print_fix(FILE *out, struct plan *plan, const struct finding *findin
         print_line(out, "  fix: the edit for %s fixes this too", fix->made_by->id);
     } else {
         bool is_safe = fix->state == FIX_SAFE;
-        print_line(out, "  fix (%s): %s; saves about %s", is_safe ? "safe" : "likely", fix->action, DURATION(fix->saving_ns));
+        print_line(out, "  fix (%s): %s; saves about %s", is_safe ? "safe" : "likely", fix->action,
+                   DURATION(fix->saving_ns));
         if (!is_safe) {
             print_line(out, "  assumes: %s", fix->assumption);
             print_line(out, "  not proven, because %s", fix->reason);
         }
-        print_line(out, "  cuadvise suggest%s --patch%s %s", recording_option, is_safe ? "" : " --likely", finding->id);
+        print_line(out, "  cuadvise suggest%s --patch%s %s", recording_option, is_safe ? "" : " --likely",
+                   finding->id);
     }
     fputc('\n', out);
 }
@@ -37,8 +41,9 @@ void report_plan_text(FILE *out, struct plan *plan, const char *recording_option
     if (analysis->findings.count == 0)
         print_line(out, "Nothing worth fixing.");
     else if (plan->edits.count > 0)
-        print_line(out, "Together, the edits in --patch save about %s (%.0f%% of the run).", DURATION(plan->saving_ns),
-                   100.0 * (double)plan->saving_ns / (double)analysis->run_ns);
+        print_line(out, "Together, the edits in --patch save about %s (%s of the run).",
+                   DURATION(plan->saving_ns), PERCENTAGE(plan->saving_ns, analysis->run_ns));
     if (plan->held_back_saving_ns > 0)
-        print_line(out, "With --likely, the edits would save about %s more.", DURATION(plan->held_back_saving_ns));
+        print_line(out, "With --likely, the edits would save about %s more.",
+                   DURATION(plan->held_back_saving_ns));
 }

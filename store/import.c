@@ -69,7 +69,8 @@ static void read_record(struct process_importer *importer, const struct spool_he
 {
     const struct spool_content *content = (const struct spool_content *)record;
     const struct spool_note *note = (const struct spool_note *)record;
-    struct pending_event event = {(const struct spool_event *)record, thread, (uint32_t)importer->events.count};
+    struct pending_event event = {(const struct spool_event *)record, thread,
+                                  (uint32_t)importer->events.count};
     switch (record->type) {
     case SPOOL_EVENT:
         array_push(&importer->events, event);
@@ -86,7 +87,8 @@ static void read_record(struct process_importer *importer, const struct spool_he
         add_name(importer, (const struct spool_name *)record);
         break;
     case SPOOL_CONTENT:
-        map_put(&importer->content_answers, content->correlation, content->flags & (EVENT_CONTENT_SAME | EVENT_CONTENT_CHANGED));
+        map_put(&importer->content_answers, content->correlation,
+                content->flags & (EVENT_CONTENT_SAME | EVENT_CONTENT_CHANGED));
         break;
     case SPOOL_DEVICE:
         add_device(importer->recording, (const struct spool_device *)record);
@@ -105,7 +107,8 @@ static void read_file(struct process_importer *importer, const struct spool_file
 {
     struct recording *recording = importer->recording;
     struct thread thread = {(uint32_t)recording->processes.count, file->thread->tid};
-    bool is_known = recording->threads.count > 0 && memcmp(array_last(&recording->threads), &thread, sizeof thread) == 0;
+    bool is_known =
+        recording->threads.count > 0 && memcmp(array_last(&recording->threads), &thread, sizeof thread) == 0;
     size_t events_before = importer->events.count;
     bool damaged = false;
     for (const struct spool_header *record = NULL; (record = spool_next(file, record, &damaged));)
@@ -122,7 +125,8 @@ static void read_file(struct process_importer *importer, const struct spool_file
 // An address is an allocation's only once the call has returned: until then another thread may still free it.
 static uint64_t order_time(const struct spool_event *event)
 {
-    bool creates = event->operation == OP_ALLOCATE || event->operation == OP_STREAM_CREATE || event->operation == OP_EVENT_CREATE;
+    bool creates = event->operation == OP_ALLOCATE || event->operation == OP_STREAM_CREATE ||
+                   event->operation == OP_EVENT_CREATE;
     return creates ? event->end_ns : event->start_ns;
 }
 
@@ -154,7 +158,8 @@ static bool is_by_network_library(struct process_importer *importer, const struc
 
 static bool issues_work(enum operation operation)
 {
-    return operation == OP_LAUNCH || operation == OP_COPY || operation == OP_MEMSET || operation == OP_GRAPH_LAUNCH;
+    return operation == OP_LAUNCH || operation == OP_COPY || operation == OP_MEMSET ||
+           operation == OP_GRAPH_LAUNCH;
 }
 
 static void add_event(struct process_importer *importer, const struct pending_event *pending)
@@ -185,7 +190,8 @@ static int compare_works(const void *left_pointer, const void *right_pointer)
 {
     const struct work *left = left_pointer;
     const struct work *right = right_pointer;
-    return left->event != right->event ? COMPARE(left->event, right->event) : COMPARE(left->start_ns, right->start_ns);
+    return left->event != right->event ? COMPARE(left->event, right->event)
+                                       : COMPARE(left->start_ns, right->start_ns);
 }
 
 static void add_work(struct process_importer *importer, const struct spool_work *source)

@@ -1,5 +1,5 @@
-// Turns a spool into a recording: one order of events for each process, with handles and addresses replaced by
-// the streams, CUDA events and allocations that they stood for at the time, and with stacks resolved.
+// Turns a spool into a recording: one order of events for each process, with handles and addresses replaced
+// by the streams, CUDA events and allocations that they stood for at the time, and with stacks resolved.
 #pragma once
 
 #include "store/recording.h"

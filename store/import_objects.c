@@ -15,7 +15,8 @@ static uint32_t context_number(struct object_importer *importer, uint32_t driver
     return number;
 }
 
-static uint32_t add_stream(struct object_importer *importer, uint64_t key, uint32_t context, enum stream_kind kind)
+static uint32_t add_stream(struct object_importer *importer, uint64_t key, uint32_t context,
+                           enum stream_kind kind)
 {
     uint32_t id = (uint32_t)importer->recording->streams.count;
     array_push(&importer->recording->streams, (struct stream){context, kind});
@@ -24,7 +25,8 @@ static uint32_t add_stream(struct object_importer *importer, uint64_t key, uint3
 }
 
 // A stream whose creation was not seen is given the weakest order.
-static uint32_t stream_number(struct object_importer *importer, const struct spool_event *source, const struct event *event)
+static uint32_t stream_number(struct object_importer *importer, const struct spool_event *source,
+                              const struct event *event)
 {
     uint64_t key = source->stream;
     enum stream_kind kind = STREAM_NON_BLOCKING;
@@ -35,7 +37,8 @@ static uint32_t stream_number(struct object_importer *importer, const struct spo
         key = hash_pair(event->context, event->thread + 1);
         kind = STREAM_BLOCKING;
     } else if (event->operation == OP_STREAM_CREATE) {
-        return add_stream(importer, key, event->context, event->flags & EVENT_NON_BLOCKING ? kind : STREAM_BLOCKING);
+        return add_stream(importer, key, event->context,
+                          event->flags & EVENT_NON_BLOCKING ? kind : STREAM_BLOCKING);
     }
     uint32_t id = map_get(&importer->streams, key);
     return id != 0 ? id : add_stream(importer, key, event->context, kind);
@@ -91,17 +94,21 @@ static void add_touch(struct object_importer *importer, uint32_t allocation, str
     array_push(&recording->touches, touch);
 }
 
-static uint32_t begin_allocation(struct object_importer *importer, const struct spool_event *source, uint32_t context)
+static uint32_t begin_allocation(struct object_importer *importer, const struct spool_event *source,
+                                 uint32_t context)
 {
     struct recording *recording = importer->recording;
     const struct spool_touch *range = &source->touches[0];
-    if (range->address >= ADDRESS_LIMIT || range->bytes >= ADDRESS_LIMIT || source->object >= MEMORY_KIND_COUNT)
+    if (range->address >= ADDRESS_LIMIT || range->bytes >= ADDRESS_LIMIT ||
+        source->object >= MEMORY_KIND_COUNT)
         return 0;
     bool is_shared = source->object == MEMORY_IMPORTED || range->flags & TOUCH_UNCERTAIN;
     uint32_t id = (uint32_t)recording->allocations.count;
     array_push(&recording->allocations,
-               (struct allocation){range->address, range->bytes, (uint32_t)source->object, is_shared ? ALLOCATION_SHARED : 0});
-    range_map_set(&importer->live_allocations, (struct range){range->address, range->address + range->bytes, id});
+               (struct allocation){range->address, range->bytes, (uint32_t)source->object,
+                                   is_shared ? ALLOCATION_SHARED : 0});
+    range_map_set(&importer->live_allocations,
+                  (struct range){range->address, range->address + range->bytes, id});
     array_push(&importer->context_allocations, (struct owned_allocation){id, context});
     return id;
 }
@@ -110,7 +117,8 @@ static void end_allocation(struct object_importer *importer, uint32_t id)
 {
     const struct allocation *allocation = &importer->recording->allocations.items[id];
     if (range_map_get(&importer->live_allocations, allocation->address) == id)
-        range_map_set(&importer->live_allocations, (struct range){allocation->address, allocation->address + allocation->bytes, 0});
+        range_map_set(&importer->live_allocations,
+                      (struct range){allocation->address, allocation->address + allocation->bytes, 0});
 }
 
 static void end_context(struct object_importer *importer, uint32_t driver_id, uint32_t context)
@@ -136,7 +144,8 @@ static void add_host_touches(struct object_importer *importer, struct spool_touc
         enum memory_kind kind = importer->recording->allocations.items[part->value].kind;
         if (kind != MEMORY_PINNED && kind != MEMORY_REGISTERED && kind != MEMORY_MANAGED)
             continue;
-        add_touch(importer, part->value, (struct spool_touch){part->start, part->end - part->start, source.flags, 0});
+        add_touch(importer, part->value,
+                  (struct spool_touch){part->start, part->end - part->start, source.flags, 0});
         in_allocations += part->end - part->start;
     }
     source.flags |= TOUCH_PAGEABLE;
@@ -148,7 +157,8 @@ static void add_touches(struct object_importer *importer, const struct spool_eve
 {
     for (size_t i = 0; i < spool_touch_count(source); i++) {
         struct spool_touch touch = source->touches[i];
-        uint32_t id = touch.flags & TOUCH_PAGEABLE ? 0 : range_map_get(&importer->live_allocations, touch.address);
+        uint32_t id =
+            touch.flags & TOUCH_PAGEABLE ? 0 : range_map_get(&importer->live_allocations, touch.address);
         if (source->operation == OP_HOST_ACCESS)
             add_host_touches(importer, touch);
         else if (touch.flags != TOUCH_UNCERTAIN)
@@ -166,15 +176,17 @@ static void share(struct object_importer *importer, uint32_t allocation, const s
         importer->shares_mapped_memory = true;
 }
 
-static void convert_memory(struct object_importer *importer, const struct spool_event *source, struct event *event,
-                           bool by_network_library)
+static void convert_memory(struct object_importer *importer, const struct spool_event *source,
+                           struct event *event, bool by_network_library)
 {
     bool has_address = spool_touch_count(source) > 0;
     uint32_t named = has_address ? range_map_get(&importer->live_allocations, source->touches[0].address) : 0;
     switch (event->operation) {
     case OP_ALLOCATE:
     case OP_SYMBOL:
-        event->object = has_address && source->touches[0].bytes > 0 ? begin_allocation(importer, source, event->context) : 0;
+        event->object = has_address && source->touches[0].bytes > 0
+                            ? begin_allocation(importer, source, event->context)
+                            : 0;
         break;
     case OP_FREE:
         event->object = named;
@@ -190,11 +202,12 @@ static void convert_memory(struct object_importer *importer, const struct spool_
     }
 }
 
-void object_importer_convert(struct object_importer *importer, const struct spool_event *source, struct event *event,
-                             bool by_network_library)
+void object_importer_convert(struct object_importer *importer, const struct spool_event *source,
+                             struct event *event, bool by_network_library)
 {
     event->context = context_number(importer, source->context);
-    if (event->flags & EVENT_FAILED && (event->operation == OP_STREAM_CREATE || event->operation == OP_EVENT_CREATE))
+    if (event->flags & EVENT_FAILED &&
+        (event->operation == OP_STREAM_CREATE || event->operation == OP_EVENT_CREATE))
         return;
     if (uses_stream(event))
         event->stream = stream_number(importer, source, event);
@@ -211,7 +224,8 @@ void object_importer_convert(struct object_importer *importer, const struct spoo
 void object_importer_finish(struct object_importer *importer)
 {
     struct recording *recording = importer->recording;
-    for (size_t i = importer->first_allocation; importer->shares_mapped_memory && i < recording->allocations.count; i++) {
+    for (size_t i = importer->first_allocation;
+         importer->shares_mapped_memory && i < recording->allocations.count; i++) {
         if (recording->allocations.items[i].kind == MEMORY_MAPPED)
             recording->allocations.items[i].flags |= ALLOCATION_SHARED;
     }

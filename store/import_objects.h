@@ -23,10 +23,10 @@ struct object_importer {
     size_t first_allocation;
 };
 
-// Fills in the event's context, stream and object, and adds its touches. Events must come in order, and this one
-// must be the next in the recording. `by_network_library` says who asked about a pointer.
-void object_importer_convert(struct object_importer *importer, const struct spool_event *source, struct event *event,
-                             bool by_network_library);
+// Fills in the event's context, stream and object, and adds its touches. Events must come in order, and this
+// one must be the next in the recording. `by_network_library` says who asked about a pointer.
+void object_importer_convert(struct object_importer *importer, const struct spool_event *source,
+                             struct event *event, bool by_network_library);
 
 // Frees the importer.
 void object_importer_finish(struct object_importer *importer);

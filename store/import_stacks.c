@@ -24,12 +24,15 @@ void stack_importer_define(struct stack_importer *importer, const struct spool_h
 static const void *definition(const struct stack_importer *importer, uint64_t key, enum spool_type type)
 {
     uint32_t number = map_get(&importer->definition_numbers, key);
-    return number != 0 && importer->definitions.items[number - 1]->type == type ? importer->definitions.items[number - 1] : NULL;
+    return number != 0 && importer->definitions.items[number - 1]->type == type
+               ? importer->definitions.items[number - 1]
+               : NULL;
 }
 
 // The one that was listed last before the stack was taken. A list that another thread was just writing may be
 // stamped a moment later.
-static const struct spool_module *module_at(const struct stack_importer *importer, uint64_t address, uint64_t time_ns)
+static const struct spool_module *module_at(const struct stack_importer *importer, uint64_t address,
+                                            uint64_t time_ns)
 {
     const struct spool_module *before = NULL;
     const struct spool_module *after = NULL;
@@ -45,8 +48,8 @@ static const struct spool_module *module_at(const struct stack_importer *importe
     return before ? before : after;
 }
 
-static void append_native_frames(struct stack_importer *importer, const struct spool_module *module, uint64_t address,
-                                 id_array *frames)
+static void append_native_frames(struct stack_importer *importer, const struct spool_module *module,
+                                 uint64_t address, id_array *frames)
 {
     bool is_executable = module->path[0] == '\0';
     const char *path = is_executable ? importer->executable : module->path;
@@ -71,7 +74,8 @@ static void append_script_frame(struct stack_importer *importer, uint64_t key, i
     if (!separator)
         return;
     struct interner *interner = importer->interner;
-    const char *name = arena_substring(&interner->recording->arena, script->text, (size_t)(separator - script->text));
+    const char *name =
+        arena_substring(&interner->recording->arena, script->text, (size_t)(separator - script->text));
     struct frame frame = {
         .function = intern_name(interner, name),
         .file = intern_file(interner, separator + 1, false, 0),
@@ -83,7 +87,8 @@ static void append_script_frame(struct stack_importer *importer, uint64_t key, i
 
 static bool is_interpreter(const struct stack_importer *importer, const struct spool_module *module)
 {
-    return matches_any(path_name(module->path[0] ? module->path : importer->executable), "python* libpython*");
+    return matches_any(path_name(module->path[0] ? module->path : importer->executable),
+                       "python* libpython*");
 }
 
 // In a Python program, the script's frames take the place of the interpreter's and of all that lies beyond.

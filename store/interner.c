@@ -40,11 +40,13 @@ static bool changed_since(const char *path, uint64_t unix_ns)
     const uint64_t slack_ns = 2000000000; // unpacking an archive or a checkout sets times in any order
     struct stat status;
     return unix_ns != 0 && stat(path, &status) == 0 &&
-           (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec > unix_ns + slack_ns;
+           (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec >
+               unix_ns + slack_ns;
 }
 
 // A library's sources are not on this machine, or lie among the system's.
-static struct source_file describe_file(struct arena *arena, const char *path, bool in_executable, uint64_t built_unix_ns, struct text *contents)
+static struct source_file describe_file(struct arena *arena, const char *path, bool in_executable,
+                                        uint64_t built_unix_ns, struct text *contents)
 {
     struct source_file file = {.path = path, .hash = ""};
     if (matches_any(path, foreign_paths))
@@ -73,7 +75,8 @@ uint32_t intern_file(struct interner *interner, const char *path, bool in_execut
         while (interner->contents.count <= id)
             array_push(&interner->contents, (struct text){0});
         struct text *contents = &interner->contents.items[id];
-        array_push(&recording->files, describe_file(&recording->arena, resolved, in_executable, built_unix_ns, contents));
+        array_push(&recording->files,
+                   describe_file(&recording->arena, resolved, in_executable, built_unix_ns, contents));
     }
     map_put(&interner->files, hash_string(resolved), id);
     map_put(&interner->files, hash_string(path), id);
@@ -83,7 +86,8 @@ uint32_t intern_file(struct interner *interner, const char *path, bool in_execut
 static uint32_t intern_line(struct interner *interner, uint32_t file, uint32_t number)
 {
     const size_t longest = 400;
-    const char *line = file < interner->contents.count && number > 0 ? text_string(&interner->contents.items[file]) : "";
+    const char *line =
+        file < interner->contents.count && number > 0 ? text_string(&interner->contents.items[file]) : "";
     for (; number > 1 && *line; number--)
         line += strcspn(line, "\n") + (strchr(line, '\n') != NULL);
     size_t length = LESSER(strcspn(line, "\r\n"), longest);

@@ -8,7 +8,9 @@
 #include "store/database.h"
 #include "store/tables.h"
 
-enum { MAX_TEXT_BYTES = 1 << 20 };
+enum {
+    MAX_TEXT_BYTES = 1 << 20
+};
 
 // A recording may come from anyone. Its tables must be tables: a view could compute for ever.
 static void distrust(sqlite3 *database)
@@ -22,7 +24,8 @@ static void distrust(sqlite3 *database)
 static bool query_number(sqlite3 *database, const char *sql, int64_t *number)
 {
     sqlite3_stmt *query = NULL;
-    bool found = sqlite3_prepare_v2(database, sql, -1, &query, NULL) == SQLITE_OK && sqlite3_step(query) == SQLITE_ROW;
+    bool found =
+        sqlite3_prepare_v2(database, sql, -1, &query, NULL) == SQLITE_OK && sqlite3_step(query) == SQLITE_ROW;
     *number = found ? sqlite3_column_int64(query, 0) : 0;
     sqlite3_finalize(query);
     return found;
@@ -37,8 +40,8 @@ static bool fits(const struct recording *recording, const struct column *column,
     return column->limit == 0 || value < column->limit;
 }
 
-static bool read_column(struct recording *recording, sqlite3_stmt *query, int position, const struct column *column,
-                        char *row)
+static bool read_column(struct recording *recording, sqlite3_stmt *query, int position,
+                        const struct column *column, char *row)
 {
     if (sqlite3_column_type(query, position) != (column->bytes == 0 ? SQLITE_TEXT : SQLITE_INTEGER))
         return false;
@@ -52,8 +55,8 @@ static bool read_column(struct recording *recording, sqlite3_stmt *query, int po
     return fits(recording, column, value);
 }
 
-static bool read_row(struct recording *recording, sqlite3_stmt *query, const struct table *table, struct rows *rows,
-                     struct error *error)
+static bool read_row(struct recording *recording, sqlite3_stmt *query, const struct table *table,
+                     struct rows *rows, struct error *error)
 {
     if ((size_t)sqlite3_column_int64(query, 0) != rows->count || rows->count == NO_EVENT - 1)
         return fail(error, "row %zu of table %s is missing", rows->count, table->name);
@@ -61,7 +64,8 @@ static bool read_row(struct recording *recording, sqlite3_stmt *query, const str
     char *row = memset(rows->items + rows->count * table->row_bytes, 0, table->row_bytes);
     for (size_t i = 0; i < table->column_count; i++) {
         if (!read_column(recording, query, (int)i + 1, &table->columns[i], row))
-            return fail(error, "row %zu of table %s has a wrong %s", rows->count, table->name, table->columns[i].name);
+            return fail(error, "row %zu of table %s has a wrong %s", rows->count, table->name,
+                        table->columns[i].name);
     }
     rows->count++;
     return true;
@@ -77,7 +81,8 @@ static bool has_all_rows(sqlite3 *database, const struct table *table, size_t co
     return complete || fail(error, "table %s does not have the rows that it was written with", table->name);
 }
 
-static bool load_table(struct recording *recording, sqlite3 *database, const struct table *table, struct error *error)
+static bool load_table(struct recording *recording, sqlite3 *database, const struct table *table,
+                       struct error *error)
 {
     struct text sql = {0};
     text_append(&sql, "SELECT ");
@@ -102,14 +107,16 @@ static bool check_identity(sqlite3 *database, const char *path, struct error *er
 {
     int64_t application;
     int64_t version;
-    if (!query_number(database, "PRAGMA application_id", &application) && sqlite3_errcode(database) != SQLITE_NOTADB)
+    if (!query_number(database, "PRAGMA application_id", &application) &&
+        sqlite3_errcode(database) != SQLITE_NOTADB)
         return fail(error, "%s is damaged (%s): record the program again", path, sqlite3_errmsg(database));
     if (application != RECORDING_APPLICATION_ID)
-        return fail(error, "%s is not a cuadvise recording: name the file that `cuadvise record` wrote", path);
+        return fail(error, "%s is not a cuadvise recording: name the file that `cuadvise record` wrote",
+                    path);
     query_number(database, "PRAGMA user_version", &version);
     if (version != RECORDING_FORMAT_VERSION)
-        return fail(error, "%s has format version %lld, and this cuadvise reads version %d: upgrade cuadvise", path,
-                    (long long)version, RECORDING_FORMAT_VERSION);
+        return fail(error, "%s has format version %lld, and this cuadvise reads version %d: upgrade cuadvise",
+                    path, (long long)version, RECORDING_FORMAT_VERSION);
     return true;
 }
 
@@ -128,7 +135,10 @@ static bool check_file(const char *path, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) != 0 && errno == ENOENT)
-        return fail(error, "there is no recording at %s: make one with `cuadvise record PROGRAM`, or name one with -i", path);
+        return fail(
+            error,
+            "there is no recording at %s: make one with `cuadvise record PROGRAM`, or name one with -i",
+            path);
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
         return fail(error, "cannot read %s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode))
@@ -143,7 +153,8 @@ bool recording_load(struct recording *recording, const char *path, struct error 
         return false;
     const char *not_a_uri = arena_format(&recording->arena, "%s%s", path[0] == '/' ? "" : "./", path);
     sqlite3 *database = NULL;
-    bool loaded = sqlite3_open_v2(not_a_uri, &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK ||
+    bool loaded = sqlite3_open_v2(not_a_uri, &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) ==
+                      SQLITE_OK ||
                   fail(error, "cannot read %s: %s", path, sqlite3_errmsg(database));
     if (loaded)
         distrust(database);

@@ -56,7 +56,8 @@ static bool count_handles(struct recording *recording, const struct event *event
         return fail(error, "an event names something that does not exist");
     recording->context_count = GREATER(recording->context_count, event->context + 1);
     if (!names_allocation)
-        recording->cuda_event_count = GREATER(recording->cuda_event_count, GREATER(event->object, event->other) + 1);
+        recording->cuda_event_count =
+            GREATER(recording->cuda_event_count, GREATER(event->object, event->other) + 1);
     return true;
 }
 
@@ -67,7 +68,8 @@ static bool index_events(struct recording *recording, struct error *error)
     uint32_t process = 0;
     for (uint32_t i = 0; i < recording->events.count; i++) {
         struct event *event = &recording->events.items[i];
-        if (event->stack >= recording->stacks.count || recording->threads.items[event->thread].process < process)
+        if (event->stack >= recording->stacks.count ||
+            recording->threads.items[event->thread].process < process)
             return fail(error, "event %u has a wrong stack or thread", i);
         if (!count_handles(recording, event, error))
             return false;

@@ -1,7 +1,7 @@
 // A recording in memory. docs/recording.md describes its tables, which these structs mirror.
 //
-// Things refer to each other by index. In the arrays of names, files, stacks, streams and allocations, item 0 is
-// a blank that stands for "none".
+// Things refer to each other by index. In the arrays of names, files, stacks, streams and allocations, item 0
+// is a blank that stands for "none".
 #pragma once
 
 #include <stdbool.h>
@@ -193,7 +193,8 @@ static inline uint64_t event_end_ns(const struct event *event)
     return event->start_ns + event->duration_ns;
 }
 
-static inline const struct touch *event_touch(const struct recording *recording, const struct event *event, size_t index)
+static inline const struct touch *event_touch(const struct recording *recording, const struct event *event,
+                                              size_t index)
 {
     return &recording->touches.items[event->first_touch + index];
 }
@@ -203,7 +204,8 @@ static inline uint32_t event_process_flags(const struct recording *recording, co
     return recording->processes.items[recording->threads.items[event->thread].process].flags;
 }
 
-static inline const struct frame *stack_frame_at(const struct recording *recording, uint32_t stack, size_t depth)
+static inline const struct frame *stack_frame_at(const struct recording *recording, uint32_t stack,
+                                                 size_t depth)
 {
     size_t position = recording->stacks.items[stack].first_frame + depth;
     return &recording->frames.items[recording->stack_frames.items[position].frame];

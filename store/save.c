@@ -22,7 +22,8 @@ static bool insert_row(sqlite3_stmt *insert, const struct table *table, const ch
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         if (column->bytes == 0)
-            sqlite3_bind_text(insert, (int)i + 2, *(const char *const *)(row + column->offset), -1, SQLITE_STATIC);
+            sqlite3_bind_text(insert, (int)i + 2, *(const char *const *)(row + column->offset), -1,
+                              SQLITE_STATIC);
         else
             sqlite3_bind_int64(insert, (int)i + 2, (sqlite3_int64)column_get(column, row));
     }
@@ -32,7 +33,8 @@ static bool insert_row(sqlite3_stmt *insert, const struct table *table, const ch
 static bool save_table(sqlite3 *database, const struct table *table, struct rows rows)
 {
     struct text sql = {0};
-    text_format(&sql, "INSERT INTO row_count VALUES ('%s', %zu); INSERT INTO %s (", table->name, rows.count, table->name);
+    text_format(&sql, "INSERT INTO row_count VALUES ('%s', %zu); INSERT INTO %s (", table->name, rows.count,
+                table->name);
     table_list_columns(table, &sql);
     text_append(&sql, ") VALUES (?");
     for (size_t i = 0; i < table->column_count; i++)
@@ -43,7 +45,8 @@ static bool save_table(sqlite3 *database, const struct table *table, struct rows
     sqlite3_stmt *insert = NULL;
     const char *rest = NULL;
     bool saved = sqlite3_prepare_v2(database, sql.items, -1, &count, &rest) == SQLITE_OK &&
-                 sqlite3_step(count) == SQLITE_DONE && sqlite3_prepare_v2(database, rest, -1, &insert, NULL) == SQLITE_OK;
+                 sqlite3_step(count) == SQLITE_DONE &&
+                 sqlite3_prepare_v2(database, rest, -1, &insert, NULL) == SQLITE_OK;
     for (size_t i = 0; saved && i < rows.count; i++)
         saved = insert_row(insert, table, rows.items + i * table->row_bytes, i);
     sqlite3_finalize(count);
@@ -56,7 +59,8 @@ static bool save_table(sqlite3 *database, const struct table *table, struct rows
 static bool save_all(sqlite3 *database, const struct recording *recording)
 {
     struct text opening = {0};
-    text_format(&opening, "PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;",
+    text_format(&opening,
+                "PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;",
                 RECORDING_APPLICATION_ID, RECORDING_FORMAT_VERSION);
     bool saved = run_sql(database, opening.items) && run_sql(database, schema_sql);
     text_free(&opening);
@@ -65,11 +69,13 @@ static bool save_all(sqlite3 *database, const struct recording *recording)
     return saved && run_sql(database, "COMMIT");
 }
 
-static bool write_database(const struct recording *recording, const char *draft, const char *path, struct error *error)
+static bool write_database(const struct recording *recording, const char *draft, const char *path,
+                           struct error *error)
 {
     sqlite3 *database = NULL;
-    bool saved = sqlite3_open_v2(draft, &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK &&
-                 save_all(database, recording);
+    bool saved =
+        sqlite3_open_v2(draft, &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK &&
+        save_all(database, recording);
     if (!saved)
         error_set(error, "cannot write %s: %s", path, sqlite3_errmsg(database));
     sqlite3_close(database);

@@ -56,7 +56,8 @@ static bool makes_sense(const struct spool_header *record, size_t room)
     return fields_make_sense(record);
 }
 
-const struct spool_header *spool_next(const struct spool_file *file, const struct spool_header *previous, bool *damaged)
+const struct spool_header *spool_next(const struct spool_file *file, const struct spool_header *previous,
+                                      bool *damaged)
 {
     size_t offset = previous ? (size_t)((const unsigned char *)previous - file->data) + previous->size : 0;
     const struct spool_header *record = (const struct spool_header *)(file->data + offset);

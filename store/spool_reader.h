@@ -22,7 +22,8 @@ void spool_release(struct spool *spool);
 
 // The record after `previous`, or the first if that is NULL. NULL at the end, where `damaged` tells whether a
 // record made no sense. Text in a record is known to end, and its arrays to fit.
-const struct spool_header *spool_next(const struct spool_file *file, const struct spool_header *previous, bool *damaged);
+const struct spool_header *spool_next(const struct spool_file *file, const struct spool_header *previous,
+                                      bool *damaged);
 
 static inline size_t spool_touch_count(const struct spool_event *event)
 {

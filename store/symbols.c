@@ -8,7 +8,9 @@
 #include "support/path.h"
 #include "support/range_map.h"
 
-enum { MAX_LISTED_UNITS = 4096 };
+enum {
+    MAX_LISTED_UNITS = 4096
+};
 
 struct module {
     Dwfl *session;
@@ -148,7 +150,8 @@ static Dwarf_Word number_attribute(Dwarf_Die *entry, unsigned name)
     return number;
 }
 
-static uint32_t file_in_unit(struct symbols *symbols, const struct module *module, Dwarf_Die *unit, const char *path)
+static uint32_t file_in_unit(struct symbols *symbols, const struct module *module, Dwarf_Die *unit,
+                             const char *path)
 {
     const char *folder = string_attribute(unit, DW_AT_comp_dir);
     if (!path)
@@ -169,7 +172,8 @@ static bool is_units_own_file(const char *unit_name, const char *path)
     if (!dot || !matches_any(dot, ".cu .cpp .cc .cxx .c") || stem_end - unit_name < dot - name)
         return false;
     const char *stem = stem_end - (dot - name);
-    return strncmp(stem, name, (size_t)(dot - name)) == 0 && (stem == unit_name || stem[-1] == '_' || stem[-1] == '/');
+    return strncmp(stem, name, (size_t)(dot - name)) == 0 &&
+           (stem == unit_name || stem[-1] == '_' || stem[-1] == '/');
 }
 
 static void list_unit_sources(struct symbols *symbols, const struct module *module, Dwarf_Die *unit)
@@ -196,7 +200,9 @@ static void list_sources(struct symbols *symbols, struct module *module)
     Dwarf_CU *unit = NULL;
     Dwarf_Die entry;
     module->sources_listed = true;
-    for (int i = 0; i < MAX_LISTED_UNITS && dwarf_get_units(module->dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0; i++)
+    for (int i = 0;
+         i < MAX_LISTED_UNITS && dwarf_get_units(module->dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;
+         i++)
         list_unit_sources(symbols, module, &entry);
 }
 
@@ -233,7 +239,8 @@ static void append_inlined_frames(struct lookup *lookup, Dwarf_Die *scope)
     Dwarf_Die child;
     for (int status = dwarf_child(scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
         int tag = dwarf_tag(&child);
-        if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) || dwarf_haspc(&child, lookup->address) != 1)
+        if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
+            dwarf_haspc(&child, lookup->address) != 1)
             continue;
         append_inlined_frames(lookup, &child);
         if (tag == DW_TAG_inlined_subroutine) {
@@ -263,7 +270,8 @@ static void read_debug_info(struct lookup *lookup)
     Dwarf_Line *line = dwarf_getsrc_die(&lookup->unit, lookup->address);
     int number = 0;
     if (line && dwarf_lineno(line, &number) == 0) {
-        lookup->frame.file = file_in_unit(lookup->symbols, module, &lookup->unit, dwarf_linesrc(line, NULL, NULL));
+        lookup->frame.file =
+            file_in_unit(lookup->symbols, module, &lookup->unit, dwarf_linesrc(line, NULL, NULL));
         lookup->frame.line = (uint32_t)number;
     }
     uint32_t function = range_map_get(&module->function_ranges, lookup->address);

@@ -8,7 +8,7 @@ struct symbols;
 struct symbols *symbols_create(struct interner *interner);
 void symbols_free(struct symbols *symbols);
 
-// Appends the frames at an address, which is relative to the module's load bias: inlined calls first, and last
-// the function that holds them. Without symbols, that is one frame with just the module and the offset.
+// Appends the frames at an address, which is relative to the module's load bias: inlined calls first, and
+// last the function that holds them. Without symbols, that is one frame with just the module and the offset.
 void symbols_resolve(struct symbols *symbols, const char *module_path, bool is_executable, uint64_t offset,
                      id_array *frames);

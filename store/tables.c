@@ -8,19 +8,27 @@
 
 #define FIELD(type, field) .name = #field, .offset = offsetof(struct type, field)
 #define SIZED(type, field) FIELD(type, field), .bytes = sizeof(((struct type *)0)->field)
-#define TEXT(type, field) {FIELD(type, field)}
-#define NUMBER(type, field) {SIZED(type, field)}
-#define BELOW(type, field, bound) {SIZED(type, field), .limit = (bound)}
-#define REFERS(type, field, array) {SIZED(type, field), .rows_of = offsetof(struct recording, array)}
+#define TEXT(type, field)  \
+    {                      \
+        FIELD(type, field) \
+    }
+#define NUMBER(type, field) \
+    {                       \
+        SIZED(type, field)  \
+    }
+#define BELOW(type, field, bound)            \
+    {                                        \
+        SIZED(type, field), .limit = (bound) \
+    }
+#define REFERS(type, field, array)                                       \
+    {                                                                    \
+        SIZED(type, field), .rows_of = offsetof(struct recording, array) \
+    }
 
 static const struct column string_columns[] = {{.name = "text"}};
 
 static const struct column run_columns[] = {
-    TEXT(run, command),
-    TEXT(run, folder),
-    TEXT(run, host),
-    NUMBER(run, unix_time),
-    NUMBER(run, exit_status),
+    TEXT(run, command), TEXT(run, folder), TEXT(run, host), NUMBER(run, unix_time), NUMBER(run, exit_status),
 };
 
 static const struct column process_columns[] = {
@@ -56,12 +64,8 @@ static const struct column file_columns[] = {
 };
 
 static const struct column frame_columns[] = {
-    REFERS(frame, function, names),
-    REFERS(frame, module, names),
-    NUMBER(frame, offset),
-    REFERS(frame, file, files),
-    NUMBER(frame, line),
-    REFERS(frame, source, names),
+    REFERS(frame, function, names), REFERS(frame, module, names), NUMBER(frame, offset),
+    REFERS(frame, file, files),     NUMBER(frame, line),          REFERS(frame, source, names),
     NUMBER(frame, flags),
 };
 
@@ -99,45 +103,33 @@ static const struct column event_columns[] = {
 };
 
 static const struct column touch_columns[] = {
-    REFERS(touch, event, events),
-    REFERS(touch, allocation, allocations),
-    BELOW(touch, offset, 4 * LARGE),
-    BELOW(touch, bytes, 4 * LARGE),
-    NUMBER(touch, row_bytes),
-    NUMBER(touch, flags),
+    REFERS(touch, event, events),    REFERS(touch, allocation, allocations),
+    BELOW(touch, offset, 4 * LARGE), BELOW(touch, bytes, 4 * LARGE),
+    NUMBER(touch, row_bytes),        NUMBER(touch, flags),
 };
 
 static const struct column work_columns[] = {
-    REFERS(work, event, events),
-    BELOW(work, kind, WORK_KIND_COUNT),
-    BELOW(work, start_ns, LARGE),
-    BELOW(work, duration_ns, LARGE),
-    NUMBER(work, size),
-    REFERS(work, name, names),
-    NUMBER(work, device),
-    NUMBER(work, block_threads),
-    NUMBER(work, registers),
-    NUMBER(work, shared_bytes),
+    REFERS(work, event, events),  BELOW(work, kind, WORK_KIND_COUNT),
+    BELOW(work, start_ns, LARGE), BELOW(work, duration_ns, LARGE),
+    NUMBER(work, size),           REFERS(work, name, names),
+    NUMBER(work, device),         NUMBER(work, block_threads),
+    NUMBER(work, registers),      NUMBER(work, shared_bytes),
 };
 
-#define TABLE(name, array, columns) \
-    {name, offsetof(struct recording, array), sizeof *((struct recording *)0)->array.items, columns, COUNT_OF(columns)}
+#define TABLE(name, array, columns)                                                                     \
+    {                                                                                                   \
+        name, offsetof(struct recording, array), sizeof *((struct recording *)0)->array.items, columns, \
+            COUNT_OF(columns)                                                                           \
+    }
 
 const struct table tables[] = {
-    TABLE("run", runs, run_columns),
-    TABLE("message", messages, string_columns),
-    TABLE("name", names, string_columns),
-    TABLE("process", processes, process_columns),
-    TABLE("thread", threads, thread_columns),
-    TABLE("device", devices, device_columns),
-    TABLE("cost", costs, cost_columns),
-    TABLE("file", files, file_columns),
-    TABLE("frame", frames, frame_columns),
-    TABLE("stack_frame", stack_frames, stack_frame_columns),
-    TABLE("stream", streams, stream_columns),
-    TABLE("allocation", allocations, allocation_columns),
-    TABLE("event", events, event_columns),
-    TABLE("touch", touches, touch_columns),
+    TABLE("run", runs, run_columns),          TABLE("message", messages, string_columns),
+    TABLE("name", names, string_columns),     TABLE("process", processes, process_columns),
+    TABLE("thread", threads, thread_columns), TABLE("device", devices, device_columns),
+    TABLE("cost", costs, cost_columns),       TABLE("file", files, file_columns),
+    TABLE("frame", frames, frame_columns),    TABLE("stack_frame", stack_frames, stack_frame_columns),
+    TABLE("stream", streams, stream_columns), TABLE("allocation", allocations, allocation_columns),
+    TABLE("event", events, event_columns),    TABLE("touch", touches, touch_columns),
     TABLE("work", works, work_columns),
 };
 
@@ -155,7 +147,8 @@ void rows_set(struct recording *recording, size_t array_offset, struct rows rows
     memcpy((char *)recording + array_offset, &rows, sizeof rows);
 }
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow field is copied as a wide value's first bytes");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "a narrow field is copied as a wide value's first bytes");
 
 uint64_t column_get(const struct column *column, const char *row)
 {

@@ -12,9 +12,9 @@ enum {
 struct column {
     const char *name;
     size_t offset;
-    size_t bytes;       // 0 for text
-    uint64_t limit;     // values lie below this, or it is 0
-    size_t rows_of;     // or, if not 0, they lie below the count of the array at this offset in the recording
+    size_t bytes;   // 0 for text
+    uint64_t limit; // values lie below this, or it is 0
+    size_t rows_of; // or, if not 0, they lie below the count of the array at this offset in the recording
 };
 
 // Tables come after those that they refer to.

@@ -5,7 +5,9 @@
 #include "support/array.h"
 #include "support/text.h"
 
-enum { BLOCK_UNITS = 2048 };
+enum {
+    BLOCK_UNITS = 2048
+};
 
 struct arena_block {
     struct arena_block *older;

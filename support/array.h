@@ -5,39 +5,39 @@
 
 #include "support/memory.h"
 
-#define ARRAY(type)                                            \
-    struct {                                                   \
-        type *items; /* NOLINT(bugprone-macro-parentheses) */ \
-        size_t count;                                          \
-        size_t capacity;                                       \
+#define ARRAY(type)      \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
     }
 
 typedef ARRAY(uint32_t) id_array;
 typedef ARRAY(const char *) string_array;
 
 // Returns the items, with room for `wanted` of them. New room is not cleared.
-void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_bytes) __attribute__((returns_nonnull));
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_bytes)
+    __attribute__((returns_nonnull));
 
-// NOLINTBEGIN(bugprone-sizeof-expression)
 #define array_reserve(array, wanted) \
     ((array)->items = array_grow((array)->items, &(array)->capacity, (wanted), sizeof *(array)->items))
 
 // The item must not refer to the array's own items, nor grow the array.
-#define array_push(array, ...) \
-    ((void)array_reserve(array, (array)->count + 1), (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
+#define array_push(array, ...)                                                                       \
+    ((void)array_reserve(array, (array)->count + 1), (array)->items[(array)->count] = (__VA_ARGS__), \
+     (void)(array)->count++)
 
 #define array_sort(array, compare) \
     ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) : (void)0)
-// NOLINTEND(bugprone-sizeof-expression)
 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define array_each(item, array) \
-    for (__typeof__(&*(array)->items) item = (array)->items; item && item < (array)->items + (array)->count; item++)
-// NOLINTEND(bugprone-macro-parentheses)
+#define array_each(item, array)                                                                              \
+    for (__typeof__(&*(array)->items) item = (array)->items; item && item < (array)->items + (array)->count; \
+         item++)
 
-#define array_free(array) (free((void *)(array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+#define array_free(array) \
+    (free((void *)(array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 // For qsort: the order of two numbers.
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))

@@ -41,7 +41,8 @@ static void append_part(struct text *joined, const char *part, size_t length)
 
 const char *path_join(struct arena *arena, const char *folder, const char *path)
 {
-    const char *whole = path[0] == '/' || folder[0] == '\0' ? path : arena_format(arena, "%s/%s", folder, path);
+    const char *whole =
+        path[0] == '/' || folder[0] == '\0' ? path : arena_format(arena, "%s/%s", folder, path);
     struct text joined = {0};
     text_append(&joined, whole[0] == '/' ? "/" : "");
     while (*whole) {

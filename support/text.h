@@ -1,4 +1,5 @@
-// A growable string. A zeroed one is empty. It may hold any bytes, and always ends in a NUL that is not counted.
+// A growable string. A zeroed one is empty. It may hold any bytes, and always ends in a NUL that is not
+// counted.
 #pragma once
 
 #include <stdarg.h>
@@ -14,7 +15,8 @@ struct text {
 void text_append_bytes(struct text *text, const char *bytes, size_t length);
 void text_append(struct text *text, const char *string);
 void text_format(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void text_format_list(struct text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+void text_format_list(struct text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 const char *text_string(const struct text *text);
 void text_free(struct text *text);
 

@@ -10,7 +10,8 @@ static const char *write_scaled(struct quantity *room, double value, double step
         value /= step;
         unit++;
     }
-    snprintf(room->text, sizeof room->text, "%.*f %s", unit > 0 && value < 9.95 && value > -9.95, value, units[unit]);
+    snprintf(room->text, sizeof room->text, "%.*f %s", unit > 0 && value < 9.95 && value > -9.95, value,
+             units[unit]);
     return room->text;
 }
 
@@ -24,4 +25,11 @@ const char *write_size(struct quantity *room, uint64_t bytes)
 {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB"};
     return write_scaled(room, (double)bytes, 1024, units);
+}
+
+const char *write_percentage(struct quantity *room, int64_t part, int64_t whole)
+{
+    double percent = 100.0 * (double)part / (double)whole;
+    snprintf(room->text, sizeof room->text, "%.*f%%", percent < 9.5, percent);
+    return room->text;
 }

@@ -1,5 +1,5 @@
-// Moves an allocation to before its loop and the free to after it. Where the free's waiting may be relied on, a
-// plain wait stays in its place.
+// Moves an allocation to before its loop and the free to after it. Where the free's waiting may be relied on,
+// a plain wait stays in its place.
 #include "advisor/rewrites/rewrites.h"
 
 #include <string.h>
@@ -18,32 +18,38 @@ static bool same_place(const struct node *first, const struct node *second)
     second = node_without_conversions(second);
     if (!first || !second || first->kind != second->kind || first->symbol != second->symbol)
         return false;
-    return first->kind == NODE_NAME || (first->kind == NODE_MEMBER && same_place(first->first_child, second->first_child));
+    return first->kind == NODE_NAME ||
+           (first->kind == NODE_MEMBER && same_place(first->first_child, second->first_child));
 }
 
 static struct node *free_in(const struct node *statement, const struct node *pointer)
 {
     for (const struct node *node = statement; node; node = node_following(node, statement)) {
-        if (node_calls(node, CALL_FREE) && same_place(node->first_child, pointer) && !node_is_on_error_path(node))
+        if (node_calls(node, CALL_FREE) && same_place(node->first_child, pointer) &&
+            !node_is_on_error_path(node))
             return (struct node *)node;
     }
     return NULL;
 }
 
 // The free has to follow in the same block, with no way around it: a buffer that is kept is not to be reused.
-static const char *find_pair(const struct rewrite_context *context, const struct site *site, struct pair *pair)
+static const char *find_pair(const struct rewrite_context *context, const struct site *site,
+                             struct pair *pair)
 {
-    const struct node *address = site->cuda_call ? node_without_conversions(site->cuda_call->first_child) : NULL;
+    const struct node *address =
+        site->cuda_call ? node_without_conversions(site->cuda_call->first_child) : NULL;
     if (!address || address->kind != NODE_ADDRESS || site->statement->parent->kind != NODE_BLOCK)
         return "the allocation and its free are not plain statements of one block";
     *pair = (struct pair){.site = site, .pointer = node_without_conversions(address->first_child)};
     for (struct node *statement = site->statement->next; statement; statement = statement->next) {
         pair->free_call = free_in(statement, pair->pointer);
         pair->free_statement = statement;
-        if (pair->free_call && statement_only_makes_call(context->effects, statement, EFFECT_FREE) && statement_of(pair->free_call) == statement)
+        if (pair->free_call && statement_only_makes_call(context->effects, statement, EFFECT_FREE) &&
+            statement_of(pair->free_call) == statement)
             return NULL;
         if (pair->free_call || find_jump_out(statement))
-            return arena_format(context->arena, "the statement at %s may free the buffer, or skip its free", node_place(context->arena, statement));
+            return arena_format(context->arena, "the statement at %s may free the buffer, or skip its free",
+                                node_place(context->arena, statement));
     }
     return "the allocation and its free are not plain statements of one block";
 }
@@ -64,9 +70,11 @@ static bool is_named_around(const struct node *declarations, const struct node *
     }
     for (const struct node *node = scope; node; node = node_following(node, scope)) {
         const struct node *origin = node->symbol ? node->symbol->declaration : NULL;
-        if (!node->symbol || !same_string(node->symbol->name, name) || (origin && origin->parent == declarations))
+        if (!node->symbol || !same_string(node->symbol->name, name) ||
+            (origin && origin->parent == declarations))
             continue;
-        if (!origin || !node_contains(scope, origin) || origin->parent->parent == scope || origin->parent->moved_before)
+        if (!origin || !node_contains(scope, origin) || origin->parent->parent == scope ||
+            origin->parent->moved_before)
             return true;
     }
     return false;
@@ -82,22 +90,27 @@ static bool is_allocated_first(const struct node *variable)
     const struct node *call = use && use->parent->kind == NODE_ADDRESS ? use->parent->parent : NULL;
     while (call && call->kind == NODE_CONVERT)
         call = call->parent;
-    return is_null(variable->first_child) && call && node_calls(call, CALL_ALLOCATE) && statement_of(call)->parent == block;
+    return is_null(variable->first_child) && call && node_calls(call, CALL_ALLOCATE) &&
+           statement_of(call)->parent == block;
 }
 
-// A declaration of several variables moves as a whole. One without a value has none at the start of any round.
-static const char *check_declaration(const struct rewrite_context *context, struct pair *pair, const struct node *loop)
+// A declaration of several variables moves as a whole. One without a value has none at the start of any
+// round.
+static const char *check_declaration(const struct rewrite_context *context, struct pair *pair,
+                                     const struct node *loop)
 {
     const struct symbol *symbol = pair->pointer->symbol;
     pair->declaration = NULL;
     if (pair->pointer->kind != NODE_NAME || !symbol->declaration || !node_contains(loop, symbol->declaration))
         return NULL;
     struct node *statement = symbol->declaration->parent;
-    bool can_move = statement->kind == NODE_DECLARATIONS && statement->parent->kind == NODE_BLOCK && !(statement->flags & NODE_IN_MACRO);
+    bool can_move = statement->kind == NODE_DECLARATIONS && statement->parent->kind == NODE_BLOCK &&
+                    !(statement->flags & NODE_IN_MACRO);
     each_child (variable, statement) {
         can_move = can_move && (!variable->first_child || is_allocated_first(variable));
         if (can_move && is_named_around(statement, loop, variable->symbol->name))
-            return arena_format(context->arena, "outside the loop, `%s` is another variable", variable->symbol->name);
+            return arena_format(context->arena, "outside the loop, `%s` is another variable",
+                                variable->symbol->name);
     }
     if (!can_move || (statement->moved_before && statement->moved_before != loop))
         return arena_format(context->arena, "the declaration of `%s` cannot be moved", symbol->name);
@@ -109,9 +122,14 @@ static const char *check_declaration(const struct rewrite_context *context, stru
 static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call)
 {
     for (const struct node *node = call->first_child; node; node = node_following(node, call)) {
-        bool follows_pointer = node->kind == NODE_MEMBER && node->first_child->flags & NODE_IS_POINTER && !same_string(node->first_child->symbol ? node->first_child->symbol->name : "", "this");
-        bool divides = node->kind == NODE_BINARY && !(node->flags & NODE_IS_CONSTANT) && !(node->first_child->next->flags & NODE_IS_CONSTANT) && strpbrk(node_text(arena, node), "/%");
-        if (node->kind == NODE_DEREFERENCE || follows_pointer || divides || (node->kind == NODE_CALL && !node_calls(node, CALL_CONTAINER_ACCESSOR)))
+        bool follows_pointer =
+            node->kind == NODE_MEMBER && node->first_child->flags & NODE_IS_POINTER &&
+            !same_string(node->first_child->symbol ? node->first_child->symbol->name : "", "this");
+        bool divides = node->kind == NODE_BINARY && !(node->flags & NODE_IS_CONSTANT) &&
+                       !(node->first_child->next->flags & NODE_IS_CONSTANT) &&
+                       strpbrk(node_text(arena, node), "/%");
+        if (node->kind == NODE_DEREFERENCE || follows_pointer || divides ||
+            (node->kind == NODE_CALL && !node_calls(node, CALL_CONTAINER_ACCESSOR)))
             return false;
     }
     return true;
@@ -119,18 +137,22 @@ static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call
 
 static bool has_only_loops_between(const struct node *statement, const struct node *loop)
 {
-    while (statement != loop && (statement->parent->kind == NODE_BLOCK || statement->parent->kind == NODE_LOOP))
+    while (statement != loop &&
+           (statement->parent->kind == NODE_BLOCK || statement->parent->kind == NODE_LOOP))
         statement = statement->parent;
     return statement == loop;
 }
 
-static const char *check_shape(const struct rewrite_context *context, struct pair *pair, const struct node *loop)
+static const char *check_shape(const struct rewrite_context *context, struct pair *pair,
+                               const struct node *loop)
 {
     struct arena *arena = context->arena;
     const struct node *statement = pair->site->statement;
     bool always_runs = loop->flags & NODE_ALWAYS_RUNS && runs_in_every_round(statement, loop);
-    if (!has_only_loops_between(statement, loop) || !(always_runs || is_harmless_to_evaluate(arena, pair->site->cuda_call)))
-        return arena_format(arena, "the allocation is not made in every round of the loop at %s", node_place(arena, loop));
+    if (!has_only_loops_between(statement, loop) ||
+        !(always_runs || is_harmless_to_evaluate(arena, pair->site->cuda_call)))
+        return arena_format(arena, "the allocation is not made in every round of the loop at %s",
+                            node_place(arena, loop));
     const char *problem = check_declaration(context, pair, loop);
     problem = problem ? problem : check_room_around(arena, loop, statement, pair->declaration != NULL);
     problem = problem ? problem : check_room_around(arena, loop, pair->free_statement, false);
@@ -139,9 +161,10 @@ static const char *check_shape(const struct rewrite_context *context, struct pai
     return problem ? problem : check_single_exit(arena, loop);
 }
 
-// A loop that visibly changes the size or the pointer is refused in either tier: a buffer too small is no risk
-// worth taking. Returns that reason, and sets `doubt` to what could not be ruled out.
-static const char *check_data(const struct rewrite_context *context, const struct pair *pair, const struct node *loop, const char **doubt)
+// A loop that visibly changes the size or the pointer is refused in either tier: a buffer too small is no
+// risk worth taking. Returns that reason, and sets `doubt` to what could not be ruled out.
+static const char *check_data(const struct rewrite_context *context, const struct pair *pair,
+                              const struct node *loop, const char **doubt)
 {
     const struct node *own_declaration = pair->declaration ? pair->pointer->symbol->declaration : NULL;
     const struct node *skipped[] = {pair->site->statement, pair->free_statement, own_declaration, NULL};
@@ -153,8 +176,10 @@ static const char *check_data(const struct rewrite_context *context, const struc
     effects_add(context->effects, loop, skipped, &rest);
     const char *problem = NULL;
     array_each (object, &own.sets[HOST_READS]) {
-        if (id_set_has(&rest.sets[HOST_WRITES], *object) && points_to_symbol(context->effects->points_to, *object))
-            problem = arena_format(context->arena, "the loop changes `%s`", points_to_symbol(context->effects->points_to, *object)->name);
+        if (id_set_has(&rest.sets[HOST_WRITES], *object) &&
+            points_to_symbol(context->effects->points_to, *object))
+            problem = arena_format(context->arena, "the loop changes `%s`",
+                                   points_to_symbol(context->effects->points_to, *object)->name);
     }
     *doubt = check_unchanged(context->arena, context->effects, loop, skipped, &own.sets[HOST_READS]);
     if (!*doubt && points_to_overlap(context->effects->points_to, &own.sets[FREED], &rest.sets[FREED], &name))
@@ -164,15 +189,18 @@ static const char *check_data(const struct rewrite_context *context, const struc
     return problem;
 }
 
-static bool needs_wait_before_reuse(const struct analysis *analysis, uint32_t old, uint32_t new, const struct node *loop)
+static bool needs_wait_before_reuse(const struct analysis *analysis, uint32_t old, uint32_t new,
+                                    const struct node *loop)
 {
     const struct lifetime *before = &analysis->lifetimes[old];
-    bool has_one_stream = before->stream != SEVERAL_STREAMS && before->stream == analysis->lifetimes[new].stream;
+    bool has_one_stream =
+        before->stream != SEVERAL_STREAMS && before->stream == analysis->lifetimes[new].stream;
     return !has_one_stream || !wait_can_follow_loop(analysis, before->freed, loop);
 }
 
 // Drops each allocation that follows another in one run of the loop, and that one's free.
-static const char *predict(const struct rewrite_context *context, const struct pair *pair, const struct node *loop, change_list *changes, bool *needs_wait)
+static const char *predict(const struct rewrite_context *context, const struct pair *pair,
+                           const struct node *loop, change_list *changes, bool *needs_wait)
 {
     const struct analysis *analysis = context->analysis;
     uint32_t *previous = allocate(analysis->recording->threads.count, sizeof *previous);
@@ -182,16 +210,21 @@ static const char *predict(const struct rewrite_context *context, const struct p
         uint32_t old = previous[event->thread];
         uint32_t freed = analysis->lifetimes[event->object].freed;
         previous[event->thread] = event->object;
-        if (event->object == 0 || freed == NO_EVENT || !event_may_be_within(analysis, freed, pair->free_statement))
-            problem = arena_format(context->arena, "not every buffer was freed at %s", node_place(context->arena, pair->free_statement));
+        if (event->object == 0 || freed == NO_EVENT ||
+            !event_may_be_within(analysis, freed, pair->free_statement))
+            problem = arena_format(context->arena, "not every buffer was freed at %s",
+                                   node_place(context->arena, pair->free_statement));
         if (problem)
             break;
         *needs_wait |= !wait_can_follow_loop(analysis, freed, loop);
-        if (old == 0 || analysis->lifetimes[old].freed > *index || left_between(analysis, loop, analysis->lifetimes[old].freed, *index))
+        if (old == 0 || analysis->lifetimes[old].freed > *index ||
+            left_between(analysis, loop, analysis->lifetimes[old].freed, *index))
             continue;
         const struct allocation *allocations = analysis->recording->allocations.items;
-        if (allocations[old].bytes != allocations[event->object].bytes || analysis_event(analysis, analysis->lifetimes[old].freed)->context != event->context)
-            problem = arena_format(context->arena, "the size or the device varies within the loop at %s", node_place(context->arena, loop));
+        if (allocations[old].bytes != allocations[event->object].bytes ||
+            analysis_event(analysis, analysis->lifetimes[old].freed)->context != event->context)
+            problem = arena_format(context->arena, "the size or the device varies within the loop at %s",
+                                   node_place(context->arena, loop));
         *needs_wait |= needs_wait_before_reuse(analysis, old, event->object, loop);
         array_push(changes, (struct change){.event = *index, .flags = CHANGE_DROP});
         array_push(changes, (struct change){.event = analysis->lifetimes[old].freed, .flags = CHANGE_DROP});
@@ -200,11 +233,14 @@ static const char *predict(const struct rewrite_context *context, const struct p
     return problem;
 }
 
-static struct proposal write_proposal(const struct rewrite_context *context, const struct pair *pair, struct node *loop, const char *wait)
+static struct proposal write_proposal(const struct rewrite_context *context, const struct pair *pair,
+                                      struct node *loop, const char *wait)
 {
     struct arena *arena = context->arena;
     struct proposal proposal = {
-        .action = arena_format(arena, "allocate once, before the loop at %s%s", node_place(arena, loop), wait ? ", and keep the free's wait" : ""),
+        .action = arena_format(arena, "allocate once, before the loop at %s%s", node_place(arena, loop),
+                               wait ? ", and keep the free's wait" : ""),
+        .now_waits = wait ? pair->free_statement : NULL,
         .loop = loop,
         .assumption = "the size stays the same in the loop, and nothing else frees the buffer",
     };
@@ -226,16 +262,19 @@ static struct proposal write_proposal(const struct rewrite_context *context, con
     return proposal;
 }
 
-static void add_proposals(const struct rewrite_context *context, const struct pair *pair, struct node *loop, const change_list *changes,
-                          const char *doubt, bool needs_wait, proposal_list *proposals)
+static void add_proposals(const struct rewrite_context *context, const struct pair *pair, struct node *loop,
+                          const change_list *changes, const char *doubt, bool needs_wait,
+                          proposal_list *proposals)
 {
     struct wait_question question = {pair->free_statement, pair->free_call, loop, false};
     const char *wait_doubt = check_wait(context->arena, context->effects, context->usage, &question);
-    const char *wait = statement_lines_with(context->arena, pair->free_statement, pair->free_call, device_wait_like(pair->free_call));
+    const char *wait = statement_lines_with(context->arena, pair->free_statement, pair->free_call,
+                                            device_wait_like(pair->free_call));
     if (!needs_wait) {
         struct proposal proposal = write_proposal(context, pair, loop, NULL);
         proposal.doubt = doubt ? doubt : wait_doubt;
-        proposal.assumption = doubt ? proposal.assumption : "nothing in the loop relies on the free's waiting for the GPU";
+        proposal.assumption =
+            doubt ? proposal.assumption : "nothing in the loop relies on the free's waiting for the GPU";
         change_list_append(&proposal.changes, changes);
         array_push(proposals, proposal);
     }
@@ -243,12 +282,14 @@ static void add_proposals(const struct rewrite_context *context, const struct pa
         struct proposal proposal = write_proposal(context, pair, loop, wait);
         proposal.doubt = doubt;
         array_each (change, changes)
-            array_push(&proposal.changes, (struct change){.event = change->event, .flags = CHANGE_DROP | CHANGE_KEEP_WAIT});
+            array_push(&proposal.changes,
+                       (struct change){.event = change->event, .flags = CHANGE_DROP | CHANGE_KEEP_WAIT});
         array_push(proposals, proposal);
     }
 }
 
-static const char *propose_for_loop(const struct rewrite_context *context, const struct site *site, struct node *loop, proposal_list *proposals)
+static const char *propose_for_loop(const struct rewrite_context *context, const struct site *site,
+                                    struct node *loop, proposal_list *proposals)
 {
     struct pair pair;
     change_list changes = {0};
@@ -262,10 +303,13 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     if (!problem)
         add_proposals(context, &pair, loop, &changes, doubt, needs_wait, proposals);
     array_free(&changes);
-    return problem || proposals->count > before ? problem : "the program relies on the free's waiting, and a macro hides the call";
+    return problem || proposals->count > before
+               ? problem
+               : "the program relies on the free's waiting, and a macro hides the call";
 }
 
-static const char *propose(const struct rewrite_context *context, const struct site *site, proposal_list *proposals)
+static const char *propose(const struct rewrite_context *context, const struct site *site,
+                           proposal_list *proposals)
 {
     return propose_for_each_loop(context, site, propose_for_loop, proposals);
 }

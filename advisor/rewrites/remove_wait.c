@@ -1,20 +1,23 @@
 // Removes a wait that none of the statement's calls needed.
 #include "advisor/rewrites/rewrites.h"
 
-static const char *propose(const struct rewrite_context *context, const struct site *site, proposal_list *proposals)
+static const char *propose(const struct rewrite_context *context, const struct site *site,
+                           proposal_list *proposals)
 {
     size_t kept = 0;
     array_each (event, &site->events)
         kept += context->analysis->waits[*event].state != VERDICT_NEEDLESS;
     if (kept > 0)
-        return arena_format(context->arena, "%zu of the %zu waits at %s may be needed", kept, site->events.count,
-                            node_place(context->arena, site->statement));
+        return arena_format(context->arena, "%zu of the %zu waits at %s may be needed", kept,
+                            site->events.count, node_place(context->arena, site->statement));
     struct wait_question question = {site->statement, site->cuda_call, NULL, site_is_checked(site)};
     struct proposal proposal = {
         .action = "remove the wait",
         .doubt = check_wait(context->arena, context->effects, context->usage, &question),
         .assumption = "nothing needs the GPU's results before the next wait",
     };
+    if (objection_is_lost_error(proposal.doubt))
+        return proposal.doubt;
     edit_remove(context->arena, &proposal.edits, site->statement);
     array_push(&proposal.removed, site->statement);
     array_each (event, &site->events)

@@ -2,58 +2,69 @@
 #include "advisor/rewrites/rewrites.h"
 
 // After the loop, the wait has to be for the stream that each of the waits inside was for.
-static const char *check_same_wait(const struct rewrite_context *context, const struct site *site, const struct node *loop)
+static const char *check_same_wait(const struct rewrite_context *context, const struct site *site,
+                                   const struct node *loop)
 {
     if (site->cuda_call && node_calls(site->cuda_call, CALL_DEVICE_WAIT))
         return NULL;
     struct effects own = {0};
     effects_add(context->effects, site->statement, NULL, &own);
     const struct node *skipped[] = {site->statement, NULL};
-    const char *problem = check_unchanged(context->arena, context->effects, loop, skipped, &own.sets[HOST_READS]);
+    const char *problem =
+        check_unchanged(context->arena, context->effects, loop, skipped, &own.sets[HOST_READS]);
     effects_free(&own);
     return problem;
 }
 
 // The source does not show which device is current.
-static bool waits_for_the_same(const struct analysis *analysis, const struct site *site, const struct node *loop)
+static bool waits_for_the_same(const struct analysis *analysis, const struct site *site,
+                               const struct node *loop)
 {
     for (size_t i = 1; i < site->events.count; i++) {
         const struct event *before = analysis_event(analysis, site->events.items[i - 1]);
         const struct event *event = analysis_event(analysis, site->events.items[i]);
-        bool differs = before->context != event->context || before->stream != event->stream || before->object != event->object;
-        if (differs && before->thread == event->thread && !left_between(analysis, loop, site->events.items[i - 1], site->events.items[i]))
+        bool differs = before->context != event->context || before->stream != event->stream ||
+                       before->object != event->object;
+        if (differs && before->thread == event->thread &&
+            !left_between(analysis, loop, site->events.items[i - 1], site->events.items[i]))
             return false;
     }
     return true;
 }
 
 // An error query right after the wait is what reports the work's errors, and is repeated after the moved one.
-static const char *lines_after_loop(const struct rewrite_context *context, const struct site *site, const struct node *loop)
+static const char *lines_after_loop(const struct rewrite_context *context, const struct site *site,
+                                    const struct node *loop)
 {
     struct arena *arena = context->arena;
     const char *lines = statement_lines(arena, site->statement);
     const struct node *next = site->statement->parent->kind == NODE_BLOCK ? site->statement->next : NULL;
-    if (!next || !statement_only_makes_call(context->effects, next, EFFECT_ERROR_QUERY) || check_names(arena, next, loop, NULL))
+    if (!next || !statement_only_makes_call(context->effects, next, EFFECT_ERROR_QUERY) ||
+        check_names(arena, next, loop, NULL))
         return lines;
     return arena_format(arena, "%s%s", lines, statement_lines(arena, next));
 }
 
 // The last wait before the loop is left stands for the one after it.
-static void predict(const struct analysis *analysis, const struct site *site, const struct node *loop, change_list *changes)
+static void predict(const struct analysis *analysis, const struct site *site, const struct node *loop,
+                    change_list *changes)
 {
     for (size_t i = 0; i + 1 < site->events.count; i++) {
         uint32_t event = site->events.items[i];
-        if (analysis->waits[event].state == VERDICT_NEEDLESS && !left_between(analysis, loop, event, site->events.items[i + 1]))
+        if (analysis->waits[event].state == VERDICT_NEEDLESS &&
+            !left_between(analysis, loop, event, site->events.items[i + 1]))
             array_push(changes, (struct change){.event = event, .flags = CHANGE_DROP});
     }
 }
 
-static const char *propose_for_loop(const struct rewrite_context *context, const struct site *site, struct node *loop, proposal_list *proposals)
+static const char *propose_for_loop(const struct rewrite_context *context, const struct site *site,
+                                    struct node *loop, proposal_list *proposals)
 {
     struct arena *arena = context->arena;
     array_each (event, &site->events) {
         if (!wait_can_follow_loop(context->analysis, *event, loop))
-            return arena_format(arena, "some of the waits at %s may be needed inside the loop", node_place(arena, site->statement));
+            return arena_format(arena, "some of the waits at %s may be needed inside the loop",
+                                node_place(arena, site->statement));
     }
     if (!waits_for_the_same(context->analysis, site, loop))
         return "the loop waits for different things in turn";
@@ -82,7 +93,8 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     return NULL;
 }
 
-static const char *propose(const struct rewrite_context *context, const struct site *site, proposal_list *proposals)
+static const char *propose(const struct rewrite_context *context, const struct site *site,
+                           proposal_list *proposals)
 {
     return propose_for_each_loop(context, site, propose_for_loop, proposals);
 }

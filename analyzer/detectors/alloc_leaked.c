@@ -1,8 +1,10 @@
-// Memory that is still in use at the end is given back with the process, and costs nothing. A leak is memory that
-// piles up: never freed, and never used again once the same line has allocated the next buffer.
+// Memory that is still in use at the end is given back with the process, and costs nothing. A leak is memory
+// that piles up: never freed, and never used again once the same line has allocated the next buffer.
 #include "analyzer/detectors/detectors.h"
 
-enum { LEAST_LEAKS = 3 };
+enum {
+    LEAST_LEAKS = 3
+};
 
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
 {
@@ -14,7 +16,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         const struct event *event = analysis_event(analysis, path->events[i]);
         const struct lifetime *lifetime = &analysis->lifetimes[event->object];
         bool context_lives_on = event->context == analysis_event(analysis, path->events[i + 1])->context;
-        if (event->object == 0 || lifetime->freed != NO_EVENT || lifetime->last_use > path->events[i + 1] || !context_lives_on)
+        if (event->object == 0 || lifetime->freed != NO_EVENT || lifetime->last_use > path->events[i + 1] ||
+            !context_lives_on)
             continue;
         if (event_process_flags(recording, event) & (PROCESS_CUT_SHORT | PROCESS_LIGHT | PROCESS_HAS_GAPS))
             continue;
@@ -24,7 +27,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     if (finding->affected_calls < LEAST_LEAKS)
         return false;
     finding_set_evidence(analysis, finding, "%s was never freed, nor used after the next call: %s in all",
-                         name_allocation(analysis, analysis_event(analysis, path->events[0])->object), SIZE(total_bytes));
+                         name_allocation(analysis, analysis_event(analysis, path->events[0])->object),
+                         SIZE(total_bytes));
     finding->advice = "allocate once and reuse the buffer, or free each one after its last use";
     finding->matters_without_saving = true;
     return true;

@@ -2,7 +2,9 @@
 
 #include "support/text.h"
 
-enum { LEAST_REUSES = 2 };
+enum {
+    LEAST_REUSES = 2
+};
 
 // Where several streams use the memory, the free's wait is what would keep one use from the next.
 static struct change drop_free(const struct analysis *analysis, uint32_t old, uint32_t new)
@@ -34,19 +36,25 @@ static void describe(struct analysis *analysis, struct finding *finding, uint64_
 {
     const char *library = stack_library_call(&analysis->arena, analysis->recording, finding->path->stack);
     uint32_t free_call = finding->changes.items[1].event;
-    const char *sizes = smallest == largest ? SIZE(largest) : arena_format(&analysis->arena, "%s to %s", SIZE(smallest), SIZE(largest));
-    finding_set_evidence(analysis, finding, "it allocated %s, after the like had been freed at %s", sizes, place_of(analysis, free_call));
+    const char *sizes = smallest == largest
+                            ? SIZE(largest)
+                            : arena_format(&analysis->arena, "%s to %s", SIZE(smallest), SIZE(largest));
+    finding_set_evidence(analysis, finding, "it allocated %s, after the like had been freed at %s", sizes,
+                         place_of(analysis, free_call));
     finding->related = (struct related_place){"the free", free_call};
     if (library && starts_with(library, "thrust::"))
-        finding->advice = "keep the vector across iterations, or give Thrust an allocator that caches its temporary storage";
+        finding->advice = "keep the vector across iterations, or give Thrust an allocator that caches its "
+                          "temporary storage";
     else if (library)
         finding->advice = arena_format(&analysis->arena, "call %s once, and keep what it makes", library);
     else if (analysis_event(analysis, finding->path->events[0])->flags & EVENT_STREAM_ORDERED)
-        finding->advice = "raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps memory across waits";
+        finding->advice =
+            "raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps memory across waits";
     else if (smallest == largest)
         finding->advice = "allocate once, and reuse the buffer";
     else
-        finding->advice = "keep the buffer and grow it on demand, or take it from a pool with cudaMallocAsync";
+        finding->advice =
+            "keep the buffer and grow it on demand, or take it from a pool with cudaMallocAsync";
 }
 
 // An allocation larger than all before it is one that a kept buffer would have to make too.
@@ -58,7 +66,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     for (size_t i = 0; path->operation == OP_ALLOCATE && i < path->count; i++) {
         const struct event *event = analysis_event(analysis, path->events[i]);
         const struct lifetime *lifetime = &analysis->lifetimes[event->object];
-        if (event->object == 0 || !event_took_effect(event) || allocation_is_unused(analysis, path->events[i]))
+        if (event->object == 0 || !event_took_effect(event) ||
+            allocation_is_unused(analysis, path->events[i]))
             continue;
         uint64_t bytes = analysis->recording->allocations.items[event->object].bytes;
         uint32_t freed = take_freed(analysis, &waiting, path->events[i]);

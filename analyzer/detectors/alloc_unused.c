@@ -1,7 +1,9 @@
 #include "analyzer/detectors/detectors.h"
 
 // From this size on, the memory matters even if the time does not.
-enum { NOTABLE_BYTES = 1 << 20 };
+enum {
+    NOTABLE_BYTES = 1 << 20
+};
 
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
 {
@@ -18,7 +20,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     if (!finding_is_typical(finding))
         return false;
     uint32_t example = analysis_event(analysis, finding->changes.items[0].event)->object;
-    finding_set_evidence(analysis, finding, "no kernel, copy or memset was given %s (%s)", name_allocation(analysis, example), SIZE(largest));
+    finding_set_evidence(analysis, finding, "no kernel, copy or memset was given %s (%s)",
+                         name_allocation(analysis, example), SIZE(largest));
     finding->advice = "remove the allocation, or make it only when it is going to be used";
     finding->matters_without_saving = largest >= NOTABLE_BYTES;
     return true;

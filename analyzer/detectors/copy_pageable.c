@@ -3,18 +3,22 @@
 #include "support/range_map.h"
 
 // A smaller blocking copy is as fast from pageable memory.
-enum { LEAST_BLOCKING_BYTES = 64 << 10 };
+enum {
+    LEAST_BLOCKING_BYTES = 64 << 10
+};
 
 static struct change pinned_copy(const struct analysis *analysis, uint32_t index)
 {
     const struct recording *recording = analysis->recording;
     const struct event *event = analysis_event(analysis, index);
-    int64_t transfer_ns = pinned_transfer_ns(recording, copy_direction(recording, event), event_bytes(recording, event));
+    int64_t transfer_ns =
+        pinned_transfer_ns(recording, copy_direction(recording, event), event_bytes(recording, event));
     if (transfer_ns < 0)
         transfer_ns = work_end_ns(recording, event) - work_start_ns(recording, event);
     struct change change = {.event = index, .flags = CHANGE_OWN | CHANGE_WORK, .work_ns = transfer_ns};
     if (event->flags & EVENT_BLOCKING) {
-        change.own_ns = LESSER(transfer_ns + calibrated_ns(recording, COST_COPY_TRIP, 1, 0), analysis->timing.calls[index].own_ns);
+        change.own_ns = LESSER(transfer_ns + calibrated_ns(recording, COST_COPY_TRIP, 1, 0),
+                               analysis->timing.calls[index].own_ns);
     } else {
         change.flags |= CHANGE_NO_WAIT;
         change.own_ns = calibrated_ns(recording, COST_COPY_CALL, 1, analysis->timing.launch_ns);
@@ -42,7 +46,8 @@ static bool would_gain(const struct analysis *analysis, uint32_t index)
         return false;
     if (event->flags & EVENT_BLOCKING)
         return event_bytes(analysis->recording, event) >= LEAST_BLOCKING_BYTES;
-    return analysis->timing.calls[index].waits || event_bytes(analysis->recording, event) >= LEAST_BLOCKING_BYTES;
+    return analysis->timing.calls[index].waits ||
+           event_bytes(analysis->recording, event) >= LEAST_BLOCKING_BYTES;
 }
 
 // Pinning costs more than many copies save, so it is charged to the first.
@@ -67,12 +72,14 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     range_map_free(&buffers);
     if (!finding_is_typical(finding))
         return false;
-    finding->changes.items[0].own_ns += GREATER(calibrated_ns(recording, COST_PIN_CALLS, 1, 0), calibrated_ns(recording, COST_PIN_BYTE, buffer_bytes, 0));
+    finding->changes.items[0].own_ns += GREATER(calibrated_ns(recording, COST_PIN_CALLS, 1, 0),
+                                                calibrated_ns(recording, COST_PIN_BYTE, buffer_bytes, 0));
     bool is_async = finding->changes.items[0].flags & CHANGE_NO_WAIT;
-    finding_set_evidence(analysis, finding, "the host's buffer was pageable, so %s went through the driver's staging at %.1f GB/s%s",
-                         SIZE(moved_bytes), (double)moved_bytes / (double)GREATER(own_ns, 1),
-                         is_async ? " and the asynchronous copy blocked" : "");
-    finding->advice = arena_format(&analysis->arena, "allocate the host's buffer (%s) with cudaMallocHost", SIZE(buffer_bytes));
+    finding_set_evidence(
+        analysis, finding, "the host's buffer was pageable, so the driver took %s to stage %s%s",
+        DURATION(own_ns), SIZE(moved_bytes), is_async ? ", and the asynchronous copy blocked" : "");
+    finding->advice = arena_format(&analysis->arena, "allocate the host's buffer (%s) with cudaMallocHost",
+                                   SIZE(buffer_bytes));
     finding->is_rough = recording->costs.count == 0;
     return analysis_saving_ns(analysis, &finding->changes) >= analysis->least_saving_ns;
 }

@@ -19,14 +19,16 @@ static struct change shrink(const struct analysis *analysis, uint32_t index)
         .event = index,
         .flags = CHANGE_OWN | CHANGE_WORK,
         .own_ns = least_ns + (int64_t)((double)(own_ns - least_ns) * share),
-        .work_ns = (int64_t)((double)(work_end_ns(recording, event) - work_start_ns(recording, event)) * share),
+        .work_ns =
+            (int64_t)((double)(work_end_ns(recording, event) - work_start_ns(recording, event)) * share),
     };
 }
 
 static void widen(const struct analysis *analysis, struct read_part *part, uint32_t index)
 {
     const struct copy_verdict *verdict = &analysis->copies[index];
-    part->has_unwatched_ends |= (event_touch(analysis->recording, analysis_event(analysis, index), 0)->flags & TOUCH_WATCHED_INSIDE) != 0;
+    part->has_unwatched_ends |= (event_touch(analysis->recording, analysis_event(analysis, index), 0)->flags &
+                                 TOUCH_WATCHED_INSIDE) != 0;
     if (verdict->read_share == 0)
         return;
     part->from = LESSER(part->from, verdict->read_from);
@@ -36,16 +38,20 @@ static void widen(const struct analysis *analysis, struct read_part *part, uint3
 
 static void describe(struct analysis *analysis, struct finding *finding, const struct read_part *part)
 {
-    uint64_t bytes = event_bytes(analysis->recording, analysis_event(analysis, finding->changes.items[0].event));
+    uint64_t bytes =
+        event_bytes(analysis->recording, analysis_event(analysis, finding->changes.items[0].event));
     if (part->reader == NO_EVENT) {
-        finding_set_evidence(analysis, finding, "the host read none of the %s, unless at the very ends, which share pages with "
-                             "other data and cannot be watched", SIZE(bytes));
+        finding_set_evidence(analysis, finding,
+                             "the host read none of the %s, unless at the very ends, which share pages with "
+                             "other data and cannot be watched",
+                             SIZE(bytes));
         finding->advice = "copy only when the result is going to be read, and only the part that is";
         return;
     }
-    finding_set_evidence(analysis, finding, "the host read, of %s, no more than the part from %s to %s%s, first at %s", SIZE(bytes),
-                         SIZE(bytes * part->from / WHOLE_SHARE), SIZE(bytes * part->to / WHOLE_SHARE),
-                         part->has_unwatched_ends ? " and perhaps the very ends" : "", place_of(analysis, part->reader));
+    finding_set_evidence(
+        analysis, finding, "the host read, of %s, no more than the part from %s to %s%s, first at %s",
+        SIZE(bytes), SIZE(bytes * part->from / WHOLE_SHARE), SIZE(bytes * part->to / WHOLE_SHARE),
+        part->has_unwatched_ends ? " and perhaps the very ends" : "", place_of(analysis, part->reader));
     finding->related = (struct related_place){"reads the part", part->reader};
     finding->advice = "copy only the part that the host reads";
 }

@@ -2,7 +2,8 @@
 
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
 {
-    if (path->operation != OP_COPY || !find_needless_copies(analysis, finding, REASON_ROUND_TRIP, REASON_ROUND_TRIP))
+    if (path->operation != OP_COPY ||
+        !find_needless_copies(analysis, finding, REASON_ROUND_TRIP, REASON_ROUND_TRIP))
         return false;
     finding->related.role = "the other half of the round trip";
     finding->partner = finding->related.event;

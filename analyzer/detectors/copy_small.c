@@ -10,7 +10,8 @@ static bool is_piece(const struct analysis *analysis, uint32_t index)
 {
     const struct event *event = analysis_event(analysis, index);
     return event_took_effect(event) && copy_direction(analysis->recording, event) != DIRECTION_NONE &&
-           event_bytes(analysis->recording, event) <= LARGEST_PIECE_BYTES && analysis->copies[index].state != VERDICT_NEEDLESS;
+           event_bytes(analysis->recording, event) <= LARGEST_PIECE_BYTES &&
+           analysis->copies[index].state != VERDICT_NEEDLESS;
 }
 
 // The next call, if it is another piece that goes the same way.
@@ -24,7 +25,10 @@ static uint32_t next_piece(const struct analysis *analysis, uint32_t index)
         return NO_EVENT;
     const struct event *first = analysis_event(analysis, index);
     const struct event *second = analysis_event(analysis, next);
-    return copy_direction(recording, first) == copy_direction(recording, second) && first->stream == second->stream ? next : NO_EVENT;
+    return copy_direction(recording, first) == copy_direction(recording, second) &&
+                   first->stream == second->stream
+               ? next
+               : NO_EVENT;
 }
 
 static bool is_in_a_row(const struct analysis *analysis, uint32_t index, uint32_t *row_end)
@@ -39,10 +43,12 @@ static bool is_in_a_row(const struct analysis *analysis, uint32_t index, uint32_
     return pieces >= LEAST_PIECES;
 }
 
-static bool is_adjacent(const struct recording *recording, const struct event *first, const struct event *second)
+static bool is_adjacent(const struct recording *recording, const struct event *first,
+                        const struct event *second)
 {
     for (size_t side = 0; side < 2; side++) {
-        if (touch_end(recording, event_touch(recording, first, side)) != touch_address(recording, event_touch(recording, second, side)))
+        if (touch_end(recording, event_touch(recording, first, side)) !=
+            touch_address(recording, event_touch(recording, second, side)))
             return false;
     }
     return true;
@@ -64,7 +70,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
             continue;
         uint64_t bytes = event_bytes(recording, event);
         int64_t bytes_ns = GREATER(pinned_transfer_ns(recording, copy_direction(recording, event), bytes), 0);
-        finding_add(finding, (struct change){index, CHANGE_OWN | CHANGE_WORK, .own_ns = bytes_ns, .work_ns = bytes_ns});
+        finding_add(finding, (struct change){index, CHANGE_OWN | CHANGE_WORK, .own_ns = bytes_ns,
+                                             .work_ns = bytes_ns});
         total_bytes += bytes;
         uint32_t next = next_piece(analysis, index);
         adjacent += next != NO_EVENT && is_adjacent(recording, event, analysis_event(analysis, next));
@@ -72,10 +79,13 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     if (!finding_is_typical(finding))
         return false;
     bool are_adjacent = 2 * adjacent > finding->affected_calls;
-    finding_set_evidence(analysis, finding, "a copy of about %s was followed at once by another%s", SIZE(total_bytes / finding->affected_calls),
+    finding_set_evidence(analysis, finding, "a copy of about %s was followed at once by another%s",
+                         SIZE(total_bytes / finding->affected_calls),
                          are_adjacent ? ", of the very next bytes" : "");
-    finding->advice = are_adjacent ? "copy the whole range in one call"
-                                   : "gather the pieces in one buffer and copy that, or use cudaMemcpy2D or cudaMemcpyBatchAsync";
+    finding->advice =
+        are_adjacent
+            ? "copy the whole range in one call"
+            : "gather the pieces in one buffer and copy that, or use cudaMemcpy2D or cudaMemcpyBatchAsync";
     finding->is_grouped_by_function = true;
     return true;
 }

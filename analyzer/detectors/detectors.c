@@ -1,6 +1,8 @@
 #include "analyzer/detectors/detectors.h"
 
-enum { LOOK_AHEAD_EVENTS = 4096 };
+enum {
+    LOOK_AHEAD_EVENTS = 4096
+};
 
 void finding_add(struct finding *finding, struct change change)
 {
@@ -29,7 +31,8 @@ struct change drop_call(const struct analysis *analysis, uint32_t event)
     return (struct change){.event = event, .flags = CHANGE_DROP | (is_relied_on ? CHANGE_KEEP_WAIT : 0)};
 }
 
-bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first, enum reason last)
+bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first,
+                          enum reason last)
 {
     const struct call_path *path = finding->path;
     for (size_t i = 0; i < path->count; i++) {
@@ -50,15 +53,17 @@ bool is_partly_read(const struct analysis *analysis, uint32_t index)
 {
     const struct event *event = analysis_event(analysis, index);
     const struct copy_verdict *verdict = &analysis->copies[index];
-    return copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD && verdict->state > VERDICT_NEEDLESS &&
-           verdict->reason != REASON_CUT_SHORT && verdict->reason != REASON_OTHER_PROCESS && verdict->read_share <= WHOLE_SHARE / 3;
+    return copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD &&
+           verdict->state > VERDICT_NEEDLESS && verdict->reason != REASON_CUT_SHORT &&
+           verdict->reason != REASON_OTHER_PROCESS && verdict->read_share <= WHOLE_SHARE / 3;
 }
 
 bool has_needless_copies(const struct analysis *analysis, const struct call_path *path)
 {
     size_t count = 0;
     for (size_t i = 0; i < path->count; i++)
-        count += analysis->copies[path->events[i]].state == VERDICT_NEEDLESS || is_partly_read(analysis, path->events[i]);
+        count += analysis->copies[path->events[i]].state == VERDICT_NEEDLESS ||
+                 is_partly_read(analysis, path->events[i]);
     return 3 * count >= path->count;
 }
 
@@ -83,15 +88,19 @@ uint32_t next_waiting_call(const struct analysis *analysis, uint32_t event)
 
 int64_t pinned_transfer_ns(const struct recording *recording, enum direction direction, uint64_t bytes)
 {
-    return calibrated_ns(recording, direction == DIRECTION_UPLOAD ? COST_PINNED_UPLOAD_BYTE : COST_PINNED_DOWNLOAD_BYTE, bytes, -1);
+    return calibrated_ns(recording,
+                         direction == DIRECTION_UPLOAD ? COST_PINNED_UPLOAD_BYTE : COST_PINNED_DOWNLOAD_BYTE,
+                         bytes, -1);
 }
 
 bool is_called_from_users_module(const struct recording *recording, const struct call_path *path)
 {
     const struct frame *site = stack_site(recording, path->stack);
-    if (!site || !(site->flags & FRAME_IN_EXECUTABLE || recording->files.items[site->file].flags & FILE_IS_USERS))
+    if (!site ||
+        !(site->flags & FRAME_IN_EXECUTABLE || recording->files.items[site->file].flags & FILE_IS_USERS))
         return false;
-    return site->module == stack_frame_at(recording, path->stack, stack_first_shown(recording, path->stack))->module;
+    return site->module ==
+           stack_frame_at(recording, path->stack, stack_first_shown(recording, path->stack))->module;
 }
 
 // A library's workspace is not the user's to remove.
@@ -101,7 +110,8 @@ bool allocation_is_unused(const struct analysis *analysis, uint32_t event)
     const struct event *call = analysis_event(analysis, event);
     const struct lifetime *lifetime = &analysis->lifetimes[call->object];
     return call->object != 0 && recording->allocations.items[call->object].kind == MEMORY_DEVICE &&
-           lifetime->last_use == NO_EVENT && !lifetime->may_be_used_unseen && event_has_evidence(recording, call) &&
+           lifetime->last_use == NO_EVENT && !lifetime->may_be_used_unseen &&
+           event_has_evidence(recording, call) &&
            !(event_process_flags(recording, call) & PROCESS_CUT_SHORT) &&
            is_called_from_users_module(recording, analysis_path_of(analysis, event));
 }

@@ -42,12 +42,14 @@ void finding_set_evidence(struct analysis *analysis, struct finding *finding, co
 struct change drop_call(const struct analysis *analysis, uint32_t event);
 
 // Adds the copies or memsets that are needless for a reason in [first, last], and explains one of them.
-bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first, enum reason last);
+bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first,
+                          enum reason last);
 
 // Whether this is a download of which the host read a third at most.
 bool is_partly_read(const struct analysis *analysis, uint32_t index);
 
-// Whether a third or more of a path's copies are needless or partly read: then how the others are made matters little.
+// Whether a third or more of a path's copies are needless or partly read: then how the others are made
+// matters little.
 bool has_needless_copies(const struct analysis *analysis, const struct call_path *path);
 
 // The next event on the same thread, or NO_EVENT if none comes soon.

@@ -8,7 +8,8 @@ enum {
 
 static bool is_part_of_a_row(const struct event *event)
 {
-    return event->operation == OP_LAUNCH || event->operation == OP_MEMSET || event->operation == OP_ERROR_QUERY;
+    return event->operation == OP_LAUNCH || event->operation == OP_MEMSET ||
+           event->operation == OP_ERROR_QUERY;
 }
 
 // A graph pays only for a row of launches that nothing else interrupts.
@@ -16,7 +17,8 @@ static bool is_in_a_long_row(const struct analysis *analysis, uint32_t index)
 {
     size_t launches = 0;
     for (int step = -1; step <= 1; step += 2) {
-        for (uint32_t i = index; i < analysis->recording->events.count && launches <= LEAST_LAUNCHES_IN_A_ROW; i += (uint32_t)step) {
+        for (uint32_t i = index; i < analysis->recording->events.count && launches <= LEAST_LAUNCHES_IN_A_ROW;
+             i += (uint32_t)step) {
             const struct event *event = analysis_event(analysis, i);
             if (event->thread != analysis_event(analysis, index)->thread)
                 continue;
@@ -40,7 +42,8 @@ static bool keeps_gpu_waiting(const struct analysis *analysis, uint32_t index)
         return false;
     const struct call_timing *following = &analysis->timing.calls[next];
     int64_t took_ns = work_end_ns(recording, event) - work_start_ns(recording, event);
-    return took_ns < following->gap_ns + following->own_ns && following->gap_ns < MOST_CALLS_OF_HOST_WORK * following->own_ns;
+    return took_ns < following->gap_ns + following->own_ns &&
+           following->gap_ns < MOST_CALLS_OF_HOST_WORK * following->own_ns;
 }
 
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
@@ -56,15 +59,20 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         if (!keeps_gpu_waiting(analysis, path->events[i]) || !is_in_a_long_row(analysis, path->events[i]))
             continue;
         int64_t own_ns = analysis->timing.calls[path->events[i]].own_ns;
-        finding_add(finding, (struct change){.event = path->events[i], .flags = CHANGE_OWN, .own_ns = LESSER(node_ns, own_ns)});
+        finding_add(finding, (struct change){.event = path->events[i],
+                                             .flags = CHANGE_OWN,
+                                             .own_ns = LESSER(node_ns, own_ns)});
         kernels_ns += work_end_ns(recording, event) - work_start_ns(recording, event);
         calls_ns += own_ns;
     }
     if (!finding_is_typical(finding))
         return false;
-    finding_set_evidence(analysis, finding, "the kernel ran for about %s and its launch took %s, so the GPU waited for the next",
-                         DURATION(kernels_ns / (int64_t)finding->affected_calls), DURATION(calls_ns / (int64_t)finding->affected_calls));
-    finding->advice = "capture the loop's launches in a CUDA graph and launch that, or give each kernel more work";
+    finding_set_evidence(analysis, finding,
+                         "the kernel ran for about %s and its launch took %s, so the GPU waited for the next",
+                         DURATION(kernels_ns / (int64_t)finding->affected_calls),
+                         DURATION(calls_ns / (int64_t)finding->affected_calls));
+    finding->advice =
+        "capture the loop's launches in a CUDA graph and launch that, or give each kernel more work";
     finding->is_grouped_by_function = true;
     finding->is_rough = true;
     return true;

@@ -2,7 +2,9 @@
 
 #include "support/map.h"
 
-enum { LEAST_TRIPS = 3 };
+enum {
+    LEAST_TRIPS = 3
+};
 
 struct trips {
     struct map touched_by_host; // allocations, since a kernel last had them
@@ -20,12 +22,14 @@ static struct change prefetched(const struct analysis *analysis, uint32_t index,
     const struct event *event = analysis_event(analysis, index);
     int64_t took_ns = work_end_ns(recording, event) - work_start_ns(recording, event);
     int64_t faults_ns = calibrated_ns(recording, COST_MANAGED_BYTE, bytes, 0);
-    double copy_share = (double)pinned_transfer_ns(recording, DIRECTION_UPLOAD, bytes) / (double)GREATER(faults_ns, 1);
+    double copy_share =
+        (double)pinned_transfer_ns(recording, DIRECTION_UPLOAD, bytes) / (double)GREATER(faults_ns, 1);
     int64_t saved_ns = (int64_t)((double)LESSER(took_ns, faults_ns) * GREATER(1 - copy_share, 0));
     return (struct change){.event = index, .flags = CHANGE_WORK, .work_ns = took_ns - saved_ns};
 }
 
-static void follow_touch(const struct analysis *analysis, struct finding *finding, struct trips *trips, const struct touch *touch)
+static void follow_touch(const struct analysis *analysis, struct finding *finding, struct trips *trips,
+                         const struct touch *touch)
 {
     const struct event *event = analysis_event(analysis, touch->event);
     uint32_t host_access = map_get(&trips->touched_by_host, touch->allocation);
@@ -61,13 +65,16 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     map_free(&trips.seen_by_device);
     if (trips.count < LEAST_TRIPS)
         return false;
-    finding_set_evidence(analysis, finding, "%s (%s) then went back and forth %zu times, between the host at %s and the kernel at %s",
-                         name_allocation(analysis, first), SIZE(trips.bytes), trips.count, place_of(analysis, trips.host_access),
-                         place_of(analysis, trips.kernel));
+    finding_set_evidence(
+        analysis, finding,
+        "%s (%s) then went back and forth %zu times, between the host at %s and the kernel at %s",
+        name_allocation(analysis, first), SIZE(trips.bytes), trips.count,
+        place_of(analysis, trips.host_access), place_of(analysis, trips.kernel));
     finding->related = (struct related_place){"takes it back to the host", trips.host_access};
     finding->advice = "do the host's part on the device, or move the pages in bulk with cudaMemPrefetchAsync";
     finding->is_rough = true;
     return true;
 }
 
-const struct detector managed_migrating = {"managed.migrating", "managed memory that moves back and forth", detect};
+const struct detector managed_migrating = {"managed.migrating", "managed memory that moves back and forth",
+                                           detect};

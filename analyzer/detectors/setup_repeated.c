@@ -2,7 +2,9 @@
 
 #include "support/map.h"
 
-enum { LEAST_REPEATS = 2 };
+enum {
+    LEAST_REPEATS = 2
+};
 
 static const struct object_class {
     enum operation create;
@@ -28,7 +30,8 @@ static uint32_t object_of(const struct object_class *class, const struct event *
     }
 }
 
-static void find_repeats(const struct analysis *analysis, const struct object_class *class, struct finding *finding)
+static void find_repeats(const struct analysis *analysis, const struct object_class *class,
+                         struct finding *finding)
 {
     const struct call_path *path = finding->path;
     struct map live_counts = {0};
@@ -55,15 +58,15 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
 {
     const struct object_class *class = classes;
     while (class < classes + COUNT_OF(classes) && class->create != path->operation)
-        class++;
+        class ++;
     if (class == classes + COUNT_OF(classes) || path->count <= LEAST_REPEATS)
         return false;
     find_repeats(analysis, class, finding);
     if (finding->affected_calls < LEAST_REPEATS)
         return false;
     finding->related = (struct related_place){"destroys it", finding->changes.items[1].event};
-    finding_set_evidence(analysis, finding, "it made a new %s, after the last had been destroyed at %s", class->noun,
-                         place_of(analysis, finding->related.event));
+    finding_set_evidence(analysis, finding, "it made a new %s, after the last had been destroyed at %s",
+                         class->noun, place_of(analysis, finding->related.event));
     finding->advice = arena_format(&analysis->arena, "make the %s once, and keep it", class->noun);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/detectors/detectors.h"
 
-// A wait can move down to its first use, but not past a call that gives the GPU work: it would wait for that too.
+// A wait can move down to its first use, but not past a call that gives the GPU work: it would wait for that
+// too.
 static uint32_t latest_place(const struct analysis *analysis, uint32_t wait, int64_t *host_work_ns)
 {
     uint32_t witness = analysis->waits[wait].witness;
@@ -9,7 +10,8 @@ static uint32_t latest_place(const struct analysis *analysis, uint32_t wait, int
     do {
         next = next_on_thread(analysis, next);
         *host_work_ns += next == NO_EVENT ? 0 : analysis->timing.calls[next].gap_ns;
-    } while (next < witness && !event_is_stream_operation(analysis_event(analysis, next)) && !analysis->timing.calls[next].waits);
+    } while (next < witness && !event_is_stream_operation(analysis_event(analysis, next)) &&
+             !analysis->timing.calls[next].waits);
     return next <= witness ? next : NO_EVENT;
 }
 
@@ -42,10 +44,13 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     if (!finding_is_typical(finding))
         return false;
     const struct change *example = &finding->changes.items[0];
-    finding_set_evidence(analysis, finding, "the host worked for about %s before anything needed the wait: %s",
-                         DURATION(total_host_work_ns / (int64_t)finding->affected_calls), explain_wait(analysis, example->event));
+    finding_set_evidence(analysis, finding,
+                         "the host worked for about %s before anything needed the wait: %s",
+                         DURATION(total_host_work_ns / (int64_t)finding->affected_calls),
+                         explain_wait(analysis, example->event));
     finding->related = (struct related_place){"first use", analysis->waits[example->event].witness};
-    finding->advice = arena_format(&analysis->arena, "move the wait down to just before %s", place_of(analysis, example->target));
+    finding->advice = arena_format(&analysis->arena, "move the wait down to just before %s",
+                                   place_of(analysis, example->target));
     return true;
 }
 

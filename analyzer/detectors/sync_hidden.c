@@ -28,20 +28,25 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     for (size_t i = 0; i < path->count; i++) {
         uint32_t index = path->events[i];
         const struct event *event = analysis_event(analysis, index);
-        bool is_side_effect = path->operation == OP_FREE ? frees_for_good(analysis, event, index) : !(event->flags & EVENT_BLOCKING);
+        bool is_side_effect = path->operation == OP_FREE ? frees_for_good(analysis, event, index)
+                                                         : !(event->flags & EVENT_BLOCKING);
         finding->unknown_calls += analysis->waits[index].state == VERDICT_UNKNOWN;
-        if (!is_side_effect || analysis->waits[index].state != VERDICT_NEEDLESS || analysis->timing.calls[index].blocked_ns == 0)
+        if (!is_side_effect || analysis->waits[index].state != VERDICT_NEEDLESS ||
+            analysis->timing.calls[index].blocked_ns == 0)
             continue;
         finding_add(finding, without_wait(analysis, index));
         blocked_ns += analysis->timing.calls[index].blocked_ns;
     }
     if (!finding_is_typical(finding))
         return false;
-    finding_set_evidence(analysis, finding, "%s waited for earlier GPU work, %s in all, and nothing depended on that",
+    finding_set_evidence(analysis, finding,
+                         "%s waited for earlier GPU work, %s in all, and nothing depended on that",
                          analysis->recording->names.items[path->name], DURATION(blocked_ns));
     finding->partner = next_waiting_call(analysis, finding->changes.items[0].event);
-    finding->advice = path->operation == OP_COPY ? "pin the host buffer with cudaMallocHost, so that the copy is really asynchronous"
-                                                 : "free the memory later, when the GPU is idle, or use cudaMallocAsync and cudaFreeAsync";
+    finding->advice =
+        path->operation == OP_COPY
+            ? "pin the host buffer with cudaMallocHost, so that the copy is really asynchronous"
+            : "free the memory later, when the GPU is idle, or use cudaMallocAsync and cudaFreeAsync";
     return true;
 }
 

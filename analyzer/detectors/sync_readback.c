@@ -1,4 +1,5 @@
-// The wait is needed as the program stands. What could change is that it fetches a number at every step at all.
+// The wait is needed as the program stands. What could change is that it fetches a number at every step at
+// all.
 #include "analyzer/detectors/detectors.h"
 
 enum {
@@ -10,7 +11,8 @@ static bool is_small_download(const struct analysis *analysis, uint32_t index)
 {
     const struct event *event = analysis_event(analysis, index);
     return event_took_effect(event) && copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD &&
-           event_bytes(analysis->recording, event) <= LARGEST_READBACK_BYTES && analysis->copies[index].state != VERDICT_NEEDLESS;
+           event_bytes(analysis->recording, event) <= LARGEST_READBACK_BYTES &&
+           analysis->copies[index].state != VERDICT_NEEDLESS;
 }
 
 // The wait that completes an asynchronous download comes right after it.
@@ -33,9 +35,11 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     for (size_t i = 0; i + 1 < path->count; i++) { // the last one has to wait in any case
         uint32_t download = path->events[i];
         uint32_t wait = is_small_download(analysis, download) ? wait_after(analysis, download) : NO_EVENT;
-        if (wait == NO_EVENT && !(is_small_download(analysis, download) && analysis->timing.calls[download].waits))
+        if (wait == NO_EVENT &&
+            !(is_small_download(analysis, download) && analysis->timing.calls[download].waits))
             continue;
-        finding_add(finding, (struct change){.event = download, .flags = CHANGE_NO_WAIT | CHANGE_OWN, .own_ns = call_ns});
+        finding_add(finding, (struct change){
+                                 .event = download, .flags = CHANGE_NO_WAIT | CHANGE_OWN, .own_ns = call_ns});
         blocked_ns += analysis->timing.calls[download].blocked_ns;
         if (wait != NO_EVENT) {
             array_push(&finding->changes, (struct change){.event = wait, .flags = CHANGE_DROP});
@@ -45,10 +49,14 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     }
     if (!finding_is_typical(finding) || blocked_ns < analysis->least_saving_ns)
         return false;
-    uint64_t bytes = event_bytes(analysis->recording, analysis_event(analysis, finding->changes.items[0].event));
-    finding_set_evidence(analysis, finding, "the host waited for the GPU to fetch %s, %s in all, and the GPU then waited for the host",
-                         SIZE(bytes), DURATION(blocked_ns));
-    finding->advice = "if the next step does not depend on the value, keep it on the device and fetch it less often";
+    uint64_t bytes =
+        event_bytes(analysis->recording, analysis_event(analysis, finding->changes.items[0].event));
+    finding_set_evidence(
+        analysis, finding,
+        "the host waited for the GPU to fetch %s, %s in all, and the GPU then waited for the host",
+        SIZE(bytes), DURATION(blocked_ns));
+    finding->advice =
+        "if the next step does not depend on the value, keep it on the device and fetch it less often";
     finding->joins_partner = true;
     finding->is_rough = true;
     return true;

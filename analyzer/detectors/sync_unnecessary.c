@@ -1,12 +1,15 @@
 #include "analyzer/detectors/detectors.h"
 
+#include <string.h>
+
 #include "support/text.h"
 
 // The first wait after this one that stays.
 static uint32_t next_kept_wait(const struct analysis *analysis, uint32_t event)
 {
     uint32_t next = next_waiting_call(analysis, event);
-    while (next != NO_EVENT && (analysis->waits[next].state == VERDICT_NEEDLESS && !(analysis_event(analysis, next)->flags & EVENT_BLOCKING)))
+    while (next != NO_EVENT && (analysis->waits[next].state == VERDICT_NEEDLESS &&
+                                !(analysis_event(analysis, next)->flags & EVENT_BLOCKING)))
         next = next_waiting_call(analysis, next);
     return next;
 }
@@ -14,11 +17,12 @@ static uint32_t next_kept_wait(const struct analysis *analysis, uint32_t event)
 static const char *advise(struct analysis *analysis, const struct finding *finding)
 {
     const char *library = stack_library_call(&analysis->arena, analysis->recording, finding->path->stack);
-    if (library && starts_with(library, "thrust::"))
+    if (library && starts_with(library, "thrust::") && !strstr(library, "vector::"))
         return "pass thrust::cuda::par_nosync as the algorithm's first argument";
     if (library)
         return arena_format(&analysis->arena, "use a form of %s that does not wait", library);
-    return finding->affected_calls == finding->path->count ? "remove the wait" : "wait only where the result is needed";
+    return finding->affected_calls == finding->path->count ? "remove the wait"
+                                                           : "wait only where the result is needed";
 }
 
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
@@ -36,11 +40,13 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     if (kept == NO_EVENT) {
         finding_set_evidence(analysis, finding, "nothing depended on the wait");
     } else if (analysis_path_of(analysis, kept) == path) {
-        finding_set_evidence(analysis, finding, "nothing depended on the wait; where it is needed, %s", explain_wait(analysis, kept));
+        finding_set_evidence(analysis, finding, "nothing depended on the wait; where it is needed, %s",
+                             explain_wait(analysis, kept));
         finding->related = (struct related_place){"needs one of the waits", analysis->waits[kept].witness};
     } else {
         finding_set_evidence(analysis, finding, "nothing depended on the wait before the %s at %s",
-                             analysis_event(analysis, kept)->operation == OP_COPY ? "copy" : "wait", place_of(analysis, kept));
+                             analysis_event(analysis, kept)->operation == OP_COPY ? "copy" : "wait",
+                             place_of(analysis, kept));
         finding->related = (struct related_place){"the next wait that stays", kept};
     }
     finding->partner = next_waiting_call(analysis, finding->changes.items[finding->changes.count / 2].event);

@@ -28,4 +28,4 @@ def train(steps: int) -> float:
     return total / steps
 
 
-print(f"mean loss {train(30):.3f}")
+print(f"mean loss {train(40):.3f}")

@@ -109,11 +109,12 @@ CUresult cuMemcpyDtoHAsync_v2(void *destination, CUdeviceptr source, size_t byte
     return trace_exit(&call);
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void **arguments,
-                        void **extra)
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void **arguments, void **extra)
 {
-    ENTER(cuLaunchKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, arguments, extra);
+    ENTER(cuLaunchKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
+          arguments, extra);
     const struct standin_kernel *kernel = (const struct standin_kernel *)function;
     kernel->run(arguments);
     trace_kernel(&call, kernel->name);
@@ -131,7 +132,8 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, s
 {
     *bytes = sizeof(CUdeviceptr);
     *offset = index * *bytes;
-    return index < ((const struct standin_kernel *)function)->parameter_count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return index < ((const struct standin_kernel *)function)->parameter_count ? CUDA_SUCCESS
+                                                                              : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, size_t *bytes)

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_RECORDS = 1024 };
+enum {
+    MAX_RECORDS = 1024
+};
 
 union record {
     CUpti_ActivityKernel9 kernel;
@@ -83,7 +85,8 @@ void trace_copy(const struct traced_call *call, CUpti_ActivityMemcpyKind kind, s
 {
     if (!timestamp)
         return;
-    union record record = {.copy = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = (uint8_t)kind, .bytes = bytes}};
+    union record record = {
+        .copy = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = (uint8_t)kind, .bytes = bytes}};
     record.copy.start = call->start_ns;
     record.copy.end = timestamp();
     record.copy.correlationId = call->data.correlationId;
@@ -97,8 +100,8 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
     return getenv("STANDIN_OTHER_PROFILER") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
-                                CUpti_CallbackId id)
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
         enabled[id] = enable;
@@ -109,15 +112,17 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
 {
 #define NAMED(function) [CUPTI_DRIVER_TRACE_CBID_##function] = #function
     static const char *const names[CUPTI_DRIVER_TRACE_CBID_SIZE] = {
-        NAMED(cuMemAlloc_v2),   NAMED(cuMemFree_v2),     NAMED(cuMemAllocHost_v2),    NAMED(cuMemFreeHost),
-        NAMED(cuMemcpyHtoD_v2), NAMED(cuMemcpyDtoH_v2),  NAMED(cuMemcpyHtoDAsync_v2), NAMED(cuMemcpyDtoHAsync_v2),
-        NAMED(cuLaunchKernel),  NAMED(cuCtxSynchronize),
+        NAMED(cuMemAlloc_v2),        NAMED(cuMemFree_v2),         NAMED(cuMemAllocHost_v2),
+        NAMED(cuMemFreeHost),        NAMED(cuMemcpyHtoD_v2),      NAMED(cuMemcpyDtoH_v2),
+        NAMED(cuMemcpyHtoDAsync_v2), NAMED(cuMemcpyDtoHAsync_v2), NAMED(cuLaunchKernel),
+        NAMED(cuCtxSynchronize),
     };
     *name = domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CUPTI_DRIVER_TRACE_CBID_SIZE ? names[id] : NULL;
     return *name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request, CUpti_BuffersCallbackCompleteFunc complete)
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete)
 {
     request_buffer = request;
     complete_buffer = complete;

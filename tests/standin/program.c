@@ -1,4 +1,5 @@
-// Programs for the stand-in driver, chosen by name. Each exits with 0 if it saw what it would without a collector.
+// Programs for the stand-in driver, chosen by name. Each exits with 0 if it saw what it would without a
+// collector.
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>

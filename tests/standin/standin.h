@@ -1,5 +1,6 @@
-// A stand-in for the CUDA driver and CUPTI, so that the collector can be tested without a GPU. It proves nothing
-// about a real one. Its "device" finishes all work at once, and reaches host memory without faults, as DMA does.
+// A stand-in for the CUDA driver and CUPTI, so that the collector can be tested without a GPU. It proves
+// nothing about a real one. Its "device" finishes all work at once, and reaches host memory without faults,
+// as DMA does.
 #pragma once
 
 #include <cuda.h>

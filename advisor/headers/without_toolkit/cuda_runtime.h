@@ -1,5 +1,5 @@
-// Declares the commonest part of the CUDA runtime, so that sources can be read on a machine without the toolkit.
-// Code that needs more fails to parse, and is then left alone.
+// Declares the commonest part of the CUDA runtime, so that sources can be read on a machine without the
+// toolkit. Code that needs more fails to parse, and is then left alone.
 #pragma once
 #pragma clang system_header
 
@@ -54,7 +54,8 @@ cudaError_t cudaMallocManaged(void **, size_t, unsigned CUADVISE_DEFAULT(1));
 cudaError_t cudaFree(void *);
 cudaError_t cudaFreeHost(void *);
 cudaError_t cudaMemcpy(void *, const void *, size_t, enum cudaMemcpyKind);
-cudaError_t cudaMemcpyAsync(void *, const void *, size_t, enum cudaMemcpyKind, cudaStream_t CUADVISE_DEFAULT(0));
+cudaError_t cudaMemcpyAsync(void *, const void *, size_t, enum cudaMemcpyKind,
+                            cudaStream_t CUADVISE_DEFAULT(0));
 cudaError_t cudaMemset(void *, int, size_t);
 cudaError_t cudaMemsetAsync(void *, int, size_t, cudaStream_t CUADVISE_DEFAULT(0));
 cudaError_t cudaStreamCreate(cudaStream_t *);
@@ -99,14 +100,17 @@ template <class Item> cudaError_t cudaMallocHost(Item **, size_t, unsigned = 0);
 template <class Item> cudaError_t cudaHostAlloc(Item **, size_t, unsigned);
 template <class Item> cudaError_t cudaMallocManaged(Item **, size_t, unsigned = 1);
 template <class Symbol>
-cudaError_t cudaMemcpyToSymbol(const Symbol &, const void *, size_t, size_t = 0, cudaMemcpyKind = cudaMemcpyHostToDevice);
+cudaError_t cudaMemcpyToSymbol(const Symbol &, const void *, size_t, size_t = 0,
+                               cudaMemcpyKind = cudaMemcpyHostToDevice);
 
 extern "C" __device__ int printf(const char *, ...);
 __device__ void __syncthreads();
 __device__ long long clock64();
 template <class Item, class Step> __device__ Item atomicAdd(Item *, Step);
-template <class Left, class Right> __host__ __device__ auto min(Left left, Right right) -> decltype(left + right);
-template <class Left, class Right> __host__ __device__ auto max(Left left, Right right) -> decltype(left + right);
+template <class Left, class Right>
+__host__ __device__ auto min(Left left, Right right) -> decltype(left + right);
+template <class Left, class Right>
+__host__ __device__ auto max(Left left, Right right) -> decltype(left + right);
 extern "C" {
 __device__ float sqrtf(float), expf(float), logf(float), sinf(float), cosf(float), fabsf(float);
 __device__ float fminf(float, float), fmaxf(float, float), powf(float, float);

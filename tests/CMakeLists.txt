@@ -1,0 +1,50 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(test_support STATIC expectations.c schedules.c scratch.c trace.c)
+target_link_libraries(test_support PUBLIC report)
+
+function(cuadvise_test name)
+    add_executable(${name}_test ${name}_test.c)
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(${name}_test PRIVATE test_support PkgConfig::CMOCKA ${ARGN})
+    add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+foreach(name dataflow ordering property replay support)
+    cuadvise_test(${name})
+endforeach()
+cuadvise_test(store PkgConfig::SQLITE)
+
+# edits_test.c describes the format of these files.
+add_executable(edits_test edits_test.c)
+set_target_properties(edits_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(edits_test PRIVATE OWN_HEADERS="${PROJECT_SOURCE_DIR}/advisor/headers")
+target_link_libraries(edits_test PRIVATE test_support)
+file(GLOB edit_cases CONFIGURE_DEPENDS edits/*.txt)
+foreach(case ${edit_cases})
+    cmake_path(GET case STEM name)
+    add_test(NAME edits_${name} COMMAND edits_test ${case})
+endforeach()
+
+add_test(NAME commands COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.sh $<TARGET_FILE:cuadvise>)
+
+# Real recordings, which scripts/gpu-check makes again.
+add_executable(check_findings check_findings.c)
+target_link_libraries(check_findings PRIVATE test_support)
+file(GLOB gpu_programs CONFIGURE_DEPENDS gpu/*.cu gpu/*.py)
+foreach(program ${gpu_programs})
+    cmake_path(GET program STEM name)
+    add_test(NAME recorded_${name} COMMAND check_findings ${CMAKE_CURRENT_SOURCE_DIR}/recordings/${name}.db ${program})
+endforeach()
+
+if(CUADVISE_HAS_TOOLKIT)
+    add_subdirectory(standin)
+    cuadvise_test(collector)
+    add_dependencies(collector_test cuadvise cuadvise-collector standin_program)
+    target_compile_definitions(collector_test PRIVATE
+        CUADVISE="$<TARGET_FILE:cuadvise>"
+        BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+        STANDIN_LIBRARY="$<TARGET_FILE:standin_driver>"
+        STANDIN_PROGRAM="$<TARGET_FILE:standin_program>"
+        STANDIN_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/standin/program.c")
+endif()

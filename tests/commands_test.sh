@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Uses the command as a user would, on the demo's real recording, from a copy of the checkout's examples.
+# Usage: commands_test.sh CUADVISE
+set -euo pipefail
+cuadvise=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/another checkout/build"
+cp -r "$(dirname "$0")/../examples" "$work/another checkout"
+cd "$work/another checkout"
+recording=examples/recordings/demo.db
+
+# expect STATUS TEXT COMMAND...
+expect() {
+    local status=0
+    "${@:3}" >"$work/output" 2>&1 || status=$?
+    if [[ $status != "$1" ]] || ! grep -qF -- "$2" "$work/output"; then
+        echo "expected status $1 and '$2' from: ${*:3}; got status $status and:"
+        cat "$work/output"
+        exit 1
+    fi
+}
+
+for kind in sync.unnecessary copy.duplicate alloc.repeated; do
+    expect 0 "[$kind " "$cuadvise" analyze -i $recording
+    expect 0 "\"kind\": \"$kind\"" "$cuadvise" analyze -i $recording --format json
+done
+expect 0 "needed in 1: the host reads \`plate\` at examples/heat.cu:" "$cuadvise" analyze -i $recording --all
+expect 0 '"reason": "host_read"' "$cuadvise" analyze -i $recording --all --format json
+expect 0 '"in_patch": true' "$cuadvise" suggest -i $recording --format json
+
+"$cuadvise" suggest -i $recording --patch >fix.diff 2>/dev/null
+expect 0 3 grep -c '(safe)' fix.diff
+expect 0 examples/heat.cu git apply --check --verbose fix.diff
+
+id=$("$cuadvise" analyze -i $recording | sed -n 's/.*\[copy.duplicate \(.*\)\]/\1/p')
+"$cuadvise" suggest -i $recording --patch "$id" >one.diff
+expect 0 1 grep -c '^+ ' one.diff
+
+(cd build && expect 0 "apply it there" "$cuadvise" suggest -i ../$recording --patch)
+CUADVISE_LIBCLANG=/absent.so expect 0 "no libclang" "$cuadvise" suggest -i $recording
+expect 0 "does not parse" "$cuadvise" suggest -i $recording -- -Dheating=
+
+expect 0 "patching file examples/heat.cu" patch -p1 --fuzz=0 -i fix.diff
+expect 0 "heat.cu has changed since the recording" "$cuadvise" suggest -i $recording --patch
+rm examples/heat.cu
+expect 0 "heat.cu was not found" "$cuadvise" suggest -i $recording
+expect 0 "CHECK(cudaDeviceSynchronize());" "$cuadvise" analyze -i $recording
+
+expect 2 "there is no recording at cuadvise.db" "$cuadvise" analyze
+expect 2 "no finding has the ID 'abc'" "$cuadvise" suggest -i $recording abc
+expect 2 "unknown format 'xml'" "$cuadvise" analyze --format xml
+expect 2 "unknown option --fast" "$cuadvise" suggest --fast
+expect 2 "-i needs a value" "$cuadvise" analyze -i
+expect 2 "unknown command 'analyse'" "$cuadvise" analyse
+expect 125 "name the program" "$cuadvise" record
+for command in record analyze suggest; do
+    expect 0 "Usage: cuadvise $command" "$cuadvise" $command --help
+done

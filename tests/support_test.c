@@ -1,0 +1,76 @@
+#include "support/map.h"
+#include "support/path.h"
+#include "support/range_map.h"
+#include "support/units.h"
+#include "testing.h"
+
+TEST(a_range_map_agrees_with_an_array)
+{
+    enum {
+        ADDRESSES = 64
+    };
+    uint32_t expected[ADDRESSES] = {0};
+    struct range_map map = {0};
+    range_array found = {0};
+    for (uint32_t step = 0; step < 2000; step++) {
+        uint64_t start = hash_pair(step, 0) % ADDRESSES;
+        struct range range = {start, start + hash_pair(step, 1) % (ADDRESSES - start + 1), step % 5};
+        uint64_t occupied = 0;
+        range_map_find(&map, range.start, range.end, &found);
+        array_each (part, &found)
+            occupied += part->end - part->start;
+        range_map_set(&map, range);
+        for (uint64_t address = 0; address < ADDRESSES; address++) {
+            bool is_inside = address >= range.start && address < range.end;
+            occupied -= is_inside && expected[address] != 0;
+            expected[address] = is_inside ? range.value : expected[address];
+            assert_int_equal(range_map_get(&map, address), expected[address]);
+        }
+        assert_int_equal(occupied, 0);
+    }
+    array_free(&found);
+    range_map_free(&map);
+}
+
+TEST(a_map_keeps_its_values_as_it_grows)
+{
+    struct map map = {0};
+    for (uint32_t i = 0; i < 5000; i++)
+        map_put(&map, (uint64_t)i << 32, i + 1);
+    for (uint32_t i = 0; i < 5000; i++)
+        assert_int_equal(map_get(&map, (uint64_t)i << 32), i + 1);
+    assert_int_equal(map_get(&map, 1), 0);
+    map_free(&map);
+}
+
+TEST(paths_are_joined_and_related)
+{
+    struct arena arena = {0};
+    assert_string_equal(path_join(&arena, "/a/b", "../c/./d"), "/a/c/d");
+    assert_string_equal(path_join(&arena, "/a", "../x"), "/x");
+    assert_string_equal(path_join(&arena, "/a", "/b//c"), "/b/c");
+    assert_string_equal(path_relative(&arena, "/a/build", "/a/src/x.cu"), "../src/x.cu");
+    assert_string_equal(path_relative(&arena, "/a", "/b/x.cu"), "../b/x.cu");
+    assert_null(path_inside("/a/b", "/a/bc/x.cu"));
+    arena_free(&arena);
+}
+
+TEST(quantities_are_short)
+{
+    assert_string_equal(DURATION(999), "999 ns");
+    assert_string_equal(DURATION(143200000), "143 ms");
+    assert_string_equal(DURATION(999700000), "1.0 s");
+    assert_string_equal(SIZE(1536), "1.5 KiB");
+    assert_string_equal(PERCENTAGE(4, 1000), "0.4%");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_range_map_agrees_with_an_array),
+        cmocka_unit_test(a_map_keeps_its_values_as_it_grows),
+        cmocka_unit_test(paths_are_joined_and_related),
+        cmocka_unit_test(quantities_are_short),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
