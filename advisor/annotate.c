@@ -95,7 +95,20 @@ static bool is_success(const struct node *node)
     return node && node->flags & NODE_IS_CONSTANT && node->value == 0;
 }
 
-// Inside a macro the operator has no text. A checking macro that acts on success alone is unheard of.
+// A macro that runs its argument under a condition, and goes on, does so while all is well.
+static bool runs_macro_argument(const struct node *branch)
+{
+    bool runs = false;
+    for (const struct node *node = branch; node; node = node_following(node, branch)) {
+        if (node_calls(node, CALL_EXIT) || (node->kind >= NODE_GOTO && node->kind <= NODE_THROW))
+            return false;
+        runs |= (node->kind == NODE_CALL || node->kind == NODE_ASSIGN) && node->end > 0 &&
+                !(node->flags & NODE_IN_MACRO);
+    }
+    return runs;
+}
+
+// Inside a macro the operator has no text, and the branch has to tell.
 static bool tests_for_failure(struct arena *arena, const struct node *condition)
 {
     const struct node *plain = node_without_conversions(condition);
@@ -104,8 +117,8 @@ static bool tests_for_failure(struct arena *arena, const struct node *condition)
     const struct node *left = plain->first_child;
     bool compares =
         left && ((is_status(left) && is_success(left->next)) || (is_success(left) && is_status(left->next)));
-    return compares &&
-           (condition->parent->flags & NODE_IN_MACRO || same_string(operator_of(arena, plain), "!="));
+    return compares && (same_string(operator_of(arena, plain), "!=") ||
+                        (condition->parent->flags & NODE_IN_MACRO && !runs_macro_argument(condition->next)));
 }
 
 static void mark_error_path(struct arena *arena, struct node *branch)

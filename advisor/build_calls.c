@@ -74,11 +74,13 @@ static void build_configuration(struct builder *builder, struct node *node, CXCu
     array_free(&parts);
 }
 
-static bool may_call_back(struct builder *builder, CXCursor call, CXCursor callee)
+static bool may_call_back(struct builder *builder, const char *name, CXCursor call, CXCursor callee)
 {
     bool is_member = is_method(callee) || callee.kind == CXCursor_Constructor;
     bool hides = is_member && type_hides_calls(&builder->scratch,
                                                clang.getCursorType(clang.getCursorSemanticParent(callee)));
+    hides = hides || (matches_any(name, "make_* allocate_shared") &&
+                      type_hides_calls(&builder->scratch, clang.getCursorType(call)));
     for (int i = 0; i < clang.Cursor_getNumArguments(call); i++) {
         CXType type = clang.getCursorType(clang.Cursor_getArgument(call, (unsigned)i));
         hides = hides || type_hides_calls(&builder->scratch, type);
@@ -97,7 +99,7 @@ static const struct library_call *classify(struct builder *builder, const struct
     const struct library_call *row =
         library_call_find(node->name, usr, clang_take_string(&builder->scratch, clang.getFileName(file)));
     bool is_of_cpp = strstr(usr, "@N@") || matches_any(node->name, "qsort bsearch atexit");
-    bool calls_back = is_of_cpp && may_call_back(builder, call, callee);
+    bool calls_back = is_of_cpp && may_call_back(builder, node->name, call, callee);
     if (calls_back && row->class == CALL_PLAIN)
         return library_call_of_class(CALL_BARRIER);
     return callee.kind == CXCursor_Constructor && row->class == CALL_PLAIN && !is_of_cpp
@@ -113,12 +115,7 @@ struct member_search {
 static enum CXVisitorResult find_hiding_field(CXCursor field, CXClientData context)
 {
     struct member_search *search = context;
-    cursor_array parts = cursor_children(field);
     CXType type = clang.getCursorType(field);
-    array_each (part, &parts) // an initializer that could make a pointer
-        search->found |= clang.isExpression(part->kind) && part->kind != CXCursor_IntegerLiteral &&
-                         part->kind != CXCursor_UnexposedExpr;
-    array_free(&parts);
     search->found |= !(type_flags(&search->builder->scratch, type) & NODE_IS_POINTER) &&
                      type_hides_calls(&search->builder->scratch, type);
     return CXVisit_Continue;
@@ -138,6 +135,8 @@ static void make_implicit_member(struct builder *builder, struct node *node, CXC
     struct member_search search = {builder, false};
     clang.Type_visitFields(clang.getCursorType(clang.getCursorSemanticParent(callee)), find_hiding_field,
                            &search);
+    if (callee.kind == CXCursor_Constructor && !node->first_child)
+        build_field_initializers(builder, node, callee);
     if (search.found)
         node->library = library_call_of_class(CALL_BARRIER);
     else if (callee.kind == CXCursor_Constructor)

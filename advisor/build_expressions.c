@@ -67,6 +67,15 @@ static bool is_bare_place(CXCursor cursor, const struct node *node)
            (node->kind == NODE_CHOICE && node->flags & NODE_BINDS_REFERENCE);
 }
 
+// Of the unary operators, only * takes the value of a pointer that is written as an array. So does !, which
+// is then taken for one more read.
+static enum node_kind operator_on_decayed(const struct node *node, CXCursor operand)
+{
+    if (!is_bare_place(operand, node->first_child))
+        return NODE_DEREFERENCE;
+    return node->flags & NODE_IS_POINTER ? NODE_ADDRESS : NODE_ASSIGN;
+}
+
 static struct node *build_operator(struct builder *builder, CXCursor cursor)
 {
     bool is_unary = cursor.kind == CXCursor_UnaryOperator;
@@ -76,7 +85,10 @@ static struct node *build_operator(struct builder *builder, CXCursor cursor)
     if (operands.count > 0 && node->first_child) {
         CXType type = clang.getCursorType(cursor);
         CXType operand_type = clang.getCursorType(operands.items[0]);
-        if (is_unary && type_is_pointer_to(type, operand_type))
+        if (is_unary && node->first_child->flags & NODE_IS_POINTER &&
+            type_flags(&builder->scratch, operand_type) & NODE_IS_ARRAY)
+            node->kind = operator_on_decayed(node, operands.items[0]);
+        else if (is_unary && type_is_pointer_to(type, operand_type))
             node->kind = NODE_ADDRESS;
         else if (is_unary && type_is_pointer_to(operand_type, type))
             node->kind = NODE_DEREFERENCE;
@@ -100,6 +112,17 @@ static struct node *build_choice(struct builder *builder, CXCursor cursor)
     return node;
 }
 
+static bool takes_address(struct builder *builder, CXCursor new_expression)
+{
+    cursor_array parts = cursor_children(new_expression);
+    bool takes = parts.count > 0 && clang.isExpression(parts.items[0].kind) &&
+                 same_string(clang_take_string(&builder->scratch,
+                                               clang.getTypeSpelling(clang.getCursorType(parts.items[0]))),
+                             "void *");
+    array_free(&parts);
+    return takes;
+}
+
 static struct node *build_plain(struct builder *builder, CXCursor cursor)
 {
     struct node *node = builder_node(builder, NODE_OTHER, cursor);
@@ -107,11 +130,43 @@ static struct node *build_plain(struct builder *builder, CXCursor cursor)
     if (cursor.kind == CXCursor_ArraySubscriptExpr)
         node->kind = NODE_DEREFERENCE;
     else if (cursor.kind == CXCursor_CXXNewExpr)
-        node->kind = NODE_NEW;
+        node->kind = takes_address(builder, cursor) ? NODE_OPAQUE : NODE_NEW;
     else if (cursor.kind == CXCursor_CXXThrowExpr)
         node->kind = NODE_THROW;
-    else if (cursor.kind != CXCursor_InitListExpr && node->first_child && !node->first_child->next)
+    else if (node->first_child && !node->first_child->next)
         node->kind = NODE_CONVERT;
+    return node;
+}
+
+// Its children are the values that it captures.
+static struct node *build_lambda(struct builder *builder, CXCursor cursor)
+{
+    struct node *node = builder_node(builder, NODE_OTHER, cursor);
+    cursor_array parts = cursor_children(cursor);
+    builder_function(builder, cursor);
+    array_each (part, &parts) {
+        if (clang.isExpression(part->kind) && part->kind != CXCursor_DeclRefExpr)
+            node_append(node, build(builder, *part));
+    }
+    array_free(&parts);
+    return node;
+}
+
+static enum CXVisitorResult find_reference(CXCursor field, CXClientData found)
+{
+    *(bool *)found |= type_is_reference(clang.getCursorType(field));
+    return CXVisit_Continue;
+}
+
+static struct node *build_list(struct builder *builder, CXCursor cursor)
+{
+    struct node *node = builder_node(builder, NODE_OTHER, cursor);
+    bool has_reference = false;
+    clang.Type_visitFields(clang.getCanonicalType(clang.getCursorType(cursor)), find_reference,
+                           &has_reference);
+    build_children(builder, node, cursor);
+    each_child (child, node)
+        child->flags |= has_reference ? NODE_BINDS_REFERENCE : 0;
     return node;
 }
 
@@ -149,8 +204,9 @@ static struct node *build_by_kind(struct builder *builder, CXCursor cursor)
     case CXCursor_CXXDeleteExpr:
         return build_delete(builder, cursor);
     case CXCursor_LambdaExpr:
-        builder_function(builder, cursor);
-        return builder_node(builder, NODE_OTHER, cursor);
+        return build_lambda(builder, cursor);
+    case CXCursor_InitListExpr:
+        return build_list(builder, cursor);
     case CXCursor_UnaryExpr: // sizeof does not evaluate its operand
         return builder_node(builder, NODE_OTHER, cursor);
     default:
@@ -179,9 +235,32 @@ static void evaluate(struct node *node, CXCursor cursor)
         clang.EvalResult_dispose(result);
 }
 
+static bool is_decayed(const struct node *node)
+{
+    const struct symbol *symbol = node->symbol;
+    if (node->kind == NODE_NAME)
+        return (symbol->is_parameter && !symbol->is_reference) ||
+               (symbol->declaration && symbol->declaration->flags & NODE_IS_POINTER);
+    bool passes_value_on = node->kind == NODE_CONVERT || node->kind == NODE_BINARY ||
+                           node->kind == NODE_CHOICE || node->kind == NODE_ASSIGN ||
+                           node->kind == NODE_DECLARE;
+    each_child (child, node) {
+        if (passes_value_on && child->flags & NODE_IS_POINTER)
+            return true;
+    }
+    return false;
+}
+
+void correct_decayed_type(struct node *node)
+{
+    if (node->flags & NODE_IS_ARRAY && is_decayed(node))
+        node->flags ^= NODE_IS_ARRAY | NODE_IS_POINTER;
+}
+
 struct node *build_expression(struct builder *builder, CXCursor cursor)
 {
     struct node *node = build_by_kind(builder, cursor);
+    correct_decayed_type(node);
     evaluate(node, cursor);
     return node;
 }

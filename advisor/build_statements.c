@@ -6,7 +6,9 @@ void build_children(struct builder *builder, struct node *parent, CXCursor curso
     struct node *last = NULL;
     array_each (child, &children) {
         bool is_variable = child->kind == CXCursor_VarDecl;
-        if (!is_variable && !clang.isExpression(child->kind) && !clang.isStatement(child->kind))
+        bool is_binding = child->kind == CXCursor_UnexposedDecl && cursor.kind == CXCursor_DeclStmt;
+        if (!is_variable && !is_binding && !clang.isExpression(child->kind) &&
+            !clang.isStatement(child->kind))
             continue;
         struct node *node = is_variable ? build_declaration(builder, *child) : build(builder, *child);
         node->parent = parent;
@@ -28,6 +30,7 @@ struct node *build_declaration(struct builder *builder, CXCursor variable)
     node->flags = type_flags(&builder->scratch, clang.getCursorType(variable));
     if (!clang.Cursor_isNull(initializer))
         node_append(node, build(builder, initializer));
+    correct_decayed_type(node);
     if (node->symbol->owner && type_hides_destructor(&builder->scratch, clang.getCursorType(variable)))
         node->flags |= NODE_IS_SCOPE_EXIT;
     return node;

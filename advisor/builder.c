@@ -53,10 +53,23 @@ static struct symbol *new_symbol(struct builder *builder, const char *name, stru
     return symbol;
 }
 
+// The length of an array looks the same, and does no harm.
+static CXCursor field_initializer(CXCursor field)
+{
+    cursor_array parts = cursor_is_users(field) ? cursor_children(field) : (cursor_array){0};
+    bool has_one = parts.count > 0 && clang.isExpression(array_last(&parts)->kind);
+    CXCursor initializer = has_one ? *array_last(&parts) : clang.getNullCursor();
+    array_free(&parts);
+    return initializer;
+}
+
+// The fields of a union are one symbol.
 struct symbol *builder_symbol(struct builder *builder, CXCursor declaration)
 {
     struct program *program = builder->program;
-    uint64_t key = key_of(builder, declaration);
+    CXCursor parent = clang.getCursorSemanticParent(declaration);
+    bool is_in_union = declaration.kind == CXCursor_FieldDecl && parent.kind == CXCursor_UnionDecl;
+    uint64_t key = key_of(builder, is_in_union ? parent : declaration);
     uint32_t number = map_get(&builder->symbol_numbers, key);
     if (number != 0) {
         struct symbol *known = program->symbols.items[number - 1];
@@ -76,6 +89,8 @@ struct symbol *builder_symbol(struct builder *builder, CXCursor declaration)
     symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External &&
                           cursor_is_users(declaration);
     map_put(&builder->symbol_numbers, key, symbol->number + 1);
+    if (is_field && !clang.Cursor_isNull(field_initializer(declaration)))
+        builder_function(builder, declaration);
     return symbol;
 }
 
@@ -87,6 +102,7 @@ static struct function *new_function(struct builder *builder, CXCursor declarati
     function->number = (uint32_t)program->functions.count;
     function->is_main = declaration.kind == CXCursor_FunctionDecl && same_string(function->name, "main");
     function->is_external = clang.getCursorLinkage(declaration) == CXLinkage_External;
+    function->is_constructor = declaration.kind == CXCursor_Constructor;
     function->is_destructor = declaration.kind == CXCursor_Destructor;
     function->is_lambda =
         declaration.kind == CXCursor_LambdaExpr || same_string(function->name, "operator()");
@@ -101,7 +117,8 @@ static struct function *new_function(struct builder *builder, CXCursor declarati
 
 struct function *builder_function(struct builder *builder, CXCursor declaration)
 {
-    bool is_own_definition = declaration.kind == CXCursor_LambdaExpr || declaration.kind == CXCursor_VarDecl;
+    bool is_own_definition = declaration.kind == CXCursor_LambdaExpr ||
+                             declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_FieldDecl;
     uint64_t key = hash_pair(key_of(builder, declaration), 0);
     uint32_t number = map_get(&builder->function_numbers, key);
     struct function *function =
@@ -129,15 +146,59 @@ static struct node *build_initializer(struct builder *builder, CXCursor member, 
     return assignment;
 }
 
+struct construction {
+    struct builder *builder;
+    struct node *parent;
+};
+
+static enum CXVisitorResult call_field_initializer(CXCursor field, CXClientData context)
+{
+    struct construction *construction = context;
+    if (clang.Cursor_isNull(field_initializer(field)))
+        return CXVisit_Continue;
+    struct node *call = builder_node(construction->builder, NODE_CALL, clang.getNullCursor());
+    call->callee = builder_function(construction->builder, field);
+    call->name = call->callee->name;
+    call->flags = NODE_IS_PLAIN_NUMBER;
+    node_append(construction->parent, call);
+    return CXVisit_Continue;
+}
+
+void build_field_initializers(struct builder *builder, struct node *parent, CXCursor constructor)
+{
+    clang.Type_visitFields(clang.getCursorType(clang.getCursorSemanticParent(constructor)),
+                           call_field_initializer, &(struct construction){builder, parent});
+}
+
+static struct node *build_default(struct builder *builder, CXCursor declaration, CXCursor value)
+{
+    struct node *node = builder_node(builder, NODE_DECLARE, declaration);
+    node->symbol = builder_symbol(builder, declaration);
+    node_append(node, build(builder, value));
+    return node;
+}
+
+// A call does not show its default arguments, so the function is taken to work them out itself.
+static void build_parameter(struct builder *builder, struct node *body, CXCursor declaration)
+{
+    struct symbol *parameter = builder_symbol(builder, declaration);
+    CXCursor value = clang.Cursor_getVarDeclInitializer(declaration);
+    struct node *node = clang.Cursor_isNull(value) ? NULL : build_default(builder, declaration, value);
+    array_push(&builder->function->parameters, parameter);
+    if (node && !(node_without_conversions(node->first_child)->flags & NODE_IS_CONSTANT))
+        node_append(body, node);
+}
+
 static void build_parts(struct builder *builder, struct node *body, CXCursor definition)
 {
     struct function *function = builder->function;
     cursor_array parts = cursor_children(definition);
+    if (function->is_constructor)
+        build_field_initializers(builder, body, definition);
     for (size_t i = 0; i < parts.count; i++) {
         CXCursor part = parts.items[i];
         if (part.kind == CXCursor_ParmDecl) {
-            struct symbol *parameter = builder_symbol(builder, part);
-            array_push(&function->parameters, parameter);
+            build_parameter(builder, body, part);
         } else if (part.kind == CXCursor_MemberRef && i + 1 < parts.count &&
                    clang.isExpression(parts.items[i + 1].kind)) {
             node_append(body, build_initializer(builder, part, parts.items[++i]));
@@ -149,7 +210,7 @@ static void build_parts(struct builder *builder, struct node *body, CXCursor def
     array_free(&parts);
 }
 
-// A global variable's initializer is built as a function of its own.
+// The initializer of a global variable or of a field is built as a function of its own.
 static void build_function(struct builder *builder, struct pending_function pending)
 {
     struct function *function = pending.function;
@@ -165,6 +226,10 @@ static void build_function(struct builder *builder, struct pending_function pend
     if (pending.definition.kind == CXCursor_VarDecl) {
         function->is_live = true;
         node_append(function->body, build_declaration(builder, pending.definition));
+    } else if (pending.definition.kind == CXCursor_FieldDecl) {
+        function->is_live = true;
+        node_append(function->body,
+                    build_default(builder, pending.definition, field_initializer(pending.definition)));
     } else {
         build_parts(builder, function->body, pending.definition);
     }

@@ -31,6 +31,9 @@ struct function *builder_function(struct builder *builder, CXCursor declaration)
 struct symbol *builder_symbol(struct builder *builder, CXCursor declaration);
 struct node *builder_node(struct builder *builder, enum node_kind kind, CXCursor cursor);
 void builder_build_pending(struct builder *builder);
+
+// Appends a call for each field of the constructor's class that has an initializer of its own.
+void build_field_initializers(struct builder *builder, struct node *parent, CXCursor constructor);
 void node_append(struct node *parent, struct node *child);
 
 // build_statements.c
@@ -41,6 +44,9 @@ void build_children(struct builder *builder, struct node *parent, CXCursor curso
 // build_expressions.c
 struct node *build_expression(struct builder *builder, CXCursor cursor);
 struct node *build_this(struct builder *builder, CXCursor cursor);
+
+// libclang gives a parameter such as `float values[]`, and every value made from it, the type of an array.
+void correct_decayed_type(struct node *node);
 
 // build_calls.c
 struct node *build_call(struct builder *builder, CXCursor cursor);

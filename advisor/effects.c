@@ -1,5 +1,7 @@
 #include "advisor/effects.h"
 
+#include "support/path.h"
+
 enum {
     MANY_CALLS = 2
 };
@@ -96,11 +98,24 @@ static unsigned flags_of_class(enum call_class class)
     return flags[class];
 }
 
+static unsigned flags_of_name(const struct node *call)
+{
+    if (matches_any(call->name,
+                    "cudaSetDevice cudaDeviceReset cudaThreadExit cuCtx*Current* cuCtxCreate* cuCtxDestroy*"))
+        return EFFECT_DEVICE_CHANGE;
+    bool has_state =
+        node_calls(call, CALL_PLAIN) && !(call->flags & NODE_IS_METHOD_CALL) &&
+        matches_any(call->name, "*rand *rand48 *random getc getchar *getline getopt* fget* *scanf *read "
+                                "*seek ftell strtok");
+    return has_state ? EFFECT_LIBRARY_STATE : 0;
+}
+
 static void add_library_call(struct effect_analysis *analysis, const struct node *call,
                              struct effects *effects)
 {
     const struct library_call *row = call->library;
-    unsigned flags = flags_of_class(row->class) | (call->flags & NODE_IS_LAUNCH ? EFFECT_UNKNOWN : 0);
+    unsigned flags = flags_of_class(row->class) | flags_of_name(call) |
+                     (call->flags & NODE_IS_LAUNCH ? EFFECT_UNKNOWN : 0);
     add_flags(effects, flags, call);
     count_calls(effects,
                 (flags & (EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_ALLOCATE | EFFECT_FREE)) != 0);
@@ -141,6 +156,8 @@ void effects_add_own(struct effect_analysis *analysis, const struct node *node, 
                     (node->kind == NODE_CALL && node->flags & NODE_RETURNS_REFERENCE);
     if (is_place && !is_only_named(node))
         points_to_places(analysis->points_to, node, &effects->sets[HOST_READS]);
+    if (node->kind == NODE_NAME && node->symbol->is_reference) // it is bound anew each time it is declared
+        id_set_add(&effects->sets[HOST_READS], points_to_object_of(node->symbol));
     if (node->kind == NODE_ASSIGN)
         points_to_places(analysis->points_to, node->first_child, &effects->sets[HOST_WRITES]);
     else if (node->kind == NODE_DECLARE)

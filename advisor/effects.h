@@ -16,6 +16,8 @@ enum effect_flag {
     EFFECT_ALLOCATE = 1 << 9,
     EFFECT_FREE = 1 << 10,
     EFFECT_DEVICE_OUTPUT = 1 << 11,
+    EFFECT_LIBRARY_STATE = 1 << 12, // changes what the next such call gives: random numbers, input
+    EFFECT_DEVICE_CHANGE = 1 << 13,
 };
 
 enum access_set {

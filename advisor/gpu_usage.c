@@ -1,5 +1,29 @@
 #include "advisor/gpu_usage.h"
 
+#include "support/path.h"
+
+// Values of cudaMemcpyKind.
+enum {
+    HOST_TO_DEVICE = 1,
+    DEVICE_TO_HOST = 2
+};
+
+static bool has_direction(const struct node *copy, int64_t wanted)
+{
+    const struct node *direction = node_child(copy, copy->library->direction - 1);
+    return direction && direction->flags & NODE_IS_CONSTANT && direction->value == wanted;
+}
+
+bool copy_is_download(const struct node *copy)
+{
+    return copy->library->is_download || has_direction(copy, DEVICE_TO_HOST);
+}
+
+static bool copy_is_upload(const struct node *copy)
+{
+    return has_direction(copy, HOST_TO_DEVICE) || matches_any(copy->name, "*ToSymbol *HtoD*");
+}
+
 bool call_gives_gpu_work(const struct node *call)
 {
     return call->flags & NODE_IS_LAUNCH || node_calls(call, CALL_COPY) || node_calls(call, CALL_MEMSET) ||
@@ -51,7 +75,7 @@ static void note_stream(struct gpu_usage *usage, struct effect_analysis *effects
     usage->has_side_streams |= (stream->flags & NODE_IS_CONSTANT) != 0; // cudaStreamPerThread
 }
 
-// A blocking copy has finished with the host's end when it returns.
+// A blocking copy has finished with the host's end when it returns. The device's end may be managed memory.
 static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call,
                         bool is_opaque)
 {
@@ -63,6 +87,10 @@ static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects
     } else if (call->flags & NODE_IS_LAUNCH || call->library->is_async) {
         id_set_add_all(&usage->reads, &own.sets[DEVICE_READS]);
         id_set_add_all(&usage->writes, &own.sets[DEVICE_WRITES]);
+    } else if (!copy_is_download(call)) {
+        id_set_add_all(&usage->writes, &own.sets[DEVICE_WRITES]);
+        if (!copy_is_upload(call))
+            id_set_add_all(&usage->reads, &own.sets[DEVICE_READS]);
     }
     if (call->flags & NODE_IS_LAUNCH && own.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
         id_set_add(&usage->writes, OBJECT_UNKNOWN);

@@ -22,4 +22,5 @@ void gpu_usage_free(struct gpu_usage *usage);
 // The variable that a call's stream argument is, if that holds one stream throughout; otherwise NULL.
 const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, const struct node *call);
 
+bool copy_is_download(const struct node *copy);
 bool call_gives_gpu_work(const struct node *call);

@@ -32,8 +32,8 @@ static bool is_root(const struct program *program, const struct function *functi
 {
     if (!function->body || is_spare_lambda(program, function))
         return false;
-    bool is_called_unseen =
-        function->is_destructor || starts_with(function->name, "operator") || function->is_lambda;
+    bool is_called_unseen = function->is_constructor || function->is_destructor ||
+                            starts_with(function->name, "operator") || function->is_lambda;
     return function->is_live || function->is_main || function->has_hidden_callers || is_called_unseen ||
            has_recorded_line(function, recording);
 }

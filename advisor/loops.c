@@ -88,12 +88,49 @@ static bool names_symbol(const struct node *statement, const struct symbol *symb
     return false;
 }
 
+static bool stays_within(const struct node *jump, const struct node *root)
+{
+    for (const struct node *outer = jump;
+         outer != root && (jump->kind == NODE_BREAK || jump->kind == NODE_CONTINUE);) {
+        outer = outer->parent;
+        if (outer->kind == NODE_LOOP || outer->kind == NODE_ONCE ||
+            (outer->kind == NODE_SWITCH && jump->kind == NODE_BREAK))
+            return true;
+    }
+    return false;
+}
+
+static const struct node *find_break_or_continue(const struct node *statement)
+{
+    for (const struct node *node = statement; node; node = node_following(node, statement)) {
+        if ((node->kind == NODE_BREAK || node->kind == NODE_CONTINUE) && !stays_within(node, statement))
+            return node;
+    }
+    return NULL;
+}
+
+static uint32_t find_macro_definition(struct arena *arena, const struct node *loop)
+{
+    for (uint32_t line = node_first_line(loop); line <= node_last_line(loop); line++) {
+        const char *text = source_line_content(arena, loop->function->source, line);
+        if (text[0] == '#' && matches_any(text + strspn(text, "# \t"), "define* undef*"))
+            return line;
+    }
+    return 0;
+}
+
 // The text is searched as well as the tree, which does not show the operand of sizeof. A declaration of
 // nothing is one of a type, which the statement may name.
 const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop,
                         const struct symbol *moved)
 {
     const char *text = node_text(arena, statement);
+    const struct node *jump = find_break_or_continue(statement);
+    uint32_t definition = find_macro_definition(arena, loop);
+    if (jump)
+        return arena_format(arena, "the jump at %s belongs to the loop", node_place(arena, jump));
+    if (definition != 0)
+        return arena_format(arena, "a macro is defined inside the loop, on line %u", definition);
     for (const struct node *node = loop; node && node != statement; node = node_following(node, loop)) {
         const struct node *scope =
             node->parent->kind == NODE_DECLARATIONS ? node->parent->parent : node->parent;
@@ -106,18 +143,6 @@ const char *check_names(struct arena *arena, const struct node *statement, const
                                 node_place(arena, node));
     }
     return NULL;
-}
-
-static bool stays_within(const struct node *jump, const struct node *root)
-{
-    for (const struct node *outer = jump;
-         outer != root && (jump->kind == NODE_BREAK || jump->kind == NODE_CONTINUE);) {
-        outer = outer->parent;
-        if (outer->kind == NODE_LOOP || outer->kind == NODE_ONCE ||
-            (outer->kind == NODE_SWITCH && jump->kind == NODE_BREAK))
-            return true;
-    }
-    return false;
 }
 
 const struct node *find_jump_out(const struct node *root)
@@ -150,6 +175,37 @@ bool runs_in_every_round(const struct node *statement, const struct node *loop)
         }
     }
     return true;
+}
+
+static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call)
+{
+    for (const struct node *node = call->first_child; node; node = node_following(node, call)) {
+        bool follows_pointer =
+            node->kind == NODE_MEMBER && node->first_child->flags & NODE_IS_POINTER &&
+            !same_string(node->first_child->symbol ? node->first_child->symbol->name : "", "this");
+        bool divides = node->kind == NODE_BINARY && !(node->flags & NODE_IS_CONSTANT) &&
+                       !(node->first_child->next->flags & NODE_IS_CONSTANT) &&
+                       strpbrk(node_text(arena, node), "/%");
+        if (node->kind == NODE_DEREFERENCE || follows_pointer || divides ||
+            (node->kind == NODE_CALL && !node_calls(node, CALL_CONTAINER_ACCESSOR)))
+            return false;
+    }
+    return true;
+}
+
+static bool has_only_loops_between(const struct node *statement, const struct node *loop)
+{
+    while (statement != loop &&
+           (statement->parent->kind == NODE_BLOCK || statement->parent->kind == NODE_LOOP))
+        statement = statement->parent;
+    return statement == loop;
+}
+
+bool can_run_outside(struct arena *arena, const struct node *statement, const struct node *call,
+                     const struct node *loop)
+{
+    bool always_runs = loop->flags & NODE_ALWAYS_RUNS && runs_in_every_round(statement, loop);
+    return has_only_loops_between(statement, loop) && (always_runs || is_harmless_to_evaluate(arena, call));
 }
 
 typedef ARRAY(const struct node *) node_list;
@@ -196,6 +252,8 @@ const char *check_unchanged(struct arena *arena, struct effect_analysis *effects
     if (effects_change(effects, &rest, &watched, &name))
         problem = name ? arena_format(arena, "the loop may change `%s`", name)
                        : "the loop may change what the call uses";
+    else if (rest.flags & EFFECT_DEVICE_CHANGE)
+        problem = "the loop may go on to another device, or reset this one";
     else if (rest.flags & EFFECT_HIDDEN ||
              (rest.unknown && !points_to_are_private(effects->points_to, &watched)))
         problem = effects_explain_unknown(arena, rest.unknown);

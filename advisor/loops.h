@@ -12,7 +12,8 @@ struct node *enclosing_loop(const struct node *node);
 const char *check_room_around(struct arena *arena, const struct node *loop, const struct node *inner,
                               bool declares);
 
-// Whether the statement means the same outside the loop: none of its names but `moved` is declared inside.
+// Whether the statement means the same outside the loop: none of its names but `moved` is declared inside,
+// and it has no break or continue.
 const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop,
                         const struct symbol *moved);
 
@@ -27,6 +28,11 @@ const char *check_unchanged(struct arena *arena, struct effect_analysis *effects
 // Whether the statement is reached in every round of the loop: there are only blocks and loops that always
 // run between the two, and no jump comes before it.
 bool runs_in_every_round(const struct node *statement, const struct node *loop);
+
+// Whether the statement's call can be made even if the loop does not run: no condition guards it, and its
+// arguments cannot fault where the original never worked them out.
+bool can_run_outside(struct arena *arena, const struct node *statement, const struct node *call,
+                     const struct node *loop);
 
 // The first jump that can leave a node, failures of CUDA aside, or NULL.
 const struct node *find_jump_out(const struct node *node);

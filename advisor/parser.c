@@ -71,7 +71,8 @@ static void blame(struct builder *builder, const struct source *source, uint32_t
     array_each (pending, &builder->pending) {
         struct function *function = pending->function;
         if (function->body && function->source == source && function->body->start <= offset &&
-            offset < function->body->end && pending->definition.kind != CXCursor_VarDecl) {
+            offset < function->body->end && pending->definition.kind != CXCursor_VarDecl &&
+            pending->definition.kind != CXCursor_FieldDecl) {
             function->parse_error = function->parse_error ? function->parse_error : message;
             is_in_function = true;
         }

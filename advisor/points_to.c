@@ -131,6 +131,29 @@ static void places_of_base(struct points_to *analysis, const struct node *member
         points_to_places(analysis, member->first_child, places);
 }
 
+static void add_owners(const struct points_to *analysis, uint32_t object, id_set *wholes)
+{
+    if (!id_set_add(wholes, object))
+        return;
+    array_each (owner, &analysis->objects[object].owners)
+        add_owners(analysis, *owner, wholes);
+}
+
+// A struct that was filled as a whole keeps its pointers with itself, and not with its fields.
+static void load_from_wholes(struct points_to *analysis, const struct node *member, id_set *targets)
+{
+    id_set wholes = {0};
+    id_set bases = {0};
+    places_of_base(analysis, member, &bases);
+    id_set resolved = resolve(analysis, &bases);
+    array_each (base, &resolved)
+        add_owners(analysis, *base, &wholes);
+    load(analysis, &wholes, targets);
+    array_free(&wholes);
+    array_free(&resolved);
+    array_free(&bases);
+}
+
 void points_to_argument(struct points_to *analysis, const struct node *argument, id_set *objects)
 {
     if (argument->flags & NODE_BINDS_REFERENCE)
@@ -191,6 +214,8 @@ void points_to_places(struct points_to *analysis, const struct node *node, id_se
 {
     if (node->kind == NODE_NAME || node->kind == NODE_MEMBER) {
         places_of_symbol(analysis, node->symbol, places);
+        if (node->kind == NODE_MEMBER && node->symbol->is_reference)
+            load_from_wholes(analysis, node, places);
     } else if (node->kind == NODE_DEREFERENCE) {
         each_child (operand, node)
             points_to_targets(analysis, operand, places);
@@ -219,17 +244,12 @@ static bool is_place(const struct node *node)
            (node->kind == NODE_CALL && node->flags & NODE_RETURNS_REFERENCE);
 }
 
-// A struct that was filled as a whole keeps its pointers with itself, and not with its fields.
 static void targets_of_place(struct points_to *analysis, const struct node *node, id_set *targets)
 {
     id_set places = {0};
     points_to_places(analysis, node, node->flags & NODE_IS_ARRAY ? targets : &places);
-    for (const struct node *member = node; member->kind == NODE_MEMBER && !(node->flags & NODE_IS_ARRAY);) {
-        places_of_base(analysis, member, &places);
-        if (member->first_child->flags & NODE_IS_POINTER)
-            break;
-        member = node_without_conversions(member->first_child);
-    }
+    if (node->kind == NODE_MEMBER && !(node->flags & NODE_IS_ARRAY))
+        load_from_wholes(analysis, node, targets);
     load(analysis, &places, targets);
     array_free(&places);
 }
@@ -247,8 +267,11 @@ void points_to_targets(struct points_to *analysis, const struct node *node, id_s
     } else if (node->kind == NODE_NEW) {
         id_set_add(targets, allocated_by(analysis, node));
     } else {
-        each_child (child, node)
+        each_child (child, node) {
             points_to_targets(analysis, child, targets);
+            if (node->kind == NODE_OTHER && child->flags & NODE_BINDS_REFERENCE)
+                points_to_places(analysis, child, targets);
+        }
     }
 }
 
@@ -294,6 +317,37 @@ static void bind(struct points_to *analysis, const struct node *call, const stru
     array_free(&targets);
 }
 
+static void add_move_destination(struct points_to *analysis, const struct node *move, id_set *objects)
+{
+    const struct node *user = move->parent;
+    while (user->kind == NODE_CONVERT ||
+           (node_calls(user, CALL_PLAIN) && !(user->flags & NODE_IS_METHOD_CALL)))
+        user = user->parent;
+    if (user->kind == NODE_DECLARE)
+        id_set_add(objects, points_to_object_of(user->symbol));
+    else if (user->kind == NODE_ASSIGN)
+        points_to_places(analysis, user->first_child, objects);
+    else if (user->kind == NODE_CALL && user->flags & NODE_IS_METHOD_CALL)
+        points_to_argument(analysis, user->first_child, objects);
+}
+
+// A container stands for its elements, so two that hand them over are taken to be parts of each other.
+static void join_containers(struct points_to *analysis, const struct node *call, const id_set *arguments)
+{
+    if (!matches_any(call->name, "swap move") || !call->first_child ||
+        call->first_child->flags & (NODE_IS_POINTER | NODE_IS_PLAIN_NUMBER))
+        return;
+    id_set containers = {0};
+    id_set_add_all(&containers, arguments);
+    if (same_string(call->name, "move"))
+        add_move_destination(analysis, call, &containers);
+    id_set resolved = resolve(analysis, &containers);
+    array_each (container, &resolved)
+        analysis->changed |= id_set_add_all(&analysis->objects[*container].owners, &resolved);
+    array_free(&resolved);
+    array_free(&containers);
+}
+
 // A library function may store any pointer that it is given in anything that it may write.
 static void apply_library_call(struct points_to *analysis, const struct node *call)
 {
@@ -321,6 +375,8 @@ static void apply_library_call(struct points_to *analysis, const struct node *ca
     }
     if (row->class == CALL_PLAIN && matches_any(call->name, "posix_memalign asprintf getline"))
         id_set_add(&stored, allocated_by(analysis, call));
+    if (row->class == CALL_PLAIN)
+        join_containers(analysis, call, &written);
     if (is_opaque) { // it may keep the addresses
         id_set_add_all(&given, &written);
         array_each (object, &given)
@@ -384,15 +440,17 @@ static void apply_node(struct points_to *analysis, const struct node *node)
     }
 }
 
-// A destructor's `this` is left empty: fields are told apart without it.
+// Where an object is made or destroyed out of sight, `this` is left empty: fields are told apart without it.
 static void start_symbol(struct points_to *analysis, const struct symbol *symbol)
 {
     const struct function *owner = symbol->owner;
     struct object *object = &analysis->objects[points_to_object_of(symbol)];
     object->is_exposed = symbol->is_captured;
     if (symbol->is_parameter && owner) {
-        bool has_unseen_callers = owner->has_hidden_callers ||
-                                  (owner->callers.count == 0 && !owner->is_main && !owner->is_destructor);
+        bool is_new_object = owner->is_constructor && symbol == owner->this_pointer;
+        bool has_unseen_callers =
+            owner->has_hidden_callers ||
+            (owner->callers.count == 0 && !owner->is_main && !owner->is_destructor && !is_new_object);
         id_set_add(&object->contents, placeholder_of(symbol));
         if (has_unseen_callers || (owner->is_lambda && symbol == owner->this_pointer))
             id_set_add(&object[1].contents, OBJECT_UNKNOWN);
@@ -401,22 +459,41 @@ static void start_symbol(struct points_to *analysis, const struct symbol *symbol
     }
 }
 
+// A field that is used as a pointer, and that nothing was seen to set, was set by code out of sight.
+static void fill_empty_field(struct points_to *analysis, const struct node *node)
+{
+    if (node->kind != NODE_MEMBER || !(node->flags & NODE_IS_POINTER))
+        return;
+    id_set targets = {0};
+    points_to_targets(analysis, node, &targets);
+    if (targets.count == 0)
+        store_in(analysis, points_to_object_of(node->symbol), &(id_set){&(uint32_t){OBJECT_UNKNOWN}, 1, 1});
+    array_free(&targets);
+}
+
+// Returns whether that changed anything.
+static bool apply_everywhere(struct points_to *analysis,
+                             void (*apply)(struct points_to *, const struct node *))
+{
+    analysis->changed = false;
+    array_each (function, &analysis->program->functions) {
+        const struct node *body = (*function)->is_live ? (*function)->body : NULL;
+        for (const struct node *node = body; node; node = node_following(node, body))
+            apply(analysis, node);
+    }
+    return analysis->changed;
+}
+
 struct points_to *points_to_solve(const struct program *program)
 {
     struct points_to *analysis = allocate(1, sizeof *analysis);
-    *analysis = (struct points_to){
-        .program = program, .count = 1 + 2 * program->symbols.count + program->node_count, .changed = true};
+    *analysis =
+        (struct points_to){.program = program, .count = 1 + 2 * program->symbols.count + program->node_count};
     analysis->objects = allocate(analysis->count, sizeof *analysis->objects);
     array_each (symbol, &program->symbols)
         start_symbol(analysis, *symbol);
-    while (analysis->changed) {
-        analysis->changed = false;
-        array_each (function, &program->functions) {
-            const struct node *body = (*function)->is_live ? (*function)->body : NULL;
-            for (const struct node *node = body; node; node = node_following(node, body))
-                apply_node(analysis, node);
-        }
-    }
+    for (bool changed = true; changed;)
+        changed = apply_everywhere(analysis, apply_node) || apply_everywhere(analysis, fill_empty_field);
     return analysis;
 }
 
@@ -428,14 +505,6 @@ void points_to_free(struct points_to *analysis)
     }
     free(analysis->objects);
     free(analysis);
-}
-
-static void add_owners(const struct points_to *analysis, uint32_t object, id_set *wholes)
-{
-    if (!id_set_add(wholes, object))
-        return;
-    array_each (owner, &analysis->objects[object].owners)
-        add_owners(analysis, *owner, wholes);
 }
 
 // Two fields of one struct do not overlap, but each overlaps the struct.

@@ -37,10 +37,13 @@ static bool is_declared_within(const struct points_to *points_to, uint32_t objec
 // A macro that expands to several statements is several nodes with one text.
 static bool is_all_of_its_text(const struct node *statement)
 {
-    each_child (sibling, statement->parent) {
-        if (sibling != statement && sibling->start < statement->end && statement->start < sibling->end &&
-            sibling->kind != NODE_OTHER)
-            return false;
+    for (const struct node *outer = statement; outer->parent; outer = outer->parent) {
+        each_child (sibling, outer->parent) {
+            bool is_empty = sibling->kind == NODE_OTHER && !sibling->first_child;
+            if (sibling != outer && sibling->start < statement->end && statement->start < sibling->end &&
+                !is_empty)
+                return false;
+        }
     }
     return statement->kind != NODE_DECLARATIONS;
 }

@@ -108,6 +108,7 @@ struct function {
     bool is_c;
     bool is_main;
     bool is_external;
+    bool is_constructor;
     bool is_destructor;
     bool is_lambda;
     bool has_hidden_callers; // its address is taken, it is virtual, or a library calls it

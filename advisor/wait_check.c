@@ -11,10 +11,6 @@ enum way_out {
 
 #define LOST_ERROR "no later call would report an error"
 
-enum {
-    DEVICE_TO_HOST = 2
-}; // cudaMemcpyDeviceToHost
-
 struct walk {
     struct arena *arena;
     struct effect_analysis *effects;
@@ -43,7 +39,8 @@ bool call_is_checked(const struct node *call)
     while (user->kind == NODE_CONVERT)
         user = user->parent;
     bool is_statement = user->kind == NODE_BLOCK || user->kind == NODE_LABEL ||
-                        (user->body && node_contains(user->body, call));
+                        (user->body && node_contains(user->body, call)) ||
+                        (user->kind == NODE_IF && node_contains(user->body->next, call));
     return !is_statement;
 }
 
@@ -67,12 +64,8 @@ static bool covers_pending_work(struct walk *walk, const struct node *call)
     const struct library_call *row = call->library;
     if (!row || (walk->question->is_checked && !call_is_checked(call)))
         return false;
-    if (row->class == CALL_COPY) {
-        const struct node *direction = node_child(call, row->direction - 1);
-        bool is_download = row->is_download || (direction && direction->flags & NODE_IS_CONSTANT &&
-                                                direction->value == DEVICE_TO_HOST);
-        return is_download && !row->is_async;
-    }
+    if (row->class == CALL_COPY)
+        return copy_is_download(call) && !row->is_async;
     if (row->class != CALL_STREAM_WAIT)
         return row->class == CALL_DEVICE_WAIT;
     const struct symbol *stream = gpu_usage_stream_variable(walk->effects, call);
@@ -108,12 +101,16 @@ static unsigned check_host_effects(struct walk *walk, const struct node *node, c
 
 static unsigned walk_node(struct walk *walk, const struct node *node, bool may_cover);
 
+// In another call of its function, the variable may hold another stream.
 static unsigned walk_function(struct walk *walk, const struct function *function)
 {
     unsigned char *ways = &walk->function_ways[function->number];
     if (!(*ways & VISITED)) {
         *ways = VISITED | FALLS; // for a call of itself
+        const struct symbol *waited_stream = walk->waited_stream;
+        walk->waited_stream = NULL;
         *ways = VISITED | (walk_node(walk, function->body, true) ? FALLS : 0);
+        walk->waited_stream = waited_stream;
     }
     return *ways & FALLS;
 }
@@ -268,6 +265,7 @@ static void walk_on_from(struct walk *walk, const struct node *node)
     if (ways == 0 || walk->objection || walk->returned_from[function->number])
         return;
     walk->returned_from[function->number] = true;
+    walk->waited_stream = NULL;
     if (function->is_main)
         object(walk, LOST_ERROR " before the program ends");
     else if (function->has_hidden_callers || function->callers.count == 0)

@@ -118,29 +118,16 @@ static const char *check_declaration(const struct rewrite_context *context, stru
     return check_names(context->arena, statement, loop, symbol);
 }
 
-// Before a loop that may not run, the size is worked out where the original may never have done so.
-static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call)
+// Above the allocation, the pointer holds what it did before the loop.
+static const char *check_earlier_use(struct arena *arena, const struct pair *pair, const struct node *loop)
 {
-    for (const struct node *node = call->first_child; node; node = node_following(node, call)) {
-        bool follows_pointer =
-            node->kind == NODE_MEMBER && node->first_child->flags & NODE_IS_POINTER &&
-            !same_string(node->first_child->symbol ? node->first_child->symbol->name : "", "this");
-        bool divides = node->kind == NODE_BINARY && !(node->flags & NODE_IS_CONSTANT) &&
-                       !(node->first_child->next->flags & NODE_IS_CONSTANT) &&
-                       strpbrk(node_text(arena, node), "/%");
-        if (node->kind == NODE_DEREFERENCE || follows_pointer || divides ||
-            (node->kind == NODE_CALL && !node_calls(node, CALL_CONTAINER_ACCESSOR)))
-            return false;
+    for (const struct node *node = loop; node != pair->site->statement; node = node_following(node, loop)) {
+        if (node->kind == pair->pointer->kind && same_place(node, pair->pointer) &&
+            !node_is_on_error_path(node))
+            return arena_format(arena, "`%s` is used outside the life of the buffer, at %s",
+                                node->symbol->name, node_place(arena, node));
     }
-    return true;
-}
-
-static bool has_only_loops_between(const struct node *statement, const struct node *loop)
-{
-    while (statement != loop &&
-           (statement->parent->kind == NODE_BLOCK || statement->parent->kind == NODE_LOOP))
-        statement = statement->parent;
-    return statement == loop;
+    return NULL;
 }
 
 static const char *check_shape(const struct rewrite_context *context, struct pair *pair,
@@ -148,9 +135,7 @@ static const char *check_shape(const struct rewrite_context *context, struct pai
 {
     struct arena *arena = context->arena;
     const struct node *statement = pair->site->statement;
-    bool always_runs = loop->flags & NODE_ALWAYS_RUNS && runs_in_every_round(statement, loop);
-    if (!has_only_loops_between(statement, loop) ||
-        !(always_runs || is_harmless_to_evaluate(arena, pair->site->cuda_call)))
+    if (!can_run_outside(arena, statement, pair->site->cuda_call, loop))
         return arena_format(arena, "the allocation is not made in every round of the loop at %s",
                             node_place(arena, loop));
     const char *problem = check_declaration(context, pair, loop);
@@ -158,6 +143,7 @@ static const char *check_shape(const struct rewrite_context *context, struct pai
     problem = problem ? problem : check_room_around(arena, loop, pair->free_statement, false);
     problem = problem ? problem : check_names(arena, statement, loop, pair->pointer->symbol);
     problem = problem ? problem : check_names(arena, pair->free_statement, loop, pair->pointer->symbol);
+    problem = problem ? problem : check_earlier_use(arena, pair, loop);
     return problem ? problem : check_single_exit(arena, loop);
 }
 

@@ -48,9 +48,11 @@ static bool can_go_first(const struct rewrite_context *context, const struct sit
     const char *name;
     struct effects copy = {0};
     effects_add(context->effects, site->statement, NULL, &copy);
-    bool is_apart = (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_EXIT | EFFECT_OUTPUT)) == 0 &&
-                    !effects_change(context->effects, &earlier, used, &name) &&
-                    !effects_change(context->effects, &copy, &earlier.sets[HOST_READS], &name);
+    bool is_apart =
+        (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_EXIT | EFFECT_OUTPUT | EFFECT_LIBRARY_STATE)) ==
+            0 &&
+        !effects_change(context->effects, &earlier, used, &name) &&
+        !effects_change(context->effects, &copy, &earlier.sets[HOST_READS], &name);
     effects_free(&copy);
     effects_free(&earlier);
     return is_apart;

@@ -1,11 +1,22 @@
 // Moves a wait from inside a loop to just after it.
 #include "advisor/rewrites/rewrites.h"
 
+static bool uses_outer_variable(const struct node *statement)
+{
+    for (const struct node *node = statement; node; node = node_following(node, statement)) {
+        if (node->kind == NODE_NAME && !node->symbol->is_constant && !node_is_on_error_path(node) &&
+            !node_contains(statement, node->symbol->declaration))
+            return true;
+    }
+    return false;
+}
+
 // After the loop, the wait has to be for the stream that each of the waits inside was for.
 static const char *check_same_wait(const struct rewrite_context *context, const struct site *site,
                                    const struct node *loop)
 {
-    if (site->cuda_call && node_calls(site->cuda_call, CALL_DEVICE_WAIT))
+    if (site->cuda_call && node_calls(site->cuda_call, CALL_DEVICE_WAIT) &&
+        !uses_outer_variable(site->statement))
         return NULL;
     struct effects own = {0};
     effects_add(context->effects, site->statement, NULL, &own);
@@ -85,6 +96,11 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     bool is_for_event = !site->cuda_call || node_calls(site->cuda_call, CALL_EVENT_WAIT);
     if (!proposal.doubt && is_for_event && context->usage->has_side_streams)
         proposal.doubt = "the last wait may cover less than the earlier ones did";
+    if (!proposal.doubt && uses_outer_variable(site->statement) &&
+        !can_run_outside(arena, site->statement, site->call, loop)) {
+        proposal.doubt = "the wait would also be made in runs that did not reach it";
+        proposal.assumption = "what the wait names is valid whenever the loop ends";
+    }
     edit_remove(arena, &proposal.edits, site->statement);
     edit_insert_after(arena, &proposal.edits, loop, lines_after_loop(context, site, loop));
     array_push(&proposal.removed, site->statement);
