@@ -53,6 +53,8 @@ uint64_t touch_end(const struct recording *recording, const struct touch *touch)
     const struct allocation *allocation = &recording->allocations.items[touch->allocation];
     if (touch->flags & TOUCH_WHOLE && touch->allocation != 0)
         return allocation->address + allocation->bytes;
+    if (touch->flags & TOUCH_WHOLE && touch->flags & TOUCH_PAGEABLE) // nothing tells where such a buffer ends
+        return UINT64_MAX;
     return touch_address(recording, touch) + touch->bytes;
 }
 

@@ -98,7 +98,7 @@ struct check {
     const frontier *ordered;
     struct need need;
     uint32_t since;      // work before this event cannot have reached the memory
-    bool hides_accesses; // the host's later ones, so work that it comes too early for is left blind
+    bool hides_accesses; // the later ones of every thread, whose waits for the work are left blind
 };
 
 // These return whether all the conflicting work is done by now.
@@ -106,10 +106,9 @@ static bool check_list(struct conflicts *conflicts, const pending_accesses *list
 {
     bool is_all_done = true;
     array_each (entry, list) {
-        if (entry->work.last < check->since || !accesses_conflict(entry->access, check->access) ||
-            wait_ledger_require(conflicts->ledger, entry->work, check->ordered, check->need))
+        if (entry->work.last < check->since || !accesses_conflict(entry->access, check->access))
             continue;
-        is_all_done = false;
+        is_all_done &= wait_ledger_require(conflicts->ledger, entry->work, check->ordered, check->need);
         struct need blind = {check->need.witness, check->need.allocation, REASON_EARLY_ACCESS};
         if (check->hides_accesses)
             wait_ledger_require_blindly(conflicts->ledger, entry->work, blind);

@@ -7,7 +7,9 @@ struct survey {
     const struct recording *recording;
     struct lifetime *lifetimes;
     uint32_t *launch_counts; // of launches that had the allocation as an argument
-    uint32_t *first_launches;
+    uint32_t *last_launches;
+    uint32_t last_launch;
+    bool has_unscanned_memory;
     uint32_t last_wildcard; // the last call that may reach anything, counted from 1
 };
 
@@ -25,8 +27,10 @@ static void note_touch(struct survey *survey, uint32_t index, const struct touch
         publish(lifetime, index);
         return;
     }
-    if (event->operation == OP_LAUNCH && survey->launch_counts[touch->allocation]++ == 0)
-        survey->first_launches[touch->allocation] = index;
+    if (event->operation == OP_LAUNCH) {
+        survey->launch_counts[touch->allocation]++;
+        survey->last_launches[touch->allocation] = index;
+    }
     lifetime->last_use = index;
     lifetime->stream =
         lifetime->stream == 0 || lifetime->stream == event->stream ? event->stream : SEVERAL_STREAMS;
@@ -40,6 +44,8 @@ static void note_event(struct survey *survey, uint32_t index)
         return;
     if (event->flags & EVENT_REACHES_ALL)
         survey->last_wildcard = index + 1;
+    if (event->operation == OP_LAUNCH)
+        survey->last_launch = index;
     for (size_t i = 0; i < event->touch_count; i++)
         note_touch(survey, index, event_touch(recording, event, i));
     if (!operation_names_allocation(event->operation) || event->object == 0)
@@ -53,12 +59,15 @@ static void note_event(struct survey *survey, uint32_t index)
     }
     lifetime->allocated = index;
     bool has_other_names = kind == MEMORY_SYMBOL || kind == MEMORY_ARRAY || kind == MEMORY_MAPPED;
-    if (has_other_names || event_process_flags(recording, event) & PROCESS_PUBLISHES_ALL)
+    bool may_be_named_unseen =
+        survey->has_unscanned_memory ||
+        event_process_flags(recording, event) & (PROCESS_PUBLISHES_ALL | PROCESS_MANAGED_VARIABLES);
+    if (has_other_names || may_be_named_unseen)
         publish(lifetime, index);
 }
 
 // A kernel can store an address that it was given, and nothing on the host shows that. It is taken to have
-// done so if no other launch is given that address, and its own call path is not run again for other buffers.
+// done so if no later launch is given that address, and its own call path is not run again for other buffers.
 static void publish_what_was_handed_over(struct survey *survey)
 {
     const struct recording *recording = survey->recording;
@@ -67,12 +76,26 @@ static void publish_what_was_handed_over(struct survey *survey)
         launches_by_stack[event->stack] += event->operation == OP_LAUNCH;
     const uint32_t most_set_up_launches = 4;
     for (size_t i = 1; i < recording->allocations.count; i++) {
-        uint32_t launch = survey->first_launches[i];
-        if (survey->launch_counts[i] == 1 &&
-            launches_by_stack[recording->events.items[launch].stack] <= most_set_up_launches)
+        uint32_t launch = survey->last_launches[i];
+        if (survey->launch_counts[i] == 0)
+            continue;
+        const struct event *event = &recording->events.items[launch];
+        bool may_pass_it_on =
+            survey->launch_counts[i] == 1 || (event->touch_count > 1 && launch < survey->last_launch);
+        if (may_pass_it_on && launches_by_stack[event->stack] <= most_set_up_launches)
             publish(&survey->lifetimes[i], launch);
     }
     free(launches_by_stack);
+}
+
+// The collector cannot read managed memory that it cannot guard, and any address may be in there.
+static bool has_unscanned_memory(const struct recording *recording)
+{
+    array_each (allocation, &recording->allocations) {
+        if (allocation->kind == MEMORY_MANAGED && allocation->flags & ALLOCATION_UNWATCHED)
+            return true;
+    }
+    return false;
 }
 
 struct lifetime *lifetimes_find(const struct recording *recording)
@@ -82,7 +105,8 @@ struct lifetime *lifetimes_find(const struct recording *recording)
         .recording = recording,
         .lifetimes = allocate(count, sizeof *survey.lifetimes),
         .launch_counts = allocate(count, sizeof *survey.launch_counts),
-        .first_launches = allocate(count, sizeof *survey.first_launches),
+        .last_launches = allocate(count, sizeof *survey.last_launches),
+        .has_unscanned_memory = has_unscanned_memory(recording),
     };
     for (size_t i = 0; i < count; i++)
         survey.lifetimes[i] = (struct lifetime){NO_EVENT, NO_EVENT, NO_EVENT, NO_EVENT, 0, false};
@@ -97,6 +121,6 @@ struct lifetime *lifetimes_find(const struct recording *recording)
     }
     survey.lifetimes[0].published = 0; // device memory whose allocation was not seen
     free(survey.launch_counts);
-    free(survey.first_launches);
+    free(survey.last_launches);
     return survey.lifetimes;
 }

@@ -11,6 +11,7 @@ enum {
 struct cuda_event_state {
     uint32_t last_record; // counted from 1
     bool is_local;        // made in this process, and not shared
+    bool is_in_graph;     // so any launch of a graph may record it
 };
 
 struct ordering {
@@ -105,6 +106,9 @@ static void follow_cuda_event(struct ordering *ordering, uint32_t index, const f
     } else if (!state->is_local) {
         wait_ledger_require_blindly(ordering->ledger, (struct work_span){event->stream, index, index},
                                     other_process);
+    } else if (state->is_in_graph) {
+        wait_ledger_require_blindly(ordering->ledger, (struct work_span){event->stream, index, index},
+                                    (struct need){index, 0, REASON_GRAPH_EVENT});
     }
 }
 
@@ -177,6 +181,8 @@ static void add_explicit_wait(struct ordering *ordering, uint32_t index)
                         WAIT_DOCUMENTED);
         if (!ordering->cuda_events[event->object].is_local)
             wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_OTHER_PROCESS});
+        if (ordering->cuda_events[event->object].is_in_graph)
+            wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_GRAPH_EVENT});
     }
     if (event->flags & EVENT_FAILED)
         wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_ERROR});
@@ -277,6 +283,8 @@ static void add_event(struct ordering *ordering, uint32_t index)
         add_draining_call(ordering, index);
     else if (event_took_effect(event))
         add_other_event(ordering, index);
+    else if (event->operation == OP_EVENT_RECORD && event->flags & EVENT_CAPTURED)
+        ordering->cuda_events[event->object].is_in_graph = true;
     if (event->flags & EVENT_PRINTED)
         wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_DEVICE_OUTPUT});
     if (!event_has_evidence(ordering->recording, event))

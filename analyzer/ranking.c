@@ -53,11 +53,13 @@ static void group_by_line(struct ranking *ranking)
     for (uint32_t i = 0; i < analysis->findings.count; i++) {
         struct finding *finding = finding_at(ranking, i);
         uint64_t key = group_key(analysis->recording, finding);
-        if (map_get(&numbers, key) == 0) {
+        uint32_t number = map_get(&numbers, key);
+        if (number == 0 || ranking->candidates.count == 0) {
             array_push(&ranking->candidates, (struct candidate){0});
-            map_put(&numbers, key, (uint32_t)ranking->candidates.count);
+            number = (uint32_t)ranking->candidates.count;
+            map_put(&numbers, key, number);
         }
-        struct candidate *candidate = &ranking->candidates.items[map_get(&numbers, key) - 1];
+        struct candidate *candidate = &ranking->candidates.items[number - 1];
         array_push(&candidate->members, i);
         candidate->weight_ns += weight_ns(analysis, finding);
     }
@@ -236,7 +238,8 @@ static void keep_groups(struct ranking *ranking)
             finding->changes = (change_list){0};
             group.count++;
         }
-        qsort(kept.items + group.first, group.count, sizeof *kept.items, compare_findings);
+        if (group.count > 1)
+            qsort(kept.items + group.first, group.count, sizeof *kept.items, compare_findings);
         array_push(&analysis->groups, group);
     }
     array_each (finding, &analysis->findings)

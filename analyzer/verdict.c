@@ -39,6 +39,8 @@ static const struct {
          "the host touches {what} at {where}, before the wait, which hides its later accesses"},
     [REASON_HOST_FUNCTION] = {VERDICT_UNKNOWN, "host_function",
                               "the host function or graph at {where} may touch any memory"},
+    [REASON_GRAPH_EVENT] = {VERDICT_UNKNOWN, "graph_event",
+                            "a graph may record the event that is waited for at {where}"},
     [REASON_DEVICE_VARIABLES] = {VERDICT_UNKNOWN, "device_variables",
                                  "the kernel at {where}, in another stream, may share a __device__ variable"},
     [REASON_UNKNOWN_CALL] = {VERDICT_UNKNOWN, "unknown_call", "the call at {where} may touch anything"},

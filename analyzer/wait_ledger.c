@@ -1,5 +1,9 @@
 #include "analyzer/wait_ledger.h"
 
+#include "analyzer/calls.h"
+
+#define SEVERAL_THREADS UINT32_MAX
+
 struct cover {
     uint32_t point;
     uint32_t wait;
@@ -29,6 +33,7 @@ struct blind_need {
 struct stream_accounts {
     ARRAY(struct account) accounts;
     ARRAY(struct blind_need) blind_needs;
+    uint32_t issuer; // the one thread that puts work into the stream, counted from 1, or SEVERAL_THREADS
 };
 
 struct wait_ledger {
@@ -47,6 +52,11 @@ struct wait_ledger *wait_ledger_create(const struct recording *recording, struct
     ledger->verdicts = verdicts;
     ledger->streams = allocate(recording->streams.count, sizeof *ledger->streams);
     ledger->changes_required = allocate(recording->threads.count, sizeof *ledger->changes_required);
+    array_each (event, &recording->events) {
+        uint32_t *issuer = &ledger->streams[event->stream].issuer;
+        if (event_is_stream_operation(event))
+            *issuer = *issuer == 0 || *issuer == event->thread + 1U ? event->thread + 1U : SEVERAL_THREADS;
+    }
     return ledger;
 }
 
@@ -197,35 +207,49 @@ static bool keep_cover(struct wait_ledger *ledger, uint32_t stream, struct cover
     return cover.point != 0;
 }
 
-static bool keep_own_wait(struct wait_ledger *ledger, uint32_t stream, struct account *own, uint32_t point,
-                          struct need need)
+static bool rely_on_kept_wait(struct wait_ledger *ledger, uint32_t stream, struct account *own,
+                              uint32_t point, struct need need)
 {
     if (own->permanent_point >= point)
         return true;
     remember_if_kept(ledger, own, own->documented.furthest);
-    if (own->kept.point >= point)
-        return keep_cover(ledger, stream, own->kept, need);
+    return own->kept.point >= point && keep_cover(ledger, stream, own->kept, need);
+}
+
+// With no documented wait, the first or the latest of the others may be the one that really waits.
+static bool keep_latest_wait(struct wait_ledger *ledger, uint32_t stream, struct account *own, uint32_t point,
+                             struct need need)
+{
     if (keep_cover(ledger, stream, latest_reaching(&own->documented, point), need))
         return true;
-    keep_cover(ledger, stream, first_reaching(&own->incidental, point),
-               need); // either may be the one that really waits
+    keep_cover(ledger, stream, first_reaching(&own->incidental, point), need);
     keep_cover(ledger, stream, latest_reaching(&own->incidental, point), need);
     return false;
 }
 
 // Threads hand over to each other unseen, perhaps right after the first wait that covers the work.
-static void keep_waits_up_to(struct wait_ledger *ledger, uint32_t stream, uint32_t point, struct need need)
+static void keep_other_threads_waits(struct wait_ledger *ledger, uint32_t stream, uint32_t point,
+                                     struct need need)
 {
-    uint32_t thread = ledger->recording->events.items[need.witness].thread;
-    struct account *own = find_account(ledger, stream, thread);
-    if (own && keep_own_wait(ledger, stream, own, point, need))
-        return;
     array_each (account, &ledger->streams[stream].accounts) {
-        if (account == own)
+        if (account->thread == ledger->recording->events.items[need.witness].thread)
             continue;
         keep_cover(ledger, stream, first_reaching(&account->documented, point), need);
         keep_cover(ledger, stream, first_reaching(&account->incidental, point), need);
     }
+}
+
+// An earlier wait of this thread's may have covered another thread's work by luck alone.
+static void keep_waits_up_to(struct wait_ledger *ledger, uint32_t stream, uint32_t point, struct need need)
+{
+    uint32_t thread = ledger->recording->events.items[need.witness].thread;
+    struct account *own = find_account(ledger, stream, thread);
+    bool is_own_work = ledger->streams[stream].issuer == thread + 1 || ledger->streams[stream].issuer == 0;
+    if (own && is_own_work && rely_on_kept_wait(ledger, stream, own, point, need))
+        return;
+    bool has_own_wait = own && keep_latest_wait(ledger, stream, own, point, need);
+    if (!has_own_wait || !is_own_work)
+        keep_other_threads_waits(ledger, stream, point, need);
 }
 
 // Each wait that reached less far than the furthest may be all that the program relies on, so each reach
@@ -264,4 +288,5 @@ void wait_ledger_require_all(struct wait_ledger *ledger, const frontier *ordered
 void wait_ledger_require_blindly(struct wait_ledger *ledger, struct work_span work, struct need need)
 {
     array_push(&ledger->streams[work.stream].blind_needs, (struct blind_need){work, need});
+    keep_other_threads_waits(ledger, work.stream, work.last + 1, need);
 }

@@ -2,8 +2,8 @@ add_library(cuadvise-collector MODULE
     activity.c address_map.c allocations.c api_copy_readers.c api_readers.c api_table.c backoff.c busy_streams.c
     callbacks.c collector.c content.c cuda_libraries.c device_check.c device_code.c devices.c evidence.c
     fault_handler.c guard.c host_events.c host_pages.c injection.c interpose_clock.c interpose_io.c
-    interpose_memory.c interpose_signal.c kernel_layout.c loaded_modules.c next_symbol.c protection.c
-    python_stack.c reach.c spool_writer.c stack.c thread_state.c transfers.c)
+    interpose_memory.c interpose_paths.c interpose_signal.c io_ranges.c kernel_layout.c loaded_modules.c
+    next_symbol.c protection.c python_stack.c reach.c spool_writer.c stack.c thread_state.c transfers.c)
 cuadvise_publish_headers(cuadvise-collector collector)
 set_target_properties(cuadvise-collector PROPERTIES
     C_VISIBILITY_PRESET hidden

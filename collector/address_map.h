@@ -8,6 +8,7 @@ enum allocation_mark {
     MARK_EXPOSED = 1,   // a kernel has had its address, so any later kernel may have it
     MARK_PUBLISHED = 2, // its address was put where the device can read it
     MARK_UNWATCHED = 4, // the spool says that it cannot be guarded
+    MARK_SCANNED = 8,   // it was searched for addresses once
 };
 
 struct allocation {

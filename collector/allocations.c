@@ -4,6 +4,7 @@
 #include "collector/fault_handler.h"
 #include "collector/host_events.h"
 #include "collector/host_pages.h"
+#include "collector/loaded_modules.h"
 #include "collector/protection.h"
 
 static struct page_range guardable_pages(const struct allocation *allocation)
@@ -89,7 +90,9 @@ unsigned guard_buffer(struct page_range guardable, uintptr_t address, uintptr_t 
         wanted.start > guardable.start ? wanted.start : guardable.start,
         wanted.end < guardable.end ? wanted.end : guardable.end,
     };
-    if (pages.start >= pages.end || !fault_handler_install() || !guard_arm(pages, watch, history))
+    if (pages.start >= pages.end || loaded_modules_include_mpi())
+        return 0;
+    if (!fault_handler_install() || !guard_arm(pages, watch, history))
         return 0;
     return pages.start == wanted.start && pages.end == wanted.end ? TOUCH_WATCHED : TOUCH_WATCHED_INSIDE;
 }

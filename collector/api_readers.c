@@ -99,6 +99,14 @@ void read_resource(struct call *call)
         add_range(call, resource->res.pitch2D.devPtr, 0);
 }
 
+// Host memory that has another address on the device reaches kernels by a pointer that we would not know.
+void read_alias(struct call *call)
+{
+    const cuMemHostGetDevicePointer_v2_params *parameters = call->parameters;
+    if (*parameters->pdptr != (uintptr_t)parameters->p)
+        add_range(call, (uintptr_t)parameters->p, 0);
+}
+
 void read_new_stream(struct call *call)
 {
     const cuStreamCreate_params *parameters = call->parameters; // with a priority they begin alike

@@ -13,6 +13,7 @@ void read_imported_allocation(struct call *call);
 void read_module_symbol(struct call *call);
 void read_library_symbol(struct call *call);
 void read_resource(struct call *call);
+void read_alias(struct call *call);
 void read_new_stream(struct call *call);
 void read_new_event(struct call *call);
 void read_context(struct call *call);

@@ -39,6 +39,8 @@
 #define FILL_ROWS(function, size, ...) MEMSET(function, read_memset_2d, size, __VA_ARGS__)
 #define SYMBOL(function, reader) \
     ROW(function, .operation = OP_SYMBOL, .memory = MEMORY_SYMBOL, .traits = API_READ_AFTER, .read = (reader))
+#define GIVES_GRAPH_EVENT(function) \
+    ROW(function, .operation = OP_EVENT_RECORD, .event_flags = EVENT_CAPTURED, .object = AT(function, event))
 #define CREATES_STREAM(function) \
     ROW(function, .operation = OP_STREAM_CREATE, .traits = API_READ_AFTER, .read = read_new_stream)
 
@@ -151,6 +153,7 @@ static const struct api_function functions[] = {
     ON_ADDRESS(cuMemGetAddressRange_v2, OP_INSPECT, dptr),
     ROW(cuTexObjectCreate, .operation = OP_PUBLISH, .read = read_resource),
     ROW(cuSurfObjectCreate, .operation = OP_PUBLISH, .read = read_resource),
+    ROW(cuMemHostGetDevicePointer_v2, .operation = OP_PUBLISH, .traits = API_READ_AFTER, .read = read_alias),
     ROW(cuExternalMemoryGetMappedBuffer, .traits = API_HIDES_MEMORY),
     ROW(cuGraphicsResourceGetMappedPointer_v2, .traits = API_HIDES_MEMORY),
     ROW(cuMemPoolImportPointer, .traits = API_HIDES_MEMORY),
@@ -165,6 +168,9 @@ static const struct api_function functions[] = {
     ON_STREAM(cuStreamBeginCapture_v2, OP_CAPTURE_BEGIN),
     ON_STREAM(cuStreamBeginCaptureToGraph, OP_CAPTURE_BEGIN),
     ON_STREAM(cuStreamEndCapture, OP_CAPTURE_END),
+    GIVES_GRAPH_EVENT(cuGraphAddEventRecordNode),
+    GIVES_GRAPH_EVENT(cuGraphEventRecordNodeSetEvent),
+    GIVES_GRAPH_EVENT(cuGraphExecEventRecordNodeSetEvent),
     ROW(cuGraphAddHostNode, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
     ROW(cuGraphAddMemcpyNode, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
     ROW(cuGraphAddNode, .operation = OP_OTHER, .traits = API_GRAPH_HOST | API_HIDES_MEMORY),

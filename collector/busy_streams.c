@@ -1,5 +1,6 @@
 #include "collector/busy_streams.h"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include "collector/collector.h"
@@ -14,8 +15,20 @@ static _Atomic(CUstream) slots[SLOTS];
 static atomic_uint used_slots;
 static atomic_uint timeouts;
 
+// Held while a stream is asked about, which its owner must not destroy or start to capture meanwhile.
+static pthread_mutex_t asking = PTHREAD_MUTEX_INITIALIZER;
+static atomic_uint interruptions;
+
+// One handle stands for every thread's default stream, so no thread can ask about another's.
+static atomic_uint threads_with_own_stream;
+static THREAD_LOCAL bool has_own_stream;
+
 void busy_streams_add(CUstream stream)
 {
+    if (stream == CU_STREAM_PER_THREAD && !has_own_stream) {
+        has_own_stream = true;
+        threads_with_own_stream++;
+    }
     unsigned used = used_slots;
     for (unsigned i = 0; i < used; i++) {
         if (slots[i] == stream)
@@ -32,12 +45,26 @@ void busy_streams_add(CUstream stream)
     timeouts = MAX_TIMEOUTS; // with a stream out of sight, no moment is known to be safe
 }
 
-void busy_streams_remove(CUstream stream)
+static void remove_stream(CUstream stream)
 {
     for (unsigned i = 0; i < used_slots; i++) {
         CUstream expected = stream;
         atomic_compare_exchange_strong(&slots[i], &expected, NULL);
     }
+}
+
+void busy_streams_remove(CUstream stream)
+{
+    pthread_mutex_lock(&asking);
+    remove_stream(stream);
+    pthread_mutex_unlock(&asking);
+}
+
+void busy_streams_interrupt(void)
+{
+    pthread_mutex_lock(&asking);
+    interruptions++;
+    pthread_mutex_unlock(&asking);
 }
 
 void busy_streams_clear(void)
@@ -61,26 +88,36 @@ static bool run_in_turn(CUstream first, CUstream second)
            (second == CU_STREAM_LEGACY && is_blocking(first));
 }
 
-static bool drain(CUstream stream, uint64_t deadline_ns)
+static bool runs_beside(unsigned slot, CUstream stream)
 {
-    while (cuda.cuStreamQuery(stream) == CUDA_ERROR_NOT_READY) {
-        if (clock_now_ns() > deadline_ns)
-            return false;
-        sched_yield();
-    }
-    busy_streams_remove(stream);
-    return true;
+    CUstream other = slots[slot];
+    if (!other || run_in_turn(stream, other))
+        return false;
+    if (cuda.cuStreamQuery(other) == CUDA_ERROR_NOT_READY)
+        return true;
+    remove_stream(other);
+    return false;
 }
 
 bool busy_streams_drain_beside(CUstream stream)
 {
+    if (threads_with_own_stream > has_own_stream)
+        return false;
+    unsigned interruptions_before = interruptions;
     uint64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
-    for (unsigned i = 0; i < used_slots && timeouts < MAX_TIMEOUTS; i++) {
-        CUstream other = slots[i];
-        if (other && !run_in_turn(stream, other) && !drain(other, deadline_ns)) {
-            timeouts++;
+    for (unsigned slot = 0; slot < used_slots && timeouts < MAX_TIMEOUTS;) {
+        pthread_mutex_lock(&asking);
+        bool is_interrupted = interruptions != interruptions_before;
+        bool is_busy = !is_interrupted && runs_beside(slot, stream);
+        pthread_mutex_unlock(&asking);
+        bool is_late = is_busy && clock_now_ns() > deadline_ns;
+        timeouts += is_late;
+        if (is_interrupted || is_late)
             return false;
-        }
+        if (is_busy)
+            sched_yield();
+        else
+            slot++;
     }
     return timeouts < MAX_TIMEOUTS;
 }

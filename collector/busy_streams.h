@@ -11,5 +11,8 @@ void busy_streams_add(CUstream stream);
 void busy_streams_remove(CUstream stream);
 void busy_streams_clear(void);
 
+// Makes other threads give up their waiting, before a capture during which asking would be illegal.
+void busy_streams_interrupt(void);
+
 // Waits a short while for the streams that run beside this one. False if one stays busy.
 bool busy_streams_drain_beside(CUstream stream);

@@ -24,19 +24,19 @@
     X(cuptiActivityFlushAll)
 
 // Any of these may be NULL with an old driver.
-#define DRIVER_FUNCTIONS(X)                                                                \
-    X(cuCtxGetDevice)                                                                      \
-    X(cuDeviceGetAttribute)                                                                \
-    X(cuDeviceGetName)                                                                     \
-    X(cuFuncGetParamInfo)                                                                  \
-    X(cuKernelGetParamInfo)                                                                \
-    X(cuLaunchKernel)                                                                      \
-    X(cuMemHostGetDevicePointer_v2)                                                        \
-    X(cuMemHostRegister_v2)                                                                \
-    X(cuModuleGetFunction)                                                                 \
-    X(cuModuleGetGlobal_v2)                                                                \
-    X(cuLibraryGetGlobal) X(cuModuleLoadData) X(cuPointerGetAttribute) X(cuStreamGetFlags) \
-        X(cuStreamIsCapturing) X(cuStreamQuery)
+#define DRIVER_FUNCTIONS(X)         \
+    X(cuCtxGetDevice)               \
+    X(cuDeviceGetAttribute)         \
+    X(cuDeviceGetName)              \
+    X(cuFuncGetParamInfo)           \
+    X(cuKernelGetParamInfo)         \
+    X(cuLaunchKernel)               \
+    X(cuMemHostGetDevicePointer_v2) \
+    X(cuMemHostRegister_v2)         \
+    X(cuModuleGetFunction)          \
+    X(cuModuleGetGlobal_v2)         \
+    X(cuLibraryGetGlobal)           \
+    X(cuModuleLoadData) X(cuPointerGetAttribute) X(cuStreamGetFlags) X(cuStreamIsCapturing) X(cuStreamQuery)
 
 #define DECLARE_POINTER(name) __typeof__(name) *name;
 

@@ -74,6 +74,17 @@ static struct hasher *hasher_for(uint32_t context)
     return unused->kernel ? unused : NULL;
 }
 
+void device_check_prepare(uint32_t context)
+{
+    static THREAD_LOCAL uint32_t prepared_context;
+    if (context == prepared_context)
+        return;
+    prepared_context = context;
+    pthread_mutex_lock(&lock);
+    hasher_for(context);
+    pthread_mutex_unlock(&lock);
+}
+
 static unsigned slot_of(const struct content_job *job, bool after)
 {
     return 2 * (unsigned)(job - jobs) + after;

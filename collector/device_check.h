@@ -5,6 +5,10 @@
 #include "collector/backoff.h"
 #include "collector/call.h"
 
+// Loads the kernel before the context's first launch. Later, loading could wait for work that waits for the
+// host.
+void device_check_prepare(uint32_t context);
+
 // Leaves call->content_job NULL if the check cannot be made.
 void device_check_before(struct call *call, struct backoff *backoff);
 void device_check_after(struct call *call);

@@ -36,7 +36,13 @@ static void take_before(struct call *call)
         break;
     case OP_LAUNCH:
     case OP_GRAPH_LAUNCH:
+    case OP_HOST_FUNCTION:
+        if (open_captures == 0)
+            device_check_prepare(call->event->context);
         device_check_finish_beside(call->thread, call_stream(call));
+        break;
+    case OP_CAPTURE_BEGIN:
+        busy_streams_interrupt();
         break;
     case OP_STREAM_DESTROY:
         busy_streams_remove(call_stream(call));
@@ -57,6 +63,8 @@ void evidence_before(struct call *call)
 {
     if (takes_a_stream(call) && is_captured(call))
         call->event->flags |= EVENT_CAPTURED;
+    if (call->event->operation == OP_CAPTURE_BEGIN)
+        open_captures++;
     if (collector.takes_evidence)
         take_before(call);
     if (call->event->operation == OP_ALLOCATE)
@@ -109,13 +117,13 @@ void evidence_after(struct call *call)
     enum operation operation = call->event->operation;
     if (collector.takes_evidence && (operation == OP_COPY || operation == OP_MEMSET))
         transfers_after(call);
-    if (operation == OP_CAPTURE_END && open_captures > 0) // a capture that failed has ended too
+    bool failed = call->event->flags & EVENT_FAILED;
+    bool ends_capture = operation == OP_CAPTURE_END || (operation == OP_CAPTURE_BEGIN && failed);
+    if (ends_capture && open_captures > 0)
         open_captures--;
-    if (call->event->flags & EVENT_FAILED)
+    if (failed)
         return;
-    if (operation == OP_CAPTURE_BEGIN)
-        open_captures++;
-    else if (operation == OP_ALLOCATE || operation == OP_SYMBOL)
+    if (operation == OP_ALLOCATE || operation == OP_SYMBOL)
         allocations_after_allocate(call);
     else if (operation == OP_MODULE_UNLOAD)
         kernel_layout_forget();

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "collector/io_ranges.h"
 #include "collector/protection.h"
 #include "collector/spin_lock.h"
 
@@ -35,10 +36,15 @@ void guard_lock(void)
     spin_lock(&lock);
 }
 
-void guard_unlock(void)
+static void publish_bounds(void)
 {
     lowest_address = run_count > 0 ? runs[0].start : 0;
     highest_address = run_count > 0 ? runs[run_count - 1].end : 0;
+}
+
+void guard_unlock(void)
+{
+    publish_bounds();
     spin_unlock(&lock);
     holds_lock = false;
 }
@@ -168,6 +174,8 @@ bool guard_arm(struct page_range pages, enum guard_watch watch, struct path_hist
 {
     guard_lock();
     bool complete = fill_gaps(pages);
+    publish_bounds(); // another thread may fault, or start a system call, from here on
+    complete = complete && !io_ranges_overlap(pages.start, pages.end);
     for (size_t i = first_run_ending_after(pages.start); i < run_count && runs[i].start < pages.end; i++) {
         complete = complete && strengthen(&runs[i], watch);
         runs[i].history = history;
@@ -299,13 +307,17 @@ void guard_resume(uintptr_t address, uintptr_t bytes)
     guard_unlock();
 }
 
-uintptr_t guard_readable_bytes(uintptr_t address, uintptr_t bytes)
+struct page_range guard_first_readable(uintptr_t start, uintptr_t end)
 {
     guard_lock();
-    for (size_t i = first_run_ending_after(address); i < run_count && runs[i].start < address + bytes; i++) {
-        if (protection_of(&runs[i]) == PROTECTION_CLOSED)
-            bytes = runs[i].start > address ? runs[i].start - address : 0;
+    for (size_t i = first_run_ending_after(start); i < run_count && runs[i].start < end; i++) {
+        if (protection_of(&runs[i]) != PROTECTION_CLOSED)
+            continue;
+        if (runs[i].start > start)
+            end = runs[i].start;
+        else
+            start = runs[i].end;
     }
     guard_unlock();
-    return bytes;
+    return (struct page_range){start, end};
 }

@@ -33,8 +33,8 @@ struct page_range guard_lift_range(uintptr_t address, uintptr_t bytes, bool is_w
 void guard_suspend(uintptr_t address, uintptr_t bytes, bool is_write);
 void guard_resume(uintptr_t address, uintptr_t bytes);
 
-// How many of these bytes, from the first, can be read without a fault.
-uintptr_t guard_readable_bytes(uintptr_t address, uintptr_t bytes);
+// The first stretch of these bytes that can be read without a fault. With none, it starts at or after `end`.
+struct page_range guard_first_readable(uintptr_t start, uintptr_t end);
 
 // Takes no lock. False means that no guard overlaps these bytes.
 bool guard_may_overlap(uintptr_t address, uintptr_t bytes);

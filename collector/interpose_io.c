@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "collector/host_events.h"
+#include "collector/io_ranges.h"
 #include "collector/loaded_modules.h"
 #include "collector/next_symbol.h"
 
@@ -21,28 +22,24 @@ ssize_t __recv_chk(int file, void *buffer, size_t bytes, size_t room, int flags)
 size_t __fread_chk(void *buffer, size_t room, size_t size, size_t count, FILE *stream);
 size_t __fread_unlocked_chk(void *buffer, size_t room, size_t size, size_t count, FILE *stream);
 
-static void fills(void *buffer, size_t bytes)
+static void hand_over(struct io_call *call, const void *buffer, size_t bytes, unsigned touch_flags)
 {
-    host_events_access((uintptr_t)buffer, bytes, TOUCH_WRITE);
+    io_ranges_add(call, (uintptr_t)buffer, bytes);
+    host_events_access((uintptr_t)buffer, bytes, touch_flags);
 }
 
-static void drains(const void *buffer, size_t bytes)
+static void hand_over_parts(struct io_call *call, const struct iovec *parts, long count, unsigned touch_flags)
 {
-    host_events_access((uintptr_t)buffer, bytes, TOUCH_READ);
-}
-
-static void each_part(const struct iovec *parts, long count, unsigned touch_flags)
-{
-    if (!guard_may_overlap(0, UINTPTR_MAX) || !parts || count > UIO_MAXIOV)
+    if (!parts || count > UIO_MAXIOV)
         return;
     for (long i = 0; i < count; i++)
-        host_events_access((uintptr_t)parts[i].iov_base, parts[i].iov_len, touch_flags);
+        hand_over(call, parts[i].iov_base, parts[i].iov_len, touch_flags);
 }
 
-static void each_message_part(const struct msghdr *message, unsigned touch_flags)
+static void hand_over_message(struct io_call *call, const struct msghdr *message, unsigned touch_flags)
 {
     if (message)
-        each_part(message->msg_iov, (long)message->msg_iovlen, touch_flags);
+        hand_over_parts(call, message->msg_iov, (long)message->msg_iovlen, touch_flags);
 }
 
 // The driver prints what kernels passed to printf during a wait, and then flushes it.
@@ -56,80 +53,85 @@ EXPORTED int fflush(FILE *stream)
 #define INTERPOSE(result, name, parameters, arguments, before) \
     EXPORTED result name parameters                            \
     {                                                          \
+        struct io_call call = {0};                             \
         before;                                                \
-        return NEXT(name) arguments;                           \
+        result answer = NEXT(name) arguments;                  \
+        io_ranges_release(&call);                              \
+        return answer;                                         \
     }
+#define FILLS(buffer, bytes) hand_over(&call, buffer, bytes, TOUCH_WRITE)
+#define DRAINS(buffer, bytes) hand_over(&call, buffer, bytes, TOUCH_READ)
 
 // clang-format off
-INTERPOSE(ssize_t, read, (int file, void *buffer, size_t bytes), (file, buffer, bytes), fills(buffer, bytes))
+INTERPOSE(ssize_t, read, (int file, void *buffer, size_t bytes), (file, buffer, bytes), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, __read_chk, (int file, void *buffer, size_t bytes, size_t room),
-          (file, buffer, bytes, room), fills(buffer, bytes))
+          (file, buffer, bytes, room), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, pread, (int file, void *buffer, size_t bytes, off_t offset),
-          (file, buffer, bytes, offset), fills(buffer, bytes))
+          (file, buffer, bytes, offset), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, pread64, (int file, void *buffer, size_t bytes, off64_t offset),
-          (file, buffer, bytes, offset), fills(buffer, bytes))
+          (file, buffer, bytes, offset), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, __pread_chk, (int file, void *buffer, size_t bytes, off_t offset, size_t room),
-          (file, buffer, bytes, offset, room), fills(buffer, bytes))
+          (file, buffer, bytes, offset, room), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, __pread64_chk, (int file, void *buffer, size_t bytes, off64_t offset, size_t room),
-          (file, buffer, bytes, offset, room), fills(buffer, bytes))
+          (file, buffer, bytes, offset, room), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, getrandom, (void *buffer, size_t bytes, unsigned flags),
-          (buffer, bytes, flags), fills(buffer, bytes))
+          (buffer, bytes, flags), FILLS(buffer, bytes))
 
 INTERPOSE(ssize_t, write, (int file, const void *buffer, size_t bytes),
-          (file, buffer, bytes), drains(buffer, bytes))
+          (file, buffer, bytes), DRAINS(buffer, bytes))
 INTERPOSE(ssize_t, pwrite, (int file, const void *buffer, size_t bytes, off_t offset),
-          (file, buffer, bytes, offset), drains(buffer, bytes))
+          (file, buffer, bytes, offset), DRAINS(buffer, bytes))
 INTERPOSE(ssize_t, pwrite64, (int file, const void *buffer, size_t bytes, off64_t offset),
-          (file, buffer, bytes, offset), drains(buffer, bytes))
+          (file, buffer, bytes, offset), DRAINS(buffer, bytes))
 
 INTERPOSE(ssize_t, readv, (int file, const struct iovec *parts, int count),
-          (file, parts, count), each_part(parts, count, TOUCH_WRITE))
+          (file, parts, count), hand_over_parts(&call, parts, count, TOUCH_WRITE))
 INTERPOSE(ssize_t, preadv, (int file, const struct iovec *parts, int count, off_t offset),
-          (file, parts, count, offset), each_part(parts, count, TOUCH_WRITE))
+          (file, parts, count, offset), hand_over_parts(&call, parts, count, TOUCH_WRITE))
 INTERPOSE(ssize_t, preadv64, (int file, const struct iovec *parts, int count, off64_t offset),
-          (file, parts, count, offset), each_part(parts, count, TOUCH_WRITE))
+          (file, parts, count, offset), hand_over_parts(&call, parts, count, TOUCH_WRITE))
 INTERPOSE(ssize_t, preadv2, (int file, const struct iovec *parts, int count, off_t offset, int flags),
-          (file, parts, count, offset, flags), each_part(parts, count, TOUCH_WRITE))
+          (file, parts, count, offset, flags), hand_over_parts(&call, parts, count, TOUCH_WRITE))
 INTERPOSE(ssize_t, preadv64v2, (int file, const struct iovec *parts, int count, off64_t offset, int flags),
-          (file, parts, count, offset, flags), each_part(parts, count, TOUCH_WRITE))
+          (file, parts, count, offset, flags), hand_over_parts(&call, parts, count, TOUCH_WRITE))
 INTERPOSE(ssize_t, writev, (int file, const struct iovec *parts, int count),
-          (file, parts, count), each_part(parts, count, TOUCH_READ))
+          (file, parts, count), hand_over_parts(&call, parts, count, TOUCH_READ))
 INTERPOSE(ssize_t, pwritev, (int file, const struct iovec *parts, int count, off_t offset),
-          (file, parts, count, offset), each_part(parts, count, TOUCH_READ))
+          (file, parts, count, offset), hand_over_parts(&call, parts, count, TOUCH_READ))
 INTERPOSE(ssize_t, pwritev64, (int file, const struct iovec *parts, int count, off64_t offset),
-          (file, parts, count, offset), each_part(parts, count, TOUCH_READ))
+          (file, parts, count, offset), hand_over_parts(&call, parts, count, TOUCH_READ))
 INTERPOSE(ssize_t, pwritev2, (int file, const struct iovec *parts, int count, off_t offset, int flags),
-          (file, parts, count, offset, flags), each_part(parts, count, TOUCH_READ))
+          (file, parts, count, offset, flags), hand_over_parts(&call, parts, count, TOUCH_READ))
 INTERPOSE(ssize_t, pwritev64v2, (int file, const struct iovec *parts, int count, off64_t offset, int flags),
-          (file, parts, count, offset, flags), each_part(parts, count, TOUCH_READ))
+          (file, parts, count, offset, flags), hand_over_parts(&call, parts, count, TOUCH_READ))
 
 INTERPOSE(ssize_t, recv, (int file, void *buffer, size_t bytes, int flags),
-          (file, buffer, bytes, flags), fills(buffer, bytes))
+          (file, buffer, bytes, flags), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, __recv_chk, (int file, void *buffer, size_t bytes, size_t room, int flags),
-          (file, buffer, bytes, room, flags), fills(buffer, bytes))
+          (file, buffer, bytes, room, flags), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, recvfrom,
           (int file, void *buffer, size_t bytes, int flags, __SOCKADDR_ARG sender, socklen_t *sender_bytes),
-          (file, buffer, bytes, flags, sender, sender_bytes), fills(buffer, bytes))
+          (file, buffer, bytes, flags, sender, sender_bytes), FILLS(buffer, bytes))
 INTERPOSE(ssize_t, recvmsg, (int file, struct msghdr *message, int flags),
-          (file, message, flags), each_message_part(message, TOUCH_WRITE))
+          (file, message, flags), hand_over_message(&call, message, TOUCH_WRITE))
 INTERPOSE(ssize_t, send, (int file, const void *buffer, size_t bytes, int flags),
-          (file, buffer, bytes, flags), drains(buffer, bytes))
+          (file, buffer, bytes, flags), DRAINS(buffer, bytes))
 INTERPOSE(ssize_t, sendto,
           (int file, const void *buffer, size_t bytes, int flags, __CONST_SOCKADDR_ARG to, socklen_t to_bytes),
-          (file, buffer, bytes, flags, to, to_bytes), drains(buffer, bytes))
+          (file, buffer, bytes, flags, to, to_bytes), DRAINS(buffer, bytes))
 INTERPOSE(ssize_t, sendmsg, (int file, const struct msghdr *message, int flags),
-          (file, message, flags), each_message_part(message, TOUCH_READ))
+          (file, message, flags), hand_over_message(&call, message, TOUCH_READ))
 
 INTERPOSE(size_t, fread, (void *buffer, size_t size, size_t count, FILE *stream),
-          (buffer, size, count, stream), fills(buffer, size * count))
+          (buffer, size, count, stream), FILLS(buffer, size * count))
 INTERPOSE(size_t, fread_unlocked, (void *buffer, size_t size, size_t count, FILE *stream),
-          (buffer, size, count, stream), fills(buffer, size * count))
+          (buffer, size, count, stream), FILLS(buffer, size * count))
 INTERPOSE(size_t, __fread_chk, (void *buffer, size_t room, size_t size, size_t count, FILE *stream),
-          (buffer, room, size, count, stream), fills(buffer, size * count))
+          (buffer, room, size, count, stream), FILLS(buffer, size * count))
 INTERPOSE(size_t, __fread_unlocked_chk, (void *buffer, size_t room, size_t size, size_t count, FILE *stream),
-          (buffer, room, size, count, stream), fills(buffer, size * count))
+          (buffer, room, size, count, stream), FILLS(buffer, size * count))
 INTERPOSE(size_t, fwrite, (const void *buffer, size_t size, size_t count, FILE *stream),
-          (buffer, size, count, stream), drains(buffer, size * count))
+          (buffer, size, count, stream), DRAINS(buffer, size * count))
 INTERPOSE(size_t, fwrite_unlocked, (const void *buffer, size_t size, size_t count, FILE *stream),
-          (buffer, size, count, stream), drains(buffer, size * count))
+          (buffer, size, count, stream), DRAINS(buffer, size * count))
 // clang-format on

@@ -17,7 +17,8 @@ static size_t block_bytes(void *block)
 {
     uintptr_t header_bytes = 2 * sizeof(size_t);
     uintptr_t header = (uintptr_t)block - header_bytes;
-    if (header != page_floor(header) || guard_is_busy() || guard_readable_bytes(header, header_bytes) > 0)
+    if (header != page_floor(header) || guard_is_busy() ||
+        guard_first_readable(header, header + header_bytes).start == header)
         return malloc_usable_size(block);
     guard_suspend(header, header_bytes, false);
     protection_let_pass(true);

@@ -14,6 +14,7 @@ static struct {
     atomic_uintptr_t end;
 } driver_modules[MAX_DRIVER_MODULES];
 static atomic_uint driver_module_count;
+static atomic_bool has_mpi;
 
 // The loader's lock, which dl_iterate_phdr holds, covers this.
 static unsigned long long changes_written;
@@ -34,6 +35,11 @@ bool loaded_modules_is_driver(const void *address)
     return false;
 }
 
+bool loaded_modules_include_mpi(void)
+{
+    return has_mpi;
+}
+
 static void remember_if_driver(const char *path, const struct spool_module *module)
 {
     bool is_driver =
@@ -46,20 +52,20 @@ static void remember_if_driver(const char *path, const struct spool_module *modu
     atomic_store(&driver_module_count, count + 1);
 }
 
-static struct spool_module measure(const struct dl_phdr_info *info)
+static void measure(const struct dl_phdr_info *info, struct spool_module *module)
 {
-    struct spool_module module = {.bias = info->dlpi_addr, .start = UINT64_MAX};
+    module->bias = info->dlpi_addr;
+    module->start = UINT64_MAX;
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uint64_t start = info->dlpi_addr + segment->p_vaddr;
         if (segment->p_type != PT_LOAD)
             continue;
-        if (start < module.start)
-            module.start = start;
-        if (start + segment->p_memsz > module.end)
-            module.end = start + segment->p_memsz;
+        if (start < module->start)
+            module->start = start;
+        if (start + segment->p_memsz > module->end)
+            module->end = start + segment->p_memsz;
     }
-    return module;
 }
 
 static int write_module(struct dl_phdr_info *info, size_t size, void *context)
@@ -72,13 +78,15 @@ static int write_module(struct dl_phdr_info *info, size_t size, void *context)
     listing->started = true;
     changes_written = changes;
 
-    struct spool_module module = measure(info);
-    module.time_ns = listing->time_ns;
+    struct spool_module module = {.time_ns = listing->time_ns};
+    measure(info, &module);
     const char *path = info->dlpi_name; // empty for the executable
     char absolute[PATH_MAX];
     if (path[0] != '\0' && path[0] != '/' && realpath(path, absolute))
         path = absolute;
     remember_if_driver(path, &module);
+    if (strstr(path, "/libmpi"))
+        has_mpi = true;
     spool_append(&listing->thread->spool, SPOOL_MODULE, &module, sizeof module, path);
     return 0;
 }

@@ -8,3 +8,6 @@ void loaded_modules_update(struct thread_state *thread);
 
 // Whether an address lies in the CUDA driver or in CUPTI, whose clock reads and output are not the program's.
 bool loaded_modules_is_driver(const void *address);
+
+// MPI lets other processes and network cards use a buffer directly, which a guard would miss or break.
+bool loaded_modules_include_mpi(void);

@@ -8,10 +8,13 @@
 
 #include "collector/allocations.h"
 #include "collector/kernel_layout.h"
+#include "collector/protection.h"
 
-// A buffer that holds pointers has some near its start, so a scan ends after this many bytes without one.
+// A large buffer that holds pointers has some near one of its ends, so a scan stops after a window without
+// one.
 enum {
-    SCAN_WINDOW_BYTES = 8192
+    SCAN_WINDOW_BYTES = 8 << 10,
+    WHOLLY_SCANNED_BYTES = 32 << 10,
 };
 
 // Recursive, as guarding one allocation can find the address of another in it.
@@ -20,6 +23,7 @@ static uintptr_t *exposed;
 static size_t exposed_count;
 static size_t exposed_capacity;
 static atomic_uint_fast64_t exposure_count;
+static atomic_uint_fast64_t changes_when_scanned;
 static atomic_uint_fast64_t changes_when_guarded;
 
 static bool could_be_address(uint64_t word)
@@ -75,22 +79,41 @@ void reach_publish(struct call *call)
         publish(call, &allocation);
 }
 
-void reach_scan(struct call *call, uintptr_t address, uintptr_t bytes)
+// A pointer just past an allocation's end leads into it too.
+static bool find_target(uint64_t word, struct allocation *allocation)
+{
+    return address_map_find(word, allocation) || address_map_find(word - 1, allocation);
+}
+
+// Returns the address at which it stopped.
+static uintptr_t scan_while_fruitful(struct call *call, uintptr_t address, uintptr_t end, uintptr_t window)
 {
     struct allocation lowest;
     if (!address_map_next(0, &lowest))
-        return;
-    uintptr_t limit = SCAN_WINDOW_BYTES;
-    for (uintptr_t offset = 0; offset + sizeof(uint64_t) <= bytes && offset < limit;
-         offset += sizeof(uint64_t)) {
+        return end;
+    for (uintptr_t limit = address + window; address + sizeof(uint64_t) <= end && address < limit;
+         address += sizeof(uint64_t)) {
         uint64_t word;
         struct allocation allocation;
-        memcpy(&word, (const void *)(address + offset), sizeof word);
-        if (word >= lowest.start && could_be_address(word) && address_map_find(word, &allocation)) {
+        memcpy(&word, (const void *)address, sizeof word);
+        if (word >= lowest.start && could_be_address(word) && find_target(word, &allocation)) {
             publish(call, &allocation);
-            limit = offset + SCAN_WINDOW_BYTES;
+            limit = address + window;
         }
     }
+    return address;
+}
+
+void reach_scan(struct call *call, uintptr_t address, uintptr_t bytes)
+{
+    uintptr_t end = address + bytes;
+    if (bytes <= WHOLLY_SCANNED_BYTES) {
+        scan_while_fruitful(call, address, end, bytes);
+        return;
+    }
+    uintptr_t tail = end - SCAN_WINDOW_BYTES - bytes % sizeof(uint64_t);
+    if (scan_while_fruitful(call, address, end, SCAN_WINDOW_BYTES) + sizeof(uint64_t) <= end)
+        scan_while_fruitful(call, tail, end, SCAN_WINDOW_BYTES);
 }
 
 static bool is_ordinary_host_memory(uint64_t word)
@@ -118,21 +141,30 @@ static void add_reached(struct call *call, uintptr_t address, unsigned flags)
                                               .flags = TOUCH_READ | TOUCH_WRITE | TOUCH_WHOLE | flags});
 }
 
-// A pointer just past an allocation's end leads into it too.
+static bool reach_target(struct call *call, uint64_t address)
+{
+    struct allocation allocation;
+    if (!address_map_find(address, &allocation))
+        return false;
+    add_reached(call, allocation.start, 0);
+    expose(call, &allocation);
+    return true;
+}
+
+// One allocation's start is often another's end. In a struct, such as a reverse iterator, it may mean either.
 static void read_argument(struct call *call, const unsigned char *argument, size_t bytes)
 {
     for (size_t offset = 0; offset + sizeof(uint64_t) <= bytes; offset += sizeof(uint64_t)) {
         uint64_t word;
-        struct allocation allocation;
         memcpy(&word, argument + offset, sizeof word);
         if (!could_be_address(word))
             continue;
-        if (address_map_find(word, &allocation) || address_map_find(word - 1, &allocation)) {
-            add_reached(call, allocation.start, 0);
-            expose(call, &allocation);
-        } else if (bytes == sizeof word && is_ordinary_host_memory(word)) {
+        bool is_struct = bytes > sizeof word;
+        bool found = reach_target(call, word);
+        if (!found || is_struct)
+            found |= reach_target(call, word - 1);
+        if (!found && !is_struct && is_ordinary_host_memory(word))
             add_reached(call, word, TOUCH_PAGEABLE);
-        }
     }
 }
 
@@ -166,12 +198,33 @@ void reach_read_arguments(struct call *call)
         read_argument(call, call->arguments[i], layout->bytes[i]);
 }
 
-// The host may have stored pointers in the pages that are open, which are the ones that it has touched.
+static void scan_through_guards(struct call *call, const struct allocation *allocation)
+{
+    uintptr_t bytes = allocation->end - allocation->start;
+    guard_suspend(allocation->start, bytes, false);
+    protection_let_pass(true);
+    reach_scan(call, allocation->start, bytes);
+    protection_let_pass(false);
+    guard_resume(allocation->start, bytes);
+}
+
+// After the first scan, new pointers can only be in the pages that are open: the host has touched those.
+static void scan_one(struct call *call, const struct allocation *allocation)
+{
+    if (allocation->kind == MEMORY_MANAGED && allocation->guardable.end == 0)
+        return;
+    if (!(allocation->marks & MARK_SCANNED) && address_map_mark(allocation->start, MARK_SCANNED)) {
+        scan_through_guards(call, allocation);
+        return;
+    }
+    for (struct page_range open = guard_first_readable(allocation->start, allocation->end);
+         open.start < open.end; open = guard_first_readable(open.end, allocation->end))
+        reach_scan(call, open.start, open.end - open.start);
+}
+
 static void guard_one(struct call *call, const struct allocation *allocation)
 {
     uintptr_t bytes = allocation->end - allocation->start;
-    if (allocation->kind != MEMORY_MANAGED || allocation->guardable.end != 0)
-        reach_scan(call, allocation->start, guard_readable_bytes(allocation->start, bytes));
     if (allocation_guard(allocation, allocation->start, bytes, WATCH_ANY, NULL) == TOUCH_WATCHED)
         return;
     if (call->touch_count == SPOOL_MAX_TOUCHES)
@@ -187,23 +240,36 @@ static void expose_all(struct call *call)
         expose(call, &allocation);
 }
 
-void reach_guard_exposed(struct call *call)
+// Does nothing unless a guard was lifted or an allocation exposed since the last such visit.
+static void visit_exposed(struct call *call, void (*visit)(struct call *, const struct allocation *),
+                          atomic_uint_fast64_t *changes_when_visited)
 {
-    if (call->event->flags & EVENT_REACHES_ALL)
-        expose_all(call);
     uint64_t lifts = guard_lift_count();
-    if (exposure_count == 0 || changes_when_guarded == lifts + exposure_count)
+    if (exposure_count == 0 || *changes_when_visited == lifts + exposure_count)
         return;
     pthread_mutex_lock(&exposed_lock);
     for (size_t i = 0; i < exposed_count;) {
         struct allocation allocation;
         if (address_map_find(exposed[i], &allocation) && allocation.marks & MARK_EXPOSED) {
-            guard_one(call, &allocation);
+            visit(call, &allocation);
             i++;
         } else {
             exposed[i] = exposed[--exposed_count];
         }
     }
-    changes_when_guarded = lifts + exposure_count;
+    *changes_when_visited = lifts + exposure_count;
     pthread_mutex_unlock(&exposed_lock);
+}
+
+void reach_scan_exposed(struct call *call)
+{
+    visit_exposed(call, scan_one, &changes_when_scanned);
+}
+
+void reach_guard_exposed(struct call *call)
+{
+    if (call->event->flags & EVENT_REACHES_ALL)
+        expose_all(call);
+    reach_scan_exposed(call);
+    visit_exposed(call, guard_one, &changes_when_guarded);
 }

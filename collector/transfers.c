@@ -31,7 +31,7 @@ static bool should_watch_download(struct path_history *history)
     return backoff_should_check(&history->reads);
 }
 
-static unsigned guard_side(const struct call *call, const struct spool_touch *side)
+static unsigned guard_side(struct call *call, const struct spool_touch *side)
 {
     struct allocation allocation;
     bool is_pageable = side->flags & TOUCH_PAGEABLE;
@@ -49,6 +49,7 @@ static unsigned guard_side(const struct call *call, const struct spool_touch *si
     if (is_pageable)
         return guard_buffer(host_pages_guardable(side->address, side->bytes), side->address, side->bytes,
                             watch, history);
+    reach_scan_exposed(call);
     return allocation_guard(&allocation, side->address, side->bytes, watch, history);
 }
 

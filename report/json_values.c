@@ -4,7 +4,9 @@
 
 json_t *json_text(const char *text)
 {
-    json_t *value = text ? json_string(text) : json_null();
+    if (!text)
+        return json_null();
+    json_t *value = json_string(text);
     if (value)
         return value;
     struct text converted = {0};

@@ -42,7 +42,7 @@ install_packages() {
         return
     fi
     local package missing=()
-    for package in gcc g++ make cmake pkg-config patch libsqlite3-dev libdw-dev libunwind8 libxxhash-dev \
+    for package in gcc g++ make cmake pkg-config libsqlite3-dev libdw-dev libunwind8 libxxhash-dev \
         libjansson-dev libcmocka-dev "$@"; do
         is_installed "$package" || missing+=("$package")
     done

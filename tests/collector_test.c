@@ -42,7 +42,7 @@ static void assert_runs(const char *mode, const char *name)
 
 TEST(evidence_leads_to_the_verdicts_that_the_source_states)
 {
-    const char *const names[] = {"waits", "copies"};
+    const char *const names[] = {"waits", "copies", "stored_pointers"};
     for (size_t i = 0; i < COUNT_OF(modes) * COUNT_OF(names); i++) {
         struct recording recording;
         struct analysis analysis;
@@ -61,8 +61,17 @@ TEST(programs_do_not_notice_the_guards)
         const char *name;
         size_t least_accesses;
     } programs[] = {
-        {"file_io", 5},     {"socket_io", 2}, {"shared_pages", 0}, {"reused_memory", 4},
-        {"own_handler", 2}, {"threads", 50},  {"forks", 1},        {"keeps_errno", 1},
+        {"file_io", 5},
+        {"socket_io", 2},
+        {"shared_pages", 0},
+        {"reused_memory", 4},
+        {"own_handler", 2},
+        {"threads", 50},
+        {"forks", 1},
+        {"keeps_errno", 1},
+        {"launch_during_io", 1},
+        {"file_names", 2},
+        {"write_while_guarding", 0},
     };
     for (size_t i = 0; i < COUNT_OF(modes) * COUNT_OF(programs); i++) {
         uint32_t flags;

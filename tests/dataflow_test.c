@@ -166,6 +166,42 @@ TEST(the_part_that_the_host_read_is_told)
     assert_in_range(verdict->read_share, WHOLE_SHARE / 4 - 2, WHOLE_SHARE / 4 + 4);
 }
 
+TEST(a_managed_variable_may_hold_any_address)
+{
+    set_process_flags(PROCESS_MANAGED_VARIABLES);
+    uint32_t upload = copy(LEGACY, new_buffer(MEMORY_DEVICE), PAGEABLE, NEW);
+    launch(LEGACY, 0, 0);
+    assert_reason(upload, "content_changed");
+}
+
+TEST(managed_memory_that_was_not_searched_may_hold_any_address)
+{
+    uint32_t parameters = new_buffer(MEMORY_MANAGED);
+    trace.recording.allocations.items[parameters].flags |= ALLOCATION_UNWATCHED;
+    uint32_t upload = copy(LEGACY, new_buffer(MEMORY_DEVICE), PAGEABLE, NEW);
+    use(parameters);
+    assert_reason(upload, "content_changed");
+}
+
+TEST(a_set_up_kernel_may_store_one_buffers_address_in_another)
+{
+    uint32_t buffer = new_buffer(MEMORY_DEVICE);
+    uint32_t object = new_buffer(MEMORY_DEVICE);
+    launch(LEGACY, buffer, 0);
+    launch(LEGACY, buffer, object);
+    uint32_t upload = copy(LEGACY, buffer, PAGEABLE, NEW);
+    launch(LEGACY, object, 0);
+    assert_reason(upload, "content_changed");
+}
+
+TEST(a_kernel_may_read_ordinary_host_memory_that_it_is_given)
+{
+    uint32_t download = copy(LEGACY, PAGEABLE, new_buffer(MEMORY_DEVICE), NEW);
+    launch(LEGACY, 0, 0);
+    add_touch(PAGEABLE, TOUCH_READ | TOUCH_WRITE | TOUCH_WHOLE);
+    assert_reason(download, "device_read");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +218,10 @@ int main(void)
         TRACE_TEST(a_small_download_that_happens_to_repeat_is_no_duplicate),
         TRACE_TEST(unwatched_ends_keep_a_download_from_being_called_unread),
         TRACE_TEST(the_part_that_the_host_read_is_told),
+        TRACE_TEST(a_managed_variable_may_hold_any_address),
+        TRACE_TEST(managed_memory_that_was_not_searched_may_hold_any_address),
+        TRACE_TEST(a_set_up_kernel_may_store_one_buffers_address_in_another),
+        TRACE_TEST(a_kernel_may_read_ordinary_host_memory_that_it_is_given),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

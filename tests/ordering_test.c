@@ -338,7 +338,7 @@ TEST(a_new_allocation_at_an_old_address_is_another_buffer)
 
 static uint32_t wait_after_kernel_on(unsigned allocation_flags)
 {
-    uint32_t buffer = used_buffer(MEMORY_MANAGED);
+    uint32_t buffer = used_buffer(MEMORY_REGISTERED);
     trace.recording.allocations.items[buffer].flags = allocation_flags;
     launch(LEGACY, buffer, 0);
     return wait_for_device();
@@ -405,6 +405,57 @@ TEST(the_end_of_a_run_that_was_cut_short_is_unknown)
     assert_reason(wait, "cut_short");
 }
 
+TEST(a_wait_that_covers_another_threads_work_by_luck_spares_no_later_one)
+{
+    uint32_t result = new_buffer(MEMORY_PINNED);
+    on_thread(1);
+    launch(LEGACY, result, 0);
+    on_thread(0);
+    copy(LEGACY, PAGEABLE, new_buffer(MEMORY_DEVICE), EVENT_BLOCKING | EVENT_CONTENT_CHANGED);
+    host_access(PAGEABLE, TOUCH_READ);
+    uint32_t wait = wait_for_device();
+    host_access(result, TOUCH_READ);
+    assert_reason(wait, "host_read");
+}
+
+TEST(one_threads_read_hides_those_of_the_others)
+{
+    uint32_t result = new_buffer(MEMORY_PINNED);
+    launch(LEGACY, result, 0);
+    on_thread(1);
+    uint32_t earlier = wait_for_device();
+    on_thread(0);
+    wait_for_device();
+    host_access(result, TOUCH_READ);
+    on_thread(2);
+    uint32_t later = wait_for_device();
+    on_thread(0);
+    launch(LEGACY, 0, 0);
+    assert_reason(earlier, "early_access");
+    assert_reason(later, "early_access");
+}
+
+TEST(an_access_after_a_free_is_still_early)
+{
+    uint32_t result = new_buffer(MEMORY_PINNED);
+    uint32_t temporary = new_buffer(MEMORY_DEVICE);
+    launch(LEGACY, result, 0);
+    free_buffer(temporary);
+    host_access(result, TOUCH_WRITE);
+    uint32_t wait = wait_for_device();
+    launch(LEGACY, 0, 0);
+    assert_reason(wait, "early_access");
+}
+
+TEST(a_graph_may_record_an_event)
+{
+    uint32_t stream = new_stream(STREAM_BLOCKING);
+    uint32_t done = new_cuda_event();
+    add_call(OP_EVENT_RECORD, stream, done, EVENT_CAPTURED);
+    add_call(OP_GRAPH_LAUNCH, stream, 0, EVENT_REACHES_ALL);
+    assert_reason(add_call(OP_EVENT_WAIT, 0, done, 0), "graph_event");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -438,6 +489,10 @@ int main(void)
         TRACE_TEST(device_variables_may_join_any_two_kernels),
         TRACE_TEST(nothing_is_needless_in_a_recording_with_gaps),
         TRACE_TEST(the_end_of_a_run_that_was_cut_short_is_unknown),
+        TRACE_TEST(a_wait_that_covers_another_threads_work_by_luck_spares_no_later_one),
+        TRACE_TEST(one_threads_read_hides_those_of_the_others),
+        TRACE_TEST(an_access_after_a_free_is_still_early),
+        TRACE_TEST(a_graph_may_record_an_event),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -103,8 +103,9 @@ TEST(wrong_rows_are_refused)
         "UPDATE frame SET line = 'nine'",
         "DELETE FROM event WHERE id = 1",
         "DELETE FROM work WHERE id = 1",
-        "DROP TABLE name; CREATE VIEW name AS WITH RECURSIVE n(id) AS (VALUES(0) UNION SELECT id + 1 FROM n) "
-        "SELECT id, '' AS text FROM n",
+        ("DROP TABLE name; CREATE VIEW name AS WITH RECURSIVE n(id) AS (VALUES(0) UNION SELECT id + 1 FROM "
+         "n) "
+         "SELECT id, '' AS text FROM n"),
     };
     save_small_recording();
     for (size_t i = 0; i < COUNT_OF(damage); i++)

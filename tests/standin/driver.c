@@ -57,10 +57,25 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
     return trace_exit(&call);
 }
 
+enum {
+    SMALL_BYTES = 512,
+    SMALL_BLOCKS = 8,
+};
+
+// Like the real driver, it packs small allocations into one page.
+static void *next_small_block(void)
+{
+    static char *page;
+    static size_t taken;
+    if (taken % SMALL_BLOCKS == 0)
+        page = new_pages((size_t)SMALL_BLOCKS * SMALL_BYTES);
+    return page + taken++ % SMALL_BLOCKS * SMALL_BYTES;
+}
+
 CUresult cuMemAllocHost_v2(void **address, size_t bytes)
 {
     ENTER(cuMemAllocHost_v2, address, bytes);
-    *address = new_pages(bytes);
+    *address = bytes <= SMALL_BYTES ? next_small_block() : new_pages(bytes);
     return trace_exit(&call);
 }
 

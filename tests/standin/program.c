@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,6 +95,82 @@ static void copies(void)
     }
     free(unread);
     free(table);
+}
+
+static CUdeviceptr new_buffer(void)
+{
+    CUdeviceptr buffer;
+    REQUIRE(cuMemAlloc(&buffer, BYTES) == CUDA_SUCCESS);
+    return buffer;
+}
+
+static void stored_pointers(void)
+{
+    static unsigned data[WORDS] = {1};
+    static struct {
+        unsigned weights[WORDS / 2];
+        CUdeviceptr input;
+    } large;
+    CUdeviceptr *result;
+    CUdeviceptr *parameters;
+    REQUIRE(cuMemAllocHost((void **)&result, sizeof *result) == CUDA_SUCCESS);
+    REQUIRE(cuMemAllocHost((void **)&parameters, 2 * sizeof *parameters) == CUDA_SUCCESS);
+    parameters[1] = new_buffer();
+    REQUIRE(cuMemcpyHtoD(parameters[1], data, BYTES) == CUDA_SUCCESS); //! needed content_changed
+    launch_store((CUdeviceptr)result, 1);
+    launch_store((CUdeviceptr)parameters, 1);
+    large.input = new_buffer();
+    REQUIRE(cuMemcpyHtoD(large.input, data, BYTES) == CUDA_SUCCESS); //! needed content_changed
+    REQUIRE(cuMemcpyHtoD(on_device, &large, sizeof large) == CUDA_SUCCESS);
+    launch_store(on_device, 1);
+}
+
+static void *read_a_word(void *file)
+{
+    REQUIRE(read(*(int *)file, &pinned[1], sizeof *pinned) == sizeof *pinned);
+    return NULL;
+}
+
+static void launch_during_io(void)
+{
+    int ends[2];
+    pthread_t reader;
+    guard_pinned(1);
+    REQUIRE(pipe(ends) == 0 && pthread_create(&reader, NULL, read_a_word, &ends[0]) == 0);
+    usleep(100000);
+    launch_store(on_device, 1);
+    REQUIRE(write(ends[1], "word", sizeof *pinned) == sizeof *pinned);
+    pthread_join(reader, NULL);
+}
+
+static void file_names(void)
+{
+    char *name = memcpy(&pinned[1], "/dev/null", sizeof "/dev/null");
+    guard_pinned(1);
+    REQUIRE(open(name, O_RDONLY) >= 0);
+    guard_pinned(2);
+    FILE *file = fopen(name, "r");
+    REQUIRE(file && fclose(file) == 0);
+}
+
+static void *write_until_told(void *stop)
+{
+    while (!*(atomic_bool *)stop)
+        ((volatile unsigned *)pinned)[0]++;
+    return NULL;
+}
+
+static void write_while_guarding(void)
+{
+    atomic_bool stop = false;
+    pthread_t writer;
+    REQUIRE(pthread_create(&writer, NULL, write_until_told, &stop) == 0);
+    for (int round = 0; round < 900; round++) {
+        REQUIRE(cuMemcpyHtoDAsync(on_device, &pinned[512], 64, NULL) == CUDA_SUCCESS);
+        usleep(1);
+    }
+    stop = true;
+    pthread_join(writer, NULL);
 }
 
 static void file_io(void)
@@ -242,6 +319,10 @@ int main(int count, char **arguments)
     } programs[] = {
         {"waits", waits},
         {"copies", copies},
+        {"stored_pointers", stored_pointers},
+        {"launch_during_io", launch_during_io},
+        {"file_names", file_names},
+        {"write_while_guarding", write_while_guarding},
         {"file_io", file_io},
         {"socket_io", socket_io},
         {"shared_pages", shared_pages},
