@@ -20,15 +20,30 @@ enum {
     TRIALS = 5,
 };
 
-#define DRIVER_FUNCTIONS(X)                                                                         \
-    X(cuInit)                                                                                       \
-    X(cuDevicePrimaryCtxRetain)                                                                     \
-    X(cuCtxSetCurrent)                                                                              \
-    X(cuStreamCreate) X(cuStreamSynchronize) X(cuMemAlloc_v2) X(cuMemAllocHost_v2) X(cuMemFreeHost) \
-        X(cuMemAllocManaged) X(cuMemAllocAsync) X(cuMemFreeAsync) X(cuMemcpyHtoDAsync_v2)           \
-            X(cuMemcpyDtoHAsync_v2) X(cuMemcpyDtoH_v2) X(cuModuleLoadData) X(cuModuleGetFunction)   \
-                X(cuLaunchKernel) X(cuStreamBeginCapture_v2) X(cuStreamEndCapture)                  \
-                    X(cuGraphInstantiateWithFlags) X(cuGraphLaunch)
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+    X(cuInit) \
+    X(cuDevicePrimaryCtxRetain) \
+    X(cuCtxSetCurrent) \
+    X(cuStreamCreate) \
+    X(cuStreamSynchronize) \
+    X(cuMemAlloc_v2) \
+    X(cuMemAllocHost_v2) \
+    X(cuMemFreeHost) \
+    X(cuMemAllocManaged) \
+    X(cuMemAllocAsync) \
+    X(cuMemFreeAsync) \
+    X(cuMemcpyHtoDAsync_v2) \
+    X(cuMemcpyDtoHAsync_v2) \
+    X(cuMemcpyDtoH_v2) \
+    X(cuModuleLoadData) \
+    X(cuModuleGetFunction) \
+    X(cuLaunchKernel) \
+    X(cuStreamBeginCapture_v2) \
+    X(cuStreamEndCapture) \
+    X(cuGraphInstantiateWithFlags) \
+    X(cuGraphLaunch)
+// clang-format on
 
 #define DECLARE_POINTER(name) __typeof__(name) *name;
 

@@ -50,7 +50,9 @@ static bool may_have_lost_a_race(uintptr_t address)
 static bool resolve(const siginfo_t *info, const ucontext_t *context)
 {
     bool by_our_key = info->si_code == SEGV_PKUERR && protection_is_our_key((int)info->si_pkey);
-    if (info->si_code != SEGV_ACCERR && !by_our_key)
+    // The kernel names the key that the page has by now: none, if another thread has just lifted the guard.
+    bool by_a_lifted_key = info->si_code == SEGV_PKUERR && info->si_pkey == 0;
+    if (info->si_code != SEGV_ACCERR && !by_our_key && !by_a_lifted_key)
         return false;
     struct fault fault = {.address = (uintptr_t)info->si_addr, .on_small_stack = on_alternate_stack(context)};
     read_machine_state(context, &fault);

@@ -66,7 +66,7 @@ TEST(programs_do_not_notice_the_guards)
         {"shared_pages", 0},
         {"reused_memory", 4},
         {"own_handler", 2},
-        {"threads", 50},
+        {"threads", 400},
         {"forks", 1},
         {"keeps_errno", 1},
         {"launch_during_io", 1},
