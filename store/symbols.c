@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "store/symbol_table.h"
 #include "support/path.h"
 #include "support/range_map.h"
 
@@ -20,6 +21,8 @@ struct module {
     uint32_t name;
     bool is_executable;
     bool sources_listed;
+    bool has_read_symbols;
+    struct symbol_table symbol_table;
     uint64_t built_unix_ns;
     struct range_map unit_ranges;     // values count from 1, in `entries`
     struct range_map function_ranges; // likewise, for the units that were indexed
@@ -45,6 +48,7 @@ struct symbols *symbols_create(struct interner *interner)
 void symbols_free(struct symbols *symbols)
 {
     array_each (module, &symbols->modules) {
+        symbol_table_free(&(*module)->symbol_table);
         dwfl_end((*module)->session);
         range_map_free(&(*module)->unit_ranges);
         range_map_free(&(*module)->function_ranges);
@@ -282,13 +286,13 @@ static void read_debug_info(struct lookup *lookup)
     }
 }
 
-// A stripped library has symbols only for what it exports, and the nearest one may be another function's.
-static uint32_t symbol_name(struct symbols *symbols, const struct module *module, uint64_t offset)
+static uint32_t symbol_name(struct symbols *symbols, struct module *module, uint64_t offset)
 {
-    GElf_Off distance;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(module->elf, offset, &distance, &symbol, NULL, NULL, NULL);
-    return name && distance < symbol.st_size ? intern_demangled(symbols->interner, name) : 0;
+    if (!module->has_read_symbols)
+        symbol_table_read(&module->symbol_table, module->elf);
+    module->has_read_symbols = true;
+    const char *name = symbol_table_find(&module->symbol_table, offset);
+    return name ? intern_demangled(symbols->interner, name) : 0;
 }
 
 void symbols_resolve(struct symbols *symbols, const char *module_path, bool is_executable, uint64_t offset,
