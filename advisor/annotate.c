@@ -37,6 +37,8 @@ static void mark_macros(struct function *function, const expansion_array *expans
 
 static struct node *innermost_block(struct node *node, uint32_t offset, struct node *found)
 {
+    if (!node)
+        return found;
     each_child (child, node) {
         if (child->start <= offset && offset < child->end)
             return innermost_block(child, offset, child->kind == NODE_BLOCK ? child : found);

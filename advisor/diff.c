@@ -114,7 +114,7 @@ static void write_hunk(struct text *diff, const struct source *source, const str
         line = changes[i].end;
     }
     kept += write_old_lines(&hunk, ' ', source, line, line + CONTEXT_LINES);
-    text_format(diff, "@@ -%u,%u +%lld,%u @@\n", first, kept + removed, (long long)(first + *shift),
+    text_format(diff, "@@ -%u,%u +%lld,%u @@\n", first, kept + removed, (long long)first + *shift,
                 kept + added);
     text_append_bytes(diff, text_string(&hunk), hunk.count);
     *shift += (int64_t)added - removed;

@@ -194,7 +194,9 @@ static bool pays(const struct planner *planner, const struct finding *finding, c
     const struct finding_group *group = &analysis->groups.items[finding->group];
     int64_t best_ns = choice->saving_ns;
     change_list together = {0};
-    for (size_t i = group->first; choice->instances.count > 0 && i < group->first + group->count; i++) {
+    if (!choice->instances.items)
+        return false;
+    for (size_t i = group->first; i < group->first + group->count; i++) {
         const struct finding *other = &analysis->findings.items[i];
         if (other > finding && has_rewrite(other) && planner->plan->fixes[i].state != FIX_NOT_WANTED)
             change_list_append(&together, &other->changes);
@@ -205,7 +207,7 @@ static bool pays(const struct planner *planner, const struct finding *finding, c
         best_ns = GREATER(best_ns, saving_with(planner, &together) - without_ns);
     }
     array_free(&together);
-    return choice->instances.count > 0 && best_ns >= analysis->least_saving_ns / 2;
+    return best_ns >= analysis->least_saving_ns / 2;
 }
 
 static void describe(struct fix *fix, enum fix_state state, const struct choice *choice)

@@ -40,7 +40,7 @@ bool call_is_checked(const struct node *call)
         user = user->parent;
     bool is_statement = user->kind == NODE_BLOCK || user->kind == NODE_LABEL ||
                         (user->body && node_contains(user->body, call)) ||
-                        (user->kind == NODE_IF && node_contains(user->body->next, call));
+                        (user->kind == NODE_IF && user->body && node_contains(user->body->next, call));
     return !is_statement;
 }
 

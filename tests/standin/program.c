@@ -136,7 +136,8 @@ static void launch_during_io(void)
     int ends[2];
     pthread_t reader;
     guard_pinned(1);
-    REQUIRE(pipe(ends) == 0 && pthread_create(&reader, NULL, read_a_word, &ends[0]) == 0);
+    REQUIRE(pipe(ends) == 0);
+    REQUIRE(pthread_create(&reader, NULL, read_a_word, &ends[0]) == 0);
     usleep(100000);
     launch_store(on_device, 1);
     REQUIRE(write(ends[1], "word", sizeof *pinned) == sizeof *pinned);
