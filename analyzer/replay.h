@@ -27,4 +27,23 @@ typedef ARRAY(struct change) change_list;
 // Returns when the run ends. Sorts the changes, which may be NULL; those to one event are combined.
 int64_t replay(const struct recording *recording, const struct timing *timing, change_list *changes);
 
+// When one event happened in a replay, and what held it up.
+struct replay_step {
+    int64_t free_ns;             // when its thread could begin the host work before it
+    int64_t deferred_awaited_ns; // the end of the GPU work that held up a wait moved here, or 0
+    int64_t start_ns;
+    int64_t awaited_ns; // the end of the GPU work that the call waits for, or 0
+    int64_t end_ns;
+    int64_t work_cause_ns; // the end of the GPU work that its own followed, or else a moment in the call
+    int64_t work_end_ns;
+    bool work_followed_gpu;
+};
+
+// Also fills in a step for each event.
+int64_t replay_with_steps(const struct recording *recording, const struct timing *timing,
+                          change_list *changes, struct replay_step *steps);
+
+// Of two changes to one event. Where both set a time, the shorter stands.
+void change_combine(struct change *into, const struct change *other);
+
 void change_list_append(change_list *list, const change_list *more);

@@ -2,12 +2,15 @@
 
 #include "analyzer/calls.h"
 #include "analyzer/gpu_clock.h"
+#include "analyzer/launch_queues.h"
+#include "costs.h"
 #include "support/text.h"
 
 enum {
     CLOCK_SKEW_NS = 10000, // the GPU's times are converted to the host's clock with about this error
     // With this many launches outstanding, the time of another may be spent waiting for room in the queue.
     LONG_QUEUE = 256,
+    USUAL_QUEUE_DEPTH = 1024,
     LARGEST_STAGED_UPLOAD_BYTES = 1 << 20,
     LEAST_CALLS_IN_A_TURN = 4,
 };
@@ -25,8 +28,8 @@ struct measurement {
     struct gpu_clock clock;
     struct thread_history *threads;
     uint32_t turn_start; // of the latest run of events on one thread
-    int64_t queue_ends_ns[LONG_QUEUE];
-    size_t queued_count;
+    struct launch_queues queues;
+    int64_t tracing_ns[OP_COUNT];
     id_array launches_in_long_queue;
     samples start_delays;
     samples queued_gaps;
@@ -116,6 +119,22 @@ static uint32_t predecessor(const struct measurement *measurement, uint32_t inde
     return was_done && (own == NO_EVENT || has_ended || took_a_turn) ? index - 1 : own;
 }
 
+static void read_tracing_costs(const struct recording *recording, int64_t tracing_ns[OP_COUNT])
+{
+    tracing_ns[OP_LAUNCH] = calibrated_ns(recording, COST_TRACED_LAUNCH, 1, 0);
+    tracing_ns[OP_COPY] = calibrated_ns(recording, COST_TRACED_COPY, 1, 0);
+    int64_t trip_ns = calibrated_ns(recording, COST_TRACED_WAIT_TRIP, 1, 0);
+    tracing_ns[OP_DEVICE_WAIT] = GREATER(trip_ns - tracing_ns[OP_LAUNCH], 0);
+    tracing_ns[OP_STREAM_WAIT] = tracing_ns[OP_DEVICE_WAIT];
+}
+
+// The calibration is another run's, so no call loses more than half of its time to it.
+static void take_out_tracing(const struct measurement *measurement, const struct event *event,
+                             struct call_timing *call)
+{
+    call->own_ns -= LESSER(measurement->tracing_ns[event->operation], call->own_ns / 2);
+}
+
 static void measure_call(struct measurement *measurement, uint32_t index)
 {
     const struct recording *recording = measurement->recording;
@@ -137,20 +156,19 @@ static void measure_call(struct measurement *measurement, uint32_t index)
     if (call->waits)
         call->blocked_ns = LESSER(GREATER(awaited_ns - (int64_t)event->start_ns, 0), call->own_ns);
     call->own_ns -= call->blocked_ns;
-    if (event_is_explicit_wait(event))
-        array_push(&measurement->waits, call->own_ns);
 }
 
 static void sample_launch(struct measurement *measurement, uint32_t index, int64_t ready_ns)
 {
     const struct event *event = &measurement->recording->events.items[index];
     int64_t start_ns = work_start_ns(measurement->recording, event);
-    int64_t *queue_end_ns = &measurement->queue_ends_ns[measurement->queued_count++ % LONG_QUEUE];
-    if (*queue_end_ns > (int64_t)event->start_ns)
+    size_t length = launch_queues_length(&measurement->queues, event->stream, (int64_t)event_end_ns(event));
+    measurement->timing->queue_depth = GREATER(measurement->timing->queue_depth, length + 1);
+    if (length >= LONG_QUEUE)
         array_push(&measurement->launches_in_long_queue, index);
     else
-        array_push(&measurement->launches, (int64_t)event->duration_ns);
-    *queue_end_ns = work_end_ns(measurement->recording, event);
+        array_push(&measurement->launches, measurement->timing->calls[index].own_ns);
+    launch_queues_add(&measurement->queues, event->stream, work_end_ns(measurement->recording, event));
     if (ready_ns <= (int64_t)event->start_ns)
         array_push(&measurement->start_delays, start_ns - (int64_t)event_end_ns(event));
     else if (ready_ns > (int64_t)event_end_ns(event) + CLOCK_SKEW_NS)
@@ -161,7 +179,11 @@ static void measure_event(struct measurement *measurement, uint32_t index)
 {
     const struct recording *recording = measurement->recording;
     const struct event *event = &recording->events.items[index];
+    struct call_timing *call = &measurement->timing->calls[index];
     measure_call(measurement, index);
+    take_out_tracing(measurement, event, call);
+    if (event_is_explicit_wait(event) && call->waits)
+        array_push(&measurement->waits, call->own_ns);
     if (event_is_stream_operation(event)) {
         int64_t ready_ns = gpu_clock_ready_ns(&measurement->clock, event->stream);
         if (event->operation == OP_LAUNCH && event->work_count > 0)
@@ -183,7 +205,10 @@ void timing_measure(struct timing *timing, const struct recording *recording)
         .timing = timing,
         .threads = allocate(recording->threads.count, sizeof *measurement.threads),
     };
+    timing->queue_depth = USUAL_QUEUE_DEPTH;
     gpu_clock_init(&measurement.clock, recording);
+    read_tracing_costs(recording, measurement.tracing_ns);
+    launch_queues_init(&measurement.queues, recording);
     for (uint32_t i = 0; i < recording->events.count; i++)
         measurement.threads[recording->events.items[i].thread].final_event = i;
     for (uint32_t i = 0; i < recording->events.count; i++)
@@ -196,6 +221,7 @@ void timing_measure(struct timing *timing, const struct recording *recording)
     array_each (launch, &measurement.launches_in_long_queue)
         timing->calls[*launch].own_ns = LESSER(timing->calls[*launch].own_ns, timing->launch_ns);
     array_free(&measurement.launches_in_long_queue);
+    launch_queues_free(&measurement.queues);
     gpu_clock_free(&measurement.clock);
     free(measurement.threads);
 }

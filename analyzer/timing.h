@@ -19,6 +19,7 @@ struct timing {
     int64_t launch_ns;         // a typical launch's own cost
     int64_t idle_wait_ns;      // a typical wait's
     int64_t start_up_ns;       // until the first context stood
+    size_t queue_depth; // the kernels that a stream holds: the usual number, or more if the run showed that
 };
 
 void timing_measure(struct timing *timing, const struct recording *recording);

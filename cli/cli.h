@@ -18,6 +18,7 @@ enum exit_status {
 
 int command_record(int count, char **arguments);
 int command_analyze(int count, char **arguments);
+int command_replay(int count, char **arguments);
 int command_suggest(int count, char **arguments);
 
 // "cuadvise: …" on standard error.

@@ -36,6 +36,16 @@ void reading_close(struct reading *reading)
     recording_free(&reading->recording);
 }
 
+const struct finding *reading_find(const struct reading *reading, const char *id)
+{
+    array_each (finding, &reading->analysis.findings) {
+        if (same_string(finding->id, id))
+            return finding;
+    }
+    complain("no finding has the ID '%s': `cuadvise analyze` shows each in brackets, after its kind", id);
+    return NULL;
+}
+
 const char *recording_option(struct arena *arena, const char *path)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";

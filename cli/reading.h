@@ -17,5 +17,8 @@ bool reading_set_format(struct reading *reading, const char *format);
 bool reading_open(struct reading *reading);
 void reading_close(struct reading *reading);
 
+// The finding with this ID. NULL, with a message, if there is none.
+const struct finding *reading_find(const struct reading *reading, const char *id);
+
 // " -i FILE", quoted for a shell, or "" for the default.
 const char *recording_option(struct arena *arena, const char *path);

@@ -83,15 +83,10 @@ static bool select_findings(struct suggest_job *job)
     struct analysis *analysis = &job->reading.analysis;
     bool *is_wanted = arena_allocate(&analysis->arena, analysis->findings.count, sizeof *is_wanted);
     array_each (id, &job->ids) {
-        size_t i = 0;
-        while (i < analysis->findings.count && !same_string(analysis->findings.items[i].id, *id))
-            i++;
-        if (i == analysis->findings.count) {
-            complain("no finding has the ID '%s': `cuadvise analyze` shows each in brackets, after its kind",
-                     *id);
+        const struct finding *finding = reading_find(&job->reading, *id);
+        if (!finding)
             return false;
-        }
-        is_wanted[i] = true;
+        is_wanted[finding - analysis->findings.items] = true;
         job->request.is_wanted = is_wanted;
     }
     return true;

@@ -1,7 +1,7 @@
 add_library(cuadvise-collector MODULE
     activity.c address_map.c allocations.c api_copy_readers.c api_readers.c api_table.c backoff.c busy_streams.c
-    callbacks.c collector.c content.c cuda_libraries.c device_check.c device_code.c devices.c evidence.c
-    fault_handler.c guard.c host_events.c host_pages.c injection.c interpose_clock.c interpose_io.c
+    callbacks.c collector.c content.c cuda_libraries.c cupti_library.c device_check.c device_code.c devices.c
+    evidence.c fault_handler.c guard.c host_events.c host_pages.c injection.c interpose_clock.c interpose_io.c
     interpose_memory.c interpose_paths.c interpose_signal.c io_ranges.c kernel_layout.c loaded_modules.c
     next_symbol.c protection.c python_stack.c reach.c spool_writer.c stack.c thread_state.c transfers.c)
 cuadvise_publish_headers(cuadvise-collector collector)
@@ -27,11 +27,12 @@ add_library(hash_kernel STATIC)
 set_target_properties(hash_kernel PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 cuadvise_embed(hash_kernel hash_kernel_image ${hash_kernel_image})
 
-add_executable(cuadvise-calibrate calibrate.c)
+add_executable(cuadvise-calibrate calibrate.c calibrate_tracing.c cupti_library.c)
 cuadvise_publish_headers(cuadvise-calibrate collector)
 set_target_properties(cuadvise-calibrate PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_LIBRARY_FOLDER})
-target_include_directories(cuadvise-calibrate SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+target_include_directories(cuadvise-calibrate SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR})
+target_compile_definitions(cuadvise-calibrate PRIVATE BUILD_TOOLKIT="${CUADVISE_TOOLKIT}")
 target_link_libraries(cuadvise-calibrate PRIVATE cuadvise_settings hash_kernel ${CMAKE_DL_LIBS})
 
 install(TARGETS cuadvise-collector cuadvise-calibrate DESTINATION ${CUADVISE_LIBRARY_FOLDER})

@@ -10,6 +10,7 @@
 
 #include <cuda.h>
 
+#include "collector/calibrate_tracing.h"
 #include "collector/hash_kernel.h"
 #include "costs.h"
 
@@ -17,6 +18,7 @@ enum {
     LARGE_BYTES = 16 << 20,
     SMALL_BYTES = 4096,
     BATCH = 200,
+    LONG_BATCH = 2000,
     TRIALS = 5,
 };
 
@@ -88,8 +90,8 @@ struct trial {
     bool includes_gpu_time;
 };
 
-// The median of a few trials. A cost that this GPU cannot show is left out.
-static void measure(const struct trial *trial)
+// The median of a few trials, in picoseconds. Negative if this GPU cannot show the cost.
+static long long measure(const struct trial *trial)
 {
     uint64_t times_ns[TRIALS];
     failed = false;
@@ -104,10 +106,15 @@ static void measure(const struct trial *trial)
         times_ns[i] = (trial->includes_gpu_time ? now_ns() : issued_ns) - start_ns;
     }
     if (failed)
-        return;
+        return -1;
     qsort(times_ns, TRIALS, sizeof times_ns[0], compare_times);
-    printf("%s %llu\n", trial->cost,
-           (unsigned long long)(1000 * times_ns[TRIALS / 2] / trial->units / (uint64_t)trial->repeats));
+    return (long long)(1000 * times_ns[TRIALS / 2] / trial->units / (uint64_t)trial->repeats);
+}
+
+static void print_cost(const char *name, long long picoseconds)
+{
+    if (picoseconds >= 0)
+        printf("%s %lld\n", name, picoseconds);
 }
 
 static void upload_large(void)
@@ -161,6 +168,12 @@ static void launch_short(void)
     read_on_device(on_device, 0);
 }
 
+static void launch_and_wait(void)
+{
+    launch_short();
+    check(cuda.cuStreamSynchronize(stream));
+}
+
 static void capture_graph(void)
 {
     CUgraph captured = NULL;
@@ -205,9 +218,8 @@ static void read_managed_on_device(void)
     read_on_device(managed, LARGE_BYTES);
 }
 
-static bool start(void)
+static bool start(void *driver)
 {
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
 #define LOOK_UP(name)                                                        \
     cuda.name = driver ? (__typeof__(cuda.name))dlsym(driver, #name) : NULL; \
     failed = failed || !cuda.name;
@@ -227,6 +239,27 @@ static void allocate_pinned(void)
         check(cuda.cuMemAllocHost_v2(&pinned, LARGE_BYTES));
 }
 
+static void measure_tracing(void *driver)
+{
+    static const struct trial trials[] = {
+        {COST_TRACED_LAUNCH, NULL, launch_short, 1, LONG_BATCH, false},
+        {COST_TRACED_WAIT_TRIP, NULL, launch_and_wait, 1, LONG_BATCH, false},
+        {COST_TRACED_COPY, allocate_pinned, download_and_wait, 1, LONG_BATCH, false},
+    };
+    enum {
+        COUNT = sizeof trials / sizeof trials[0]
+    };
+    long long plain[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        plain[i] = measure(&trials[i]);
+    if (!calibrate_tracing_start(driver))
+        return;
+    for (size_t i = 0; i < COUNT; i++) {
+        if (plain[i] >= 0)
+            print_cost(trials[i].cost, measure(&trials[i]) - plain[i]);
+    }
+}
+
 int main(void)
 {
     static const struct trial trials[] = {
@@ -241,9 +274,11 @@ int main(void)
         {COST_POOL_CALLS, fill_pool, use_pool, 1, BATCH, false},
         {COST_MANAGED_BYTE, write_managed_on_host, read_managed_on_device, LARGE_BYTES, 1, true},
     };
-    if (!start())
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!start(driver))
         return EXIT_FAILURE;
     for (size_t i = 0; i < sizeof trials / sizeof trials[0]; i++)
-        measure(&trials[i]);
+        print_cost(trials[i].cost, measure(&trials[i]));
+    measure_tracing(driver);
     return EXIT_SUCCESS;
 }

@@ -7,7 +7,7 @@
 #include <cuda.h>
 #include <cupti.h>
 
-#define CUPTI_PATH_VARIABLE "CUADVISE_CUPTI"
+#include "collector/cupti_library.h"
 
 #define CUPTI_FUNCTIONS(X)                    \
     X(cuptiSubscribe)                         \
@@ -24,19 +24,25 @@
     X(cuptiActivityFlushAll)
 
 // Any of these may be NULL with an old driver.
-#define DRIVER_FUNCTIONS(X)         \
-    X(cuCtxGetDevice)               \
-    X(cuDeviceGetAttribute)         \
-    X(cuDeviceGetName)              \
-    X(cuFuncGetParamInfo)           \
-    X(cuKernelGetParamInfo)         \
-    X(cuLaunchKernel)               \
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+    X(cuCtxGetDevice) \
+    X(cuDeviceGetAttribute) \
+    X(cuDeviceGetName) \
+    X(cuFuncGetParamInfo) \
+    X(cuKernelGetParamInfo) \
+    X(cuLaunchKernel) \
     X(cuMemHostGetDevicePointer_v2) \
-    X(cuMemHostRegister_v2)         \
-    X(cuModuleGetFunction)          \
-    X(cuModuleGetGlobal_v2)         \
-    X(cuLibraryGetGlobal)           \
-    X(cuModuleLoadData) X(cuPointerGetAttribute) X(cuStreamGetFlags) X(cuStreamIsCapturing) X(cuStreamQuery)
+    X(cuMemHostRegister_v2) \
+    X(cuModuleGetFunction) \
+    X(cuModuleGetGlobal_v2) \
+    X(cuLibraryGetGlobal) \
+    X(cuModuleLoadData) \
+    X(cuPointerGetAttribute) \
+    X(cuStreamGetFlags) \
+    X(cuStreamIsCapturing) \
+    X(cuStreamQuery)
+// clang-format on
 
 #define DECLARE_POINTER(name) __typeof__(name) *name;
 

@@ -11,3 +11,8 @@
 #define COST_GRAPH_NODE "graph_node"     // for each short kernel in a graph, until the graph is done
 #define COST_POOL_CALLS "pool_calls"     // to allocate from a pool that holds memory, and free again
 #define COST_MANAGED_BYTE "managed_byte" // for a kernel to fault managed memory in
+
+// What CUPTI's tracing adds.
+#define COST_TRACED_LAUNCH "traced_launch"
+#define COST_TRACED_WAIT_TRIP "traced_wait_trip" // to a launch and the wait for it
+#define COST_TRACED_COPY "traced_copy"

@@ -37,6 +37,13 @@ id=$("$cuadvise" analyze -i $recording | sed -n 's/.*\[copy.duplicate \(.*\)\]/\
 "$cuadvise" suggest -i $recording --patch "$id" >one.diff
 expect 0 1 grep -c '^+ ' one.diff
 
+expect 0 "examples/heat.cu:65: cudaMemcpy itself" "$cuadvise" replay -i $recording
+expect 0 "it overlaps with the others" "$cuadvise" replay -i $recording "$id" --what-if pinned
+expect 0 '"calls": 1600' "$cuadvise" replay -i $recording --what-if kernel:diffuse=2 --format json
+expect 2 "no kernel that ran is named 'absent'" "$cuadvise" replay -i $recording --what-if kernel:absent=2
+expect 2 "no pageable copy was made at 'heat.cu:1'" "$cuadvise" replay -i $recording --what-if pinned:heat.cu:1
+expect 2 "unknown what-if 'faster'" "$cuadvise" replay --what-if faster
+
 (cd build && expect 0 "apply it there" "$cuadvise" suggest -i ../$recording --patch)
 CUADVISE_LIBCLANG=/absent.so expect 0 "no libclang" "$cuadvise" suggest -i $recording
 expect 0 "does not parse" "$cuadvise" suggest -i $recording -- -Dheating=
@@ -54,6 +61,6 @@ expect 2 "unknown option --fast" "$cuadvise" suggest --fast
 expect 2 "-i needs a value" "$cuadvise" analyze -i
 expect 2 "unknown command 'analyse'" "$cuadvise" analyse
 expect 125 "name the program" "$cuadvise" record
-for command in record analyze suggest; do
+for command in record analyze replay suggest; do
     expect 0 "Usage: cuadvise $command" "$cuadvise" $command --help
 done

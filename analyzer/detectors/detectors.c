@@ -86,13 +86,6 @@ uint32_t next_waiting_call(const struct analysis *analysis, uint32_t event)
     return next;
 }
 
-int64_t pinned_transfer_ns(const struct recording *recording, enum direction direction, uint64_t bytes)
-{
-    return calibrated_ns(recording,
-                         direction == DIRECTION_UPLOAD ? COST_PINNED_UPLOAD_BYTE : COST_PINNED_DOWNLOAD_BYTE,
-                         bytes, -1);
-}
-
 bool is_called_from_users_module(const struct recording *recording, const struct call_path *path)
 {
     const struct frame *site = stack_site(recording, path->stack);

@@ -4,6 +4,7 @@
 #include "analyzer/analysis.h"
 #include "analyzer/calls.h"
 #include "analyzer/explanation.h"
+#include "analyzer/pinning.h"
 #include "analyzer/places.h"
 #include "costs.h"
 #include "support/units.h"
@@ -57,9 +58,6 @@ uint32_t next_on_thread(const struct analysis *analysis, uint32_t event);
 
 // The next call on the same thread that can block, or NO_EVENT.
 uint32_t next_waiting_call(const struct analysis *analysis, uint32_t event);
-
-// The time for these bytes to cross the link from or to pinned memory, or -1 if the recording does not say.
-int64_t pinned_transfer_ns(const struct recording *recording, enum direction direction, uint64_t bytes);
 
 // Whether the user's own code made the call, and not a compiled library on its behalf.
 bool is_called_from_users_module(const struct recording *recording, const struct call_path *path);

@@ -1,0 +1,13 @@
+// What copies through pageable memory would cost if their host buffers were pinned.
+#pragma once
+
+#include "analyzer/calls.h"
+#include "analyzer/replay.h"
+
+// The time for these bytes to cross the link from or to pinned memory, or -1 if the recording does not say.
+int64_t pinned_transfer_ns(const struct recording *recording, enum direction direction, uint64_t bytes);
+
+// Adds a change for each of these copies, and returns the bytes of their buffers. Pinning costs more than
+// many copies save, so it is charged to the first.
+uint64_t pin_copies(const struct recording *recording, const struct timing *timing, const id_array *copies,
+                    change_list *changes);

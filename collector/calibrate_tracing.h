@@ -1,0 +1,7 @@
+// Turns on in CUPTI what the collector does, and throws the records away. What calls cost more from then on
+// is the part of recording that the collector cannot time itself.
+#pragma once
+
+#include <stdbool.h>
+
+bool calibrate_tracing_start(void *driver);
