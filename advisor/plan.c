@@ -194,8 +194,7 @@ static bool pays(const struct planner *planner, const struct finding *finding, c
     const struct finding_group *group = &analysis->groups.items[finding->group];
     int64_t best_ns = choice->saving_ns;
     change_list together = {0};
-    if (!choice->instances.items)
-        return false;
+
     for (size_t i = group->first; i < group->first + group->count; i++) {
         const struct finding *other = &analysis->findings.items[i];
         if (other > finding && has_rewrite(other) && planner->plan->fixes[i].state != FIX_NOT_WANTED)
@@ -228,8 +227,8 @@ static void plan_finding(struct planner *planner, const struct finding *finding,
     const struct choice *safe = &best[0];
     const struct choice *likely = &best[1];
     fix->reason = find_choices(planner, finding, best);
-    bool has_safe = pays(planner, finding, safe);
-    bool likely_is_better = pays(planner, finding, likely) &&
+    bool has_safe = safe->instances.items && pays(planner, finding, safe);
+    bool likely_is_better = likely->instances.items && pays(planner, finding, likely) &&
                             (!has_safe || likely->saving_ns > safe->saving_ns + analysis->least_saving_ns);
     if (likely_is_better && planner->request->allows_likely) {
         describe(fix, FIX_LIKELY, likely);
