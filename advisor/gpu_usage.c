@@ -1,6 +1,7 @@
 #include "advisor/gpu_usage.h"
 
 #include "support/path.h"
+#include "support/text.h"
 
 // Values of cudaMemcpyKind.
 enum {
@@ -92,10 +93,15 @@ static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects
         if (!copy_is_upload(call))
             id_set_add_all(&usage->reads, &own.sets[DEVICE_READS]);
     }
-    if (call->flags & NODE_IS_LAUNCH && own.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
+    bool is_launch = call->flags & NODE_IS_LAUNCH;
+    bool hides_kernel =
+        is_launch ? own.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN)
+                  : is_opaque && call->name &&
+                        matches_any(call->name,
+                                    "cudaLaunch*Kernel* cuLaunch*Kernel* cudaGraphLaunch cuGraphLaunch");
+    if (hides_kernel)
         id_set_add(&usage->writes, OBJECT_UNKNOWN);
-    usage->prints |=
-        call->flags & NODE_IS_LAUNCH && own.flags & (EFFECT_DEVICE_OUTPUT | EFFECT_UNKNOWN | EFFECT_HIDDEN);
+    usage->prints |= hides_kernel || (is_launch && own.flags & EFFECT_DEVICE_OUTPUT);
     effects_free(&own);
 }
 
