@@ -17,7 +17,7 @@ static struct change pinned_copy(const struct recording *recording, const struct
     int64_t transfer_ns =
         pinned_transfer_ns(recording, copy_direction(recording, event), event_bytes(recording, event));
     if (transfer_ns < 0)
-        transfer_ns = work_end_ns(recording, event) - work_start_ns(recording, event);
+        transfer_ns = work_span_ns(recording, event);
     struct change change = {.event = index, .flags = CHANGE_OWN | CHANGE_WORK, .work_ns = transfer_ns};
     if (event->flags & EVENT_BLOCKING) {
         change.own_ns =

@@ -40,8 +40,7 @@ static int64_t weight_ns(const struct analysis *analysis, const struct finding *
     int64_t total_ns = 0;
     array_each (change, &finding->changes) {
         const struct event *event = analysis_event(analysis, change->event);
-        total_ns += (int64_t)event->duration_ns + work_end_ns(analysis->recording, event) -
-                    work_start_ns(analysis->recording, event);
+        total_ns += (int64_t)event->duration_ns + work_span_ns(analysis->recording, event);
     }
     return total_ns;
 }

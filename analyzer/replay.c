@@ -50,12 +50,10 @@ static void wait_until(struct thread_clock *thread, int64_t awaited_ns, int64_t 
     thread->now_ns = GREATER(thread->now_ns, awaited_ns) + own_ns;
 }
 
-static int64_t work_duration_ns(const struct simulation *simulation, const struct event *event,
-                                const struct change *change)
+int64_t change_work_ns(const struct recording *recording, const struct change *change)
 {
-    if (change->flags & CHANGE_WORK)
-        return change->work_ns;
-    return work_end_ns(simulation->recording, event) - work_start_ns(simulation->recording, event);
+    return change->flags & CHANGE_WORK ? change->work_ns
+                                       : work_span_ns(recording, &recording->events.items[change->event]);
 }
 
 // The work starts as long after the call's start as it did, but no later than is usual after its return.
@@ -72,7 +70,7 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
         call_start_ns + LESSER(recorded_delay_ns, own_ns + simulation->timing->start_delay_ns);
     int64_t ready_ns =
         gpu_clock_ready_ns(&simulation->clock, event->stream) + simulation->timing->queued_gap_ns;
-    int64_t duration_ns = work_duration_ns(simulation, event, change);
+    int64_t duration_ns = change_work_ns(recording, change);
     int64_t start_ns = gpu_resources_book(&simulation->resources, &recording->works.items[event->first_work],
                                           GREATER(issued_ns, ready_ns), duration_ns);
     gpu_clock_add(&simulation->clock, event, start_ns + duration_ns);

@@ -46,4 +46,7 @@ int64_t replay_with_steps(const struct recording *recording, const struct timing
 // Of two changes to one event. Where both set a time, the shorter stands.
 void change_combine(struct change *into, const struct change *other);
 
+// How long the event's GPU work takes with this change.
+int64_t change_work_ns(const struct recording *recording, const struct change *change);
+
 void change_list_append(change_list *list, const change_list *more);

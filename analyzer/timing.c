@@ -52,6 +52,11 @@ int64_t work_end_ns(const struct recording *recording, const struct event *event
     return (int64_t)end_ns;
 }
 
+int64_t work_span_ns(const struct recording *recording, const struct event *event)
+{
+    return work_end_ns(recording, event) - work_start_ns(recording, event);
+}
+
 int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units,
                       int64_t fallback_ns)
 {

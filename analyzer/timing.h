@@ -25,9 +25,10 @@ struct timing {
 void timing_measure(struct timing *timing, const struct recording *recording);
 void timing_free(struct timing *timing);
 
-// From the start of an event's first piece of GPU work to the end of its last. Both are 0 if there is none.
+// From the start of an event's first piece of GPU work to the end of its last. All are 0 if there is none.
 int64_t work_start_ns(const struct recording *recording, const struct event *event);
 int64_t work_end_ns(const struct recording *recording, const struct event *event);
+int64_t work_span_ns(const struct recording *recording, const struct event *event);
 
 // `units` times a cost of costs.h, or `fallback_ns` if the recording lacks it.
 int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units,

@@ -86,13 +86,6 @@ static bool is_subject(struct application *application, uint32_t key,
     return map_get(&application->answers, key) == 2;
 }
 
-static int64_t current_work_ns(const struct recording *recording, const struct change *change)
-{
-    const struct event *event = &recording->events.items[change->event];
-    return change->flags & CHANGE_WORK ? change->work_ns
-                                       : work_end_ns(recording, event) - work_start_ns(recording, event);
-}
-
 static int64_t gain_ns(const struct what_if *what_if, int64_t time_ns)
 {
     return time_ns - (int64_t)((double)time_ns / what_if->speed);
@@ -113,7 +106,7 @@ static bool speed_up_kernels(struct application *application, struct change *cha
     }
     if (named_ns == 0)
         return false;
-    int64_t work_ns = current_work_ns(recording, change);
+    int64_t work_ns = change_work_ns(recording, change);
     change->work_ns =
         work_ns - gain_ns(application->what_if, (int64_t)(named_ns * LESSER((double)work_ns / all_ns, 1)));
     change->flags |= CHANGE_WORK;
@@ -130,7 +123,7 @@ static bool speed_up_link(struct application *application, struct change *change
         return false;
     if (copy_is_pageable(analysis->recording, event) && !(change->flags & CHANGE_WORK))
         return false;
-    int64_t work_ns = current_work_ns(analysis->recording, change);
+    int64_t work_ns = change_work_ns(analysis->recording, change);
     int64_t saved_ns = gain_ns(application->what_if, work_ns);
     change->work_ns = work_ns - saved_ns;
     change->flags |= CHANGE_WORK;

@@ -19,8 +19,7 @@ static struct change shrink(const struct analysis *analysis, uint32_t index)
         .event = index,
         .flags = CHANGE_OWN | CHANGE_WORK,
         .own_ns = least_ns + (int64_t)((double)(own_ns - least_ns) * share),
-        .work_ns =
-            (int64_t)((double)(work_end_ns(recording, event) - work_start_ns(recording, event)) * share),
+        .work_ns = (int64_t)((double)work_span_ns(recording, event) * share),
     };
 }
 

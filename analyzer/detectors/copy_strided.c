@@ -23,7 +23,7 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     for (size_t i = 0; i < path->count; i++) {
         const struct event *event = analysis_event(analysis, path->events[i]);
         uint32_t row_bytes = row_bytes_of(recording, event);
-        int64_t took_ns = work_end_ns(recording, event) - work_start_ns(recording, event);
+        int64_t took_ns = work_span_ns(recording, event);
         int64_t could_ns =
             pinned_transfer_ns(recording, copy_direction(recording, event), event_bytes(recording, event));
         if (row_bytes == 0 || row_bytes > WIDEST_NARROW_ROW_BYTES || could_ns < 0 ||

@@ -41,7 +41,7 @@ static bool keeps_gpu_waiting(const struct analysis *analysis, uint32_t index)
     if (next == NO_EVENT || event->work_count == 0 || analysis_event(analysis, next)->operation != OP_LAUNCH)
         return false;
     const struct call_timing *following = &analysis->timing.calls[next];
-    int64_t took_ns = work_end_ns(recording, event) - work_start_ns(recording, event);
+    int64_t took_ns = work_span_ns(recording, event);
     return took_ns < following->gap_ns + following->own_ns &&
            following->gap_ns < MOST_CALLS_OF_HOST_WORK * following->own_ns;
 }
@@ -62,7 +62,7 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         finding_add(finding, (struct change){.event = path->events[i],
                                              .flags = CHANGE_OWN,
                                              .own_ns = LESSER(node_ns, own_ns)});
-        kernels_ns += work_end_ns(recording, event) - work_start_ns(recording, event);
+        kernels_ns += work_span_ns(recording, event);
         calls_ns += own_ns;
     }
     if (!finding_is_typical(finding))

@@ -20,7 +20,7 @@ static struct change prefetched(const struct analysis *analysis, uint32_t index,
 {
     const struct recording *recording = analysis->recording;
     const struct event *event = analysis_event(analysis, index);
-    int64_t took_ns = work_end_ns(recording, event) - work_start_ns(recording, event);
+    int64_t took_ns = work_span_ns(recording, event);
     int64_t faults_ns = calibrated_ns(recording, COST_MANAGED_BYTE, bytes, 0);
     double copy_share =
         (double)pinned_transfer_ns(recording, DIRECTION_UPLOAD, bytes) / (double)GREATER(faults_ns, 1);
