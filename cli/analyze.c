@@ -16,25 +16,17 @@ static const char help[] =
 static int read_options(struct reading *reading, struct report_options *report, int count, char **arguments)
 {
     enum {
-        FORMAT = 256,
-        ALL
+        ALL = FIRST_OWN_OPTION
     };
     static const struct option options[] = {
         {"input", required_argument, NULL, 'i'},
-        {"format", required_argument, NULL, FORMAT},
+        {"format", required_argument, NULL, FORMAT_OPTION},
         {"all", no_argument, NULL, ALL},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     for (int option; (option = getopt_long(count, arguments, ":i:h", options, NULL)) != -1;) {
         switch (option) {
-        case 'i':
-            reading->path = optarg;
-            break;
-        case FORMAT:
-            if (!reading_set_format(reading, optarg))
-                return EXIT_BAD_INPUT;
-            break;
         case ALL:
             report->lists_all = true;
             break;
@@ -42,8 +34,8 @@ static int read_options(struct reading *reading, struct report_options *report, 
             fputs(help, stdout);
             return EXIT_DONE;
         default:
-            complain_about_option("analyze", option, arguments);
-            return EXIT_BAD_INPUT;
+            if (!reading_take_option(reading, "analyze", option, arguments))
+                return EXIT_BAD_INPUT;
         }
     }
     if (optind == count)

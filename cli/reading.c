@@ -7,13 +7,27 @@
 #include "store/database.h"
 #include "support/text.h"
 
-bool reading_set_format(struct reading *reading, const char *format)
+static bool set_format(struct reading *reading, const char *format)
 {
     reading->wants_json = same_string(format, "json");
     if (reading->wants_json || same_string(format, "text"))
         return true;
     complain("unknown format '%s': use text or json", format);
     return false;
+}
+
+bool reading_take_option(struct reading *reading, const char *command, int option, char **arguments)
+{
+    switch (option) {
+    case 'i':
+        reading->path = optarg;
+        return true;
+    case FORMAT_OPTION:
+        return set_format(reading, optarg);
+    default:
+        complain_about_option(command, option, arguments);
+        return false;
+    }
 }
 
 bool reading_open(struct reading *reading)

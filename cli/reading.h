@@ -10,8 +10,15 @@ struct reading {
     struct analysis analysis;
 };
 
-// Takes the value of --format. False, with a message, if it is neither "text" nor "json".
-bool reading_set_format(struct reading *reading, const char *format);
+// For getopt_long, of the options that have no letter.
+enum {
+    FORMAT_OPTION = 256,
+    FIRST_OWN_OPTION,
+};
+
+// Takes a result of getopt_long that is not the command's own: -i or --format. False, with a message, if it
+// is any other, or the format is neither "text" nor "json".
+bool reading_take_option(struct reading *reading, const char *command, int option, char **arguments);
 
 // Loads and analyzes the recording, and prints its warnings. False, with a message, if it cannot be read.
 bool reading_open(struct reading *reading);

@@ -38,25 +38,17 @@ static bool add_what_if(struct replay_job *job, const char *text)
 static int read_options(struct replay_job *job, int count, char **arguments)
 {
     enum {
-        FORMAT = 256,
-        WHAT_IF
+        WHAT_IF = FIRST_OWN_OPTION
     };
     static const struct option options[] = {
         {"input", required_argument, NULL, 'i'},
-        {"format", required_argument, NULL, FORMAT},
+        {"format", required_argument, NULL, FORMAT_OPTION},
         {"what-if", required_argument, NULL, WHAT_IF},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     for (int option; (option = getopt_long(count, arguments, ":i:h", options, NULL)) != -1;) {
         switch (option) {
-        case 'i':
-            job->reading.path = optarg;
-            break;
-        case FORMAT:
-            if (!reading_set_format(&job->reading, optarg))
-                return EXIT_BAD_INPUT;
-            break;
         case WHAT_IF:
             if (!add_what_if(job, optarg))
                 return EXIT_BAD_INPUT;
@@ -65,8 +57,8 @@ static int read_options(struct replay_job *job, int count, char **arguments)
             fputs(help, stdout);
             return EXIT_DONE;
         default:
-            complain_about_option("replay", option, arguments);
-            return EXIT_BAD_INPUT;
+            if (!reading_take_option(&job->reading, "replay", option, arguments))
+                return EXIT_BAD_INPUT;
         }
     }
     return -1;

@@ -38,24 +38,16 @@ static int take_compiler_flags(struct suggest_job *job, int count, char **argume
 static int read_options(struct suggest_job *job, int count, char **arguments)
 {
     enum {
-        FORMAT = 256,
-        PATCH,
+        PATCH = FIRST_OWN_OPTION,
         LIKELY
     };
     static const struct option options[] = {
-        {"input", required_argument, NULL, 'i'}, {"format", required_argument, NULL, FORMAT},
+        {"input", required_argument, NULL, 'i'}, {"format", required_argument, NULL, FORMAT_OPTION},
         {"patch", no_argument, NULL, PATCH},     {"likely", no_argument, NULL, LIKELY},
         {"help", no_argument, NULL, 'h'},        {0},
     };
     for (int option; (option = getopt_long(count, arguments, ":i:h", options, NULL)) != -1;) {
         switch (option) {
-        case 'i':
-            job->reading.path = optarg;
-            break;
-        case FORMAT:
-            if (!reading_set_format(&job->reading, optarg))
-                return EXIT_BAD_INPUT;
-            break;
         case PATCH:
             job->wants_patch = true;
             break;
@@ -66,8 +58,8 @@ static int read_options(struct suggest_job *job, int count, char **arguments)
             fputs(help, stdout);
             return EXIT_DONE;
         default:
-            complain_about_option("suggest", option, arguments);
-            return EXIT_BAD_INPUT;
+            if (!reading_take_option(&job->reading, "suggest", option, arguments))
+                return EXIT_BAD_INPUT;
         }
     }
     for (int i = optind; i < count; i++)
