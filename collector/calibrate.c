@@ -19,7 +19,7 @@ enum {
     SMALL_BYTES = 4096,
     BATCH = 200,
     LONG_BATCH = 2000,
-    TRIALS = 5,
+    TRIALS = 9,
 };
 
 // clang-format off
@@ -205,6 +205,12 @@ static void use_pool(void)
     check(cuda.cuMemFreeAsync(address, stream));
 }
 
+// The buffer holds one value throughout, so the comparison runs to the end.
+static void compare_halves(void)
+{
+    failed = failed || memcmp(pinned, (char *)pinned + LARGE_BYTES / 2, LARGE_BYTES / 2) != 0;
+}
+
 static void write_managed_on_host(void)
 {
     if (!managed)
@@ -239,6 +245,22 @@ static void allocate_pinned(void)
         check(cuda.cuMemAllocHost_v2(&pinned, LARGE_BYTES));
 }
 
+static void clear_pinned(void)
+{
+    allocate_pinned();
+    if (!failed)
+        memset(pinned, 0, LARGE_BYTES);
+}
+
+static long long measure_pool_start(void)
+{
+    uint64_t start_ns = now_ns();
+    failed = false;
+    use_pool();
+    check(cuda.cuStreamSynchronize(stream));
+    return failed ? -1 : (long long)(1000 * (now_ns() - start_ns));
+}
+
 static void measure_tracing(void *driver)
 {
     static const struct trial trials[] = {
@@ -269,14 +291,16 @@ int main(void)
         {COST_PINNED_DOWNLOAD_BYTE, allocate_pinned, download_large, LARGE_BYTES, 2, true},
         {COST_COPY_CALL, allocate_pinned, download_small, 1, BATCH, false},
         {COST_COPY_TRIP, allocate_pinned, download_and_wait, 1, BATCH, false},
-        {COST_LAUNCH, NULL, launch_short, 1, BATCH, false},
+        {COST_COMPARE_BYTE, clear_pinned, compare_halves, LARGE_BYTES / 2, 1, false},
         {COST_GRAPH_NODE, capture_graph, launch_graph, BATCH, 1, true},
+        {COST_POOL_GROWTH, NULL, use_pool, 1, 1, true},
         {COST_POOL_CALLS, fill_pool, use_pool, 1, BATCH, false},
         {COST_MANAGED_BYTE, write_managed_on_host, read_managed_on_device, LARGE_BYTES, 1, true},
     };
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);
     if (!start(driver))
         return EXIT_FAILURE;
+    print_cost(COST_POOL_START, measure_pool_start());
     for (size_t i = 0; i < sizeof trials / sizeof trials[0]; i++)
         print_cost(trials[i].cost, measure(&trials[i]));
     measure_tracing(driver);

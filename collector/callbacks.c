@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio_ext.h>
+#include <string.h>
 
 #include "collector/api_readers.h"
 #include "collector/api_table.h"
@@ -198,6 +199,9 @@ static void enable_id(CUpti_SubscriberHandle subscriber, CUpti_CallbackId id)
     if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_RUNTIME_API, id, &runtime->name) == CUPTI_SUCCESS &&
         runtime->name)
         runtime->is_error_query = api_is_error_query(runtime->name);
+    // What nvcc generates around a launch, such as __cudaPushCallConfiguration, is not the program's call.
+    if (runtime->name && (strncmp(runtime->name, "__", 2) != 0 || strstr(runtime->name, "Launch")))
+        cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, id);
     if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &driver->name) != CUPTI_SUCCESS ||
         !driver->name)
         return;
@@ -222,5 +226,5 @@ CUptiResult callbacks_subscribe(void)
         enable_id(subscriber, id);
     for (size_t i = 0; i < COUNT_OF(resources); i++)
         cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
-    return cuda.cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+    return CUPTI_SUCCESS;
 }

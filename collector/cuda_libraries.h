@@ -12,7 +12,6 @@
 #define CUPTI_FUNCTIONS(X)                    \
     X(cuptiSubscribe)                         \
     X(cuptiEnableCallback)                    \
-    X(cuptiEnableDomain)                      \
     X(cuptiGetCallbackName)                   \
     X(cuptiGetContextId)                      \
     X(cuptiGetResultString)                   \
