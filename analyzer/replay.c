@@ -20,6 +20,7 @@ struct simulation {
     struct launch_queues queues;
     struct thread_clock *threads;
     struct replay_step step; // of the current event
+    int64_t *work_ends_ns;   // for each event, or NULL if no change asks for them
     int64_t end_ns;
 };
 
@@ -40,7 +41,7 @@ void change_combine(struct change *into, const struct change *other)
         into->own_ns = other->own_ns;
     if (other->flags & CHANGE_WORK && (!(into->flags & CHANGE_WORK) || other->work_ns < into->work_ns))
         into->work_ns = other->work_ns;
-    into->target = other->flags & CHANGE_DEFER ? other->target : into->target;
+    into->target = other->flags & (CHANGE_DEFER | CHANGE_AWAIT) ? other->target : into->target;
     into->stream = other->flags & CHANGE_NARROW ? other->stream : into->stream;
     into->flags |= other->flags;
 }
@@ -101,6 +102,8 @@ static int64_t awaited_by(const struct simulation *simulation, const struct even
         return launch_queues_room_ns(&simulation->queues, event->stream, simulation->timing->queue_depth);
     if (!waits)
         return 0;
+    if (change->flags & CHANGE_AWAIT)
+        return simulation->work_ends_ns[change->target];
     return change->flags & CHANGE_NARROW ? gpu_clock_ready_ns(&simulation->clock, change->stream)
                                          : gpu_clock_awaited_ns(&simulation->clock, event);
 }
@@ -111,7 +114,7 @@ static void run_call(struct simulation *simulation, uint32_t index, const struct
     const struct call_timing *call = &simulation->timing->calls[index];
     struct thread_clock *thread = &simulation->threads[event->thread];
     int64_t own_ns = change->flags & CHANGE_OWN ? change->own_ns : call->own_ns;
-    bool waits = call->waits && !(change->flags & CHANGE_NO_WAIT);
+    bool waits = (call->waits && !(change->flags & CHANGE_NO_WAIT)) || change->flags & CHANGE_BLOCK;
     int64_t awaited_ns = awaited_by(simulation, event, change, waits);
     simulation->step.awaited_ns = awaited_ns;
     if (change->flags & CHANGE_DROP) {
@@ -147,9 +150,21 @@ static void run_event(struct simulation *simulation, uint32_t index, const struc
     run_call(simulation, index, change);
     simulation->step.end_ns = thread->now_ns;
     simulation->end_ns = GREATER(simulation->end_ns, thread->now_ns);
-    if (event_is_stream_operation(&events[index])) // a process does not end before its work
-        simulation->end_ns =
-            GREATER(simulation->end_ns, gpu_clock_ready_ns(&simulation->clock, events[index].stream));
+    if (!event_is_stream_operation(&events[index]))
+        return;
+    int64_t work_end = gpu_clock_ready_ns(&simulation->clock, events[index].stream);
+    simulation->end_ns = GREATER(simulation->end_ns, work_end); // a process does not end before its work
+    if (simulation->work_ends_ns)
+        simulation->work_ends_ns[index] = work_end;
+}
+
+static bool awaits_single_work(const change_list *changes)
+{
+    for (size_t i = 0; changes && i < changes->count; i++) {
+        if (changes->items[i].flags & CHANGE_AWAIT)
+            return true;
+    }
+    return false;
 }
 
 int64_t replay(const struct recording *recording, const struct timing *timing, change_list *changes)
@@ -165,6 +180,8 @@ int64_t replay_with_steps(const struct recording *recording, const struct timing
         .timing = timing,
         .threads = allocate(recording->threads.count, sizeof *simulation.threads),
     };
+    if (awaits_single_work(changes))
+        simulation.work_ends_ns = allocate(recording->events.count, sizeof *simulation.work_ends_ns);
     gpu_clock_init(&simulation.clock, recording);
     gpu_resources_init(&simulation.resources, recording);
     launch_queues_init(&simulation.queues, recording);
@@ -183,6 +200,7 @@ int64_t replay_with_steps(const struct recording *recording, const struct timing
     launch_queues_free(&simulation.queues);
     gpu_resources_free(&simulation.resources);
     gpu_clock_free(&simulation.clock);
+    free(simulation.work_ends_ns);
     free(simulation.threads);
     return simulation.end_ns;
 }

@@ -11,6 +11,8 @@ enum change_flag {
     CHANGE_NARROW = 1 << 4,    // it waits only for the stream `stream`
     CHANGE_OWN = 1 << 5,       // its own cost is `own_ns`
     CHANGE_WORK = 1 << 6,      // its GPU work takes `work_ns`
+    CHANGE_AWAIT = 1 << 7,     // it waits only for the GPU work of the event `target`
+    CHANGE_BLOCK = 1 << 8,     // it is a copy that now blocks
 };
 
 struct change {

@@ -61,6 +61,8 @@ struct wait_verdict {
     uint32_t witness; // the first event that relied on it, or NO_EVENT
     uint32_t stream;  // the one whose work was relied on, or SEVERAL_STREAMS
     uint32_t allocation;
+    uint32_t needed_work; // the last operation in that stream that was relied on
+    uint32_t widened_by;  // the first event that relied on more than the witness did, or 0
     uint8_t state;
     uint8_t reason;
     bool is_racing_copy; // it looked needless, but work in another stream may use its memory at the same time

@@ -89,21 +89,28 @@ static bool is_kept(const struct wait_ledger *ledger, struct cover cover)
 }
 
 // The first reason stands, since edits that move a wait go by its witness.
-static void keep_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream, struct need need)
+static void keep_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream, uint32_t point,
+                     struct need need)
 {
     struct wait_verdict *verdict = &ledger->verdicts[wait];
     if (verdict->state == VERDICT_NONE)
         return;
     if (verdict->state == VERDICT_NEEDLESS)
-        *verdict = (struct wait_verdict){need.witness, stream, need.allocation, reason_state(need.reason),
-                                         need.reason};
-    else if (verdict->stream != stream)
-        verdict->stream = SEVERAL_STREAMS;
+        *verdict = (struct wait_verdict){.witness = need.witness,
+                                         .stream = stream,
+                                         .allocation = need.allocation,
+                                         .needed_work = point - 1,
+                                         .state = reason_state(need.reason),
+                                         .reason = need.reason};
+    if (verdict->widened_by == 0 && (verdict->stream != stream || point - 1 > verdict->needed_work))
+        verdict->widened_by = need.witness;
+    verdict->stream = verdict->stream == stream ? stream : SEVERAL_STREAMS;
+    verdict->needed_work = GREATER(verdict->needed_work, point - 1);
 }
 
 void wait_ledger_keep(struct wait_ledger *ledger, uint32_t wait, struct need need)
 {
-    keep_for(ledger, wait, SEVERAL_STREAMS, need);
+    keep_for(ledger, wait, SEVERAL_STREAMS, wait + 1, need);
 }
 
 static struct account *find_account(const struct wait_ledger *ledger, uint32_t stream, uint32_t thread)
@@ -141,7 +148,7 @@ static void meet_blind_needs(struct wait_ledger *ledger, uint32_t stream, struct
     for (size_t i = *met; i < accounts->blind_needs.count; i++) {
         const struct blind_need *blind = &accounts->blind_needs.items[i];
         if (cover.point > GREATER(blind->work.first, covered_before) && blind->work.last >= covered_before)
-            keep_for(ledger, cover.wait, stream, blind->need);
+            keep_for(ledger, cover.wait, stream, cover.point, blind->need);
         if (blind->work.last < cover.point && i == *met)
             ++*met;
     }
@@ -200,10 +207,11 @@ static struct cover first_reaching(const struct covers *covers, uint32_t point)
     return low < covers->progress.count ? covers->progress.items[low] : (struct cover){0};
 }
 
-static bool keep_cover(struct wait_ledger *ledger, uint32_t stream, struct cover cover, struct need need)
+static bool keep_cover(struct wait_ledger *ledger, uint32_t stream, struct cover cover, uint32_t point,
+                       struct need need)
 {
     if (cover.point != 0)
-        keep_for(ledger, cover.wait, stream, need);
+        keep_for(ledger, cover.wait, stream, point, need);
     return cover.point != 0;
 }
 
@@ -213,17 +221,17 @@ static bool rely_on_kept_wait(struct wait_ledger *ledger, uint32_t stream, struc
     if (own->permanent_point >= point)
         return true;
     remember_if_kept(ledger, own, own->documented.furthest);
-    return own->kept.point >= point && keep_cover(ledger, stream, own->kept, need);
+    return own->kept.point >= point && keep_cover(ledger, stream, own->kept, point, need);
 }
 
 // With no documented wait, the first or the latest of the others may be the one that really waits.
 static bool keep_latest_wait(struct wait_ledger *ledger, uint32_t stream, struct account *own, uint32_t point,
                              struct need need)
 {
-    if (keep_cover(ledger, stream, latest_reaching(&own->documented, point), need))
+    if (keep_cover(ledger, stream, latest_reaching(&own->documented, point), point, need))
         return true;
-    keep_cover(ledger, stream, first_reaching(&own->incidental, point), need);
-    keep_cover(ledger, stream, latest_reaching(&own->incidental, point), need);
+    keep_cover(ledger, stream, first_reaching(&own->incidental, point), point, need);
+    keep_cover(ledger, stream, latest_reaching(&own->incidental, point), point, need);
     return false;
 }
 
@@ -234,8 +242,8 @@ static void keep_other_threads_waits(struct wait_ledger *ledger, uint32_t stream
     array_each (account, &ledger->streams[stream].accounts) {
         if (account->thread == ledger->recording->events.items[need.witness].thread)
             continue;
-        keep_cover(ledger, stream, first_reaching(&account->documented, point), need);
-        keep_cover(ledger, stream, first_reaching(&account->incidental, point), need);
+        keep_cover(ledger, stream, first_reaching(&account->documented, point), point, need);
+        keep_cover(ledger, stream, first_reaching(&account->incidental, point), point, need);
     }
 }
 
