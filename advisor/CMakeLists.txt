@@ -1,7 +1,7 @@
 file(GLOB rewrites CONFIGURE_DEPENDS rewrites/*.c)
 cuadvise_layer(advisor
     SOURCES annotate.c build_calls.c build_expressions.c build_statements.c builder.c clang_library.c clang_types.c
-            compile_flags.c diff.c effects.c gpu_usage.c id_set.c library_calls.c linker.c loops.c parser.c plan.c
+            compile_flags.c diff.c effects.c gpu_usage.c id_set.c library_calls.c linker.c loops.c parser.c path_walk.c plan.c
             points_to.c sites.c sources.c syntax.c text_edits.c wait_check.c ${rewrites}
     USES analyzer
     LIBRARIES ${CMAKE_DL_LIBS})

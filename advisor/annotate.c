@@ -51,10 +51,12 @@ static void insert_directive(struct program *program, struct node *block, uint32
     struct node **link = &block->first_child;
     while (*link && (*link)->end <= offset)
         link = &(*link)->next;
-    struct node *directive = arena_allocate(&program->arena, 1, sizeof *directive);
-    *directive =
-        (struct node){NODE_OPAQUE, NODE_IS_DIRECTIVE,           program->node_count++, offset,
-                      offset + 1,  .function = block->function, .parent = block,       .next = *link};
+    struct node *directive = program_add_node(program, NODE_OPAQUE, block->function);
+    directive->flags = NODE_IS_DIRECTIVE;
+    directive->start = offset;
+    directive->end = offset + 1;
+    directive->parent = block;
+    directive->next = *link;
     *link = directive;
 }
 
@@ -74,16 +76,6 @@ static void mark_directives(struct program *program, struct function *function)
         if (block)
             insert_directive(program, block, offset);
     }
-}
-
-static const char *operator_of(struct arena *arena, const struct node *binary)
-{
-    const struct node *left = binary->first_child;
-    if (binary->flags & NODE_IN_MACRO || !left || !left->next)
-        return "";
-    const char *between = source_slice(arena, binary->function->source, left->end, left->next->start);
-    between += strspn(between, " \t\r\n");
-    return arena_substring(arena, between, strcspn(between, " \t\r\n"));
 }
 
 static bool is_status(const struct node *node)
@@ -119,7 +111,7 @@ static bool tests_for_failure(struct arena *arena, const struct node *condition)
     const struct node *left = plain->first_child;
     bool compares =
         left && ((is_status(left) && is_success(left->next)) || (is_success(left) && is_status(left->next)));
-    return compares && (same_string(operator_of(arena, plain), "!=") ||
+    return compares && (same_string(node_operator(arena, plain), "!=") ||
                         (condition->parent->flags & NODE_IN_MACRO && !runs_macro_argument(condition->next)));
 }
 
@@ -149,7 +141,7 @@ static void mark_if_always_runs(struct arena *arena, struct node *loop)
     if (start->kind == NODE_DECLARATIONS && start->first_child && !start->first_child->next) {
         counter = start->first_child->symbol;
         first_value = start->first_child->first_child;
-    } else if (start->kind == NODE_ASSIGN && same_string(operator_of(arena, start), "=")) {
+    } else if (start->kind == NODE_ASSIGN && same_string(node_operator(arena, start), "=")) {
         counter = start->first_child->kind == NODE_NAME ? start->first_child->symbol : NULL;
         first_value = start->first_child->next;
     }
@@ -159,7 +151,7 @@ static void mark_if_always_runs(struct arena *arena, struct node *loop)
     const struct node *bound = node_child(condition, 1);
     if (node_without_conversions(condition->first_child)->symbol == counter &&
         first_value->flags & bound->flags & NODE_IS_CONSTANT && first_value->value >= 0 &&
-        bound->value >= 0 && holds(operator_of(arena, condition), first_value->value, bound->value))
+        bound->value >= 0 && holds(node_operator(arena, condition), first_value->value, bound->value))
         loop->flags |= NODE_ALWAYS_RUNS;
 }
 
@@ -175,4 +167,53 @@ void annotate_function(struct program *program, struct function *function, const
     }
     mark_directives(program, function);
     arena_free(&scratch);
+}
+
+// The offset after the line that starts here, and after those that a comment or a backslash joins to it.
+static uint32_t after_logical_line(const char *text, uint32_t offset)
+{
+    for (bool is_in_line_comment = false; text[offset] != '\0' && text[offset] != '\n'; offset++) {
+        const char *close =
+            !is_in_line_comment && starts_with(text + offset, "/*") ? strstr(text + offset + 2, "*/") : NULL;
+        is_in_line_comment = is_in_line_comment || starts_with(text + offset, "//");
+        if (close)
+            offset = (uint32_t)(close + 1 - text);
+        else if (starts_with(text + offset, "\\\n") || starts_with(text + offset, "\\\r\n"))
+            offset += (uint32_t)strcspn(text + offset, "\n");
+    }
+    return offset + (text[offset] == '\n');
+}
+
+// Comments, attributes and pragmas that touch the declaration stay with it.
+static uint32_t last_gap_between(const struct source *source, uint32_t start, uint32_t end)
+{
+    const char *text = source->contents.items;
+    const char byte_order_mark[] = "\xef\xbb\xbf";
+    uint32_t first = starts_with(text, byte_order_mark) ? (uint32_t)strlen(byte_order_mark) : 0;
+    uint32_t line = start == 0 ? first : after_logical_line(text, start);
+    uint32_t gap = line <= end ? line : NO_ROOM;
+    for (uint32_t next; line < end && (next = after_logical_line(text, line)) <= end; line = next) {
+        const char *content = text + line + strspn(text + line, " \t\r");
+        bool is_pragma = starts_with(content, "#pragma") && !starts_with(content, "#pragma once");
+        if (*content == '\n' || (*content == '#' && !is_pragma))
+            gap = next;
+    }
+    return gap;
+}
+
+void annotate_room_above(struct function *function, const expansion_array *outer_declarations)
+{
+    uint32_t start = NO_ROOM;
+    uint32_t previous_end = 0;
+    array_each (declaration, outer_declarations) {
+        if (declaration->source == function->source && declaration->start <= function->body->start &&
+            function->body->end <= declaration->end)
+            start = LESSER(start, declaration->start);
+    }
+    array_each (declaration, outer_declarations) {
+        if (declaration->source == function->source && declaration->end <= start)
+            previous_end = GREATER(previous_end, declaration->end);
+    }
+    if (start != NO_ROOM)
+        function->room_above = last_gap_between(function->source, previous_end, start);
 }

@@ -3,7 +3,7 @@
 
 #include "advisor/syntax.h"
 
-// A macro's invocation, as bytes of a source.
+// A macro's invocation or a declaration, as bytes of a source.
 struct expansion {
     const struct source *source;
     uint32_t start;
@@ -13,3 +13,6 @@ struct expansion {
 typedef ARRAY(struct expansion) expansion_array;
 
 void annotate_function(struct program *program, struct function *function, const expansion_array *expansions);
+
+// Sets `room_above`, given the declarations that lie in no other.
+void annotate_room_above(struct function *function, const expansion_array *outer_declarations);

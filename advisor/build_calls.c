@@ -154,6 +154,39 @@ static struct node *with_destructor(struct builder *builder, struct node *node, 
     return node;
 }
 
+// In a template's own text, a call with an argument of a dependent type has only the name that was written.
+static struct node *build_unresolved(struct builder *builder, struct node *node, CXCursor call)
+{
+    cursor_array parts = cursor_children(call);
+    cursor_array names = parts.count > 0 ? cursor_children(parts.items[0]) : (cursor_array){0};
+    bool is_named = names.count > 0 && array_last(&names)->kind == CXCursor_OverloadedDeclRef;
+    const char *name =
+        is_named ? clang_take_string(&builder->program->arena, clang.getCursorSpelling(*array_last(&names)))
+                 : "";
+    const struct library_call *row = library_call_find(name, "", "");
+    array_free(&names);
+    array_free(&parts);
+    if (row->class != CALL_FREE && row->class != CALL_HEAP_FREE) {
+        node->library = library_call_of_class(CALL_UNKNOWN);
+        build_children(builder, node, call);
+        return node;
+    }
+    node->name = name;
+    node->library = row;
+    node_append(node, build(builder, clang.Cursor_getArgument(call, 0)));
+    return node;
+}
+
+static void describe_thrust_call(struct builder *builder, struct node *node, CXCursor call, CXCursor callee)
+{
+    if (!starts_with(clang_take_string(&builder->scratch, clang.getCursorUSR(callee)), "c:@N@thrust@"))
+        return;
+    node->flags |= NODE_IS_THRUST;
+    if (node->first_child && !is_method(callee))
+        node->first_child->type =
+            type_name(&builder->program->arena, clang.getCursorType(clang.Cursor_getArgument(call, 0)));
+}
+
 struct node *build_call(struct builder *builder, CXCursor cursor)
 {
     CXCursor callee = clang.getCursorReferenced(cursor);
@@ -162,14 +195,12 @@ struct node *build_call(struct builder *builder, CXCursor cursor)
     bool is_known = callee.kind == CXCursor_FunctionDecl || callee.kind == CXCursor_CXXMethod ||
                     callee.kind == CXCursor_Constructor || callee.kind == CXCursor_ConversionFunction ||
                     callee.kind == CXCursor_Destructor;
-    if (!is_known) {
-        node->library = library_call_of_class(CALL_UNKNOWN);
-        build_children(builder, node, cursor);
-        return node;
-    }
+    if (!is_known)
+        return build_unresolved(builder, node, cursor);
     node->flags |= type_is_reference(clang.getCursorResultType(callee)) ? NODE_RETURNS_REFERENCE : 0;
     build_arguments(builder, node, cursor, callee);
     build_configuration(builder, node, cursor);
+    describe_thrust_call(builder, node, cursor, callee);
     if (is_written_by_compiler(builder, callee))
         make_implicit_member(builder, node, callee);
     else if (!cursor_is_users(callee) || starts_with(node->name, "__builtin_"))

@@ -135,6 +135,8 @@ static struct node *build_plain(struct builder *builder, CXCursor cursor)
         node->kind = NODE_THROW;
     else if (node->first_child && !node->first_child->next)
         node->kind = NODE_CONVERT;
+    if (node->kind == NODE_NEW && clang.isPODType(clang.getPointeeType(clang.getCursorType(cursor))))
+        node->flags |= NODE_HAS_PLAIN_ITEMS;
     return node;
 }
 

@@ -27,6 +27,7 @@ struct node *build_declaration(struct builder *builder, CXCursor variable)
     CXCursor initializer = clang.Cursor_getVarDeclInitializer(variable);
     node->symbol = builder_symbol(builder, variable);
     node->symbol->declaration = node;
+    node->type = type_name(&builder->program->arena, clang.getCursorType(variable));
     node->flags = type_flags(&builder->scratch, clang.getCursorType(variable));
     if (!clang.Cursor_isNull(initializer))
         node_append(node, build(builder, initializer));
@@ -136,11 +137,9 @@ static enum node_kind simple_kind(enum CXCursorKind kind)
     switch (kind) {
     case CXCursor_CaseStmt:
     case CXCursor_DefaultStmt:
-    case CXCursor_LabelStmt:
         return NODE_LABEL;
     case CXCursor_CXXTryStmt:
         return NODE_TRY;
-    case CXCursor_GotoStmt:
     case CXCursor_IndirectGotoStmt:
         return NODE_GOTO;
     case CXCursor_BreakStmt:
@@ -158,6 +157,14 @@ static enum node_kind simple_kind(enum CXCursorKind kind)
     default:
         return NODE_OPAQUE;
     }
+}
+
+static struct node *build_named(struct builder *builder, enum node_kind kind, CXCursor cursor)
+{
+    struct node *node = with_children(builder, kind, cursor);
+    CXCursor label = kind == NODE_GOTO ? clang.getCursorReferenced(cursor) : cursor;
+    node->name = clang_take_string(&builder->program->arena, clang.getCursorSpelling(label));
+    return node;
 }
 
 struct node *build(struct builder *builder, CXCursor cursor)
@@ -178,6 +185,10 @@ struct node *build(struct builder *builder, CXCursor cursor)
         return build_range_loop(builder, cursor);
     case CXCursor_SwitchStmt:
         return build_with_body(builder, NODE_SWITCH, cursor);
+    case CXCursor_LabelStmt:
+        return build_named(builder, NODE_LABEL, cursor);
+    case CXCursor_GotoStmt:
+        return build_named(builder, NODE_GOTO, cursor);
     default:
         return with_children(builder, simple_kind(cursor.kind), cursor);
     }

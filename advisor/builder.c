@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "support/path.h"
+
 void node_append(struct node *parent, struct node *child)
 {
     struct node **link = &parent->first_child;
@@ -14,9 +16,7 @@ void node_append(struct node *parent, struct node *child)
 // A node from another file, as a default argument may be, is given no text.
 struct node *builder_node(struct builder *builder, enum node_kind kind, CXCursor cursor)
 {
-    struct node *node = arena_allocate(&builder->program->arena, 1, sizeof *node);
-    *node =
-        (struct node){.kind = kind, .number = builder->program->node_count++, .function = builder->function};
+    struct node *node = program_add_node(builder->program, kind, builder->function);
     CXSourceRange extent = clang.getCursorExtent(cursor);
     CXFile first_file = NULL;
     CXFile last_file = NULL;
@@ -26,22 +26,34 @@ struct node *builder_node(struct builder *builder, enum node_kind kind, CXCursor
         node->start = 0;
         node->end = 0;
     }
-    if (clang.isExpression(cursor.kind))
+    if (clang.isExpression(cursor.kind)) {
         node->flags = type_flags(&builder->scratch, clang.getCursorType(cursor));
+        node->item_bytes = type_item_bytes(clang.getCursorType(cursor));
+    }
     return node;
 }
 
-static uint64_t key_of(struct builder *builder, CXCursor cursor)
+static uint64_t key_of_place(struct builder *builder, CXCursor cursor)
 {
-    const char *usr = clang_take_string(&builder->scratch, clang.getCursorUSR(cursor));
-    if (usr[0] != '\0')
-        return hash_string(usr);
     CXFile file = NULL;
     unsigned offset = 0;
     clang.getFileLocation(clang.getCursorLocation(cursor), &file, NULL, NULL, &offset);
-    uint64_t place =
-        hash_pair(hash_string(clang_take_string(&builder->scratch, clang.getFileName(file))), offset);
-    return hash_pair(place, builder->function ? builder->function->number : 0);
+    const char *name = clang_take_string(&builder->scratch, clang.getFileName(file));
+    const char *path = path_resolve(&builder->scratch, name);
+    return hash_pair(hash_string(path ? path : name), offset);
+}
+
+// All instances of a template share its fields, so that its destructor, which libclang shows only as it is
+// written, is seen to use them.
+static uint64_t key_of(struct builder *builder, CXCursor cursor)
+{
+    const char *usr = clang_take_string(&builder->scratch, clang.getCursorUSR(cursor));
+    if (cursor.kind == CXCursor_FieldDecl && cursor_is_users(cursor))
+        return hash_pair(key_of_place(builder, cursor),
+                         hash_string(clang_take_string(&builder->scratch, clang.getCursorSpelling(cursor))));
+    if (usr[0] != '\0')
+        return hash_string(usr);
+    return hash_pair(key_of_place(builder, cursor), builder->function ? builder->function->number : 0);
 }
 
 static struct symbol *new_symbol(struct builder *builder, const char *name, struct function *owner)
@@ -115,6 +127,17 @@ static struct function *new_function(struct builder *builder, CXCursor declarati
     return function;
 }
 
+static void add_template_destructor(struct builder *builder, CXCursor constructor)
+{
+    CXCursor template = clang.getSpecializedCursorTemplate(clang.getCursorSemanticParent(constructor));
+    cursor_array members = clang.Cursor_isNull(template) ? (cursor_array){0} : cursor_children(template);
+    array_each (member, &members) {
+        if (member->kind == CXCursor_Destructor)
+            builder_function(builder, *member);
+    }
+    array_free(&members);
+}
+
 struct function *builder_function(struct builder *builder, CXCursor declaration)
 {
     bool is_own_definition = declaration.kind == CXCursor_LambdaExpr ||
@@ -128,6 +151,8 @@ struct function *builder_function(struct builder *builder, CXCursor declaration)
     if (!function->body && !clang.Cursor_isNull(definition) && !map_get(&builder->queued, key)) {
         map_put(&builder->queued, key, 1);
         array_push(&builder->pending, (struct pending_function){function, definition});
+        if (function->is_constructor)
+            add_template_destructor(builder, definition);
     }
     return function;
 }
@@ -218,6 +243,8 @@ static void build_function(struct builder *builder, struct pending_function pend
     function->source = sources_open(builder->program->sources,
                                     clang_take_string(&builder->scratch, clang.getFileName(builder->file)));
     function->is_c = builder->is_c;
+    function->is_included = function->source != builder->unit;
+    function->room_above = NO_ROOM;
     if (!function->source)
         return;
     builder->function = function;

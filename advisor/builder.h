@@ -18,6 +18,7 @@ struct builder {
     struct arena scratch;
     ARRAY(struct pending_function) pending;
     struct map queued;
+    const struct source *unit;
     bool is_c;
     // Of the current function.
     struct function *function;

@@ -22,7 +22,7 @@
     X(getArrayElementType) X(getTypeSpelling) X(getTypeDeclaration) X(getArgType) X(getNumArgTypes) X(equalTypes) \
     X(isConstQualifiedType) X(Type_getNumTemplateArguments) X(Type_getTemplateArgumentAsType) X(Type_visitFields) \
     X(getSpecializedCursorTemplate) X(Cursor_Evaluate) X(EvalResult_getKind) X(EvalResult_getAsLongLong) \
-    X(EvalResult_dispose) X(getNullCursor)
+    X(EvalResult_dispose) X(getNullCursor) X(Type_getSizeOf) X(isPODType) X(isTranslationUnit) X(isDeclaration)
 // clang-format on
 
 #define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name;

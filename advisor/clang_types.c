@@ -59,6 +59,23 @@ unsigned type_flags(struct arena *arena, CXType type)
     }
 }
 
+int64_t type_item_bytes(CXType type)
+{
+    type = clang.getCanonicalType(type);
+    if (type.kind != CXType_Pointer && !is_array(type))
+        return 0;
+    CXType item = is_array(type) ? clang.getArrayElementType(type) : clang.getPointeeType(type);
+    bool has_size = item.kind == CXType_Record || item.kind == CXType_Pointer ||
+                    (item.kind > CXType_Void && item.kind <= CXType_LongDouble);
+    long long bytes = has_size ? clang.Type_getSizeOf(item) : 0;
+    return GREATER(bytes, 0);
+}
+
+const char *type_name(struct arena *arena, CXType type)
+{
+    return clang_take_string(arena, clang.getTypeSpelling(clang.getCanonicalType(type)));
+}
+
 bool type_is_reference(CXType type)
 {
     enum CXTypeKind kind = clang.getCanonicalType(type).kind;

@@ -14,6 +14,10 @@ bool cursor_is_users(CXCursor cursor);
 // The node flags that follow from an expression's type.
 unsigned type_flags(struct arena *arena, CXType type);
 
+// The size of what a pointer points to, or of an array's items. 0 if that is not known.
+int64_t type_item_bytes(CXType type);
+
+const char *type_name(struct arena *arena, CXType type);
 bool type_is_reference(CXType type);
 bool type_is_pointer_to(CXType pointer, CXType pointee);
 

@@ -20,7 +20,7 @@ bool copy_is_download(const struct node *copy)
     return copy->library->is_download || has_direction(copy, DEVICE_TO_HOST);
 }
 
-static bool copy_is_upload(const struct node *copy)
+bool copy_is_upload(const struct node *copy)
 {
     return has_direction(copy, HOST_TO_DEVICE) || matches_any(copy->name, "*ToSymbol *HtoD*");
 }
@@ -31,22 +31,14 @@ bool call_gives_gpu_work(const struct node *call)
            node_calls(call, CALL_STREAM_MARK);
 }
 
-static bool is_in_loop(const struct node *node)
-{
-    while (node && node->kind != NODE_LOOP)
-        node = node->parent;
-    return node != NULL;
-}
-
 // It is a local variable or a parameter that is set at most once, by a call outside any loop.
-const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, const struct node *call)
+static const struct symbol *steady_variable(struct effect_analysis *effects, const struct node *stream)
 {
-    const struct node *stream = node_stream(call);
     const struct symbol *variable = stream && stream->kind == NODE_NAME ? stream->symbol : NULL;
-    if (!variable || variable->owner != call->function || variable->is_reference)
+    if (!variable || variable->owner != stream->function || variable->is_reference)
         return NULL;
     uint32_t object = points_to_object_of(variable);
-    const struct node *body = call->function->body;
+    const struct node *body = stream->function->body;
     int changes = variable->is_parameter;
     for (const struct node *node = body; node; node = node_following(node, body)) {
         struct effects own = {0};
@@ -55,23 +47,52 @@ const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, 
             (node->kind == NODE_DECLARE && node->first_child))
             effects_add_own(effects, node, &own);
         if (effects_change(effects, &own, &(id_set){&object, 1, 1}, &name))
-            changes += 1 + is_in_loop(node);
+            changes += 1 + node_is_in_loop(node);
         effects_free(&own);
     }
     return changes <= 1 ? variable : NULL;
+}
+
+const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, const struct node *call)
+{
+    return steady_variable(effects, node_stream(call));
+}
+
+static const struct symbol *fixed_variable(struct effect_analysis *effects, const struct node *stream,
+                                           int depth)
+{
+    const int longest_chain = 8;
+    const struct symbol *variable = steady_variable(effects, node_without_conversions(stream));
+    if (!variable || !variable->is_parameter)
+        return variable && variable->declaration && node_runs_once(variable->declaration) ? variable : NULL;
+    if (variable->owner->has_hidden_callers || depth > longest_chain)
+        return NULL;
+    const struct symbol *given = NULL;
+    array_each (caller, &variable->owner->callers) {
+        const struct symbol *by_this_caller =
+            fixed_variable(effects, node_argument_for(*caller, variable), depth + 1);
+        if (!by_this_caller || (given && given != by_this_caller))
+            return NULL;
+        given = by_this_caller;
+    }
+    return given;
+}
+
+const struct symbol *gpu_usage_fixed_stream(struct effect_analysis *effects, const struct node *call)
+{
+    return fixed_variable(effects, node_stream(call), 0);
 }
 
 static void note_stream(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call,
                         bool *has_several)
 {
     const struct node *stream = node_stream(call);
-    const struct symbol *variable = gpu_usage_stream_variable(effects, call);
+    const struct symbol *variable = gpu_usage_fixed_stream(effects, call);
     if (!stream) {
         usage->uses_legacy_stream = true;
         return;
     }
-    *has_several |=
-        !variable || !call->function->is_main || (usage->only_stream && usage->only_stream != variable);
+    *has_several |= !variable || (usage->only_stream && usage->only_stream != variable);
     usage->only_stream = variable;
     usage->has_side_streams |= (stream->flags & NODE_IS_CONSTANT) != 0; // cudaStreamPerThread
 }
@@ -81,17 +102,18 @@ static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects
                         bool is_opaque)
 {
     struct effects own = {0};
+    struct gpu_work work = {call, is_opaque ? NULL : gpu_usage_fixed_stream(effects, call)};
     effects_add_own(effects, call, &own);
     if (is_opaque) {
         points_to_close(effects->points_to, &own.sets[HOST_READS]);
-        id_set_add_all(&usage->writes, &own.sets[HOST_READS]);
+        id_set_add_all(&work.writes, &own.sets[HOST_READS]);
     } else if (call->flags & NODE_IS_LAUNCH || call->library->is_async) {
-        id_set_add_all(&usage->reads, &own.sets[DEVICE_READS]);
-        id_set_add_all(&usage->writes, &own.sets[DEVICE_WRITES]);
+        id_set_add_all(&work.reads, &own.sets[DEVICE_READS]);
+        id_set_add_all(&work.writes, &own.sets[DEVICE_WRITES]);
     } else if (!copy_is_download(call)) {
-        id_set_add_all(&usage->writes, &own.sets[DEVICE_WRITES]);
+        id_set_add_all(&work.writes, &own.sets[DEVICE_WRITES]);
         if (!copy_is_upload(call))
-            id_set_add_all(&usage->reads, &own.sets[DEVICE_READS]);
+            id_set_add_all(&work.reads, &own.sets[DEVICE_READS]);
     }
     bool is_launch = call->flags & NODE_IS_LAUNCH;
     bool hides_kernel =
@@ -100,8 +122,11 @@ static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects
                         matches_any(call->name,
                                     "cudaLaunch*Kernel* cuLaunch*Kernel* cudaGraphLaunch cuGraphLaunch");
     if (hides_kernel)
-        id_set_add(&usage->writes, OBJECT_UNKNOWN);
+        id_set_add(&work.writes, OBJECT_UNKNOWN);
     usage->prints |= hides_kernel || (is_launch && own.flags & EFFECT_DEVICE_OUTPUT);
+    id_set_add_all(&usage->reads, &work.reads);
+    id_set_add_all(&usage->writes, &work.writes);
+    array_push(&usage->works, work);
     effects_free(&own);
 }
 
@@ -142,6 +167,11 @@ void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects,
 
 void gpu_usage_free(struct gpu_usage *usage)
 {
+    array_each (work, &usage->works) {
+        array_free(&work->reads);
+        array_free(&work->writes);
+    }
+    array_free(&usage->works);
     array_free(&usage->reads);
     array_free(&usage->writes);
 }

@@ -3,7 +3,16 @@
 
 #include "advisor/effects.h"
 
+// A call that gives the GPU work, or may.
+struct gpu_work {
+    const struct node *call;
+    const struct symbol *stream; // as gpu_usage_fixed_stream gives it
+    id_set reads;                // after the call has returned
+    id_set writes;
+};
+
 struct gpu_usage {
+    ARRAY(struct gpu_work) works;
     id_set reads; // by work that can outlast its call
     id_set writes;
     bool prints;
@@ -22,5 +31,10 @@ void gpu_usage_free(struct gpu_usage *usage);
 // The variable that a call's stream argument is, if that holds one stream throughout; otherwise NULL.
 const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, const struct node *call);
 
+// The same, if that is one stream in the whole run. A parameter is followed to the variable that all callers
+// give it.
+const struct symbol *gpu_usage_fixed_stream(struct effect_analysis *effects, const struct node *call);
+
+bool copy_is_upload(const struct node *copy);
 bool copy_is_download(const struct node *copy);
 bool call_gives_gpu_work(const struct node *call);

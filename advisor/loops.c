@@ -145,11 +145,27 @@ const char *check_names(struct arena *arena, const struct node *statement, const
     return NULL;
 }
 
+bool runs_whenever(const struct node *part, const struct node *statement)
+{
+    for (; part != statement; part = part->parent) {
+        enum node_kind kind = part->parent->kind;
+        bool branches = kind == NODE_IF || kind == NODE_BINARY || kind == NODE_CHOICE || kind == NODE_SWITCH;
+        if (kind == NODE_LOOP || kind == NODE_TRY || (branches && part != part->parent->first_child))
+            return false;
+    }
+    return true;
+}
+
+bool is_jump_out_of(const struct node *node, const struct node *root)
+{
+    return node->kind >= NODE_GOTO && node->kind <= NODE_THROW && node_contains(root, node) &&
+           !stays_within(node, root) && !node_is_on_error_path(node);
+}
+
 const struct node *find_jump_out(const struct node *root)
 {
-    for (const struct node *node = root; node; node = node_following(node, root)) {
-        if (node->kind >= NODE_GOTO && node->kind <= NODE_THROW && !stays_within(node, root) &&
-            !node_is_on_error_path(node))
+    each_node (node, root) {
+        if (is_jump_out_of(node, root))
             return node;
     }
     return NULL;

@@ -34,5 +34,10 @@ bool runs_in_every_round(const struct node *statement, const struct node *loop);
 bool can_run_outside(struct arena *arena, const struct node *statement, const struct node *call,
                      const struct node *loop);
 
+// Whether a part of a statement is under none of the statement's conditions or loops.
+bool runs_whenever(const struct node *part, const struct node *statement);
+
+bool is_jump_out_of(const struct node *node, const struct node *root);
+
 // The first jump that can leave a node, failures of CUDA aside, or NULL.
 const struct node *find_jump_out(const struct node *node);

@@ -8,6 +8,7 @@
 struct unit {
     struct builder *builder;
     expansion_array expansions;
+    expansion_array outer_declarations;
 };
 
 static struct source *source_at(struct builder *builder, CXSourceLocation location, uint32_t *offset)
@@ -19,25 +20,28 @@ static struct source *source_at(struct builder *builder, CXSourceLocation locati
                 : NULL;
 }
 
-static void add_expansion(struct unit *unit, CXCursor cursor)
+static void add_extent(struct unit *unit, expansion_array *extents, CXCursor cursor)
 {
     struct expansion expansion = {0};
     CXSourceRange extent = clang.getCursorExtent(cursor);
     expansion.source = source_at(unit->builder, clang.getRangeStart(extent), &expansion.start);
     clang.getFileLocation(clang.getRangeEnd(extent), NULL, NULL, NULL, &expansion.end);
-    array_push(&unit->expansions, expansion);
+    array_push(extents, expansion);
 }
 
 // Templates are built when a call names an instance.
 static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent, CXClientData context)
 {
-    (void)parent;
+
     struct unit *unit = context;
     if (!cursor_is_users(cursor))
         return CXChildVisit_Continue;
+    bool is_outermost = clang.isTranslationUnit(parent.kind) && clang.isDeclaration(cursor.kind);
+    if (is_outermost)
+        add_extent(unit, &unit->outer_declarations, cursor);
     switch (cursor.kind) {
     case CXCursor_MacroExpansion:
-        add_expansion(unit, cursor);
+        add_extent(unit, &unit->expansions, cursor);
         return CXChildVisit_Continue;
     case CXCursor_VarDecl:
         if (!clang.Cursor_isNull(clang.Cursor_getVarDeclInitializer(cursor)))
@@ -111,9 +115,12 @@ static void build_unit(struct builder *builder, CXTranslationUnit parsed)
     builder_build_pending(builder);
     read_diagnostics(builder, parsed);
     array_each (pending, &builder->pending) {
-        if (pending->function->body)
-            annotate_function(builder->program, pending->function, &unit.expansions);
+        if (!pending->function->body)
+            continue;
+        annotate_function(builder->program, pending->function, &unit.expansions);
+        annotate_room_above(pending->function, &unit.outer_declarations);
     }
+    array_free(&unit.outer_declarations);
     array_free(&unit.expansions);
 }
 
@@ -125,6 +132,7 @@ static void parse_unit(struct builder *builder, CXIndex index, struct source *so
     CXTranslationUnit parsed = clang.parseTranslationUnit(
         index, source->path, flags.items, (int)flags.count, NULL, 0,
         CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
+    builder->unit = source;
     builder->is_c = ends_with(source->path, ".c");
     if (parsed) {
         build_unit(builder, parsed);

@@ -24,9 +24,15 @@ static uint32_t placeholder_of(const struct symbol *parameter)
     return points_to_object_of(parameter) + 1;
 }
 
-static uint32_t allocated_by(const struct points_to *analysis, const struct node *node)
+uint32_t points_to_made_by(const struct points_to *analysis, const struct node *node)
 {
     return 1 + 2 * (uint32_t)analysis->program->symbols.count + node->number;
+}
+
+struct node *points_to_maker(const struct points_to *analysis, uint32_t object)
+{
+    size_t first = 1 + 2 * analysis->program->symbols.count;
+    return object >= first ? analysis->program->nodes.items[object - first] : NULL;
 }
 
 static const struct symbol *symbol_behind(const struct points_to *analysis, uint32_t object)
@@ -65,8 +71,7 @@ static void resolve_into(const struct points_to *analysis, const id_set *objects
     }
 }
 
-// Returns the objects with each placeholder replaced by all that it stands for. The caller frees them.
-static id_set resolve(const struct points_to *analysis, const id_set *objects)
+id_set points_to_resolve(const struct points_to *analysis, const id_set *objects)
 {
     id_set seen = {0};
     id_set resolved = {0};
@@ -78,7 +83,7 @@ static id_set resolve(const struct points_to *analysis, const id_set *objects)
 // What is stored through an unknown pointer may turn up in anything that a pointer can reach.
 static void load(struct points_to *analysis, const id_set *places, id_set *targets)
 {
-    id_set resolved = resolve(analysis, places);
+    id_set resolved = points_to_resolve(analysis, places);
     array_each (place, &resolved) {
         id_set_add_all(targets, &analysis->objects[*place].contents);
         if (*place == OBJECT_UNKNOWN)
@@ -102,8 +107,8 @@ static void store_in(struct points_to *analysis, uint32_t place, const id_set *t
 static void store(struct points_to *analysis, const struct function *function, const id_set *places,
                   const id_set *targets)
 {
-    id_set resolved_places = resolve(analysis, places);
-    id_set resolved_targets = resolve(analysis, targets);
+    id_set resolved_places = points_to_resolve(analysis, places);
+    id_set resolved_targets = points_to_resolve(analysis, targets);
     array_each (place, &resolved_places) {
         const struct symbol *symbol = points_to_symbol(analysis, *place);
         store_in(analysis, *place,
@@ -145,7 +150,7 @@ static void load_from_wholes(struct points_to *analysis, const struct node *memb
     id_set wholes = {0};
     id_set bases = {0};
     places_of_base(analysis, member, &bases);
-    id_set resolved = resolve(analysis, &bases);
+    id_set resolved = points_to_resolve(analysis, &bases);
     array_each (base, &resolved)
         add_owners(analysis, *base, &wholes);
     load(analysis, &wholes, targets);
@@ -166,7 +171,7 @@ void points_to_close(struct points_to *analysis, id_set *objects)
 {
     for (bool grew = true; grew;) {
         id_set reached = {0};
-        id_set resolved = resolve(analysis, objects);
+        id_set resolved = points_to_resolve(analysis, objects);
         load(analysis, objects, &reached);
         array_each (symbol, &analysis->program->symbols) {
             array_each (owner, &analysis->objects[points_to_object_of(*symbol)].owners) {
@@ -187,12 +192,12 @@ static void result_of_call(struct points_to *analysis, const struct node *call, 
     enum call_class class = call->library ? call->library->class : CALL_UNKNOWN;
     if (call->callee) {
         id_set_add(&given, points_to_object_of(call->callee->result));
-        id_set_add(&given, allocated_by(analysis, call)); // what a constructor made
+        id_set_add(&given, points_to_made_by(analysis, call)); // what a constructor made
         load(analysis, &given, targets);
     } else if (class == CALL_UNKNOWN || class == CALL_BARRIER) {
         id_set_add(targets, OBJECT_UNKNOWN);
     } else if (class == CALL_HEAP_ALLOCATE) {
-        id_set_add(targets, allocated_by(analysis, call));
+        id_set_add(targets, points_to_made_by(analysis, call));
     } else {
         each_child (argument, call) {
             if (class == CALL_TRIVIAL_COPY)
@@ -204,7 +209,7 @@ static void result_of_call(struct points_to *analysis, const struct node *call, 
         if (class != CALL_CONTAINER_ACCESSOR)
             load(analysis, &given, targets);
         if (class == CALL_PLAIN && call->flags & NODE_IS_POINTER)
-            id_set_add(targets, allocated_by(analysis, call));
+            id_set_add(targets, points_to_made_by(analysis, call));
     }
     array_free(&given);
 }
@@ -231,8 +236,8 @@ void points_to_places(struct points_to *analysis, const struct node *node, id_se
     } else {
         id_set targets = {0};
         points_to_targets(analysis, node, &targets);
-        store(analysis, NULL, &(id_set){&(uint32_t){allocated_by(analysis, node)}, 1, 1}, &targets);
-        id_set_add(places, allocated_by(analysis, node));
+        store(analysis, NULL, &(id_set){&(uint32_t){points_to_made_by(analysis, node)}, 1, 1}, &targets);
+        id_set_add(places, points_to_made_by(analysis, node));
         array_free(&targets);
     }
 }
@@ -265,7 +270,7 @@ void points_to_targets(struct points_to *analysis, const struct node *node, id_s
     } else if (node->kind == NODE_CALL) {
         result_of_call(analysis, node, targets);
     } else if (node->kind == NODE_NEW) {
-        id_set_add(targets, allocated_by(analysis, node));
+        id_set_add(targets, points_to_made_by(analysis, node));
     } else {
         each_child (child, node) {
             points_to_targets(analysis, child, targets);
@@ -275,19 +280,6 @@ void points_to_targets(struct points_to *analysis, const struct node *node, id_s
     }
 }
 
-static const struct node *argument_for(const struct node *call, const struct symbol *parameter)
-{
-    const struct function *callee = call->callee;
-    bool has_object = call->flags & NODE_IS_METHOD_CALL;
-    if (parameter == callee->this_pointer)
-        return has_object ? call->first_child : NULL;
-    for (size_t i = 0; i < callee->parameters.count; i++) {
-        if (callee->parameters.items[i] == parameter)
-            return node_child(call, (int)i + has_object);
-    }
-    return NULL;
-}
-
 void points_to_at_call(struct points_to *analysis, const struct node *call, const id_set *in_callee,
                        id_set *objects)
 {
@@ -295,7 +287,7 @@ void points_to_at_call(struct points_to *analysis, const struct node *call, cons
         const struct symbol *symbol = symbol_behind(analysis, *object);
         bool is_callees = symbol && symbol->owner == call->callee;
         const struct node *argument =
-            is_callees && is_placeholder(analysis, *object) ? argument_for(call, symbol) : NULL;
+            is_callees && is_placeholder(analysis, *object) ? node_argument_for(call, symbol) : NULL;
         if (argument)
             points_to_argument(analysis, argument, objects);
         else if (!is_callees || is_placeholder(analysis, *object))
@@ -305,12 +297,12 @@ void points_to_at_call(struct points_to *analysis, const struct node *call, cons
 
 static void bind(struct points_to *analysis, const struct node *call, const struct symbol *parameter)
 {
-    const struct node *argument = argument_for(call, parameter);
+    const struct node *argument = node_argument_for(call, parameter);
     id_set targets = {0};
     if (argument)
         points_to_argument(analysis, argument, &targets);
     else if (parameter == call->callee->this_pointer)
-        id_set_add(&targets, allocated_by(analysis, call));
+        id_set_add(&targets, points_to_made_by(analysis, call));
     if (argument && argument->end == 0 && !(argument->flags & NODE_IS_PLAIN_NUMBER))
         id_set_add(&targets, OBJECT_UNKNOWN); // a default argument, which the tree does not show
     store_in(analysis, placeholder_of(parameter), &targets);
@@ -341,7 +333,7 @@ static void join_containers(struct points_to *analysis, const struct node *call,
     id_set_add_all(&containers, arguments);
     if (same_string(call->name, "move"))
         add_move_destination(analysis, call, &containers);
-    id_set resolved = resolve(analysis, &containers);
+    id_set resolved = points_to_resolve(analysis, &containers);
     array_each (container, &resolved)
         analysis->changed |= id_set_add_all(&analysis->objects[*container].owners, &resolved);
     array_free(&resolved);
@@ -362,7 +354,7 @@ static void apply_library_call(struct points_to *analysis, const struct node *ca
         points_to_argument(analysis, argument, is_written ? &written : &given);
     }
     if (row->class == CALL_ALLOCATE || row->class == CALL_STREAM_CREATE) {
-        id_set_add(&stored, allocated_by(analysis, call));
+        id_set_add(&stored, points_to_made_by(analysis, call));
     } else if (is_opaque) {
         id_set_add(&stored, OBJECT_UNKNOWN);
     } else if (row->class == CALL_PLAIN || row->class == CALL_COPY) {
@@ -374,7 +366,7 @@ static void apply_library_call(struct points_to *analysis, const struct node *ca
             points_to_targets(analysis, argument, &stored);
     }
     if (row->class == CALL_PLAIN && matches_any(call->name, "posix_memalign asprintf getline"))
-        id_set_add(&stored, allocated_by(analysis, call));
+        id_set_add(&stored, points_to_made_by(analysis, call));
     if (row->class == CALL_PLAIN)
         join_containers(analysis, call, &written);
     if (is_opaque) { // it may keep the addresses
@@ -408,7 +400,7 @@ static void note_owners(struct points_to *analysis, const struct node *member)
 {
     id_set bases = {0};
     places_of_base(analysis, member, &bases);
-    id_set resolved = resolve(analysis, &bases);
+    id_set resolved = points_to_resolve(analysis, &bases);
     analysis->changed |=
         id_set_add_all(&analysis->objects[points_to_object_of(member->symbol)].owners, &resolved);
     array_free(&resolved);
@@ -422,7 +414,7 @@ static void apply_node(struct points_to *analysis, const struct node *node)
         apply_assignment(analysis, node, points_to_object_of(receiver), node->first_child,
                          receiver->is_reference);
     } else if (node->kind == NODE_NEW) {
-        apply_assignment(analysis, node, allocated_by(analysis, node), node->first_child, false);
+        apply_assignment(analysis, node, points_to_made_by(analysis, node), node->first_child, false);
     } else if (node->kind == NODE_ASSIGN) {
         bool binds = node->flags & NODE_BINDS_REFERENCE && node->first_child->kind == NODE_MEMBER &&
                      node->first_child->symbol->is_reference;
@@ -487,8 +479,8 @@ static bool apply_everywhere(struct points_to *analysis,
 struct points_to *points_to_solve(const struct program *program)
 {
     struct points_to *analysis = allocate(1, sizeof *analysis);
-    *analysis =
-        (struct points_to){.program = program, .count = 1 + 2 * program->symbols.count + program->node_count};
+    *analysis = (struct points_to){.program = program,
+                                   .count = 1 + 2 * program->symbols.count + program->nodes.count};
     analysis->objects = allocate(analysis->count, sizeof *analysis->objects);
     array_each (symbol, &program->symbols)
         start_symbol(analysis, *symbol);
@@ -539,7 +531,7 @@ static const char *name_of(const struct points_to *analysis, uint32_t object)
 bool points_to_overlap(struct points_to *analysis, const id_set *first, const id_set *second,
                        const char **name)
 {
-    id_set sides[] = {resolve(analysis, first), resolve(analysis, second)};
+    id_set sides[] = {points_to_resolve(analysis, first), points_to_resolve(analysis, second)};
     bool found = false;
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
         for (size_t i = 0; !found && i < sides[side].count; i++) {

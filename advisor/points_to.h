@@ -36,6 +36,13 @@ uint32_t points_to_object_of(const struct symbol *symbol);
 // The variable or the field that an object is, or NULL.
 const struct symbol *points_to_symbol(const struct points_to *analysis, uint32_t object);
 
+// The object that stands for all that an allocating call or a `new` makes, and the other way round, or NULL.
+uint32_t points_to_made_by(const struct points_to *analysis, const struct node *node);
+struct node *points_to_maker(const struct points_to *analysis, uint32_t object);
+
+// Returns the objects with each placeholder replaced by all that it stands for. The caller frees them.
+id_set points_to_resolve(const struct points_to *analysis, const id_set *objects);
+
 // Whether the two may share a byte. If so, `name` is set to a variable that leads there, or to NULL.
 bool points_to_overlap(struct points_to *analysis, const id_set *first, const id_set *second,
                        const char **name);

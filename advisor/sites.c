@@ -26,6 +26,15 @@ struct node *statement_of(const struct node *node)
     return NULL;
 }
 
+struct node *statement_call(const struct node *statement, enum call_class class)
+{
+    each_node (node, statement) {
+        if (node_calls(node, class) && !node_is_on_error_path(node))
+            return node;
+    }
+    return NULL;
+}
+
 static bool is_declared_within(const struct points_to *points_to, uint32_t object,
                                const struct node *statement)
 {

@@ -23,6 +23,9 @@ void sites_free(site_array *sites);
 // The statement that a node is part of, as it is written: a macro's invocation is one. NULL if there is none.
 struct node *statement_of(const struct node *node);
 
+// The first call of this class in a statement, failures of CUDA aside, or NULL.
+struct node *statement_call(const struct node *statement, enum call_class class);
+
 // Whether a statement does nothing but one CUDA call of these effects, and handles its failure.
 bool statement_only_makes_call(struct effect_analysis *effects, const struct node *statement,
                                unsigned effect_flag);

@@ -1,5 +1,7 @@
 #include "advisor/syntax.h"
 
+#include <string.h>
+
 #include "support/path.h"
 
 struct node *node_child(const struct node *node, int position)
@@ -31,6 +33,44 @@ bool node_is_on_error_path(const struct node *node)
     return node != NULL;
 }
 
+bool node_is_in_loop(const struct node *node)
+{
+    while (node && node->kind != NODE_LOOP)
+        node = node->parent;
+    return node != NULL;
+}
+
+static bool has_goto(const struct function *function)
+{
+    each_node (node, function->body) {
+        if (node->kind == NODE_GOTO && !node_is_on_error_path(node))
+            return true;
+    }
+    return false;
+}
+
+bool node_runs_once(const struct node *node)
+{
+    const int longest_chain = 64;
+    for (int depth = 0; depth < longest_chain && !node_is_in_loop(node) && !has_goto(node->function);
+         depth++) {
+        const struct function *function = node->function;
+        if (function->is_main || function->has_hidden_callers || function->callers.count != 1)
+            return function->is_main;
+        node = function->callers.items[0];
+    }
+    return false;
+}
+
+bool node_array_has(const node_array *nodes, const struct node *node)
+{
+    array_each (entry, nodes) {
+        if (*entry == node)
+            return true;
+    }
+    return false;
+}
+
 struct node *node_following(const struct node *node, const struct node *root)
 {
     if (node->first_child)
@@ -55,11 +95,34 @@ const char *node_text(struct arena *arena, const struct node *node)
     return source_slice(arena, node->function->source, node->start, node->end);
 }
 
+const char *node_operator(struct arena *arena, const struct node *binary)
+{
+    const struct node *left = binary->first_child;
+    if (!left || !left->next)
+        return "";
+    const char *between = source_slice(arena, binary->function->source, left->end, left->next->start);
+    between += strspn(between, " \t\r\n");
+    return arena_substring(arena, between, binary->flags & NODE_IN_MACRO ? 0 : strcspn(between, " \t\r\n"));
+}
+
 const char *node_place(struct arena *arena, const struct node *node)
 {
     while (node->end == 0 && node->parent)
         node = node->parent;
     return arena_format(arena, "%s:%u", path_name(node->function->source->path), node_first_line(node));
+}
+
+struct node *node_argument_for(const struct node *call, const struct symbol *parameter)
+{
+    const struct function *callee = call->callee;
+    bool has_object = call->flags & NODE_IS_METHOD_CALL;
+    if (parameter == callee->this_pointer)
+        return has_object ? call->first_child : NULL;
+    for (size_t i = 0; i < callee->parameters.count; i++) {
+        if (callee->parameters.items[i] == parameter)
+            return node_child(call, (int)i + has_object);
+    }
+    return NULL;
 }
 
 struct node *node_stream(const struct node *call)
@@ -74,6 +137,23 @@ struct node *node_stream(const struct node *call)
     return is_default ? NULL : stream;
 }
 
+const struct node *program_find_call(const struct program *program, const char *patterns)
+{
+    array_each (call, &program->calls) {
+        if (!(*call)->callee && matches_any((*call)->name, patterns))
+            return *call;
+    }
+    return NULL;
+}
+
+struct node *program_add_node(struct program *program, enum node_kind kind, struct function *function)
+{
+    struct node *node = arena_allocate(&program->arena, 1, sizeof *node);
+    *node = (struct node){.kind = kind, .number = (uint32_t)program->nodes.count, .function = function};
+    array_push(&program->nodes, node);
+    return node;
+}
+
 void program_free(struct program *program)
 {
     array_each (function, &program->functions) {
@@ -83,5 +163,6 @@ void program_free(struct program *program)
     array_free(&program->functions);
     array_free(&program->symbols);
     array_free(&program->calls);
+    array_free(&program->nodes);
     arena_free(&program->arena);
 }

@@ -52,9 +52,12 @@ enum node_flag {
     NODE_IN_MACRO = 1 << 13,      // part of a macro's body, with no text of its own
     NODE_IS_DIRECTIVE = 1 << 14,
     NODE_IS_SCOPE_EXIT = 1 << 15,
+    NODE_IS_THRUST = 1 << 16,       // a call into Thrust
+    NODE_HAS_PLAIN_ITEMS = 1 << 17, // a `new` whose items need no constructor
     // Set by the edits that were accepted so far.
-    NODE_IS_REMOVED = 1 << 16,
-    NODE_NOW_WAITS = 1 << 17, // a wait for the device has taken its place
+    NODE_IS_REMOVED = 1 << 18,
+    NODE_NOW_WAITS = 1 << 19,   // a wait for the device has taken its place
+    NODE_IS_REPLACED = 1 << 20, // an allocation that now goes through a helper
 };
 
 // A variable, a field, or a function's `this` or result.
@@ -86,7 +89,9 @@ struct node {
     struct node *body;
     struct symbol *symbol;
     int64_t value;
-    // Of a call. Without a callee that has a body, `library` says what it does.
+    int64_t item_bytes; // of what a pointer points to, or 0
+    const char *type;   // of a declaration, or of an argument of Thrust
+    // Of a call, a label or a goto. Without a callee that has a body, `library` says what a call does.
     const char *name;
     struct function *callee;
     const struct library_call *library;
@@ -94,6 +99,10 @@ struct node {
     struct node *wait_after;   // a wait that now comes just after this loop
     struct node *moved_before; // the loop before which these declarations now stand
 };
+
+typedef ARRAY(struct node *) node_array;
+
+#define NO_ROOM UINT32_MAX
 
 struct function {
     const char *name;
@@ -103,9 +112,11 @@ struct function {
     ARRAY(struct symbol *) parameters;
     struct symbol *this_pointer;
     struct symbol *result;
-    ARRAY(struct node *) callers;
+    node_array callers;
     const char *parse_error;
+    uint32_t room_above; // where a new function can go in front of it, or NO_ROOM
     bool is_c;
+    bool is_included; // it stands in a header
     bool is_main;
     bool is_external;
     bool is_constructor;
@@ -120,12 +131,17 @@ struct program {
     struct sources *sources;
     ARRAY(struct function *) functions;
     ARRAY(struct symbol *) symbols;
-    ARRAY(struct node *) calls; // in live functions
-    uint32_t node_count;
-    bool is_whole; // main, and every function of the user's that it can reach, was parsed
+    node_array calls; // in live functions
+    node_array nodes; // by number
+    bool is_whole;    // main, and every function of the user's that it can reach, was parsed
 };
 
 #define each_child(child, owner) for (struct node *child = (owner)->first_child; child; child = child->next)
+
+#define each_node(node, root) \
+    for (struct node *node = (struct node *)(root); node; node = node_following(node, root))
+
+bool node_array_has(const node_array *nodes, const struct node *node);
 
 // NULL if there is no such child.
 struct node *node_child(const struct node *node, int position);
@@ -133,12 +149,20 @@ struct node *node_without_conversions(const struct node *node);
 bool node_contains(const struct node *outer, const struct node *inner);
 bool node_is_on_error_path(const struct node *node);
 
+bool node_is_in_loop(const struct node *node);
+
+// Whether it runs once at most: no loop is around it, nor around any call on the one way from main.
+bool node_runs_once(const struct node *node);
+
 // The node after this one in a walk through `root` that visits parents first, or NULL.
 struct node *node_following(const struct node *node, const struct node *root);
 
 uint32_t node_first_line(const struct node *node);
 uint32_t node_last_line(const struct node *node);
 const char *node_text(struct arena *arena, const struct node *node);
+
+// The operator between a node's first two children. Empty if a macro's body holds it.
+const char *node_operator(struct arena *arena, const struct node *binary);
 
 // "solver.cu:88"
 const char *node_place(struct arena *arena, const struct node *node);
@@ -148,7 +172,14 @@ static inline bool node_calls(const struct node *node, enum call_class class)
     return node->kind == NODE_CALL && node->library && node->library->class == class;
 }
 
+// What a call of the user's function gives for a parameter or for `this`, or NULL.
+struct node *node_argument_for(const struct node *call, const struct symbol *parameter);
+
 // The stream argument of a launch or a CUDA call, or NULL if it uses the default stream.
 struct node *node_stream(const struct node *call);
 
+// The first call in a live function whose name matches one of these shell patterns, or NULL.
+const struct node *program_find_call(const struct program *program, const char *patterns);
+
+struct node *program_add_node(struct program *program, enum node_kind kind, struct function *function);
 void program_free(struct program *program);

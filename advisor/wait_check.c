@@ -1,37 +1,21 @@
 #include "advisor/wait_check.h"
 
-// The ways in which control can leave a node while the work is still pending.
-enum way_out {
-    FALLS = 1 << 0,
-    BREAKS = 1 << 1,
-    CONTINUES = 1 << 2,
-    RETURNS = 1 << 3,
-    VISITED = 1 << 4, // marks an entry of `function_ways`
-};
+#include "advisor/loops.h"
+#include "advisor/path_walk.h"
+#include "advisor/sites.h"
 
 #define LOST_ERROR "no later call would report an error"
 
-struct walk {
-    struct arena *arena;
+struct wait_walk {
+    struct path_walk walk;
     struct effect_analysis *effects;
     const struct gpu_usage *usage;
     const struct wait_question *question;
-    const struct symbol *waited_stream; // or NULL if the work may be in any
-    const char *objection;
-    unsigned char *function_ways;
-    bool *returned_from;
+    const struct symbol *waited_variable; // the stream that the wait names, or NULL if the work may be in any
+    ARRAY(const struct gpu_work *) pending;
+    id_set reads; // of the pending work
+    id_set writes;
 };
-
-static unsigned object(struct walk *walk, const char *objection)
-{
-    walk->objection = walk->objection ? walk->objection : objection;
-    return 0;
-}
-
-static unsigned object_at(struct walk *walk, const char *what, const struct node *node)
-{
-    return object(walk, arena_format(walk->arena, "%s at %s", what, node_place(walk->arena, node)));
-}
 
 bool call_is_checked(const struct node *call)
 {
@@ -44,274 +28,205 @@ bool call_is_checked(const struct node *call)
     return !is_statement;
 }
 
-// Whether all of the pending work comes before the next operation in this call's stream.
-static bool follows_pending_work(struct walk *walk, const struct node *call)
+static bool is_in_waited_stream(const struct wait_walk *check, const struct node *call)
 {
-    const struct gpu_usage *usage = walk->usage;
-    const struct symbol *stream = gpu_usage_stream_variable(walk->effects, call);
-    if (!usage->has_side_streams || (stream && stream == walk->waited_stream))
+    return check->walk.is_in_first_call && check->waited_variable &&
+           check->waited_variable == gpu_usage_stream_variable(check->effects, call);
+}
+
+static bool is_all_pending_work_in(const struct wait_walk *check, const struct symbol *stream)
+{
+    bool is_known = check->question->covered_stream && check->effects->program->is_whole;
+    array_each (work, &check->pending)
+        is_known = is_known && (*work)->stream == stream;
+    return stream && (is_known || (stream == check->usage->only_stream && !check->usage->uses_legacy_stream));
+}
+
+// Whether all of the pending work comes before the next operation in this call's stream.
+static bool follows_pending_work(const struct wait_walk *check, const struct node *call)
+{
+    const struct gpu_usage *usage = check->usage;
+    if (!usage->has_side_streams || is_in_waited_stream(check, call))
         return true;
     if (!node_stream(call))
         return !usage->has_non_blocking_streams;
-    return stream && stream == usage->only_stream &&
-           (!usage->uses_legacy_stream || !usage->has_non_blocking_streams);
+    const struct symbol *stream = gpu_usage_fixed_stream(check->effects, call);
+    return is_all_pending_work_in(check, stream) ||
+           (stream && stream == usage->only_stream && !usage->has_non_blocking_streams);
 }
 
 // A wait for a stream is documented to cover that stream's own work only.
-static bool covers_pending_work(struct walk *walk, const struct node *call)
+static bool covers_pending_work(const struct wait_walk *check, const struct node *call)
 {
-    const struct gpu_usage *usage = walk->usage;
     const struct library_call *row = call->library;
-    if (!row || (walk->question->is_checked && !call_is_checked(call)))
+    if (!row || (check->question->is_checked && !call_is_checked(call)))
         return false;
     if (row->class == CALL_COPY)
-        return copy_is_download(call) && !row->is_async;
+        return copy_is_download(call) && !row->is_async && follows_pending_work(check, call);
     if (row->class != CALL_STREAM_WAIT)
         return row->class == CALL_DEVICE_WAIT;
-    const struct symbol *stream = gpu_usage_stream_variable(walk->effects, call);
-    return !usage->has_side_streams ||
-           (stream &&
-            (stream == walk->waited_stream || (stream == usage->only_stream && !usage->uses_legacy_stream)));
+    return !check->usage->has_side_streams || is_in_waited_stream(check, call) ||
+           is_all_pending_work_in(check, gpu_usage_fixed_stream(check->effects, call));
 }
 
-static unsigned check_host_effects(struct walk *walk, const struct node *node, const struct effects *own)
+// Whether the call's work may run beside the pending work of other streams: they share nothing that either
+// writes.
+static bool is_apart_from_pending_work(const struct wait_walk *check, const struct node *call,
+                                       const struct effects *own)
 {
-    struct points_to *points_to = walk->effects->points_to;
+    struct points_to *points_to = check->effects->points_to;
+    const struct symbol *stream = gpu_usage_fixed_stream(check->effects, call);
+    const char *name;
+    bool is_apart = check->effects->program->is_whole && !check->usage->prints &&
+                    !node_calls(call, CALL_STREAM_MARK) && !(own->flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN));
+    array_each (entry, &check->pending) {
+        const struct gpu_work *work = *entry;
+        if (is_apart && !(stream && work->stream == stream))
+            is_apart = !node_calls(work->call, CALL_UNKNOWN) &&
+                       !points_to_overlap(points_to, &own->sets[DEVICE_WRITES], &work->reads, &name) &&
+                       !points_to_overlap(points_to, &own->sets[DEVICE_WRITES], &work->writes, &name) &&
+                       !points_to_overlap(points_to, &own->sets[DEVICE_READS], &work->writes, &name);
+    }
+    return is_apart;
+}
+
+static bool check_host_effects(struct wait_walk *check, const struct node *node, const struct effects *own)
+{
+    struct path_walk *walk = &check->walk;
+    struct points_to *points_to = check->effects->points_to;
     const char *name = NULL;
     if (own->flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
-        return object(walk, effects_explain_unknown(walk->arena, own->unknown));
+        return path_walk_object(walk, effects_explain_unknown(walk->arena, own->unknown));
     if (own->flags & EFFECT_CLOCK)
-        return object_at(walk, "the program reads a clock", node);
-    if (own->flags & EFFECT_OUTPUT && walk->usage->prints)
-        return object_at(walk, "a kernel may print, and so does the host", node);
+        return path_walk_object_at(walk, "the program reads a clock", node);
+    if (own->flags & EFFECT_OUTPUT && check->usage->prints)
+        return path_walk_object_at(walk, "a kernel may print, and so does the host", node);
     for (int set = 0; set < ACCESS_SET_COUNT; set++) {
         bool changes = set == HOST_WRITES || (set == FREED && !node_calls(node, CALL_FREE));
         if (set != HOST_READS && !changes)
             continue;
-        if (points_to_overlap(points_to, &own->sets[set], &walk->usage->writes, &name) ||
-            (changes && points_to_overlap(points_to, &own->sets[set], &walk->usage->reads, &name)))
-            return object_at(walk,
-                             arena_format(walk->arena,
-                                          "the GPU may still use %s%s%s when the host touches it",
-                                          name ? "`" : "", name ? name : "the memory", name ? "`" : ""),
-                             node);
+        if (points_to_overlap(points_to, &own->sets[set], &check->writes, &name) ||
+            (changes && points_to_overlap(points_to, &own->sets[set], &check->reads, &name))) {
+            const char *memory = name ? arena_format(walk->arena, "`%s`", name) : "the memory";
+            return path_walk_object_at(
+                walk, arena_format(walk->arena, "the GPU may still use %s when the host touches it", memory),
+                node);
+        }
     }
-    return FALLS;
+    return false;
 }
 
-static unsigned walk_node(struct walk *walk, const struct node *node, bool may_cover);
-
-// In another call of its function, the variable may hold another stream.
-static unsigned walk_function(struct walk *walk, const struct function *function)
+static bool visit(struct path_walk *walk, const struct node *node)
 {
-    unsigned char *ways = &walk->function_ways[function->number];
-    if (!(*ways & VISITED)) {
-        *ways = VISITED | FALLS; // for a call of itself
-        const struct symbol *waited_stream = walk->waited_stream;
-        walk->waited_stream = NULL;
-        *ways = VISITED | (walk_node(walk, function->body, true) ? FALLS : 0);
-        walk->waited_stream = waited_stream;
-    }
-    return *ways & FALLS;
-}
-
-static bool is_failure_exit(const struct node *call)
-{
-    const struct node *status = call->first_child;
-    return !matches_any(call->name, "*exit _Exit") ||
-           (status && status->flags & NODE_IS_CONSTANT && status->value != 0);
-}
-
-// What a node itself does, once its children are through.
-static unsigned walk_own(struct walk *walk, const struct node *node, bool may_cover)
-{
+    struct wait_walk *check = (struct wait_walk *)walk;
     bool is_call = node->kind == NODE_CALL;
-    if (is_call && node->callee &&
-        !(node->flags & (NODE_IS_LAUNCH | NODE_IS_SCOPE_EXIT | NODE_RETURNS_REFERENCE)))
-        return walk_function(walk, node->callee) | (may_cover ? 0 : FALLS);
-    if (node_calls(node, CALL_EXIT))
-        return is_failure_exit(node) ? 0 : object_at(walk, LOST_ERROR " before the exit", node);
-    if (is_call && call_gives_gpu_work(node) && !follows_pending_work(walk, node))
-        return object_at(walk, "work that may be in another stream follows", node);
-    if (is_call && may_cover && covers_pending_work(walk, node))
-        return 0;
-    if (node->flags & NODE_IS_LAUNCH)
-        return FALLS;
+    if (is_call && covers_pending_work(check, node))
+        return true;
     struct effects own = {0};
-    effects_add_own(walk->effects, node, &own);
-    unsigned ways = check_host_effects(walk, node, &own);
-    if (is_call && node->callee && own.flags & (EFFECT_GPU_WORK | EFFECT_COPY) &&
-        walk->usage->has_side_streams)
-        ways = object_at(walk, "work that may be in another stream follows", node);
+    effects_add_own(check->effects, node, &own);
+    if (is_call && call_gives_gpu_work(node) && !follows_pending_work(check, node) &&
+        !is_apart_from_pending_work(check, node, &own))
+        path_walk_object_at(walk, "work that may be in another stream follows", node);
+    else if (!(node->flags & NODE_IS_LAUNCH))
+        check_host_effects(check, node, &own);
     effects_free(&own);
-    return ways;
+    return walk->objection != NULL;
 }
 
-static unsigned after_loop(struct walk *walk, const struct node *loop, unsigned ways)
+static enum walk_step enter(struct path_walk *walk, const struct node *node)
 {
-    bool waits =
-        loop == walk->question->loop || (loop->wait_after && covers_pending_work(walk, loop->wait_after));
-    return (ways & RETURNS) | (ways & ~(unsigned)RETURNS && !waits ? FALLS : 0);
+    const struct wait_question *question = ((struct wait_walk *)walk)->question;
+    if (node->flags & NODE_NOW_WAITS && !question->is_checked)
+        return WALK_STOP;
+    if (walk->is_in_first_call &&
+        (node == question->next_place ||
+         (question->loop && question->waits_before_jumps && is_jump_out_of(node, question->loop))))
+        return WALK_STOP;
+    return node == question->statement && !question->keeps_its_work ? WALK_PAST : WALK_INTO;
 }
 
-// The header's parts are not told apart, so none of them is counted on to wait.
-static unsigned walk_loop(struct walk *walk, const struct node *loop, bool is_entered_anew)
+static bool ends_after_loop(struct path_walk *walk, const struct node *loop)
 {
-    each_child (part, loop) {
-        if (part != loop->body)
-            walk_node(walk, part, false);
-    }
-    bool may_skip_body = !is_entered_anew || !(loop->flags & NODE_ALWAYS_RUNS);
-    return walk_node(walk, loop->body, true) | (may_skip_body ? FALLS : 0);
+    const struct wait_walk *check = (struct wait_walk *)walk;
+    return loop == check->question->loop ||
+           (loop->wait_after && covers_pending_work(check, loop->wait_after));
 }
 
-static unsigned walk_branches(struct walk *walk, const struct node *branch)
+static bool is_blocking_download(struct effect_analysis *effects, const struct gpu_usage *usage,
+                                 const struct node *statement)
 {
-    unsigned ways = walk_node(walk, branch->body, true);
-    return ways | (branch->body->next ? walk_node(walk, branch->body->next, true) : FALLS);
+    if (statement->flags & NODE_IS_REMOVED || usage->has_side_streams ||
+        !statement_only_makes_call(effects, statement, EFFECT_COPY))
+        return false;
+    const struct node *copy = statement_call(statement, CALL_COPY);
+    return copy && copy_is_download(copy) && !copy->library->is_async && runs_whenever(copy, statement);
 }
 
-// Any case of a switch, and any handler of a try, can be the first to run.
-static unsigned walk_any_child(struct walk *walk, const struct node *parent)
-{
-    unsigned ways = FALLS;
-    each_child (child, parent)
-        ways |= walk_node(walk, child, false);
-    return ways;
-}
-
-static unsigned leave_switch(unsigned ways)
-{
-    return (ways & (CONTINUES | RETURNS)) | (ways & (FALLS | BREAKS) ? FALLS : 0);
-}
-
-static unsigned walk_end(struct walk *walk, const struct node *node, bool may_cover)
-{
-    switch (node->kind) {
-    case NODE_IF:
-        return walk_branches(walk, node);
-    case NODE_SWITCH:
-        return leave_switch(walk_any_child(walk, node->body));
-    case NODE_BREAK:
-        return BREAKS;
-    case NODE_CONTINUE:
-        return CONTINUES;
-    case NODE_RETURN:
-        return RETURNS;
-    case NODE_GOTO:
-    case NODE_THROW:
-        return object_at(walk, "the path cannot be followed past the jump", node);
-    default:
-        return walk_own(walk, node, may_cover);
-    }
-}
-
-// Walks a node's children from `first` on, and then the node's own end. `ways` is how the child before was
-// left.
-static unsigned walk_rest(struct walk *walk, const struct node *node, const struct node *first, unsigned ways,
-                          bool may_cover)
-{
-    const struct node *end = node->kind == NODE_IF || node->kind == NODE_SWITCH ? node->body : NULL;
-    for (const struct node *child = first; child != end && ways & FALLS; child = child->next) {
-        bool is_conditional =
-            (node->kind == NODE_BINARY || node->kind == NODE_CHOICE) && child != node->first_child;
-        ways = (ways & ~(unsigned)FALLS) | walk_node(walk, child, may_cover && !is_conditional) |
-               (is_conditional ? FALLS : 0);
-    }
-    if (node->kind == NODE_ONCE)
-        return (ways & RETURNS) | (ways & ~(unsigned)RETURNS ? FALLS : 0);
-    if (ways & ~(unsigned)FALLS && node->flags & NODE_IS_SCOPE_EXIT)
-        return object(walk, effects_explain_unknown(walk->arena, node));
-    return ways & FALLS ? (ways & ~(unsigned)FALLS) | walk_end(walk, node, may_cover) : ways;
-}
-
-static unsigned walk_node(struct walk *walk, const struct node *node, bool may_cover)
-{
-    if (walk->objection)
-        return 0;
-    if (node->flags & NODE_NOW_WAITS && may_cover && !walk->question->is_checked)
-        return 0;
-    if (node->flags & (NODE_IS_REMOVED | NODE_IS_ERROR_PATH) || node == walk->question->statement)
-        return FALLS;
-    if (!node->parent && (node->function->parse_error || node->function->source->problem))
-        return object(walk, effects_explain_unknown(walk->arena, node));
-    if (node->kind == NODE_LOOP)
-        return after_loop(walk, node, walk_loop(walk, node, true)) | (may_cover ? 0 : FALLS);
-    if (node->kind == NODE_TRY)
-        return walk_any_child(walk, node);
-    return walk_rest(walk, node, node->first_child, FALLS, may_cover) | (may_cover ? 0 : FALLS);
-}
-
-static unsigned walk_out_of(struct walk *walk, const struct node *child, unsigned ways)
-{
-    const struct node *parent = child->parent;
-    if (parent->kind == NODE_LOOP)
-        return after_loop(walk, parent,
-                          ways | (ways & (FALLS | CONTINUES) ? walk_loop(walk, parent, false) : 0));
-    if (parent->kind == NODE_SWITCH && child == parent->body)
-        return leave_switch(ways);
-    if (parent->kind == NODE_TRY ||
-        (parent->kind == NODE_IF && (child == parent->body || child == parent->body->next)))
-        return ways;
-    return walk_rest(walk, parent, child->next, ways, true);
-}
-
-static void walk_on_from(struct walk *walk, const struct node *node)
-{
-    const struct function *function = node->function;
-    unsigned ways = FALLS;
-    for (; node->parent && ways != 0; node = node->parent)
-        ways = walk_out_of(walk, node, ways);
-    if (ways == 0 || walk->objection || walk->returned_from[function->number])
-        return;
-    walk->returned_from[function->number] = true;
-    walk->waited_stream = NULL;
-    if (function->is_main)
-        object(walk, LOST_ERROR " before the program ends");
-    else if (function->has_hidden_callers || function->callers.count == 0)
-        object(walk, arena_format(walk->arena, "not all callers of `%s` are known", function->name));
-    array_each (caller, &function->callers)
-        walk_on_from(walk, *caller);
-}
-
-// Whether an accepted edit has put a wait above the statement, with nothing given to the GPU since.
-static bool finds_gpu_idle(struct effect_analysis *effects, const struct node *statement)
+// Whether an accepted edit, or else a download, waits above the statement, with nothing given to the GPU
+// since.
+static bool finds_gpu_idle(struct effect_analysis *effects, const struct gpu_usage *usage,
+                           const struct node *statement, bool downloads_count)
 {
     bool is_idle = false;
     const struct node *first =
-        statement->parent->kind == NODE_BLOCK ? statement->parent->first_child : statement;
+        statement && statement->parent->kind == NODE_BLOCK ? statement->parent->first_child : statement;
     for (const struct node *earlier = first; earlier != statement; earlier = earlier->next) {
         struct effects all = {0};
         effects_add(effects, earlier, NULL, &all);
         if (all.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN | EFFECT_COPY | EFFECT_GPU_WORK) ||
             earlier->kind == NODE_LABEL)
             is_idle = false;
-        is_idle = is_idle || earlier->flags & NODE_NOW_WAITS;
+        is_idle = is_idle || earlier->flags & NODE_NOW_WAITS ||
+                  (downloads_count && is_blocking_download(effects, usage, earlier));
         effects_free(&all);
     }
     return is_idle;
 }
 
+// Work in a function that the uncovered statements call is not told from the rest of that function's.
+static bool is_still_covered(const struct wait_question *question, const struct gpu_work *work)
+{
+    if (!question->covered_stream || work->stream != question->covered_stream)
+        return false;
+    for (const struct node *statement = question->uncovered; statement && statement != question->statement;
+         statement = statement->next) {
+        each_node (node, statement) {
+            if (node == work->call || (node->callee && !(node->flags & NODE_IS_LAUNCH)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void find_pending_work(struct wait_walk *check)
+{
+    array_each (work, &check->usage->works) {
+        if (is_still_covered(check->question, work))
+            continue;
+        array_push(&check->pending, work);
+        id_set_add_all(&check->reads, &work->reads);
+        id_set_add_all(&check->writes, &work->writes);
+    }
+}
+
 const char *check_wait(struct arena *arena, struct effect_analysis *effects, const struct gpu_usage *usage,
                        const struct wait_question *question)
 {
-    size_t function_count = effects->program->functions.count;
-    struct walk walk = {
-        .arena = arena,
-        .effects = effects,
-        .usage = usage,
-        .question = question,
-        .function_ways = allocate(function_count, sizeof *walk.function_ways),
-        .returned_from = allocate(function_count, sizeof *walk.returned_from),
-    };
-    if (question->call &&
-        (node_calls(question->call, CALL_STREAM_WAIT) || node_calls(question->call, CALL_COPY)))
-        walk.waited_stream = gpu_usage_stream_variable(effects, question->call);
-    if (!finds_gpu_idle(effects, question->statement))
-        walk_on_from(&walk, question->statement);
-    free(walk.function_ways);
-    free(walk.returned_from);
-    return walk.objection;
+    struct wait_walk check = {
+        {arena, effects->program, enter, visit, ends_after_loop, LOST_ERROR}, effects, usage, question};
+    const struct node *call = question->call;
+    bool is_free = call && node_calls(call, CALL_FREE);
+    if (!question->keeps_its_work &&
+        finds_gpu_idle(effects, usage, statement_of(question->statement), is_free))
+        return NULL;
+    if (call && (node_calls(call, CALL_STREAM_WAIT) || node_calls(call, CALL_COPY)))
+        check.waited_variable = gpu_usage_stream_variable(effects, call);
+    find_pending_work(&check);
+    path_walk_from(&check.walk, question->statement);
+    array_free(&check.pending);
+    array_free(&check.reads);
+    array_free(&check.writes);
+    return check.walk.objection;
 }
 
 bool objection_is_lost_error(const char *objection)

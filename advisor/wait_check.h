@@ -9,6 +9,14 @@ struct wait_question {
     const struct node *call;      // the CUDA call in it that waits, or NULL if that lies in a helper
     const struct node *loop;      // after which it comes again, or NULL
     bool is_checked;              // its result is looked at, so that of the later wait has to be too
+    bool waits_before_jumps;      // it also comes again before each jump out of the loop
+    bool keeps_its_work;          // the statement is a copy that stays, and only no longer blocks
+    // If it stays as a narrower wait: the stream that it still covers, but for the work in the statements
+    // from `uncovered` up to it.
+    const struct symbol *covered_stream;
+    const struct node *uncovered;
+    // If it only moves down: the statement in front of which it comes again.
+    const struct node *next_place;
 };
 
 // Returns NULL if the wait is not needed, and otherwise why it may be. Takes accepted edits into account.
