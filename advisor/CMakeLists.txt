@@ -3,6 +3,7 @@ cuadvise_layer(advisor
     SOURCES annotate.c build_calls.c build_expressions.c build_statements.c builder.c clang_library.c clang_types.c
             compile_flags.c diff.c effects.c gpu_usage.c id_set.c library_calls.c linker.c loops.c parser.c plan.c
             points_to.c sites.c sources.c syntax.c text_edits.c wait_check.c ${rewrites}
+            apply.c
     USES analyzer
     LIBRARIES ${CMAKE_DL_LIBS})
 target_include_directories(advisor SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/apply.h"
 #include "support/path.h"
 
 enum {
@@ -16,7 +17,6 @@ struct line_change {
 };
 
 typedef ARRAY(struct line_change) line_change_list;
-typedef ARRAY(const struct text_edit *) edit_order;
 
 const char *diff_root(struct arena *arena, const text_edit_list *edits, const char *current)
 {
@@ -25,17 +25,6 @@ const char *diff_root(struct arena *arena, const text_edit_list *edits, const ch
             current = path_folder(arena, current);
     }
     return current;
-}
-
-static int compare_edits(const void *left_pointer, const void *right_pointer)
-{
-    const struct text_edit *left = *(const struct text_edit *const *)left_pointer;
-    const struct text_edit *right = *(const struct text_edit *const *)right_pointer;
-    if (left->source != right->source)
-        return strcmp(left->source->path, right->source->path);
-    if (left->start != right->start)
-        return COMPARE(left->start, right->start);
-    return left->end != right->end ? COMPARE(left->end, right->end) : COMPARE(left, right);
 }
 
 static bool is_at_line_start(const struct source *source, uint32_t offset)
@@ -150,10 +139,7 @@ static void write_file(struct text *diff, const struct source *source, const lin
 
 void diff_write(struct text *diff, const text_edit_list *edits, const char *root)
 {
-    edit_order order = {0};
-    array_each (edit, edits)
-        array_push(&order, edit);
-    array_sort(&order, compare_edits);
+    edit_order order = edits_in_order(edits);
     for (size_t next = 0; next < order.count;) {
         const struct source *source = order.items[next]->source;
         line_change_list changes = {0};
