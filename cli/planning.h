@@ -1,0 +1,50 @@
+// What the commands that plan edits share: finding IDs, --likely, and the flags for the parser.
+#pragma once
+
+#include "advisor/plan.h"
+#include "cli/reading.h"
+
+// Starts zeroed, but for `reading.path`.
+struct planning {
+    struct reading reading;
+    struct plan_request request;
+    string_array ids;
+    const char *compile_commands; // the value of -p, or NULL
+    bool is_open;
+};
+
+enum {
+    LIKELY_OPTION = FIRST_OWN_OPTION,
+    FIRST_OPTION_AFTER_PLANNING,
+};
+
+// For getopt_long, and for the command's help.
+#define PLANNING_LETTERS "i:p:"
+// clang-format off
+#define PLANNING_OPTIONS \
+    {"input", required_argument, NULL, 'i'}, \
+    {"format", required_argument, NULL, FORMAT_OPTION}, \
+    {"likely", no_argument, NULL, LIKELY_OPTION}, \
+    {"compile-commands", required_argument, NULL, 'p'}
+// clang-format on
+#define PLANNING_HELP                                                                                        \
+    "  -i, --input FILE      the recording (default: " DEFAULT_RECORDING ")\n"                               \
+    "  -p, --compile-commands PATH\n"                                                                        \
+    "                        compile_commands.json, or its folder (default: look near the sources)\n"        \
+    "      --likely          also make edits that only the recording supports, and state what they assume\n" \
+    "      --format FORMAT   text (the default) or json\n"
+
+// Takes the arguments after "--". Returns the number of those before it, which are for getopt_long.
+int planning_take_compiler_flags(struct planning *planning, int count, char **arguments);
+
+// Takes a result of getopt_long that is not the command's own. False, with a message, if it is a bad one.
+bool planning_take_option(struct planning *planning, const char *command, int option, char **arguments);
+
+// Takes the arguments that getopt_long has left.
+void planning_take_ids(struct planning *planning, int count, char **arguments);
+
+// Opens the recording, and completes `request` for plan_make. False, with a message, for bad input.
+bool planning_open(struct planning *planning);
+
+// Also for one that was never opened, or failed to open.
+void planning_free(struct planning *planning);
