@@ -86,6 +86,12 @@ bool path_is_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool file_read(const char *path, struct text *contents)
 {
     FILE *file = path_is_file(path) ? fopen(path, "rbe") : NULL;

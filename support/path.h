@@ -22,6 +22,7 @@ const char *path_inside(const char *folder, const char *path);
 const char *path_relative(struct arena *arena, const char *folder, const char *path);
 
 bool path_is_file(const char *path);
+bool path_is_folder(const char *path);
 
 // Appends a regular file's bytes. False, with errno set, if it cannot be read.
 bool file_read(const char *path, struct text *contents);

@@ -62,6 +62,12 @@ bool ends_with(const char *string, const char *suffix)
     return length >= strlen(suffix) && same_string(string + length - strlen(suffix), suffix);
 }
 
+const char *without_byte_order_mark(const char *string)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return starts_with(string, mark) ? string + strlen(mark) : string;
+}
+
 bool matches_any(const char *string, const char *patterns)
 {
     while (*patterns) {

@@ -23,6 +23,7 @@ void text_free(struct text *text);
 bool same_string(const char *left, const char *right);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
+const char *without_byte_order_mark(const char *string);
 
 // Whether a string matches one of a list of shell patterns, which are separated by spaces.
 bool matches_any(const char *string, const char *patterns);

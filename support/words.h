@@ -1,0 +1,10 @@
+// Splits a command line as a POSIX shell does. Unlike wordexp, it expands and runs nothing.
+#pragma once
+
+#include <stdbool.h>
+
+#include "support/arena.h"
+#include "support/array.h"
+
+// Appends the words, which live in the arena. False if a quote is not closed.
+bool split_words(struct arena *arena, const char *line, string_array *words);
