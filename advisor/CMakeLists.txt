@@ -3,9 +3,9 @@ cuadvise_layer(advisor
     SOURCES annotate.c build_calls.c build_expressions.c build_statements.c builder.c clang_library.c clang_types.c
             compile_flags.c diff.c effects.c gpu_usage.c id_set.c library_calls.c linker.c loops.c parser.c plan.c
             points_to.c sites.c sources.c syntax.c text_edits.c wait_check.c ${rewrites}
-            apply.c
+            apply.c build_flags.c build_search.c compile_commands.c header_folders.c
     USES analyzer
-    LIBRARIES ${CMAKE_DL_LIBS})
+    LIBRARIES ${CMAKE_DL_LIBS} PkgConfig::JANSSON)
 target_include_directories(advisor SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_DATA_FOLDER})

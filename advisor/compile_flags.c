@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/clang_library.h"
+#include "advisor/header_folders.h"
 #include "support/path.h"
 
 static const char *toolkit_on_path(struct arena *arena)
@@ -36,10 +37,8 @@ static void add_pair(string_array *flags, const char *option, const char *value)
 
 static void add_cuda_flags(struct arena *arena, const struct parse_settings *settings, string_array *flags)
 {
-    add_pair(flags, "-x", "cuda");
     add_pair(flags, "--cuda-host-only", "-nocudalib");
     add_pair(flags, "-Xclang", "-fcuda-allow-variadic-functions");
-    array_push(flags, "-std=c++17");
     if (!settings->toolkit) {
         add_pair(flags, "-nocudainc", "--cuda-path=/nonexistent");
         add_pair(flags, "-include",
@@ -47,38 +46,73 @@ static void add_cuda_flags(struct arena *arena, const struct parse_settings *set
         return;
     }
     array_push(flags, arena_format(arena, "--cuda-path=%s", settings->toolkit));
-    add_pair(flags, "-isystem", arena_format(arena, "%s/include/cccl", settings->toolkit));
     add_pair(flags, "-idirafter", arena_format(arena, "%s/with_toolkit", settings->own_headers));
     add_pair(flags, "-include",
              arena_format(arena, "%s/with_toolkit/nvcc_builtins.h", settings->own_headers));
 }
 
-static void add_source_folders(struct arena *arena, const struct sources *sources, string_array *flags)
+static void add_system_folders(struct arena *arena, const struct parse_settings *settings,
+                               string_array *flags)
 {
-    struct map added = {0};
-    array_each (source, &sources->list) {
-        const char *folder = path_folder(arena, (*source)->path);
-        if ((*source)->recorded_file == 0 || map_get(&added, hash_string(folder)))
-            continue;
-        map_put(&added, hash_string(folder), 1);
-        add_pair(flags, "-I", folder);
+    if (settings->toolkit) {
+        add_pair(flags, "-isystem", arena_format(arena, "%s/include/cccl", settings->toolkit));
+        add_pair(flags, "-isystem", arena_format(arena, "%s/include", settings->toolkit));
+    } else {
+        add_pair(flags, "-isystem", arena_format(arena, "%s/without_toolkit", settings->own_headers));
     }
-    map_free(&added);
+    add_pair(flags, "-idirafter", arena_format(arena, "%s/openmp", settings->own_headers));
+}
+
+static bool looks_like_cuda(const struct source *source)
+{
+    static const char *const signs[] = {"<<<",   "__global__", "__device__", "__constant__",
+                                        ".cu\"", ".cuh\"",     ".cuh>"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (strstr(text_string(&source->contents), signs[i]))
+            return true;
+    }
+    return false;
+}
+
+static const char *language_of(const struct source *unit, const struct build_flags *given,
+                               const struct build_flags *command)
+{
+    if (given->language)
+        return given->language;
+    if (command && command->language)
+        return command->language;
+    if (ends_with(unit->path, ".c"))
+        return "c";
+    return ends_with(unit->path, ".cu") || (!command && looks_like_cuda(unit)) ? "cuda" : "c++";
+}
+
+// The last standard counts, and one for the other language would abort the parse.
+static void add_build_flags(const struct build_flags *build, bool is_c, string_array *flags)
+{
+    const char *standard = is_c ? build->c_standard : build->cpp_standard;
+    if (standard)
+        array_push(flags, standard);
+    array_each (flag, &build->for_parser)
+        array_push(flags, *flag);
 }
 
 void compile_flags_for(struct arena *arena, const struct parse_settings *settings,
                        const struct sources *sources, const struct source *unit, string_array *flags)
 {
+    const struct build_flags *command = build_flags_of(&settings->build, unit->recorded_file);
+    const char *language = language_of(unit, &settings->given, command);
+    bool is_c = same_string(language, "c");
     add_pair(flags, "-resource-dir", clang.resource_folder);
     add_pair(flags, "-ferror-limit=0", "-Wno-everything");
-    if (ends_with(unit->path, ".c"))
-        add_pair(flags, "-x", "c");
-    else
+    add_pair(flags, "-x", language);
+    if (!is_c)
+        array_push(flags, "-std=c++17");
+    if (same_string(language, "cuda"))
         add_cuda_flags(arena, settings, flags);
-    add_pair(flags, "-isystem",
-             settings->toolkit ? arena_format(arena, "%s/include", settings->toolkit)
-                               : arena_format(arena, "%s/without_toolkit", settings->own_headers));
-    array_each (flag, &settings->extra_flags)
-        array_push(flags, *flag);
-    add_source_folders(arena, sources, flags);
+    add_system_folders(arena, settings, flags);
+    if (command)
+        add_build_flags(command, is_c, flags);
+    add_build_flags(&settings->given, is_c, flags);
+    if (!command || command->problem)
+        add_likely_header_folders(arena, sources, flags);
 }

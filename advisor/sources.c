@@ -42,9 +42,11 @@ static struct source *locate(struct sources *sources, const struct source_file *
             return source;
         changed = changed ? changed : source;
     }
-    if (changed)
-        changed->problem = arena_format(arena, "%s has changed since the recording: record the program again",
-                                        changed->path);
+    if (!changed)
+        return NULL;
+    changed->has_changed = true;
+    changed->problem =
+        arena_format(arena, "%s has changed since the recording: record the program again", changed->path);
     return changed;
 }
 

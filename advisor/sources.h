@@ -11,6 +11,7 @@ struct source {
     id_array line_starts;
     uint32_t recorded_file; // or 0
     const char *problem;    // why it cannot be edited, or NULL
+    bool has_changed;       // since the recording
 };
 
 struct sources {

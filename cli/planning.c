@@ -1,6 +1,7 @@
 #include "cli/planning.h"
 
 #include "cli/cli.h"
+#include "report/terminal.h"
 
 int planning_take_compiler_flags(struct planning *planning, int count, char **arguments)
 {
@@ -8,7 +9,7 @@ int planning_take_compiler_flags(struct planning *planning, int count, char **ar
         if (!same_string(arguments[i], "--"))
             continue;
         for (int flag = i + 1; flag < count; flag++)
-            array_push(&planning->request.settings.extra_flags, arguments[flag]);
+            array_push(&planning->compiler_flags, arguments[flag]);
         return i;
     }
     return count;
@@ -48,6 +49,38 @@ static bool select_findings(struct planning *planning)
     return true;
 }
 
+static bool read_compiler_flags(struct planning *planning)
+{
+    struct build_flags *given = &planning->request.settings.given;
+    build_flags_read(&planning->reading.analysis.arena, given, &planning->compiler_flags, true,
+                     &(struct build_place){.folder = "."});
+    if (given->problem) {
+        print_line(stderr, "cuadvise: %s: check the flags after --", given->problem);
+        return false;
+    }
+    struct text left_out = {0};
+    array_each (flag, &given->left_out)
+        text_format(&left_out, " %s", *flag);
+    if (left_out.count > 0)
+        print_line(stderr, "cuadvise: warning: the parser does without these flags:%s", left_out.items);
+    text_free(&left_out);
+    return true;
+}
+
+static bool find_build(struct planning *planning)
+{
+    struct build *build = &planning->request.settings.build;
+    struct error error;
+    if (!build_find(build, planning->compile_commands, &planning->reading.recording, planning->reading.path,
+                    &error)) {
+        print_line(stderr, "cuadvise: %s", error.message);
+        return false;
+    }
+    array_each (warning, &build->warnings)
+        print_line(stderr, "cuadvise: warning: %s", *warning);
+    return true;
+}
+
 bool planning_open(struct planning *planning)
 {
     planning->is_open = reading_open(&planning->reading);
@@ -57,7 +90,7 @@ bool planning_open(struct planning *planning)
     planning->request.recording_path = planning->reading.path;
     planning->request.settings.own_headers = installed_path(arena, DATA_PATH "/headers");
     planning->request.settings.toolkit = find_toolkit(arena);
-    return true;
+    return read_compiler_flags(planning) && find_build(planning);
 }
 
 void planning_free(struct planning *planning)
@@ -65,5 +98,7 @@ void planning_free(struct planning *planning)
     if (planning->is_open)
         reading_close(&planning->reading);
     array_free(&planning->ids);
-    array_free(&planning->request.settings.extra_flags);
+    array_free(&planning->compiler_flags);
+    build_flags_free(&planning->request.settings.given);
+    build_free(&planning->request.settings.build);
 }

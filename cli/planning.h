@@ -9,6 +9,7 @@ struct planning {
     struct reading reading;
     struct plan_request request;
     string_array ids;
+    string_array compiler_flags;
     const char *compile_commands; // the value of -p, or NULL
     bool is_open;
 };

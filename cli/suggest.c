@@ -1,31 +1,38 @@
+#include "cli/applying.h"
 #include "cli/cli.h"
 #include "cli/planning.h"
 #include "report/plan_report.h"
+#include "report/terminal.h"
 
 static const char help[] =
     "Usage: cuadvise suggest [OPTION...] [ID...] [-- COMPILER_FLAG...]\n\n"
     "Describes the fix for each finding, or for those with these IDs.\n\n" PLANNING_HELP
-    "      --patch           print the edits as a unified diff\n\n"
-    "Flags after -- go to the parser: give it the -I and -D flags that the build needs.\n\n"
+    "      --patch           print the edits as a unified diff\n"
+    "      --apply           make the edits, in all files or in none\n\n"
+    "Without a compile_commands.json, give the -I and -D flags that the build needs after --.\n\n"
     "Examples:\n"
     "  cuadvise suggest\n"
     "  cuadvise suggest --patch > fix.diff && patch -p1 < fix.diff\n"
+    "  cuadvise suggest --apply -p build\n"
     "  cuadvise suggest --patch --likely 3f9a1c -- -DDOUBLE -I../include\n";
 
 struct suggest_job {
     struct planning planning;
     bool wants_patch;
+    bool wants_apply;
 };
 
 // Returns -1 to go on, or the exit status.
 static int read_options(struct suggest_job *job, int count, char **arguments)
 {
     enum {
-        PATCH = FIRST_OPTION_AFTER_PLANNING
+        PATCH = FIRST_OPTION_AFTER_PLANNING,
+        APPLY,
     };
     static const struct option options[] = {
         PLANNING_OPTIONS,
         {"patch", no_argument, NULL, PATCH},
+        {"apply", no_argument, NULL, APPLY},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -34,6 +41,9 @@ static int read_options(struct suggest_job *job, int count, char **arguments)
         switch (option) {
         case PATCH:
             job->wants_patch = true;
+            break;
+        case APPLY:
+            job->wants_apply = true;
             break;
         case 'h':
             fputs(help, stdout);
@@ -50,19 +60,33 @@ static int read_options(struct suggest_job *job, int count, char **arguments)
     return EXIT_BAD_INPUT;
 }
 
-static int suggest(struct suggest_job *job)
+static void report(const struct suggest_job *job, struct plan *plan)
 {
-    struct reading *reading = &job->planning.reading;
-    struct plan plan;
-    plan_make(&plan, &reading->analysis, &job->planning.request);
+    const struct reading *reading = &job->planning.reading;
+    if (job->wants_apply)
+        report_plan_applied(stderr, plan);
     if (job->wants_patch)
-        report_plan_patch(stdout, stderr, &plan);
-    else if (reading->wants_json)
-        report_plan_json(stdout, &plan);
+        report_plan_patch(stdout, stderr, plan);
+    else if (job->wants_apply)
+        report_plan_left_out(stderr, plan);
+    else if (!reading->wants_json)
+        report_plan_text(stdout, plan, recording_option(&plan->arena, reading->path));
+    if (reading->wants_json)
+        report_plan_json(stdout, plan);
+}
+
+static int suggest(const struct suggest_job *job)
+{
+    struct plan plan;
+    struct error error;
+    plan_make(&plan, &job->planning.reading.analysis, &job->planning.request);
+    bool is_refused = job->wants_apply && !apply_plan(&plan, &error);
+    if (is_refused)
+        print_line(stderr, "cuadvise: the edits were not applied: %s", error.message);
     else
-        report_plan_text(stdout, &plan, recording_option(&plan.arena, reading->path));
+        report(job, &plan);
     plan_free(&plan);
-    return EXIT_DONE;
+    return is_refused ? EXIT_BAD_INPUT : EXIT_DONE;
 }
 
 int command_suggest(int count, char **arguments)

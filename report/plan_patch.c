@@ -1,3 +1,4 @@
+#include "advisor/apply.h"
 #include "advisor/diff.h"
 #include "analyzer/places.h"
 #include "report/plan_report.h"
@@ -17,6 +18,19 @@ static const char *place_of(struct plan *plan, size_t finding)
                        plan->analysis->findings.items[finding].path->events[0]);
 }
 
+static void list_edits(FILE *out, struct plan *plan, const char *margin)
+{
+    for (size_t i = 0; i < plan->analysis->findings.count; i++) {
+        const struct fix *fix = &plan->fixes[i];
+        if (fix->state < FIX_LIKELY || fix->made_by)
+            continue;
+        print_line(out, "%s %s (%s): %s.", margin, place_of(plan, i),
+                   fix->state == FIX_SAFE ? "safe" : "likely", fix->action);
+        if (fix->state == FIX_LIKELY)
+            print_line(out, "%s   Assumes, as in the recorded run, that %s.", margin, fix->assumption);
+    }
+}
+
 // print_line keeps a name with a line feed in it from ending the comment.
 static void write_preamble(FILE *out, struct plan *plan, const char *root)
 {
@@ -24,15 +38,7 @@ static void write_preamble(FILE *out, struct plan *plan, const char *root)
                DURATION(plan->saving_ns), PERCENTAGE(plan->saving_ns, plan->analysis->run_ns));
     if (!same_string(root, current_folder(&plan->arena)))
         print_line(out, "# Apply them in %s.", root);
-    for (size_t i = 0; i < plan->analysis->findings.count; i++) {
-        const struct fix *fix = &plan->fixes[i];
-        if (fix->state < FIX_LIKELY || fix->made_by)
-            continue;
-        print_line(out, "# %s (%s): %s.", place_of(plan, i), fix->state == FIX_SAFE ? "safe" : "likely",
-                   fix->action);
-        if (fix->state == FIX_LIKELY)
-            print_line(out, "#   Assumes, as in the recorded run, that %s.", fix->assumption);
-    }
+    list_edits(out, plan, "#");
 }
 
 // Paths through one line often have one reason, which is listed once.
@@ -61,7 +67,7 @@ static void print_and_free(FILE *notes, string_array *lines)
     array_free(lines);
 }
 
-static void print_notes(FILE *notes, struct plan *plan)
+void report_plan_left_out(FILE *notes, struct plan *plan)
 {
     string_array held_back = list_reasons(plan, FIX_HELD_BACK);
     string_array advised = list_reasons(plan, FIX_ADVICE);
@@ -91,5 +97,21 @@ void report_plan_patch(FILE *out, FILE *notes, struct plan *plan)
     text_free(&diff);
     if (!same_string(root, current_folder(&plan->arena)))
         print_line(notes, "cuadvise: the diff's paths start in %s: apply it there", root);
-    print_notes(notes, plan);
+    report_plan_left_out(notes, plan);
+}
+
+void report_plan_applied(FILE *notes, struct plan *plan)
+{
+    edited_source_list sources = edited_sources(&plan->edits);
+    array_each (source, &sources)
+        print_line(notes, "cuadvise: changed %s",
+                   path_relative(&plan->arena, current_folder(&plan->arena), (*source)->path));
+    if (sources.count > 0)
+        print_line(notes,
+                   "cuadvise: these edits should save about %s (%s of the run):", DURATION(plan->saving_ns),
+                   PERCENTAGE(plan->saving_ns, plan->analysis->run_ns));
+    else
+        print_line(notes, "cuadvise: changed no file");
+    list_edits(notes, plan, " ");
+    array_free(&sources);
 }

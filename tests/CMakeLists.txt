@@ -14,6 +14,11 @@ foreach(name dataflow forecast ordering property replay support)
     cuadvise_test(${name})
 endforeach()
 cuadvise_test(store PkgConfig::SQLITE)
+cuadvise_test(build_flags)
+cuadvise_test(replacement -Wl,--wrap=rename)
+cuadvise_test(suggest)
+add_dependencies(suggest_test cuadvise)
+target_compile_definitions(suggest_test PRIVATE CUADVISE="$<TARGET_FILE:cuadvise>")
 
 # edits_test.c describes the format of these files.
 add_executable(edits_test edits_test.c)

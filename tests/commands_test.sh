@@ -48,7 +48,21 @@ expect 2 "unknown what-if 'faster'" "$cuadvise" replay --what-if faster
 CUADVISE_LIBCLANG=/absent.so expect 0 "no libclang" "$cuadvise" suggest -i $recording
 expect 0 "does not parse" "$cuadvise" suggest -i $recording -- -Dheating=
 
+expect 0 "does without these flags: -gencode" "$cuadvise" suggest -i $recording -- -gencode arch=compute_80,code=sm_80
+
+(cd build && expect 2 "run this in $(cd ../examples && pwd -P)" "$cuadvise" suggest -i ../$recording --apply)
+chmod a-w examples/heat.cu
+expect 2 "heat.cu is read-only" "$cuadvise" suggest -i $recording --apply
+chmod u+w examples/heat.cu
+cp examples/heat.cu original.cu
+"$cuadvise" suggest -i $recording --apply --patch >applied.diff 2>notes.txt
+expect 0 "changed examples/heat.cu" cat notes.txt
+cmp applied.diff fix.diff
+mv examples/heat.cu applied.cu
+mv original.cu examples/heat.cu
+
 expect 0 "patching file examples/heat.cu" patch -p1 --fuzz=0 -i fix.diff
+cmp applied.cu examples/heat.cu
 expect 0 "heat.cu has changed since the recording" "$cuadvise" suggest -i $recording --patch
 rm examples/heat.cu
 expect 0 "heat.cu was not found" "$cuadvise" suggest -i $recording
