@@ -199,13 +199,11 @@ static const struct known_option known_options[] = {
     {"-Xcompiler", "--compiler-options", 0, take_host_flags},
 };
 
-// What follows the name in the word: "" if the value is the next word, and NULL for another option.
-static const char *after_name(const char *word, const char *name, bool joins_value)
+// The length of the name, or 0 if the word is another option.
+static size_t match_name(const char *word, const char *name, bool joins_value)
 {
-    if (!name || !starts_with(word, name))
-        return NULL;
-    const char *rest = word + strlen(name);
-    return joins_value || rest[0] == '\0' || rest[0] == '=' ? rest : NULL;
+    bool matches = name && starts_with(word, name) && (joins_value || strcspn(word, "=") == strlen(name));
+    return matches ? strlen(name) : 0;
 }
 
 static void take_value(const struct reader *reader, const struct known_option *option, const char *value)
@@ -240,10 +238,11 @@ static size_t take_option(const struct reader *reader, const char *const *words,
     const char *word = words[0];
     for (size_t i = 0; i < COUNT_OF(known_options); i++) {
         const struct known_option *option = &known_options[i];
-        const char *rest = after_name(word, option->name, option->traits & JOINS_VALUE);
-        if (!rest)
-            rest = after_name(word, option->long_name, false);
-        if (!rest || (rest[0] == '\0' && count == 1))
+        size_t length = match_name(word, option->name, option->traits & JOINS_VALUE);
+        if (length == 0)
+            length = match_name(word, option->long_name, false);
+        const char *rest = word + length;
+        if (length == 0 || (rest[0] == '\0' && count == 1))
             continue;
         take_value(reader, option, rest[0] == '\0' ? words[1] : rest + (rest[0] == '='));
         return rest[0] == '\0' ? 2 : 1;
