@@ -75,6 +75,13 @@ static CXCursor field_initializer(CXCursor field)
     return initializer;
 }
 
+static bool is_global_array(struct builder *builder, CXCursor variable)
+{
+    const char *usr = clang_take_string(&builder->scratch, clang.getCursorUSR(variable));
+    return strchr(usr, '@') == strrchr(usr, '@') &&
+           clang.getCanonicalType(clang.getCursorType(variable)).kind == CXType_ConstantArray;
+}
+
 // The fields of a union are one symbol.
 struct symbol *builder_symbol(struct builder *builder, CXCursor declaration)
 {
@@ -94,6 +101,7 @@ struct symbol *builder_symbol(struct builder *builder, CXCursor declaration)
         new_symbol(builder, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)),
                    is_local ? builder->function : NULL);
     symbol->is_field = is_field;
+    symbol->is_global_array = !is_field && !is_local && is_global_array(builder, declaration);
     symbol->is_constant =
         !is_field && clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
     symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;

@@ -64,7 +64,8 @@ static const struct symbol *fixed_variable(struct effect_analysis *effects, cons
     const int longest_chain = 8;
     const struct symbol *variable = steady_variable(effects, node_without_conversions(stream));
     if (!variable || !variable->is_parameter)
-        return variable && variable->declaration && node_runs_once(variable->declaration) ? variable : NULL;
+        return variable && variable->declaration && node_most_runs(variable->declaration) == 1 ? variable
+                                                                                               : NULL;
     if (variable->owner->has_hidden_callers || depth > longest_chain)
         return NULL;
     const struct symbol *given = NULL;

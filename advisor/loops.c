@@ -1,6 +1,5 @@
 #include "advisor/loops.h"
 
-#include <ctype.h>
 #include <string.h>
 
 struct node *enclosing_loop(const struct node *node)
@@ -65,20 +64,6 @@ const char *check_room_around(struct arena *arena, const struct node *loop, cons
     return NULL;
 }
 
-static bool is_part_of_word(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
-static bool mentions(const char *text, const char *name)
-{
-    for (const char *found = name[0] ? strstr(text, name) : NULL; found; found = strstr(found + 1, name)) {
-        if ((found == text || !is_part_of_word(found[-1])) && !is_part_of_word(found[strlen(name)]))
-            return true;
-    }
-    return false;
-}
-
 static bool names_symbol(const struct node *statement, const struct symbol *symbol)
 {
     for (const struct node *node = statement; node; node = node_following(node, statement)) {
@@ -138,11 +123,38 @@ const char *check_names(struct arena *arena, const struct node *statement, const
         if (is_in_scope && node->kind == NODE_DECLARATIONS && !node->first_child)
             return arena_format(arena, "a type is declared inside the loop, at %s", node_place(arena, node));
         if (is_in_scope && node->kind == NODE_DECLARE && node->symbol != moved &&
-            (mentions(text, node->symbol->name) || names_symbol(statement, node->symbol)))
+            (find_word(text, node->symbol->name) || names_symbol(statement, node->symbol)))
             return arena_format(arena, "`%s` is declared inside the loop, at %s", node->symbol->name,
                                 node_place(arena, node));
     }
     return NULL;
+}
+
+const char *check_not_hidden(struct arena *arena, const struct node *statement, const struct node *scope)
+{
+    const char *text = node_text(arena, statement);
+    each_node (node, scope) {
+        bool counts = node->kind == NODE_DECLARE && !(node->flags & NODE_IN_MACRO);
+        if (counts && find_word(text, node->symbol->name))
+            return arena_format(arena, "`%s` is declared at %s", node->symbol->name, node_place(arena, node));
+    }
+    return NULL;
+}
+
+const char *directive_above(struct arena *arena, const struct node *statement)
+{
+    const char *opening = NULL;
+    int depth = 0;
+    for (const struct node *node = statement->parent->first_child; node != statement; node = node->next) {
+        if (!(node->flags & NODE_IS_DIRECTIVE))
+            continue;
+        const char *line = source_line_content(arena, node->function->source, node_first_line(node));
+        const char *word = line + strspn(line, "# \t");
+        depth += starts_with(word, "if") - starts_with(word, "endif");
+        if (depth == 1 && !starts_with(word, "endif"))
+            opening = starts_with(word, "if") && !strpbrk(line, "\\*") ? line : NULL;
+    }
+    return depth == 1 ? opening : NULL;
 }
 
 bool runs_whenever(const struct node *part, const struct node *statement)

@@ -17,6 +17,13 @@ const char *check_room_around(struct arena *arena, const struct node *loop, cons
 const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop,
                         const struct symbol *moved);
 
+// Whether the statement's names mean the same everywhere in a node: it declares none of them.
+const char *check_not_hidden(struct arena *arena, const struct node *statement, const struct node *scope);
+
+// The `#if` line that a statement of the loop's own block stands under, if that is the only one and has no
+// `#else` above the statement. Otherwise NULL.
+const char *directive_above(struct arena *arena, const struct node *statement);
+
 // Whether the loop is left only through its end or a break, failures of CUDA aside.
 const char *check_single_exit(struct arena *arena, const struct node *loop);
 

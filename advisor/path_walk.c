@@ -154,6 +154,8 @@ static unsigned walk_rest(struct walker *walker, const struct node *node, const 
         bool is_conditional =
             (node->kind == NODE_BINARY || node->kind == NODE_CHOICE) && child != node->first_child;
         ways = (ways & ~(unsigned)FALLS) | walk_node(walker, child, !is_conditional);
+        if (child == walker->walk->last_statement && walker->walk->is_in_first_call)
+            ways &= ~(unsigned)FALLS;
     }
     if (node->kind == NODE_ONCE)
         return (ways & RETURNS) | (ways & ~(unsigned)RETURNS ? FALLS : 0);

@@ -23,6 +23,8 @@ struct path_walk {
     bool (*ends_after_loop)(struct path_walk *walk, const struct node *loop);
     // What to object to a path that reaches a successful end of the program, or NULL.
     const char *objection_to_end;
+    const struct node
+        *last_statement;   // if not NULL: a later one in the first's block, after which all paths end
     bool is_in_first_call; // the function in which the walk began has neither returned nor called another
     const char *objection;
 };

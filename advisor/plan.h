@@ -27,6 +27,7 @@ struct fix {
     const char *assumption;        // what it rests on, unless it is safe
     const struct finding *made_by; // another finding, if that one's edit fixes this one too
     int64_t saving_ns;             // what it adds to the edits before it
+    const char *held_back_reason;  // why an edit that saves more is left to the likely tier, or NULL
 };
 
 struct plan {

@@ -162,7 +162,9 @@ static bool has_own_effect(struct effect_analysis *effects, const struct node *c
 
 static const char *explain_parse_error(struct arena *arena, const struct function *function)
 {
-    return arena_format(arena, "`%s` does not parse (%s); give the build's -I and -D flags after --",
+    return arena_format(arena,
+                        "`%s` does not parse (%s); name the build's compile_commands.json with -p, or give "
+                        "its -I and -D flags after --",
                         function->name, function->parse_error);
 }
 
@@ -197,6 +199,47 @@ static bool may_be_at(const struct node *call, uint32_t line)
                                             (statement && node_first_line(statement) == line));
 }
 
+static bool is_at_frame(const struct node *call, const struct frame *frame)
+{
+    return frame->file != 0 && call->function->source->recorded_file == frame->file &&
+           may_be_at(call, frame->line);
+}
+
+node_array calls_at_frame(const struct program *program, const struct frame *frame)
+{
+    node_array calls = {0};
+    array_each (call, &program->calls) {
+        if (is_at_frame(*call, frame))
+            array_push(&calls, *call);
+    }
+    return calls;
+}
+
+// The compiler turns a function's last call into a jump, which leaves no frame.
+bool call_made_path(const struct analysis *analysis, const struct node *call, const struct call_path *path)
+{
+    const struct frame *frame = stack_site(analysis->recording, path->stack);
+    if (!frame || is_at_frame(call, frame))
+        return frame != NULL;
+    array_each (caller, &call->function->callers) {
+        if (is_at_frame(*caller, frame))
+            return true;
+    }
+    return false;
+}
+
+id_array events_of_call(const struct analysis *analysis, const struct node *call, enum operation operation)
+{
+    id_array events = {0};
+    array_each (path, &analysis->paths.list) {
+        size_t count = path->operation == operation && call_made_path(analysis, call, path) ? path->count : 0;
+        for (size_t i = 0; i < count; i++)
+            array_push(&events, path->events[i]);
+    }
+    array_sort(&events, compare_events);
+    return events;
+}
+
 static const char *explain_absence(struct arena *arena, const struct program *program,
                                    const struct source *source, uint32_t line)
 {
@@ -206,10 +249,20 @@ static const char *explain_absence(struct arena *arena, const struct program *pr
             function->parse_error)
             return explain_parse_error(arena, function);
     }
-    return arena_format(
-        arena,
-        "the call was not found at %s:%u; if a macro selects that code, give the build's -D flags after --",
-        path_name(source->path), line);
+    return arena_format(arena,
+                        "the call was not found at %s:%u; if a macro selects that code, use -p, or give the "
+                        "build's -D flags after --",
+                        path_name(source->path), line);
+}
+
+const char *explain_missing_call(struct arena *arena, const struct program *program,
+                                 const struct recording *recording, const struct frame *frame)
+{
+    const struct source *source = program->sources->by_recorded_file[frame->file];
+    if (!source)
+        return arena_format(arena, "%s was not found: run this in the folder that holds the sources",
+                            shown_path(recording, frame->file));
+    return source->problem ? source->problem : explain_absence(arena, program, source, frame->line);
 }
 
 const char *sites_find(struct arena *arena, struct effect_analysis *effects, const struct analysis *analysis,
@@ -218,17 +271,14 @@ const char *sites_find(struct arena *arena, struct effect_analysis *effects, con
     const struct frame *frame = stack_frame_at(analysis->recording, path->stack, depth);
     const struct source *source = effects->program->sources->by_recorded_file[frame->file];
     unsigned effect_flag = effect_of(path->operation);
-    if (!source)
-        return arena_format(arena, "%s was not found: run this in the folder that holds the sources",
-                            shown_path(analysis->recording, frame->file));
-    const char *problem = source->problem;
+    const char *problem = source ? source->problem : NULL;
     array_each (call, &effects->program->calls) {
         if (!problem && (*call)->function->source == source && may_be_at(*call, frame->line) &&
             has_own_effect(effects, *call, effect_flag))
             problem = add_site(arena, effects, *call, effect_flag, sites);
     }
     if (problem || sites->count == 0)
-        return problem ? problem : explain_absence(arena, effects->program, source, frame->line);
+        return problem ? problem : explain_missing_call(arena, effects->program, analysis->recording, frame);
     array_each (site, sites)
         site->events = events_of(analysis, site->statement, path);
     return NULL;
@@ -239,4 +289,15 @@ void sites_free(site_array *sites)
     array_each (site, sites)
         array_free(&site->events);
     array_free(sites);
+}
+
+uint32_t last_event_within(const struct analysis *analysis, const struct node *node, uint32_t earlier,
+                           uint32_t later)
+{
+    uint32_t thread = analysis_event(analysis, later)->thread;
+    for (uint32_t event = later; event-- > earlier + 1;) {
+        if (analysis_event(analysis, event)->thread == thread && event_may_be_within(analysis, event, node))
+            return event;
+    }
+    return NO_EVENT;
 }

@@ -4,6 +4,8 @@
 
 #include "support/path.h"
 
+#define OPERATOR_CHARACTERS "+-*/%<>=!&|^,"
+
 struct node *node_child(const struct node *node, int position)
 {
     struct node *child = position >= 0 ? node->first_child : NULL;
@@ -49,17 +51,61 @@ static bool has_goto(const struct function *function)
     return false;
 }
 
-bool node_runs_once(const struct node *node)
+static unsigned count_runs(const struct node *node, int depth)
 {
-    const int longest_chain = 64;
-    for (int depth = 0; depth < longest_chain && !node_is_in_loop(node) && !has_goto(node->function);
-         depth++) {
-        const struct function *function = node->function;
-        if (function->is_main || function->has_hidden_callers || function->callers.count != 1)
-            return function->is_main;
-        node = function->callers.items[0];
+    const int longest_chain = 16;
+    const struct function *function = node->function;
+    if (depth > longest_chain || node_is_in_loop(node) || has_goto(function))
+        return MANY_RUNS;
+    if (function->is_main || function->has_hidden_callers || function->callers.count == 0)
+        return function->is_main ? 1 : MANY_RUNS;
+    unsigned runs = 0;
+    for (size_t i = 0; i < function->callers.count && runs < MANY_RUNS; i++)
+        runs += count_runs(function->callers.items[i], depth + 1);
+    return LESSER(runs, MANY_RUNS);
+}
+
+unsigned node_most_runs(const struct node *node)
+{
+    return count_runs(node, 0);
+}
+
+bool node_is_removed(const struct node *node)
+{
+    while (node && !(node->flags & NODE_IS_REMOVED))
+        node = node->parent;
+    return node != NULL;
+}
+
+bool node_is_null(const struct node *value)
+{
+    value = node_without_conversions(value);
+    return !value || (value->flags & NODE_IS_CONSTANT && value->value == 0);
+}
+
+bool node_is_same_place(const struct node *first, const struct node *second)
+{
+    first = node_without_conversions(first);
+    second = node_without_conversions(second);
+    if (!first || !second || first->kind != second->kind || first->symbol != second->symbol)
+        return false;
+    return first->kind == NODE_NAME ||
+           (first->kind == NODE_MEMBER && node_is_same_place(first->first_child, second->first_child));
+}
+
+bool node_is_twin(const struct node *first, const struct node *second)
+{
+    return first->kind == second->kind && first->function->source == second->function->source &&
+           first->start == second->start && first->end == second->end;
+}
+
+struct node *node_previous(const struct node *node)
+{
+    each_child (sibling, node->parent) {
+        if (sibling->next == node)
+            return sibling;
     }
-    return false;
+    return NULL;
 }
 
 bool node_array_has(const node_array *nodes, const struct node *node)
@@ -100,9 +146,14 @@ const char *node_operator(struct arena *arena, const struct node *binary)
     const struct node *left = binary->first_child;
     if (!left || !left->next)
         return "";
+    if (binary->flags & NODE_IN_MACRO || left->end > left->next->start)
+        return "";
     const char *between = source_slice(arena, binary->function->source, left->end, left->next->start);
-    between += strspn(between, " \t\r\n");
-    return arena_substring(arena, between, binary->flags & NODE_IN_MACRO ? 0 : strcspn(between, " \t\r\n"));
+    between +=
+        strcspn(between, OPERATOR_CHARACTERS); // within a macro's argument, another macro spans no text
+    size_t length = strspn(between, OPERATOR_CHARACTERS);
+    bool is_alone = between[length + strspn(between + length, " \t\r\n")] == '\0';
+    return arena_substring(arena, between, is_alone ? length : 0);
 }
 
 const char *node_place(struct arena *arena, const struct node *node)

@@ -57,7 +57,7 @@ enum node_flag {
     // Set by the edits that were accepted so far.
     NODE_IS_REMOVED = 1 << 18,
     NODE_NOW_WAITS = 1 << 19,   // a wait for the device has taken its place
-    NODE_IS_REPLACED = 1 << 20, // an allocation that now goes through a helper
+    NODE_IS_REPLACED = 1 << 20, // it now goes through a helper, or has to stay as it is
 };
 
 // A variable, a field, or a function's `this` or result.
@@ -70,8 +70,9 @@ struct symbol {
     bool is_field;
     bool is_parameter;
     bool is_constant;
-    bool is_captured; // by a lambda
-    bool is_external; // other files can name it
+    bool is_global_array; // of a known size, and in no namespace or class
+    bool is_captured;     // by a lambda
+    bool is_external;     // other files can name it
 };
 
 struct node {
@@ -138,8 +139,8 @@ struct program {
 
 #define each_child(child, owner) for (struct node *child = (owner)->first_child; child; child = child->next)
 
-#define each_node(node, root) \
-    for (struct node *node = (struct node *)(root); node; node = node_following(node, root))
+#define each_node(item, root) \
+    for (struct node *item = (struct node *)(root); item; item = node_following(item, root))
 
 bool node_array_has(const node_array *nodes, const struct node *node);
 
@@ -151,8 +152,26 @@ bool node_is_on_error_path(const struct node *node);
 
 bool node_is_in_loop(const struct node *node);
 
-// Whether it runs once at most: no loop is around it, nor around any call on the one way from main.
-bool node_runs_once(const struct node *node);
+enum {
+    MANY_RUNS = 9
+};
+
+// How often it can run: once for each way from main, or MANY_RUNS if a loop is around any of them.
+unsigned node_most_runs(const struct node *node);
+
+// Whether an accepted edit took away the statement that it is part of.
+bool node_is_removed(const struct node *node);
+
+bool node_is_null(const struct node *value);
+
+// Whether both are the same variable or member, casts aside.
+bool node_is_same_place(const struct node *first, const struct node *second);
+
+// Whether both stand for one piece of text, as in two instances of a template.
+bool node_is_twin(const struct node *first, const struct node *second);
+
+// The statement above this one in its block, or NULL.
+struct node *node_previous(const struct node *node);
 
 // The node after this one in a walk through `root` that visits parents first, or NULL.
 struct node *node_following(const struct node *node, const struct node *root);

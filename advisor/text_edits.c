@@ -105,8 +105,8 @@ static const char *with_indentation(struct arena *arena, const char *lines, cons
     const char *text = "";
     for (size_t length; *lines; lines += length + 1) {
         length = strcspn(lines, "\n");
-        text = arena_format(arena, "%s%s%.*s%s", text, length > 0 ? indentation : "", (int)length, lines,
-                            line_end);
+        text = arena_format(arena, "%s%s%.*s%s", text, length > 0 && lines[0] != '#' ? indentation : "",
+                            (int)length, lines, line_end);
     }
     return text;
 }
@@ -116,6 +116,13 @@ const char *statement_lines(struct arena *arena, const struct node *statement)
     const struct source *source = statement->function->source;
     struct extent extent = extent_of(arena, statement);
     return without_indentation(arena, source_slice(arena, source, extent.start, extent.end),
+                               indentation_at(arena, source, statement->start));
+}
+
+const char *statement_lines_without_comments(struct arena *arena, const struct node *statement)
+{
+    const struct source *source = statement->function->source;
+    return without_indentation(arena, source_slice(arena, source, statement->start, statement_end(statement)),
                                indentation_at(arena, source, statement->start));
 }
 
@@ -132,16 +139,29 @@ const char *statement_lines_with(struct arena *arena, const struct node *stateme
     return without_indentation(arena, text, indentation_at(arena, source, statement->start));
 }
 
-const char *indent_lines(struct arena *arena, const struct node *statement, const char *lines)
+const char *indentation_step(struct arena *arena, const struct node *statement)
 {
     const struct source *source = statement->function->source;
     const char *inner = indentation_at(arena, source, statement->start);
     for (const struct node *outer = statement->parent; outer; outer = outer->parent) {
         const char *indentation = indentation_at(arena, source, outer->start);
         if (strlen(indentation) < strlen(inner) && starts_with(inner, indentation))
-            return with_indentation(arena, lines, inner + strlen(indentation), "\n");
+            return inner + strlen(indentation);
     }
-    return with_indentation(arena, lines, inner[0] == '\t' ? "\t" : "    ", "\n");
+    return inner[0] == '\t' ? "\t" : "    ";
+}
+
+const char *indent_lines(struct arena *arena, const struct node *statement, const char *lines)
+{
+    return with_indentation(arena, lines, indentation_step(arena, statement), "\n");
+}
+
+const char *lines_under(struct arena *arena, const struct node *statement, const char *condition,
+                        const char *lines, const char *otherwise)
+{
+    const char *rest =
+        otherwise ? arena_format(arena, "} else {\n%s", indent_lines(arena, statement, otherwise)) : "";
+    return arena_format(arena, "if (%s) {\n%s%s}\n", condition, indent_lines(arena, statement, lines), rest);
 }
 
 static const char *laid_out(struct arena *arena, const struct node *statement, const char *lines)
@@ -156,6 +176,8 @@ static const char *laid_out(struct arena *arena, const struct node *statement, c
 static const char *laid_out_inline(struct arena *arena, const struct node *statement, const char *lines)
 {
     const char *text = laid_out(arena, statement, lines);
+    if (lines[0] == '#') // a directive needs lines of its own
+        return arena_format(arena, "%s%s", line_end_at(statement->function->source, statement->start), text);
     text += strspn(text, " \t");
     size_t length = strlen(text);
     while (length > 0 && strchr("\r\n", text[length - 1]))
@@ -207,6 +229,15 @@ void edit_remove(struct arena *arena, text_edit_list *edits, const struct node *
     add(edits, statement, extent.start, extent.end, "");
 }
 
+void edit_remove_or_replace(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                            const char *lines)
+{
+    if (lines)
+        edit_replace(arena, edits, statement, lines);
+    else
+        edit_remove(arena, edits, statement);
+}
+
 void edit_insert_before(struct arena *arena, text_edit_list *edits, const struct node *statement,
                         const char *lines)
 {
@@ -229,6 +260,61 @@ void edit_insert_after(struct arena *arena, text_edit_list *edits, const struct 
         add(edits, statement, below, below, laid_out(arena, statement, lines));
     else
         add(edits, statement, end, end, arena_format(arena, " %s", laid_out_inline(arena, statement, lines)));
+}
+
+// Where the brace of a statement that has its lines to itself would go: at the end of the line above. 0 if
+// that does not simply end in the head of an `if` or a loop.
+static uint32_t place_for_brace(struct arena *arena, const struct node *statement,
+                                const struct extent *extent)
+{
+    const struct source *source = statement->function->source;
+    const char *above = source_line_content(arena, source, source_line_at(source, extent->start) - 1);
+    if (!extent->is_whole_lines || !(ends_with(above, ")") || ends_with(above, "else")) ||
+        strpbrk(above, "#") || strstr(above, "//"))
+        return 0;
+    uint32_t end = extent->start;
+    while (strchr(" \t\r\n", text_of(statement)[end - 1]))
+        end--;
+    return end;
+}
+
+static void replace_with_block(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                               const char *lines)
+{
+    const struct source *source = statement->function->source;
+    struct extent extent = extent_of(arena, statement);
+    uint32_t brace = place_for_brace(arena, statement, &extent);
+    if (brace == 0) {
+        const char *block = arena_format(arena, "{\n%s}\n", indent_lines(arena, statement, lines));
+        add(edits, statement, extent.start, extent.end,
+            (extent.is_whole_lines ? laid_out : laid_out_inline)(arena, statement, block));
+        return;
+    }
+    const char *line_end = line_end_at(source, statement->start);
+    add(edits, statement, brace, extent.end,
+        arena_format(arena, " {%s%s%s}%s", line_end, laid_out(arena, statement, lines),
+                     indentation_at(arena, source, statement->parent->start), line_end));
+}
+
+void edit_surround(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                   const char *before, const char *after)
+{
+    if (needs_to_be_one_statement(statement)) {
+        replace_with_block(arena, edits, statement,
+                           arena_format(arena, "%s%s%s", before, statement_lines(arena, statement), after));
+        return;
+    }
+    if (before[0] != '\0')
+        edit_insert_before(arena, edits, statement, before);
+    if (after[0] != '\0')
+        edit_insert_after(arena, edits, statement, after);
+}
+
+void edit_insert_lines(struct arena *arena, text_edit_list *edits, struct source *source, uint32_t offset,
+                       const char *lines)
+{
+    const char *text = with_indentation(arena, lines, "", line_end_at(source, offset));
+    array_push(edits, (struct text_edit){source, offset, offset, text});
 }
 
 bool text_edits_overlap(const text_edit_list *first, const text_edit_list *second)

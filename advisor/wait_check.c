@@ -124,8 +124,8 @@ static bool visit(struct path_walk *walk, const struct node *node)
         return true;
     struct effects own = {0};
     effects_add_own(check->effects, node, &own);
-    if (is_call && call_gives_gpu_work(node) && !follows_pending_work(check, node) &&
-        !is_apart_from_pending_work(check, node, &own))
+    if (is_call && !check->question->ignores_stream_order && call_gives_gpu_work(node) &&
+        !follows_pending_work(check, node) && !is_apart_from_pending_work(check, node, &own))
         path_walk_object_at(walk, "work that may be in another stream follows", node);
     else if (!(node->flags & NODE_IS_LAUNCH))
         check_host_effects(check, node, &own);
@@ -138,9 +138,8 @@ static enum walk_step enter(struct path_walk *walk, const struct node *node)
     const struct wait_question *question = ((struct wait_walk *)walk)->question;
     if (node->flags & NODE_NOW_WAITS && !question->is_checked)
         return WALK_STOP;
-    if (walk->is_in_first_call &&
-        (node == question->next_place ||
-         (question->loop && question->waits_before_jumps && is_jump_out_of(node, question->loop))))
+    if (walk->is_in_first_call && question->loop && question->waits_before_jumps &&
+        is_jump_out_of(node, question->loop))
         return WALK_STOP;
     return node == question->statement && !question->keeps_its_work ? WALK_PAST : WALK_INTO;
 }
@@ -222,6 +221,7 @@ const char *check_wait(struct arena *arena, struct effect_analysis *effects, con
     if (call && (node_calls(call, CALL_STREAM_WAIT) || node_calls(call, CALL_COPY)))
         check.waited_variable = gpu_usage_stream_variable(effects, call);
     find_pending_work(&check);
+    check.walk.last_statement = question->last_passed;
     path_walk_from(&check.walk, question->statement);
     array_free(&check.pending);
     array_free(&check.reads);

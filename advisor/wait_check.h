@@ -15,8 +15,9 @@ struct wait_question {
     // from `uncovered` up to it.
     const struct symbol *covered_stream;
     const struct node *uncovered;
-    // If it only moves down: the statement in front of which it comes again.
-    const struct node *next_place;
+    // If it only moves down its block: the statement after which it comes again.
+    const struct node *last_passed;
+    bool ignores_stream_order; // only the host's accesses are asked about
 };
 
 // Returns NULL if the wait is not needed, and otherwise why it may be. Takes accepted edits into account.

@@ -104,3 +104,17 @@ bool event_ends_process(const struct recording *recording, uint32_t index)
     return index + 1 == recording->events.count ||
            threads[event[0].thread].process != threads[event[1].thread].process;
 }
+
+bool recording_has_several_contexts(const struct recording *recording)
+{
+    uint32_t context = 0;
+    for (uint32_t index = 0; index < recording->events.count; index++) {
+        const struct event *event = &recording->events.items[index];
+        bool counts = event->work_count > 0 || event->operation == OP_ALLOCATE;
+        if (counts && context != 0 && event->context != context)
+            return true;
+        context = counts ? event->context : context;
+        context = event_ends_process(recording, index) ? 0 : context;
+    }
+    return false;
+}

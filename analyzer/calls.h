@@ -57,3 +57,6 @@ uint64_t event_bytes(const struct recording *recording, const struct event *even
 
 // Whether this is the last event of its process.
 bool event_ends_process(const struct recording *recording, uint32_t index);
+
+// Whether any one process gave work to more than one context.
+bool recording_has_several_contexts(const struct recording *recording);

@@ -10,8 +10,13 @@ int64_t pinned_transfer_ns(const struct recording *recording, enum direction dir
                          bytes, -1);
 }
 
-static struct change pinned_copy(const struct recording *recording, const struct timing *timing,
-                                 uint32_t index)
+int64_t pinning_ns(const struct recording *recording, uint64_t bytes)
+{
+    return GREATER(calibrated_ns(recording, COST_PIN_CALLS, 1, 0),
+                   calibrated_ns(recording, COST_PIN_BYTE, bytes, 0));
+}
+
+struct change pinned_copy(const struct recording *recording, const struct timing *timing, uint32_t index)
 {
     const struct event *event = &recording->events.items[index];
     int64_t transfer_ns =
@@ -42,19 +47,24 @@ static uint64_t add_buffer(struct range_map *buffers, const struct touch *side)
     return bytes;
 }
 
+uint64_t host_buffer_bytes(const struct recording *recording, const id_array *copies)
+{
+    struct range_map buffers = {0};
+    uint64_t bytes = 0;
+    array_each (copy, copies)
+        bytes += add_buffer(&buffers, copy_host_side(recording, &recording->events.items[*copy]));
+    range_map_free(&buffers);
+    return bytes;
+}
+
 uint64_t pin_copies(const struct recording *recording, const struct timing *timing, const id_array *copies,
                     change_list *changes)
 {
-    struct range_map buffers = {0};
-    uint64_t buffer_bytes = 0;
+    uint64_t buffer_bytes = host_buffer_bytes(recording, copies);
     size_t first = changes->count;
-    array_each (copy, copies) {
+    array_each (copy, copies)
         array_push(changes, pinned_copy(recording, timing, *copy));
-        buffer_bytes += add_buffer(&buffers, copy_host_side(recording, &recording->events.items[*copy]));
-    }
-    range_map_free(&buffers);
     if (changes->count > first)
-        changes->items[first].own_ns += GREATER(calibrated_ns(recording, COST_PIN_CALLS, 1, 0),
-                                                calibrated_ns(recording, COST_PIN_BYTE, buffer_bytes, 0));
+        changes->items[first].own_ns += pinning_ns(recording, buffer_bytes);
     return buffer_bytes;
 }

@@ -43,6 +43,7 @@ void change_combine(struct change *into, const struct change *other)
         into->work_ns = other->work_ns;
     into->target = other->flags & (CHANGE_DEFER | CHANGE_AWAIT) ? other->target : into->target;
     into->stream = other->flags & CHANGE_NARROW ? other->stream : into->stream;
+    into->extra_ns += other->extra_ns;
     into->flags |= other->flags;
 }
 
@@ -139,7 +140,7 @@ static void run_event(struct simulation *simulation, uint32_t index, const struc
     if (call->after != NO_EVENT)
         thread->now_ns = GREATER(thread->now_ns, simulation->threads[events[call->after].thread].now_ns);
     simulation->step = (struct replay_step){.free_ns = thread->now_ns};
-    thread->now_ns += call->gap_ns;
+    thread->now_ns += call->gap_ns + change->extra_ns;
     if (thread->deferred_until != 0 && index >= thread->deferred_until) {
         if (thread->deferred_awaited_ns > thread->now_ns)
             simulation->step.deferred_awaited_ns = thread->deferred_awaited_ns;

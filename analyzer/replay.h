@@ -12,7 +12,7 @@ enum change_flag {
     CHANGE_OWN = 1 << 5,       // its own cost is `own_ns`
     CHANGE_WORK = 1 << 6,      // its GPU work takes `work_ns`
     CHANGE_AWAIT = 1 << 7,     // it waits only for the GPU work of the event `target`
-    CHANGE_BLOCK = 1 << 8,     // it is a copy that now blocks
+    CHANGE_BLOCK = 1 << 8,     // it now blocks
 };
 
 struct change {
@@ -22,6 +22,7 @@ struct change {
     uint32_t stream;
     int64_t own_ns;
     int64_t work_ns;
+    int64_t extra_ns; // host work that the fix adds in front of the call
 };
 
 typedef ARRAY(struct change) change_list;

@@ -47,11 +47,12 @@ static string_array list_reasons(struct plan *plan, enum fix_state state)
     string_array lines = {0};
     struct map listed = {0};
     for (size_t i = 0; i < plan->analysis->findings.count; i++) {
-        if (plan->fixes[i].state != state)
+        const struct fix *fix = &plan->fixes[i];
+        const char *reason = state == FIX_HELD_BACK ? fix->held_back_reason : fix->reason;
+        if (!reason || (state == FIX_ADVICE && fix->state != FIX_ADVICE))
             continue;
-        const char *line =
-            arena_format(&plan->arena, "  %s (%s): %s", place_of(plan, i),
-                         plan->analysis->findings.items[i].detector->kind, plan->fixes[i].reason);
+        const char *line = arena_format(&plan->arena, "  %s (%s): %s", place_of(plan, i),
+                                        plan->analysis->findings.items[i].detector->kind, reason);
         if (!map_get(&listed, hash_string(line)))
             array_push(&lines, line);
         map_put(&listed, hash_string(line), 1);

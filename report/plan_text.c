@@ -25,6 +25,9 @@ static void print_fix(FILE *out, struct plan *plan, const struct finding *findin
             print_line(out, "  assumes: %s", fix->assumption);
             print_line(out, "  not proven, because %s", fix->reason);
         }
+        if (is_safe && fix->held_back_reason)
+            print_line(out, "  --likely has an edit that saves more; not proven, because %s",
+                       fix->held_back_reason);
         print_line(out, "  cuadvise suggest%s --patch%s %s", recording_option, is_safe ? "" : " --likely",
                    finding->id);
     }

@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
@@ -79,4 +80,18 @@ bool matches_any(const char *string, const char *patterns)
         patterns += length + (patterns[length] == ' ');
     }
     return false;
+}
+
+static bool is_part_of_word(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+const char *find_word(const char *text, const char *name)
+{
+    for (const char *found = name[0] ? strstr(text, name) : NULL; found; found = strstr(found + 1, name)) {
+        if ((found == text || !is_part_of_word(found[-1])) && !is_part_of_word(found[strlen(name)]))
+            return found;
+    }
+    return NULL;
 }

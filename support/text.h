@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define WORD_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 struct text {
     char *items;
     size_t count;
@@ -24,6 +26,9 @@ bool same_string(const char *left, const char *right);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 const char *without_byte_order_mark(const char *string);
+
+// Where a name first stands as a whole word, or NULL.
+const char *find_word(const char *text, const char *name);
 
 // Whether a string matches one of a list of shell patterns, which are separated by spaces.
 bool matches_any(const char *string, const char *patterns);

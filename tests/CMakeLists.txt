@@ -21,7 +21,7 @@ add_dependencies(suggest_test cuadvise)
 target_compile_definitions(suggest_test PRIVATE CUADVISE="$<TARGET_FILE:cuadvise>")
 
 # edits_test.c describes the format of these files.
-add_executable(edits_test edits_test.c)
+add_executable(edits_test edits_test.c edit_traces.c)
 set_target_properties(edits_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(edits_test PRIVATE OWN_HEADERS="${PROJECT_SOURCE_DIR}/advisor/headers")
 target_link_libraries(edits_test PRIVATE test_support)

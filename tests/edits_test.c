@@ -1,80 +1,39 @@
 // edits_test FILE: runs the cases in a file of tests/edits. Each is a program, and what the advisor has to
-// make of it when a recording says that the marked call was needless in every round of its loop:
+// make of it when a recording says that the marked calls were wasteful:
 //
 //     === name: safe       starts a case; or "likely: TEXT" or "advice: TEXT", with a part of the reason
-//     -line, +line         is there only before the edit, or only after it; other lines start with a space
-//     /*wait*/             marks the call; or /*copy*/, or /*allocate*/ with /*free*/
+//     > KIND: ACTION…      the finding, and each round of the recording (edit_traces.h), which is then
+//     calibrated -line, +line         is there only before the edit, or only after it; other lines start with
+//     a space
+//     +[…]                 stands for the text of helpers
+//     /*wait*/             marks the line of that action
 //     /*caller*/           marks the line that calls the function with the call
 //     /*last needed*/      marks a clock read, for which the last wait is needed
 //
-// What comes before the first case goes in front of every program.
+// What comes before the first case goes in front of every program. The edited program has to parse.
 // A name that ends in ".c" makes it C. Every case also runs with CRLF, tabs, and no final line feed.
 #include <stdio.h>
 #include <string.h>
 
+#include "edit_traces.h"
 #include "report/plan_report.h"
 #include "scratch.h"
 #include "support/path.h"
-#include "trace.h"
 
-enum {
-    ROUNDS = 8
-};
+#define ELISION "[…]"
 
 struct edit_case {
     const char *name;
     const char *expectation;
+    const char *kinds;
+    const char *script;
+    bool is_calibrated;
     const char *file;
     const char *before;
     const char *after;
 };
 
-static uint32_t line_of(const char *program, const char *marker)
-{
-    const char *found = strstr(program, marker);
-    uint32_t line = 1;
-    for (const char *next = program; found && next < found; next++)
-        line += *next == '\n';
-    return found ? line : 0;
-}
-
-static bool go_to(const struct edit_case *test, const char *marker)
-{
-    uint32_t line = line_of(test->before, marker);
-    if (line != 0)
-        at_lines(test->file, (const uint32_t[]){line, line_of(test->before, "/*caller*/"), 0});
-    return line != 0;
-}
-
-static void trace_round(const struct edit_case *test, uint32_t table, int round)
-{
-    uint32_t scratch = go_to(test, "/*allocate*/") ? new_buffer(MEMORY_DEVICE) : 0;
-    if (go_to(test, "/*copy*/"))
-        copy(LEGACY, table, PAGEABLE,
-             EVENT_BLOCKING | (round == 0 ? EVENT_CONTENT_CHANGED : EVENT_CONTENT_SAME));
-    launch(LEGACY, table, scratch);
-    if (go_to(test, "/*wait*/"))
-        wait_for_device();
-    if (go_to(test, "/*free*/"))
-        free_buffer(scratch);
-    host_works(MILLISECOND);
-}
-
-static struct analysis *trace_case(const struct edit_case *test)
-{
-    at_lines(test->file, (const uint32_t[]){1, 0});
-    uint32_t table = new_buffer(MEMORY_DEVICE);
-    for (int round = 0; round < ROUNDS; round++)
-        trace_round(test, table, round);
-    uint32_t clock_line = line_of(test->before, "/*last needed*/");
-    at_lines(test->file, (const uint32_t[]){clock_line ? clock_line : 1, 0});
-    if (clock_line != 0)
-        read_clock();
-    wait_for_device();
-    return trace_analyze();
-}
-
-static const char *outcome_of(const struct plan *plan)
+static const char *outcome_of(const struct plan *plan, const char *kinds)
 {
     static const char *const states[] = {
         [FIX_ADVICE] = "advice", [FIX_HELD_BACK] = "held back", [FIX_LIKELY] = "likely", [FIX_SAFE] = "safe"};
@@ -82,8 +41,7 @@ static const char *outcome_of(const struct plan *plan)
     enum fix_state worst = FIX_SAFE;
     for (size_t i = 0; i < plan->analysis->findings.count; i++) {
         const struct fix *fix = &plan->fixes[i];
-        if (fix->state <= worst && matches_any(plan->analysis->findings.items[i].detector->kind,
-                                               "sync.unnecessary copy.duplicate alloc.repeated")) {
+        if (fix->state <= worst && matches_any(plan->analysis->findings.items[i].detector->kind, kinds)) {
             worst = fix->state;
             outcome =
                 arena_format(&scratch_arena, "%s: %s", states[fix->state], fix->reason ? fix->reason : "");
@@ -99,12 +57,44 @@ static bool is_expected(const char *outcome, const char *expectation)
     return strncmp(outcome, expectation, state_length) == 0 && strstr(outcome, reason);
 }
 
+static bool has_text(const char *text, const char *expected)
+{
+    const char *elision = strstr(expected, ELISION);
+    if (!elision || strncmp(text, expected, (size_t)(elision - expected)) != 0)
+        return same_string(text, expected);
+    for (text += elision - expected; *text; text++) {
+        if (has_text(text + 1, elision + strlen(ELISION)))
+            return true;
+    }
+    return false;
+}
+
+static bool parses(const struct edit_case *test)
+{
+    struct sources sources = {0};
+    struct program program = {0};
+    struct error error;
+    trace_begin(NULL);
+    struct source *unit = sources_open(&sources, test->file);
+    bool is_clean = parse_program(&program, &sources, &(source_array){&unit, 1, 1}, &trace.recording,
+                                  &(struct parse_settings){OWN_HEADERS}, &error);
+    array_each (function, &program.functions) {
+        if ((*function)->parse_error)
+            fprintf(stderr, "%s: after the edit, %s\n", test->name, (*function)->parse_error);
+        is_clean = is_clean && !(*function)->parse_error;
+    }
+    program_free(&program);
+    sources_free(&sources);
+    trace_end(NULL);
+    return is_clean;
+}
+
 static bool applies_as_expected(const struct edit_case *test, const char *command)
 {
     scratch_write(test->file, test->before);
     struct command_result result = scratch_run("[ ! -s fix.diff ] || %s <fix.diff", command);
     const char *patched = scratch_read(test->file);
-    if (result.status == 0 && same_string(patched, test->after))
+    if (result.status == 0 && has_text(patched, test->after))
         return true;
     fprintf(stderr, "%s: `%s` did not give the expected text\n%s%s", test->name, command, result.output,
             scratch_read("fix.diff"));
@@ -117,14 +107,15 @@ static bool run_case(const struct edit_case *test)
     scratch_run("rm -f ./*.c ./*.cu");
     scratch_write(test->file, test->before);
     trace_begin(NULL);
-    plan_make(&plan, trace_case(test),
+    plan_make(&plan,
+              trace_program(test->file, test->before, test->script, test->is_calibrated ? test->kinds : NULL),
               &(struct plan_request){".", NULL, !starts_with(test->expectation, "safe"), {OWN_HEADERS}});
     FILE *diff = fopen("fix.diff", "w");
     FILE *notes = fopen("notes.txt", "w");
     report_plan_patch(diff, notes, &plan);
     fclose(diff);
     fclose(notes);
-    const char *outcome = outcome_of(&plan);
+    const char *outcome = outcome_of(&plan, test->kinds);
     plan_free(&plan);
     trace_end(NULL);
     if (is_expected(outcome, test->expectation))
@@ -151,7 +142,7 @@ static bool run_both_ways(struct edit_case test)
 {
     bool is_c = ends_with(test.name, ".c");
     test.file = is_c ? "program.c" : "program.cu";
-    if (!run_case(&test))
+    if (!run_case(&test) || (!same_string(test.before, test.after) && !parses(&test)))
         return false;
     test.name = arena_format(&scratch_arena, "%s, saved on Windows", test.name);
     test.file = is_c ? "my pr\xc3\xb6gram.c" : "my pr\xc3\xb6gram.cu";
@@ -162,6 +153,12 @@ static bool run_both_ways(struct edit_case test)
 
 static void add_line(struct edit_case *test, const char *line)
 {
+    if (starts_with(line, "> ")) {
+        test->kinds = arena_substring(&scratch_arena, line + strlen("> "), strcspn(line, ":") - strlen("> "));
+        test->script = strchr(line, ':') + strlen(": ");
+        test->is_calibrated = true;
+        return;
+    }
     const char *text = line[0] == '+' || line[0] == '-' ? line + 1 : line + (line[0] == ' ');
     if (line[0] != '+')
         test->before = arena_format(&scratch_arena, "%s%s\n", test->before, text);
@@ -173,7 +170,10 @@ int main(int count, char **arguments)
 {
     const char *cases =
         count == 2 ? arena_format(&scratch_arena, "%s=== end: \n", scratch_read(arguments[1])) : "";
-    struct edit_case common = {.before = "", .after = ""};
+    struct edit_case common = {.kinds = "sync.unnecessary copy.duplicate alloc.repeated",
+                               .script = "allocate copy launch wait free work",
+                               .before = "",
+                               .after = ""};
     struct edit_case test = {0};
     int passed = 0;
     int failed = 0;

@@ -12,20 +12,10 @@ struct pair {
     struct node *declaration; // the statement that declares the pointer, if that has to move too
 };
 
-static bool same_place(const struct node *first, const struct node *second)
-{
-    first = node_without_conversions(first);
-    second = node_without_conversions(second);
-    if (!first || !second || first->kind != second->kind || first->symbol != second->symbol)
-        return false;
-    return first->kind == NODE_NAME ||
-           (first->kind == NODE_MEMBER && same_place(first->first_child, second->first_child));
-}
-
 static struct node *free_in(const struct node *statement, const struct node *pointer)
 {
     for (const struct node *node = statement; node; node = node_following(node, statement)) {
-        if (node_calls(node, CALL_FREE) && same_place(node->first_child, pointer) &&
+        if (node_calls(node, CALL_FREE) && node_is_same_place(node->first_child, pointer) &&
             !node_is_on_error_path(node))
             return (struct node *)node;
     }
@@ -52,12 +42,6 @@ static const char *find_pair(const struct rewrite_context *context, const struct
                                 node_place(context->arena, statement));
     }
     return "the allocation and its free are not plain statements of one block";
-}
-
-static bool is_null(const struct node *value)
-{
-    value = node_without_conversions(value);
-    return !value || (value->flags & NODE_IS_CONSTANT && value->value == 0);
 }
 
 // In its new scope a name must neither clash with another variable nor hide one.
@@ -90,7 +74,7 @@ static bool is_allocated_first(const struct node *variable)
     const struct node *call = use && use->parent->kind == NODE_ADDRESS ? use->parent->parent : NULL;
     while (call && call->kind == NODE_CONVERT)
         call = call->parent;
-    return is_null(variable->first_child) && call && node_calls(call, CALL_ALLOCATE) &&
+    return node_is_null(variable->first_child) && call && node_calls(call, CALL_ALLOCATE) &&
            statement_of(call)->parent == block;
 }
 
@@ -122,7 +106,7 @@ static const char *check_declaration(const struct rewrite_context *context, stru
 static const char *check_earlier_use(struct arena *arena, const struct pair *pair, const struct node *loop)
 {
     for (const struct node *node = loop; node != pair->site->statement; node = node_following(node, loop)) {
-        if (node->kind == pair->pointer->kind && same_place(node, pair->pointer) &&
+        if (node->kind == pair->pointer->kind && node_is_same_place(node, pair->pointer) &&
             !node_is_on_error_path(node))
             return arena_format(arena, "`%s` is used outside the life of the buffer, at %s",
                                 node->symbol->name, node_place(arena, node));
@@ -238,10 +222,7 @@ static struct proposal write_proposal(const struct rewrite_context *context, con
     }
     edit_insert_before(arena, &proposal.edits, loop, statement_lines(arena, pair->site->statement));
     edit_remove(arena, &proposal.edits, pair->site->statement);
-    if (wait)
-        edit_replace(arena, &proposal.edits, pair->free_statement, wait);
-    else
-        edit_remove(arena, &proposal.edits, pair->free_statement);
+    edit_remove_or_replace(arena, &proposal.edits, pair->free_statement, wait);
     edit_insert_after(arena, &proposal.edits, loop, statement_lines(arena, pair->free_statement));
     array_push(&proposal.removed, pair->site->statement);
     array_push(&proposal.removed, pair->free_statement);
@@ -300,4 +281,4 @@ static const char *propose(const struct rewrite_context *context, const struct s
     return propose_for_each_loop(context, site, propose_for_loop, proposals);
 }
 
-const struct rewrite hoist_allocation = {"alloc.repeated", propose};
+const struct statement_rewrite hoist_allocation = {"alloc.repeated", propose};

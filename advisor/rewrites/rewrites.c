@@ -1,10 +1,17 @@
 #include "advisor/rewrites/rewrites.h"
 
+#include <ctype.h>
+#include <string.h>
+
+#include "analyzer/calls.h"
+
 void proposal_free(struct proposal *proposal)
 {
     array_free(&proposal->edits);
     array_free(&proposal->changes);
     array_free(&proposal->removed);
+    array_free(&proposal->replaced);
+    array_free(&proposal->helpers);
 }
 
 static const char *propose_from_outside(const struct rewrite_context *context, const struct site *site,
@@ -49,4 +56,85 @@ bool site_is_checked(const struct site *site)
 const char *device_wait_like(const struct node *call)
 {
     return starts_with(call->name, "cuda") ? "cudaDeviceSynchronize()" : "cuCtxSynchronize()";
+}
+
+const char *stream_wait_like(struct arena *arena, const struct node *call, const char *stream)
+{
+    return arena_format(arena, "%sStreamSynchronize(%s)", starts_with(call->name, "cuda") ? "cuda" : "cu",
+                        stream);
+}
+
+const char *site_as_wait(struct arena *arena, const struct site *site)
+{
+    if (!site->cuda_call)
+        return NULL;
+    return statement_lines_with(arena, site->statement, site->cuda_call, device_wait_like(site->cuda_call));
+}
+
+struct node *error_query_after(const struct rewrite_context *context, const struct node *statement)
+{
+    struct node *next = statement->parent->kind == NODE_BLOCK ? statement->next : NULL;
+    return next && statement_only_makes_call(context->effects, next, EFFECT_ERROR_QUERY) ? next : NULL;
+}
+
+bool uses_outer_variable(const struct node *statement)
+{
+    each_node (node, statement) {
+        if (node->kind == NODE_NAME && !node->symbol->is_constant && !node_is_on_error_path(node) &&
+            !node_contains(statement, node->symbol->declaration))
+            return true;
+    }
+    return false;
+}
+
+const char *name_stem(const struct node *expression)
+{
+    each_node (node, expression) {
+        if (node->symbol && !(node->flags & NODE_IN_MACRO) && !same_string(node->symbol->name, "this"))
+            return node->symbol->name;
+    }
+    return "data";
+}
+
+const char *new_variable_name(const struct rewrite_context *context, const struct node *user,
+                              const char *stem, const char *word)
+{
+    bool is_camel_case =
+        !strchr(stem, '_') && islower((unsigned char)stem[0]) && strpbrk(stem, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    char *wanted =
+        arena_format(context->arena, "%s%s%s", stem, is_camel_case || ends_with(stem, "_") ? "" : "_", word);
+    char *end = wanted + strlen(stem);
+    for (const char *next = word; is_camel_case && *next; next++) {
+        bool starts_word = next == word || next[-1] == '_';
+        if (*next != '_')
+            *end++ = (char)(starts_word ? toupper((unsigned char)*next) : *next);
+        *end = '\0';
+    }
+    return unused_name(context->arena, user->function->source, &context->accepted->edits, wanted);
+}
+
+const char *flag_assignment(struct arena *arena, const struct function *function, const char *name,
+                            bool value)
+{
+    const char *const words[2][2] = {{"false", "true"}, {"0", "1"}};
+    return arena_format(arena, "%s = %s;\n", name, words[function->is_c][value]);
+}
+
+const char *flag_declaration(struct arena *arena, const struct function *function, const char *name)
+{
+    return arena_format(arena, "%s %s", function->is_c ? "int" : "bool",
+                        flag_assignment(arena, function, name, false));
+}
+
+bool program_changes_device(const struct rewrite_context *context)
+{
+    const struct recording *recording = context->analysis->recording;
+    unsigned choices = 0;
+    array_each (call, &context->effects->program->calls) {
+        const struct node *device = (*call)->first_child;
+        if (!(*call)->callee && matches_any((*call)->name, "cudaSetDevice cuCtxCreate*") &&
+            !(same_string((*call)->name, "cudaSetDevice") && node_is_null(device)))
+            choices = GREATER(choices, node_most_runs(*call));
+    }
+    return choices >= MANY_RUNS || recording_has_several_contexts(recording);
 }

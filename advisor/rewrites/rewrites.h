@@ -1,12 +1,13 @@
 // The rewrites, one in each file of this folder, and what they share.
 //
-// A rewrite proposes edits for one site. It offers only what the recording supports, and says what it could
-// not also prove from the source: an edit without such a doubt is safe.
+// A rewrite offers only what the recording supports, and says what it could not also prove from the source:
+// an edit without such a doubt is safe.
 #pragma once
 
+#include "advisor/call_edits.h"
+#include "advisor/helpers.h"
 #include "advisor/loops.h"
 #include "advisor/sites.h"
-#include "advisor/text_edits.h"
 #include "advisor/wait_check.h"
 
 struct proposal {
@@ -14,9 +15,11 @@ struct proposal {
     const char *doubt;      // why it is not safe, or NULL
     const char *assumption; // what it then rests on
     text_edit_list edits;
+    helper_list helpers;
     change_list changes;
-    ARRAY(struct node *) removed; // statements that no longer run where they stand
-    struct node *now_waits;       // a statement that a wait for the device replaces
+    node_array removed;     // statements that no longer run where they stand
+    node_array replaced;    // code that no later edit may change
+    struct node *now_waits; // a statement that a wait for the device replaces
     struct node *loop;
     struct node *moved_wait;  // to after the loop
     struct node *declaration; // moved to before the loop
@@ -24,25 +27,55 @@ struct proposal {
 
 typedef ARRAY(struct proposal) proposal_list;
 
+struct accepted_edits {
+    text_edit_list edits;
+    helper_list helpers;
+    change_list changes;
+    int64_t saving_ns;
+};
+
 struct rewrite_context {
     struct arena *arena;
     const struct analysis *analysis;
     struct effect_analysis *effects;
     const struct gpu_usage *usage;
-    const text_edit_list *accepted_edits;
+    const struct accepted_edits *accepted;
+    const bool *is_unwanted; // for each call path: it has a finding that was not asked for
 };
 
-struct rewrite {
-    const char *kind; // of the findings that it fixes
-    // Returns NULL, or why it has nothing to propose.
+// Each has shell patterns for the kinds of finding that it fixes. `propose` may return why it has nothing.
+
+// Moves, removes or guards the statement that makes the call.
+struct statement_rewrite {
+    const char *kinds;
     const char *(*propose)(const struct rewrite_context *context, const struct site *site,
                            proposal_list *proposals);
 };
 
-extern const struct rewrite remove_wait;
-extern const struct rewrite sink_wait;
-extern const struct rewrite hoist_copy;
-extern const struct rewrite hoist_allocation;
+// Leaves the statements in place, and changes how their buffers are allocated or copied.
+struct buffer_rewrite {
+    const char *kinds;
+    const char *(*propose)(const struct rewrite_context *context, const struct finding *finding,
+                           proposal_list *proposals);
+};
+
+extern const struct statement_rewrite remove_wait;
+extern const struct statement_rewrite sink_wait;
+extern const struct statement_rewrite push_wait;
+extern const struct statement_rewrite defer_wait;
+extern const struct statement_rewrite narrow_wait;
+extern const struct statement_rewrite hoist_copy;
+extern const struct statement_rewrite skip_copy;
+extern const struct statement_rewrite remove_copy;
+extern const struct statement_rewrite defer_download;
+extern const struct statement_rewrite merge_copies;
+extern const struct statement_rewrite hoist_allocation;
+
+extern const struct buffer_rewrite pool_allocation;
+extern const struct buffer_rewrite keep_allocation;
+extern const struct buffer_rewrite remember_copy;
+extern const struct buffer_rewrite pin_allocation;
+extern const struct buffer_rewrite register_buffer;
 
 void proposal_free(struct proposal *proposal);
 
@@ -61,3 +94,37 @@ bool site_is_checked(const struct site *site);
 
 // A call that waits for the whole device, in the API that the site's call belongs to.
 const char *device_wait_like(const struct node *call);
+
+// A wait for a stream, likewise.
+const char *stream_wait_like(struct arena *arena, const struct node *call, const char *stream);
+
+// The site's statement with a wait for the device in place of its call, or NULL if a macro hides that.
+const char *site_as_wait(struct arena *arena, const struct site *site);
+
+// The statement below a wait if it only asks for the last error, which is then what reports the work's
+// errors.
+struct node *error_query_after(const struct rewrite_context *context, const struct node *statement);
+
+// Whether a statement names a variable that it does not declare, failures of CUDA aside.
+bool uses_outer_variable(const struct node *statement);
+
+// The first variable that an expression names, for a new name to be made from.
+const char *name_stem(const struct node *expression);
+
+// A name for a new variable, in the style of the stem: "table_copied", "hostTableCopied".
+const char *new_variable_name(const struct rewrite_context *context, const struct node *user,
+                              const char *stem, const char *word);
+
+// "bool name = false;" and "name = true;" in the function's language, as lines.
+const char *flag_declaration(struct arena *arena, const struct function *function, const char *name);
+const char *flag_assignment(struct arena *arena, const struct function *function, const char *name,
+                            bool value);
+
+// Whether the run used several contexts, or the source may go from one device to another.
+bool program_changes_device(const struct rewrite_context *context);
+
+// The first of two reasons that is not NULL.
+static inline const char *either(const char *first, const char *second)
+{
+    return first ? first : second;
+}

@@ -1,15 +1,5 @@
-// Moves a wait from inside a loop to just after it.
+// Moves a wait from inside a loop to just after it, and to before each jump out of it.
 #include "advisor/rewrites/rewrites.h"
-
-static bool uses_outer_variable(const struct node *statement)
-{
-    for (const struct node *node = statement; node; node = node_following(node, statement)) {
-        if (node->kind == NODE_NAME && !node->symbol->is_constant && !node_is_on_error_path(node) &&
-            !node_contains(statement, node->symbol->declaration))
-            return true;
-    }
-    return false;
-}
 
 // After the loop, the wait has to be for the stream that each of the waits inside was for.
 static const char *check_same_wait(const struct rewrite_context *context, const struct site *site,
@@ -43,17 +33,40 @@ static bool waits_for_the_same(const struct analysis *analysis, const struct sit
     return true;
 }
 
-// An error query right after the wait is what reports the work's errors, and is repeated after the moved one.
+// An error query right after the wait is repeated after the moved one.
 static const char *lines_after_loop(const struct rewrite_context *context, const struct site *site,
                                     const struct node *loop)
 {
     struct arena *arena = context->arena;
     const char *lines = statement_lines(arena, site->statement);
-    const struct node *next = site->statement->parent->kind == NODE_BLOCK ? site->statement->next : NULL;
-    if (!next || !statement_only_makes_call(context->effects, next, EFFECT_ERROR_QUERY) ||
-        check_names(arena, next, loop, NULL))
+    const struct node *next = error_query_after(context, site->statement);
+    if (!next || check_names(arena, next, loop, NULL))
         return lines;
     return arena_format(arena, "%s%s", lines, statement_lines(arena, next));
+}
+
+static const char *check_jumps(struct arena *arena, const struct site *site, const struct node *loop)
+{
+    each_node (node, loop) {
+        if (!is_jump_out_of(node, loop))
+            continue;
+        if (node_without_conversions(statement_of(node)) != node || node->flags & NODE_IN_MACRO ||
+            check_not_hidden(arena, site->statement, loop))
+            return arena_format(arena, "the jump at %s leaves the loop", node_place(arena, node));
+    }
+    return NULL;
+}
+
+static void write_waits(const struct rewrite_context *context, const struct site *site,
+                        const struct node *loop, text_edit_list *edits)
+{
+    const char *lines = lines_after_loop(context, site, loop);
+    edit_remove(context->arena, edits, site->statement);
+    each_node (node, loop) {
+        if (is_jump_out_of(node, loop))
+            edit_surround(context->arena, edits, statement_of(node), lines, "");
+    }
+    edit_insert_after(context->arena, edits, loop, lines);
 }
 
 // The last wait before the loop is left stands for the one after it.
@@ -81,11 +94,12 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
         return "the loop waits for different things in turn";
     const char *problem = check_room_around(arena, loop, site->statement, false);
     problem = problem ? problem : check_names(arena, site->statement, loop, NULL);
-    problem = problem ? problem : check_single_exit(arena, loop);
+    problem = problem ? problem : check_jumps(arena, site, loop);
     problem = problem ? problem : check_same_wait(context, site, loop);
     if (problem)
         return problem;
-    struct wait_question question = {site->statement, site->cuda_call, loop, site_is_checked(site)};
+    struct wait_question question = {site->statement, site->cuda_call, loop, site_is_checked(site),
+                                     .waits_before_jumps = true};
     struct proposal proposal = {
         .action = arena_format(arena, "wait once, after the loop at %s", node_place(arena, loop)),
         .doubt = check_wait(arena, context->effects, context->usage, &question),
@@ -101,8 +115,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
         proposal.doubt = "the wait would also be made in runs that did not reach it";
         proposal.assumption = "what the wait names is valid whenever the loop ends";
     }
-    edit_remove(arena, &proposal.edits, site->statement);
-    edit_insert_after(arena, &proposal.edits, loop, lines_after_loop(context, site, loop));
+    write_waits(context, site, loop, &proposal.edits);
     array_push(&proposal.removed, site->statement);
     predict(context->analysis, site, loop, &proposal.changes);
     array_push(proposals, proposal);
@@ -115,4 +128,4 @@ static const char *propose(const struct rewrite_context *context, const struct s
     return propose_for_each_loop(context, site, propose_for_loop, proposals);
 }
 
-const struct rewrite sink_wait = {"sync.unnecessary", propose};
+const struct statement_rewrite sink_wait = {"sync.unnecessary", propose};

@@ -32,6 +32,11 @@ enum cudaMemcpyKind {
 
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
+typedef struct CUmemPoolHandle_st *cudaMemPool_t;
+
+enum cudaMemPoolAttr {
+    cudaMemPoolAttrReleaseThreshold = 4,
+};
 
 #define cudaStreamDefault 0
 #define cudaStreamNonBlocking 1
@@ -39,6 +44,7 @@ typedef struct CUevent_st *cudaEvent_t;
 #define cudaEventDisableTiming 2
 #define cudaHostAllocDefault 0
 #define cudaHostAllocMapped 2
+#define cudaHostRegisterPortable 1
 
 cudaError_t cudaSetDevice(int);
 cudaError_t cudaDeviceReset(void);
@@ -53,6 +59,13 @@ cudaError_t cudaHostAlloc(void **, size_t, unsigned);
 cudaError_t cudaMallocManaged(void **, size_t, unsigned CUADVISE_DEFAULT(1));
 cudaError_t cudaFree(void *);
 cudaError_t cudaFreeHost(void *);
+cudaError_t cudaHostRegister(void *, size_t, unsigned);
+cudaError_t cudaHostUnregister(void *);
+cudaError_t cudaGetDevice(int *);
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *, int);
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, enum cudaMemPoolAttr, void *);
+cudaError_t cudaMallocAsync(void **, size_t, cudaStream_t);
+cudaError_t cudaFreeAsync(void *, cudaStream_t);
 cudaError_t cudaMemcpy(void *, const void *, size_t, enum cudaMemcpyKind);
 cudaError_t cudaMemcpyAsync(void *, const void *, size_t, enum cudaMemcpyKind,
                             cudaStream_t CUADVISE_DEFAULT(0));
@@ -78,6 +91,7 @@ cudaError_t cudaEventElapsedTime(float *, cudaEvent_t, cudaEvent_t);
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
 #define __shared__ __attribute__((shared))
+#define __managed__ __attribute__((device))
 #define __constant__ __attribute__((constant))
 #define __forceinline__ inline
 #define __launch_bounds__(...)

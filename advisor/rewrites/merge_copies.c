@@ -1,0 +1,142 @@
+// Replaces a loop that copies adjacent pieces, and does nothing else, with one copy.
+#include "advisor/rewrites/rewrites.h"
+
+#include "advisor/counted_loops.h"
+#include "analyzer/pinning.h"
+
+// A constant times some variables. `counters` is how often the loop's counter is among them.
+struct product {
+    int64_t constant;
+    uint64_t variables; // a sum of their hashes
+    int counters;
+};
+
+struct merge {
+    const struct rewrite_context *context;
+    const struct node *loop;
+    struct counted_loop counted;
+};
+
+static bool multiply(const struct merge *merge, const struct node *factor, struct product *product)
+{
+    if (factor->flags & NODE_IS_CONSTANT)
+        return !__builtin_mul_overflow(product->constant, factor->value, &product->constant);
+    factor = node_without_conversions(factor);
+    if (factor->kind == NODE_BINARY && same_string(node_operator(merge->context->arena, factor), "*"))
+        return multiply(merge, factor->first_child, product) &&
+               multiply(merge, factor->first_child->next, product);
+    if (factor->kind != NODE_NAME)
+        return false;
+    const struct node *declaration = factor->symbol->declaration;
+    struct product named = *product;
+    bool is_known = declaration && declaration->first_child && factor->symbol->is_constant &&
+                    declaration->parent->parent &&
+                    is_constant_within(merge->context->effects, declaration->first_child, merge->loop);
+    for (const struct node *node = is_known ? declaration->parent->next : NULL;
+         node && is_known && !node_contains(node, merge->loop); node = node->next)
+        is_known = is_constant_within(merge->context->effects, declaration->first_child, node);
+    if (is_known && declaration->parent->parent == merge->loop->parent &&
+        multiply(merge, declaration->first_child, &named))
+        *product = named;
+    else if (factor->symbol == merge->counted.counter)
+        product->counters++;
+    else
+        product->variables += hash_pair(factor->symbol->number, 1);
+    return true;
+}
+
+// For `base + offset` and `&base[offset]`: the text of the base, if each round moves on by exactly `piece`.
+static const char *base_of(const struct merge *merge, const struct node *pointer, const struct product *piece)
+{
+    struct arena *arena = merge->context->arena;
+    const struct node *sum = node_without_conversions(pointer);
+    if (sum->kind == NODE_ADDRESS && node_without_conversions(sum->first_child)->kind == NODE_DEREFERENCE)
+        sum = node_without_conversions(sum->first_child);
+    else if (sum->kind != NODE_BINARY || !same_string(node_operator(arena, sum), "+"))
+        return NULL;
+    const struct node *base = sum->first_child;
+    struct product step = {base->item_bytes};
+    bool is_adjacent = base->next && multiply(merge, base->next, &step) && step.counters == 1 &&
+                       step.constant > 0 && step.constant == piece->constant &&
+                       step.variables == piece->variables;
+    return is_adjacent && is_constant_within(merge->context->effects, base, merge->loop)
+               ? simple_text(arena, base)
+               : NULL;
+}
+
+static const char *merged_call(const struct merge *merge, const struct node *call)
+{
+    struct arena *arena = merge->context->arena;
+    struct product piece = {1};
+    const char *count = simple_text(arena, merge->counted.bound);
+    if (!count || !argument_text(arena, call, 3) || !multiply(merge, node_child(call, 2), &piece) ||
+        piece.counters != 0)
+        return NULL;
+    const char *destination = base_of(merge, call->first_child, &piece);
+    const char *source = base_of(merge, node_child(call, 1), &piece);
+    const char *stream = argument_text(arena, call, 4);
+    for (const struct node *argument = node_child(call, 2); argument; argument = argument->next)
+        source = is_constant_within(merge->context->effects, argument, merge->loop) ? source : NULL;
+    if (!destination || !source)
+        return NULL;
+    return arena_format(arena, "%s(%s, %s, (size_t)%s * %s, %s%s%s)", call->name, destination, source,
+                        as_operand(arena, count), as_operand(arena, argument_text(arena, call, 2)),
+                        argument_text(arena, call, 3), stream ? ", " : "", either(stream, ""));
+}
+
+// Each piece but the last of a run of the loop is left with just the time of its bytes.
+static void predict(const struct analysis *analysis, const struct site *site, const struct node *loop,
+                    change_list *changes)
+{
+    const struct recording *recording = analysis->recording;
+    for (size_t i = 0; i + 1 < site->events.count; i++) {
+        const struct event *event = analysis_event(analysis, site->events.items[i]);
+        int64_t bytes_ns = GREATER(
+            pinned_transfer_ns(recording, copy_direction(recording, event), event_bytes(recording, event)),
+            0);
+        if (!left_between(analysis, loop, site->events.items[i], site->events.items[i + 1]))
+            array_push(changes, (struct change){site->events.items[i], CHANGE_OWN | CHANGE_WORK,
+                                                .own_ns = bytes_ns, .work_ns = bytes_ns});
+    }
+}
+
+static bool is_whole_body(const struct node *statement, const struct node *loop)
+{
+    return loop->body == statement || (loop->body->first_child == statement && !statement->next);
+}
+
+static const char *propose(const struct rewrite_context *context, const struct site *site,
+                           proposal_list *proposals)
+{
+    struct arena *arena = context->arena;
+    struct node *loop = enclosing_loop(site->statement);
+    struct merge merge = {context, loop};
+    const struct node *call = site->cuda_call;
+    if (!loop || !call || !is_whole_body(site->statement, loop) || !runs_whenever(call, site->statement) ||
+        !matches_any(call->name, "cudaMemcpy cudaMemcpyAsync") ||
+        !(copy_is_upload(call) || copy_is_download(call)) ||
+        !counted_loop_read(arena, context->effects, loop, &merge.counted) ||
+        !merge.counted.declares_counter || merge.counted.includes_bound || !node_is_null(merge.counted.first))
+        return "the copy is not all that a loop from 0 does";
+    const char *merged = merged_call(&merge, call);
+    const char *lines = merged ? statement_lines_with(arena, site->statement, call, merged) : NULL;
+    if (!lines || find_word(lines, merge.counted.counter->name))
+        return "the source does not show that the pieces are adjacent at both ends";
+    const char *problem = either(check_room_around(arena, loop, site->statement, false),
+                                 check_names(arena, site->statement, loop, merge.counted.counter));
+    if (problem)
+        return problem;
+    if (!(loop->flags & NODE_ALWAYS_RUNS))
+        lines = lines_under(
+            arena, site->statement,
+            arena_format(arena, "%s > 0", as_operand(arena, simple_text(arena, merge.counted.bound))), lines,
+            NULL);
+    struct proposal proposal = {.action = "copy all of the loop's pieces in one call"};
+    edit_replace(arena, &proposal.edits, loop, lines);
+
+    predict(context->analysis, site, loop, &proposal.changes);
+    array_push(proposals, proposal);
+    return NULL;
+}
+
+const struct statement_rewrite merge_copies = {"copy.small", propose};

@@ -1,0 +1,276 @@
+#include "advisor/rewrites/pinned_copies.h"
+
+#include "advisor/accesses.h"
+#include "analyzer/pinning.h"
+#include "analyzer/places.h"
+#include "costs.h"
+
+// Goes one frame outwards. Returns the caller, or NULL if the source does not show one there.
+static const struct function *map_to_caller(const struct rewrite_context *context,
+                                            const struct function *function, const struct frame *frame,
+                                            id_set *objects)
+{
+    struct points_to *points_to = context->effects->points_to;
+    node_array calls = calls_at_frame(context->effects->program, frame);
+    const struct function *caller = NULL;
+    id_set mapped = {0};
+    array_each (call, &calls) {
+        if ((*call)->callee && node_is_twin((*call)->callee->body, function->body)) {
+            points_to_at_call(points_to, *call, objects, &mapped);
+            caller = (*call)->function;
+        }
+    }
+    array_each (object, objects) {
+        if (!caller || points_to_symbol(points_to, *object))
+            id_set_add(&mapped, *object);
+    }
+    array_free(objects);
+    array_free(&calls);
+    *objects = mapped;
+    return caller;
+}
+
+id_set host_objects_of_path(const struct rewrite_context *context, const struct call_path *path)
+{
+    const struct recording *recording = context->analysis->recording;
+    const struct event *event = analysis_event(context->analysis, path->events[0]);
+    id_set objects = {0};
+    if (path->operation != OP_COPY || !copy_is_pageable(recording, event) ||
+        !stack_site(recording, path->stack))
+        return objects;
+    bool is_upload = copy_direction(recording, event) == DIRECTION_UPLOAD;
+    const struct function *function = NULL;
+    node_array calls = calls_at_frame(context->effects->program, stack_site(recording, path->stack));
+    array_each (call, &calls) {
+        if (!node_calls(*call, CALL_COPY) || (is_upload ? copy_is_download(*call) : copy_is_upload(*call)))
+            continue;
+        const struct library_call *row = (*call)->library;
+        points_to_argument(context->effects->points_to,
+                           node_child(*call, (is_upload ? row->source : row->destination) - 1), &objects);
+        function = (*call)->function;
+    }
+    for (size_t depth = stack_site_depth(recording, path->stack) + 1;
+         function && depth < stack_depth(recording, path->stack); depth++)
+        function = map_to_caller(context, function, stack_frame_at(recording, path->stack, depth), &objects);
+    id_set resolved = points_to_resolve(context->effects->points_to, &objects);
+    array_free(&objects);
+    array_free(&calls);
+    return resolved;
+}
+
+static bool is_copy_of(const struct rewrite_context *context, const struct call_path *path,
+                       const id_set *pinned)
+{
+    id_set objects = host_objects_of_path(context, path);
+    bool is_pinned = false;
+    bool is_other = false;
+    array_each (object, &objects) {
+        is_pinned = is_pinned || id_set_has(pinned, *object);
+        is_other = is_other || (*object != OBJECT_UNKNOWN && !id_set_has(pinned, *object));
+    }
+    array_free(&objects);
+    return is_pinned && !is_other;
+}
+
+// No buffer is taken to be larger than its span in the copies of one path.
+static uint64_t predict_path(const struct analysis *analysis, const struct call_path *path,
+                             const node_array *waiting, change_list *changes)
+{
+    const struct recording *recording = analysis->recording;
+    bool waits = false;
+    id_array copies = {0};
+    array_each (call, waiting)
+        waits = waits || call_made_path(analysis, *call, path);
+    for (size_t i = 0; i < path->count; i++) {
+        if (!copy_is_pageable(recording, analysis_event(analysis, path->events[i])))
+            continue;
+        struct change change = pinned_copy(recording, &analysis->timing, path->events[i]);
+        if (waits)
+            change =
+                (struct change){change.event, CHANGE_OWN | CHANGE_BLOCK,
+                                .own_ns = change.work_ns + calibrated_ns(recording, COST_COPY_TRIP, 1, 0)};
+        array_push(changes, change);
+        array_push(&copies, change.event);
+    }
+    uint64_t bytes = host_buffer_bytes(recording, &copies);
+    array_free(&copies);
+    return bytes;
+}
+
+static void predict(const struct rewrite_context *context, const struct pinning *pinning,
+                    const node_array *waiting, change_list *changes)
+{
+    const struct analysis *analysis = context->analysis;
+    uint64_t bytes = 0;
+    array_each (path, &analysis->paths.list) {
+        uint64_t used_bytes =
+            is_copy_of(context, path, pinning->objects) ? predict_path(analysis, path, waiting, changes) : 0;
+        bytes = GREATER(bytes, used_bytes);
+    }
+    array_each (start, pinning->starts) {
+        const struct node *size = node_calls(*start, CALL_HEAP_ALLOCATE) ? (*start)->first_child : NULL;
+        if (size && size->flags & NODE_IS_CONSTANT)
+            bytes = GREATER(bytes, (uint64_t)size->value);
+    }
+    if (changes->count > 0)
+        changes->items[0].extra_ns =
+            (int64_t)(pinning->times * pinning->objects->count) * pinning_ns(analysis->recording, bytes);
+}
+
+static const char *check_library_calls(const struct rewrite_context *context, const id_set *objects,
+                                       const char **doubt)
+{
+    struct arena *arena = context->arena;
+    array_each (entry, &context->effects->program->calls) {
+        const struct node *call = *entry;
+        if (call->callee || node_is_on_error_path(call))
+            continue;
+        if (matches_any(call->name, "fork vfork daemon setenv putenv MPI_Init*"))
+            return arena_format(arena, "pinning starts CUDA, perhaps before `%s` at %s", call->name,
+                                node_place(arena, call));
+        bool takes_over = matches_any(
+            call->name,
+            "realloc *_ptr reset getline getdelim mprotect madvise cu*HostRegister* cu*PointerGetAttribute*");
+        bool is_blocking =
+            matches_any(call->name, "cudaMemcpy* cublas[GS]et[VM]*") && !matches_any(call->name, "*Async*");
+        bool is_opaque = (node_calls(call, CALL_UNKNOWN) || node_calls(call, CALL_BARRIER)) && !is_blocking;
+        if (!(takes_over || is_opaque) || !call_is_given(context->effects, call, objects))
+            continue;
+        if (takes_over || matches_any(call->name, "cu*"))
+            return arena_format(arena, "`%s` at %s may treat pinned memory differently", call->name,
+                                node_place(arena, call));
+        *doubt = either(*doubt, effects_explain_unknown(arena, call));
+    }
+    return NULL;
+}
+
+static const char *check_resets(const struct rewrite_context *context, const struct pinning *pinning)
+{
+    const struct program *program = context->effects->program;
+    struct access_question question = {context->effects, pinning->objects};
+    node_array uses = {0};
+    if (!program_find_call(program, "cudaDeviceReset cudaThreadExit cuCtxDestroy* cuDevicePrimaryCtx*"))
+        return NULL;
+    array_each (node, &program->nodes) {
+        if ((*node)->function->is_live && (!(*node)->callee || (*node)->flags & NODE_IS_LAUNCH) &&
+            access_by(&question, *node) != ACCESS_NONE)
+            array_push(&uses, *node);
+    }
+    const char *problem = find_reset_between(context->arena, program, pinning->starts, &uses);
+    array_free(&uses);
+    return problem;
+}
+
+static const char *doubt_about_async_copy(const struct rewrite_context *context, const struct node *copy,
+                                          bool ignores_stream_order)
+{
+    struct wait_question question = {copy, copy, .keeps_its_work = true,
+                                     .ignores_stream_order = ignores_stream_order};
+    return check_wait(context->arena, context->effects, context->usage, &question);
+}
+
+// The recording shows what relied on a download's blocking, but not whether an upload's source was reused at
+// once.
+static bool recording_allows_no_wait(const struct rewrite_context *context, const struct node *copy)
+{
+    id_array events = events_of_call(context->analysis, copy, OP_COPY);
+    bool allows =
+        events.count > 0 && (copy_is_download(copy) || !doubt_about_async_copy(context, copy, true));
+    array_each (event, &events)
+        allows = allows && context->analysis->waits[*event].state <= VERDICT_NEEDLESS;
+    array_free(&events);
+    return allows;
+}
+
+static const char *edit_wait_after(const struct rewrite_context *context, const struct node *copy,
+                                   text_edit_list *edits)
+{
+    struct arena *arena = context->arena;
+    const struct node *statement = statement_of(copy);
+    const char *stream = node_stream(copy) ? simple_text(arena, node_stream(copy)) : "0";
+    bool is_plain = statement && stream && !copy->function->parse_error && !copy->function->source->problem &&
+                    statement_only_makes_call(context->effects, statement, EFFECT_COPY) &&
+                    runs_whenever(copy, statement);
+    const char *lines =
+        is_plain ? statement_lines_with(arena, statement, copy, stream_wait_like(arena, copy, stream)) : NULL;
+    if (!lines)
+        return arena_format(arena, "the program may rely on the blocking of the copy at %s",
+                            node_place(arena, copy));
+    edit_surround(arena, edits, statement, "", lines);
+    return NULL;
+}
+
+static bool has_twin_in(const node_array *nodes, const struct node *node)
+{
+    array_each (other, nodes) {
+        if (node_is_twin(*other, node))
+            return true;
+    }
+    return false;
+}
+
+static const char *serve_async_copies(const struct rewrite_context *context, const id_set *objects,
+                                      bool allows_doubt, node_array *waiting, struct proposal *proposal)
+{
+    struct access_question question = {context->effects, objects};
+    const char *problem = NULL;
+    array_each (entry, &context->effects->program->calls) {
+        struct node *copy = *entry;
+        if (problem || !node_calls(copy, CALL_COPY) || !copy->library->is_async ||
+            has_twin_in(waiting, copy) || access_by(&question, copy) == ACCESS_NONE)
+            continue;
+        if (node_is_removed(copy))
+            return "another edit moves one of the buffer's copies";
+        const char *doubt = doubt_about_async_copy(context, copy, false);
+        if (!doubt || (allows_doubt && recording_allows_no_wait(context, copy))) {
+            proposal->doubt = either(proposal->doubt, doubt);
+            continue;
+        }
+        problem = edit_wait_after(context, copy, &proposal->edits);
+        array_push(waiting, copy);
+    }
+    return problem;
+}
+
+static const char *add_proposal(const struct rewrite_context *context, const struct pinning *pinning,
+                                const struct proposal *base, bool allows_doubt, proposal_list *proposals)
+{
+    struct proposal proposal = {
+        base->action, base->doubt,
+        "the patch changes every free of the buffer, and nothing relies on an asynchronous copy's blocking"};
+    node_array waiting = {0};
+    array_each (edit, &base->edits)
+        array_push(&proposal.edits, *edit);
+    array_each (helper, &base->helpers)
+        array_push(&proposal.helpers, *helper);
+    array_each (call, &base->replaced)
+        array_push(&proposal.replaced, *call);
+    const char *problem = serve_async_copies(context, pinning->objects, allows_doubt, &waiting, &proposal);
+    if (waiting.count > 0)
+        proposal.action = arena_format(context->arena, "%s, and keep the blocking of the copy at %s",
+                                       proposal.action, node_place(context->arena, waiting.items[0]));
+    if (problem) {
+        proposal_free(&proposal);
+    } else {
+        predict(context, pinning, &waiting, &proposal.changes);
+        array_push(proposals, proposal);
+    }
+    array_free(&waiting);
+    return problem;
+}
+
+const char *propose_pinning(const struct rewrite_context *context, const struct pinning *pinning,
+                            struct proposal *proposal, proposal_list *proposals)
+{
+    const char *problem = NULL;
+    if (calibrated_ns(context->analysis->recording, COST_PIN_CALLS, 1, -1) < 0)
+        problem = "the recording does not say what pinning costs";
+    problem = problem ? problem : check_library_calls(context, pinning->objects, &proposal->doubt);
+    problem = problem ? problem : check_resets(context, pinning);
+    if (!problem) {
+        add_proposal(context, pinning, proposal, false, proposals);
+        problem = add_proposal(context, pinning, proposal, true, proposals);
+    }
+    proposal_free(proposal);
+    return problem;
+}

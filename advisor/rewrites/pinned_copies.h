@@ -1,0 +1,23 @@
+// What the rewrites share that pin a host buffer: finding it, and what becomes of its copies.
+#pragma once
+
+#include "advisor/rewrites/reuse.h"
+
+// Where a needless copy has to stay, it can at least be made fast.
+#define PINNABLE_KINDS "copy.pageable copy.duplicate copy.round_trip copy.unread copy.partial sync.hidden"
+
+// The host's end of a path's copies, as its callers give it. Empty if they are not pageable. The caller frees
+// it.
+id_set host_objects_of_path(const struct rewrite_context *context, const struct call_path *path);
+
+struct pinning {
+    const id_set *objects;
+    const node_array *starts; // where they become pinned
+    unsigned times;           // how often each is
+};
+
+// Completes a proposal that pins the objects, and takes it over. An asynchronous copy stops blocking once its
+// memory is pinned, so a wait is added where the program may rely on that. Returns NULL, or why nothing is
+// proposed.
+const char *propose_pinning(const struct rewrite_context *context, const struct pinning *pinning,
+                            struct proposal *proposal, proposal_list *proposals);

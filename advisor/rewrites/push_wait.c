@@ -1,0 +1,175 @@
+// Takes the wait off the end of a function, and gives it to those callers that need it: right after the call,
+// or after the loop around that.
+#include "advisor/rewrites/rewrites.h"
+
+#include "advisor/counted_loops.h"
+
+struct push {
+    const struct rewrite_context *context;
+    const struct site *site;
+    const struct node *query;    // repeated after each new wait; or NULL
+    const struct symbol *stream; // the parameter that the wait names, or NULL
+    bool allows_doubt;
+    struct proposal proposal;
+};
+
+static bool ends_its_function(const struct push *push)
+{
+    const struct node *statement = push->site->statement;
+    const struct function *function = statement->function;
+    const struct node *next = push->query ? push->query->next : statement->next;
+    bool returns_at_once = !next || (next->kind == NODE_RETURN &&
+                                     (!next->first_child || next->first_child->flags & NODE_IS_CONSTANT));
+    return statement->parent->parent == function->body && !(statement->parent->flags & NODE_IS_SCOPE_EXIT) &&
+           returns_at_once && function->callers.count > 0 && !function->has_hidden_callers &&
+           !function->is_constructor && !function->is_lambda;
+}
+
+// Whether its handling of a failure means something only in this function.
+static bool has_local_handling(const struct node *statement)
+{
+    each_node (node, statement) {
+        bool is_local = node->kind == NODE_NAME && node->symbol->owner && node_is_on_error_path(node) &&
+                        !node_contains(statement, node->symbol->declaration);
+        if (is_local || (node->kind >= NODE_GOTO && node->kind <= NODE_RETURN))
+            return true;
+    }
+    return false;
+}
+
+// NULL if the wait cannot be written there. Further down in its own file, its checking macro is known.
+static const char *lines_at_caller(const struct push *push, const struct node *call)
+{
+    struct arena *arena = push->context->arena;
+    const struct site *site = push->site;
+    const struct source *source = call->function->source;
+    bool knows_names = source == site->statement->function->source
+                           ? call->start > site->statement->start
+                           : ends_with(source->path, ".cu") && !site_is_checked(site) && !push->query;
+    const char *stream = push->stream ? simple_text(arena, node_argument_for(call, push->stream)) : NULL;
+    if (!knows_names || source->problem || call->function->parse_error || (push->stream && !stream))
+        return NULL;
+    const char *lines = stream ? statement_lines_with(arena, site->statement, site->cuda_call,
+                                                      stream_wait_like(arena, site->cuda_call, stream))
+                               : statement_lines_without_comments(arena, site->statement);
+    return lines && push->query
+               ? arena_format(arena, "%s%s", lines, statement_lines_without_comments(arena, push->query))
+               : lines;
+}
+
+static id_array events_through(const struct push *push, const struct node *statement)
+{
+    id_array events = {0};
+    array_each (event, &push->site->events) {
+        if (event_may_be_within(push->context->analysis, *event, statement))
+            array_push(&events, *event);
+    }
+    return events;
+}
+
+static bool has_room_after(const struct push *push, const struct node *call, const struct node *loop)
+{
+    struct arena *arena = push->context->arena;
+    return !check_room_around(arena, loop, statement_of(call), false) && !check_single_exit(arena, loop) &&
+           !program_changes_device(push->context) &&
+           (!push->stream ||
+            (is_constant_within(push->context->effects, node_argument_for(call, push->stream), loop) &&
+             can_run_outside(arena, statement_of(call), call, loop)));
+}
+
+// Whether this caller can do without the wait: until the loop has ended, or altogether if that is NULL.
+static bool try_without(struct push *push, const struct node *call, const struct node *loop,
+                        const id_array *events)
+{
+    const struct rewrite_context *context = push->context;
+    array_each (event, events) {
+        if (loop ? !wait_can_follow_loop(context->analysis, *event, loop)
+                 : context->analysis->waits[*event].state != VERDICT_NEEDLESS)
+            return false;
+    }
+    struct wait_question question = {statement_of(call), NULL, loop, site_is_checked(push->site),
+                                     .keeps_its_work = true};
+    const char *doubt = check_wait(context->arena, context->effects, context->usage, &question);
+    if (events->count == 0 || objection_is_lost_error(doubt) || (doubt && !push->allows_doubt))
+        return false;
+    push->proposal.doubt = either(push->proposal.doubt, doubt);
+    for (size_t i = 0; i < events->count; i++) {
+        bool stays = loop && (i + 1 == events->count ||
+                              left_between(context->analysis, loop, events->items[i], events->items[i + 1]));
+        if (!stays)
+            array_push(&push->proposal.changes, (struct change){events->items[i], CHANGE_DROP});
+    }
+    return true;
+}
+
+// For a likely edit, a wait after the loop costs nothing and covers more than the recording showed.
+static bool serve_caller(struct push *push, const struct node *call)
+{
+    struct arena *arena = push->context->arena;
+    const struct node *statement = statement_of(call);
+    const char *lines = lines_at_caller(push, call);
+    if (!statement || node_without_conversions(statement) != call || node_is_removed(statement) ||
+        call->flags & NODE_IN_MACRO || !lines)
+        return false;
+    const struct node *loop = enclosing_loop(statement);
+    id_array events = events_through(push, statement);
+    bool needs_none = !push->allows_doubt && try_without(push, call, NULL, &events);
+    if (!needs_none && loop && has_room_after(push, call, loop) && try_without(push, call, loop, &events))
+        edit_insert_after(arena, &push->proposal.edits, loop, lines);
+    else if (!needs_none && !try_without(push, call, NULL, &events))
+        edit_surround(arena, &push->proposal.edits, statement, "", lines);
+    array_free(&events);
+    return true;
+}
+
+// Callers in two instances of a template have one text, and might need different edits.
+static const char *add_proposal(struct push push, proposal_list *proposals)
+{
+    struct arena *arena = push.context->arena;
+    struct node *statement = push.site->statement;
+    const node_array *callers = &statement->function->callers;
+    const char *problem = NULL;
+    statement->flags |= NODE_IS_REMOVED;
+    array_each (call, callers) {
+        bool has_twin = false;
+        array_each (other, callers)
+            has_twin = has_twin || (other != call && node_is_twin(*other, *call));
+        if (!problem && (has_twin || !serve_caller(&push, *call)))
+            problem =
+                arena_format(arena, "the caller at %s cannot take the wait over", node_place(arena, *call));
+    }
+    statement->flags &= ~(unsigned)NODE_IS_REMOVED;
+    push.proposal.action = arena_format(arena, "move the wait out of `%s`, to where its callers need it",
+                                        statement->function->name);
+    push.proposal.assumption = "the other callers need nothing from the GPU before their next wait";
+    edit_remove(arena, &push.proposal.edits, statement);
+    array_push(&push.proposal.removed, statement);
+    if (problem)
+        proposal_free(&push.proposal);
+    else
+        array_push(proposals, push.proposal);
+    return problem;
+}
+
+static const char *propose(const struct rewrite_context *context, const struct site *site,
+                           proposal_list *proposals)
+{
+    struct push push = {context, site, error_query_after(context, site->statement)};
+    if (!site->cuda_call || site->statement->parent->kind != NODE_BLOCK || !ends_its_function(&push) ||
+        has_local_handling(site->statement) ||
+        (push.query && (has_local_handling(push.query) || uses_outer_variable(push.query))) ||
+        node_calls(site->cuda_call, CALL_EVENT_WAIT))
+        return NULL;
+    if (uses_outer_variable(site->statement)) {
+        push.stream = node_calls(site->cuda_call, CALL_STREAM_WAIT)
+                          ? gpu_usage_stream_variable(context->effects, site->cuda_call)
+                          : NULL;
+        if (!push.stream || !push.stream->is_parameter)
+            return NULL;
+    }
+    const char *problem = add_proposal(push, proposals);
+    push.allows_doubt = true;
+    return problem ? problem : add_proposal(push, proposals);
+}
+
+const struct statement_rewrite push_wait = {"sync.unnecessary", propose};

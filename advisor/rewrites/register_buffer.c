@@ -1,0 +1,173 @@
+// Pins a std::vector or an array where it lies, from before the code that copies it to the end of that block.
+#include <string.h>
+
+#include "advisor/path_walk.h"
+#include "advisor/rewrites/pinned_copies.h"
+#include "analyzer/places.h"
+
+static bool is_vector(const struct symbol *variable)
+{
+    const char *type = variable->declaration && !variable->is_global_array ? variable->declaration->type : "";
+    return matches_any(type, "std::vector<* const?std::vector<*") && !strstr(type, "vector<bool") &&
+           !strstr(type, "<std::");
+}
+
+// A global is known in main if that, or a function above it, names it.
+static struct node *first_statement_of_main(const struct program *program, const struct symbol *variable)
+{
+    const struct function *found = NULL;
+    array_each (function, &program->functions)
+        found = (*function)->is_main && (*function)->body ? *function : found;
+    bool is_known = false;
+    array_each (entry, &program->nodes) {
+        const struct node *node = *entry;
+        is_known = is_known || (found && node->symbol == variable &&
+                                node->function->source == found->source && node->start < found->body->end);
+    }
+    for (const struct node *part = is_known ? found->body->first_child : NULL; part; part = part->next) {
+        if (part->kind == NODE_BLOCK)
+            return part->first_child;
+    }
+    return NULL;
+}
+
+// The statement of the variable's block that the copies are made in. For a global, the block is that of main.
+static struct node *find_place(const struct rewrite_context *context, const struct call_path *path,
+                               const struct symbol *variable)
+{
+    struct node *first = NULL;
+    if (variable->is_global_array)
+        first = first_statement_of_main(context->effects->program, variable);
+    else if (variable->declaration->parent->kind == NODE_DECLARATIONS)
+        first = variable->declaration->parent->next;
+    while (first && !event_may_be_within(context->analysis, path->events[0], first))
+        first = first->next;
+    return first && first->parent->kind == NODE_BLOCK && !(first->parent->flags & NODE_IN_MACRO) ? first
+                                                                                                 : NULL;
+}
+
+static bool is_container_itself(const struct node *argument)
+{
+    const struct node *plain = node_without_conversions(argument);
+    bool is_item = node_calls(plain, CALL_CONTAINER_ACCESSOR) || node_calls(plain, CALL_ACCESSOR) ||
+                   plain->flags & NODE_IS_PLAIN_NUMBER;
+    return !is_item && !(argument->flags & NODE_IS_CONST_ARGUMENT) &&
+           (argument->flags & NODE_BINDS_REFERENCE ||
+            (argument == argument->parent->first_child && argument->parent->flags & NODE_IS_METHOD_CALL));
+}
+
+// Memory that is freed while it is registered stays so, and a later buffer at its address would be copied
+// wrongly.
+static const char *check_stays_in_place(const struct rewrite_context *context, const struct node *place,
+                                        const id_set *objects)
+{
+    node_array changes = {0};
+    array_each (call, &context->effects->program->calls) {
+        if ((*call)->callee || node_calls(*call, CALL_CONTAINER_ACCESSOR) || node_calls(*call, CALL_ACCESSOR))
+            continue;
+        each_child (argument, *call) {
+            id_set given = {0};
+            const char *name;
+            if (is_container_itself(argument) ||
+                (node_calls(*call, CALL_UNKNOWN) && argument->flags & NODE_IS_POINTER))
+                points_to_argument(context->effects->points_to, argument, &given);
+            if (points_to_overlap(context->effects->points_to, &given, objects, &name))
+                array_push(&changes, *call);
+            array_free(&given);
+        }
+    }
+    const char *problem = changes.count > 0 ? path_walk_reaches(context->arena, context->effects->program,
+                                                                node_previous(place), &changes)
+                                            : NULL;
+    array_free(&changes);
+    return problem ? arena_format(context->arena, "the vector may move its items: %s", problem) : NULL;
+}
+
+static const char *check_rest_of_block(const struct rewrite_context *context, const struct node *place,
+                                       const struct symbol *variable)
+{
+    struct effects rest = {0};
+    const char *problem = NULL;
+    for (const struct node *statement = place; statement; statement = statement->next) {
+        effects_add(context->effects, statement, NULL, &rest);
+        if (statement->kind == NODE_LABEL)
+            problem = arena_format(context->arena, "the code at %s leaves no room for a registration",
+                                   node_place(context->arena, statement));
+    }
+    each_node (node, place->function->body) {
+        if (node->kind == NODE_DECLARE && node->symbol != variable &&
+            same_string(node->symbol->name, variable->name))
+            problem = arena_format(context->arena, "there are two variables named `%s`", variable->name);
+    }
+    if (rest.flags & EFFECT_DEVICE_CHANGE)
+        problem = "the device may be chosen or reset while the buffer is registered";
+    else if (is_vector(variable) && rest.flags & EFFECT_HIDDEN)
+        problem = effects_explain_unknown(context->arena, rest.unknown);
+    effects_free(&rest);
+    return problem;
+}
+
+static const char *propose_for_variable(const struct rewrite_context *context, const struct finding *finding,
+                                        const id_set *objects, const struct symbol *variable,
+                                        proposal_list *proposals)
+{
+    struct arena *arena = context->arena;
+    struct node *place = find_place(context, finding->path, variable);
+    if (!place || place->function->is_c || place->function->parse_error || place->function->source->problem ||
+        node_is_removed(place) || node_most_runs(place->parent) >= MANY_RUNS ||
+        (is_vector(variable) && !node_previous(place)))
+        return arena_format(arena,
+                            "there is no place in C++ code that runs once, at which `%s` could be registered",
+                            variable->name);
+    const char *problem = either(check_helper_room(arena, context->effects->program, place),
+                                 check_rest_of_block(context, place, variable));
+    problem = problem ? problem : check_room_around(arena, place, place, true);
+    problem = problem || !is_vector(variable) ? problem : check_stays_in_place(context, place, objects);
+    if (problem)
+        return problem;
+    const char *name = variable->name;
+    struct proposal proposal = {
+        arena_format(arena, "pin `%s` with cudaHostRegister, at %s", name, node_place(arena, place))};
+    const char *type =
+        helper_add(arena, &proposal.helpers, place, "pinned_range", (struct helper_options){0});
+    const char *range = is_vector(variable)
+                            ? arena_format(arena, "%s.data(), %s.size() * sizeof %s[0]", name, name, name)
+                            : arena_format(arena, "%s, sizeof %s", name, name);
+    edit_insert_before(
+        arena, &proposal.edits, place,
+        arena_format(arena, "%s %s(%s);\n", type, new_variable_name(context, place, name, "pinned"), range));
+
+    return propose_pinning(
+        context, &(struct pinning){objects, &(node_array){&place, 1, 1}, node_most_runs(place->parent)},
+        &proposal, proposals);
+}
+
+static bool can_be_registered(const struct rewrite_context *context, const struct symbol *variable)
+{
+    array_each (edit, &context->accepted->edits) {
+        if (strstr(edit->replacement, "pinned_range") && find_word(edit->replacement, variable->name))
+            return false;
+    }
+    bool is_array =
+        variable->is_global_array || (variable->declaration && variable->declaration->flags & NODE_IS_ARRAY);
+    return !variable->is_field && !variable->is_parameter && !variable->is_reference &&
+           (is_array ? !variable->is_constant : is_vector(variable));
+}
+
+static const char *propose(const struct rewrite_context *context, const struct finding *finding,
+                           proposal_list *proposals)
+{
+    id_set objects = host_objects_of_path(context, finding->path);
+    const struct symbol *variable =
+        objects.count == 1 ? points_to_symbol(context->effects->points_to, objects.items[0]) : NULL;
+    const char *problem = NULL;
+    if (variable && can_be_registered(context, variable))
+        problem = propose_for_variable(context, finding, &objects, variable, proposals);
+    else if (same_string(finding->detector->kind, "copy.pageable"))
+        problem = "the host's buffer is not from malloc, calloc or new[], nor a vector or an array with a "
+                  "name of its own";
+    array_free(&objects);
+    return problem;
+}
+
+const struct buffer_rewrite register_buffer = {PINNABLE_KINDS, propose};

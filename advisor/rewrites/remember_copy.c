@@ -1,0 +1,195 @@
+// Skips a repeated copy at run time, across calls: if its arguments are those of the last one, or if its
+// bytes are.
+#include "advisor/accesses.h"
+#include "advisor/path_walk.h"
+#include "advisor/rewrites/repeated_copy.h"
+#include "advisor/rewrites/reuse.h"
+#include "analyzer/calls.h"
+#include "analyzer/places.h"
+#include "costs.h"
+
+struct change_search {
+    struct path_walk walk;
+    struct access_question question;
+    struct node *copy;
+};
+
+static enum walk_step enter(struct path_walk *walk, const struct node *node)
+{
+    const struct change_search *search = (struct change_search *)walk;
+    return node == statement_of(search->copy) && runs_whenever(search->copy, node) ? WALK_STOP : WALK_INTO;
+}
+
+static bool visit(struct path_walk *walk, const struct node *node)
+{
+    struct change_search *search = (struct change_search *)walk;
+    struct effects own = {0};
+    effects_add_own(search->question.effects, node, &own);
+    bool changes = node != search->copy && access_by(&search->question, node) != ACCESS_NONE;
+    if ((changes || own.unknown) &&
+        path_walk_reaches(walk->arena, walk->program, node, &(node_array){&search->copy, 1, 1})) {
+        if (changes)
+            path_walk_object_at(walk, "the data may change between two copies,", node);
+        else
+            path_walk_object(walk, effects_explain_unknown(walk->arena, own.unknown));
+    }
+    effects_free(&own);
+    return walk->objection != NULL;
+}
+
+// Why the objects may change between one run of the copy and the next, or NULL.
+static const char *find_change(const struct rewrite_context *context, struct node *copy,
+                               const id_set *objects)
+{
+    struct change_search search = {
+        {context->arena, context->effects->program, enter, visit}, {context->effects, NULL, objects}, copy};
+    return path_walk_from(&search.walk, copy);
+}
+
+// A parameter or a temporary gets a new value without a write that the tree shows.
+static bool may_be_made_anew(const struct rewrite_context *context, const id_set *source)
+{
+    struct points_to *points_to = context->effects->points_to;
+    id_set parameters = {0};
+    id_set resolved = points_to_resolve(points_to, source);
+    const char *name;
+    array_each (symbol, &context->effects->program->symbols) {
+        if ((*symbol)->is_parameter)
+            id_set_add(&parameters, points_to_object_of(*symbol));
+    }
+    bool is_anew = points_to_overlap(points_to, &resolved, &parameters, &name);
+    array_each (object, &resolved) {
+        const struct node *maker = points_to_maker(points_to, *object);
+        is_anew = is_anew || (maker && maker->kind != NODE_NEW && !node_calls(maker, CALL_HEAP_ALLOCATE) &&
+                              !node_calls(maker, CALL_ALLOCATE));
+    }
+    array_free(&parameters);
+    array_free(&resolved);
+    return is_anew;
+}
+
+// Whether anything but the copy itself is seen to write there.
+static bool has_other_writer(const struct rewrite_context *context, const struct node *copy,
+                             const id_set *destination)
+{
+    struct access_question question = {context->effects, NULL, destination};
+    array_each (entry, &context->effects->program->calls) {
+        const struct node *call = *entry;
+        bool counts =
+            call != copy && !node_calls(call, CALL_FREE) && (!call->callee || call->flags & NODE_IS_LAUNCH);
+        if (counts && access_by(&question, call) != ACCESS_NONE)
+            return true;
+    }
+    return false;
+}
+
+static bool has_same_side(const struct recording *recording, const struct event *first,
+                          const struct event *second, size_t side)
+{
+    const struct touch *one = event_touch(recording, first, side);
+    const struct touch *other = event_touch(recording, second, side);
+    return touch_address(recording, one) == touch_address(recording, other) && one->bytes == other->bytes;
+}
+
+// False if a copy would be skipped that the recording does not show to be a duplicate.
+static bool predict(const struct analysis *analysis, const id_array *events, bool compares, unsigned flags,
+                    change_list *changes)
+{
+    const struct recording *recording = analysis->recording;
+    for (size_t i = 1; i < events->count; i++) {
+        const struct event *last = analysis_event(analysis, events->items[i - 1]);
+        const struct event *event = analysis_event(analysis, events->items[i]);
+        if (event->thread != last->thread || event->touch_count < 2 || last->touch_count < 2)
+            return false;
+        bool is_same_place = has_same_side(recording, last, event, 0);
+        bool is_duplicate = is_same_place && event->flags & EVENT_CONTENT_SAME;
+        bool is_skipped = compares ? is_duplicate : is_same_place && has_same_side(recording, last, event, 1);
+        bool is_new_buffer =
+            event_touch(recording, last, 0)->allocation != event_touch(recording, event, 0)->allocation;
+        bool is_waited_on =
+            !(flags & CHANGE_KEEP_WAIT) && analysis->waits[events->items[i]].state > VERDICT_NEEDLESS;
+        if ((is_skipped && (!is_duplicate || is_waited_on)) || (is_same_place && is_new_buffer))
+            return false;
+        int64_t compare_ns =
+            compares ? calibrated_ns(recording, COST_COMPARE_BYTE, event_bytes(recording, event), 0) : 0;
+        array_push(changes, (struct change){events->items[i], is_skipped ? flags : 0,
+                                            .extra_ns = is_skipped ? compare_ns : 2 * compare_ns});
+    }
+    return true;
+}
+
+static void add_proposal(const struct rewrite_context *context, const struct site *site, bool compares,
+                         const char *doubt, proposal_list *proposals)
+{
+    struct node *copy = site->cuda_call;
+    bool keeps_wait = !statement_only_makes_call(context->effects, site->statement, EFFECT_COPY) ||
+                      doubt_about_copys_wait(context, site);
+    struct proposal proposal = {
+        .action = compares ? "compare the data with the last upload, and skip it if nothing has changed"
+                           : "skip the copy if it repeats the last one",
+        .doubt = doubt,
+        .assumption = compares ? "nothing else changes its destination"
+                               : "neither its source nor its destination changes between two copies",
+    };
+    const char *name =
+        arena_format(context->arena, compares ? "upload_%s_if_changed" : "copy_%s_once", name_stem(copy));
+    name = unused_name(context->arena, copy->function->source, &context->accepted->edits, name);
+    rename_to_helper(context, copy, compares ? "upload_if_changed" : "copy_once",
+                     (struct helper_options){keeps_wait ? "waits" : NULL, NULL, name}, &proposal);
+    array_push(&proposal.removed, copy);
+    if (predict(context->analysis, &site->events, compares, CHANGE_DROP | (keeps_wait ? CHANGE_KEEP_WAIT : 0),
+                &proposal.changes))
+        array_push(proposals, proposal);
+    else
+        proposal_free(&proposal);
+}
+
+static void add_proposals(const struct rewrite_context *context, const struct site *site,
+                          proposal_list *proposals)
+{
+    struct node *copy = site->cuda_call;
+    struct effects own = {0};
+    effects_add_own(context->effects, copy, &own);
+    const char *doubt = find_change(context, copy, &own.sets[DEVICE_WRITES]);
+    doubt = either(doubt, program_changes_device(context) ? "the program may use several devices" : NULL);
+    const char *source_doubt = may_be_made_anew(context, &own.sets[DEVICE_READS])
+                                   ? "the source may be a new value at the same address"
+                                   : find_change(context, copy, &own.sets[DEVICE_READS]);
+    add_proposal(context, site, false, either(doubt, source_doubt), proposals);
+    const char *name;
+    bool can_compare = copy_is_upload(copy) &&
+                       calibrated_ns(context->analysis->recording, COST_COMPARE_BYTE, 1, -1) >= 0 &&
+                       !points_to_overlap(context->effects->points_to, &own.sets[DEVICE_READS],
+                                          &context->usage->writes, &name);
+    if (can_compare && (!doubt || !has_other_writer(context, copy, &own.sets[DEVICE_WRITES])))
+        add_proposal(context, site, true, doubt, proposals);
+    effects_free(&own);
+}
+
+static const char *propose(const struct rewrite_context *context, const struct finding *finding,
+                           proposal_list *proposals)
+{
+    const struct analysis *analysis = context->analysis;
+    node_array copies =
+        calls_at_frame(context->effects->program, stack_site(analysis->recording, finding->path->stack));
+    struct site site = {0};
+    size_t count = 0;
+    array_each (call, &copies) {
+        count += node_calls(*call, CALL_COPY);
+        site.call = node_calls(*call, CALL_COPY) ? *call : site.call;
+    }
+    array_free(&copies);
+    if (count != 1 || !same_string(site.call->name, "cudaMemcpy") || site.call->function->is_included ||
+        analysis->recording->costs.count == 0 || !statement_of(site.call) ||
+        check_can_rename(context, &(node_array){&site.call, 1, 1}) ||
+        find_reset_between(context->arena, context->effects->program, &(node_array){&site.call, 1, 1},
+                           &(node_array){&site.call, 1, 1}))
+        return NULL;
+    site = (struct site){statement_of(site.call), site.call, site.call,
+                         events_of_call(analysis, site.call, OP_COPY)};
+    add_proposals(context, &site, proposals);
+    array_free(&site.events);
+    return NULL;
+}
+
+const struct buffer_rewrite remember_copy = {"copy.duplicate", propose};

@@ -1,0 +1,94 @@
+#include "advisor/rewrites/reuse.h"
+
+#include "analyzer/places.h"
+
+const char *check_can_rename(const struct rewrite_context *context, const node_array *calls)
+{
+    const char *problem = NULL;
+    array_each (entry, calls) {
+        const struct node *call = *entry;
+        if (node_is_removed(call) || call->flags & NODE_IS_REPLACED)
+            return "another edit changes the same lines";
+        bool is_operator = call->kind == NODE_NEW || same_string(call->name, "delete");
+        problem = either(problem, is_operator ? NULL : check_call_text(context->arena, call));
+        problem = either(problem, check_helper_room(context->arena, context->effects->program, call));
+    }
+    return problem;
+}
+
+id_array allocations_made_by(const struct analysis *analysis, const node_array *calls)
+{
+    id_set events = {0};
+    array_each (call, calls) {
+        id_array own = events_of_call(analysis, *call, OP_ALLOCATE);
+        array_each (event, &own) {
+            if (analysis_event(analysis, *event)->object != 0)
+                id_set_add(&events, *event);
+        }
+        array_free(&own);
+    }
+    return events;
+}
+
+static const char *check_recorded_frees(const struct rewrite_context *context,
+                                        const struct buffer_family *family)
+{
+    const struct analysis *analysis = context->analysis;
+    id_array events = allocations_made_by(analysis, &family->allocations);
+    const struct call_path *checked = NULL;
+    const char *problem = NULL;
+    array_each (event, &events) {
+        uint32_t freed = analysis->lifetimes[analysis_event(analysis, *event)->object].freed;
+        if (problem || freed == NO_EVENT || analysis_path_of(analysis, freed) == checked)
+            continue;
+        checked = analysis_path_of(analysis, freed);
+        bool is_known = false;
+        array_each (call, &family->frees)
+            is_known = is_known || call_made_path(analysis, *call, checked);
+        if (!is_known)
+            problem = arena_format(context->arena,
+                                   "the source does not show how the buffer comes to be freed at %s",
+                                   event_place(context->arena, analysis->recording, freed));
+    }
+    array_free(&events);
+    return problem;
+}
+
+const char *family_of_path(const struct rewrite_context *context, const struct call_path *path,
+                           const struct family_rules *rules, struct buffer_family *family)
+{
+    const struct recording *recording = context->analysis->recording;
+    const struct program *program = context->effects->program;
+    array_each (call, &program->calls) {
+        if (rules->is_alike(*call) && call_made_path(context->analysis, *call, path))
+            array_push(&family->allocations, *call);
+    }
+    if (family->allocations.count == 0)
+        return explain_missing_call(context->arena, program, recording, stack_site(recording, path->stack));
+    const char *problem = buffer_family_complete(context->arena, context->effects, rules, family);
+    problem = problem ? problem : check_can_rename(context, &family->allocations);
+    problem = problem ? problem : check_can_rename(context, &family->frees);
+    return problem ? problem : check_recorded_frees(context, family);
+}
+
+const char *check_can_keep(const struct rewrite_context *context, const struct buffer_family *family)
+{
+    const struct function *first = family->allocations.items[0]->function;
+    bool is_in_one_file = !first->is_included;
+    array_each (call, &family->allocations)
+        is_in_one_file = is_in_one_file && (*call)->function->source == first->source;
+    array_each (call, &family->frees)
+        is_in_one_file = is_in_one_file && (*call)->function->source == first->source;
+    if (!is_in_one_file)
+        return "buffers can be kept only if one file, which is no header, allocates and frees them";
+    return find_reset_between(context->arena, context->effects->program, &family->allocations,
+                              &family->allocations);
+}
+
+void rename_to_helper(const struct rewrite_context *context, struct node *call, const char *helper,
+                      struct helper_options options, struct proposal *proposal)
+{
+    edit_rename_call(&proposal->edits, call,
+                     helper_add(context->arena, &proposal->helpers, call, helper, options));
+    array_push(&proposal->replaced, call);
+}
