@@ -5,25 +5,13 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/cache.h"
 #include "cli/cli.h"
 #include "support/map.h"
 #include "support/path.h"
-
-static const char *cache_folder(struct arena *arena)
-{
-    const char *chosen = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    const char *caches =
-        chosen && chosen[0] == '/' ? chosen : arena_format(arena, "%s/.cache", home ? home : "");
-    const char *ours = arena_format(arena, "%s/cuadvise", caches);
-    mkdir(caches, 0700);
-    mkdir(ours, 0700);
-    return ours;
-}
 
 static uint64_t machine_key(const struct recording *recording)
 {

@@ -10,6 +10,7 @@
 
 enum exit_status {
     EXIT_DONE = 0,
+    EXIT_CHECK_FAILED = 1,
     EXIT_BAD_INPUT = 2,
     EXIT_RECORD_FAILED = 125,
     EXIT_CANNOT_RUN = 126,
@@ -20,6 +21,7 @@ int command_record(int count, char **arguments);
 int command_analyze(int count, char **arguments);
 int command_replay(int count, char **arguments);
 int command_suggest(int count, char **arguments);
+int command_verify(int count, char **arguments);
 
 // "cuadvise: …" on standard error.
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -16,6 +16,7 @@ static const struct command {
     {"replay", command_replay,
      "predict the time with some fixes or other changes, and show the critical path"},
     {"suggest", command_suggest, "describe each fix, or print the fixes as a diff"},
+    {"verify", command_verify, "try the diff in a scratch copy, drop the edits that fail, measure the rest"},
 };
 
 static void print_usage(FILE *out)

@@ -9,6 +9,7 @@
 #include "cli/calibration.h"
 #include "cli/child.h"
 #include "cli/cli.h"
+#include "cli/command_note.h"
 #include "cli/reading.h"
 #include "spool_format.h"
 #include "store/database.h"
@@ -172,6 +173,7 @@ static int save(const struct record_job *job, struct recording *recording, int e
         return EXIT_RECORD_FAILED;
     }
     spool_remove(job->spool);
+    command_note_save(job->output, job->command, exit_status);
     complain("recorded %zu event%s in %s; next: cuadvise analyze%s", recording->events.count,
              PLURAL(recording->events.count), job->output, recording_option(&recording->arena, job->output));
     return exit_status;

@@ -17,15 +17,31 @@ target_compile_options(cuadvise-collector PRIVATE -U_FORTIFY_SOURCE)
 target_link_options(cuadvise-collector PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete)
 target_link_libraries(cuadvise-collector PRIVATE cuadvise_settings hash_kernel ${CMAKE_DL_LIBS} pthread)
 
-set(hash_kernel_image ${CMAKE_CURRENT_BINARY_DIR}/hash_kernel.fatbin)
-add_custom_command(OUTPUT ${hash_kernel_image}
-    COMMAND ${NVCC} -fatbin -arch=all-major -Wno-deprecated-gpu-targets -I ${PROJECT_SOURCE_DIR}
-            ${CMAKE_CURRENT_SOURCE_DIR}/hash_kernel.cu -o ${hash_kernel_image}
-    DEPENDS hash_kernel.cu hash_kernel.h
-    VERBATIM)
-add_library(hash_kernel STATIC)
-set_target_properties(hash_kernel PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-cuadvise_embed(hash_kernel hash_kernel_image ${hash_kernel_image})
+# A library that holds NAME.cu, compiled for all GPUs, as `NAME_image`.
+function(cuadvise_kernel name)
+    set(image ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+    add_custom_command(OUTPUT ${image}
+        COMMAND ${NVCC} -fatbin -arch=all-major -Wno-deprecated-gpu-targets -I ${PROJECT_SOURCE_DIR}
+                ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -o ${image}
+        DEPENDS ${name}.cu ${name}.h
+        VERBATIM)
+    add_library(${name} STATIC)
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+    cuadvise_embed(${name} ${name}_image ${image})
+endfunction()
+cuadvise_kernel(hash_kernel)
+cuadvise_kernel(delay_kernel)
+
+add_library(cuadvise-delays MODULE cuda_libraries.c cupti_library.c delay_schedule.c delay_targets.c delays.c)
+cuadvise_publish_headers(cuadvise-delays collector)
+set_target_properties(cuadvise-delays PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_LIBRARY_FOLDER})
+target_include_directories(cuadvise-delays SYSTEM PRIVATE
+    ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR} ${XXHASH_INCLUDE_DIRS})
+target_compile_definitions(cuadvise-delays PRIVATE BUILD_TOOLKIT="${CUADVISE_TOOLKIT}")
+target_link_options(cuadvise-delays PRIVATE -Wl,-z,defs -Wl,-z,nodelete)
+target_link_libraries(cuadvise-delays PRIVATE cuadvise_settings delay_kernel ${CMAKE_DL_LIBS} pthread)
 
 add_executable(cuadvise-calibrate calibrate.c calibrate_tracing.c cupti_library.c)
 cuadvise_publish_headers(cuadvise-calibrate collector)
@@ -35,4 +51,4 @@ target_include_directories(cuadvise-calibrate SYSTEM PRIVATE ${CUDA_INCLUDE_DIR}
 target_compile_definitions(cuadvise-calibrate PRIVATE BUILD_TOOLKIT="${CUADVISE_TOOLKIT}")
 target_link_libraries(cuadvise-calibrate PRIVATE cuadvise_settings hash_kernel ${CMAKE_DL_LIBS})
 
-install(TARGETS cuadvise-collector cuadvise-calibrate DESTINATION ${CUADVISE_LIBRARY_FOLDER})
+install(TARGETS cuadvise-collector cuadvise-delays cuadvise-calibrate DESTINATION ${CUADVISE_LIBRARY_FOLDER})

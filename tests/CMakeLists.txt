@@ -10,7 +10,7 @@ function(cuadvise_test name)
     add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-foreach(name dataflow forecast ordering property replay support)
+foreach(name comparison dataflow forecast ordering property replay support)
     cuadvise_test(${name})
 endforeach()
 cuadvise_test(store PkgConfig::SQLITE)
@@ -27,6 +27,8 @@ foreach(case ${edit_cases})
 endforeach()
 
 add_test(NAME commands COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.sh $<TARGET_FILE:cuadvise>)
+
+add_test(NAME verify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verify_test.sh $<TARGET_FILE:cuadvise> ${CMAKE_C_COMPILER})
 
 # Real recordings, which scripts/gpu-check makes again.
 add_executable(check_findings check_findings.c)
@@ -47,4 +49,6 @@ if(CUADVISE_HAS_TOOLKIT)
         STANDIN_LIBRARY="$<TARGET_FILE:standin_driver>"
         STANDIN_PROGRAM="$<TARGET_FILE:standin_program>"
         STANDIN_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/standin/program.c")
+    add_test(NAME delays COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/delays_test.sh
+        $<TARGET_FILE:cuadvise> $<TARGET_FILE:standin_driver> $<TARGET_FILE:standin_delayed>)
 endif()

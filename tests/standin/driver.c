@@ -10,6 +10,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "../../collector/delay_kernel.h"
 #include "../../collector/hash_kernel.h"
 #include "profiler.h"
 #include "standin.h"
@@ -124,6 +125,27 @@ CUresult cuMemcpyDtoHAsync_v2(void *destination, CUdeviceptr source, size_t byte
     return trace_exit(&call);
 }
 
+static struct standin_kernel delay_kernel = {DELAY_KERNEL_NAME, 1};
+static unsigned long long delays_ns[STANDIN_STREAMS];
+
+unsigned long long standin_delay_ns(CUstream stream)
+{
+    return delays_ns[(uintptr_t)stream];
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
+{
+    *status =
+        stream == STANDIN_CAPTURING_STREAM ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUDA_SUCCESS;
+}
+
+void standin_launch_per_thread(void)
+{
+    ENTER(cuLaunchKernel_ptsz, NULL);
+    trace_exit(&call);
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void **arguments, void **extra)
@@ -131,7 +153,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     ENTER(cuLaunchKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
           arguments, extra);
     const struct standin_kernel *kernel = (const struct standin_kernel *)function;
-    kernel->run(arguments);
+    if (kernel == &delay_kernel)
+        delays_ns[(uintptr_t)stream] += *(unsigned long long *)arguments[0];
+    else
+        kernel->run(arguments);
     trace_kernel(&call, kernel->name);
     return trace_exit(&call);
 }
@@ -166,7 +191,7 @@ static void run_hash(void **arguments)
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
     static struct standin_kernel hash = {HASH_KERNEL_NAME, 0, run_hash};
-    *function = (CUfunction)&hash;
+    *function = (CUfunction)(strcmp(name, DELAY_KERNEL_NAME) == 0 ? &delay_kernel : &hash);
     return CUDA_SUCCESS;
 }
 

@@ -115,7 +115,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
         NAMED(cuMemAlloc_v2),        NAMED(cuMemFree_v2),         NAMED(cuMemAllocHost_v2),
         NAMED(cuMemFreeHost),        NAMED(cuMemcpyHtoD_v2),      NAMED(cuMemcpyDtoH_v2),
         NAMED(cuMemcpyHtoDAsync_v2), NAMED(cuMemcpyDtoHAsync_v2), NAMED(cuLaunchKernel),
-        NAMED(cuCtxSynchronize),
+        NAMED(cuCtxSynchronize),     NAMED(cuLaunchKernel_ptsz),
     };
     *name = domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CUPTI_DRIVER_TRACE_CBID_SIZE ? names[id] : NULL;
     return *name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;

@@ -14,3 +14,13 @@ struct standin_kernel {
 
 // Stores a value in any memory, as the device would.
 void standin_store(CUdeviceptr address, unsigned value);
+
+// Streams are the numbers below this. The last is being captured into a graph.
+#define STANDIN_STREAMS 8
+#define STANDIN_CAPTURING_STREAM ((CUstream)(STANDIN_STREAMS - 1))
+
+// The sum of the delays that were put in a stream. They take no time.
+unsigned long long standin_delay_ns(CUstream stream);
+
+// Launches nothing in the null stream, as code built with `--default-stream per-thread` would.
+void standin_launch_per_thread(void);

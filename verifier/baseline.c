@@ -1,0 +1,234 @@
+#include "verifier/baseline.h"
+
+#include "support/path.h"
+#include "verifier/commands.h"
+
+#define SECONDS(count) ((count)*1000000000LL)
+
+enum {
+    FIRST_PLAIN_RUNS = 3,
+    HANG_FACTOR = 10,
+    HANG_MARGIN_SECONDS = 10,
+    DELAYED_HANG_MARGIN_SECONDS = 60, // loading all kernels of a large library takes its time
+    FIRST_SHELL_STATUS = 126,         // from here on: cannot be run, not found, ended by a signal
+};
+
+static int64_t longest_ns(const observation_list *runs)
+{
+    int64_t longest = 0;
+    array_each (run, runs)
+        longest = GREATER(longest, run->process.duration_ns);
+    return longest;
+}
+
+int64_t baseline_limit_ns(const struct baseline *baseline, const struct case_baseline *known, int delay_seed)
+{
+    const struct evidence *evidence = &known->evidence;
+    int64_t chosen_ns = baseline->runner.workspace->request->timeout_ns;
+    if (chosen_ns > 0 || evidence->plain.count == 0)
+        return chosen_ns;
+    if (delay_seed == NO_DELAYS)
+        return HANG_FACTOR * longest_ns(&evidence->plain) + SECONDS(HANG_MARGIN_SECONDS);
+    return HANG_FACTOR * GREATER(longest_ns(&evidence->plain), longest_ns(&evidence->delayed)) +
+           SECONDS(DELAYED_HANG_MARGIN_SECONDS);
+}
+
+// Two programs that both stop at once for want of a GPU agree, and prove nothing. Further commands may try
+// the paths for bad input.
+static bool is_usable_status(const struct baseline *baseline, const struct case_baseline *known, int status)
+{
+    if (known->evidence.plain.count > 0)
+        return status == known->evidence.plain.items[0].process.status;
+    if (known != baseline->cases.items)
+        return status < FIRST_SHELL_STATUS;
+    return status == 0 ||
+           (status == baseline->runner.workspace->request->noted.exit_status && status < FIRST_SHELL_STATUS);
+}
+
+static bool take_plain_run(struct baseline *baseline, struct case_baseline *known,
+                           const struct observation *run, struct error *error)
+{
+    struct evidence *evidence = &known->evidence;
+    struct workspace *workspace = baseline->runner.workspace;
+    if (run->process.timed_out || !is_usable_status(baseline, known, run->process.status))
+        return fail(
+            error, "the original has to run well%s in the scratch copy, on a machine with a GPU; but `%s` %s",
+            evidence->plain.count > 0 ? " each time" : "", evidence->command.shown,
+            describe_end(&workspace->arena, run));
+    array_push(&evidence->plain, *run);
+    const char *failure = NULL;
+    if (workspace->request->check_command &&
+        !runner_check(&baseline->runner, &evidence->command, evidence->plain.items, run, &failure, error))
+        return false;
+    return !failure || fail(error, "the original has to pass --check, but `%s` fails it%s",
+                            evidence->command.shown, failure);
+}
+
+static void add_caveat(struct baseline *baseline, const char *caveat)
+{
+    array_each (known, &baseline->caveats) {
+        if (same_string(*known, caveat))
+            return;
+    }
+    array_push(&baseline->caveats, caveat);
+}
+
+// What the delays change in the original is not the patch's doing.
+static bool take_delayed_run(struct baseline *baseline, struct case_baseline *known, int seed,
+                             const struct observation *run, struct error *error)
+{
+    struct evidence *evidence = &known->evidence;
+    struct workspace *workspace = baseline->runner.workspace;
+    const char *mismatch;
+    if (!judge_run(&baseline->runner, evidence, STANDARD_DELAYED, run, NULL, &mismatch, error))
+        return false;
+    bool ended_well = !run->process.timed_out && is_usable_status(baseline, known, run->process.status);
+    known->takes_seed[seed] = ended_well && !(mismatch && workspace->request->check_command);
+    if (known->takes_seed[seed])
+        array_push(&evidence->delayed, *run);
+    if (mismatch)
+        add_caveat(
+            baseline,
+            arena_format(
+                &workspace->arena,
+                "the original depends on timing, or has a race of its own, so %s: with delays, `%s` %s",
+                known->takes_seed[seed] ? "delayed runs were compared only in the rest"
+                                        : "some delayed runs were left out",
+                evidence->command.shown, mismatch));
+    return true;
+}
+
+bool baseline_extend(struct baseline *baseline, struct case_baseline *known, int delay_seed,
+                     struct error *error)
+{
+    struct observation run;
+    if (!workspace_use(baseline->runner.workspace, VARIANT_ORIGINAL, error) ||
+        !runner_observe(&baseline->runner, &known->evidence.command, delay_seed,
+                        baseline_limit_ns(baseline, known, delay_seed), &run, error))
+        return false;
+    return delay_seed == NO_DELAYS ? take_plain_run(baseline, known, &run, error)
+                                   : take_delayed_run(baseline, known, delay_seed, &run, error);
+}
+
+static void note_lack_of_delays(struct baseline *baseline, struct case_baseline *known, const char *reason)
+{
+    known->takes_seed[0] = false;
+    add_caveat(baseline,
+               arena_format(&baseline->runner.workspace->arena,
+                            "NO delays were injected into `%s`, so a missing wait may have gone unseen: %s",
+                            known->evidence.command.shown, reason));
+}
+
+static int seed_count_for(size_t stream_count)
+{
+    int count = 1;
+    for (size_t told_apart = 1; told_apart < stream_count && count < MOST_DELAY_SEEDS; told_apart *= 2)
+        count += 2;
+    return count;
+}
+
+static bool try_delays(struct baseline *baseline, struct case_baseline *known, struct error *error)
+{
+    if (!path_is_file(baseline->runner.workspace->request->delay_library)) {
+        note_lack_of_delays(baseline, known, "this cuadvise was built without the CUDA Toolkit");
+        return true;
+    }
+    if (!baseline_extend(baseline, known, 0, error))
+        return false;
+    if (!known->takes_seed[0])
+        return true;
+    struct delay_report report = known->evidence.delayed.items[0].delays;
+    if (report.delay_count == 0) {
+        note_lack_of_delays(baseline, known, report.problem ? report.problem : "it gave no work to a GPU");
+        return true;
+    }
+    if (report.problem)
+        add_caveat(baseline, arena_format(&baseline->runner.workspace->arena, "some work was not delayed: %s",
+                                          report.problem));
+    for (int seed = 1; seed < seed_count_for(report.stream_count); seed++) {
+        if (!baseline_extend(baseline, known, seed, error))
+            return false;
+    }
+    return true;
+}
+
+static bool study(struct baseline *baseline, struct case_baseline *known, struct error *error)
+{
+    workspace_tell(baseline->runner.workspace, "running the original: %s", known->evidence.command.shown);
+    for (int i = 0; i < FIRST_PLAIN_RUNS; i++) {
+        if (!baseline_extend(baseline, known, NO_DELAYS, error))
+            return false;
+    }
+    return try_delays(baseline, known, error);
+}
+
+static bool is_ever_written(const struct baseline *baseline, size_t output, size_t least_bytes)
+{
+    array_each (known, &baseline->cases) {
+        const struct text *contents = known->evidence.plain.items[0].outputs[output];
+        if (contents && contents->count >= least_bytes)
+            return true;
+    }
+    return false;
+}
+
+static bool check_outputs(struct baseline *baseline, struct error *error)
+{
+    bool has_output = baseline->runner.workspace->request->check_command;
+    for (size_t output = 0; output < runner_output_count(&baseline->runner); output++) {
+        if (!is_ever_written(baseline, output, 0))
+            return fail(error,
+                        "the original does not write %s: give --output the path from the current folder",
+                        runner_output_name(&baseline->runner, output));
+        has_output = has_output || is_ever_written(baseline, output, 1);
+    }
+    if (!has_output)
+        add_caveat(
+            baseline,
+            "the program prints nothing, so ONLY its exit status was compared: name its files with --output");
+    return true;
+}
+
+static bool build_original(struct workspace *workspace, struct error *error)
+{
+    const char *command = workspace->request->build_command;
+    const char *failure;
+    workspace_tell(workspace, "building the original: %s", command);
+    if (!workspace_renew(workspace, VARIANT_ORIGINAL, error) || !workspace_build(workspace, &failure, error))
+        return false;
+    if (failure)
+        return fail(error,
+                    "the original does not build in a copy of %s. --build has to configure too, where the "
+                    "build needs that, and --root has to hold all that it reads:%s",
+                    workspace->root, failure);
+    if (workspace->products[VARIANT_ORIGINAL].count == 0)
+        return fail(error,
+                    "`%s` made no program or library in the scratch copy: give --build a command that does, "
+                    "inside the tree",
+                    command);
+    return true;
+}
+
+bool baseline_make(struct baseline *baseline, struct workspace *workspace, struct error *error)
+{
+    *baseline = (struct baseline){.runner.workspace = workspace};
+    command_list commands = {0};
+    bool is_well = commands_find(workspace, &commands, error) && build_original(workspace, error);
+    array_each (command, &commands)
+        array_push(&baseline->cases, (struct case_baseline){.evidence.command = *command});
+    array_free(&commands);
+    array_each (known, &baseline->cases)
+        is_well = is_well && study(baseline, known, error);
+    return is_well && check_outputs(baseline, error);
+}
+
+void baseline_free(struct baseline *baseline)
+{
+    array_each (known, &baseline->cases) {
+        array_free(&known->evidence.plain);
+        array_free(&known->evidence.delayed);
+    }
+    array_free(&baseline->cases);
+    array_free(&baseline->caveats);
+    runner_free(&baseline->runner);
+}
