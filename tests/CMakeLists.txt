@@ -33,7 +33,8 @@ endforeach()
 
 add_test(NAME commands COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.sh $<TARGET_FILE:cuadvise>)
 
-add_test(NAME verify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verify_test.sh $<TARGET_FILE:cuadvise> ${CMAKE_C_COMPILER})
+add_test(NAME verify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verify/without_gpu.sh
+    $<TARGET_FILE:cuadvise> ${CMAKE_C_COMPILER})
 
 # Real recordings, which scripts/gpu-check makes again.
 add_executable(check_findings check_findings.c)
@@ -54,6 +55,6 @@ if(CUADVISE_HAS_TOOLKIT)
         STANDIN_LIBRARY="$<TARGET_FILE:standin_driver>"
         STANDIN_PROGRAM="$<TARGET_FILE:standin_program>"
         STANDIN_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/standin/program.c")
-    add_test(NAME delays COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/delays_test.sh
+    add_test(NAME delays COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verify/on_standin.sh
         $<TARGET_FILE:cuadvise> $<TARGET_FILE:standin_driver> $<TARGET_FILE:standin_delayed>)
 endif()

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Runs the real delay library on the stand-in driver: alone, and from `verify` after `record`.
-# Usage: delays_test.sh CUADVISE STANDIN_DRIVER STANDIN_DELAYED
+# Usage: on_standin.sh CUADVISE STANDIN_DRIVER STANDIN_DELAYED
 set -euo pipefail
 cuadvise=$1
 export CUADVISE_CUPTI=$2 DELAYED=$3
-# shellcheck source=tests/expect.sh
+# shellcheck source=tests/verify/expect.sh
 source "$(dirname "$0")/expect.sh"
 
 # delayed SEED PROGRAM

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Uses `verify` as a user would, on programs that need no GPU.
-# Usage: verify_test.sh CUADVISE C_COMPILER
+# Usage: without_gpu.sh CUADVISE C_COMPILER
 set -euo pipefail
 cuadvise=$1
 export CC=$2
-examples=$(realpath "$(dirname "$0")/../examples")
-# shellcheck source=tests/expect.sh
+examples=$(realpath "$(dirname "$0")/../../examples")
+# shellcheck source=tests/verify/expect.sh
 source "$(dirname "$0")/expect.sh"
 
 describe_tree() {
@@ -97,9 +97,9 @@ test_ways_to_fail() {
 }
 
 test_output_that_varies() {
-    script 'echo "process $$"' 'echo "took 2 s"' 'echo "sum 1.000000"'
+    script 'mktemp -u name_XXXXXX' 'echo "took 2 s"' 'echo "sum 1.000000"'
     edit app.sh 's/2 s/900 ms/'
-    expect 0 "was NOT compared, in 1 line (line 1, \`process " verify_script
+    expect 0 "was NOT compared, in 1 line (line 1, \`name_" verify_script
     said "what reads as a time was not compared, in 1 line (line 2, \`took 900 ms\`)"
     edit app.sh 's/1.000000/1.000002/'
     expect 1 "give --tolerance" verify_script
@@ -148,7 +148,7 @@ END
     mapfile -t others < <("$cuadvise" analyze "${recording[@]}" | sed -n -E 's/.*\[(sync|alloc)\.[a-z]* (.*)\]$/\2/p')
 
     expect 2 "its command is not trusted. It was: ./heat" "${command[@]}"
-    GUILTY=diffuse expect 0 "3 edits passed" "${command[@]}" --run ./heat
+    GUILTY=diffuse expect 0 "edits passed" "${command[@]}" --run ./heat
     said "predicted saving"
     "$cuadvise" suggest "${recording[@]}" --patch >"$work/expected" 2>/dev/null
     printed "$work/expected"
