@@ -9,9 +9,15 @@ enum {
     TABLE_SLOTS = 1 << 14,
     EARLY_CALLS = 3,    // of each site in each stream, which are all delayed
     SAMPLE_DENSITY = 6, // after those, the nth call is delayed with a chance of this over n
-    LONGEST_NS = 10000000,
-    FULL_LENGTH_DELAYS = 16,
-    MOST_DELAYS = 2000, // of each budget
+    MILLISECOND = 1000000,
+};
+
+// Delays get shorter as they get many, so that their sum grows only with the logarithm.
+struct budget {
+    uint64_t longest_ns;
+    uint64_t full_length_count;
+    uint64_t most_count;
+    uint64_t spent_count;
 };
 
 struct slot {
@@ -28,9 +34,15 @@ struct table {
 
 static struct table streams;
 static struct table sites;
-// Apart, so that a long loop leaves something for the code after it.
-static uint64_t early_delay_count;
-static uint64_t sampled_delay_count;
+
+// Apart, so that a long loop leaves something for the code after it. A site's first delay is long, to outlast
+// host work that stands in for a missing wait.
+static struct budget first_calls = {
+    .longest_ns = 100 * MILLISECOND, .full_length_count = 4, .most_count = 200};
+static struct budget early_calls = {
+    .longest_ns = 10 * MILLISECOND, .full_length_count = 16, .most_count = 2000};
+static struct budget later_calls = {
+    .longest_ns = 10 * MILLISECOND, .full_length_count = 16, .most_count = 2000};
 
 uint64_t delay_key(uint64_t first, uint64_t second)
 {
@@ -57,14 +69,14 @@ static bool is_favoured(unsigned seed, uint64_t stream_number)
     return seed == 0 || (stream_number >> (seed - 1) / 2 % 64 & 1) == (seed - 1) % 2;
 }
 
-// Delays get shorter as they get many, so that their sum grows only with the logarithm.
-static uint64_t spend(uint64_t *delay_count)
+static uint64_t spend(struct budget *budget)
 {
-    if (*delay_count == MOST_DELAYS)
+    if (budget->spent_count == budget->most_count)
         return 0;
-    ++*delay_count;
-    return *delay_count <= FULL_LENGTH_DELAYS ? LONGEST_NS
-                                              : (uint64_t)LONGEST_NS * FULL_LENGTH_DELAYS / *delay_count;
+    budget->spent_count++;
+    if (budget->spent_count <= budget->full_length_count)
+        return budget->longest_ns;
+    return budget->longest_ns * budget->full_length_count / budget->spent_count;
 }
 
 struct delay_decision delay_schedule_next(unsigned seed, uint64_t stream, uint64_t site)
@@ -75,9 +87,11 @@ struct delay_decision delay_schedule_next(unsigned seed, uint64_t stream, uint64
     uint64_t draw = delay_key(delay_key(seed, its_site->number), its_site->call_count);
     if (!is_favoured(seed, its_stream->number))
         return decision;
-    if (its_site->call_count <= EARLY_CALLS)
-        decision.delay_ns = spend(&early_delay_count);
+    if (its_site->call_count == 1 && first_calls.spent_count < first_calls.most_count)
+        decision.delay_ns = spend(&first_calls);
+    else if (its_site->call_count <= EARLY_CALLS)
+        decision.delay_ns = spend(&early_calls);
     else if (draw % its_site->call_count < SAMPLE_DENSITY)
-        decision.delay_ns = spend(&sampled_delay_count);
+        decision.delay_ns = spend(&later_calls);
     return decision;
 }

@@ -1,4 +1,4 @@
-// Decides which GPU work is held up, and for how long. All delays of a process together take less than two
+// Decides which GPU work is held up, and for how long. All delays of a process together take less than four
 // seconds, however much work it has. Calls must not overlap.
 #pragma once
 

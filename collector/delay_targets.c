@@ -21,15 +21,12 @@ struct delay_target {
     size_t offset;
 };
 
-#define ON_STREAM(function)                                            \
-    {                                                                  \
-#function, IN_PARAMETERS, offsetof(function##_params, hStream) \
-    }
-#define ON_DEFAULT_STREAM(function) \
-    {                               \
-#function, DEFAULT_STREAM   \
-    }
+// clang-format off
+#define ON_STREAM(function) {#function, IN_PARAMETERS, offsetof(function##_params, hStream)}
+#define ON_DEFAULT_STREAM(function) {#function, DEFAULT_STREAM}
+// clang-format on
 
+// Of the copies without "Async", those within the device do not block.
 static const struct delay_target targets[] = {
     ON_STREAM(cuLaunchKernel),
     ON_STREAM(cuLaunchCooperativeKernel),
@@ -49,9 +46,11 @@ static const struct delay_target targets[] = {
     ON_STREAM(cuMemcpy3DPeerAsync),
 #if CUDA_VERSION >= 12080
     ON_STREAM(cuMemcpyBatchAsync),
+    ON_STREAM(cuMemcpy3DBatchAsync),
 #endif
 #if CUDA_VERSION >= 13000
     ON_STREAM(cuMemcpyBatchAsync_v2),
+    ON_STREAM(cuMemcpy3DBatchAsync_v2),
 #endif
     ON_STREAM(cuMemsetD8Async),
     ON_STREAM(cuMemsetD16Async),
@@ -61,7 +60,14 @@ static const struct delay_target targets[] = {
     ON_STREAM(cuMemsetD2D32Async),
     ON_DEFAULT_STREAM(cuMemcpy),
     ON_DEFAULT_STREAM(cuMemcpyDtoD_v2),
+    ON_DEFAULT_STREAM(cuMemcpyDtoA_v2),
+    ON_DEFAULT_STREAM(cuMemcpyAtoD_v2),
+    ON_DEFAULT_STREAM(cuMemcpyAtoA_v2),
+    ON_DEFAULT_STREAM(cuMemcpy2D_v2),
+    ON_DEFAULT_STREAM(cuMemcpy2DUnaligned_v2),
+    ON_DEFAULT_STREAM(cuMemcpy3D_v2),
     ON_DEFAULT_STREAM(cuMemcpyPeer),
+    ON_DEFAULT_STREAM(cuMemcpy3DPeer),
     ON_DEFAULT_STREAM(cuMemsetD8_v2),
     ON_DEFAULT_STREAM(cuMemsetD16_v2),
     ON_DEFAULT_STREAM(cuMemsetD32_v2),

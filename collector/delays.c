@@ -117,6 +117,18 @@ static bool may_be_capturing(CUstream stream)
            status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+// A failure here is the driver's answer to us alone: the runtime's last error stays as it was.
+static void launch_delay(CUfunction kernel, CUstream stream, uint64_t delay_ns)
+{
+    static atomic_bool has_failed;
+    void *arguments[] = {&delay_ns};
+    if (cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, arguments, NULL) == CUDA_SUCCESS)
+        report(DELAY_LINE_DELAY, "");
+    else if (!atomic_exchange(&has_failed, true))
+        report(DELAY_LINE_PROBLEM, "the driver refused a delay, as it does after a GPU error, and in a "
+                                   "stream of a context that is not the current one");
+}
+
 static void delay_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
     CUstream stream = delay_target_stream(entries[id].target, entries[id].name, call->functionParams);
@@ -127,12 +139,10 @@ static void delay_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     CUfunction kernel = kernel_for(call->context);
     struct delay_decision decision = delay_schedule_next(seed, stream_key(call->context, stream), site);
     pthread_mutex_unlock(&lock);
-    void *arguments[] = {&decision.delay_ns};
     if (decision.is_new_stream)
         report(DELAY_LINE_STREAM, "");
-    if (kernel && decision.delay_ns > 0 &&
-        cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, arguments, NULL) == CUDA_SUCCESS)
-        report(DELAY_LINE_DELAY, "");
+    if (kernel && decision.delay_ns > 0)
+        launch_delay(kernel, stream, decision.delay_ns);
 }
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,

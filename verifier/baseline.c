@@ -51,10 +51,11 @@ static bool take_plain_run(struct baseline *baseline, struct case_baseline *know
     struct evidence *evidence = &known->evidence;
     struct workspace *workspace = baseline->runner.workspace;
     if (run->process.timed_out || !is_usable_status(baseline, known, run->process.status))
-        return fail(
-            error, "the original has to run well%s in the scratch copy, on a machine with a GPU; but `%s` %s",
-            evidence->plain.count > 0 ? " each time" : "", evidence->command.shown,
-            describe_end(&workspace->arena, run));
+        return fail(error,
+                    "the original has to run well%s in a copy of %s, which takes a GPU, and a --root that "
+                    "holds the files that it names by relative paths; but `%s` %s",
+                    evidence->plain.count > 0 ? " each time" : "", workspace->root, evidence->command.shown,
+                    describe_end(&workspace->arena, run));
     array_push(&evidence->plain, *run);
     const char *failure = NULL;
     if (workspace->request->check_command &&
@@ -127,29 +128,37 @@ static int seed_count_for(size_t stream_count)
     return count;
 }
 
+bool baseline_cover_streams(struct baseline *baseline, struct case_baseline *known, size_t stream_count,
+                            struct error *error)
+{
+    while (known->tried_seed_count < seed_count_for(stream_count)) {
+        if (!baseline_extend(baseline, known, known->tried_seed_count++, error))
+            return false;
+    }
+    return true;
+}
+
 static bool try_delays(struct baseline *baseline, struct case_baseline *known, struct error *error)
 {
     if (!path_is_file(baseline->runner.workspace->request->delay_library)) {
         note_lack_of_delays(baseline, known, "this cuadvise was built without the CUDA Toolkit");
         return true;
     }
-    if (!baseline_extend(baseline, known, 0, error))
+    if (!baseline_cover_streams(baseline, known, 1, error))
         return false;
-    if (!known->takes_seed[0])
+    if (!known->takes_seed[0]) {
+        note_lack_of_delays(baseline, known, "the original does not run well with them");
         return true;
+    }
     struct delay_report report = known->evidence.delayed.items[0].delays;
     if (report.delay_count == 0) {
-        note_lack_of_delays(baseline, known, report.problem ? report.problem : "it gave no work to a GPU");
+        note_lack_of_delays(baseline, known, delay_report_excuse(&report));
         return true;
     }
     if (report.problem)
         add_caveat(baseline, arena_format(&baseline->runner.workspace->arena, "some work was not delayed: %s",
                                           report.problem));
-    for (int seed = 1; seed < seed_count_for(report.stream_count); seed++) {
-        if (!baseline_extend(baseline, known, seed, error))
-            return false;
-    }
-    return true;
+    return baseline_cover_streams(baseline, known, report.stream_count, error);
 }
 
 static bool study(struct baseline *baseline, struct case_baseline *known, struct error *error)

@@ -90,6 +90,13 @@ static struct delay_report read_delay_report(struct workspace *workspace)
     return report;
 }
 
+const char *delay_report_excuse(const struct delay_report *report)
+{
+    return report->problem ? report->problem
+                           : "it gave no work to a GPU, or ran without the variable CUDA_INJECTION64_PATH "
+                             "that verify sets";
+}
+
 static string_array usual_settings(const struct workspace *workspace)
 {
     string_array settings = {0};

@@ -26,6 +26,9 @@ struct delay_report {
     const char *problem; // or NULL
 };
 
+// Why a report has no delays.
+const char *delay_report_excuse(const struct delay_report *report);
+
 struct observation {
     struct process_result process;
     const struct text **outputs; // NULL for a file that was not written

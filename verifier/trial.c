@@ -111,17 +111,43 @@ static bool check_that_patch_runs(struct proceedings *proceedings, const struct 
                known->evidence.command.shown);
 }
 
-static bool try_case(struct proceedings *proceedings, struct case_baseline *known)
+// The first seed delays every stream, so its run shows whether the delays reach the patched program, and how
+// many streams that has.
+static bool try_first_seed(struct proceedings *proceedings, struct case_baseline *known)
 {
     struct observation run;
-    if (!try_run(proceedings, known, NO_DELAYS, &run) ||
-        (!proceedings->trial->failure && !check_that_patch_runs(proceedings, known)))
+    if (!try_run(proceedings, known, 0, &run))
         return false;
-    for (int seed = 0; !proceedings->trial->failure && seed < MOST_DELAY_SEEDS; seed++) {
+    if (run.delays.delay_count == 0) {
+        const char *text = arena_format(
+            &proceedings->workspace->arena,
+            "NO delays were injected into the patched `%s`, so a missing wait may have gone unseen: %s",
+            known->evidence.command.shown, delay_report_excuse(&run.delays));
+        array_push(&proceedings->trial->caveats, (struct caveat){.key = hash_string(text), .text = text});
+    }
+    return proceedings->trial->failure ||
+           baseline_cover_streams(proceedings->baseline, known, run.delays.stream_count, proceedings->error);
+}
+
+static bool try_delays(struct proceedings *proceedings, struct case_baseline *known)
+{
+    if (known->takes_seed[0] && !try_first_seed(proceedings, known))
+        return false;
+    for (int seed = 1; !proceedings->trial->failure && seed < known->tried_seed_count; seed++) {
+        struct observation run;
         if (known->takes_seed[seed] && !try_run(proceedings, known, seed, &run))
             return false;
     }
     return true;
+}
+
+static bool try_case(struct proceedings *proceedings, struct case_baseline *known)
+{
+    struct observation run;
+    if (!try_run(proceedings, known, NO_DELAYS, &run))
+        return false;
+    return proceedings->trial->failure ||
+           (check_that_patch_runs(proceedings, known) && try_delays(proceedings, known));
 }
 
 static int by_length(const void *left, const void *right)

@@ -34,16 +34,24 @@ static void print_delayed_streams(void)
 
 static void launch_a_million(void)
 {
-    const unsigned long long two_seconds = 2000000000;
+    const unsigned long long second_ns = 1000000000;
     unsigned long long early_ns = 0;
     for (int i = 0; i < 1000000; i++) {
         launch(PRODUCER);
         early_ns = i < 10000 ? standin_delay_ns(PRODUCER) : early_ns;
     }
     unsigned long long in_loop_ns = standin_delay_ns(PRODUCER);
+    bool is_bounded = in_loop_ns < second_ns;
     launch(CONSUMER);
-    printf("bounded %d, late in the loop %d, after it %d\n", in_loop_ns<two_seconds, in_loop_ns> early_ns,
-           standin_delay_ns(CONSUMER) > 0);
+    printf("bounded %d, late in the loop %d, after it %llu ms\n", is_bounded, in_loop_ns > early_ns,
+           standin_delay_ns(CONSUMER) / 1000000);
+}
+
+static void use_one_stream(void)
+{
+    launch(PRODUCER);
+    launch(PRODUCER);
+    puts("fresh");
 }
 
 // Without the wait, the consumer reads too early if the producer is held up for longer.
@@ -62,6 +70,8 @@ int main(int count, char **arguments)
         print_delayed_streams();
     else if (strcmp(arguments[1], "million") == 0)
         launch_a_million();
+    else if (strcmp(arguments[1], "serial") == 0)
+        use_one_stream();
     else
         race(strcmp(arguments[1], "waits") == 0);
     return 0;

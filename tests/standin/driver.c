@@ -153,7 +153,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     ENTER(cuLaunchKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
           arguments, extra);
     const struct standin_kernel *kernel = (const struct standin_kernel *)function;
-    if (kernel == &delay_kernel)
+    if (kernel == &delay_kernel && getenv("STANDIN_REFUSES_DELAYS"))
+        call.result = CUDA_ERROR_INVALID_HANDLE;
+    else if (kernel == &delay_kernel)
         delays_ns[(uintptr_t)stream] += *(unsigned long long *)arguments[0];
     else
         kernel->run(arguments);

@@ -18,7 +18,7 @@ expect 0 4 grep -c '^delay$' "$work/report"
 expect 0 "legacy 1, per thread 0, producer 1, consumer 0, capturing 0" delayed 1 streams
 expect 0 "legacy 0, per thread 1, producer 0, consumer 1, capturing 0" delayed 2 streams
 expect 0 "legacy 1, per thread 1, producer 0, consumer 0, capturing 0" delayed 3 streams
-expect 0 "bounded 1, late in the loop 1, after it 1" delayed 0 million
+expect 0 "bounded 1, late in the loop 1, after it 100 ms" delayed 0 million
 
 cat >app.sh <<'END'
 #!/bin/sh
@@ -37,6 +37,10 @@ edit app.sh 's/A comment/Another/'
 expect 0 "passed 2 plain runs, and 3 with delays (4 injected)" verify
 STANDIN_OTHER_PROFILER=1 expect 0 "NO delays were injected" verify
 said "turn off any other profiler"
+STANDIN_REFUSES_DELAYS=1 expect 0 "NO delays were injected" verify
+said "the driver refused a delay"
+edit app.sh 's/^test/unset CUDA_INJECTION64_PATH; &/'
+expect 0 "NO delays were injected into the patched" verify
 edit app.sh 's/waits/races/'
 expect 1 "with delays in the GPU's streams" verify
 said "is \`stale\`, and the original's is \`fresh\`"
@@ -50,3 +54,14 @@ cp -r . "$work/copy"
 patch -s -p1 <"$change"
 edit app.sh 's/A comment/Another/'
 expect 0 "has a race of its own" verify
+
+# Streams that the patch adds get to overtake each other too.
+sed -i 's/races/serial/' app.sh
+edit app.sh 's/serial/races/'
+expect 1 "with delays in the GPU's streams" verify
+
+# An original that cannot bear delays gets none, and the verdict says so.
+sed -i "2a test -z \"\$CUADVISE_DELAY_SEED\" || exit 9" app.sh
+edit app.sh 's/A comment/Another/'
+expect 0 "NO delays were injected" verify
+said "ends with status 9"
