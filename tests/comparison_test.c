@@ -68,6 +68,7 @@ TEST(constant_output_has_to_be_the_same)
     assert_contains(compare(RUNS("a\nb\n"), "a\n").mismatch, "line 2, `b`, is missing");
     assert_contains(compare(RUNS(""), "a\n").mismatch, "line 1, `a`, is not in the original's");
     assert_non_null(compare(RUNS("a\nb\n", "a\nb\n"), "b\na\n").mismatch);
+    assert_non_null(compare(RUNS("a 1\n", "a 1\n"), "a  1\n").mismatch);
     assert_non_null(compare(RUNS("hash 00000012\n"), "hash 000012e0\n").mismatch);
 }
 
@@ -90,6 +91,14 @@ TEST(a_result_beside_a_time_is_compared)
     assert_non_null(compare(RUNS("took 5 sum 7", "took 6 sum 7"), "took 4 sum 8").mismatch);
     assert_non_null(compare(RUNS("sum 7 seconds 5", "sum 7 seconds 6"), "sum 8 seconds 4").mismatch);
     assert_non_null(compare(RUNS("time step 7"), "time step 8").mismatch);
+}
+
+TEST(a_precise_time_that_never_varies_is_a_result)
+{
+    delayed_count = 1;
+    assert_non_null(compare(RUNS("time 0.05317", "time 0.05317", "time 0.05317"), "time 0.05318").mismatch);
+    assert_passes_with(LENIENCY_TIME, RUNS("time 0.05317", "time 0.05317", "time 0.15317"), "time 0.04");
+    assert_passes_with(LENIENCY_TIME, RUNS("time 0.050000", "time 0.050000", "time 0.050000"), "time 0.04");
 }
 
 TEST(a_sum_that_varies_a_little_has_to_stay_near)
@@ -156,6 +165,7 @@ int main(void)
         cmocka_unit_test_teardown(constant_output_has_to_be_the_same, reset),
         cmocka_unit_test_teardown(times_may_differ_even_if_the_plain_runs_agree, reset),
         cmocka_unit_test_teardown(a_result_beside_a_time_is_compared, reset),
+        cmocka_unit_test_teardown(a_precise_time_that_never_varies_is_a_result, reset),
         cmocka_unit_test_teardown(a_sum_that_varies_a_little_has_to_stay_near, reset),
         cmocka_unit_test_teardown(what_varies_freely_is_named, reset),
         cmocka_unit_test_teardown(delays_give_away_a_time_without_a_label_but_excuse_no_constant, reset),

@@ -12,6 +12,7 @@
 
 enum {
     RANGES_OF_MARGIN = 20,
+    UNREPEATABLE_DIGITS = 4, // of a measured time
     EXCERPT_BYTES = 100,
     EXCERPT_LEAD_BYTES = 40,
 };
@@ -117,6 +118,18 @@ static bool varying_token_agrees(struct comparer *comparer, size_t position)
     return is_within(token->value, lowest, highest, RANGES_OF_MARGIN * range);
 }
 
+// A clock does not give the same precise figure in every run, delayed or not. A simulation's time does.
+static bool is_computed(const struct comparer *comparer, size_t position)
+{
+    const struct token *expected = &comparer->tokens[0].items[position];
+    for (size_t i = 1; i < comparer->output; i++) {
+        if (comparer->tokens[i].count != comparer->tokens[0].count ||
+            !tokens_equal(expected, &comparer->tokens[i].items[position]))
+            return false;
+    }
+    return expected->is_number && token_significant_digits(expected) >= UNREPEATABLE_DIGITS;
+}
+
 static bool token_agrees(struct comparer *comparer, size_t position)
 {
     const struct token *expected = &comparer->tokens[0].items[position];
@@ -126,7 +139,7 @@ static bool token_agrees(struct comparer *comparer, size_t position)
         varies = varies || !tokens_equal(expected, &comparer->tokens[i].items[position]);
     if (!varies && tokens_equal(expected, token))
         return true;
-    if (expected->is_time && token->is_time)
+    if (expected->is_time && token->is_time && !is_computed(comparer, position))
         return allow(comparer, LENIENCY_TIME);
     if (varies)
         return varying_token_agrees(comparer, position);
@@ -165,7 +178,7 @@ static void report_line(struct comparer *comparer, size_t index, const char *hin
                                              excerpt(comparer->arena, expected, focus), hint);
 }
 
-// Spaces are not compared in such a line: they pad the numbers.
+// Spaces are not compared here: they pad the numbers.
 static void compare_tokens(struct comparer *comparer, size_t index)
 {
     for (size_t i = 0; i <= comparer->output; i++) {
@@ -185,13 +198,26 @@ static void compare_tokens(struct comparer *comparer, size_t index)
     }
 }
 
+// The tokens must have been compared, and have agreed.
+static bool differs_only_in_spaces(const struct comparer *comparer)
+{
+    for (size_t position = 0; position < comparer->tokens[0].count; position++) {
+        if (!tokens_equal(&comparer->tokens[0].items[position], &comparer->tokens[comparer->output].items[position]))
+            return false;
+    }
+    return true;
+}
+
 static void compare_line(struct comparer *comparer, size_t index)
 {
     const struct line *line = &comparer->lines[comparer->output].items[index];
-    if (!line_varies(comparer, index) && same_string(comparer->lines[0].items[index].text, line->text))
+    bool varies = line_varies(comparer, index);
+    if (!varies && same_string(comparer->lines[0].items[index].text, line->text))
         return;
     comparer->line_leniencies = 0;
     compare_tokens(comparer, index);
+    if (!varies && !comparer->result.mismatch && differs_only_in_spaces(comparer))
+        report_line(comparer, index, "");
     for (enum leniency leniency = 0; leniency < LENIENCY_COUNT; leniency++) {
         if (comparer->line_leniencies & 1U << leniency)
             note_leniency(comparer, leniency, line);

@@ -125,6 +125,20 @@ void tokens_split(token_list *tokens, const char *line)
     mark_times(tokens);
 }
 
+size_t token_significant_digits(const struct token *number)
+{
+    size_t seen = 0;
+    size_t significant = 0;
+    for (size_t i = 0; i < number->length && tolower((unsigned char)number->start[i]) != 'e'; i++) {
+        char character = number->start[i];
+        if (character >= '1' && character <= '9')
+            significant = ++seen;
+        else if (character == '0' && seen > 0)
+            seen++;
+    }
+    return significant;
+}
+
 bool tokens_equal(const struct token *left, const struct token *right)
 {
     return left->length == right->length && memcmp(left->start, right->start, left->length) == 0;

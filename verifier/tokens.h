@@ -19,4 +19,7 @@ typedef ARRAY(struct token) token_list;
 // Replaces the list's contents.
 void tokens_split(token_list *tokens, const char *line);
 
+// Without the zeros at either end.
+size_t token_significant_digits(const struct token *number);
+
 bool tokens_equal(const struct token *left, const struct token *right);
