@@ -202,7 +202,8 @@ static void compare_tokens(struct comparer *comparer, size_t index)
 static bool differs_only_in_spaces(const struct comparer *comparer)
 {
     for (size_t position = 0; position < comparer->tokens[0].count; position++) {
-        if (!tokens_equal(&comparer->tokens[0].items[position], &comparer->tokens[comparer->output].items[position]))
+        if (!tokens_equal(&comparer->tokens[0].items[position],
+                          &comparer->tokens[comparer->output].items[position]))
             return false;
     }
     return true;

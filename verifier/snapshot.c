@@ -14,6 +14,28 @@
 #define CMAKE_CACHE "CMakeCache.txt"
 #define MADE_BY_CMAKE CMAKE_CACHE " Makefile *.ninja .ninja_* cmake_install.cmake CTestTestfile.cmake"
 #define BUILD_SCRIPTS "[Mm]akefile GNUmakefile *.mk *.make *.d *.ninja *.cmake *.sh config.status libtool"
+#define INSTALLED_SOFTWARE "/usr/* /opt/* /bin/* /sbin/* /lib/* /lib64/* /etc/* /nix/* /dev/* /proc/* /sys/*"
+
+enum {
+    MOST_LINKED_BYTES = 256 << 20
+};
+
+// The tree itself, or a folder outside it that one of its links leads to.
+struct part {
+    struct snapshot *snapshot;
+    const char *folder;
+    const char *name;    // within the tree
+    uint64_t room_bytes; // for what its links lead to; only the tree itself has any, so no cycle is followed
+};
+
+struct item {
+    struct part *part;
+    const char *path;
+    const struct stat *status;
+    const char *name; // within the tree
+    struct arena *arena;
+    struct error *error;
+};
 
 // Older than any source, but not 0, which make takes for a missing file.
 static const struct timespec long_ago = {.tv_sec = 86400};
@@ -34,10 +56,16 @@ const char *find_folder_mention(const char *text, const char *folder)
     return NULL;
 }
 
-static enum visit_result leave_out(struct snapshot *snapshot, const struct visit *visit, const char *reason)
+static enum visit_result leave_out(const struct item *item, const char *reason)
 {
-    array_push(&snapshot->left_out, arena_format(snapshot->arena, "%s, %s", visit->name, reason));
+    struct snapshot *snapshot = item->part->snapshot;
+    array_push(&snapshot->left_out, arena_format(snapshot->arena, "%s, %s", item->name, reason));
     return VISIT_SKIP;
+}
+
+static bool is_within(const char *folder, const char *path)
+{
+    return same_string(folder, path) || path_inside(folder, path);
 }
 
 static bool is_cmake_build(struct arena *arena, const char *folder)
@@ -65,61 +93,126 @@ static const char *final_target(struct arena *arena, const char *link)
     return folder ? path_join(arena, folder, path_name(target)) : target;
 }
 
-static enum visit_result copy_link(struct snapshot *snapshot, struct visit *visit)
+static const char *copy_path(const struct item *item)
 {
-    struct arena *arena = &visit->arena;
-    const char *link = visit->entry->fts_path;
-    const char *target = final_target(arena, link);
-    if (path_inside(target, snapshot->root))
-        return leave_out(snapshot, visit, "a link to a folder that holds your tree");
-    if (same_string(target, snapshot->root) || path_inside(snapshot->root, target))
-        target = path_relative(arena, path_folder(arena, link), arena_format(arena, "%s/.", target));
-    else if (is_cmake_build(arena, target))
-        return leave_out(snapshot, visit, "a link to a build folder of your own tree");
-    if (ends_with(target, "/."))
-        target = path_folder(arena, target);
-    if (symlink(target, path_join(arena, snapshot->copy, visit->name)) == 0)
+    return path_join(item->arena, item->part->snapshot->copy, item->name);
+}
+
+static enum visit_result make_link(const struct item *item, const char *target)
+{
+    if (symlink(target, copy_path(item)) == 0)
         return VISIT_GO_ON;
-    error_set(visit->error, "cannot copy the link %s: %s", link, strerror(errno));
+    error_set(item->error, "cannot copy the link %s: %s", item->path, strerror(errno));
     return VISIT_FAILED;
+}
+
+// The link leads to the copy of `target`, given where it lies itself in the same tree.
+static enum visit_result make_relative_link(const struct item *item, const char *place, const char *target)
+{
+    struct arena *arena = item->arena;
+    const char *way = path_relative(arena, path_folder(arena, place), arena_format(arena, "%s/.", target));
+    return make_link(item, path_join(arena, ".", way));
+}
+
+static enum visit_result copy_plainly(const struct item *item)
+{
+    return tree_copy_entry(item->path, item->status, copy_path(item), item->error) ? VISIT_GO_ON
+                                                                                   : VISIT_FAILED;
 }
 
 // Compiled files are made to look old, so that they are compiled again even if a Makefile does not list the
 // header that a patch changes. Those that the build has no rule for stay usable.
-static enum visit_result copy_file(struct snapshot *snapshot, struct visit *visit)
+static enum visit_result copy_file(const struct item *item)
 {
-    const char *path = visit->entry->fts_path;
-    const char *name = path_name(path);
-    if (matches_any(name, MADE_BY_CMAKE) && is_cmake_build(&visit->arena, path_folder(&visit->arena, path)))
+    const char *name = path_name(item->path);
+    if (matches_any(name, MADE_BY_CMAKE) && is_cmake_build(item->arena, path_folder(item->arena, item->path)))
         return same_string(name, CMAKE_CACHE)
-                   ? leave_out(snapshot, visit,
-                               "and what CMake made from it, which would build your own tree")
+                   ? leave_out(item, "and what CMake made from it, which would build your own tree")
                    : VISIT_SKIP;
-    if (matches_any(name, BUILD_SCRIPTS) && names_root(snapshot, path))
-        return leave_out(snapshot, visit, "which names your own tree by its absolute path");
-    enum visit_result result = tree_copy_entry(visit, snapshot->copy);
-    if (result == VISIT_GO_ON && file_is_compiled(path))
-        utimensat(AT_FDCWD, path_join(&visit->arena, snapshot->copy, visit->name),
-                  (struct timespec[]){long_ago, long_ago}, 0);
+    if (matches_any(name, BUILD_SCRIPTS) && names_root(item->part->snapshot, item->path))
+        return leave_out(item, "which names your own tree by its absolute path");
+    enum visit_result result = copy_plainly(item);
+    if (result == VISIT_GO_ON && file_is_compiled(item->path))
+        utimensat(AT_FDCWD, copy_path(item), (struct timespec[]){long_ago, long_ago}, 0);
     return result;
+}
+
+static enum visit_result copy_entry(struct visit *visit, void *context);
+
+static enum visit_result copy_link_target(const struct item *link, const char *target,
+                                          const struct stat *status)
+{
+    struct item item = *link;
+    item.path = target;
+    item.status = status;
+    if (S_ISREG(status->st_mode))
+        return copy_file(&item);
+    struct part part = {.snapshot = link->part->snapshot, .folder = target, .name = link->name};
+    bool copied = copy_plainly(&item) == VISIT_GO_ON && tree_walk(target, copy_entry, &part, link->error);
+    return copied ? VISIT_GO_ON : VISIT_FAILED;
+}
+
+// A link out of the tree may lead to a folder for objects or results. What is small enough is copied, so that
+// those stay as they are. Installed software may find its parts from where it lies, and is not copied.
+static enum visit_result copy_outward_link(const struct item *link, const char *target)
+{
+    struct part *part = link->part;
+    struct stat status;
+    if (stat(target, &status) != 0)
+        return leave_out(link, "a link that leads nowhere");
+    if (is_cmake_build(link->arena, target))
+        return leave_out(link, "a link to a build folder of your own tree");
+    bool holds_data = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+    if (!holds_data || matches_any(target, INSTALLED_SOFTWARE) || access(target, R_OK | W_OK) != 0)
+        return make_link(link, target);
+    uint64_t bytes = tree_bytes(target, part->room_bytes);
+    if (bytes > part->room_bytes) {
+        array_push(&part->snapshot->shared, arena_string(part->snapshot->arena, link->name));
+        return make_link(link, target);
+    }
+    part->room_bytes -= bytes;
+    return copy_link_target(link, target, &status);
+}
+
+static enum visit_result copy_link(const struct item *link)
+{
+    const char *root = link->part->snapshot->root;
+    const char *target = final_target(link->arena, link->path);
+    if (path_inside(target, root))
+        return leave_out(link, "a link to a folder that holds your tree");
+    if (is_within(root, target))
+        return make_relative_link(link, path_join(link->arena, root, link->name), target);
+    if (is_within(link->part->folder, target))
+        return make_relative_link(link, link->path, target);
+    return copy_outward_link(link, target);
 }
 
 static enum visit_result copy_entry(struct visit *visit, void *context)
 {
-    struct snapshot *snapshot = context;
+    struct part *part = context;
+    const struct snapshot *snapshot = part->snapshot;
     const FTSENT *entry = visit->entry;
+    struct item item = {
+        .part = part,
+        .path = entry->fts_path,
+        .status = entry->fts_statp,
+        .name = path_join(&visit->arena, part->name, visit->name),
+        .arena = &visit->arena,
+        .error = visit->error,
+    };
     if (matches_any(entry->fts_name, NEVER_NEEDED " CMakeFiles") ||
-        same_string(entry->fts_path, snapshot->scratch) ||
-        (snapshot->recording && same_string(entry->fts_path, snapshot->recording)))
+        same_string(item.path, snapshot->scratch) ||
+        (snapshot->recording && same_string(item.path, snapshot->recording)))
         return VISIT_SKIP;
     if (entry->fts_info == FTS_SL)
-        return copy_link(snapshot, visit);
-    if (access(entry->fts_path, R_OK) != 0)
-        return leave_out(snapshot, visit, "which cannot be read");
-    return entry->fts_info == FTS_F ? copy_file(snapshot, visit) : tree_copy_entry(visit, snapshot->copy);
+        return copy_link(&item);
+    if (access(item.path, R_OK) != 0)
+        return leave_out(&item, "which cannot be read");
+    return entry->fts_info == FTS_F ? copy_file(&item) : copy_plainly(&item);
 }
 
 bool snapshot_take(struct snapshot *snapshot, struct error *error)
 {
-    return tree_walk(snapshot->root, copy_entry, snapshot, error);
+    struct part whole = {snapshot, snapshot->root, .name = ".", .room_bytes = MOST_LINKED_BYTES};
+    return tree_walk(snapshot->root, copy_entry, &whole, error);
 }

@@ -14,6 +14,7 @@ struct snapshot {
     const char *recording; // likewise; or NULL
     struct arena *arena;
     string_array left_out; // what a build may miss, each with the reason
+    string_array shared;   // links through which the copy can still write to the user's files
 };
 
 bool snapshot_take(struct snapshot *snapshot, struct error *error);

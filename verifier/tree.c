@@ -16,7 +16,8 @@
 #define NO_ROOM_ADVICE "set TMPDIR to a folder with room for three copies of the tree"
 
 enum {
-    COPY_STEP_BYTES = 1 << 28
+    COPY_STEP_BYTES = 1 << 28,
+    ENTRY_BYTES = 4096,
 };
 
 static FTS *open_tree(const char *root)
@@ -74,28 +75,32 @@ const char *link_target(struct arena *arena, const char *path)
     return length < 0 ? NULL : arena_substring(arena, target, (size_t)length);
 }
 
-enum visit_result tree_copy_entry(struct visit *visit, const char *copy_root)
+static bool copy_link(const char *path, const char *copy)
 {
-    const FTSENT *entry = visit->entry;
-    const char *copy = path_join(&visit->arena, copy_root, visit->name);
-    const char *target = entry->fts_info == FTS_SL ? link_target(&visit->arena, entry->fts_path) : NULL;
+    struct arena arena = {0};
+    const char *target = link_target(&arena, path);
+    bool copied = target && symlink(target, copy) == 0;
+    arena_free(&arena);
+    return copied;
+}
+
+bool tree_copy_entry(const char *path, const struct stat *status, const char *copy, struct error *error)
+{
     bool copied = true;
-    if (entry->fts_info == FTS_D)
+    if (S_ISDIR(status->st_mode))
         copied = mkdir(copy, S_IRWXU) == 0;
-    else if (entry->fts_info == FTS_F)
-        copied = copy_file(entry->fts_path, entry->fts_statp, copy);
-    else if (target)
-        copied = symlink(target, copy) == 0;
-    if (copied)
-        return VISIT_GO_ON;
-    error_set(visit->error, "cannot copy %s to %s: %s; " NO_ROOM_ADVICE, entry->fts_path, copy,
-              strerror(errno));
-    return VISIT_FAILED;
+    else if (S_ISREG(status->st_mode))
+        copied = copy_file(path, status, copy);
+    else if (S_ISLNK(status->st_mode))
+        copied = copy_link(path, copy);
+    return copied || fail(error, "cannot copy %s to %s: %s; " NO_ROOM_ADVICE, path, copy, strerror(errno));
 }
 
 static enum visit_result copy_as_it_is(struct visit *visit, void *copy_root)
 {
-    return tree_copy_entry(visit, copy_root);
+    const char *copy = path_join(&visit->arena, copy_root, visit->name);
+    bool copied = tree_copy_entry(visit->entry->fts_path, visit->entry->fts_statp, copy, visit->error);
+    return copied ? VISIT_GO_ON : VISIT_FAILED;
 }
 
 bool tree_copy(const char *root, const char *copy_root, struct error *error)
@@ -118,6 +123,18 @@ void tree_remove(const char *root)
             remove(entry->fts_path);
     }
     fts_close(tree);
+}
+
+uint64_t tree_bytes(const char *root, uint64_t limit)
+{
+    FTS *tree = open_tree(root);
+    uint64_t bytes = 0;
+    if (!tree)
+        return 0;
+    for (FTSENT *entry; bytes <= limit && (entry = fts_read(tree));)
+        bytes += ENTRY_BYTES + (entry->fts_info == FTS_F ? (uint64_t)entry->fts_statp->st_size : 0);
+    fts_close(tree);
+    return bytes;
 }
 
 bool file_replace(const char *path, const char *bytes, size_t count, mode_t mode, struct error *error)

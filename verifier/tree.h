@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fts.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
 #include "support/arena.h"
@@ -26,10 +27,13 @@ bool tree_walk(const char *root, enum visit_result (*visitor)(struct visit *visi
                void *context, struct error *error);
 
 // Copies a folder without its contents, a link as it is, or a file with its time. Anything else is left out.
-enum visit_result tree_copy_entry(struct visit *visit, const char *copy_root);
+bool tree_copy_entry(const char *path, const struct stat *status, const char *copy, struct error *error);
 
 bool tree_copy(const char *root, const char *copy_root, struct error *error);
 void tree_remove(const char *root);
+
+// About the room that a copy of a file or a folder takes. It stops counting above `limit`.
+uint64_t tree_bytes(const char *root, uint64_t limit);
 
 // NULL if it is not a link.
 const char *link_target(struct arena *arena, const char *path);

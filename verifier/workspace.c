@@ -10,7 +10,7 @@
 #include "verifier/tree.h"
 
 #define SNAPSHOT "snapshot"
-#define PATCH_COMMAND "patch -p1 --fuzz=0 --batch --forward --no-backup-if-mismatch"
+#define PATCH_COMMAND "patch -p1 --unified --fuzz=0 --batch --forward --no-backup-if-mismatch"
 
 enum {
     MOST_QUOTED_LINES = 12,
@@ -107,6 +107,15 @@ static bool make_scratch(struct workspace *workspace, struct error *error)
     return true;
 }
 
+static void tell_and_free(const struct workspace *workspace, const char *lead, string_array *files)
+{
+    for (size_t i = 0; i < LESSER(files->count, MOST_LISTED_FILES); i++)
+        workspace_tell(workspace, "%s %s", lead, files->items[i]);
+    if (files->count > MOST_LISTED_FILES)
+        workspace_tell(workspace, "%s %zu more", lead, files->count - MOST_LISTED_FILES);
+    array_free(files);
+}
+
 static bool take_snapshot(struct workspace *workspace, struct error *error)
 {
     const char *recording = workspace->request->plan.recording_path;
@@ -119,11 +128,9 @@ static bool take_snapshot(struct workspace *workspace, struct error *error)
     };
     workspace_tell(workspace, "copying %s", workspace->root);
     bool taken = snapshot_take(&snapshot, error);
-    for (size_t i = 0; i < LESSER(snapshot.left_out.count, MOST_LISTED_FILES); i++)
-        workspace_tell(workspace, "left out %s", snapshot.left_out.items[i]);
-    if (snapshot.left_out.count > MOST_LISTED_FILES)
-        workspace_tell(workspace, "left out %zu more", snapshot.left_out.count - MOST_LISTED_FILES);
-    array_free(&snapshot.left_out);
+    tell_and_free(workspace, "left out", &snapshot.left_out);
+    tell_and_free(workspace, "warning: not copied, so shared with your own tree: the target of",
+                  &snapshot.shared);
     return taken;
 }
 

@@ -63,6 +63,25 @@ test_cmake_build_folder() {
     describe_tree | diff "$work/before" -
 }
 
+test_links_out_of_the_tree() {
+    mkdir -p "$work/linked/tree" "$work/linked/objects" "$work/linked/data"
+    pushd "$work/linked/tree" >/dev/null
+    echo old | tee ../objects/app ../log >../data/small
+    truncate -s 1G ../data/large
+    ln -s ../objects ../log ../data ../absent .
+    ln -s ../tree/app.sh ../objects/source
+    ln -s "$PWD/../objects/app" ../objects/alias
+    script 'cat data/small' 'echo ran | tee -a log >absent' ': end'
+    printf "all:\n\tcp objects/source \$(PWD)/objects/alias && chmod +x objects/app\n" >Makefile
+    (cd .. && describe_tree) >"$work/before"
+    edit app.sh 's/: end/echo more/'
+    expect 1 "line 2, \`more\`, is not in the original's" verify --build make --run objects/app
+    said "shared with your own tree: the target of data"
+    said "left out absent, a link that leads nowhere"
+    (cd .. && describe_tree) | diff "$work/before" -
+    popd >/dev/null
+}
+
 # script LINE...: the program that `verify_script` builds.
 script() {
     printf '%s\n' '#!/bin/sh' "$@" >app.sh
@@ -179,6 +198,7 @@ test_usage() {
 
 test_compiled_program
 test_cmake_build_folder
+test_links_out_of_the_tree
 test_ways_to_fail
 test_output_that_varies
 test_measurement
