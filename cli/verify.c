@@ -7,6 +7,7 @@
 #include "report/terminal.h"
 #include "report/verification_report.h"
 #include "support/path.h"
+#include "verifier/verification.h"
 
 static const char help[] =
     "Usage: cuadvise verify --build COMMAND [OPTION...] [ID...] [-- COMPILER_FLAG...]\n\n"
@@ -231,17 +232,17 @@ static int verify(struct verify_job *job)
     request->plan = job->planning.request;
     request->plan.recording_path = reading->path;
     request->delay_library = installed_path(&job->arena, LIBRARY_PATH "/libcuadvise-delays.so");
-    struct verification verification;
+    struct outcome outcome;
     struct error error;
-    bool has_verdict = verification_run(&verification, request, &error);
+    bool has_verdict = verification_run(&outcome, request, &error);
     if (!has_verdict)
         complain("%s", error.message);
     else if (reading->wants_json)
-        report_verification_json(stdout, stderr, &verification, request->analysis);
+        report_verification_json(stdout, stderr, &outcome, request->analysis);
     else
-        report_verification_text(stdout, stderr, &verification, request->analysis);
-    int status = verification.rejections.count > 0 ? EXIT_CHECK_FAILED : EXIT_DONE;
-    verification_free(&verification);
+        report_verification_text(stdout, stderr, &outcome, request->analysis);
+    int status = outcome.rejections.count > 0 ? EXIT_CHECK_FAILED : EXIT_DONE;
+    outcome_free(&outcome);
     return has_verdict ? status : EXIT_BAD_INPUT;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/places.h"
 #include "report/json_values.h"
 #include "report/verification_report.h"
+#include "verifier/plans.h"
 
 static json_t *json_edit(const struct analysis *analysis, const struct finding *finding, const char *action)
 {
@@ -21,10 +22,10 @@ static json_t *json_passed(const struct plan *plan)
     return edits;
 }
 
-static json_t *json_rejected(const struct verification *verification, const struct analysis *analysis)
+static json_t *json_rejected(const struct outcome *outcome, const struct analysis *analysis)
 {
     json_t *edits = json_array();
-    array_each (rejection, &verification->rejections) {
+    array_each (rejection, &outcome->rejections) {
         json_t *edit = json_edit(analysis, rejection->finding, rejection->action);
         json_object_set_new(edit, "reason", json_text(rejection->reason));
         json_array_append_new(edits, edit);
@@ -32,13 +33,13 @@ static json_t *json_rejected(const struct verification *verification, const stru
     return edits;
 }
 
-static json_t *json_diff(FILE *notes, struct verification *verification)
+static json_t *json_diff(FILE *notes, struct outcome *outcome)
 {
     char *diff = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&diff, &length);
     if (stream) {
-        report_verified_diff(stream, notes, verification);
+        report_verified_diff(stream, notes, outcome);
         fclose(stream);
     }
     json_t *value = json_text(diff);
@@ -54,22 +55,22 @@ static json_t *json_measurement(const struct measurement *measured)
                      (json_int_t)measured->most_saving_ns);
 }
 
-void report_verification_json(FILE *out, FILE *notes, struct verification *verification,
+void report_verification_json(FILE *out, FILE *notes, struct outcome *outcome,
                               const struct analysis *analysis)
 {
-    const struct trial *trial = &verification->trial;
-    const struct plan *plan = verification->plan;
+    const struct trial *trial = &outcome->trial;
+    const struct plan *plan = outcome->plan;
     json_t *report = json_object();
     json_object_set_new(report, "version", json_integer(JSON_REPORT_VERSION));
-    json_object_set_new(report, "diff", json_diff(notes, verification));
+    json_object_set_new(report, "diff", json_diff(notes, outcome));
     json_object_set_new(report, "passed", json_passed(plan));
-    json_object_set_new(report, "rejected", json_rejected(verification, analysis));
-    json_object_set_new(report, "notes", json_texts(&verification->caveats));
+    json_object_set_new(report, "rejected", json_rejected(outcome, analysis));
+    json_object_set_new(report, "notes", json_texts(&outcome->caveats));
     json_object_set_new(report, "plain_runs", json_integer((json_int_t)trial->plain_run_count));
     json_object_set_new(report, "delayed_runs", json_integer((json_int_t)trial->delayed_run_count));
     json_object_set_new(report, "delays", json_integer((json_int_t)trial->delay_count));
     json_object_set_new(report, "predicted_saving_ns", plan ? json_integer(plan->saving_ns) : json_null());
     json_object_set_new(report, "measured",
-                        verification->has_passed ? json_measurement(&trial->measurement) : json_null());
+                        outcome->has_passed ? json_measurement(&trial->measurement) : json_null());
     json_print(out, report);
 }

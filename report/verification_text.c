@@ -5,13 +5,14 @@
 #include "report/terminal.h"
 #include "report/verification_report.h"
 #include "support/units.h"
+#include "verifier/plans.h"
 
-void report_verified_diff(FILE *out, FILE *notes, struct verification *verification)
+void report_verified_diff(FILE *out, FILE *notes, struct outcome *outcome)
 {
-    if (verification->plan)
-        report_plan_patch(out, notes, verification->plan);
-    else if (verification->has_passed)
-        fwrite(text_string(&verification->own_diff), 1, verification->own_diff.count, out);
+    if (outcome->plan)
+        report_plan_patch(out, notes, outcome->plan);
+    else if (outcome->has_passed)
+        fwrite(text_string(&outcome->own_diff), 1, outcome->own_diff.count, out);
     fflush(out);
 }
 
@@ -34,22 +35,22 @@ static void print_rejection(FILE *notes, struct arena *arena, const struct rejec
     print_lines(notes, arena, "  ", rejection->reason);
 }
 
-static void print_verdict(FILE *notes, struct verification *verification)
+static void print_verdict(FILE *notes, struct outcome *outcome)
 {
-    const struct trial *trial = &verification->trial;
-    const struct plan *plan = verification->plan;
+    const struct trial *trial = &outcome->trial;
+    const struct plan *plan = outcome->plan;
     size_t edit_count = plan ? plan_count_edits(plan) : 0;
     const char *subject =
-        plan ? arena_format(&verification->arena, "%zu edit%s", edit_count, PLURAL(edit_count)) : "the diff";
+        plan ? arena_format(&outcome->arena, "%zu edit%s", edit_count, PLURAL(edit_count)) : "the diff";
     print_line(notes, "cuadvise: %s passed %zu plain runs, and %zu with delays (%zu injected)", subject,
                trial->plain_run_count, trial->delayed_run_count, trial->delay_count);
 }
 
-static void print_saving(FILE *notes, const struct verification *verification)
+static void print_saving(FILE *notes, const struct outcome *outcome)
 {
-    const struct measurement *measured = &verification->trial.measurement;
-    if (verification->plan)
-        print_line(notes, "  predicted saving: %s", DURATION(verification->plan->saving_ns));
+    const struct measurement *measured = &outcome->trial.measurement;
+    if (outcome->plan)
+        print_line(notes, "  predicted saving: %s", DURATION(outcome->plan->saving_ns));
     print_line(notes, "  measured saving:  %s of %s (from %s to %s in %u pair%s of runs)",
                DURATION(measured->saving_ns), DURATION(measured->original_ns),
                DURATION(measured->least_saving_ns), DURATION(measured->most_saving_ns), measured->pair_count,
@@ -60,20 +61,20 @@ static void print_saving(FILE *notes, const struct verification *verification)
         print_line(notes, "  That may be noise: more --runs, or a longer input, would tell.");
 }
 
-void report_verification_text(FILE *out, FILE *notes, struct verification *verification,
+void report_verification_text(FILE *out, FILE *notes, struct outcome *outcome,
                               const struct analysis *analysis)
 {
-    report_verified_diff(out, notes, verification);
-    array_each (rejection, &verification->rejections)
-        print_rejection(notes, &verification->arena, rejection, analysis);
-    if (!verification->has_passed) {
+    report_verified_diff(out, notes, outcome);
+    array_each (rejection, &outcome->rejections)
+        print_rejection(notes, &outcome->arena, rejection, analysis);
+    if (!outcome->has_passed) {
         if (analysis)
             print_line(notes, "cuadvise: %s",
-                       verification->rejections.count > 0 ? "no edit passed" : "there is no edit to verify");
+                       outcome->rejections.count > 0 ? "no edit passed" : "there is no edit to verify");
         return;
     }
-    array_each (caveat, &verification->caveats)
-        print_lines(notes, &verification->arena, "cuadvise: note: ", *caveat);
-    print_verdict(notes, verification);
-    print_saving(notes, verification);
+    array_each (caveat, &outcome->caveats)
+        print_lines(notes, &outcome->arena, "cuadvise: note: ", *caveat);
+    print_verdict(notes, outcome);
+    print_saving(notes, outcome);
 }

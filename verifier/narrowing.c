@@ -1,0 +1,130 @@
+#include "verifier/narrowing.h"
+
+#include "advisor/diff.h"
+#include "support/units.h"
+#include "verifier/plans.h"
+
+struct search {
+    struct outcome *outcome;
+    struct baseline *baseline;
+    struct workspace *workspace;
+    struct error *error;
+    struct plan *whole_plan;
+    bool *is_kept; // for each finding
+    // The search often arrives at a patch that has had its trial.
+    struct map trial_numbers;
+    string_array failures; // of each trial, or NULL
+};
+
+static uint64_t key_of_patch(const struct search *search, const struct plan *plan)
+{
+    struct text diff = {0};
+    diff_write(&diff, &plan->edits, search->workspace->root);
+    uint64_t key = hash_string(text_string(&diff));
+    text_free(&diff);
+    return key;
+}
+
+// Takes the plan. If it passes a trial, it becomes the result.
+static bool try_plan(struct search *search, struct plan *plan, const char **failure)
+{
+    struct workspace *workspace = search->workspace;
+    uint64_t key = key_of_patch(search, plan);
+    uint32_t number = map_get(&search->trial_numbers, key);
+    bool is_new = number == 0 && plan->edits.count > 0;
+    bool is_well = true;
+    *failure = number > 0 ? search->failures.items[number - 1] : NULL;
+    if (is_new) {
+        workspace_tell(workspace, "trying %zu of %zu edit%s", plan_count_edits(plan),
+                       plan_count_edits(search->whole_plan), PLURAL(plan_count_edits(search->whole_plan)));
+        is_well = workspace_renew(workspace, VARIANT_PATCHED, search->error) &&
+                  workspace_apply_edits(workspace, &plan->edits, search->error) &&
+                  outcome_hold_trial(search->outcome, search->baseline, failure, search->error);
+        array_push(&search->failures, *failure);
+        map_put(&search->trial_numbers, key, (uint32_t)search->failures.count);
+    }
+    if (is_new && is_well && !*failure) {
+        plan_delete(search->outcome->plan);
+        search->outcome->plan = plan;
+    } else if (plan != search->whole_plan) {
+        plan_delete(plan);
+    }
+    return is_well;
+}
+
+// A finding that another's edit fixes goes with that one.
+static void mark_kept(struct search *search, const uint32_t *findings, size_t count, bool is_kept)
+{
+    const struct analysis *analysis = search->whole_plan->analysis;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t other = 0; other < analysis->findings.count; other++) {
+            if (other == findings[i] ||
+                search->whole_plan->fixes[other].made_by == &analysis->findings.items[findings[i]])
+                search->is_kept[other] = is_kept;
+        }
+    }
+}
+
+static bool split(struct search *search, const uint32_t *findings, size_t count, const char *failure);
+
+// Edits rely on each other, so each set is planned anew. It is tried with all that was kept before, which
+// makes the last trial that passes one of the final patch.
+static bool try_adding(struct search *search, const uint32_t *findings, size_t count)
+{
+    const char *failure;
+    mark_kept(search, findings, count, true);
+    if (!try_plan(search, plan_new(search->workspace->request, search->is_kept), &failure))
+        return false;
+    mark_kept(search, findings, count, !failure);
+    return !failure || split(search, findings, count, failure);
+}
+
+static bool split(struct search *search, const uint32_t *findings, size_t count, const char *failure)
+{
+    if (count > 1)
+        return try_adding(search, findings, count / 2) &&
+               try_adding(search, findings + count / 2, count - count / 2);
+    outcome_reject(search->outcome, &search->whole_plan->analysis->findings.items[findings[0]],
+                   search->whole_plan->fixes[findings[0]].action, failure);
+    return true;
+}
+
+static void reject_stranded_edits(struct search *search, const id_array *findings)
+{
+    const struct plan *passed = search->outcome->plan;
+    array_each (finding, findings) {
+        if (search->is_kept[*finding] && (!passed || passed->fixes[*finding].state < FIX_LIKELY))
+            outcome_reject(search->outcome, &search->whole_plan->analysis->findings.items[*finding],
+                           search->whole_plan->fixes[*finding].action,
+                           "it is possible, or pays, only with an edit that was dropped");
+    }
+}
+
+static bool drop_guilty_edits(struct search *search, const char *failure)
+{
+    size_t finding_count = search->whole_plan->analysis->findings.count;
+    id_array findings = {0};
+    for (uint32_t i = 0; i < finding_count; i++) {
+        if (plan_has_edit_for(search->whole_plan, i))
+            array_push(&findings, i);
+    }
+    if (findings.count == 0)
+        return fail(search->error, "the patch fails, and has no edit that could be dropped: %s", failure);
+    search->is_kept = arena_allocate(&search->workspace->arena, finding_count, sizeof *search->is_kept);
+    bool is_well = split(search, findings.items, findings.count, failure);
+    reject_stranded_edits(search, &findings);
+    array_free(&findings);
+    return is_well;
+}
+
+bool narrow_plan(struct outcome *outcome, struct plan *whole_plan, struct baseline *baseline,
+                 struct error *error)
+{
+    struct search search = {outcome, baseline, baseline->runner.workspace, error, whole_plan};
+    const char *failure;
+    bool is_well =
+        try_plan(&search, whole_plan, &failure) && (!failure || drop_guilty_edits(&search, failure));
+    array_free(&search.failures);
+    map_free(&search.trial_numbers);
+    return is_well;
+}

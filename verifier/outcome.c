@@ -1,0 +1,45 @@
+#include "verifier/outcome.h"
+
+#include "verifier/plans.h"
+
+static void keep_trial(struct outcome *outcome, const struct trial *trial, const struct baseline *baseline)
+{
+    outcome->has_passed = true;
+    outcome->trial = *trial;
+    outcome->trial.caveats = (caveat_list){0};
+    outcome->caveats.count = 0;
+    array_each (caveat, &trial->caveats)
+        array_push(&outcome->caveats, arena_string(&outcome->arena, caveat->text));
+    array_each (caveat, &baseline->caveats)
+        array_push(&outcome->caveats, arena_string(&outcome->arena, *caveat));
+}
+
+bool outcome_hold_trial(struct outcome *outcome, struct baseline *baseline, const char **failure,
+                        struct error *error)
+{
+    struct trial trial;
+    bool was_held = trial_hold(&trial, baseline, error);
+    *failure = trial.failure;
+    if (was_held && !trial.failure)
+        keep_trial(outcome, &trial, baseline);
+    array_free(&trial.caveats);
+    return was_held;
+}
+
+void outcome_reject(struct outcome *outcome, const struct finding *finding, const char *action,
+                    const char *reason)
+{
+    struct arena *arena = &outcome->arena;
+    struct rejection rejection = {finding, action ? arena_string(arena, action) : NULL,
+                                  arena_string(arena, reason)};
+    array_push(&outcome->rejections, rejection);
+}
+
+void outcome_free(struct outcome *outcome)
+{
+    plan_delete(outcome->plan);
+    text_free(&outcome->own_diff);
+    array_free(&outcome->rejections);
+    array_free(&outcome->caveats);
+    arena_free(&outcome->arena);
+}
