@@ -11,10 +11,9 @@
 
 static const char help[] =
     "Usage: cuadvise verify --build COMMAND [OPTION...] [ID...] [-- COMPILER_FLAG...]\n\n"
-    "Builds and runs the original and the patched program in a scratch copy of your tree, also with delays "
-    "in\n"
-    "the GPU's streams. Drops the edits that change the results, prints the diff that passed, and measures\n"
-    "the saving. Exits with 1 if an edit failed.\n\n"
+    "Builds and runs the original and the patched program in a scratch copy of your tree, also with\n"
+    "delays in the GPU's streams. Drops the edits that change the results, prints the diff that passed,\n"
+    "and measures the saving. Exits with 1 if an edit failed.\n\n"
     "      --build COMMAND   builds the program, from the current folder\n"
     "      --run COMMAND     runs it (default: as recorded); repeat it for more inputs; the first is timed\n"
     "      --root FOLDER     the tree to copy (default: the current folder, or the nearest with all edits)\n"
@@ -92,18 +91,24 @@ static bool refuse_value(const char *option, const char *wanted)
     return false;
 }
 
-static bool take_number(struct verify_request *request, int option)
+static bool take_tolerance(struct comparison_rules *rules)
+{
+    rules->tolerance = option_number();
+    return (rules->tolerance >= 0 && rules->tolerance < 1) ||
+           refuse_value("--tolerance", "a share below 1, such as 1e-5");
+}
+
+static bool take_run_count(struct verify_request *request)
 {
     double number = option_number();
-    if (option == TOLERANCE) {
-        request->rules.tolerance = number;
-        return (number >= 0 && number < 1) || refuse_value("--tolerance", "a share below 1, such as 1e-5");
-    }
-    if (option == RUNS) {
-        request->timed_runs = number >= 1 && number <= MOST_TIMED_RUNS ? (unsigned)number : 0;
-        return (request->timed_runs > 0 && request->timed_runs == number) ||
-               refuse_value("--runs", "a whole number from 1 to 10000");
-    }
+    request->timed_runs = number >= 1 && number <= MOST_TIMED_RUNS ? (unsigned)number : 0;
+    return (request->timed_runs > 0 && request->timed_runs == number) ||
+           refuse_value("--runs", "a whole number from 1 to 10000");
+}
+
+static bool take_timeout(struct verify_request *request)
+{
+    double number = option_number();
     request->timeout_ns = number > 0 && number <= LONGEST_TIMEOUT_SECONDS ? (int64_t)(number * 1e9) : 0;
     return request->timeout_ns > 0 ||
            refuse_value("--timeout", "a number of seconds above 0, up to a million");
@@ -121,6 +126,18 @@ static bool take_pattern(struct comparison_rules *rules)
     regerror(problem, &pattern, reason, sizeof reason);
     complain("--ignore needs a regular expression as for `grep -E`, not '%s': %s", optarg, reason);
     return false;
+}
+
+// An empty command would pass for one that works, and an empty pattern would match every line.
+static bool has_value(int option)
+{
+    for (const struct option *known = options; known->name; known++) {
+        if (known->val == option && known->has_arg == required_argument && optarg[0] == '\0') {
+            complain("--%s needs a value, and was given an empty one", known->name);
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool take_input(struct verify_job *job)
@@ -154,9 +171,11 @@ static bool take_option(struct verify_job *job, int option, char **arguments)
         request->check_command = optarg;
         return true;
     case TOLERANCE:
+        return take_tolerance(&request->rules);
     case RUNS:
+        return take_run_count(request);
     case TIMEOUT:
-        return take_number(request, option);
+        return take_timeout(request);
     case KEEP:
         request->keeps_scratch = true;
         return true;
@@ -168,14 +187,20 @@ static bool take_option(struct verify_job *job, int option, char **arguments)
     }
 }
 
+static bool has_planning_options(const struct planning *planning)
+{
+    return planning->ids.count > 0 || planning->request.allows_likely || planning->compile_commands ||
+           planning->compiler_flags.count > 0;
+}
+
 static const char *conflict_of_options(const struct verify_job *job)
 {
     const struct verify_request *request = &job->request;
     if (!request->build_command)
         return "say how to build the program, as in `cuadvise verify --build make`";
-    if (request->diff_path && (job->planning.ids.count > 0 || job->planning.request.allows_likely))
-        return "--diff is verified as a whole: leave out --likely and the IDs, which choose among cuadvise's "
-               "own edits";
+    if (request->diff_path && has_planning_options(&job->planning))
+        return "--diff is verified as a whole: leave out the IDs, --likely, -p and the flags after --, which "
+               "are for cuadvise's own edits";
     if (request->check_command && (request->rules.tolerance > 0 || request->rules.ignored.count > 0))
         return "--check takes the place of the comparison: leave out --tolerance and --ignore";
     return NULL;
@@ -190,7 +215,7 @@ static int read_options(struct verify_job *job, int count, char **arguments)
             fputs(help, stdout);
             return EXIT_DONE;
         }
-        if (!take_option(job, option, arguments))
+        if (!has_value(option) || !take_option(job, option, arguments))
             return EXIT_BAD_INPUT;
     }
     planning_take_ids(&job->planning, count, arguments);

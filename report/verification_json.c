@@ -55,6 +55,13 @@ static json_t *json_measurement(const struct measurement *measured)
                      (json_int_t)measured->most_saving_ns);
 }
 
+static const char *verdict_of(const struct outcome *outcome)
+{
+    if (outcome->rejections.count > 0)
+        return outcome->has_passed ? "partly_passed" : "failed";
+    return outcome->has_passed ? "passed" : "no_edits";
+}
+
 void report_verification_json(FILE *out, FILE *notes, struct outcome *outcome,
                               const struct analysis *analysis)
 {
@@ -62,6 +69,7 @@ void report_verification_json(FILE *out, FILE *notes, struct outcome *outcome,
     const struct plan *plan = outcome->plan;
     json_t *report = json_object();
     json_object_set_new(report, "version", json_integer(JSON_REPORT_VERSION));
+    json_object_set_new(report, "verdict", json_string(verdict_of(outcome)));
     json_object_set_new(report, "diff", json_diff(notes, outcome));
     json_object_set_new(report, "passed", json_passed(plan));
     json_object_set_new(report, "rejected", json_rejected(outcome, analysis));

@@ -178,6 +178,11 @@ END
     GUILTY=CHECK expect 1 '"measured": null' "${command[@]}" --run ./heat --format json
     said '"kind": "alloc.repeated"'
     said '"diff": ""'
+    said '"verdict": "failed"'
+    GUILTY=cudaMemcpy expect 0 '"verdict": "passed"' "${command[@]}" --run ./heat --format json "${others[@]}" -- -DWIDE
+    expect 2 absent.json "${command[@]}" --run ./heat -p absent.json
+    (cd .. && expect 0 '"verdict": "no_edits"' "$cuadvise" verify -i "$examples/../tests/recordings/with_cupy.db" \
+        --build false --run false --format json)
     expect 2 "lie outside --root" "${command[@]}" --run ./heat --root examples/recordings
     cmp examples/heat.cu "$examples/heat.cu"
 }
@@ -191,7 +196,10 @@ test_usage() {
     expect 2 "--timeout needs a number" verify --build make --timeout 0
     expect 2 "--ignore needs a regular expression" verify --build make --ignore '('
     expect 2 "--stdin needs an ordinary file" verify --build make --stdin absent
+    expect 2 "--check needs a value" verify --build make --check ''
     expect 2 "verified as a whole" verify --build make --likely
+    expect 2 "verified as a whole" verify --build make -- -DWIDE
+    expect 2 "takes the place of the comparison" verify --build make --check true --ignore x
     expect 2 "cannot read absent.diff" verify --build make --run ./app --diff absent.diff
     expect 2 "give --root a folder" verify --build make --run ./app --root absent
 }
