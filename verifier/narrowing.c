@@ -1,8 +1,14 @@
 #include "verifier/narrowing.h"
 
 #include "advisor/diff.h"
+#include "support/map.h"
 #include "support/units.h"
 #include "verifier/plans.h"
+
+struct tried_patch {
+    uint64_t key;
+    const char *failure; // or NULL
+};
 
 struct search {
     struct outcome *outcome;
@@ -11,9 +17,7 @@ struct search {
     struct error *error;
     struct plan *whole_plan;
     bool *is_kept; // for each finding
-    // The search often arrives at a patch that has had its trial.
-    struct map trial_numbers;
-    string_array failures; // of each trial, or NULL
+    ARRAY(struct tried_patch) tried;
 };
 
 static uint64_t key_of_patch(const struct search *search, const struct plan *plan)
@@ -25,23 +29,32 @@ static uint64_t key_of_patch(const struct search *search, const struct plan *pla
     return key;
 }
 
-// Takes the plan. If it passes a trial, it becomes the result.
+// The search often arrives at a patch that has had its trial.
+static const struct tried_patch *find_tried(const struct search *search, uint64_t key)
+{
+    array_each (tried, &search->tried) {
+        if (tried->key == key)
+            return tried;
+    }
+    return NULL;
+}
+
+// Takes the plan, unless it is the whole one and fails. If it passes a trial, it becomes the outcome's.
 static bool try_plan(struct search *search, struct plan *plan, const char **failure)
 {
     struct workspace *workspace = search->workspace;
     uint64_t key = key_of_patch(search, plan);
-    uint32_t number = map_get(&search->trial_numbers, key);
-    bool is_new = number == 0 && plan->edits.count > 0;
+    const struct tried_patch *tried = find_tried(search, key);
+    bool is_new = !tried && plan->edits.count > 0;
     bool is_well = true;
-    *failure = number > 0 ? search->failures.items[number - 1] : NULL;
+    *failure = tried ? tried->failure : NULL;
     if (is_new) {
         workspace_tell(workspace, "trying %zu of %zu edit%s", plan_count_edits(plan),
                        plan_count_edits(search->whole_plan), PLURAL(plan_count_edits(search->whole_plan)));
         is_well = workspace_renew(workspace, VARIANT_PATCHED, search->error) &&
                   workspace_apply_edits(workspace, &plan->edits, search->error) &&
                   outcome_hold_trial(search->outcome, search->baseline, failure, search->error);
-        array_push(&search->failures, *failure);
-        map_put(&search->trial_numbers, key, (uint32_t)search->failures.count);
+        array_push(&search->tried, (struct tried_patch){key, *failure});
     }
     if (is_new && is_well && !*failure) {
         plan_delete(search->outcome->plan);
@@ -124,7 +137,6 @@ bool narrow_plan(struct outcome *outcome, struct plan *whole_plan, struct baseli
     const char *failure;
     bool is_well =
         try_plan(&search, whole_plan, &failure) && (!failure || drop_guilty_edits(&search, failure));
-    array_free(&search.failures);
-    map_free(&search.trial_numbers);
+    array_free(&search.tried);
     return is_well;
 }
