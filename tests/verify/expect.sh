@@ -4,6 +4,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/scratch" "$work/my project"
 export TMPDIR=$work/scratch XDG_CACHE_HOME=$work/cache
+# The sanitizers end with 1 by default, which would pass for a rejection.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 cd "$work/my project" || exit
 
 fail() {
