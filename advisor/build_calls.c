@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+// Clang declares these where they are first used, so they look like the user's.
+#define BUILT_IN_NAMES "__builtin_* __nvvm_* __syncthreads __sync_* __atomic_*"
+
 enum {
     STREAM_IN_CONFIGURATION = 3
 };
@@ -203,7 +206,7 @@ struct node *build_call(struct builder *builder, CXCursor cursor)
     describe_thrust_call(builder, node, cursor, callee);
     if (is_written_by_compiler(builder, callee))
         make_implicit_member(builder, node, callee);
-    else if (!cursor_is_users(callee) || starts_with(node->name, "__builtin_"))
+    else if (!cursor_is_users(callee) || matches_any(node->name, BUILT_IN_NAMES))
         node->library = classify(builder, node, cursor, callee);
     else if (clang.Cursor_isDynamicCall(cursor))
         node->library = library_call_of_class(CALL_BARRIER);

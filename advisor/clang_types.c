@@ -141,8 +141,8 @@ static bool users_class_hides(struct search search, CXType type, CXCursor declar
 
 static bool library_class_hides(struct search search, CXType type, const char *spelling)
 {
-    static const char harmless[] =
-        "std::* __gnu_cxx::* dim3 *[1-4] __half* __nv_* cuda[A-Z]* timeval timespec _IO_FILE stat tm";
+    static const char harmless[] = "std::* __gnu_cxx::* dim3 *[1-4] __half* __nv_* cuda[A-Z]* CUuuid_st "
+                                   "cooperative_groups::* nvcuda::* timeval timespec _IO_FILE stat tm";
     static const char hand_offs[] = "std::*thread* std::*lock* std::*future* std::function*";
     if (starts_with(spelling, "const "))
         spelling += strlen("const ");

@@ -102,7 +102,10 @@ const struct library_call *library_call_find(const char *name, const char *usr, 
     }
     if (strstr(usr, "@N@std@") == usr + strlen("c:") || starts_with(usr, "c:@N@__gnu_cxx@"))
         return library_call_of_class(class_in_standard_library(name, usr));
-    if (matches_any(path_name(header), plain_headers) || starts_with(name, "__builtin_") ||
+    if (matches_any(usr, "c:@N@cooperative_groups@* c:@N@nvcuda@*") ||
+        (starts_with(usr, "c:@N@cuda@N@std@") &&
+         matches_any(name, "less greater plus minus multiplies equal_to")) ||
+        matches_any(path_name(header), plain_headers) || starts_with(name, "__builtin_") ||
         starts_with(name, "__nvvm_") || same_string(name, "__syncthreads"))
         return library_call_of_class(CALL_PLAIN);
     return library_call_of_class(strstr(usr, "@N@thrust@") || strstr(usr, "@N@cub@") ? CALL_BARRIER

@@ -81,6 +81,11 @@ static void download(struct stage *stage)
     copy(LEGACY, PAGEABLE, stage->table, EVENT_BLOCKING);
 }
 
+static void download_same(struct stage *stage)
+{
+    copy(LEGACY, PAGEABLE, stage->table, EVENT_BLOCKING | EVENT_CONTENT_SAME);
+}
+
 static void download_async(struct stage *stage)
 {
     copy(LEGACY, PAGEABLE, stage->table, 0);
@@ -149,11 +154,14 @@ static const struct {
     void (*act)(struct stage *stage);
     bool needs_no_marker;
 } actions[] = {
-    {"allocate", allocate_scratch}, {"pin", allocate_pinned},        {"free", free_scratch},
-    {"copy", upload_same},          {"upload", upload_new},          {"pieces", upload_pieces},
-    {"download", download},         {"async", download_async},       {"read", read_all},
-    {"peek", read_start},           {"launch", launch_kernel, true}, {"long", launch_long_kernel},
-    {"beside", fetch_beside},       {"fetch", fetch_in_turn},        {"use", read_result},
+    {"allocate", allocate_scratch}, {"pin", allocate_pinned},
+    {"free", free_scratch},         {"copy", upload_same},
+    {"upload", upload_new},         {"pieces", upload_pieces},
+    {"download", download},         {"again", download_same},
+    {"async", download_async},      {"read", read_all},
+    {"peek", read_start},           {"launch", launch_kernel, true},
+    {"long", launch_long_kernel},   {"beside", fetch_beside},
+    {"fetch", fetch_in_turn},       {"use", read_result},
     {"wait", wait_for_all},         {"work", work_on_host, true},
 };
 

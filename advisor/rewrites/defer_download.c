@@ -309,8 +309,11 @@ static double share_still_copied(const struct deferral *deferral, uint32_t event
         if (use->is_conditional && last_event_within(analysis, use->statement, event, next) == NO_EVENT)
             continue;
         *clears_flag |= use->kind == ACCESS_WRITE;
-        bool is_part = takes_parts && find_range(deferral, use, &range);
-        share += is_part ? (double)(verdict->read_to - verdict->read_from + 1) / WHOLE_SHARE : 1;
+        bool is_part =
+            takes_parts && verdict->reason != REASON_DUPLICATE && find_range(deferral, use, &range);
+        share += is_part ? (double)GREATER(verdict->read_to - verdict->read_from + 1, verdict->read_share) /
+                               WHOLE_SHARE
+                         : 1;
     }
     return LESSER(share, 1);
 }

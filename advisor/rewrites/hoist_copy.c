@@ -2,6 +2,8 @@
 // otherwise in place, behind a flag.
 #include "advisor/rewrites/repeated_copy.h"
 
+#include "analyzer/calls.h"
+
 // Drops all but the first copy of each run of the loop. False if one of those may be needed.
 static bool predict(const struct analysis *analysis, const struct site *site, const struct node *loop,
                     change_list *changes, bool *is_waited_on)
@@ -117,6 +119,11 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     if (!predict(context->analysis, site, loop, &changes, &is_waited_on))
         problem = arena_format(context->arena, "some copies after the first in the loop at %s may be needed",
                                node_place(context->arena, loop));
+    bool is_download =
+        copy_direction(context->analysis->recording,
+                       analysis_event(context->analysis, site->events.items[0])) == DIRECTION_DOWNLOAD;
+    if (!problem && is_download && fetches_results(context, site->call, loop))
+        problem = "the loop's work may write what is downloaded, though it gave the same bytes in this run";
     if (!problem)
         add_proposals(context, site, loop, &changes, is_waited_on, proposals);
     array_free(&changes);

@@ -4,6 +4,7 @@
 #include "analyzer/pinning.h"
 #include "analyzer/places.h"
 #include "costs.h"
+#include "support/range_map.h"
 
 // Goes one frame outwards. Returns the caller, or NULL if the source does not show one there.
 static const struct function *map_to_caller(const struct rewrite_context *context,
@@ -169,15 +170,50 @@ static const char *doubt_about_async_copy(const struct rewrite_context *context,
     return check_wait(context->arena, context->effects, context->usage, &question);
 }
 
-// The recording shows what relied on a download's blocking, but not whether an upload's source was reused at
-// once.
+// Kernels count as using whole allocations, so the streams of a pipeline seem to depend on each other. They
+// are taken not to if each copies its own parts of the buffer.
+static bool streams_share_out_buffer(const struct analysis *analysis, const id_array *copies, id_set *streams)
+{
+    const struct recording *recording = analysis->recording;
+    struct range_map owners = {0};
+    range_array found = {0};
+    bool is_shared_out = true;
+    array_each (copy, copies) {
+        const struct event *event = analysis_event(analysis, *copy);
+        for (size_t i = 0; i < event->touch_count; i++) {
+            const struct touch *side = event_touch(recording, event, i);
+            struct range part = {touch_address(recording, side), touch_end(recording, side), event->stream};
+            range_map_find(&owners, part.start, part.end, &found);
+            array_each (owner, &found)
+                is_shared_out = is_shared_out && owner->value == event->stream;
+            range_map_set(&owners, part);
+        }
+        id_set_add(streams, event->stream);
+    }
+    array_free(&found);
+    range_map_free(&owners);
+    return is_shared_out;
+}
+
+// The recording shows what other streams relied on. It may miss the host's accesses: to an upload's source,
+// and to the ends of a buffer.
 static bool recording_allows_no_wait(const struct rewrite_context *context, const struct node *copy)
 {
     id_array events = events_of_call(context->analysis, copy, OP_COPY);
-    bool allows =
-        events.count > 0 && (copy_is_download(copy) || !doubt_about_async_copy(context, copy, true));
-    array_each (event, &events)
-        allows = allows && context->analysis->waits[*event].state <= VERDICT_NEEDLESS;
+    bool host_keeps_off = !doubt_about_async_copy(context, copy, true);
+    id_set streams = {0};
+    bool is_pipeline = streams_share_out_buffer(context->analysis, &events, &streams);
+    bool allows = events.count > 0 && (copy_is_download(copy) || host_keeps_off);
+    array_each (event, &events) {
+        const struct wait_verdict *verdict = &context->analysis->waits[*event];
+        bool is_unwatched = verdict->reason >= REASON_UNWATCHED && verdict->reason <= REASON_EARLY_ACCESS;
+        bool is_other_lane =
+            is_pipeline && verdict->reason == REASON_STREAM_ORDER &&
+            id_set_has(&streams, analysis_event(context->analysis, verdict->witness)->stream);
+        allows = allows &&
+                 (verdict->state <= VERDICT_NEEDLESS || ((is_unwatched || is_other_lane) && host_keeps_off));
+    }
+    array_free(&streams);
     array_free(&events);
     return allows;
 }
@@ -237,7 +273,7 @@ static const char *add_proposal(const struct rewrite_context *context, const str
 {
     struct proposal proposal = {
         base->action, base->doubt,
-        "the patch changes every free of the buffer, and nothing relies on an asynchronous copy's blocking"};
+        "nothing relies on an asynchronous copy's blocking: each stream works on its own data"};
     node_array waiting = {0};
     array_each (edit, &base->edits)
         array_push(&proposal.edits, *edit);

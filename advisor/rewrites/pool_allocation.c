@@ -111,7 +111,7 @@ static bool can_drop_wait(struct pooling *pooling, const struct node *call)
 {
     const struct rewrite_context *context = pooling->context;
     const char *doubt = NULL;
-    if (context->usage->has_non_blocking_streams || !was_never_relied_on(context->analysis, call))
+    if (pooling->options.tag || !was_never_relied_on(context->analysis, call))
         return false;
     array_each (twin, &pooling->frees) {
         struct wait_question question = {*twin, *twin};
@@ -199,6 +199,15 @@ static const char *add_proposal(struct pooling pooling, const struct call_path *
     return problem;
 }
 
+static bool ran_in_legacy_stream_only(const struct recording *recording)
+{
+    array_each (stream, &recording->streams) {
+        if (stream->kind != STREAM_LEGACY)
+            return false;
+    }
+    return true;
+}
+
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
                            proposal_list *proposals)
 {
@@ -215,11 +224,17 @@ static const char *propose(const struct rewrite_context *context, const struct f
         .action = arena_format(
             context->arena, "take repeated allocations from the device's pool, which keeps %s MB", megabytes),
         .doubt = doubt_about_program(context),
-        .assumption = "one device is used, the patch changes every free of these buffers, and nothing relies "
+        .assumption = "no other device or stream is used, the patch changes every free of these buffers, and "
+                      "nothing relies "
                       "on the waiting of those that became cudaFreeAsync",
     };
     add_proposal(pooling, finding->path, proposals);
     pooling.allows_doubt = true;
+    if (pooling.options.tag && ran_in_legacy_stream_only(context->analysis->recording)) {
+        pooling.options.tag = NULL;
+        pooling.proposal.doubt =
+            either(pooling.proposal.doubt, "code that cannot be followed may use other streams");
+    }
     return add_proposal(pooling, finding->path, proposals);
 }
 

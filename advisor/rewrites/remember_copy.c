@@ -118,12 +118,24 @@ static bool predict(const struct analysis *analysis, const id_array *events, boo
     return true;
 }
 
+static bool gpu_may_write_source(const struct rewrite_context *context, const struct node *copy)
+{
+    struct effects own = {0};
+    const char *name;
+    effects_add_own(context->effects, copy, &own);
+    bool may_write = points_to_overlap(context->effects->points_to, &own.sets[DEVICE_READS],
+                                       &context->usage->writes, &name);
+    effects_free(&own);
+    return may_write;
+}
+
 static void add_proposal(const struct rewrite_context *context, const struct site *site, bool compares,
                          const char *doubt, proposal_list *proposals)
 {
     struct node *copy = site->cuda_call;
     bool keeps_wait = !statement_only_makes_call(context->effects, site->statement, EFFECT_COPY) ||
-                      doubt_about_copys_wait(context, site);
+                      doubt_about_copys_wait(context, site) ||
+                      (compares && gpu_may_write_source(context, copy));
     struct proposal proposal = {
         .action = compares ? "compare the data with the last upload, and skip it if nothing has changed"
                            : "skip the copy if it repeats the last one",
@@ -155,12 +167,10 @@ static void add_proposals(const struct rewrite_context *context, const struct si
     const char *source_doubt = may_be_made_anew(context, &own.sets[DEVICE_READS])
                                    ? "the source may be a new value at the same address"
                                    : find_change(context, copy, &own.sets[DEVICE_READS]);
-    add_proposal(context, site, false, either(doubt, source_doubt), proposals);
-    const char *name;
-    bool can_compare = copy_is_upload(copy) &&
-                       calibrated_ns(context->analysis->recording, COST_COMPARE_BYTE, 1, -1) >= 0 &&
-                       !points_to_overlap(context->effects->points_to, &own.sets[DEVICE_READS],
-                                          &context->usage->writes, &name);
+    if (!source_doubt || copy_is_upload(copy) || !fetches_results(context, copy, NULL))
+        add_proposal(context, site, false, either(doubt, source_doubt), proposals);
+    bool can_compare =
+        copy_is_upload(copy) && calibrated_ns(context->analysis->recording, COST_COMPARE_BYTE, 1, -1) >= 0;
     if (can_compare && (!doubt || !has_other_writer(context, copy, &own.sets[DEVICE_WRITES])))
         add_proposal(context, site, true, doubt, proposals);
     effects_free(&own);

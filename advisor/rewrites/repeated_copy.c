@@ -37,3 +37,19 @@ const char *edit_copy_behind_flag(const struct rewrite_context *context, const s
                  lines_under(arena, site->statement, arena_format(arena, "!%s", flag), body, wait));
     return flag;
 }
+
+bool fetches_results(const struct rewrite_context *context, const struct node *copy, const struct node *scope)
+{
+    struct effects own = {0};
+    struct effects around = {0};
+    const char *name;
+    effects_add_own(context->effects, copy, &own);
+    if (scope)
+        effects_add(context->effects, scope, NULL, &around);
+    const id_set *written = scope ? &around.sets[DEVICE_WRITES] : &context->usage->writes;
+    bool is_written = around.flags & EFFECT_UNKNOWN ||
+                      points_to_overlap(context->effects->points_to, &own.sets[DEVICE_READS], written, &name);
+    effects_free(&own);
+    effects_free(&around);
+    return is_written;
+}
