@@ -67,12 +67,13 @@ static void mark_directives(struct program *program, struct function *function)
         uint32_t offset = source_line_start(function->source, line);
         const char *text = function->source->contents.items + offset;
         text += strspn(text, " \t");
-        if (*text != '#')
+        if (*text != '#' && !starts_with(text, "_Pragma"))
             continue;
+        bool is_operator = *text != '#';
         text += 1 + strspn(text + 1, " \t");
         bool matters = starts_with(text, "pragma") ? matches_any(text, "pragma?omp* pragma?acc*")
                                                    : matches_any(text, "if* el* endif* include*");
-        struct node *block = matters ? innermost_block(function->body, offset, NULL) : NULL;
+        struct node *block = matters || is_operator ? innermost_block(function->body, offset, NULL) : NULL;
         if (block)
             insert_directive(program, block, offset);
     }

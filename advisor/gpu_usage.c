@@ -143,7 +143,7 @@ void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects,
 {
     *usage = (struct gpu_usage){0};
     bool has_several = false;
-    bool is_open = !effects->program->is_whole;
+    bool is_open = !effects->program->is_whole || effects->program->has_per_thread_streams;
     array_each (entry, &effects->program->calls) {
         const struct node *call = *entry;
         bool is_opaque = node_calls(call, CALL_UNKNOWN) || node_calls(call, CALL_BARRIER);

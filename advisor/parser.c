@@ -124,11 +124,23 @@ static void build_unit(struct builder *builder, CXTranslationUnit parsed)
     array_free(&unit.expansions);
 }
 
+// With this macro the headers would rename most of CUDA's functions, so only its meaning is kept.
+static void take_per_thread_flag(struct program *program, string_array *flags)
+{
+    array_each (flag, flags) {
+        if (!starts_with(*flag, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"))
+            continue;
+        *flag = "-Wno-everything";
+        program->has_per_thread_streams = true;
+    }
+}
+
 static void parse_unit(struct builder *builder, CXIndex index, struct source *source,
                        const struct parse_settings *settings)
 {
     string_array flags = {0};
     compile_flags_for(&builder->scratch, settings, builder->program->sources, source, &flags);
+    take_per_thread_flag(builder->program, &flags);
     CXTranslationUnit parsed = clang.parseTranslationUnit(
         index, source->path, flags.items, (int)flags.count, NULL, 0,
         CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
@@ -138,8 +150,10 @@ static void parse_unit(struct builder *builder, CXIndex index, struct source *so
         build_unit(builder, parsed);
         clang.disposeTranslationUnit(parsed);
     } else if (!source->problem) {
-        source->problem = arena_format(&builder->program->arena,
-                                       "libclang cannot read %s: check the flags after --", source->path);
+        source->problem = arena_format(
+            &builder->program->arena,
+            "libclang cannot read %s: check its entry in compile_commands.json, and the flags after --",
+            source->path);
     }
     array_free(&flags);
     array_free(&builder->pending);

@@ -132,9 +132,10 @@ struct program {
     struct sources *sources;
     ARRAY(struct function *) functions;
     ARRAY(struct symbol *) symbols;
-    node_array calls; // in live functions
-    node_array nodes; // by number
-    bool is_whole;    // main, and every function of the user's that it can reach, was parsed
+    node_array calls;            // in live functions
+    node_array nodes;            // by number
+    bool has_per_thread_streams; // the build makes stream 0 each thread's own
+    bool is_whole;               // main, and every function of the user's that it can reach, was parsed
 };
 
 #define each_child(child, owner) for (struct node *child = (owner)->first_child; child; child = child->next)

@@ -1,3 +1,4 @@
+#include "advisor/examples.h"
 #include "analyzer/places.h"
 #include "report/plan_report.h"
 #include "report/terminal.h"
@@ -14,6 +15,9 @@ static void print_fix(FILE *out, struct plan *plan, const struct finding *findin
         print_source_line(out, site->line, recording->names.items[site->source]);
     if (fix->state == FIX_ADVICE) {
         print_line(out, "  advice: %s", finding->advice);
+        const char *example = example_for(&plan->arena, plan->analysis, finding);
+        if (example)
+            print_line(out, "  for example: %s", example);
         print_line(out, "  no patch: %s", fix->reason);
     } else if (fix->made_by) {
         print_line(out, "  fix: the edit for %s fixes this too", fix->made_by->id);

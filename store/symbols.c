@@ -176,8 +176,10 @@ static bool is_units_own_file(const char *unit_name, const char *path)
     if (!dot || !matches_any(dot, ".cu .cpp .cc .cxx .c") || stem_end - unit_name < dot - name)
         return false;
     const char *stem = stem_end - (dot - name);
-    return strncmp(stem, name, (size_t)(dot - name)) == 0 &&
-           (stem == unit_name || stem[-1] == '_' || stem[-1] == '/');
+    const char *prefix = path_name(unit_name);
+    const char *dash = starts_with(prefix, "tmpxft_") ? strchr(prefix, '-') : NULL;
+    const char *prefix_end = dash ? strchr(dash, '_') : NULL;
+    return stem == (prefix_end ? prefix_end + 1 : prefix) && strncmp(stem, name, (size_t)(dot - name)) == 0;
 }
 
 static void list_unit_sources(struct symbols *symbols, const struct module *module, Dwarf_Die *unit)

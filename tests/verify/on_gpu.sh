@@ -60,6 +60,18 @@ recorded_example_passes() {
     tail -n 3 "$work/errors"
 }
 
+# rewrites_pass SOURCE TEXT...: the patch holds each text, and verify drops none of its edits.
+rewrites_pass() {
+    local build="$compile $1 -lcuda -o app" text
+    cp "$here/$1" "$here/../gpu/common.h" .
+    $build
+    expect 0 checksum flock "$GPU_LOCK" "$cuadvise" record ./app
+    expect 0 "passed" "$cuadvise" verify --likely --build "$build" --runs 1
+    for text in "${@:2}"; do
+        said "$text"
+    done
+}
+
 names=()
 processes=()
 failed=0
@@ -97,5 +109,8 @@ start only_delays_reveal host_read --default-stream per-thread
 start needless_wait_may_go
 finish
 start recorded_example_passes
+finish
+start rewrites_pass rewrites.cu host_alloc_kept pool_allocator copy_table_once pinned_range field_on_device "rows > 0"
+start rewrites_pass rewrites.c mem_alloc_from_pool malloc_from_pool host_alloc_kept calloc_kept
 finish
 ((failed == 0))
