@@ -10,7 +10,10 @@ static int compare_edits(const void *left_pointer, const void *right_pointer)
         return strcmp(left->source->path, right->source->path);
     if (left->start != right->start)
         return COMPARE(left->start, right->start);
-    return left->end != right->end ? COMPARE(left->end, right->end) : COMPARE(left, right);
+    if (left->end != right->end)
+        return COMPARE(left->end, right->end);
+    return left->belongs_above != right->belongs_above ? COMPARE(right->belongs_above, left->belongs_above)
+                                                       : COMPARE(left, right);
 }
 
 edit_order edits_in_order(const text_edit_list *edits)

@@ -1,6 +1,8 @@
 #include "advisor/buffer_family.h"
 
+#include "advisor/loops.h"
 #include "advisor/path_walk.h"
+#include "advisor/sites.h"
 
 void buffer_family_free(struct buffer_family *family)
 {
@@ -87,15 +89,34 @@ bool call_is_given(struct effect_analysis *effects, const struct node *call, con
     return is_given;
 }
 
-// What a function frees itself, no code out of sight does.
+static bool returns_value(const struct node *statement)
+{
+    each_node (node, statement) {
+        if (node->kind == NODE_RETURN && node->first_child &&
+            !(node->first_child->flags & NODE_IS_PLAIN_NUMBER))
+            return true;
+    }
+    return false;
+}
+
+static bool is_freed_below(const struct buffer_family *family, const struct node *allocation)
+{
+    const struct node *statement = statement_of(allocation);
+    for (; statement && statement->parent->kind == NODE_BLOCK && !returns_value(statement);
+         statement = statement->next) {
+        array_each (call, &family->frees) {
+            if (node_contains(statement, *call) && runs_whenever(*call, statement))
+                return true;
+        }
+    }
+    return false;
+}
+
+// What a block goes on to free itself, no code out of sight does.
 static bool is_freed_where_allocated(const struct buffer_family *family)
 {
     array_each (allocation, &family->allocations) {
-        bool is_freed = false;
-        array_each (call, &family->frees)
-            is_freed =
-                is_freed || ((*call)->function == (*allocation)->function && !node_is_on_error_path(*call));
-        if (!is_freed)
+        if (!is_freed_below(family, *allocation))
             return false;
     }
     return true;

@@ -79,7 +79,8 @@ static bool is_global_array(struct builder *builder, CXCursor variable)
 {
     const char *usr = clang_take_string(&builder->scratch, clang.getCursorUSR(variable));
     return strchr(usr, '@') == strrchr(usr, '@') &&
-           clang.getCanonicalType(clang.getCursorType(variable)).kind == CXType_ConstantArray;
+           clang.getCanonicalType(clang.getCursorType(variable)).kind == CXType_ConstantArray &&
+           !strchr(type_name(&builder->scratch, clang.getCursorType(variable)), '<');
 }
 
 // The fields of a union are one symbol.

@@ -136,7 +136,9 @@ void edit_add_last_argument(struct arena *arena, text_edit_list *edits, const st
                             const char *argument)
 {
     uint32_t end = expression_end(call) - 1;
-    while (strchr(" \t", *text_at(call, end - 1)))
+    const char *spaces =
+        strstr(node_text(arena, call), "//") || strchr(node_text(arena, call), '#') ? " \t" : SPACES;
+    while (strchr(spaces, *text_at(call, end - 1)))
         end--;
     edit_bytes(edits, call, end, end, arena_format(arena, ", %s", argument));
 }

@@ -101,7 +101,7 @@ static void try_at_sites(const struct rewrite_context *context, const struct sta
     proposal_list *lists = allocate(sites->count, sizeof *lists);
     for (size_t i = 0; i < sites->count; i++) {
         const char *problem = rewrite->propose(context, &sites->items[i], &lists[i]);
-        choices->reason = choices->reason ? choices->reason : problem;
+        choices->reason = either(choices->reason, lists[i].count == 0 ? problem : NULL);
     }
     consider_all(context, choices, lists, sites->count);
     free(lists);
@@ -148,7 +148,7 @@ struct choices choices_for_buffers(const struct rewrite_context *context, const 
             continue;
         proposal_list proposals = {0};
         const char *problem = buffer_rewrites[i]->propose(context, finding, &proposals);
-        choices.reason = choices.reason ? choices.reason : problem;
+        choices.reason = either(choices.reason, proposals.count == 0 ? problem : NULL);
         consider_all(context, &choices, &proposals, 1);
     }
     return choices;

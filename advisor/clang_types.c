@@ -47,6 +47,10 @@ unsigned type_flags(struct arena *arena, CXType type)
                                                    "*cudaError *cudaError_enum")
                                            ? NODE_IS_STATUS
                                            : 0);
+    case CXType_Float:
+    case CXType_Double:
+    case CXType_LongDouble:
+        return NODE_IS_PLAIN_NUMBER | NODE_IS_FRACTIONAL;
     case CXType_ULong:
     case CXType_ULongLong:
     case CXType_Long:

@@ -12,7 +12,8 @@ bool is_constant_within(struct effect_analysis *effects, const struct node *expr
     bool is_constant =
         own.flags == 0 && own.sets[HOST_WRITES].count == 0 && access_in(&question, scope) == ACCESS_NONE;
     effects_free(&own);
-    return is_constant;
+    bool may_be_handle = expression->flags & NODE_IS_POINTER && expression->item_bytes == 0;
+    return is_constant && !(may_be_handle && effect_flags(effects, scope) & EFFECT_DESTROY);
 }
 
 static bool read_start(struct arena *arena, const struct node *start, struct counted_loop *counted)
@@ -50,6 +51,10 @@ bool counted_loop_read(struct arena *arena, struct effect_analysis *effects, con
     const char *relation = node_operator(arena, condition);
     counted->bound = condition->first_child->next;
     counted->includes_bound = same_string(relation, "<=");
-    return matches_any(relation, "< <=") && is_constant_within(effects, condition->first_child, loop->body) &&
+    bool is_whole = true;
+    each_node (node, loop->first_child)
+        is_whole = is_whole && !(node->flags & NODE_IS_FRACTIONAL);
+    return is_whole && !(counted->bound->flags & (NODE_IS_FRACTIONAL | NODE_IS_POINTER)) &&
+           matches_any(relation, "< <=") && is_constant_within(effects, condition->first_child, loop->body) &&
            is_constant_within(effects, counted->bound, loop);
 }

@@ -103,6 +103,8 @@ static unsigned flags_of_name(const struct node *call)
     if (matches_any(call->name,
                     "cudaSetDevice cudaDeviceReset cudaThreadExit cuCtx*Current* cuCtxCreate* cuCtxDestroy*"))
         return EFFECT_DEVICE_CHANGE;
+    if (matches_any(call->name, "cu*StreamDestroy* cu*EventDestroy*"))
+        return EFFECT_DESTROY;
     bool has_state =
         node_calls(call, CALL_PLAIN) && !(call->flags & NODE_IS_METHOD_CALL) &&
         matches_any(call->name, "*rand *rand48 *random getc getchar *getline getopt* fget* *scanf *read "
@@ -186,6 +188,14 @@ void effects_add(struct effect_analysis *analysis, const struct node *root, cons
     each_child (child, root)
         effects_add(analysis, child, skipped, effects);
     effects_add_own(analysis, root, effects);
+}
+
+unsigned effect_flags(struct effect_analysis *analysis, const struct node *root)
+{
+    struct effects all = {0};
+    effects_add(analysis, root, NULL, &all);
+    effects_free(&all);
+    return all.flags;
 }
 
 static size_t size_of(const struct effects *effects)

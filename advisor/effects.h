@@ -18,6 +18,7 @@ enum effect_flag {
     EFFECT_DEVICE_OUTPUT = 1 << 11,
     EFFECT_LIBRARY_STATE = 1 << 12, // changes what the next such call gives: random numbers, input
     EFFECT_DEVICE_CHANGE = 1 << 13,
+    EFFECT_DESTROY = 1 << 14, // of a stream or an event
 };
 
 enum access_set {
@@ -52,6 +53,9 @@ void effects_add(struct effect_analysis *analysis, const struct node *root, cons
 
 // Adds what one node does after its children were evaluated.
 void effects_add_own(struct effect_analysis *analysis, const struct node *node, struct effects *effects);
+
+// Just the flags of a tree.
+unsigned effect_flags(struct effect_analysis *analysis, const struct node *root);
 
 void effects_free(struct effects *effects);
 

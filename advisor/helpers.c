@@ -17,17 +17,31 @@ struct expansion_context {
 };
 
 // Only nvcc includes the runtime's header unasked.
-static bool sees_cuda(const struct program *program, const struct function *function)
+static bool sees_cuda(const struct program *program, const struct node *user)
 {
+    const struct function *function = user->function;
+    if (user->kind == NODE_CALL && !user->callee && matches_any(user->name, "cu[A-Z]*"))
+        return true;
     if (matches_any(function->source->path, "*.cu *.cuh"))
         return true;
     array_each (call, &program->calls) {
         const struct function *caller = (*call)->function;
         if (caller->source == function->source && caller->room_above <= function->room_above &&
-            !(*call)->callee && matches_any((*call)->name, "cuda[A-Z]* cu[A-Z]*"))
+            !(*call)->callee && matches_any((*call)->name, "cuda[A-Z]*"))
             return true;
     }
     return false;
+}
+
+static bool runs_on_device(const struct function *function, int depth)
+{
+    const int longest_chain = 8;
+    bool is_reached = false;
+    for (size_t i = 0; i < function->callers.count && !is_reached && depth < longest_chain; i++) {
+        const struct node *call = function->callers.items[i];
+        is_reached = call->flags & NODE_IS_LAUNCH || runs_on_device(call->function, depth + 1);
+    }
+    return is_reached;
 }
 
 const char *check_helper_room(struct arena *arena, const struct program *program, const struct node *user)
@@ -35,9 +49,10 @@ const char *check_helper_room(struct arena *arena, const struct program *program
     const struct function *function = user->function;
     const char *text = node_text(arena, function->body);
     const char *head = arena_substring(arena, text, strcspn(text, "{"));
-    if (function->room_above == NO_ROOM || strstr(head, "__device__") || strstr(head, "constexpr"))
+    if (function->room_above == NO_ROOM || strstr(head, "__device__") || strstr(head, "constexpr") ||
+        runs_on_device(function, 0))
         return arena_format(arena, "the code at %s cannot call a new function", node_place(arena, user));
-    if (!sees_cuda(program, function))
+    if (!sees_cuda(program, user))
         return arena_format(arena, "CUDA may not be declared at %s", node_place(arena, user));
     return NULL;
 }

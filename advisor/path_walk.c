@@ -44,6 +44,20 @@ static unsigned walk_function(struct walker *walker, const struct function *func
     return *ways & FALLS;
 }
 
+// Which objects are static is not known, so any destructor may run.
+static void walk_exit_handlers(struct walker *walker)
+{
+    const struct program *program = walker->walk->program;
+    if (!walker->walk->includes_exit_handlers)
+        return;
+    bool has_handlers = program_find_call(program, "atexit at_quick_exit on_exit") != NULL;
+    array_each (entry, &program->functions) {
+        const struct function *function = *entry;
+        if (function->is_live && (function->is_destructor || (has_handlers && function->has_hidden_callers)))
+            walk_function(walker, function);
+    }
+}
+
 static bool is_failure_exit(const struct node *call)
 {
     const struct node *status = call->first_child;
@@ -62,6 +76,7 @@ static unsigned walk_own(struct walker *walker, const struct node *node)
     }
     if (!node_calls(node, CALL_EXIT))
         return walk->visit(walk, node) ? 0 : FALLS;
+    walk_exit_handlers(walker);
     if (!is_failure_exit(node) && walk->objection_to_end)
         path_walk_object_at(walk, arena_format(walk->arena, "%s before the exit", walk->objection_to_end),
                             node);
@@ -170,7 +185,7 @@ static unsigned walk_certain(struct walker *walker, const struct node *node)
     enum walk_step step = walk->enter ? walk->enter(walk, node) : WALK_INTO;
     if (step == WALK_STOP)
         return 0;
-    if (step == WALK_PAST || node->flags & (NODE_IS_REMOVED | NODE_IS_ERROR_PATH))
+    if (step == WALK_PAST || node->flags & NODE_IS_ERROR_PATH)
         return FALLS;
     if (!node->parent && (node->function->parse_error || node->function->source->problem))
         return !path_walk_object(walk, effects_explain_unknown(walk->arena, node));
@@ -185,7 +200,8 @@ static unsigned walk_node(struct walker *walker, const struct node *node, bool i
 {
     if (walker->walk->objection)
         return 0;
-    return walk_certain(walker, node) | (is_certain ? 0 : FALLS);
+    bool may_be_left_out = (node->flags & (NODE_IS_REMOVED | NODE_NOW_WAITS)) == NODE_IS_REMOVED;
+    return walk_certain(walker, node) | (is_certain && !may_be_left_out ? 0 : FALLS);
 }
 
 static unsigned walk_out_of(struct walker *walker, const struct node *child, unsigned ways)
@@ -213,6 +229,8 @@ static void walk_on_from(struct walker *walker, const struct node *node, unsigne
         return;
     walker->returned_from[function->number] = true;
     walk->is_in_first_call = false;
+    if (function->is_main)
+        walk_exit_handlers(walker);
     if (function->is_main && walk->objection_to_end)
         path_walk_object(walk,
                          arena_format(walk->arena, "%s before the program ends", walk->objection_to_end));
@@ -278,7 +296,8 @@ static bool visit_searched(struct path_walk *walk, const struct node *node)
 const char *path_walk_reaches(struct arena *arena, const struct program *program, const struct node *from,
                               const node_array *nodes)
 {
-    struct search search = {{arena, program, enter_searched, visit_searched}, nodes};
+    struct search search = {{arena, program, enter_searched, visit_searched, .includes_exit_handlers = true},
+                            nodes};
     array_each (node, nodes)
         search.has_unseen_callers = search.has_unseen_callers || may_be_called_unseen((*node)->function, 0);
     return path_walk_from(&search.walk, from);

@@ -1,6 +1,6 @@
 // Follows every path that the program can take from one place on: through branches, loops, jumps and calls,
-// and back out to each caller. Statements that accepted edits removed, and the handling of failed CUDA calls,
-// are left out.
+// and back out to each caller. The handling of failed CUDA calls is left out. A statement that an accepted
+// edit removed or moved may still run, but no path ends at it.
 #pragma once
 
 #include "advisor/syntax.h"
@@ -24,7 +24,8 @@ struct path_walk {
     // What to object to a path that reaches a successful end of the program, or NULL.
     const char *objection_to_end;
     const struct node
-        *last_statement;   // if not NULL: a later one in the first's block, after which all paths end
+        *last_statement; // if not NULL: a later one in the first's block, after which all paths end
+    bool includes_exit_handlers;
     bool is_in_first_call; // the function in which the walk began has neither returned nor called another
     const char *objection;
 };

@@ -132,9 +132,9 @@ static void decide(struct planner *planner, size_t index, struct choices choices
         accept(planner, finding, taken);
     } else if (fix->state == FIX_ADVICE) {
         bool has_edit = choices.safe.instances.count + choices.likely.instances.count > 0;
-        fix->reason =
-            joined(&plan->arena, fix->reason, "; and ",
-                   has_edit ? "the edit that is possible would save next to nothing" : choices.reason);
+        fix->reason = joined(&plan->arena, fix->reason, "; and ", choices.reason);
+        fix->reason = joined(&plan->arena, fix->reason, "; and ",
+                             has_edit ? "the edit that is possible would save next to nothing" : NULL);
     }
     choices_free(&choices);
 }

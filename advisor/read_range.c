@@ -106,6 +106,9 @@ bool read_range_find(struct arena *arena, struct effect_analysis *effects, const
     struct access_question question = {effects, objects, NULL, true};
     *range = (struct read_range){0};
     each_node (node, statement) {
+        if (node->kind == NODE_DECLARATIONS &&
+            !node->first_child) // of a type, whose constants the index may name
+            return false;
         if (!node_is_on_error_path(node) && access_by(&question, node) != ACCESS_NONE &&
             !add_read(&reader, node, array, range))
             return false;

@@ -25,6 +25,7 @@ struct source *sources_open(struct sources *sources, const char *path)
         if (offset == 0 || source->contents.items[offset - 1] == '\n')
             array_push(&source->line_starts, offset);
     }
+    source->all = sources;
     array_push(&sources->list, source);
     map_put(&sources->numbers, hash_string(path), (uint32_t)sources->list.count);
     return source;

@@ -7,6 +7,7 @@
 
 struct source {
     const char *path; // absolute, without symbolic links
+    const struct sources *all;
     struct text contents;
     id_array line_starts;
     uint32_t recorded_file; // or 0

@@ -54,6 +54,7 @@ enum node_flag {
     NODE_IS_SCOPE_EXIT = 1 << 15,
     NODE_IS_THRUST = 1 << 16,       // a call into Thrust
     NODE_HAS_PLAIN_ITEMS = 1 << 17, // a `new` whose items need no constructor
+    NODE_IS_FRACTIONAL = 1 << 21,
     // Set by the edits that were accepted so far.
     NODE_IS_REMOVED = 1 << 18,
     NODE_NOW_WAITS = 1 << 19,   // a wait for the device has taken its place

@@ -238,11 +238,26 @@ void edit_remove_or_replace(struct arena *arena, text_edit_list *edits, const st
         edit_remove(arena, edits, statement);
 }
 
+// A pragma governs the statement below it, so nothing may come between the two.
+static uint32_t line_above_pragmas(struct arena *arena, const struct source *source, uint32_t line)
+{
+    for (uint32_t above = line - 1; above >= 1; above--) {
+        const char *text = source_line_content(arena, source, above);
+        bool is_continued = above > 1 && ends_with(source_line_content(arena, source, above - 1), "\\");
+        if (matches_any(text, "#*pragma* _Pragma*"))
+            line = above;
+        else if (!is_continued && !is_rest_comment(text))
+            break;
+    }
+    return line;
+}
+
 void edit_insert_before(struct arena *arena, text_edit_list *edits, const struct node *statement,
                         const char *lines)
 {
-    uint32_t above =
-        source_line_start(statement->function->source, first_line_of_comment_above(arena, statement));
+    uint32_t above = source_line_start(statement->function->source,
+                                       line_above_pragmas(arena, statement->function->source,
+                                                          first_line_of_comment_above(arena, statement)));
     if (starts_its_line(statement))
         add(edits, statement, above, above, laid_out(arena, statement, lines));
     else
@@ -260,6 +275,7 @@ void edit_insert_after(struct arena *arena, text_edit_list *edits, const struct 
         add(edits, statement, below, below, laid_out(arena, statement, lines));
     else
         add(edits, statement, end, end, arena_format(arena, " %s", laid_out_inline(arena, statement, lines)));
+    array_last(edits)->belongs_above = true;
 }
 
 // Where the brace of a statement that has its lines to itself would go: at the end of the line above. 0 if
@@ -278,30 +294,36 @@ static uint32_t place_for_brace(struct arena *arena, const struct node *statemen
     return end;
 }
 
-static void replace_with_block(struct arena *arena, text_edit_list *edits, const struct node *statement,
-                               const char *lines)
+// The statement's own bytes stay. Its last one is taken into the edit, which so comes before any insertion
+// after it.
+static void surround_with_block(struct arena *arena, text_edit_list *edits, const struct node *statement,
+                                const char *before, const char *after)
 {
-    const struct source *source = statement->function->source;
     struct extent extent = extent_of(arena, statement);
     uint32_t brace = place_for_brace(arena, statement, &extent);
+    const struct source *source = statement->function->source;
     if (brace == 0) {
-        const char *block = arena_format(arena, "{\n%s}\n", indent_lines(arena, statement, lines));
-        add(edits, statement, extent.start, extent.end,
-            (extent.is_whole_lines ? laid_out : laid_out_inline)(arena, statement, block));
+        uint32_t end = statement_end(statement);
+        add(edits, statement, statement->start, statement->start,
+            arena_format(arena, "{ %s%s", laid_out_inline(arena, statement, before), before[0] ? " " : ""));
+        add(edits, statement, end - 1, end,
+            arena_format(arena, "%c%s%s }", text_of(statement)[end - 1], after[0] ? " " : "",
+                         laid_out_inline(arena, statement, after)));
         return;
     }
-    const char *line_end = line_end_at(source, statement->start);
-    add(edits, statement, brace, extent.end,
-        arena_format(arena, " {%s%s%s}%s", line_end, laid_out(arena, statement, lines),
-                     indentation_at(arena, source, statement->parent->start), line_end));
+    add(edits, statement, brace, brace, " {");
+    add(edits, statement, extent.start, extent.start, laid_out(arena, statement, before));
+    add(edits, statement, extent.end - 1, extent.end,
+        arena_format(arena, "\n%s%s}%s", laid_out(arena, statement, after),
+                     indentation_at(arena, source, statement->parent->start),
+                     line_end_at(source, statement->start)));
 }
 
 void edit_surround(struct arena *arena, text_edit_list *edits, const struct node *statement,
                    const char *before, const char *after)
 {
     if (needs_to_be_one_statement(statement)) {
-        replace_with_block(arena, edits, statement,
-                           arena_format(arena, "%s%s%s", before, statement_lines(arena, statement), after));
+        surround_with_block(arena, edits, statement, before, after);
         return;
     }
     if (before[0] != '\0')
@@ -346,6 +368,8 @@ const char *unused_name(struct arena *arena, const struct source *source, const 
     for (int attempt = 1;; attempt++) {
         const char *name = attempt == 1 ? wanted : arena_format(arena, "%s%d", wanted, attempt);
         bool is_used = strstr(source->contents.items, name) != NULL;
+        array_each (other, &source->all->list)
+            is_used = is_used || find_word(text_string(&(*other)->contents), name);
         array_each (edit, edits)
             is_used = is_used || strstr(edit->replacement, name);
         if (!is_used)

@@ -3,12 +3,14 @@
 
 #include "advisor/syntax.h"
 
-// Replaces bytes [start, end). Insertions at one place are made in the order of their list.
+// Replaces bytes [start, end). Of insertions at one place, those that belong above come first, and
+// otherwise they are made in the order of their list.
 struct text_edit {
     struct source *source;
     uint32_t start;
     uint32_t end;
     const char *replacement;
+    bool belongs_above; // it ends what the code above it does
 };
 
 typedef ARRAY(struct text_edit) text_edit_list;
@@ -59,6 +61,6 @@ void edit_insert_lines(struct arena *arena, text_edit_list *edits, struct source
 bool text_edits_overlap(const text_edit_list *first, const text_edit_list *second);
 bool text_edits_equal(const text_edit_list *first, const text_edit_list *second);
 
-// A name like `wanted` that the file does not use yet, nor any of the edits.
+// A name like `wanted` that no source uses yet, nor any of the edits.
 const char *unused_name(struct arena *arena, const struct source *source, const text_edit_list *edits,
                         const char *wanted);

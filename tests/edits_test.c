@@ -1,8 +1,8 @@
 // edits_test FILE: runs the cases in a file of tests/edits. Each is a program, and what the advisor has to
 // make of it when a recording says that the marked calls were wasteful:
 //
-//     === name: safe       starts a case; or "likely: TEXT" or "advice: TEXT", with a part of the reason
-//     > KIND: ACTION…      the finding, and each round of the recording (edit_traces.h), which is then
+//     === name: safe       starts a case; or "likely: TEXT", "held back: TEXT" or "advice: TEXT", with a
+//     reason > KIND: ACTION…      the finding, and each round of the recording (edit_traces.h), which is then
 //     calibrated -line, +line         is there only before the edit, or only after it; other lines start with
 //     a space
 //     +[…]                 stands for the text of helpers
@@ -107,9 +107,10 @@ static bool run_case(const struct edit_case *test)
     scratch_run("rm -f ./*.c ./*.cu");
     scratch_write(test->file, test->before);
     trace_begin(NULL);
-    plan_make(&plan,
-              trace_program(test->file, test->before, test->script, test->is_calibrated ? test->kinds : NULL),
-              &(struct plan_request){".", NULL, !starts_with(test->expectation, "safe"), {OWN_HEADERS}});
+    plan_make(
+        &plan,
+        trace_program(test->file, test->before, test->script, test->is_calibrated ? test->kinds : NULL),
+        &(struct plan_request){".", NULL, !matches_any(test->expectation, "safe* held*"), {OWN_HEADERS}});
     FILE *diff = fopen("fix.diff", "w");
     FILE *notes = fopen("notes.txt", "w");
     report_plan_patch(diff, notes, &plan);

@@ -156,6 +156,9 @@ static const char *find_doubt(const struct deferral *deferral, bool counts_unkno
             return arena_format(context->arena, "an exception may lead from the loop to the handler at %s",
                                 node_place(context->arena, *node));
     }
+    if (effect_flags(context->effects, deferral->loop) & EFFECT_EXIT &&
+        program_find_call(context->effects->program, "atexit on_exit"))
+        return "the loop may exit, and an exit handler may use the data";
     return find_unfollowed_code(deferral, counts_unknown);
 }
 
@@ -444,7 +447,7 @@ static const char *propose(const struct rewrite_context *context, const struct s
         return NULL;
     struct deferral deferral = {context, site, enclosing_loop(site->statement)};
     if (!deferral.loop || site->statement->parent != deferral.loop->body ||
-        !runs_whenever(call, site->statement))
+        deferral.loop->body->kind != NODE_BLOCK || !runs_whenever(call, site->statement))
         return "the download is not made in every round of a loop";
     if (call->library->is_async)
         return "the download is asynchronous";

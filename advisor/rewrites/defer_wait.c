@@ -13,7 +13,7 @@ static bool can_pass(const struct rewrite_context *context, const struct site *s
     effects_add(context->effects, statement, NULL, &other);
     struct access_question question = {context->effects, NULL, &wait.sets[HOST_READS]};
     unsigned in_the_way = EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_FREE | EFFECT_ERROR_QUERY |
-                          EFFECT_CLOCK | EFFECT_EXIT | EFFECT_DEVICE_CHANGE | EFFECT_HIDDEN;
+                          EFFECT_CLOCK | EFFECT_EXIT | EFFECT_DEVICE_CHANGE | EFFECT_DESTROY | EFFECT_HIDDEN;
     bool can = !(other.flags & in_the_way) && access_in(&question, statement) == ACCESS_NONE &&
                !find_jump_out(statement) && statement->kind != NODE_LABEL &&
                !(statement->flags & NODE_IS_REMOVED) &&

@@ -102,7 +102,8 @@ static void predict(const struct analysis *analysis, const struct site *site, co
 
 static bool is_whole_body(const struct node *statement, const struct node *loop)
 {
-    return loop->body == statement || (loop->body->first_child == statement && !statement->next);
+    return loop->body == statement ||
+           (loop->body->kind == NODE_BLOCK && loop->body->first_child == statement && !statement->next);
 }
 
 static const char *propose(const struct rewrite_context *context, const struct site *site,

@@ -23,8 +23,10 @@ static bool edit_new(const struct rewrite_context *context, struct node *node, c
                      struct proposal *proposal)
 {
     const char *text = expression_text(context->arena, node);
-    if (!(node->flags & NODE_HAS_PLAIN_ITEMS) || node->flags & NODE_IN_MACRO ||
-        !matches_any(text, "new[!(]*[[]*]") || strchr(text, '[') != strrchr(text, '[') || strchr(text, '\n'))
+    const int64_t beyond_mallocs_alignment = 32;
+    if (!(node->flags & NODE_HAS_PLAIN_ITEMS) || node->item_bytes % beyond_mallocs_alignment == 0 ||
+        node->flags & NODE_IN_MACRO || !matches_any(text, "new[!(]*[[]*]") ||
+        strchr(text, '[') != strrchr(text, '[') || strchr(text, '\n'))
         return false;
     const char *type = text + strlen("new") + strspn(text + strlen("new"), SPACES);
     const char *bracket = strchr(text, '[');
@@ -106,7 +108,7 @@ static const char *check_family(const struct rewrite_context *context, struct bu
         either(problem, family->frees_unknown ? "a free of the buffer may also be given other memory" : NULL);
     problem = problem ? problem : check_can_rename(context, &family->allocations);
     problem = problem ? problem : check_can_rename(context, &family->frees);
-    return either(problem, family->doubt); // free() would crash on a pinned buffer, so no tier risks that
+    return either(problem, family->doubt); // no tier risks a plain free() of pinned memory
 }
 
 static const char *propose_for_family(const struct rewrite_context *context, const struct finding *finding,

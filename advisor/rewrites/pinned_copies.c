@@ -1,6 +1,7 @@
 #include "advisor/rewrites/pinned_copies.h"
 
 #include "advisor/accesses.h"
+#include "advisor/path_walk.h"
 #include "analyzer/pinning.h"
 #include "analyzer/places.h"
 #include "costs.h"
@@ -129,9 +130,11 @@ static const char *check_library_calls(const struct rewrite_context *context, co
         if (matches_any(call->name, "fork vfork daemon setenv putenv MPI_Init*"))
             return arena_format(arena, "pinning starts CUDA, perhaps before `%s` at %s", call->name,
                                 node_place(arena, call));
-        bool takes_over = matches_any(
-            call->name,
-            "realloc *_ptr reset getline getdelim mprotect madvise cu*HostRegister* cu*PointerGetAttribute*");
+        if (matches_any(call->name, "cu*BeginCapture* cu*LaunchHostFunc cu*StreamAddCallback"))
+            return arena_format(arena, "memory must not be pinned or released during `%s` at %s", call->name,
+                                node_place(arena, call));
+        bool takes_over = matches_any(call->name, "realloc *inserter *_ptr reset getline getdelim mprotect "
+                                                  "madvise cu*HostRegister* cu*PointerGetAttribute*");
         bool is_blocking =
             matches_any(call->name, "cudaMemcpy* cublas[GS]et[VM]*") && !matches_any(call->name, "*Async*");
         bool is_opaque = (node_calls(call, CALL_UNKNOWN) || node_calls(call, CALL_BARRIER)) && !is_blocking;
@@ -143,6 +146,25 @@ static const char *check_library_calls(const struct rewrite_context *context, co
         *doubt = either(*doubt, effects_explain_unknown(arena, call));
     }
     return NULL;
+}
+
+// Pinning would start a context on device 0.
+static const char *check_device_is_chosen(const struct rewrite_context *context,
+                                          const struct pinning *pinning)
+{
+    node_array choices = {0};
+    const char *problem = NULL;
+    array_each (call, &context->effects->program->calls) {
+        if (same_string((*call)->name, "cudaSetDevice") && !node_is_null((*call)->first_child))
+            array_push(&choices, *call);
+    }
+    array_each (start, pinning->starts) {
+        if (choices.count > 0 &&
+            path_walk_reaches(context->arena, context->effects->program, *start, &choices))
+            problem = "the buffer may be allocated before the device is chosen";
+    }
+    array_free(&choices);
+    return problem;
 }
 
 static const char *check_resets(const struct rewrite_context *context, const struct pinning *pinning)
@@ -303,6 +325,7 @@ const char *propose_pinning(const struct rewrite_context *context, const struct 
         problem = "the recording does not say what pinning costs";
     problem = problem ? problem : check_library_calls(context, pinning->objects, &proposal->doubt);
     problem = problem ? problem : check_resets(context, pinning);
+    problem = problem ? problem : check_device_is_chosen(context, pinning);
     if (!problem) {
         add_proposal(context, pinning, proposal, false, proposals);
         problem = add_proposal(context, pinning, proposal, true, proposals);

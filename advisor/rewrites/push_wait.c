@@ -2,6 +2,8 @@
 // or after the loop around that.
 #include "advisor/rewrites/rewrites.h"
 
+#include <string.h>
+
 #include "advisor/counted_loops.h"
 
 struct push {
@@ -25,16 +27,34 @@ static bool ends_its_function(const struct push *push)
            !function->is_constructor && !function->is_lambda;
 }
 
-// Whether its handling of a failure means something only in this function.
-static bool has_local_handling(const struct node *statement)
+static bool opens_namespace(const struct source *source)
 {
-    each_node (node, statement) {
-        bool is_local = node->kind == NODE_NAME && node->symbol->owner && node_is_on_error_path(node) &&
-                        !node_contains(statement, node->symbol->declaration);
-        if (is_local || (node->kind >= NODE_GOTO && node->kind <= NODE_RETURN))
+    const char *text = text_string(&source->contents);
+    for (const char *word = find_word(text, "namespace"); word;
+         word = find_word(word + strlen("namespace"), "namespace")) {
+        if (word[strcspn(word, "{;")] == '{')
             return true;
     }
     return false;
+}
+
+// Whether it means the same in another function, but for the stream that the wait names.
+static bool can_stand_elsewhere(const struct push *push, const struct node *statement)
+{
+    const struct function *function = statement->function;
+    each_node (node, statement) {
+        bool is_own = node->kind == NODE_NAME && node_contains(statement, node->symbol->declaration);
+        bool is_stream =
+            push->stream && node->symbol == push->stream && node_contains(push->site->cuda_call, node);
+        bool is_name = (node->kind == NODE_NAME && !is_own && !is_stream) || node->callee;
+        bool is_nested = node->callee ? node->callee->source == function->source &&
+                                            node->callee->room_above == function->room_above
+                                      : is_name && node->symbol->owner;
+        if ((is_name && (is_nested || opens_namespace(function->source))) ||
+            (node->kind >= NODE_GOTO && node->kind <= NODE_RETURN))
+            return false;
+    }
+    return true;
 }
 
 // NULL if the wait cannot be written there. Further down in its own file, its checking macro is known.
@@ -47,7 +67,9 @@ static const char *lines_at_caller(const struct push *push, const struct node *c
                            ? call->start > site->statement->start
                            : ends_with(source->path, ".cu") && !site_is_checked(site) && !push->query;
     const char *stream = push->stream ? simple_text(arena, node_argument_for(call, push->stream)) : NULL;
-    if (!knows_names || source->problem || call->function->parse_error || (push->stream && !stream))
+    if (!knows_names || source->problem || call->function->parse_error ||
+        (push->stream && (!stream || !is_constant_within(push->context->effects,
+                                                         node_argument_for(call, push->stream), call))))
         return NULL;
     const char *lines = stream ? statement_lines_with(arena, site->statement, site->cuda_call,
                                                       stream_wait_like(arena, site->cuda_call, stream))
@@ -156,17 +178,16 @@ static const char *propose(const struct rewrite_context *context, const struct s
 {
     struct push push = {context, site, error_query_after(context, site->statement)};
     if (!site->cuda_call || site->statement->parent->kind != NODE_BLOCK || !ends_its_function(&push) ||
-        has_local_handling(site->statement) ||
-        (push.query && (has_local_handling(push.query) || uses_outer_variable(push.query))) ||
-        node_calls(site->cuda_call, CALL_EVENT_WAIT))
+        node_calls(site->cuda_call, CALL_EVENT_WAIT) || program_captures(context))
         return NULL;
-    if (uses_outer_variable(site->statement)) {
-        push.stream = node_calls(site->cuda_call, CALL_STREAM_WAIT)
-                          ? gpu_usage_stream_variable(context->effects, site->cuda_call)
-                          : NULL;
+    if (node_stream(site->cuda_call)) {
+        push.stream = gpu_usage_stream_variable(context->effects, site->cuda_call);
         if (!push.stream || !push.stream->is_parameter)
             return NULL;
     }
+    if (!can_stand_elsewhere(&push, site->statement) ||
+        (push.query && !can_stand_elsewhere(&push, push.query)))
+        return NULL;
     const char *problem = add_proposal(push, proposals);
     push.allows_doubt = true;
     return problem ? problem : add_proposal(push, proposals);

@@ -8,7 +8,7 @@
 static bool is_vector(const struct symbol *variable)
 {
     const char *type = variable->declaration && !variable->is_global_array ? variable->declaration->type : "";
-    return matches_any(type, "std::vector<* const?std::vector<*") && !strstr(type, "vector<bool") &&
+    return matches_any(type, "std::vector<*> const?std::vector<*>") && !strstr(type, "vector<bool") &&
            !strstr(type, "<std::");
 }
 
@@ -149,7 +149,8 @@ static bool can_be_registered(const struct rewrite_context *context, const struc
             return false;
     }
     bool is_array =
-        variable->is_global_array || (variable->declaration && variable->declaration->flags & NODE_IS_ARRAY);
+        variable->is_global_array || (variable->declaration && variable->declaration->flags & NODE_IS_ARRAY &&
+                                      !strchr(variable->declaration->type, '<'));
     return !variable->is_field && !variable->is_parameter && !variable->is_reference &&
            (is_array ? !variable->is_constant : is_vector(variable));
 }

@@ -1,5 +1,8 @@
 // Skips a repeated copy at run time, across calls: if its arguments are those of the last one, or if its
 // bytes are.
+#include <string.h>
+#include <strings.h>
+
 #include "advisor/accesses.h"
 #include "advisor/path_walk.h"
 #include "advisor/rewrites/repeated_copy.h"
@@ -14,18 +17,14 @@ struct change_search {
     struct node *copy;
 };
 
-static enum walk_step enter(struct path_walk *walk, const struct node *node)
-{
-    const struct change_search *search = (struct change_search *)walk;
-    return node == statement_of(search->copy) && runs_whenever(search->copy, node) ? WALK_STOP : WALK_INTO;
-}
-
 static bool visit(struct path_walk *walk, const struct node *node)
 {
     struct change_search *search = (struct change_search *)walk;
+    if (node == search->copy)
+        return true;
     struct effects own = {0};
     effects_add_own(search->question.effects, node, &own);
-    bool changes = node != search->copy && access_by(&search->question, node) != ACCESS_NONE;
+    bool changes = access_by(&search->question, node) != ACCESS_NONE;
     if ((changes || own.unknown) &&
         path_walk_reaches(walk->arena, walk->program, node, &(node_array){&search->copy, 1, 1})) {
         if (changes)
@@ -42,7 +41,7 @@ static const char *find_change(const struct rewrite_context *context, struct nod
                                const id_set *objects)
 {
     struct change_search search = {
-        {context->arena, context->effects->program, enter, visit}, {context->effects, NULL, objects}, copy};
+        {context->arena, context->effects->program, .visit = visit}, {context->effects, NULL, objects}, copy};
     return path_walk_from(&search.walk, copy);
 }
 
@@ -92,8 +91,8 @@ static bool has_same_side(const struct recording *recording, const struct event 
 }
 
 // False if a copy would be skipped that the recording does not show to be a duplicate.
-static bool predict(const struct analysis *analysis, const id_array *events, bool compares, unsigned flags,
-                    change_list *changes)
+static bool predict(const struct analysis *analysis, const id_array *events, bool compares, bool is_proven,
+                    unsigned flags, change_list *changes)
 {
     const struct recording *recording = analysis->recording;
     for (size_t i = 1; i < events->count; i++) {
@@ -103,7 +102,8 @@ static bool predict(const struct analysis *analysis, const id_array *events, boo
             return false;
         bool is_same_place = has_same_side(recording, last, event, 0);
         bool is_duplicate = is_same_place && event->flags & EVENT_CONTENT_SAME;
-        bool is_skipped = compares ? is_duplicate : is_same_place && has_same_side(recording, last, event, 1);
+        bool is_skipped = compares ? is_duplicate || (is_same_place && !is_proven)
+                                   : is_same_place && has_same_side(recording, last, event, 1);
         bool is_new_buffer =
             event_touch(recording, last, 0)->allocation != event_touch(recording, event, 0)->allocation;
         bool is_waited_on =
@@ -149,8 +149,8 @@ static void add_proposal(const struct rewrite_context *context, const struct sit
     rename_to_helper(context, copy, compares ? "upload_if_changed" : "copy_once",
                      (struct helper_options){keeps_wait ? "waits" : NULL, NULL, name}, &proposal);
     array_push(&proposal.removed, copy);
-    if (predict(context->analysis, &site->events, compares, CHANGE_DROP | (keeps_wait ? CHANGE_KEEP_WAIT : 0),
-                &proposal.changes))
+    if (predict(context->analysis, &site->events, compares, !doubt,
+                CHANGE_DROP | (keeps_wait ? CHANGE_KEEP_WAIT : 0), &proposal.changes))
         array_push(proposals, proposal);
     else
         proposal_free(&proposal);
@@ -176,6 +176,22 @@ static void add_proposals(const struct rewrite_context *context, const struct si
     effects_free(&own);
 }
 
+// The helpers keep their state without a lock.
+static bool may_run_in_parallel(const struct function *function, int depth)
+{
+    const int longest_chain = 8;
+    bool is_parallel = depth > longest_chain || (function->has_hidden_callers && !function->is_external);
+    each_node (node, function->body) {
+        const char *line = function->source->contents.items + node->start;
+        is_parallel =
+            is_parallel || (node->flags & NODE_IS_DIRECTIVE &&
+                            strncasecmp(line + strspn(line, "#_ \t"), "pragma", strlen("pragma")) == 0);
+    }
+    array_each (caller, &function->callers)
+        is_parallel = is_parallel || may_run_in_parallel((*caller)->function, depth + 1);
+    return is_parallel;
+}
+
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
                            proposal_list *proposals)
 {
@@ -191,6 +207,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
     array_free(&copies);
     if (count != 1 || !same_string(site.call->name, "cudaMemcpy") || site.call->function->is_included ||
         analysis->recording->costs.count == 0 || !statement_of(site.call) ||
+        may_run_in_parallel(site.call->function, 0) ||
         check_can_rename(context, &(node_array){&site.call, 1, 1}) ||
         find_reset_between(context->arena, context->effects->program, &(node_array){&site.call, 1, 1},
                            &(node_array){&site.call, 1, 1}))

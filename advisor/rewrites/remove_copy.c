@@ -29,9 +29,10 @@ static const char *find_read(const struct rewrite_context *context, const struct
 {
     struct effects copy = {0};
     effects_add(context->effects, site->statement, NULL, &copy);
-    struct read_search search = {{context->arena, context->effects->program, .visit = visit},
-                                 context->effects,
-                                 &copy.sets[DEVICE_WRITES]};
+    struct read_search search = {
+        {context->arena, context->effects->program, .visit = visit, .includes_exit_handlers = true},
+        context->effects,
+        &copy.sets[DEVICE_WRITES]};
     const char *doubt = path_walk_from(&search.walk, site->statement);
     effects_free(&copy);
     return doubt;

@@ -138,3 +138,8 @@ bool program_changes_device(const struct rewrite_context *context)
     }
     return choices >= MANY_RUNS || recording_has_several_contexts(recording);
 }
+
+bool program_captures(const struct rewrite_context *context)
+{
+    return program_find_call(context->effects->program, "cu*BeginCapture*") != NULL;
+}

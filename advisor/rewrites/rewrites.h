@@ -123,6 +123,9 @@ const char *flag_assignment(struct arena *arena, const struct function *function
 // Whether the run used several contexts, or the source may go from one device to another.
 bool program_changes_device(const struct rewrite_context *context);
 
+// Whether it may capture a graph, during which most calls are illegal.
+bool program_captures(const struct rewrite_context *context);
+
 // The first of two reasons that is not NULL.
 static inline const char *either(const char *first, const char *second)
 {

@@ -8,6 +8,8 @@ static const char *check_same_wait(const struct rewrite_context *context, const 
     if (site->cuda_call && node_calls(site->cuda_call, CALL_DEVICE_WAIT) &&
         !uses_outer_variable(site->statement))
         return NULL;
+    if (effect_flags(context->effects, loop) & EFFECT_DESTROY)
+        return "the loop may destroy the stream or the event that is waited for";
     struct effects own = {0};
     effects_add(context->effects, site->statement, NULL, &own);
     const struct node *skipped[] = {site->statement, NULL};
@@ -90,6 +92,8 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
             return arena_format(arena, "some of the waits at %s may be needed inside the loop",
                                 node_place(arena, site->statement));
     }
+    if (program_captures(context) && !runs_in_every_round(site->statement, loop))
+        return "the loop may leave the wait out because a graph is being captured";
     if (!waits_for_the_same(context->analysis, site, loop))
         return "the loop waits for different things in turn";
     const char *problem = check_room_around(arena, loop, site->statement, false);

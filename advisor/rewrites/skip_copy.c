@@ -61,7 +61,7 @@ static const char *propose(const struct rewrite_context *context, const struct s
                            proposal_list *proposals)
 {
     const struct node *loop = enclosing_loop(site->statement);
-    if (!loop || site->statement->parent != loop->body)
+    if (!loop || site->statement->parent != loop->body || loop->body->kind != NODE_BLOCK)
         return NULL;
     access_list changes = {0};
     const char *problem = either(check_room_around(context->arena, loop, site->statement, true),
