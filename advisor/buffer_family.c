@@ -80,9 +80,7 @@ bool call_is_given(struct effect_analysis *effects, const struct node *call, con
         points_to_argument(effects->points_to, argument, &given);
     points_to_close(effects->points_to, &given);
     id_set resolved = points_to_resolve(effects->points_to, &given);
-    id_set known = resolved;
-    if (known.count > 0 && known.items[0] == OBJECT_UNKNOWN)
-        known = (id_set){resolved.items + 1, resolved.count - 1};
+    id_set known = id_set_without_zero(&resolved);
     bool is_given = points_to_overlap(effects->points_to, &known, objects, &name);
     array_free(&resolved);
     array_free(&given);

@@ -35,3 +35,8 @@ bool id_set_add_all(id_set *set, const id_set *more)
         grew |= id_set_add(set, more->items[i]);
     return grew;
 }
+
+id_set id_set_without_zero(const id_set *set)
+{
+    return id_set_has(set, 0) ? (id_set){set->items + 1, set->count - 1} : *set;
+}

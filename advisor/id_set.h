@@ -12,3 +12,6 @@ bool id_set_add(id_set *set, uint32_t id);
 bool id_set_add_all(id_set *set, const id_set *more);
 
 bool id_set_has(const id_set *set, uint32_t id);
+
+// A view of the set, which is not to be freed.
+id_set id_set_without_zero(const id_set *set);

@@ -1,6 +1,6 @@
-// Takes the wait off the end of a function, and gives it to those callers that need it: right after the call,
-// or after the loop around that.
-#include "advisor/rewrites/rewrites.h"
+// Takes the wait off the end of a function, and gives it to those callers that need it: after the loop around
+// the call, further down the call's block, or right after the call.
+#include "advisor/rewrites/wait_motion.h"
 
 #include <string.h>
 
@@ -124,6 +124,26 @@ static bool try_without(struct push *push, const struct node *call, const struct
     return true;
 }
 
+// Returns the statement after which this caller waits.
+static const struct node *place_in_block(struct push *push, const struct node *call, const id_array *events)
+{
+    const struct rewrite_context *context = push->context;
+    const struct node *statement = statement_of(call);
+    struct wait_motion motion = {statement, push->stream ? node_argument_for(call, push->stream) : NULL,
+                                 events};
+    const struct node *last_passed = events->count > 0 ? wait_motion_end(context, &motion) : NULL;
+    if (!last_passed)
+        return statement;
+    struct wait_question question = {statement, .is_checked = site_is_checked(push->site),
+                                     .keeps_its_work = true, .last_passed = last_passed};
+    const char *doubt = check_wait(context->arena, context->effects, context->usage, &question);
+    if (doubt && !push->allows_doubt)
+        return statement;
+    push->proposal.doubt = either(push->proposal.doubt, doubt);
+    wait_motion_predict(context->analysis, &motion, last_passed, &push->proposal.changes);
+    return last_passed;
+}
+
 // For a likely edit, a wait after the loop costs nothing and covers more than the recording showed.
 static bool serve_caller(struct push *push, const struct node *call)
 {
@@ -139,7 +159,7 @@ static bool serve_caller(struct push *push, const struct node *call)
     if (!needs_none && loop && has_room_after(push, call, loop) && try_without(push, call, loop, &events))
         edit_insert_after(arena, &push->proposal.edits, loop, lines);
     else if (!needs_none && !try_without(push, call, NULL, &events))
-        edit_surround(arena, &push->proposal.edits, statement, "", lines);
+        edit_surround(arena, &push->proposal.edits, place_in_block(push, call, &events), "", lines);
     array_free(&events);
     return true;
 }
@@ -163,7 +183,7 @@ static const char *add_proposal(struct push push, proposal_list *proposals)
     statement->flags &= ~(unsigned)NODE_IS_REMOVED;
     push.proposal.action = arena_format(arena, "move the wait out of `%s`, to where its callers need it",
                                         statement->function->name);
-    push.proposal.assumption = "the other callers need nothing from the GPU before their next wait";
+    push.proposal.assumption = "its callers need nothing from the GPU before their next wait";
     edit_remove(arena, &push.proposal.edits, statement);
     array_push(&push.proposal.removed, statement);
     if (problem)
@@ -193,4 +213,4 @@ static const char *propose(const struct rewrite_context *context, const struct s
     return problem ? problem : add_proposal(push, proposals);
 }
 
-const struct statement_rewrite push_wait = {"sync.unnecessary", propose};
+const struct statement_rewrite push_wait = {"sync.unnecessary sync.early", propose};

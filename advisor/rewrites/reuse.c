@@ -30,8 +30,28 @@ id_array allocations_made_by(const struct analysis *analysis, const node_array *
     return events;
 }
 
-static const char *check_recorded_frees(const struct rewrite_context *context,
-                                        const struct buffer_family *family)
+// A library may hand the buffer to the user's free, as a smart pointer does to its deleter.
+static const char *add_recorded_free(const struct rewrite_context *context, const struct call_path *path,
+                                     struct buffer_family *family)
+{
+    struct arena *arena = context->arena;
+    array_each (call, &family->frees) {
+        if (call_made_path(context->analysis, *call, path))
+            return NULL;
+    }
+    const char *gap = arena_format(arena, "the source does not show how the buffer comes to be freed at %s",
+                                   event_place(arena, context->analysis->recording, path->events[0]));
+    size_t known = family->frees.count;
+    array_each (call, &context->effects->program->calls) {
+        if (node_calls(*call, CALL_FREE) && call_made_path(context->analysis, *call, path))
+            array_push(&family->frees, *call);
+    }
+    family->frees_unknown = true;
+    family->doubt = either(family->doubt, gap);
+    return family->frees.count > known ? NULL : gap;
+}
+
+static const char *add_recorded_frees(const struct rewrite_context *context, struct buffer_family *family)
 {
     const struct analysis *analysis = context->analysis;
     id_array events = allocations_made_by(analysis, &family->allocations);
@@ -42,13 +62,7 @@ static const char *check_recorded_frees(const struct rewrite_context *context,
         if (problem || freed == NO_EVENT || analysis_path_of(analysis, freed) == checked)
             continue;
         checked = analysis_path_of(analysis, freed);
-        bool is_known = false;
-        array_each (call, &family->frees)
-            is_known = is_known || call_made_path(analysis, *call, checked);
-        if (!is_known)
-            problem = arena_format(context->arena,
-                                   "the source does not show how the buffer comes to be freed at %s",
-                                   event_place(context->arena, analysis->recording, freed));
+        problem = add_recorded_free(context, checked, family);
     }
     array_free(&events);
     return problem;
@@ -67,8 +81,8 @@ const char *family_of_path(const struct rewrite_context *context, const struct c
         return explain_missing_call(context->arena, program, recording, stack_site(recording, path->stack));
     const char *problem = buffer_family_complete(context->arena, context->effects, rules, family);
     problem = problem ? problem : check_can_rename(context, &family->allocations);
-    problem = problem ? problem : check_can_rename(context, &family->frees);
-    return problem ? problem : check_recorded_frees(context, family);
+    problem = problem ? problem : add_recorded_frees(context, family);
+    return problem ? problem : check_can_rename(context, &family->frees);
 }
 
 const char *check_can_keep(const struct rewrite_context *context, const struct buffer_family *family)

@@ -105,8 +105,27 @@ static void step_now_and_then_on_host(unsigned rounds)
     free(field);
 }
 
+static void fetch_total(unsigned *result, unsigned *total, unsigned round)
+{
+    slow_store<<<1, 1>>>(total, round, 500);
+    CHECK(cudaMemcpyAsync(result, total, sizeof *result, cudaMemcpyDeviceToHost));
+    CHECK(cudaDeviceSynchronize());
+}
+
+static void think_before_use()
+{
+    unsigned *result = pinned_words(1);
+    unsigned *total = device_words(1);
+    for (unsigned round = 0; round < STEPS; round++) {
+        fetch_total(result, total, round);
+        think(500);
+        use(*result);
+    }
+}
+
 int main()
 {
+    think_before_use();
     repeat_calls();
     REPEAT (round, STEPS)
         sort_keys(round);
