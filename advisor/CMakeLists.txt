@@ -5,6 +5,7 @@ cuadvise_layer(advisor
             points_to.c sites.c sources.c syntax.c text_edits.c wait_check.c ${rewrites}
             apply.c build_flags.c build_search.c compile_commands.c header_folders.c
             accesses.c buffer_family.c call_edits.c choices.c counted_loops.c examples.c helpers.c planner.c read_range.c
+            skipped_code.c
     USES analyzer
     LIBRARIES ${CMAKE_DL_LIBS} PkgConfig::JANSSON)
 target_include_directories(advisor SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})

@@ -3,6 +3,7 @@
 #include "advisor/loops.h"
 #include "advisor/path_walk.h"
 #include "advisor/sites.h"
+#include "advisor/skipped_code.h"
 
 void buffer_family_free(struct buffer_family *family)
 {
@@ -102,10 +103,14 @@ static bool is_freed_below(const struct buffer_family *family, const struct node
     const struct node *statement = statement_of(allocation);
     for (; statement && statement->parent->kind == NODE_BLOCK && !returns_value(statement);
          statement = statement->next) {
+        bool has_free = false;
         array_each (call, &family->frees) {
             if (node_contains(statement, *call) && runs_whenever(*call, statement))
                 return true;
+            has_free = has_free || node_contains(statement, *call);
         }
+        if (!has_free && find_jump_out(statement))
+            break;
     }
     return false;
 }
@@ -137,29 +142,16 @@ static const char *find_unseen_free(struct arena *arena, struct effect_analysis 
     return NULL;
 }
 
-static bool has_node_on_line(const struct function *function, uint32_t line)
+// As a smart pointer's deleter, say.
+static const struct node *find_free_passed_on(struct arena *arena, const struct program *program)
 {
-    each_node (node, function->body) {
-        if (node->kind == NODE_CALL && node->end > 0 && node_first_line(node) <= line &&
-            line <= node_last_line(node))
-            return true;
-    }
-    return false;
-}
-
-// The build may have had other macros defined than the parse.
-static const char *find_skipped_use(struct arena *arena, const struct function *function, const char *name)
-{
-    bool has_directive = false;
-    each_node (node, function->body)
-        has_directive = has_directive || node->flags & NODE_IS_DIRECTIVE;
-    for (uint32_t line = node_first_line(function->body);
-         has_directive && line <= node_last_line(function->body); line++) {
-        const char *text = source_line_content(arena, function->source, line);
-        if (!starts_with(text, "//") && find_word(text, name) &&
-            matches_any(text, "*[Ff]ree* *delete* *alloc* *Async*") && !has_node_on_line(function, line))
-            return arena_format(arena, "a directive hides a use of `%s` on line %u of `%s`", name, line,
-                                function->name);
+    const uint32_t longest_name = 16;
+    array_each (entry, &program->nodes) {
+        const struct node *node = *entry;
+        if (node->kind == NODE_OTHER && !node->first_child && node->function->is_live &&
+            node->end - node->start <= longest_name &&
+            matches_any(node_text(arena, node), "free *::free cudaFree* cuMemFree*"))
+            return node;
     }
     return NULL;
 }
@@ -167,16 +159,19 @@ static const char *find_skipped_use(struct arena *arena, const struct function *
 static const char *find_hidden_free(struct arena *arena, struct effect_analysis *effects,
                                     const struct buffer_family *family)
 {
-    const char *doubt = NULL;
+    const struct node *passed = find_free_passed_on(arena, effects->program);
+    const char *doubt = passed ? arena_format(arena, "`%s` is passed on at %s", node_text(arena, passed),
+                                              node_place(arena, passed))
+                               : NULL;
+    array_each (function, &effects->program->functions) {
+        if (!doubt && (*function)->is_live && (*function)->parse_error)
+            doubt = effects_explain_unknown(arena, (*function)->body);
+    }
     array_each (object, &family->objects) {
         const char *name = NULL;
         points_to_overlap(effects->points_to, &(id_set){object, 1, 1}, &family->objects, &name);
-        array_each (function, &effects->program->functions) {
-            if (!doubt && (*function)->is_live && (*function)->parse_error)
-                doubt = effects_explain_unknown(arena, (*function)->body);
-            if (!doubt && name && (*function)->is_live)
-                doubt = find_skipped_use(arena, *function, name);
-        }
+        if (!doubt && name)
+            doubt = find_skipped_use(arena, effects->program, name, "*[Ff]ree* *delete* *alloc* *Async*");
     }
     return doubt;
 }

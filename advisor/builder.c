@@ -75,12 +75,17 @@ static CXCursor field_initializer(CXCursor field)
     return initializer;
 }
 
-static bool is_global_array(struct builder *builder, CXCursor variable)
+static bool is_global(struct builder *builder, CXCursor declaration)
 {
-    const char *usr = clang_take_string(&builder->scratch, clang.getCursorUSR(variable));
-    return strchr(usr, '@') == strrchr(usr, '@') &&
-           clang.getCanonicalType(clang.getCursorType(variable)).kind == CXType_ConstantArray &&
-           !strchr(type_name(&builder->scratch, clang.getCursorType(variable)), '<');
+    const char *usr =
+        clang_take_string(&builder->scratch, clang.getCursorUSR(clang.getCursorSemanticParent(declaration)));
+    return usr[0] == '\0';
+}
+
+static bool is_plain_array(struct builder *builder, CXCursor variable)
+{
+    CXType type = clang.getCanonicalType(clang.getCursorType(variable));
+    return type.kind == CXType_ConstantArray && !strchr(type_name(&builder->scratch, type), '<');
 }
 
 // The fields of a union are one symbol.
@@ -102,7 +107,8 @@ struct symbol *builder_symbol(struct builder *builder, CXCursor declaration)
         new_symbol(builder, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)),
                    is_local ? builder->function : NULL);
     symbol->is_field = is_field;
-    symbol->is_global_array = !is_field && !is_local && is_global_array(builder, declaration);
+    symbol->is_global = !is_field && !is_local && is_global(builder, declaration);
+    symbol->is_global_array = symbol->is_global && is_plain_array(builder, declaration);
     symbol->is_constant =
         !is_field && clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
     symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
@@ -122,6 +128,7 @@ static struct function *new_function(struct builder *builder, CXCursor declarati
     function->name = clang_take_string(&program->arena, clang.getCursorSpelling(declaration));
     function->number = (uint32_t)program->functions.count;
     function->is_main = declaration.kind == CXCursor_FunctionDecl && same_string(function->name, "main");
+    function->is_global = is_global(builder, declaration);
     function->is_external = clang.getCursorLinkage(declaration) == CXLinkage_External;
     function->is_constructor = declaration.kind == CXCursor_Constructor;
     function->is_destructor = declaration.kind == CXCursor_Destructor;

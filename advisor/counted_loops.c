@@ -25,7 +25,7 @@ static bool read_start(struct arena *arena, const struct node *start, struct cou
     else if (start->kind == NODE_ASSIGN && target->kind == NODE_NAME &&
              same_string(node_operator(arena, start), "="))
         counted->first = target->next;
-    counted->counter = counted->first ? target->symbol : NULL;
+    counted->counter = target && counted->first ? target->symbol : NULL;
     return counted->counter != NULL;
 }
 

@@ -144,18 +144,41 @@ const char *helper_add(struct arena *arena, helper_list *helpers, const struct n
     return context.own_name;
 }
 
+// The offset, or the start of the outermost `#if` around it that ends before `last`.
+static uint32_t outside_conditions(struct arena *arena, const struct source *source, uint32_t offset,
+                                   uint32_t last)
+{
+    id_array open = {0};
+    for (uint32_t line = 1; source_line_start(source, line) < last; line++) {
+        const char *text = source_line_content(arena, source, line);
+        const char *word = text[0] == '#' ? text + strspn(text, "# \t") : "";
+        uint32_t start = source_line_start(source, line);
+        if (starts_with(word, "if"))
+            array_push(&open, start);
+        if (open.count == 0 || !matches_any(word, "el* endif*"))
+            continue;
+        offset = start >= offset ? LESSER(offset, *array_last(&open)) : offset;
+        open.count -= starts_with(word, "endif");
+    }
+    array_free(&open);
+    return offset;
+}
+
 void helpers_write(struct arena *arena, const helper_list *helpers, text_edit_list *edits)
 {
     array_each (helper, helpers) {
         uint32_t offset = helper->user->room_above;
+        uint32_t last = offset;
         bool is_first = true;
         array_each (other, helpers) {
             if (other->user->source != helper->user->source || !same_string(other->name, helper->name))
                 continue;
             is_first = is_first && other >= helper;
             offset = LESSER(offset, other->user->room_above);
+            last = GREATER(last, other->user->room_above);
         }
         if (is_first)
-            edit_insert_lines(arena, edits, helper->user->source, offset, helper->lines);
+            edit_insert_lines(arena, edits, helper->user->source,
+                              outside_conditions(arena, helper->user->source, offset, last), helper->lines);
     }
 }

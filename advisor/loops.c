@@ -11,7 +11,7 @@ struct node *enclosing_loop(const struct node *node)
     return NULL;
 }
 
-static bool follows_pragma(struct arena *arena, const struct node *node)
+bool follows_pragma(struct arena *arena, const struct node *node)
 {
     const struct source *source = node->function->source;
     uint32_t line = node_first_line(node) - 1;

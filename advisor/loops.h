@@ -6,6 +6,8 @@
 // The nearest loop whose body holds the node, or NULL.
 struct node *enclosing_loop(const struct node *node);
 
+bool follows_pragma(struct arena *arena, const struct node *node);
+
 // These return NULL, or why not.
 
 // Whether statements, and declarations if `declares`, can be put before and after the loop.

@@ -302,3 +302,13 @@ const char *path_walk_reaches(struct arena *arena, const struct program *program
         search.has_unseen_callers = search.has_unseen_callers || may_be_called_unseen((*node)->function, 0);
     return path_walk_from(&search.walk, from);
 }
+
+const char *find_exception_handler(struct arena *arena, const struct program *program)
+{
+    array_each (node, &program->nodes) {
+        if ((*node)->kind == NODE_TRY && (*node)->function->is_live)
+            return arena_format(arena, "an exception may lead to the handler at %s",
+                                node_place(arena, *node));
+    }
+    return NULL;
+}

@@ -40,3 +40,6 @@ bool path_walk_object_at(struct path_walk *walk, const char *what, const struct 
 // Why the code after `from` may reach one of these nodes, or NULL if it cannot.
 const char *path_walk_reaches(struct arena *arena, const struct program *program, const struct node *from,
                               const node_array *nodes);
+
+// Walks do not follow what a library throws. Why that may matter, or NULL if the program catches nothing.
+const char *find_exception_handler(struct arena *arena, const struct program *program);

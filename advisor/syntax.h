@@ -71,7 +71,8 @@ struct symbol {
     bool is_field;
     bool is_parameter;
     bool is_constant;
-    bool is_global_array; // of a known size, and in no namespace or class
+    bool is_global;       // in no function, namespace or class
+    bool is_global_array; // of a known size
     bool is_captured;     // by a lambda
     bool is_external;     // other files can name it
 };
@@ -119,6 +120,7 @@ struct function {
     uint32_t room_above; // where a new function can go in front of it, or NO_ROOM
     bool is_c;
     bool is_included; // it stands in a header
+    bool is_global;   // in no namespace or class
     bool is_main;
     bool is_external;
     bool is_constructor;

@@ -65,7 +65,7 @@ static uint32_t first_line_of_comment_above(struct arena *arena, const struct no
     uint32_t line = node_first_line(statement);
     for (; line > 1; line--) {
         const char *above = source_line_content(arena, source, line - 1);
-        if (above[0] == '\0' || !is_rest_comment(above))
+        if (above[0] == '\0' || !is_rest_comment(above) || (starts_with(above, "//") && strstr(above, "*/")))
             break;
     }
     return line;

@@ -208,6 +208,22 @@ static void find_pending_work(struct wait_walk *check)
     }
 }
 
+// Any library call on the way may throw.
+static void check_exception_handlers(struct wait_walk *check)
+{
+    array_each (entry, &check->effects->program->nodes) {
+        const struct node *node = *entry;
+        if (node->kind != NODE_TRY || !node->function->is_live || !node->first_child)
+            continue;
+        struct effects handlers = {0};
+        for (const struct node *handler = node->first_child->next; handler; handler = handler->next)
+            effects_add(check->effects, handler, NULL, &handlers);
+        handlers.flags = 0;
+        check_host_effects(check, node, &handlers);
+        effects_free(&handlers);
+    }
+}
+
 const char *check_wait(struct arena *arena, struct effect_analysis *effects, const struct gpu_usage *usage,
                        const struct wait_question *question)
 {
@@ -223,6 +239,7 @@ const char *check_wait(struct arena *arena, struct effect_analysis *effects, con
     find_pending_work(&check);
     check.walk.last_statement = question->last_passed;
     path_walk_from(&check.walk, question->statement);
+    check_exception_handlers(&check);
     array_free(&check.pending);
     array_free(&check.reads);
     array_free(&check.writes);

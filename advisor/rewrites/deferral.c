@@ -1,5 +1,7 @@
 #include "advisor/rewrites/deferral.h"
 
+#include "advisor/path_walk.h"
+
 static const id_set *host_end(const struct deferral *deferral)
 {
     return &deferral->copy.sets[DEVICE_WRITES];
@@ -161,19 +163,28 @@ static bool gpu_may_use_host_end(const struct deferral *deferral)
     return may_use;
 }
 
+static bool exit_may_use_host_end(const struct deferral *deferral)
+{
+    const struct program *program = deferral->context->effects->program;
+    struct access_question question = {deferral->context->effects, host_end(deferral)};
+    array_each (function, &program->functions) {
+        if ((*function)->is_live && (*function)->is_destructor &&
+            access_in(&question, (*function)->body) != ACCESS_NONE)
+            return true;
+    }
+    return program_find_call(program, "atexit on_exit") != NULL;
+}
+
 static const char *find_doubt(const struct deferral *deferral, bool counts_unknown)
 {
     const struct rewrite_context *context = deferral->context;
     if (gpu_may_use_host_end(deferral))
         return "the GPU may use the host's copy by itself";
-    array_each (node, &context->effects->program->nodes) {
-        if ((*node)->kind == NODE_TRY && (*node)->function->is_live)
-            return arena_format(context->arena, "an exception may lead from the loop to the handler at %s",
-                                node_place(context->arena, *node));
-    }
-    if (effect_flags(context->effects, deferral->loop) & EFFECT_EXIT &&
-        program_find_call(context->effects->program, "atexit on_exit"))
-        return "the loop may exit, and an exit handler may use the data";
+    const char *handler = find_exception_handler(context->arena, context->effects->program);
+    if (handler)
+        return handler;
+    if (effect_flags(context->effects, deferral->loop) & EFFECT_EXIT && exit_may_use_host_end(deferral))
+        return "the loop may exit, and code that runs at exit may use the data";
     return find_unfollowed_code(deferral, counts_unknown);
 }
 
@@ -228,6 +239,10 @@ const char *deferral_doubt_about_waits(const struct deferral *deferral, bool kee
 {
     const struct rewrite_context *context = deferral->context;
     const struct site *site = deferral->site;
+    const struct gpu_usage *usage = context->usage;
+    bool has_one_stream = !usage->has_side_streams || (usage->only_stream && !usage->uses_legacy_stream);
+    if (deferral->wait && !has_one_stream && !statement_call(deferral->wait, CALL_DEVICE_WAIT))
+        return "the download may be what makes its stream wait for the legacy stream";
     struct wait_question of_download = {site->statement, site->cuda_call, deferral->loop,
                                         site_is_checked(site)};
     const char *doubt = keeps_wait || deferral->wait

@@ -174,6 +174,7 @@ static bool has_room_around_loop(const struct narrowing *narrowing)
     return loop && !check_room_around(arena, loop, statement, true) &&
            !check_names(arena, statement, loop, NULL) && !check_single_exit(arena, loop) &&
            !program_changes_device(narrowing->context) &&
+           !(effect_flags(narrowing->context->effects, loop) & EFFECT_DEVICE_CHANGE) &&
            (!stream || (is_constant_within(narrowing->context->effects, stream, loop) &&
                         can_run_outside(arena, statement, narrowing->site->call, loop)));
 }

@@ -2,9 +2,8 @@
 // the call, further down the call's block, or right after the call.
 #include "advisor/rewrites/wait_motion.h"
 
-#include <string.h>
-
 #include "advisor/counted_loops.h"
+#include "advisor/skipped_code.h"
 
 struct push {
     const struct rewrite_context *context;
@@ -27,12 +26,11 @@ static bool ends_its_function(const struct push *push)
            !function->is_constructor && !function->is_lambda;
 }
 
-static bool opens_namespace(const struct source *source)
+// The stream need not be valid then.
+static bool may_return_before(const struct node *statement)
 {
-    const char *text = text_string(&source->contents);
-    for (const char *word = find_word(text, "namespace"); word;
-         word = find_word(word + strlen("namespace"), "namespace")) {
-        if (word[strcspn(word, "{;")] == '{')
+    for (const struct node *above = statement->parent->first_child; above != statement; above = above->next) {
+        if (find_jump_out(above))
             return true;
     }
     return false;
@@ -41,17 +39,15 @@ static bool opens_namespace(const struct source *source)
 // Whether it means the same in another function, but for the stream that the wait names.
 static bool can_stand_elsewhere(const struct push *push, const struct node *statement)
 {
-    const struct function *function = statement->function;
     each_node (node, statement) {
         bool is_own = node->kind == NODE_NAME && node_contains(statement, node->symbol->declaration);
         bool is_stream =
             push->stream && node->symbol == push->stream && node_contains(push->site->cuda_call, node);
-        bool is_name = (node->kind == NODE_NAME && !is_own && !is_stream) || node->callee;
-        bool is_nested = node->callee ? node->callee->source == function->source &&
-                                            node->callee->room_above == function->room_above
-                                      : is_name && node->symbol->owner;
-        if ((is_name && (is_nested || opens_namespace(function->source))) ||
-            (node->kind >= NODE_GOTO && node->kind <= NODE_RETURN))
+        bool is_nested = node->callee
+                             ? !node->callee->is_global
+                             : node->kind == NODE_NAME && !is_own && !is_stream && !node->symbol->is_global &&
+                                   !matches_any(node->symbol->name, "stderr stdout cerr cout");
+        if (is_nested || (node->kind >= NODE_GOTO && node->kind <= NODE_RETURN))
             return false;
     }
     return true;
@@ -63,9 +59,11 @@ static const char *lines_at_caller(const struct push *push, const struct node *c
     struct arena *arena = push->context->arena;
     const struct site *site = push->site;
     const struct source *source = call->function->source;
-    bool knows_names = source == site->statement->function->source
-                           ? call->start > site->statement->start
-                           : ends_with(source->path, ".cu") && !site_is_checked(site) && !push->query;
+    bool knows_names =
+        source == site->statement->function->source
+            ? call->start > site->statement->start &&
+                  !find_word(source_slice(arena, source, site->statement->start, call->start), "undef")
+            : ends_with(source->path, ".cu") && !site_is_checked(site) && !push->query;
     const char *stream = push->stream ? simple_text(arena, node_argument_for(call, push->stream)) : NULL;
     if (!knows_names || source->problem || call->function->parse_error ||
         (push->stream && (!stream || !is_constant_within(push->context->effects,
@@ -124,6 +122,18 @@ static bool try_without(struct push *push, const struct node *call, const struct
     return true;
 }
 
+// It would be destroyed before the new wait.
+static bool makes_temporary(const struct node *call)
+{
+    each_node (node, call) {
+        bool is_harmless = node_calls(node, CALL_CONTAINER_ACCESSOR) || node_calls(node, CALL_TRIVIAL_COPY) ||
+                           node->flags & NODE_IS_PLAIN_NUMBER;
+        if (node->flags & NODE_IS_SCOPE_EXIT || (node != call && node->kind == NODE_CALL && !is_harmless))
+            return true;
+    }
+    return false;
+}
+
 // Returns the statement after which this caller waits.
 static const struct node *place_in_block(struct push *push, const struct node *call, const id_array *events)
 {
@@ -151,7 +161,7 @@ static bool serve_caller(struct push *push, const struct node *call)
     const struct node *statement = statement_of(call);
     const char *lines = lines_at_caller(push, call);
     if (!statement || node_without_conversions(statement) != call || node_is_removed(statement) ||
-        call->flags & NODE_IN_MACRO || !lines)
+        call->flags & NODE_IN_MACRO || !lines || follows_pragma(arena, statement) || makes_temporary(call))
         return false;
     const struct node *loop = enclosing_loop(statement);
     id_array events = events_through(push, statement);
@@ -170,7 +180,8 @@ static const char *add_proposal(struct push push, proposal_list *proposals)
     struct arena *arena = push.context->arena;
     struct node *statement = push.site->statement;
     const node_array *callers = &statement->function->callers;
-    const char *problem = NULL;
+    const char *problem =
+        find_skipped_use(arena, push.context->effects->program, statement->function->name, "*");
     statement->flags |= NODE_IS_REMOVED;
     array_each (call, callers) {
         bool has_twin = false;
@@ -202,7 +213,7 @@ static const char *propose(const struct rewrite_context *context, const struct s
         return NULL;
     if (node_stream(site->cuda_call)) {
         push.stream = gpu_usage_stream_variable(context->effects, site->cuda_call);
-        if (!push.stream || !push.stream->is_parameter)
+        if (!push.stream || !push.stream->is_parameter || may_return_before(site->statement))
             return NULL;
     }
     if (!can_stand_elsewhere(&push, site->statement) ||

@@ -3,6 +3,7 @@
 
 #include "advisor/path_walk.h"
 #include "advisor/rewrites/pinned_copies.h"
+#include "advisor/skipped_code.h"
 #include "analyzer/places.h"
 
 static bool is_vector(const struct symbol *variable)
@@ -122,12 +123,16 @@ static const char *propose_for_variable(const struct rewrite_context *context, c
     const char *problem = either(check_helper_room(arena, context->effects->program, place),
                                  check_rest_of_block(context, place, variable));
     problem = problem ? problem : check_room_around(arena, place, place, true);
+    problem =
+        problem ? problem : find_skipped_use(arena, context->effects->program, variable->name, "*Async*");
     problem = problem || !is_vector(variable) ? problem : check_stays_in_place(context, place, objects);
     if (problem)
         return problem;
     const char *name = variable->name;
     struct proposal proposal = {
         arena_format(arena, "pin `%s` with cudaHostRegister, at %s", name, node_place(arena, place))};
+    if (variable->is_external && !context->effects->program->is_whole)
+        proposal.doubt = arena_format(arena, "a file that was not read may copy `%s` asynchronously", name);
     const char *type =
         helper_add(arena, &proposal.helpers, place, "pinned_range", (struct helper_options){0});
     const char *range = is_vector(variable)

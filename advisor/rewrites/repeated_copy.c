@@ -12,11 +12,11 @@ id_set objects_of_copy(const struct rewrite_context *context, const struct node 
     return objects;
 }
 
-// An asynchronous copy waits for nothing, but in a blocking stream it still orders that with the legacy
+// An asynchronous upload waits for nothing, but in a blocking stream it still orders that with the legacy
 // stream.
 const char *doubt_about_copys_wait(const struct rewrite_context *context, const struct site *site)
 {
-    bool is_async = site->cuda_call && site->cuda_call->library->is_async;
+    bool is_async = site->cuda_call && site->cuda_call->library->is_async && copy_is_upload(site->cuda_call);
     if (is_async && !context->usage->has_side_streams)
         return NULL;
     if (is_async && context->usage->only_stream && !context->usage->uses_legacy_stream)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "advisor/path_walk.h"
 #include "analyzer/calls.h"
 
 void proposal_free(struct proposal *proposal)
@@ -128,15 +129,20 @@ const char *flag_declaration(struct arena *arena, const struct function *functio
 
 bool program_changes_device(const struct rewrite_context *context)
 {
-    const struct recording *recording = context->analysis->recording;
-    unsigned choices = 0;
-    array_each (call, &context->effects->program->calls) {
-        const struct node *device = (*call)->first_child;
-        if (!(*call)->callee && matches_any((*call)->name, "cudaSetDevice cuCtxCreate*") &&
-            !(same_string((*call)->name, "cudaSetDevice") && node_is_null(device)))
-            choices = GREATER(choices, node_most_runs(*call));
+    const struct program *program = context->effects->program;
+    node_array choices = {0};
+    bool may_differ = false;
+    array_each (call, &program->calls) {
+        if ((*call)->callee || !matches_any((*call)->name, "cudaSetDevice cuCtxCreate*"))
+            continue;
+        array_push(&choices, *call);
+        may_differ = may_differ || !node_is_null((*call)->first_child);
     }
-    return choices >= MANY_RUNS || recording_has_several_contexts(recording);
+    bool changes = recording_has_several_contexts(context->analysis->recording);
+    array_each (choice, &choices)
+        changes = changes || (may_differ && path_walk_reaches(context->arena, program, *choice, &choices));
+    array_free(&choices);
+    return changes;
 }
 
 bool program_captures(const struct rewrite_context *context)

@@ -68,6 +68,8 @@ static const char *propose(const struct rewrite_context *context, const struct s
                                  find_changes(context, site, loop, &changes));
     if (!problem && changes.count > 0) {
         bool needs_wait = doubt_about_copys_wait(context, site) != NULL;
+        array_each (event, &site->events)
+            needs_wait |= context->analysis->waits[*event].state > VERDICT_NEEDLESS;
         const char *wait = needs_wait ? site_as_wait(context->arena, site) : NULL;
         if (wait || !needs_wait)
             add_proposal(context, site, loop, &changes, wait, proposals);

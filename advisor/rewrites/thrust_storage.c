@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/skipped_code.h"
 #include "analyzer/places.h"
 
 // Those that take temporary storage, and whose iterators all have to be the device's.
@@ -29,6 +30,13 @@ static bool only_calls_methods(const struct node *variable)
     return variable->symbol->owner && !variable->symbol->is_captured;
 }
 
+static bool is_named_unseen(const struct rewrite_context *context, const struct node *variable)
+{
+    const char *as_type = arena_format(context->arena, "decltype(%s)", variable->symbol->name);
+    return strstr(node_text(context->arena, variable->function->body), as_type) ||
+           find_skipped_use(context->arena, context->effects->program, variable->symbol->name, "*");
+}
+
 // The length of the item's type in `device_vector<ITEM>`, or 0 if an allocator is named too.
 static size_t item_type_length(const char *text)
 {
@@ -47,12 +55,12 @@ static bool edit_vector(const struct rewrite_context *context, struct node *stat
 {
     const char *text = node_text(context->arena, statement);
     if (statement->kind != NODE_DECLARATIONS || statement->flags & NODE_IN_MACRO || strchr(text, '=') ||
-        !matches_any(text, "thrust::device_vector<* device_vector<*"))
+        strstr(text, "decltype") || !matches_any(text, "thrust::device_vector<* device_vector<*"))
         return false;
     const char *item = strchr(text, '<') + 1;
     size_t length = item_type_length(item);
     each_child (variable, statement)
-        length = only_calls_methods(variable) ? length : 0;
+        length = only_calls_methods(variable) && !is_named_unseen(context, variable) ? length : 0;
     if (length == 0)
         return false;
     const char *allocator =

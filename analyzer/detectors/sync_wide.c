@@ -52,7 +52,7 @@ static bool choose_changes(const struct analysis *analysis, struct finding *find
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
 {
     if ((path->operation != OP_DEVICE_WAIT && path->operation != OP_STREAM_WAIT) ||
-        !choose_changes(analysis, finding))
+        !choose_changes(analysis, finding) || finding->changes.count == 0)
         return false;
     const struct change *example = &finding->changes.items[0];
     bool takes_event = example->flags & CHANGE_AWAIT;
