@@ -14,6 +14,7 @@ struct push {
     struct proposal proposal;
 };
 
+// A function that does nothing else is edited where it is called.
 static bool ends_its_function(const struct push *push)
 {
     const struct node *statement = push->site->statement;
@@ -21,9 +22,10 @@ static bool ends_its_function(const struct push *push)
     const struct node *next = push->query ? push->query->next : statement->next;
     bool returns_at_once = !next || (next->kind == NODE_RETURN &&
                                      (!next->first_child || next->first_child->flags & NODE_IS_CONSTANT));
-    return statement->parent->parent == function->body && !(statement->parent->flags & NODE_IS_SCOPE_EXIT) &&
-           returns_at_once && function->callers.count > 0 && !function->has_hidden_callers &&
-           !function->is_constructor && !function->is_lambda;
+    return node_previous(statement) && statement->parent->parent == function->body &&
+           !(statement->parent->flags & NODE_IS_SCOPE_EXIT) && returns_at_once &&
+           function->callers.count > 0 && !function->has_hidden_callers && !function->is_constructor &&
+           !function->is_lambda;
 }
 
 // The stream need not be valid then.
