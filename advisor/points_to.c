@@ -192,7 +192,8 @@ static void result_of_call(struct points_to *analysis, const struct node *call, 
     enum call_class class = call->library ? call->library->class : CALL_UNKNOWN;
     if (call->callee) {
         id_set_add(&given, points_to_object_of(call->callee->result));
-        id_set_add(&given, points_to_made_by(analysis, call)); // what a constructor made
+        if (call->callee->is_constructor)
+            id_set_add(&given, points_to_made_by(analysis, call));
         load(analysis, &given, targets);
     } else if (class == CALL_UNKNOWN || class == CALL_BARRIER) {
         id_set_add(targets, OBJECT_UNKNOWN);

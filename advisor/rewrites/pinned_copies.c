@@ -74,15 +74,22 @@ static bool is_copy_of(const struct rewrite_context *context, const struct call_
     return is_pinned && !is_other;
 }
 
+static bool is_path_of_any(const struct analysis *analysis, const struct call_path *path,
+                           const node_array *copies)
+{
+    array_each (call, copies) {
+        if (path->operation == OP_COPY && call_made_path(analysis, *call, path))
+            return true;
+    }
+    return false;
+}
+
 // No buffer is taken to be larger than its span in the copies of one path.
-static uint64_t predict_path(const struct analysis *analysis, const struct call_path *path,
-                             const node_array *waiting, change_list *changes)
+static uint64_t predict_path(const struct analysis *analysis, const struct call_path *path, bool waits,
+                             change_list *changes)
 {
     const struct recording *recording = analysis->recording;
-    bool waits = false;
     id_array copies = {0};
-    array_each (call, waiting)
-        waits = waits || call_made_path(analysis, *call, path);
     for (size_t i = 0; i < path->count; i++) {
         if (!copy_is_pageable(recording, analysis_event(analysis, path->events[i])))
             continue;
@@ -105,9 +112,14 @@ static void predict(const struct rewrite_context *context, const struct pinning 
     const struct analysis *analysis = context->analysis;
     uint64_t bytes = 0;
     array_each (path, &analysis->paths.list) {
-        uint64_t used_bytes =
-            is_copy_of(context, path, pinning->objects) ? predict_path(analysis, path, waiting, changes) : 0;
-        bytes = GREATER(bytes, used_bytes);
+        bool waits = is_path_of_any(analysis, path, waiting);
+        if (is_copy_of(context, path, pinning->objects)) {
+            uint64_t used_bytes = predict_path(analysis, path, waits, changes);
+            bytes = GREATER(bytes, used_bytes);
+            continue;
+        }
+        for (size_t i = 0; waits && i < path->count; i++)
+            array_push(changes, (struct change){path->events[i], CHANGE_BLOCK});
     }
     array_each (start, pinning->starts) {
         const struct node *size = node_calls(*start, CALL_HEAP_ALLOCATE) ? (*start)->first_child : NULL;

@@ -117,8 +117,12 @@ static bool has_twin_on_host(const node_array *calls, const struct node *call)
 const char *edit_thrust_storage(const struct rewrite_context *context, const struct call_path *path,
                                 struct helper_options options, struct proposal *proposal)
 {
-    node_array calls =
-        calls_at_frame(context->effects->program, stack_site(context->analysis->recording, path->stack));
+    const struct recording *recording = context->analysis->recording;
+    const struct frame *frame = stack_site(recording, path->stack);
+    const struct source *source = context->effects->program->sources->by_recorded_file[frame->file];
+    if (!source || source->problem)
+        return explain_missing_call(context->arena, context->effects->program, recording, frame);
+    node_array calls = calls_at_frame(context->effects->program, frame);
     bool is_edited = false;
     array_each (call, &calls) {
         if (has_twin_on_host(&calls, *call) || !edit_call(context, *call, options, proposal))

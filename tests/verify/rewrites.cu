@@ -125,8 +125,8 @@ static void think_before_use()
 
 int main()
 {
+    repeat_calls(); // first: beside a live pinned buffer, small ones are cheap to allocate
     think_before_use();
-    repeat_calls();
     REPEAT (round, STEPS)
         sort_keys(round);
     send_vector();
