@@ -38,10 +38,7 @@ static int read_options(struct reading *reading, struct report_options *report, 
                 return EXIT_BAD_INPUT;
         }
     }
-    if (optind == count)
-        return -1;
-    complain("unexpected argument '%s': name a recording with -i FILE", arguments[optind]);
-    return EXIT_BAD_INPUT;
+    return has_no_more_arguments(count, arguments) ? -1 : EXIT_BAD_INPUT;
 }
 
 int command_analyze(int count, char **arguments)

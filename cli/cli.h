@@ -19,6 +19,7 @@ enum exit_status {
 
 int command_record(int count, char **arguments);
 int command_analyze(int count, char **arguments);
+int command_profile(int count, char **arguments);
 int command_replay(int count, char **arguments);
 int command_suggest(int count, char **arguments);
 int command_verify(int count, char **arguments);

@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
     {"record", command_record, "run a program once, and record what it does with the GPU"},
     {"analyze", command_analyze, "list the waste in a recording, by what fixing it would save"},
+    {"profile", command_profile, "give the time and the waiting time of each CUDA function"},
     {"replay", command_replay,
      "predict the time with some fixes or other changes, and show the critical path"},
     {"suggest", command_suggest, "describe each fix, or print the fixes as a diff"},

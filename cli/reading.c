@@ -30,6 +30,13 @@ bool reading_take_option(struct reading *reading, const char *command, int optio
     }
 }
 
+bool has_no_more_arguments(int count, char **arguments)
+{
+    if (optind < count)
+        complain("unexpected argument '%s': name a recording with -i FILE", arguments[optind]);
+    return optind == count;
+}
+
 bool reading_open(struct reading *reading)
 {
     struct error error;

@@ -20,6 +20,9 @@ enum {
 // is any other, or the format is neither "text" nor "json".
 bool reading_take_option(struct reading *reading, const char *command, int option, char **arguments);
 
+// Once getopt_long is through. False, with a message, if an argument is left.
+bool has_no_more_arguments(int count, char **arguments);
+
 // Loads and analyzes the recording, and prints its warnings. False, with a message, if it cannot be read.
 bool reading_open(struct reading *reading);
 void reading_close(struct reading *reading);

@@ -10,7 +10,7 @@ function(cuadvise_test name)
     add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-foreach(name comparison dataflow forecast ordering property replay support)
+foreach(name comparison dataflow forecast ordering profile property replay support)
     cuadvise_test(${name})
 endforeach()
 cuadvise_test(store PkgConfig::SQLITE)

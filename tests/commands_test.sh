@@ -37,6 +37,12 @@ id=$("$cuadvise" analyze -i $recording | sed -n 's/.*\[copy.duplicate \(.*\)\]/\
 "$cuadvise" suggest -i $recording --patch "$id" >one.diff
 expect 0 1 grep -c '^+ ' one.diff
 
+expect 0 "100  cudaDeviceSynchronize at examples/heat.cu:70" "$cuadvise" profile -i $recording --by-line
+expect 0 '"count": 1600' "$cuadvise" profile -i $recording --format json
+expect 0 "cuMemFree," "$cuadvise" profile -i $recording --format csv
+expect 2 "use text, json or csv" "$cuadvise" profile -i $recording --format xml
+expect 0 "for example: " "$cuadvise" suggest -i $recording -- -Dmain=
+
 expect 0 "examples/heat.cu:65: cudaMemcpy itself" "$cuadvise" replay -i $recording
 expect 0 "it overlaps with the others" "$cuadvise" replay -i $recording "$id" --what-if pinned
 expect 0 '"calls": 1600' "$cuadvise" replay -i $recording --what-if kernel:diffuse=2 --format json
