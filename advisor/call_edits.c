@@ -52,7 +52,7 @@ static bool is_written_out(struct arena *arena, const struct node *call)
 
 const char *check_call_text(struct arena *arena, const struct node *call)
 {
-    if (call->function->parse_error || call->function->source->problem)
+    if (!function_is_readable(call->function))
         return effects_explain_unknown(arena, call->function->body);
     if (is_written_out(arena, call))
         return NULL;

@@ -172,7 +172,7 @@ void effects_add_own(struct effect_analysis *analysis, const struct node *node, 
         add_library_call(analysis, node, effects);
     if (node->flags & NODE_IS_SCOPE_EXIT && node->kind != NODE_DECLARE)
         add_flags(effects, EFFECT_UNKNOWN, node);
-    if (!node->parent && (node->function->parse_error || node->function->source->problem))
+    if (!node->parent && !function_is_readable(node->function))
         add_flags(effects, EFFECT_HIDDEN, node);
 }
 

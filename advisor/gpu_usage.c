@@ -176,3 +176,8 @@ void gpu_usage_free(struct gpu_usage *usage)
     array_free(&usage->reads);
     array_free(&usage->writes);
 }
+
+bool gpu_usage_has_one_stream(const struct gpu_usage *usage)
+{
+    return !usage->has_side_streams || (usage->only_stream && !usage->uses_legacy_stream);
+}

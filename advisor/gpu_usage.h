@@ -28,6 +28,9 @@ void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects,
                     const struct recording *recording);
 void gpu_usage_free(struct gpu_usage *usage);
 
+// Whether all work is in one stream, be that the legacy one or another.
+bool gpu_usage_has_one_stream(const struct gpu_usage *usage);
+
 // The variable that a call's stream argument is, if that holds one stream throughout; otherwise NULL.
 const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, const struct node *call);
 

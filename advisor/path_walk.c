@@ -187,7 +187,7 @@ static unsigned walk_certain(struct walker *walker, const struct node *node)
         return 0;
     if (step == WALK_PAST || node->flags & NODE_IS_ERROR_PATH)
         return FALLS;
-    if (!node->parent && (node->function->parse_error || node->function->source->problem))
+    if (!node->parent && !function_is_readable(node->function))
         return !path_walk_object(walk, effects_explain_unknown(walk->arena, node));
     if (node->kind == NODE_LOOP)
         return after_loop(walker, node, walk_loop(walker, node, true));

@@ -141,6 +141,12 @@ struct program {
     bool is_whole;               // main, and every function of the user's that it can reach, was parsed
 };
 
+// Whether it parsed, from a file that is as it was recorded. Only then can it be followed, or edited.
+static inline bool function_is_readable(const struct function *function)
+{
+    return !function->parse_error && !function->source->problem;
+}
+
 #define each_child(child, owner) for (struct node *child = (owner)->first_child; child; child = child->next)
 
 #define each_node(item, root) \

@@ -118,3 +118,10 @@ bool recording_has_several_contexts(const struct recording *recording)
     }
     return false;
 }
+
+bool touches_have_same_range(const struct recording *recording, const struct touch *first,
+                             const struct touch *second)
+{
+    return touch_address(recording, first) == touch_address(recording, second) &&
+           first->bytes == second->bytes;
+}

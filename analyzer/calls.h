@@ -45,6 +45,9 @@ uint64_t touch_address(const struct recording *recording, const struct touch *to
 // The address after its last byte. A pointer argument spans its whole allocation.
 uint64_t touch_end(const struct recording *recording, const struct touch *touch);
 
+bool touches_have_same_range(const struct recording *recording, const struct touch *first,
+                             const struct touch *second);
+
 enum direction copy_direction(const struct recording *recording, const struct event *event);
 
 // The host's end of an upload or a download, or NULL.

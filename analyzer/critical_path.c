@@ -25,7 +25,7 @@ static uint64_t line_key(const struct recording *recording, uint32_t index)
     const struct frame *site = stack_site(recording, event->stack);
     uint64_t place = 0;
     if (site)
-        place = site->line > 0 ? hash_pair(site->file, site->line) : hash_pair(site->module, site->offset);
+        place = frame_place_key(site);
     uint32_t work_name = event->work_count > 0 ? recording->works.items[event->first_work].name : 0;
     return hash_pair(place, hash_pair(event->name, work_name));
 }

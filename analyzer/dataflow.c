@@ -147,13 +147,6 @@ static void open_write(struct dataflow *flow, uint32_t index)
     }
 }
 
-static bool same_bytes(const struct recording *recording, const struct touch *first,
-                       const struct touch *second)
-{
-    return touch_address(recording, first) == touch_address(recording, second) &&
-           first->bytes == second->bytes;
-}
-
 // The one transfer that was last for all of these bytes, counted from 1, or 0.
 static uint32_t last_transfer_of(struct dataflow *flow, const struct touch *side)
 {
@@ -187,10 +180,10 @@ static bool conclude_if_duplicate(struct dataflow *flow, uint32_t index)
     if (touch_is_on_host(recording, destination)) {
         bool is_telling = destination->bytes >= LEAST_TELLING_DOWNLOAD_BYTES || flow->last_launch < last;
         if (!is_telling || !follows_download ||
-            !same_bytes(recording, destination + 1, event_touch(recording, earlier, 1)))
+            !touches_have_same_range(recording, destination + 1, event_touch(recording, earlier, 1)))
             return false;
     } else if (follows_download &&
-               same_bytes(recording, destination + 1, event_touch(recording, earlier, 0)) &&
+               touches_have_same_range(recording, destination + 1, event_touch(recording, earlier, 0)) &&
                last_transfer_of(flow, destination + 1) == last) {
         note_round_trip(flow, index, last - 1);
         return true;

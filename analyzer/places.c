@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "support/map.h"
 #include "support/path.h"
 
 enum {
@@ -225,4 +226,9 @@ const char *event_argument(struct arena *arena, const struct recording *recordin
     while (end > start && isspace((unsigned char)end[-1]))
         end--;
     return end > start ? arena_substring(arena, start, (size_t)(end - start)) : NULL;
+}
+
+uint64_t frame_place_key(const struct frame *frame)
+{
+    return frame->line > 0 ? hash_pair(frame->file, frame->line) : hash_pair(frame->module, frame->offset);
 }

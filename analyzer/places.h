@@ -17,6 +17,9 @@ size_t stack_site_depth(const struct recording *recording, uint32_t stack);
 // That frame, or NULL if the stack is empty.
 const struct frame *stack_site(const struct recording *recording, uint32_t stack);
 
+// The same for all frames on one line. Without lines, it goes by the address.
+uint64_t frame_place_key(const struct frame *frame);
+
 // The library function that the user's line called, if it did not call CUDA itself; otherwise NULL.
 const char *stack_library_call(struct arena *arena, const struct recording *recording, uint32_t stack);
 

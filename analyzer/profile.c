@@ -14,9 +14,7 @@ static const struct frame *site_of(const struct recording *recording, const stru
 
 static uint64_t site_key(const struct frame *site)
 {
-    if (!site)
-        return 0;
-    return site->line > 0 ? hash_pair(site->file, site->line) : hash_pair(site->module, site->offset);
+    return site ? frame_place_key(site) : 0;
 }
 
 // `rows` gives the positions in `totals`, counted from 1.

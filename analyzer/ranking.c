@@ -32,7 +32,7 @@ static uint64_t group_key(const struct recording *recording, const struct findin
         return hash_string(finding->id);
     if (finding->is_grouped_by_function)
         return hash_pair(hash_string(finding->detector->kind), site->function);
-    return site->line > 0 ? hash_pair(site->file, site->line) : hash_pair(site->module, site->offset);
+    return frame_place_key(site);
 }
 
 static int64_t weight_ns(const struct analysis *analysis, const struct finding *finding)

@@ -1,11 +1,10 @@
 #include "cli/reading.h"
 
-#include <string.h>
-
 #include "cli/cli.h"
 #include "report/terminal.h"
 #include "store/database.h"
 #include "support/text.h"
+#include "support/words.h"
 
 static bool set_format(struct reading *reading, const char *format)
 {
@@ -69,14 +68,5 @@ const struct finding *reading_find(const struct reading *reading, const char *id
 
 const char *recording_option(struct arena *arena, const char *path)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
-    if (same_string(path, DEFAULT_RECORDING))
-        return "";
-    if (strspn(path, plain) == strlen(path))
-        return arena_format(arena, " -i %s", path);
-    const char *quoted = "";
-    for (; *path; path++)
-        quoted = *path == '\'' ? arena_format(arena, "%s'\\''", quoted)
-                               : arena_format(arena, "%s%c", quoted, *path);
-    return arena_format(arena, " -i '%s'", quoted);
+    return same_string(path, DEFAULT_RECORDING) ? "" : arena_format(arena, " -i %s", quote_word(arena, path));
 }

@@ -1,21 +1,27 @@
-add_library(cuadvise-collector MODULE
+# cuadvise_injected_library(NAME KERNEL SOURCE...): a library that the driver loads into the program.
+function(cuadvise_injected_library name kernel)
+    add_library(${name} MODULE ${ARGN})
+    cuadvise_publish_headers(${name} collector)
+    set_target_properties(${name} PROPERTIES
+        C_VISIBILITY_PRESET hidden
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_LIBRARY_FOLDER})
+    target_include_directories(${name} SYSTEM PRIVATE
+        ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR} ${XXHASH_INCLUDE_DIRS})
+    target_compile_definitions(${name} PRIVATE BUILD_TOOLKIT="${CUADVISE_TOOLKIT}")
+    target_link_options(${name} PRIVATE -Wl,-z,defs -Wl,-z,nodelete)
+    target_link_libraries(${name} PRIVATE cuadvise_settings ${kernel} ${CMAKE_DL_LIBS} pthread)
+endfunction()
+
+cuadvise_injected_library(cuadvise-collector hash_kernel
     activity.c address_map.c allocations.c api_copy_readers.c api_readers.c api_table.c backoff.c busy_streams.c
     callbacks.c collector.c content.c cuda_libraries.c cupti_library.c device_check.c device_code.c devices.c
     evidence.c fault_handler.c guard.c host_events.c host_pages.c injection.c interpose_clock.c interpose_io.c
     interpose_memory.c interpose_paths.c interpose_signal.c io_ranges.c kernel_layout.c loaded_modules.c
     next_symbol.c protection.c python_stack.c reach.c spool_writer.c stack.c thread_state.c transfers.c)
-cuadvise_publish_headers(cuadvise-collector collector)
-set_target_properties(cuadvise-collector PROPERTIES
-    C_VISIBILITY_PRESET hidden
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_LIBRARY_FOLDER})
-target_include_directories(cuadvise-collector SYSTEM PRIVATE
-    ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR} ${XXHASH_INCLUDE_DIRS})
-target_compile_definitions(cuadvise-collector PRIVATE BUILD_TOOLKIT="${CUADVISE_TOOLKIT}")
 # Fortified headers define the very functions that the collector interposes.
 target_compile_options(cuadvise-collector PRIVATE -U_FORTIFY_SOURCE)
 # Bound at load, so that the fault handler never enters the dynamic linker.
-target_link_options(cuadvise-collector PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete)
-target_link_libraries(cuadvise-collector PRIVATE cuadvise_settings hash_kernel ${CMAKE_DL_LIBS} pthread)
+target_link_options(cuadvise-collector PRIVATE -Wl,-z,now)
 
 # A library that holds NAME.cu, compiled for all GPUs, as `NAME_image`.
 function(cuadvise_kernel name)
@@ -32,16 +38,8 @@ endfunction()
 cuadvise_kernel(hash_kernel)
 cuadvise_kernel(delay_kernel)
 
-add_library(cuadvise-delays MODULE cuda_libraries.c cupti_library.c delay_schedule.c delay_targets.c delays.c)
-cuadvise_publish_headers(cuadvise-delays collector)
-set_target_properties(cuadvise-delays PROPERTIES
-    C_VISIBILITY_PRESET hidden
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_LIBRARY_FOLDER})
-target_include_directories(cuadvise-delays SYSTEM PRIVATE
-    ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR} ${XXHASH_INCLUDE_DIRS})
-target_compile_definitions(cuadvise-delays PRIVATE BUILD_TOOLKIT="${CUADVISE_TOOLKIT}")
-target_link_options(cuadvise-delays PRIVATE -Wl,-z,defs -Wl,-z,nodelete)
-target_link_libraries(cuadvise-delays PRIVATE cuadvise_settings delay_kernel ${CMAKE_DL_LIBS} pthread)
+cuadvise_injected_library(cuadvise-delays delay_kernel
+    cuda_libraries.c cupti_library.c delay_schedule.c delay_targets.c delays.c)
 
 add_executable(cuadvise-calibrate calibrate.c calibrate_tracing.c cupti_library.c)
 cuadvise_publish_headers(cuadvise-calibrate collector)

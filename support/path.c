@@ -111,3 +111,8 @@ const char *content_hash(struct arena *arena, const struct text *contents)
     XXH128_hash_t hash = XXH3_128bits(text_string(contents), contents->count);
     return arena_format(arena, "%016" PRIx64 "%016" PRIx64, (uint64_t)hash.high64, (uint64_t)hash.low64);
 }
+
+bool path_is_within(const char *folder, const char *path)
+{
+    return same_string(folder, path) || path_inside(folder, path);
+}

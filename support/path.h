@@ -18,6 +18,9 @@ const char *path_resolve(struct arena *arena, const char *path);
 // The rest of `path` after `folder`, or NULL if it is not inside. Both are absolute.
 const char *path_inside(const char *folder, const char *path);
 
+// Whether `path` is the folder, or inside it.
+bool path_is_within(const char *folder, const char *path);
+
 // The way from `folder` to `path`, with ".." as needed. Both are absolute.
 const char *path_relative(struct arena *arena, const char *folder, const char *path);
 

@@ -40,3 +40,15 @@ bool split_words(struct arena *arena, const char *line, string_array *words)
     }
     return line != NULL;
 }
+
+const char *quote_word(struct arena *arena, const char *word)
+{
+    if (word[0] != '\0' && word[strspn(word, WORD_CHARACTERS "-+./")] == '\0')
+        return word;
+    struct text inner = {0};
+    for (; *word; word++)
+        text_format(&inner, *word == '\'' ? "'\\%c'" : "%c", *word);
+    const char *quoted = arena_format(arena, "'%s'", text_string(&inner));
+    text_free(&inner);
+    return quoted;
+}

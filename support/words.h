@@ -1,4 +1,5 @@
-// Splits a command line as a POSIX shell does. Unlike wordexp, it expands and runs nothing.
+// Splits a command line as a POSIX shell does, and quotes a word for one. Unlike wordexp, it expands and runs
+// nothing.
 #pragma once
 
 #include <stdbool.h>
@@ -8,3 +9,6 @@
 
 // Appends the words, which live in the arena. False if a quote is not closed.
 bool split_words(struct arena *arena, const char *line, string_array *words);
+
+// The word itself if it needs no quotes.
+const char *quote_word(struct arena *arena, const char *word);

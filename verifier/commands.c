@@ -3,20 +3,11 @@
 #include <string.h>
 
 #include "support/path.h"
+#include "support/words.h"
 
-static void append_quoted(struct text *command, const char *word)
+static void append_quoted(struct arena *arena, struct text *command, const char *word)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
-    if (command->count > 0)
-        text_append(command, " ");
-    if (word[0] != '\0' && strspn(word, plain) == strlen(word)) {
-        text_append(command, word);
-        return;
-    }
-    text_append(command, "'");
-    for (; *word; word++)
-        text_format(command, *word == '\'' ? "'\\%c'" : "%c", *word);
-    text_append(command, "'");
+    text_format(command, "%s%s", command->count > 0 ? " " : "", quote_word(arena, word));
 }
 
 // A path may lead into the tree through a link, or by way of the folder above it.
@@ -39,8 +30,8 @@ static bool add_noted_command(struct workspace *workspace, command_list *command
     struct text shown = {0};
     text_append(&text, "exec");
     array_each (word, &noted->words) {
-        append_quoted(&text, map_word(workspace, *word));
-        append_quoted(&shown, *word);
+        append_quoted(&workspace->arena, &text, map_word(workspace, *word));
+        append_quoted(&workspace->arena, &shown, *word);
     }
     struct run_command command = {
         .text = arena_string(&workspace->arena, text_string(&text)),
@@ -50,7 +41,7 @@ static bool add_noted_command(struct workspace *workspace, command_list *command
     text_free(&text);
     text_free(&shown);
     array_push(commands, command);
-    if (same_string(noted->folder, workspace->root) || path_inside(workspace->root, noted->folder))
+    if (path_is_within(workspace->root, noted->folder))
         return true;
     return fail(error,
                 "`%s` was recorded in %s, outside the tree that is copied, %s: give --run, or a --root that "

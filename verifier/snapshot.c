@@ -63,11 +63,6 @@ static enum visit_result leave_out(const struct item *item, const char *reason)
     return VISIT_SKIP;
 }
 
-static bool is_within(const char *folder, const char *path)
-{
-    return same_string(folder, path) || path_inside(folder, path);
-}
-
 static bool is_cmake_build(struct arena *arena, const char *folder)
 {
     return path_is_file(path_join(arena, folder, CMAKE_CACHE));
@@ -180,9 +175,9 @@ static enum visit_result copy_link(const struct item *link)
     const char *target = final_target(link->arena, link->path);
     if (path_inside(target, root))
         return leave_out(link, "a link to a folder that holds your tree");
-    if (is_within(root, target))
+    if (path_is_within(root, target))
         return make_relative_link(link, path_join(link->arena, root, link->name), target);
-    if (is_within(link->part->folder, target))
+    if (path_is_within(link->part->folder, target))
         return make_relative_link(link, link->path, target);
     return copy_outward_link(link, target);
 }

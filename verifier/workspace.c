@@ -67,8 +67,7 @@ static bool check_command(struct workspace *workspace, const char *command, stru
 {
     const char *alias = getenv("PWD");
     const char *meant = alias ? path_resolve(&workspace->arena, alias) : NULL;
-    bool alias_is_inside =
-        meant && (same_string(meant, workspace->root) || path_inside(workspace->root, meant));
+    bool alias_is_inside = meant && path_is_within(workspace->root, meant);
     if (!find_folder_mention(command, workspace->root) &&
         !(alias_is_inside && find_folder_mention(command, alias)))
         return true;

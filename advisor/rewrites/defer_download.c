@@ -4,14 +4,7 @@
 #include "advisor/rewrites/deferral.h"
 
 #include "analyzer/calls.h"
-#include "analyzer/timing.h"
-#include "costs.h"
-
-static const char *flag_of(const struct deferral *deferral)
-{
-    const struct node *call = deferral->site->cuda_call ? deferral->site->cuda_call : deferral->download;
-    return new_variable_name(deferral->context, deferral->loop, name_stem(call), "on_device");
-}
+#include "analyzer/copy_costs.h"
 
 static const char *with_wait(const struct deferral *deferral, const char *lines)
 {
@@ -54,7 +47,7 @@ static const char *under_directive(const struct deferral *deferral, const char *
 static const char *download_if_flagged(const struct deferral *deferral, const char *lines)
 {
     return under_directive(deferral, lines_under(deferral->context->arena, deferral->site->statement,
-                                                 flag_of(deferral), lines, NULL));
+                                                 deferral->flag, lines, NULL));
 }
 
 static void write_use(const struct deferral *deferral, const struct access *use, bool takes_parts,
@@ -63,13 +56,13 @@ static void write_use(const struct deferral *deferral, const struct access *use,
     struct arena *arena = deferral->context->arena;
     const char *lines =
         with_wait(deferral, statement_lines_without_comments(arena, deferral->site->statement));
-    struct read_range range;
+    const struct read_range *range = takes_parts ? deferral_range_of(deferral, use) : NULL;
     if (use->kind == ACCESS_WRITE) {
         lines = arena_format(arena, "%s%s", lines,
-                             flag_assignment(arena, deferral->loop->function, flag_of(deferral), false));
-    } else if (takes_parts && deferral_find_range(deferral, use, &range)) {
-        lines = partial_download(deferral, use, &range);
-        proposal->doubt = either(proposal->doubt, range.doubt);
+                             flag_assignment(arena, deferral->loop->function, deferral->flag, false));
+    } else if (range) {
+        lines = partial_download(deferral, use, range);
+        proposal->doubt = either(proposal->doubt, range->doubt);
     }
     edit_surround(arena, &proposal->edits, use->statement, download_if_flagged(deferral, lines), "");
 }
@@ -81,16 +74,16 @@ static void write_with_flag(const struct deferral *deferral, const char *wait, b
     const struct node *download = deferral->site->statement;
     const struct function *function = download->function;
     edit_insert_before(arena, &proposal->edits, deferral->loop,
-                       under_directive(deferral, flag_declaration(arena, function, flag_of(deferral))));
+                       under_directive(deferral, flag_declaration(arena, function, deferral->flag)));
     array_each (use, &deferral->uses)
         write_use(deferral, use, takes_parts, proposal);
     if (deferral->upload)
         edit_replace(arena, &proposal->edits, deferral->upload,
-                     lines_under(arena, download, arena_format(arena, "!%s", flag_of(deferral)),
+                     lines_under(arena, download, arena_format(arena, "!%s", deferral->flag),
                                  statement_lines(arena, deferral->upload), NULL));
     edit_replace(arena, &proposal->edits, download,
                  arena_format(arena, "%s%s", either(wait, ""),
-                              flag_assignment(arena, function, flag_of(deferral), true)));
+                              flag_assignment(arena, function, deferral->flag, true)));
     edit_insert_after(arena, &proposal->edits, deferral->loop,
                       download_if_flagged(deferral, with_wait(deferral, statement_lines(arena, download))));
 }
@@ -124,26 +117,15 @@ static double share_still_copied(const struct deferral *deferral, uint32_t event
     const struct copy_verdict *verdict = &analysis->copies[event];
     double share = 0;
     array_each (use, &deferral->uses) {
-        struct read_range range;
         if (use->is_conditional && last_event_within(analysis, use->statement, event, next) == NO_EVENT)
             continue;
         *clears_flag |= use->kind == ACCESS_WRITE;
-        bool is_part =
-            takes_parts && verdict->reason != REASON_DUPLICATE && deferral_find_range(deferral, use, &range);
+        bool is_part = takes_parts && verdict->reason != REASON_DUPLICATE && deferral_range_of(deferral, use);
         share += is_part ? (double)GREATER(verdict->read_to - verdict->read_from + 1, verdict->read_share) /
                                WHOLE_SHARE
                          : 1;
     }
     return LESSER(share, 1);
-}
-
-static struct change smaller_download(const struct analysis *analysis, uint32_t event, double share)
-{
-    int64_t own_ns = analysis->timing.calls[event].own_ns;
-    int64_t least_ns = LESSER(calibrated_ns(analysis->recording, COST_COPY_TRIP, 1, 0), own_ns);
-    return (struct change){.event = event,
-                           .flags = CHANGE_OWN,
-                           .own_ns = least_ns + (int64_t)((double)(own_ns - least_ns) * share)};
 }
 
 // The last download of each run of the loop stands for the one after it.
@@ -164,7 +146,8 @@ static const char *predict(const struct deferral *deferral, bool keeps_wait, boo
         if (share == 0)
             array_push(changes, (struct change){event, CHANGE_DROP | (keeps_wait ? CHANGE_KEEP_WAIT : 0)});
         else if (share < 1)
-            array_push(changes, smaller_download(analysis, event, share));
+            array_push(changes,
+                       (struct change){event, CHANGE_OWN, .own_ns = smaller_copy_ns(analysis, event, share)});
         uint32_t upload = deferral->upload && !clears_flag
                               ? last_event_within(analysis, deferral->upload, event, next)
                               : NO_EVENT;
@@ -207,9 +190,8 @@ static const char *add_proposal(const struct deferral *deferral, const char *wai
 
 static bool has_range(const struct deferral *deferral)
 {
-    struct read_range range;
     array_each (use, &deferral->uses) {
-        if (deferral_find_range(deferral, use, &range))
+        if (deferral_range_of(deferral, use))
             return true;
     }
     return false;

@@ -219,7 +219,7 @@ const char *deferral_check_recorded_reads(const struct deferral *deferral)
     return NULL;
 }
 
-bool deferral_find_range(const struct deferral *deferral, const struct access *use, struct read_range *range)
+static bool find_range(const struct deferral *deferral, const struct access *use, struct read_range *range)
 {
     struct arena *arena = deferral->context->arena;
     const struct node *call = deferral->site->cuda_call;
@@ -239,9 +239,8 @@ const char *deferral_doubt_about_waits(const struct deferral *deferral, bool kee
 {
     const struct rewrite_context *context = deferral->context;
     const struct site *site = deferral->site;
-    const struct gpu_usage *usage = context->usage;
-    bool has_one_stream = !usage->has_side_streams || (usage->only_stream && !usage->uses_legacy_stream);
-    if (deferral->wait && !has_one_stream && !statement_call(deferral->wait, CALL_DEVICE_WAIT))
+    if (deferral->wait && !gpu_usage_has_one_stream(context->usage) &&
+        !statement_call(deferral->wait, CALL_DEVICE_WAIT))
         return "the download may be what makes its stream wait for the legacy stream";
     struct wait_question of_download = {site->statement, site->cuda_call, deferral->loop,
                                         site_is_checked(site)};
@@ -309,6 +308,7 @@ const char *deferral_begin(struct deferral *deferral, const struct rewrite_conte
     if (deferral->download->library->is_async && !deferral->wait)
         return "the download is asynchronous, and its wait does not follow at once";
     effects_add(context->effects, site->call, NULL, &deferral->copy);
+    deferral->flag = new_variable_name(context, loop, name_stem(deferral->download), "on_device");
     find_parts(deferral);
     return check_shape(deferral);
 }
@@ -316,11 +316,24 @@ const char *deferral_begin(struct deferral *deferral, const struct rewrite_conte
 const char *deferral_find_uses(struct deferral *deferral, bool counts_unknown)
 {
     deferral->doubt = find_doubt(deferral, counts_unknown);
-    return find_uses(deferral, counts_unknown);
+    const char *problem = find_uses(deferral, counts_unknown);
+    deferral->ranges.count = 0;
+    array_each (use, &deferral->uses) {
+        struct read_range range;
+        array_push(&deferral->ranges, find_range(deferral, use, &range) ? range : (struct read_range){0});
+    }
+    return problem;
+}
+
+const struct read_range *deferral_range_of(const struct deferral *deferral, const struct access *use)
+{
+    const struct read_range *range = &deferral->ranges.items[use - deferral->uses.items];
+    return range->first ? range : NULL;
 }
 
 void deferral_free(struct deferral *deferral)
 {
     array_free(&deferral->uses);
+    array_free(&deferral->ranges);
     effects_free(&deferral->copy);
 }

@@ -18,7 +18,9 @@ struct deferral {
     struct node *upload;         // the statement that sends the same data back, or NULL
     struct node *first_change;
     const char *directive; // that the download stands under, or NULL
+    const char *flag;      // a name for the variable that says that the data is on the device
     access_list uses;
+    ARRAY(struct read_range) ranges; // for each use
     const char *doubt;
 };
 
@@ -26,15 +28,15 @@ struct deferral {
 const char *deferral_begin(struct deferral *deferral, const struct rewrite_context *context,
                            const struct site *site);
 
-// Sets `uses` and `doubt`. With `counts_unknown`, code that cannot be followed is a use.
+// Sets `uses`, `ranges` and `doubt`. With `counts_unknown`, code that cannot be followed is a use.
 const char *deferral_find_uses(struct deferral *deferral, bool counts_unknown);
 
 const char *deferral_check_recorded_reads(const struct deferral *deferral);
 
 void deferral_free(struct deferral *deferral);
 
-// False unless a part of the download would do for this use.
-bool deferral_find_range(const struct deferral *deferral, const struct access *use, struct read_range *range);
+// NULL unless a part of the download would do for this one of its uses.
+const struct read_range *deferral_range_of(const struct deferral *deferral, const struct access *use);
 
 // Why the program may rely on the waiting of the copies that are left out, or NULL.
 const char *deferral_doubt_about_waits(const struct deferral *deferral, bool keeps_wait);

@@ -122,7 +122,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     bool is_download =
         copy_direction(context->analysis->recording,
                        analysis_event(context->analysis, site->events.items[0])) == DIRECTION_DOWNLOAD;
-    if (!problem && is_download && fetches_results(context, site->call, loop))
+    if (!problem && is_download && gpu_may_write_source(context, site->call, loop))
         problem = "the loop's work may write what is downloaded, though it gave the same bytes in this run";
     if (!problem)
         add_proposals(context, site, loop, &changes, is_waited_on, proposals);

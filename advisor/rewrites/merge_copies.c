@@ -2,7 +2,7 @@
 #include "advisor/rewrites/rewrites.h"
 
 #include "advisor/counted_loops.h"
-#include "analyzer/pinning.h"
+#include "analyzer/copy_costs.h"
 
 // A constant times some variables. `counters` is how often the loop's counter is among them.
 struct product {
@@ -88,15 +88,9 @@ static const char *merged_call(const struct merge *merge, const struct node *cal
 static void predict(const struct analysis *analysis, const struct site *site, const struct node *loop,
                     change_list *changes)
 {
-    const struct recording *recording = analysis->recording;
     for (size_t i = 0; i + 1 < site->events.count; i++) {
-        const struct event *event = analysis_event(analysis, site->events.items[i]);
-        int64_t bytes_ns = GREATER(
-            pinned_transfer_ns(recording, copy_direction(recording, event), event_bytes(recording, event)),
-            0);
         if (!left_between(analysis, loop, site->events.items[i], site->events.items[i + 1]))
-            array_push(changes, (struct change){site->events.items[i], CHANGE_OWN | CHANGE_WORK,
-                                                .own_ns = bytes_ns, .work_ns = bytes_ns});
+            array_push(changes, merged_copy(analysis->recording, site->events.items[i]));
     }
 }
 

@@ -70,7 +70,7 @@ static const char *edit_call(const struct rewrite_context *context, struct node 
         return NULL;
     }
     array_push(&proposal->replaced, node);
-    bool can_edit = !node->function->parse_error && !node->function->source->problem;
+    bool can_edit = function_is_readable(node->function);
     if (can_edit && (is_delete ? edit_delete : edit_new)(context, node, helper, proposal))
         return NULL;
     return arena_format(context->arena, "the code at %s does more than allocate or free plain items",

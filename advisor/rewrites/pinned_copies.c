@@ -258,7 +258,7 @@ static const char *edit_wait_after(const struct rewrite_context *context, const 
     struct arena *arena = context->arena;
     const struct node *statement = statement_of(copy);
     const char *stream = node_stream(copy) ? simple_text(arena, node_stream(copy)) : "0";
-    bool is_plain = statement && stream && !copy->function->parse_error && !copy->function->source->problem &&
+    bool is_plain = statement && stream && function_is_readable(copy->function) &&
                     statement_only_makes_call(context->effects, statement, EFFECT_COPY) &&
                     runs_whenever(copy, statement);
     const char *lines =

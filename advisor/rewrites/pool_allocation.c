@@ -10,6 +10,7 @@
 struct pooling {
     const struct rewrite_context *context;
     bool allows_doubt;
+    uint64_t threshold_bytes;
     struct helper_options options;
     node_array allocations;
     node_array frees;
@@ -152,7 +153,8 @@ static void predict(struct pooling *pooling)
     const struct analysis *analysis = pooling->context->analysis;
     id_array events = allocations_made_by(analysis, &pooling->allocations);
     id_set_add_all(&events, &pooling->events);
-    predict_pool(analysis, &events, pooling->options.tag != NULL, &pooling->proposal.changes);
+    predict_pool(analysis, &events, pooling->threshold_bytes, pooling->options.tag != NULL,
+                 &pooling->proposal.changes);
     array_each (event, &events) {
         uint32_t freed = analysis->lifetimes[analysis_event(analysis, *event)->object].freed;
         if (freed == NO_EVENT)
@@ -216,10 +218,11 @@ static const char *propose(const struct rewrite_context *context, const struct f
     const char *problem = check_program(context);
     if (problem)
         return problem;
-    const char *megabytes = arena_format(context->arena, "%llu",
-                                         (unsigned long long)pool_threshold_bytes(context->analysis) >> 20);
+    uint64_t threshold_bytes = pool_threshold_bytes(context->analysis);
+    const char *megabytes = arena_format(context->arena, "%llu", (unsigned long long)threshold_bytes >> 20);
     struct pooling pooling = {
-        context, .options = {context->usage->has_non_blocking_streams ? "waits" : NULL, megabytes}};
+        context, .threshold_bytes = threshold_bytes,
+        .options = {context->usage->has_non_blocking_streams ? "waits" : NULL, megabytes}};
     pooling.proposal = (struct proposal){
         .action = arena_format(
             context->arena, "take repeated allocations from the device's pool, which keeps %s MB", megabytes),

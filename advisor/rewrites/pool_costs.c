@@ -100,11 +100,10 @@ static uint32_t legacy_stream_of(const struct recording *recording, uint32_t con
     return 0;
 }
 
-void predict_pool(const struct analysis *analysis, const id_array *allocations, bool waits,
-                  change_list *changes)
+void predict_pool(const struct analysis *analysis, const id_array *allocations, uint64_t threshold,
+                  bool waits, change_list *changes)
 {
     const struct recording *recording = analysis->recording;
-    uint64_t threshold = pool_threshold_bytes(analysis);
     size_array sizes = bytes_in_use(analysis, allocations);
     uint64_t held = 0;
     for (size_t i = 0; i < allocations->count && i < sizes.count; i++) {

@@ -11,5 +11,5 @@ bool path_repeats_device_allocation(const struct analysis *analysis, const struc
 uint64_t pool_threshold_bytes(const struct analysis *analysis);
 
 // Adds the changes for these allocations, which are in order. Their frees are left to the caller.
-void predict_pool(const struct analysis *analysis, const id_array *allocations, bool waits,
-                  change_list *changes);
+void predict_pool(const struct analysis *analysis, const id_array *allocations, uint64_t threshold,
+                  bool waits, change_list *changes);

@@ -67,7 +67,7 @@ static const char *lines_at_caller(const struct push *push, const struct node *c
                   !find_word(source_slice(arena, source, site->statement->start, call->start), "undef")
             : ends_with(source->path, ".cu") && !site_is_checked(site) && !push->query;
     const char *stream = push->stream ? simple_text(arena, node_argument_for(call, push->stream)) : NULL;
-    if (!knows_names || source->problem || call->function->parse_error ||
+    if (!knows_names || !function_is_readable(call->function) ||
         (push->stream && (!stream || !is_constant_within(push->context->effects,
                                                          node_argument_for(call, push->stream), call))))
         return NULL;

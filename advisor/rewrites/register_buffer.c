@@ -114,9 +114,8 @@ static const char *propose_for_variable(const struct rewrite_context *context, c
 {
     struct arena *arena = context->arena;
     struct node *place = find_place(context, finding->path, variable);
-    if (!place || place->function->is_c || place->function->parse_error || place->function->source->problem ||
-        node_is_removed(place) || node_most_runs(place->parent) >= MANY_RUNS ||
-        (is_vector(variable) && !node_previous(place)))
+    if (!place || place->function->is_c || !function_is_readable(place->function) || node_is_removed(place) ||
+        node_most_runs(place->parent) >= MANY_RUNS || (is_vector(variable) && !node_previous(place)))
         return arena_format(arena,
                             "there is no place in C++ code that runs once, at which `%s` could be registered",
                             variable->name);

@@ -85,9 +85,8 @@ static bool has_other_writer(const struct rewrite_context *context, const struct
 static bool has_same_side(const struct recording *recording, const struct event *first,
                           const struct event *second, size_t side)
 {
-    const struct touch *one = event_touch(recording, first, side);
-    const struct touch *other = event_touch(recording, second, side);
-    return touch_address(recording, one) == touch_address(recording, other) && one->bytes == other->bytes;
+    return touches_have_same_range(recording, event_touch(recording, first, side),
+                                   event_touch(recording, second, side));
 }
 
 // False if a copy would be skipped that the recording does not show to be a duplicate.
@@ -118,24 +117,13 @@ static bool predict(const struct analysis *analysis, const id_array *events, boo
     return true;
 }
 
-static bool gpu_may_write_source(const struct rewrite_context *context, const struct node *copy)
-{
-    struct effects own = {0};
-    const char *name;
-    effects_add_own(context->effects, copy, &own);
-    bool may_write = points_to_overlap(context->effects->points_to, &own.sets[DEVICE_READS],
-                                       &context->usage->writes, &name);
-    effects_free(&own);
-    return may_write;
-}
-
 static void add_proposal(const struct rewrite_context *context, const struct site *site, bool compares,
                          const char *doubt, proposal_list *proposals)
 {
     struct node *copy = site->cuda_call;
     bool keeps_wait = !statement_only_makes_call(context->effects, site->statement, EFFECT_COPY) ||
                       doubt_about_copys_wait(context, site) ||
-                      (compares && gpu_may_write_source(context, copy));
+                      (compares && gpu_may_write_source(context, copy, NULL));
     struct proposal proposal = {
         .action = compares ? "compare the data with the last upload, and skip it if nothing has changed"
                            : "skip the copy if it repeats the last one",
@@ -167,7 +155,7 @@ static void add_proposals(const struct rewrite_context *context, const struct si
     const char *source_doubt = may_be_made_anew(context, &own.sets[DEVICE_READS])
                                    ? "the source may be a new value at the same address"
                                    : find_change(context, copy, &own.sets[DEVICE_READS]);
-    if (!source_doubt || copy_is_upload(copy) || !fetches_results(context, copy, NULL))
+    if (!source_doubt || copy_is_upload(copy) || !gpu_may_write_source(context, copy, NULL))
         add_proposal(context, site, false, either(doubt, source_doubt), proposals);
     bool can_compare =
         copy_is_upload(copy) && calibrated_ns(context->analysis->recording, COST_COMPARE_BYTE, 1, -1) >= 0;

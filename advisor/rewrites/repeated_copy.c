@@ -17,9 +17,7 @@ id_set objects_of_copy(const struct rewrite_context *context, const struct node 
 const char *doubt_about_copys_wait(const struct rewrite_context *context, const struct site *site)
 {
     bool is_async = site->cuda_call && site->cuda_call->library->is_async && copy_is_upload(site->cuda_call);
-    if (is_async && !context->usage->has_side_streams)
-        return NULL;
-    if (is_async && context->usage->only_stream && !context->usage->uses_legacy_stream)
+    if (is_async && gpu_usage_has_one_stream(context->usage))
         return NULL;
     struct wait_question question = {site->statement, site->cuda_call, NULL, false};
     return check_wait(context->arena, context->effects, context->usage, &question);
@@ -38,7 +36,8 @@ const char *edit_copy_behind_flag(const struct rewrite_context *context, const s
     return flag;
 }
 
-bool fetches_results(const struct rewrite_context *context, const struct node *copy, const struct node *scope)
+bool gpu_may_write_source(const struct rewrite_context *context, const struct node *copy,
+                          const struct node *scope)
 {
     struct effects own = {0};
     struct effects around = {0};

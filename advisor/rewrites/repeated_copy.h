@@ -14,7 +14,7 @@ const char *doubt_about_copys_wait(const struct rewrite_context *context, const 
 const char *edit_copy_behind_flag(const struct rewrite_context *context, const struct site *site,
                                   const struct node *loop, const char *wait, text_edit_list *edits);
 
-// Whether it downloads what a kernel in `scope`, or anywhere if that is NULL, is seen to write. Equal results
-// are then the very thing that the program may be checking, so no tier leaves the download out.
-bool fetches_results(const struct rewrite_context *context, const struct node *copy,
-                     const struct node *scope);
+// Whether a kernel in `scope`, or anywhere if that is NULL, may write the copy's source. For a download,
+// equal results are then the very thing that the program may be checking, so no tier leaves it out.
+bool gpu_may_write_source(const struct rewrite_context *context, const struct node *copy,
+                          const struct node *scope);

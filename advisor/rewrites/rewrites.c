@@ -78,16 +78,6 @@ struct node *error_query_after(const struct rewrite_context *context, const stru
     return next && statement_only_makes_call(context->effects, next, EFFECT_ERROR_QUERY) ? next : NULL;
 }
 
-bool uses_outer_variable(const struct node *statement)
-{
-    each_node (node, statement) {
-        if (node->kind == NODE_NAME && !node->symbol->is_constant && !node_is_on_error_path(node) &&
-            !node_contains(statement, node->symbol->declaration))
-            return true;
-    }
-    return false;
-}
-
 const char *name_stem(const struct node *expression)
 {
     each_node (node, expression) {

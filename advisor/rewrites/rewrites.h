@@ -105,9 +105,6 @@ const char *site_as_wait(struct arena *arena, const struct site *site);
 // errors.
 struct node *error_query_after(const struct rewrite_context *context, const struct node *statement);
 
-// Whether a statement names a variable that it does not declare, failures of CUDA aside.
-bool uses_outer_variable(const struct node *statement);
-
 // The first variable that an expression names, for a new name to be made from.
 const char *name_stem(const struct node *expression);
 

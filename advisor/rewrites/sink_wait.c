@@ -1,6 +1,16 @@
 // Moves a wait from inside a loop to just after it, and to before each jump out of it.
 #include "advisor/rewrites/rewrites.h"
 
+static bool uses_outer_variable(const struct node *statement)
+{
+    each_node (node, statement) {
+        if (node->kind == NODE_NAME && !node->symbol->is_constant && !node_is_on_error_path(node) &&
+            !node_contains(statement, node->symbol->declaration))
+            return true;
+    }
+    return false;
+}
+
 // After the loop, the wait has to be for the stream that each of the waits inside was for.
 static const char *check_same_wait(const struct rewrite_context *context, const struct site *site,
                                    const struct node *loop)

@@ -10,17 +10,14 @@ static const char *find_changes(const struct rewrite_context *context, const str
 {
     id_set used = objects_of_copy(context, site->statement);
     struct access_question question = {context->effects, NULL, &used, true};
-    struct effects all = {0};
     struct effects block = {0};
-    effects_add(context->effects, loop, NULL, &all);
     effects_add_own(context->effects, loop->body, &block);
-    bool is_clear =
-        access_in_header(&question, loop) == ACCESS_NONE && !block.unknown && !(all.flags & EFFECT_HIDDEN);
+    bool is_clear = access_in_header(&question, loop) == ACCESS_NONE && !block.unknown &&
+                    !(effect_flags(context->effects, loop) & EFFECT_HIDDEN);
     accesses_find(&question, loop->body->first_child, site->statement, changes);
     accesses_find(&question, site->statement->next, NULL, changes);
     array_each (change, changes)
         is_clear = is_clear && change->is_conditional && !node_is_removed(change->statement);
-    effects_free(&all);
     array_free(&used);
     return is_clear ? NULL : "every round of the loop may change one of the copy's ends";
 }

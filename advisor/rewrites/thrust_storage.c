@@ -93,7 +93,7 @@ static bool edit_call(const struct rewrite_context *context, struct node *call, 
                       struct proposal *proposal)
 {
     if (!(call->flags & NODE_IS_THRUST) || call->flags & (NODE_IS_METHOD_CALL | NODE_IS_REPLACED) ||
-        call->function->parse_error || call->function->source->problem || !statement_of(call) ||
+        !function_is_readable(call->function) || !statement_of(call) ||
         check_helper_room(context->arena, context->effects->program, call))
         return false;
     if (same_string(call->name, "device_vector"))

@@ -13,12 +13,10 @@ static struct change shrink(const struct analysis *analysis, uint32_t index)
     const struct recording *recording = analysis->recording;
     const struct event *event = analysis_event(analysis, index);
     double share = (double)analysis->copies[index].read_share / WHOLE_SHARE;
-    int64_t own_ns = analysis->timing.calls[index].own_ns;
-    int64_t least_ns = LESSER(calibrated_ns(recording, COST_COPY_TRIP, 1, 0), own_ns);
     return (struct change){
         .event = index,
         .flags = CHANGE_OWN | CHANGE_WORK,
-        .own_ns = least_ns + (int64_t)((double)(own_ns - least_ns) * share),
+        .own_ns = smaller_copy_ns(analysis, index, share),
         .work_ns = (int64_t)((double)work_span_ns(recording, event) * share),
     };
 }

@@ -68,11 +68,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         const struct event *event = analysis_event(analysis, index);
         if (!is_piece(analysis, index) || !is_in_a_row(analysis, index, &row_end))
             continue;
-        uint64_t bytes = event_bytes(recording, event);
-        int64_t bytes_ns = GREATER(pinned_transfer_ns(recording, copy_direction(recording, event), bytes), 0);
-        finding_add(finding, (struct change){index, CHANGE_OWN | CHANGE_WORK, .own_ns = bytes_ns,
-                                             .work_ns = bytes_ns});
-        total_bytes += bytes;
+        finding_add(finding, merged_copy(recording, index));
+        total_bytes += event_bytes(recording, event);
         uint32_t next = next_piece(analysis, index);
         adjacent += next != NO_EVENT && is_adjacent(recording, event, analysis_event(analysis, next));
     }

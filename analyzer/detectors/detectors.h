@@ -3,6 +3,7 @@
 
 #include "analyzer/analysis.h"
 #include "analyzer/calls.h"
+#include "analyzer/copy_costs.h"
 #include "analyzer/explanation.h"
 #include "analyzer/pinning.h"
 #include "analyzer/places.h"
