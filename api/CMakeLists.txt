@@ -34,7 +34,6 @@ target_link_libraries(api_settings INTERFACE cuadvise_settings cuadvise_sanitize
 
 cuadvise_public_library(recording "Reads the recordings of cuadvise")
 target_link_libraries(cuadvise-recording PRIVATE analyzer)
-set_target_properties(support store analyzer PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 if(CUADVISE_HAS_TOOLKIT)
     set(borrowed api_copy_readers.c api_readers.c api_table.c cuda_libraries.c cupti_library.c)

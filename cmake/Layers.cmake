@@ -19,26 +19,32 @@ if(CUADVISE_SANITIZE)
     target_link_options(cuadvise_sanitizers INTERFACE ${sanitizer_flags})
 endif()
 
-# Sets VARIABLE to an include folder that holds "LAYER/header.h", and no other layer.
-function(cuadvise_link_headers variable layer)
-    set(folder ${PROJECT_BINARY_DIR}/layers/${layer})
-    file(MAKE_DIRECTORY ${folder})
-    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${layer} ${folder}/${layer} SYMBOLIC)
-    set(${variable} ${folder} PARENT_SCOPE)
+# Sets VARIABLE to an include folder that holds "FOLDER/header.h", and no other folder of the project.
+function(cuadvise_link_headers variable folder)
+    string(REPLACE "/" "_" name ${folder})
+    set(link ${PROJECT_BINARY_DIR}/layers/${name}/${folder})
+    cmake_path(GET link PARENT_PATH parent)
+    file(MAKE_DIRECTORY ${parent})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${link} SYMBOLIC)
+    set(${variable} ${PROJECT_BINARY_DIR}/layers/${name} PARENT_SCOPE)
 endfunction()
 
-# Lets TARGET, and whatever links it, include "LAYER/header.h".
-function(cuadvise_publish_headers target layer)
-    cuadvise_link_headers(folder ${layer})
-    target_include_directories(${target} PUBLIC ${folder})
+# Lets TARGET, and whatever links it, include "FOLDER/header.h".
+function(cuadvise_publish_headers target folder)
+    cuadvise_link_headers(include_folder ${folder})
+    target_include_directories(${target} PUBLIC ${include_folder})
 endfunction()
 
-# cuadvise_layer(NAME USES layer... LIBRARIES library...): a library of all the sources in this folder.
-function(cuadvise_layer name)
+# cuadvise_layer(FOLDER USES layer... LIBRARIES library...): a library of all the sources under FOLDER, which is
+# given from the project's root. The layer of analyzer/model is called analyzer_model.
+function(cuadvise_layer folder)
     cmake_parse_arguments(layer "" "" "USES;LIBRARIES" ${ARGN})
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+    string(REPLACE "/" "_" name ${folder})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
     add_library(${name} STATIC ${sources})
-    cuadvise_publish_headers(${name} ${name})
+    # The public libraries link layers, and export none of their names.
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+    cuadvise_publish_headers(${name} ${folder})
     target_link_libraries(${name} PUBLIC cuadvise_settings cuadvise_sanitizers ${layer_USES} PRIVATE ${layer_LIBRARIES})
 endfunction()
 
