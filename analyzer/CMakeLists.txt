@@ -1,2 +1,11 @@
-cuadvise_layer(analyzer USES store)
-cuadvise_embed(analyzer kinds_manual ${CMAKE_CURRENT_SOURCE_DIR}/detectors/manual.txt)
+cuadvise_layer(analyzer/model USES store)
+cuadvise_layer(analyzer/order USES analyzer_model)
+cuadvise_layer(analyzer/replay USES analyzer_model)
+cuadvise_layer(analyzer/findings USES analyzer_order analyzer_replay)
+cuadvise_layer(analyzer/forecast USES analyzer_findings)
+cuadvise_layer(analyzer/timeline USES analyzer_findings)
+cuadvise_layer(analyzer/questions USES analyzer_forecast)
+cuadvise_layer(analyzer/ci USES analyzer_questions)
+cuadvise_group(analyzer analyzer_ci analyzer_timeline)
+
+cuadvise_embed(analyzer_findings kinds_manual ${CMAKE_CURRENT_SOURCE_DIR}/findings/detectors/manual.txt)

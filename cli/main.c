@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "report/terminal.h"
+#include "cli/common/cli.h"
+#include "report/common/terminal.h"
 #include "support/memory.h"
 #include "support/path.h"
 #include "support/progress.h"

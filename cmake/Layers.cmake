@@ -2,7 +2,7 @@
 # wrong direction does not compile.
 
 add_library(cuadvise_settings INTERFACE)
-target_compile_definitions(cuadvise_settings INTERFACE _GNU_SOURCE)
+target_compile_definitions(cuadvise_settings INTERFACE _GNU_SOURCE CUADVISE_VERSION="${PROJECT_VERSION}")
 target_include_directories(cuadvise_settings INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(cuadvise_settings INTERFACE
     -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
@@ -46,6 +46,12 @@ function(cuadvise_layer folder)
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
     cuadvise_publish_headers(${name} ${folder})
     target_link_libraries(${name} PUBLIC cuadvise_settings cuadvise_sanitizers ${layer_USES} PRIVATE ${layer_LIBRARIES})
+endfunction()
+
+# cuadvise_group(NAME LAYER...): one name for these layers, and all beneath them.
+function(cuadvise_group name)
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE ${ARGN})
 endfunction()
 
 # Gives TARGET the bytes of FILE, and a NUL after them, as `const char SYMBOL[]`.

@@ -2,6 +2,7 @@
 // that states, in all or in one function.
 #include <stdio.h>
 
+#include "analyzer/findings/analyze.h"
 #include "expectations.h"
 #include "store/database.h"
 #include "support/path.h"

@@ -16,7 +16,7 @@
 #include <string.h>
 
 #include "edit_traces.h"
-#include "report/plan_report.h"
+#include "report/plan/plan_report.h"
 #include "scratch.h"
 #include "support/path.h"
 

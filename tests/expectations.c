@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyzer/explanation.h"
+#include "analyzer/findings/explanation.h"
 #include "support/path.h"
 
 struct expectation {

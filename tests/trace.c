@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "analyzer/findings/analyze.h"
 #include "support/path.h"
 
 struct trace trace;

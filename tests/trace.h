@@ -2,7 +2,7 @@
 // an event returns its index. Time passes as on a machine whose calls are free: only work takes any.
 #pragma once
 
-#include "analyzer/analysis.h"
+#include "analyzer/findings/analysis.h"
 #include "store/interner.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "verifier/narrowing.h"
 
-#include "advisor/diff.h"
+#include "advisor/edit/diff.h"
 #include "support/map.h"
 #include "support/units.h"
 #include "verifier/plans.h"

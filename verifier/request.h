@@ -1,7 +1,7 @@
 // What to verify, and how.
 #pragma once
 
-#include "advisor/plan.h"
+#include "advisor/plan/plan.h"
 #include "verifier/comparison.h"
 
 // What `record` ran. It never comes from a recording, which may be anyone's.

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "advisor/diff.h"
+#include "advisor/edit/diff.h"
 #include "support/path.h"
 #include "verifier/narrowing.h"
 #include "verifier/plans.h"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "advisor/apply.h"
+#include "advisor/edit/apply.h"
 #include "support/path.h"
 #include "verifier/snapshot.h"
 #include "verifier/tree.h"

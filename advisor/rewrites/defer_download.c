@@ -3,8 +3,8 @@
 // the flag is set.
 #include "advisor/rewrites/deferral.h"
 
-#include "analyzer/calls.h"
-#include "analyzer/copy_costs.h"
+#include "analyzer/findings/copy_costs.h"
+#include "analyzer/model/calls.h"
 
 static const char *with_wait(const struct deferral *deferral, const char *lines)
 {

@@ -1,6 +1,6 @@
 #include "advisor/rewrites/deferral.h"
 
-#include "advisor/path_walk.h"
+#include "advisor/flow/path_walk.h"
 
 static const id_set *host_end(const struct deferral *deferral)
 {

@@ -5,7 +5,7 @@
 // given.
 #pragma once
 
-#include "advisor/read_range.h"
+#include "advisor/rewrites/read_range.h"
 #include "advisor/rewrites/rewrites.h"
 
 struct deferral {

@@ -2,7 +2,7 @@
 // otherwise in place, behind a flag.
 #include "advisor/rewrites/repeated_copy.h"
 
-#include "analyzer/calls.h"
+#include "analyzer/model/calls.h"
 
 // Drops all but the first copy of each run of the loop. False if one of those may be needed.
 static bool predict(const struct analysis *analysis, const struct site *site, const struct node *loop,

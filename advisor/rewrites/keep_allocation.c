@@ -1,7 +1,7 @@
 // Keeps freed pinned buffers, and hands them out again. The free's wait stays.
 #include "advisor/rewrites/reuse.h"
 
-#include "analyzer/calls.h"
+#include "analyzer/model/calls.h"
 
 // These mirror the helper `kept_pinned`.
 enum {

@@ -1,8 +1,8 @@
 // Replaces a loop that copies adjacent pieces, and does nothing else, with one copy.
 #include "advisor/rewrites/rewrites.h"
 
-#include "advisor/counted_loops.h"
-#include "analyzer/copy_costs.h"
+#include "advisor/prove/counted_loops.h"
+#include "analyzer/findings/copy_costs.h"
 
 // A constant times some variables. `counters` is how often the loop's counter is among them.
 struct product {

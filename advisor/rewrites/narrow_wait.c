@@ -2,8 +2,8 @@
 // the work may be needed later, the wide wait comes once, after the loop.
 #include "advisor/rewrites/rewrites.h"
 
-#include "advisor/counted_loops.h"
-#include "analyzer/calls.h"
+#include "advisor/prove/counted_loops.h"
+#include "analyzer/model/calls.h"
 
 struct narrowing {
     const struct rewrite_context *context;

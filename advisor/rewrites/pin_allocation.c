@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "advisor/rewrites/pinned_copies.h"
-#include "analyzer/places.h"
+#include "analyzer/model/places.h"
 
 #define SPACES " \t"
 

@@ -1,9 +1,9 @@
 #include "advisor/rewrites/pinned_copies.h"
 
-#include "advisor/accesses.h"
-#include "advisor/path_walk.h"
-#include "analyzer/pinning.h"
-#include "analyzer/places.h"
+#include "advisor/flow/accesses.h"
+#include "advisor/flow/path_walk.h"
+#include "analyzer/model/places.h"
+#include "analyzer/replay/pinning.h"
 #include "costs.h"
 #include "support/range_map.h"
 

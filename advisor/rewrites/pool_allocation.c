@@ -3,8 +3,8 @@
 #include "advisor/rewrites/pool_costs.h"
 #include "advisor/rewrites/reuse.h"
 #include "advisor/rewrites/thrust_storage.h"
-#include "analyzer/calls.h"
-#include "analyzer/places.h"
+#include "analyzer/model/calls.h"
+#include "analyzer/model/places.h"
 #include "costs.h"
 
 struct pooling {

@@ -1,6 +1,6 @@
 #include "advisor/rewrites/pool_costs.h"
 
-#include "analyzer/places.h"
+#include "analyzer/model/places.h"
 #include "costs.h"
 #include "support/map.h"
 

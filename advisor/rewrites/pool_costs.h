@@ -1,7 +1,7 @@
 // What the stream-ordered pool has to hold, and what its calls cost.
 #pragma once
 
-#include "analyzer/analysis.h"
+#include "analyzer/findings/analysis.h"
 
 // Whether the path allocates device memory with the plain call, and frees it again, several times.
 bool path_repeats_device_allocation(const struct analysis *analysis, const struct call_path *path);

@@ -2,8 +2,8 @@
 // the call, further down the call's block, or right after the call.
 #include "advisor/rewrites/wait_motion.h"
 
-#include "advisor/counted_loops.h"
-#include "advisor/skipped_code.h"
+#include "advisor/prove/counted_loops.h"
+#include "advisor/tree/skipped_code.h"
 
 struct push {
     const struct rewrite_context *context;

@@ -1,10 +1,10 @@
 // Pins a std::vector or an array where it lies, from before the code that copies it to the end of that block.
 #include <string.h>
 
-#include "advisor/path_walk.h"
+#include "advisor/flow/path_walk.h"
 #include "advisor/rewrites/pinned_copies.h"
-#include "advisor/skipped_code.h"
-#include "analyzer/places.h"
+#include "advisor/tree/skipped_code.h"
+#include "analyzer/model/places.h"
 
 static bool is_vector(const struct symbol *variable)
 {

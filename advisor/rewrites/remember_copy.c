@@ -3,12 +3,12 @@
 #include <string.h>
 #include <strings.h>
 
-#include "advisor/accesses.h"
-#include "advisor/path_walk.h"
+#include "advisor/flow/accesses.h"
+#include "advisor/flow/path_walk.h"
 #include "advisor/rewrites/repeated_copy.h"
 #include "advisor/rewrites/reuse.h"
-#include "analyzer/calls.h"
-#include "analyzer/places.h"
+#include "analyzer/model/calls.h"
+#include "analyzer/model/places.h"
 #include "costs.h"
 
 struct change_search {

@@ -1,7 +1,7 @@
 // Removes a copy whose bytes nothing ever read.
 #include "advisor/rewrites/rewrites.h"
 
-#include "advisor/path_walk.h"
+#include "advisor/flow/path_walk.h"
 
 struct read_search {
     struct path_walk walk;

@@ -1,6 +1,6 @@
 #include "advisor/rewrites/reuse.h"
 
-#include "analyzer/places.h"
+#include "analyzer/model/places.h"
 
 const char *check_can_rename(const struct rewrite_context *context, const node_array *calls)
 {

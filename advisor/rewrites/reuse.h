@@ -1,7 +1,7 @@
 // What the rewrites share that take a repeated allocation from a store of freed buffers.
 #pragma once
 
-#include "advisor/buffer_family.h"
+#include "advisor/prove/buffer_family.h"
 #include "advisor/rewrites/rewrites.h"
 
 // Starts a family with the allocations on the path's line, and completes it. Returns NULL, or why it cannot

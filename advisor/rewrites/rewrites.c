@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "advisor/path_walk.h"
-#include "analyzer/calls.h"
+#include "advisor/flow/path_walk.h"
+#include "analyzer/model/calls.h"
 
 void proposal_free(struct proposal *proposal)
 {

@@ -4,11 +4,11 @@
 // an edit without such a doubt is safe.
 #pragma once
 
-#include "advisor/call_edits.h"
-#include "advisor/helpers.h"
-#include "advisor/loops.h"
-#include "advisor/sites.h"
-#include "advisor/wait_check.h"
+#include "advisor/edit/call_edits.h"
+#include "advisor/edit/helpers.h"
+#include "advisor/prove/loops.h"
+#include "advisor/prove/sites.h"
+#include "advisor/prove/wait_check.h"
 
 struct proposal {
     const char *action;     // "remove the wait"

@@ -2,7 +2,7 @@
 // that may change one.
 #include "advisor/rewrites/repeated_copy.h"
 
-#include "advisor/accesses.h"
+#include "advisor/flow/accesses.h"
 
 // Returns NULL, or why a flag would not do.
 static const char *find_changes(const struct rewrite_context *context, const struct site *site,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "advisor/skipped_code.h"
-#include "analyzer/places.h"
+#include "advisor/tree/skipped_code.h"
+#include "analyzer/model/places.h"
 
 // Those that take temporary storage, and whose iterators all have to be the device's.
 static const char algorithms[] = "sort* stable_sort* reduce* transform_reduce *clusive_scan* unique* count "

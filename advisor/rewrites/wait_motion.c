@@ -1,6 +1,6 @@
 #include "advisor/rewrites/wait_motion.h"
 
-#include "advisor/accesses.h"
+#include "advisor/flow/accesses.h"
 
 static bool keeps_names(const struct rewrite_context *context, const struct node *names,
                         const struct node *statement)

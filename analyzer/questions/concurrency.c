@@ -1,6 +1,6 @@
 #include "analyzer/questions/concurrency.h"
 
-#include "analyzer/places.h"
+#include "analyzer/model/places.h"
 #include "analyzer/questions/readiness.h"
 #include "support/map.h"
 #include "support/progress.h"

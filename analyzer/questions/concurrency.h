@@ -1,8 +1,8 @@
 // Why kernels did not run side by side, and what more streams could gain.
 #pragma once
 
-#include "analyzer/analysis.h"
-#include "analyzer/footprint.h"
+#include "analyzer/findings/analysis.h"
+#include "analyzer/replay/footprint.h"
 
 // The launches of one kernel with one shape of block. Its grid may vary: those figures are averages over
 // time.

@@ -1,7 +1,7 @@
 #include "analyzer/questions/first_call.h"
 
-#include "analyzer/calls.h"
-#include "analyzer/places.h"
+#include "analyzer/model/calls.h"
+#include "analyzer/model/places.h"
 #include "support/map.h"
 #include "support/path.h"
 #include "support/progress.h"

@@ -1,6 +1,6 @@
 #include "analyzer/questions/independence.h"
 
-#include "analyzer/calls.h"
+#include "analyzer/model/calls.h"
 
 enum {
     MOST_EVENTS_BETWEEN = 256,

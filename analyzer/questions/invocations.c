@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "analyzer/places.h"
+#include "analyzer/model/places.h"
 #include "support/map.h"
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 #include "analyzer/questions/obstacles.h"
 
-#include "analyzer/calls.h"
+#include "analyzer/model/calls.h"
 
 enum {
     SLACK_NS = 2000,                // between times that the GPU's clock and the host's give for one moment

@@ -1,7 +1,7 @@
 // What kept one piece of GPU work from starting while an earlier one still ran.
 #pragma once
 
-#include "analyzer/analysis.h"
+#include "analyzer/findings/analysis.h"
 #include "analyzer/questions/readiness.h"
 
 enum obstacle_kind {

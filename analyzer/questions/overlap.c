@@ -1,6 +1,6 @@
 #include "analyzer/questions/overlap.h"
 
-#include "analyzer/calls.h"
+#include "analyzer/model/calls.h"
 #include "analyzer/questions/independence.h"
 #include "analyzer/questions/undisturbed.h"
 #include "support/map.h"

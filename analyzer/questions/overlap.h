@@ -1,7 +1,7 @@
 // Why copies between host and device did not run beside kernels.
 #pragma once
 
-#include "analyzer/narrow_rows.h"
+#include "analyzer/findings/narrow_rows.h"
 #include "analyzer/questions/obstacles.h"
 
 struct missed_overlap {

@@ -1,8 +1,8 @@
 #include "analyzer/questions/overview.h"
 
-#include "analyzer/calls.h"
-#include "analyzer/critical_path.h"
-#include "analyzer/places.h"
+#include "analyzer/forecast/critical_path.h"
+#include "analyzer/model/calls.h"
+#include "analyzer/model/places.h"
 #include "analyzer/questions/concurrency.h"
 #include "analyzer/questions/first_call.h"
 #include "analyzer/questions/overlap.h"

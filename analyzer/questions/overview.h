@@ -1,7 +1,7 @@
 // What limits a run, and the questions that are worth asking of it.
 #pragma once
 
-#include "analyzer/analysis.h"
+#include "analyzer/findings/analysis.h"
 
 enum run_limit {
     LIMIT_GPU_WORK,

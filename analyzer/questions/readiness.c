@@ -1,8 +1,8 @@
 #include "analyzer/questions/readiness.h"
 
-#include "analyzer/calls.h"
-#include "analyzer/gpu_clock.h"
-#include "analyzer/timing.h"
+#include "analyzer/model/calls.h"
+#include "analyzer/replay/gpu_clock.h"
+#include "analyzer/replay/timing.h"
 
 void readiness_find(struct readiness *readiness, const struct recording *recording)
 {

@@ -1,6 +1,6 @@
 #include "analyzer/questions/time_split.h"
 
-#include "analyzer/calls.h"
+#include "analyzer/model/calls.h"
 #include "support/progress.h"
 #include "support/range_map.h"
 

@@ -1,7 +1,7 @@
 // Splits the time of a function's calls, as the calling thread spent it, into parts that add up.
 #pragma once
 
-#include "analyzer/analysis.h"
+#include "analyzer/findings/analysis.h"
 #include "analyzer/questions/invocations.h"
 
 enum time_part {

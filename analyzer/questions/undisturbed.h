@@ -2,7 +2,7 @@
 // the GPU runs dry, and an answer about what ran beside what must not blame the program for that.
 #pragma once
 
-#include "analyzer/analysis.h"
+#include "analyzer/findings/analysis.h"
 
 // The analysis that it was made from, but for the times of events and works. Their numbers are the same.
 struct undisturbed {

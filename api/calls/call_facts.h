@@ -1,5 +1,5 @@
 // What a driver call does to streams, and what it waits for. The collector's table and readers say what the
-// call is, and the rules for waiting are those of analyzer/timing.c.
+// call is, and the rules for waiting are those of analyzer/replay/timing.c.
 #pragma once
 
 #include "collector/api_table.h"

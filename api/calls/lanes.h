@@ -1,6 +1,7 @@
 // The work that each stream, context and CUDA event stands behind, as the driver really orders them. It is
-// analyzer/gpu_clock.c for a running program, with frontiers where that has times, since no time is known
-// yet. It keeps an entry for each that was used and is not destroyed. The caller holds the tracker's lock.
+// analyzer/replay/gpu_clock.c for a running program, with frontiers where that has times, since no time is
+// known yet. It keeps an entry for each that was used and is not destroyed. The caller holds the tracker's
+// lock.
 #pragma once
 
 #include "api/calls/call_facts.h"

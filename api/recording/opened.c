@@ -1,8 +1,8 @@
 #include "api/recording/opened.h"
 
-#include "analyzer/calls.h"
-#include "analyzer/places.h"
-#include "analyzer/timing.h"
+#include "analyzer/model/calls.h"
+#include "analyzer/model/places.h"
+#include "analyzer/replay/timing.h"
 
 static const enum cuadvise_work_kind work_kinds[] = {
     [WORK_KERNEL] = CUADVISE_WORK_KERNEL,     [WORK_UPLOAD] = CUADVISE_WORK_UPLOAD,

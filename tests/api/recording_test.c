@@ -3,7 +3,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analyzer/profile.h"
+#include "analyzer/findings/analyze.h"
+#include "analyzer/questions/profile.h"
 #include "cuadvise/recording.h"
 #include "scratch.h"
 #include "store/database.h"

@@ -17,10 +17,6 @@ add_test(NAME doctor_program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/program_test.sh
     $<TARGET_FILE:cuadvise> $<TARGET_FILE:mock_driver> ${CMAKE_C_COMPILER} $<$<BOOL:${NVCC}>:${NVCC}>)
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-set(parts child.c doctor_checks.c doctor_counters.c fat_binary.c tensor_counters.c)
-list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/cli/)
-cuadvise_test(doctor_parts parts_test.c)
-target_sources(doctor_parts_test PRIVATE ${parts})
-cuadvise_publish_headers(doctor_parts_test cli)
+cuadvise_test(doctor_parts parts_test.c cli_doctor)
 
 set_tests_properties(doctor_machine doctor_program doctor_parts PROPERTIES TIMEOUT 300)

@@ -1,8 +1,8 @@
 // The parts of `doctor` that no command line can reach: a made-up /proc, and damaged device code.
 #include <stdlib.h>
 
-#include "cli/doctor_checks.h"
-#include "cli/fat_binary.h"
+#include "cli/doctor/doctor_checks.h"
+#include "cli/doctor/fat_binary.h"
 #include "scratch.h"
 #include "support/memory.h"
 #include "testing.h"

@@ -2,11 +2,12 @@
 
 #include <jansson.h>
 
+#include "analyzer/findings/analyze.h"
 #include "fuzzing.h"
-#include "report/analysis_report.h"
-#include "report/forecast_report.h"
-#include "report/profile_report.h"
-#include "report/question_reports.h"
+#include "report/analysis/analysis_report.h"
+#include "report/forecast/forecast_report.h"
+#include "report/questions/profile_report.h"
+#include "report/questions/question_reports.h"
 
 static void print_profile(FILE *out, const struct analysis *analysis)
 {

@@ -3,7 +3,7 @@
 // macros.
 #include <string.h>
 
-#include "advisor/compile_commands.h"
+#include "advisor/flags/compile_commands.h"
 #include "fuzzing.h"
 #include "support/path.h"
 #include "support/words.h"

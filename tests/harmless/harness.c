@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "analyzer/calls.h"
+#include "analyzer/findings/analyze.h"
+#include "analyzer/model/calls.h"
 #include "expectations.h"
 #include "store/database.h"
 #include "support/path.h"

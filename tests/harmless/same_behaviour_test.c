@@ -1,7 +1,7 @@
 // Programs behave under `record` as they do without it.
 #include <signal.h>
 
-#include "analyzer/places.h"
+#include "analyzer/model/places.h"
 #include "harness.h"
 
 // With protection keys where the processor has them, and without.

@@ -1,6 +1,6 @@
 // Prints the HTML report of a program in which every name tries to be markup. page_test.mjs expects them.
 // Usage: hostile_page MOST_ITEMS
-#include "report/html_report.h"
+#include "report/html/html_report.h"
 #include "scratch.h"
 #include "trace.h"
 

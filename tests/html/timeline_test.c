@@ -1,5 +1,5 @@
 // Timelines that can be worked out by hand.
-#include "analyzer/timeline_slices.h"
+#include "analyzer/timeline/timeline_slices.h"
 #include "testing.h"
 #include "trace.h"
 

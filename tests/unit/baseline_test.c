@@ -1,4 +1,4 @@
-#include "report/baseline.h"
+#include "report/ci/baseline.h"
 
 #include "scratch.h"
 #include "testing.h"

@@ -1,4 +1,4 @@
-#include "advisor/build_flags.h"
+#include "advisor/flags/build_flags.h"
 #include "scratch.h"
 #include "support/path.h"
 #include "support/words.h"

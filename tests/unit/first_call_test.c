@@ -1,6 +1,6 @@
 #include "analyzer/questions/first_call.h"
 
-#include "analyzer/places.h"
+#include "analyzer/model/places.h"
 #include "testing.h"
 #include "trace.h"
 

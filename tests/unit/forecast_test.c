@@ -1,5 +1,5 @@
 // What-ifs, sets of changes and critical paths that can be worked out by hand.
-#include "analyzer/forecast.h"
+#include "analyzer/forecast/forecast.h"
 #include "costs.h"
 #include "testing.h"
 #include "trace.h"

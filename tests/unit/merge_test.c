@@ -1,5 +1,6 @@
 #include "store/merge.h"
 
+#include "analyzer/findings/analyze.h"
 #include "store/database.h"
 #include "testing.h"
 #include "trace.h"

@@ -1,5 +1,5 @@
 // Each rule of the ordering model, in a trace where it decides the verdict.
-#include "analyzer/judging.h"
+#include "analyzer/findings/judging.h"
 #include "testing.h"
 #include "trace.h"
 

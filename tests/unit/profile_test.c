@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "report/profile_report.h"
+#include "report/questions/profile_report.h"
 #include "testing.h"
 #include "trace.h"
 

@@ -1,5 +1,5 @@
 // Savings that can be worked out by hand, and how findings are named and grouped.
-#include "analyzer/places.h"
+#include "analyzer/model/places.h"
 #include "scratch.h"
 #include "testing.h"
 #include "trace.h"

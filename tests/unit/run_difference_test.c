@@ -1,6 +1,7 @@
-#include "analyzer/run_difference.h"
+#include "analyzer/ci/run_difference.h"
 
-#include "analyzer/gate.h"
+#include "analyzer/ci/gate.h"
+#include "analyzer/findings/analyze.h"
 #include "testing.h"
 #include "trace.h"
 

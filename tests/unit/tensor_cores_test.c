@@ -1,5 +1,5 @@
-#include "analyzer/counter_log.h"
-#include "report/tensor_cores_report.h"
+#include "analyzer/questions/counter_log.h"
+#include "report/questions/tensor_cores_report.h"
 #include "store/import_kernels.h"
 #include "testing.h"
 #include "trace.h"

@@ -1,0 +1,144 @@
+#include "advisor/edit/call_edits.h"
+
+#include <string.h>
+
+#include "advisor/flow/effects.h"
+
+#define SPACES " \t\r\n"
+
+uint32_t expression_start(const struct node *node)
+{
+    return node->flags & NODE_IS_MACRO ? node->text_start : node->start;
+}
+
+uint32_t expression_end(const struct node *node)
+{
+    return node->flags & NODE_IS_MACRO ? node->text_end : node->end;
+}
+
+static const char *text_at(const struct node *node, uint32_t offset)
+{
+    return node->function->source->contents.items + offset;
+}
+
+// After the name and the namespaces in front of it.
+static uint32_t name_end(const struct node *call)
+{
+    uint32_t start = expression_start(call);
+    return start + (uint32_t)strspn(text_at(call, start), WORD_CHARACTERS ":");
+}
+
+static uint32_t after_spaces(const struct node *node, uint32_t offset)
+{
+    return offset + (uint32_t)strspn(text_at(node, offset), SPACES);
+}
+
+uint32_t first_argument_start(const struct node *call)
+{
+    return after_spaces(call, after_spaces(call, name_end(call)) + 1);
+}
+
+static bool is_written_out(struct arena *arena, const struct node *call)
+{
+    if (call->flags & NODE_IN_MACRO || expression_end(call) <= expression_start(call))
+        return false;
+    const char *written = source_slice(arena, call->function->source, expression_start(call), name_end(call));
+    const char *name = strrchr(written, ':') ? strrchr(written, ':') + 1 : written;
+    bool is_named =
+        same_string(name, call->name) || same_string(arena_format(arena, "%s_v2", name), call->name);
+    return is_named && *text_at(call, after_spaces(call, name_end(call))) == '(' &&
+           *text_at(call, expression_end(call) - 1) == ')';
+}
+
+const char *check_call_text(struct arena *arena, const struct node *call)
+{
+    if (!function_is_readable(call->function))
+        return effects_explain_unknown(arena, call->function->body);
+    if (is_written_out(arena, call))
+        return NULL;
+    return arena_format(arena, "a macro makes the call of `%s` at %s", call->name, node_place(arena, call));
+}
+
+// At the next comma outside any brackets, or at the closing parenthesis.
+static const char *argument_end(const char *text, const char *end)
+{
+    for (int depth = 0; text < end && (depth > 0 || *text != ','); text++)
+        depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
+    return text;
+}
+
+static const char *trimmed(struct arena *arena, const char *start, const char *end)
+{
+    start += strspn(start, SPACES);
+    while (end > start && strchr(SPACES, end[-1]))
+        end--;
+    return arena_substring(arena, start, (size_t)(end - start));
+}
+
+// Commas in a template's arguments, or out of a macro, make the two counts differ.
+const char *argument_text(struct arena *arena, const struct node *call, int position)
+{
+    if (!is_written_out(arena, call))
+        return NULL;
+    const char *end = text_at(call, expression_end(call) - 1);
+    const char *found = NULL;
+    int count = 0;
+    for (const char *next = text_at(call, first_argument_start(call)); next < end; count++) {
+        const char *stop = argument_end(next, end);
+        const char *argument = trimmed(arena, next, stop);
+        if (strpbrk(argument, "\"'#\n") || strstr(argument, "//") || strstr(argument, "/*"))
+            return NULL;
+        found = count == position ? argument : found;
+        next = stop + 1;
+    }
+    each_child (argument, call)
+        count -= argument->end != 0;
+    return count == 0 ? found : NULL;
+}
+
+const char *simple_text(struct arena *arena, const struct node *expression)
+{
+    if (!expression || expression->end <= expression->start)
+        return NULL;
+    each_node (node, expression) {
+        bool is_in_macro =
+            node->flags & NODE_IN_MACRO && !(node->flags & NODE_IS_CONSTANT && node->end > node->start);
+        bool acts = node->kind == NODE_ASSIGN || node->kind == NODE_NEW || node->kind == NODE_OPAQUE ||
+                    (node->kind == NODE_CALL && !node_calls(node, CALL_CONTAINER_ACCESSOR));
+        if (is_in_macro || acts)
+            return NULL;
+    }
+    const char *text = node_text(arena, expression);
+    return strchr(text, '\n') ? NULL : text;
+}
+
+const char *as_operand(struct arena *arena, const char *text)
+{
+    return text[strspn(text, WORD_CHARACTERS ".")] == '\0' ? text : arena_format(arena, "(%s)", text);
+}
+
+void edit_bytes(text_edit_list *edits, const struct node *node, uint32_t start, uint32_t end,
+                const char *replacement)
+{
+    array_each (edit, edits) {
+        if (edit->source == node->function->source && edit->start == start && edit->end == end)
+            return;
+    }
+    array_push(edits, (struct text_edit){node->function->source, start, end, replacement});
+}
+
+void edit_rename_call(text_edit_list *edits, const struct node *call, const char *name)
+{
+    edit_bytes(edits, call, expression_start(call), name_end(call), name);
+}
+
+void edit_add_last_argument(struct arena *arena, text_edit_list *edits, const struct node *call,
+                            const char *argument)
+{
+    uint32_t end = expression_end(call) - 1;
+    const char *spaces =
+        strstr(node_text(arena, call), "//") || strchr(node_text(arena, call), '#') ? " \t" : SPACES;
+    while (strchr(spaces, *text_at(call, end - 1)))
+        end--;
+    edit_bytes(edits, call, end, end, arena_format(arena, ", %s", argument));
+}

@@ -1,0 +1,125 @@
+#include "advisor/parse/clang_library.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/memory.h"
+#include "support/path.h"
+
+#define PACKAGE "the package libclang-dev (clang-devel on Fedora)"
+
+enum {
+    OLDEST_VERSION = 14,
+    NEWEST_VERSION = 40,
+};
+
+struct clang_functions clang;
+
+const char *clang_take_string(struct arena *arena, CXString string)
+{
+    const char *characters = clang.getCString(string);
+    const char *copy = arena_string(arena, characters ? characters : "");
+    clang.disposeString(string);
+    return copy;
+}
+
+// Clang does not understand all of a newer toolkit's headers, and that does no harm.
+bool clang_is_harmful(CXDiagnostic diagnostic)
+{
+    enum CXDiagnosticSeverity severity = clang.getDiagnosticSeverity(diagnostic);
+    CXSourceLocation location = clang.getDiagnosticLocation(diagnostic);
+    return severity == CXDiagnostic_Fatal ||
+           (severity == CXDiagnostic_Error && !clang.Location_isInSystemHeader(location));
+}
+
+// Debian keeps the library among the system's and the headers under /usr/lib/llvm-N. Others keep them
+// together.
+static bool find_resources(struct arena *arena)
+{
+    const char *folder = path_folder(arena, clang.path);
+    const char *patterns[] = {
+        arena_format(arena, "%s/clang/%d*/include/stddef.h", folder, clang.version),
+        arena_format(arena, "%s/../lib/clang/%d*/include/stddef.h", folder, clang.version),
+        arena_format(arena, "/usr/lib/llvm-%d/lib/clang/*/include/stddef.h", clang.version),
+    };
+    for (size_t i = 0; i < COUNT_OF(patterns) && clang.resource_folder[0] == '\0'; i++) {
+        glob_t found;
+        if (glob(patterns[i], 0, NULL, &found) == 0)
+            snprintf(clang.resource_folder, sizeof clang.resource_folder, "%s",
+                     path_folder(arena, path_folder(arena, found.gl_pathv[0])));
+        globfree(&found);
+    }
+    return clang.resource_folder[0] != '\0';
+}
+
+// The file's name does not tell: every release from 13 on can be libclang.so.13.
+static int read_version(struct arena *arena)
+{
+    const char *label = "version ";
+    const char *found = strstr(clang_take_string(arena, clang.getClangVersion()), label);
+    return found ? (int)strtol(found + strlen(label), NULL, 10) : 0;
+}
+
+static bool look_up_functions(void *library)
+{
+    bool complete = true;
+#define LOOK_UP(function)                                                            \
+    clang.function = (__typeof__(clang.function))dlsym(library, "clang_" #function); \
+    complete = complete && clang.function;
+    CLANG_FUNCTIONS(LOOK_UP)
+    return complete;
+}
+
+// Sets the path and the version for any libclang, also for one without its headers.
+static bool try_library(struct arena *arena, const char *name)
+{
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    Dl_info loaded;
+    if (!library || !look_up_functions(library) || !dladdr((void *)clang.createIndex, &loaded))
+        return false;
+    snprintf(clang.path, sizeof clang.path, "%s", loaded.dli_fname);
+    clang.version = read_version(arena);
+    return find_resources(arena);
+}
+
+static bool search(struct arena *arena)
+{
+    for (int version = NEWEST_VERSION; version >= OLDEST_VERSION; version--) {
+        if (try_library(arena, arena_format(arena, "/usr/lib/llvm-%d/lib/libclang.so.1", version)) ||
+            try_library(arena, arena_format(arena, "libclang.so.%d", version)) ||
+            try_library(arena, arena_format(arena, "libclang.so.%d.1", version)))
+            return true;
+    }
+    return try_library(arena, "libclang.so");
+}
+
+static bool explain_failure(const char *chosen, struct error *error)
+{
+    if (clang.path[0] != '\0')
+        return fail(error,
+                    "%s lacks clang's own headers: install the package libclang-common-%d-dev "
+                    "(clang-libs on Fedora)",
+                    clang.path, clang.version);
+    if (chosen)
+        return fail(error,
+                    LIBCLANG_PATH_VARIABLE " names %s, which is no libclang: correct it, or unset it and "
+                                           "install " PACKAGE,
+                    chosen);
+    return fail(error,
+                "libclang was not found: install " PACKAGE ", or set " LIBCLANG_PATH_VARIABLE " to its path");
+}
+
+bool clang_library_load(struct error *error)
+{
+    if (clang.resource_folder[0] != '\0')
+        return true;
+    struct arena arena = {0};
+    const char *setting = getenv(LIBCLANG_PATH_VARIABLE);
+    const char *chosen = setting && setting[0] != '\0' ? setting : NULL;
+    bool loaded = chosen ? try_library(&arena, chosen) : search(&arena);
+    arena_free(&arena);
+    return loaded || explain_failure(chosen, error);
+}

@@ -1,0 +1,118 @@
+#include "advisor/parse/parser_flags.h"
+
+#include <string.h>
+
+#include "advisor/flags/header_folders.h"
+#include "advisor/parse/clang_library.h"
+#include "support/path.h"
+
+static const char *toolkit_on_path(struct arena *arena)
+{
+    for (const char *folders = getenv("PATH"); folders && *folders;) {
+        size_t length = strcspn(folders, ":");
+        const char *compiler = path_resolve(arena, arena_format(arena, "%.*s/nvcc", (int)length, folders));
+        if (compiler)
+            return path_folder(arena, path_folder(arena, compiler));
+        folders += length + (folders[length] == ':');
+    }
+    return NULL;
+}
+
+const char *find_toolkit(struct arena *arena)
+{
+    const char *candidates[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), toolkit_on_path(arena),
+                                "/usr/local/cuda", "/opt/cuda"};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        if (candidates[i] && path_is_file(arena_format(arena, "%s/include/cuda_runtime.h", candidates[i])))
+            return candidates[i];
+    }
+    return NULL;
+}
+
+static void add_pair(string_array *flags, const char *option, const char *value)
+{
+    array_push(flags, option);
+    array_push(flags, value);
+}
+
+static void add_cuda_flags(struct arena *arena, const struct parse_settings *settings, string_array *flags)
+{
+    add_pair(flags, "--cuda-host-only", "-nocudalib");
+    add_pair(flags, "-Xclang", "-fcuda-allow-variadic-functions");
+    if (!settings->toolkit) {
+        add_pair(flags, "-nocudainc", "--cuda-path=/nonexistent");
+        add_pair(flags, "-include",
+                 arena_format(arena, "%s/without_toolkit/cuda_runtime.h", settings->own_headers));
+        return;
+    }
+    array_push(flags, arena_format(arena, "--cuda-path=%s", settings->toolkit));
+    add_pair(flags, "-idirafter", arena_format(arena, "%s/with_toolkit", settings->own_headers));
+    add_pair(flags, "-include",
+             arena_format(arena, "%s/with_toolkit/nvcc_builtins.h", settings->own_headers));
+}
+
+static void add_system_folders(struct arena *arena, const struct parse_settings *settings,
+                               string_array *flags)
+{
+    if (settings->toolkit) {
+        add_pair(flags, "-isystem", arena_format(arena, "%s/include/cccl", settings->toolkit));
+        add_pair(flags, "-isystem", arena_format(arena, "%s/include", settings->toolkit));
+    } else {
+        add_pair(flags, "-isystem", arena_format(arena, "%s/without_toolkit", settings->own_headers));
+    }
+    add_pair(flags, "-idirafter", arena_format(arena, "%s/openmp", settings->own_headers));
+}
+
+static bool looks_like_cuda(const struct source *source)
+{
+    static const char *const signs[] = {"<<<",   "__global__", "__device__", "__constant__",
+                                        ".cu\"", ".cuh\"",     ".cuh>"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (strstr(text_string(&source->contents), signs[i]))
+            return true;
+    }
+    return false;
+}
+
+static const char *language_of(const struct source *unit, const struct build_flags *given,
+                               const struct build_flags *command)
+{
+    if (given->language)
+        return given->language;
+    if (command && command->language)
+        return command->language;
+    if (ends_with(unit->path, ".c"))
+        return "c";
+    return ends_with(unit->path, ".cu") || (!command && looks_like_cuda(unit)) ? "cuda" : "c++";
+}
+
+// The last standard counts, and one for the other language would abort the parse.
+static void add_build_flags(const struct build_flags *build, bool is_c, string_array *flags)
+{
+    const char *standard = is_c ? build->c_standard : build->cpp_standard;
+    if (standard)
+        array_push(flags, standard);
+    array_each (flag, &build->for_parser)
+        array_push(flags, *flag);
+}
+
+void compile_flags_for(struct arena *arena, const struct parse_settings *settings,
+                       const struct sources *sources, const struct source *unit, string_array *flags)
+{
+    const struct build_flags *command = build_flags_of(&settings->build, unit->recorded_file);
+    const char *language = language_of(unit, &settings->given, command);
+    bool is_c = same_string(language, "c");
+    add_pair(flags, "-resource-dir", clang.resource_folder);
+    add_pair(flags, "-ferror-limit=0", "-Wno-everything");
+    add_pair(flags, "-x", language);
+    if (!is_c)
+        array_push(flags, "-std=c++17");
+    if (same_string(language, "cuda"))
+        add_cuda_flags(arena, settings, flags);
+    add_system_folders(arena, settings, flags);
+    if (command)
+        add_build_flags(command, is_c, flags);
+    add_build_flags(&settings->given, is_c, flags);
+    if (!command || command->problem)
+        add_likely_header_folders(arena, sources, flags);
+}

@@ -1,0 +1,189 @@
+#include "advisor/plan/choices.h"
+
+#include "analyzer/model/places.h"
+#include "support/intent.h"
+
+// The simpler ones come first.
+static const struct statement_rewrite *const statement_rewrites[] = {
+    &remove_wait, &sink_wait,   &push_wait,      &defer_wait,   &narrow_wait,      &hoist_copy,
+    &skip_copy,   &remove_copy, &defer_download, &merge_copies, &hoist_allocation,
+};
+
+static const struct buffer_rewrite *const buffer_rewrites[] = {
+    &pool_allocation, &keep_allocation, &remember_copy, &pin_allocation, &register_buffer,
+};
+
+bool finding_has_rewrite(const struct finding *finding)
+{
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(statement_rewrites); i++)
+        found = found || matches_any(finding->detector->kind, statement_rewrites[i]->kinds);
+    for (size_t i = 0; i < COUNT_OF(buffer_rewrites); i++)
+        found = found || matches_any(finding->detector->kind, buffer_rewrites[i]->kinds);
+    return found;
+}
+
+static void free_proposals(proposal_list *proposals)
+{
+    array_each (proposal, proposals)
+        proposal_free(proposal);
+    array_free(proposals);
+}
+
+void choices_free(struct choices *choices)
+{
+    free_proposals(&choices->safe.instances);
+    free_proposals(&choices->likely.instances);
+}
+
+int64_t added_saving_ns(const struct rewrite_context *context, const change_list *more)
+{
+    change_list all = {0};
+    change_list_append(&all, &context->accepted->changes);
+    change_list_append(&all, more);
+    int64_t saving_ns = analysis_saving_ns(context->analysis, &all);
+    array_free(&all);
+    return saving_ns - context->accepted->saving_ns;
+}
+
+// Takes the matching proposal out of each instance's list.
+static bool gather(proposal_list *instances, proposal_list *lists, size_t count, size_t position)
+{
+    const text_edit_list *edits = &lists[0].items[position].edits;
+    for (size_t i = 0; i < count; i++) {
+        struct proposal *match = i == 0 ? &lists[0].items[position] : NULL;
+        array_each (proposal, &lists[i]) {
+            if (!match && proposal->action && text_edits_equal(&proposal->edits, edits))
+                match = proposal;
+        }
+        if (!match)
+            return false;
+        array_push(instances, *match);
+        struct proposal *first = &instances->items[0];
+        edits = &first->edits;
+        first->doubt = first->doubt ? first->doubt : match->doubt;
+        *match = (struct proposal){0};
+    }
+    return true;
+}
+
+// A later candidate has to be clearly better.
+static void consider(const struct rewrite_context *context, struct choices *choices, proposal_list *instances)
+{
+    const struct proposal *proposal = &instances->items[0];
+    struct choice *best = proposal->doubt ? &choices->likely : &choices->safe;
+    int64_t saving_ns = added_saving_ns(context, &proposal->changes);
+    int64_t margin_ns = GREATER(context->analysis->least_saving_ns / 2, best->saving_ns / 20);
+    if (best->instances.count > 0 && saving_ns <= best->saving_ns + margin_ns)
+        return;
+    proposal_list loser = best->instances;
+    *best = (struct choice){*instances, saving_ns};
+    *instances = loser;
+}
+
+static bool changes_intended_line(const struct text_edit *edit)
+{
+    const char *text = text_string(&edit->source->contents);
+    for (uint32_t line = source_line_at(edit->source, edit->start);
+         edit->start < edit->end && line <= source_line_at(edit->source, edit->end - 1); line++) {
+        if (line_is_intended(text, text + source_line_start(edit->source, line)))
+            return true;
+    }
+    return false;
+}
+
+// The mark may be on a caller's line, or on a line that never ran.
+static bool changes_intended_call(const struct analysis *analysis, const struct proposal *proposal)
+{
+    array_each (change, &proposal->changes) {
+        if (analysis_path_of(analysis, change->event)->is_intended)
+            return true;
+    }
+    array_each (edit, &proposal->edits) {
+        if (changes_intended_line(edit))
+            return true;
+    }
+    return false;
+}
+
+static bool is_allowed(const struct rewrite_context *context, struct choices *choices,
+                       const struct proposal *proposal)
+{
+    if (!changes_intended_call(context->analysis, proposal))
+        return !text_edits_overlap(&proposal->edits, &context->accepted->edits);
+    choices->reason = "the edit would change a call that is marked as intended";
+    return false;
+}
+
+// Frees the lists, of which there is one for each instance.
+static void consider_all(const struct rewrite_context *context, struct choices *choices, proposal_list *lists,
+                         size_t count)
+{
+    for (size_t i = 0; i < lists[0].count; i++) {
+        proposal_list instances = {0};
+        if (gather(&instances, lists, count, i) && is_allowed(context, choices, instances.items))
+            consider(context, choices, &instances);
+        free_proposals(&instances);
+    }
+    for (size_t i = 0; i < count; i++)
+        free_proposals(&lists[i]);
+}
+
+static void try_at_sites(const struct rewrite_context *context, const struct statement_rewrite *rewrite,
+                         const site_array *sites, struct choices *choices)
+{
+    proposal_list *lists = allocate(sites->count, sizeof *lists);
+    for (size_t i = 0; i < sites->count; i++) {
+        const char *problem = rewrite->propose(context, &sites->items[i], &lists[i]);
+        choices->reason = either(choices->reason, lists[i].count == 0 ? problem : NULL);
+    }
+    consider_all(context, choices, lists, sites->count);
+    free(lists);
+}
+
+static void try_at_depth(const struct rewrite_context *context, const struct finding *finding,
+                         const site_array *sites, struct choices *choices)
+{
+    for (size_t i = 0; i < COUNT_OF(statement_rewrites); i++) {
+        if (matches_any(finding->detector->kind, statement_rewrites[i]->kinds) &&
+            !(sites->items[0].statement->flags & (NODE_IS_REPLACED | NODE_IS_REMOVED)))
+            try_at_sites(context, statement_rewrites[i], sites, choices);
+    }
+}
+
+// Goes outwards from the user's nearest line, for as long as each caller's statement does nothing but this
+// call.
+struct choices choices_for_statement(const struct rewrite_context *context, const struct finding *finding)
+{
+    const struct recording *recording = context->analysis->recording;
+    uint32_t stack = finding->path->stack;
+    struct choices choices = {0};
+    const char *no_site = NULL;
+    for (size_t depth = stack_site_depth(recording, stack);
+         !no_site && depth < stack_depth(recording, stack) && stack_frame_is_users(recording, stack, depth);
+         depth++) {
+        site_array sites = {0};
+        no_site =
+            sites_find(context->arena, context->effects, context->analysis, finding->path, depth, &sites);
+        if (!no_site)
+            try_at_depth(context, finding, &sites, &choices);
+        else if (!choices.reason && depth == stack_site_depth(recording, stack))
+            choices.reason = no_site;
+        sites_free(&sites);
+    }
+    return choices;
+}
+
+struct choices choices_for_buffers(const struct rewrite_context *context, const struct finding *finding)
+{
+    struct choices choices = {0};
+    for (size_t i = 0; i < COUNT_OF(buffer_rewrites); i++) {
+        if (!matches_any(finding->detector->kind, buffer_rewrites[i]->kinds))
+            continue;
+        proposal_list proposals = {0};
+        const char *problem = buffer_rewrites[i]->propose(context, finding, &proposals);
+        choices.reason = either(choices.reason, proposals.count == 0 ? problem : NULL);
+        consider_all(context, &choices, &proposals, 1);
+    }
+    return choices;
+}

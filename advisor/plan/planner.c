@@ -1,0 +1,252 @@
+#include "advisor/plan/planner.h"
+
+#include <string.h>
+
+#include "advisor/plan/choices.h"
+#include "analyzer/model/places.h"
+
+// A node as it was before an accepted edit marked it.
+struct unmarked_node {
+    struct node *node;
+    struct node state;
+};
+
+struct planner {
+    struct plan *plan;
+    ARRAY(struct unmarked_node) unmarked;
+    bool allows_likely;
+    struct effect_analysis effects;
+    struct gpu_usage usage;
+    struct accepted_edits accepted;
+    struct rewrite_context context;
+    change_list held_back_changes;
+    const struct finding **fixer_of_path;
+    bool *is_open; // for each finding: it is wanted, and nothing ruled an edit out before parsing
+};
+
+bool planner_has_rewrite(const struct finding *finding, const char *library)
+{
+    if (library)
+        return starts_with(library, "thrust::") && same_string(finding->detector->kind, "alloc.repeated");
+    return finding_has_rewrite(finding);
+}
+
+static struct node *to_mark(struct planner *planner, struct node *node)
+{
+    array_push(&planner->unmarked, (struct unmarked_node){node, *node});
+    return node;
+}
+
+static void mark_nodes(struct planner *planner, const struct proposal *proposal)
+{
+    array_each (statement, &proposal->removed)
+        to_mark(planner, *statement)->flags |= NODE_IS_REMOVED;
+    array_each (call, &proposal->replaced)
+        to_mark(planner, *call)->flags |= NODE_IS_REPLACED;
+    if (proposal->now_waits)
+        to_mark(planner, proposal->now_waits)->flags |= NODE_NOW_WAITS;
+    if (proposal->moved_wait)
+        to_mark(planner, proposal->loop)->wait_after = proposal->moved_wait;
+    if (proposal->declaration)
+        to_mark(planner, proposal->declaration)->moved_before = proposal->loop;
+}
+
+static void remove_marks(struct planner *planner)
+{
+    for (size_t i = planner->unmarked.count; i-- > 0;)
+        *planner->unmarked.items[i].node = planner->unmarked.items[i].state;
+    array_free(&planner->unmarked);
+}
+
+static void accept(struct planner *planner, const struct finding *finding, const struct choice *choice)
+{
+    const struct proposal *first = &choice->instances.items[0];
+    struct accepted_edits *accepted = &planner->accepted;
+    array_each (edit, &first->edits)
+        array_push(&accepted->edits, *edit);
+    array_each (helper, &first->helpers)
+        array_push(&accepted->helpers, *helper);
+    change_list_append(&accepted->changes, &first->changes);
+    accepted->saving_ns += choice->saving_ns;
+    array_each (change, &first->changes) {
+        const struct finding **fixer =
+            &planner->fixer_of_path[analysis_path_number(planner->plan->analysis, change->event)];
+        *fixer = *fixer ? *fixer : finding;
+    }
+    array_each (proposal, &choice->instances)
+        mark_nodes(planner, proposal);
+}
+
+// An edit that saves nothing yet is still made if its group's other fixes need it.
+static bool pays(const struct planner *planner, const struct finding *finding, const struct choice *choice,
+                 bool counts_group)
+{
+    const struct analysis *analysis = planner->plan->analysis;
+    const struct finding_group *group = &analysis->groups.items[finding->group];
+    if (choice->instances.count == 0)
+        return false;
+    int64_t best_ns = choice->saving_ns;
+    change_list together = {0};
+    for (size_t i = group->first; counts_group && i < group->first + group->count; i++) {
+        if (&analysis->findings.items[i] > finding && planner->is_open[i])
+            change_list_append(&together, &analysis->findings.items[i].changes);
+    }
+    if (together.count > 0) {
+        int64_t without_ns = added_saving_ns(&planner->context, &together);
+        change_list_append(&together, &choice->instances.items[0].changes);
+        best_ns = GREATER(best_ns, added_saving_ns(&planner->context, &together) - without_ns);
+    }
+    array_free(&together);
+    return best_ns >= GREATER(analysis->least_saving_ns / 2, 1);
+}
+
+static const char *joined(struct arena *arena, const char *first, const char *between, const char *second)
+{
+    if (!first || !second || strstr(first, second))
+        return first ? first : second;
+    return arena_format(arena, "%s%s%s", first, between, second);
+}
+
+// A second edit for one finding is told together with the first.
+static void describe(struct arena *arena, struct fix *fix, const struct choice *choice)
+{
+    const struct proposal *proposal = &choice->instances.items[0];
+    struct fix before = fix->state >= FIX_LIKELY ? *fix : (struct fix){FIX_SAFE};
+    fix->state = proposal->doubt ? FIX_LIKELY : before.state;
+    fix->action = joined(arena, before.action, "; and ", proposal->action);
+    fix->reason = joined(arena, before.reason, "; and ", proposal->doubt);
+    fix->assumption =
+        joined(arena, before.assumption, "; and that ", proposal->doubt ? proposal->assumption : NULL);
+    fix->saving_ns = before.saving_ns + GREATER(choice->saving_ns, 0);
+}
+
+static void hold_back(struct planner *planner, struct fix *fix, const struct choice *choice)
+{
+    const struct proposal *proposal = &choice->instances.items[0];
+    if (fix->held_back_reason)
+        return;
+    fix->held_back_reason = proposal->doubt;
+    change_list_append(&planner->held_back_changes, &proposal->changes);
+    if (fix->state == FIX_ADVICE) {
+        describe(&planner->plan->arena, fix, choice);
+        fix->state = FIX_HELD_BACK;
+    }
+}
+
+static void decide(struct planner *planner, size_t index, struct choices choices, bool counts_group)
+{
+    struct plan *plan = planner->plan;
+    const struct finding *finding = &plan->analysis->findings.items[index];
+    struct fix *fix = &plan->fixes[index];
+    int64_t margin_ns = GREATER(plan->analysis->least_saving_ns, choices.safe.saving_ns / 20);
+    bool has_safe = pays(planner, finding, &choices.safe, counts_group);
+    bool likely_is_better = pays(planner, finding, &choices.likely, counts_group) &&
+                            (!has_safe || choices.likely.saving_ns > choices.safe.saving_ns + margin_ns);
+    const struct choice *taken = has_safe ? &choices.safe : NULL;
+    if (likely_is_better && planner->allows_likely)
+        taken = &choices.likely;
+    else if (likely_is_better)
+        hold_back(planner, fix, &choices.likely);
+    if (taken) {
+        describe(&plan->arena, fix, taken);
+        accept(planner, finding, taken);
+    } else if (fix->state == FIX_ADVICE) {
+        bool has_edit = choices.safe.instances.count + choices.likely.instances.count > 0;
+        fix->reason = joined(&plan->arena, fix->reason, "; and ", choices.reason);
+        fix->reason = joined(&plan->arena, fix->reason, "; and ",
+                             has_edit ? "the edit that is possible would save next to nothing" : NULL);
+    }
+    choices_free(&choices);
+}
+
+static const struct finding *fixer_of(const struct planner *planner, size_t index)
+{
+    const struct analysis *analysis = planner->plan->analysis;
+    return planner->fixer_of_path[analysis->findings.items[index].path - analysis->paths.list.items];
+}
+
+static void finish_fix(const struct planner *planner, size_t index)
+{
+    struct plan *plan = planner->plan;
+    struct fix *fix = &plan->fixes[index];
+    const struct finding *fixer = fixer_of(planner, index);
+    if (fixer && fix->state < FIX_LIKELY) {
+        const char *held_back_reason = fix->held_back_reason;
+        *fix = plan->fixes[fixer - plan->analysis->findings.items];
+        fix->made_by = fixer;
+        fix->saving_ns = 0;
+        fix->held_back_reason = held_back_reason;
+    } else if (fix->state == FIX_ADVICE && !fix->reason) {
+        fix->reason = "no edit fits the code around the call, or another edit changes the same lines";
+    }
+}
+
+static void plan_statements(struct planner *planner, const char *kinds, bool counts_group)
+{
+    const struct analysis *analysis = planner->plan->analysis;
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const struct finding *finding = &analysis->findings.items[i];
+        bool is_direct =
+            !stack_library_call(&planner->plan->arena, analysis->recording, finding->path->stack);
+        if (planner->is_open[i] && is_direct && !fixer_of(planner, i) &&
+            planner->plan->fixes[i].state == FIX_ADVICE && matches_any(finding->detector->kind, kinds))
+            decide(planner, i, choices_for_statement(&planner->context, finding), counts_group);
+    }
+}
+
+// Moving or removing a statement makes the smaller patch, so that is tried for all findings first. Waits are
+// tried again at the end: one may only cost time once a free no longer waits beside it.
+static void plan_findings(struct planner *planner)
+{
+    const struct analysis *analysis = planner->plan->analysis;
+    plan_statements(planner, "*", true);
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        if (planner->is_open[i])
+            decide(planner, i, choices_for_buffers(&planner->context, &analysis->findings.items[i]), false);
+    }
+    plan_statements(planner, "sync.*", false);
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        if (planner->is_open[i])
+            finish_fix(planner, i);
+    }
+}
+
+static bool *find_unwanted_paths(struct plan *plan)
+{
+    const struct analysis *analysis = plan->analysis;
+    bool *is_unwanted = arena_allocate(&plan->arena, analysis->paths.list.count, sizeof *is_unwanted);
+    array_each (path, &analysis->paths_left_out)
+        is_unwanted[*path] = true;
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        if (plan->fixes[i].state == FIX_NOT_WANTED)
+            is_unwanted[analysis->findings.items[i].path - analysis->paths.list.items] = true;
+    }
+    return is_unwanted;
+}
+
+void planner_run(struct plan *plan, bool allows_likely)
+{
+    const struct analysis *analysis = plan->analysis;
+    struct planner planner = {.plan = plan, .allows_likely = allows_likely};
+    effect_analysis_init(&planner.effects, &plan->program);
+    gpu_usage_find(&planner.usage, &planner.effects, analysis->recording);
+    planner.context = (struct rewrite_context){&plan->arena,   analysis,          &planner.effects,
+                                               &planner.usage, &planner.accepted, find_unwanted_paths(plan)};
+    planner.fixer_of_path =
+        arena_allocate(&plan->arena, analysis->paths.list.count, sizeof(const struct finding *));
+    planner.is_open = arena_allocate(&plan->arena, analysis->findings.count, sizeof *planner.is_open);
+    for (size_t i = 0; i < analysis->findings.count; i++)
+        planner.is_open[i] = plan->fixes[i].state == FIX_ADVICE && !plan->fixes[i].reason;
+    plan_findings(&planner);
+    if (planner.held_back_changes.count > 0)
+        plan->held_back_saving_ns = GREATER(added_saving_ns(&planner.context, &planner.held_back_changes), 0);
+    helpers_write(&plan->arena, &planner.accepted.helpers, &planner.accepted.edits);
+    plan->edits = planner.accepted.edits;
+    plan->saving_ns = planner.accepted.saving_ns;
+    remove_marks(&planner);
+    gpu_usage_free(&planner.usage);
+    effect_analysis_free(&planner.effects);
+    array_free(&planner.accepted.changes);
+    array_free(&planner.accepted.helpers);
+    array_free(&planner.held_back_changes);
+}

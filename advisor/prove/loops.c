@@ -1,0 +1,292 @@
+#include "advisor/prove/loops.h"
+
+#include <string.h>
+
+struct node *enclosing_loop(const struct node *node)
+{
+    for (; node->parent; node = node->parent) {
+        if (node->parent->kind == NODE_LOOP && node->parent->body == node)
+            return node->parent;
+    }
+    return NULL;
+}
+
+bool follows_pragma(struct arena *arena, const struct node *node)
+{
+    const struct source *source = node->function->source;
+    uint32_t line = node_first_line(node) - 1;
+    while (line > 1 && (ends_with(source_line_content(arena, source, line - 1), "\\") ||
+                        source_line_content(arena, source, line)[0] == '\0' ||
+                        starts_with(source_line_content(arena, source, line), "//")))
+        line--;
+    return matches_any(source_line_content(arena, source, line), "#*pragma* _Pragma*");
+}
+
+// Code that moves from under a directive would be compiled in other builds than before.
+static bool has_directive_before(const struct node *statement, const struct node *loop)
+{
+    int depth = 0;
+    for (const struct node *node = loop; node && node != statement; node = node_following(node, loop)) {
+        const char *text =
+            node->flags & NODE_IS_DIRECTIVE ? node->function->source->contents.items + node->start : "";
+        text += strspn(text, "# \t");
+        depth += starts_with(text, "if") - starts_with(text, "endif");
+    }
+    return depth != 0;
+}
+
+const char *check_room_around(struct arena *arena, const struct node *loop, const struct node *inner,
+                              bool declares)
+{
+    const char *place = node_place(arena, loop);
+    if (loop->parent->kind != NODE_BLOCK || loop->flags & NODE_IS_MACRO ||
+        loop->parent->flags & (NODE_IS_MACRO | NODE_IN_MACRO))
+        return arena_format(arena, "the loop at %s has no block around it that could take another statement",
+                            place);
+    for (const struct node *outer = inner; outer; outer = outer->parent) {
+        if (outer->parent && follows_pragma(arena, outer) && node_first_line(outer) > 1)
+            return arena_format(arena, "a #pragma governs the code at %s", node_place(arena, outer));
+    }
+    if (has_directive_before(inner, loop))
+        return arena_format(arena, "the statement at %s is compiled only in some builds",
+                            node_place(arena, inner));
+    for (const struct node *node = loop; node; node = node_following(node, loop)) {
+        bool is_case = node->parent->kind == NODE_LABEL ||
+                       (node->parent->parent && node->parent->parent->kind == NODE_SWITCH);
+        if (node->kind == NODE_LABEL && !is_case)
+            return arena_format(arena, "a jump can enter the loop at %s", node_place(arena, node));
+    }
+    for (const struct node *later = loop; declares && later; later = later->next) {
+        if (later->kind == NODE_LABEL)
+            return arena_format(arena, "the jump to %s would cross a new declaration",
+                                node_place(arena, later));
+    }
+    return NULL;
+}
+
+static bool names_symbol(const struct node *statement, const struct symbol *symbol)
+{
+    for (const struct node *node = statement; node; node = node_following(node, statement)) {
+        if (node->kind == NODE_NAME && node->symbol == symbol)
+            return true;
+    }
+    return false;
+}
+
+static bool stays_within(const struct node *jump, const struct node *root)
+{
+    for (const struct node *outer = jump;
+         outer != root && (jump->kind == NODE_BREAK || jump->kind == NODE_CONTINUE);) {
+        outer = outer->parent;
+        if (outer->kind == NODE_LOOP || outer->kind == NODE_ONCE ||
+            (outer->kind == NODE_SWITCH && jump->kind == NODE_BREAK))
+            return true;
+    }
+    return false;
+}
+
+static const struct node *find_break_or_continue(const struct node *statement)
+{
+    for (const struct node *node = statement; node; node = node_following(node, statement)) {
+        if ((node->kind == NODE_BREAK || node->kind == NODE_CONTINUE) && !stays_within(node, statement))
+            return node;
+    }
+    return NULL;
+}
+
+static uint32_t find_macro_definition(struct arena *arena, const struct node *loop)
+{
+    for (uint32_t line = node_first_line(loop); line <= node_last_line(loop); line++) {
+        const char *text = source_line_content(arena, loop->function->source, line);
+        if (text[0] == '#' && matches_any(text + strspn(text, "# \t"), "define* undef*"))
+            return line;
+    }
+    return 0;
+}
+
+// The text is searched as well as the tree, which does not show the operand of sizeof. A declaration of
+// nothing is one of a type, which the statement may name.
+const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop,
+                        const struct symbol *moved)
+{
+    const char *text = node_text(arena, statement);
+    const struct node *jump = find_break_or_continue(statement);
+    uint32_t definition = find_macro_definition(arena, loop);
+    if (jump)
+        return arena_format(arena, "the jump at %s belongs to the loop", node_place(arena, jump));
+    if (definition != 0)
+        return arena_format(arena, "a macro is defined inside the loop, on line %u", definition);
+    for (const struct node *node = loop; node && node != statement; node = node_following(node, loop)) {
+        const struct node *scope =
+            node->parent->kind == NODE_DECLARATIONS ? node->parent->parent : node->parent;
+        bool is_in_scope = node_contains(scope, statement);
+        if (is_in_scope && node->kind == NODE_DECLARATIONS && !node->first_child)
+            return arena_format(arena, "a type is declared inside the loop, at %s", node_place(arena, node));
+        if (is_in_scope && node->kind == NODE_DECLARE && node->symbol != moved &&
+            (find_word(text, node->symbol->name) || names_symbol(statement, node->symbol)))
+            return arena_format(arena, "`%s` is declared inside the loop, at %s", node->symbol->name,
+                                node_place(arena, node));
+    }
+    return NULL;
+}
+
+const char *check_not_hidden(struct arena *arena, const struct node *statement, const struct node *scope)
+{
+    const char *text = node_text(arena, statement);
+    each_node (node, scope) {
+        bool counts = node->kind == NODE_DECLARE && !(node->flags & NODE_IN_MACRO);
+        if (counts && find_word(text, node->symbol->name))
+            return arena_format(arena, "`%s` is declared at %s", node->symbol->name, node_place(arena, node));
+    }
+    return NULL;
+}
+
+const char *directive_above(struct arena *arena, const struct node *statement)
+{
+    const char *opening = NULL;
+    int depth = 0;
+    for (const struct node *node = statement->parent->first_child; node != statement; node = node->next) {
+        if (!(node->flags & NODE_IS_DIRECTIVE))
+            continue;
+        const char *line = source_line_content(arena, node->function->source, node_first_line(node));
+        const char *word = line + strspn(line, "# \t");
+        depth += starts_with(word, "if") - starts_with(word, "endif");
+        if (depth == 1 && !starts_with(word, "endif"))
+            opening = starts_with(word, "if") && !strpbrk(line, "\\*") ? line : NULL;
+    }
+    return depth == 1 ? opening : NULL;
+}
+
+bool runs_whenever(const struct node *part, const struct node *statement)
+{
+    for (; part != statement; part = part->parent) {
+        enum node_kind kind = part->parent->kind;
+        bool branches = kind == NODE_IF || kind == NODE_BINARY || kind == NODE_CHOICE || kind == NODE_SWITCH;
+        if (kind == NODE_LOOP || kind == NODE_TRY || (branches && part != part->parent->first_child))
+            return false;
+    }
+    return true;
+}
+
+bool is_jump_out_of(const struct node *node, const struct node *root)
+{
+    return node->kind >= NODE_GOTO && node->kind <= NODE_THROW && node_contains(root, node) &&
+           !stays_within(node, root) && !node_is_on_error_path(node);
+}
+
+const struct node *find_jump_out(const struct node *root)
+{
+    each_node (node, root) {
+        if (is_jump_out_of(node, root))
+            return node;
+    }
+    return NULL;
+}
+
+const char *check_single_exit(struct arena *arena, const struct node *loop)
+{
+    const struct node *jump = find_jump_out(loop);
+    return jump ? arena_format(arena, "the jump at %s leaves the loop", node_place(arena, jump)) : NULL;
+}
+
+bool runs_in_every_round(const struct node *statement, const struct node *loop)
+{
+    for (const struct node *node = statement; node != loop; node = node->parent) {
+        const struct node *parent = node->parent;
+        if (parent->kind != NODE_BLOCK && parent != loop &&
+            !(parent->kind == NODE_LOOP && parent->flags & NODE_ALWAYS_RUNS))
+            return false;
+        for (const struct node *earlier = parent->first_child; parent->kind == NODE_BLOCK && earlier != node;
+             earlier = earlier->next) {
+            if (find_jump_out(earlier))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call)
+{
+    for (const struct node *node = call->first_child; node; node = node_following(node, call)) {
+        bool follows_pointer =
+            node->kind == NODE_MEMBER && node->first_child->flags & NODE_IS_POINTER &&
+            !same_string(node->first_child->symbol ? node->first_child->symbol->name : "", "this");
+        bool divides = node->kind == NODE_BINARY && !(node->flags & NODE_IS_CONSTANT) &&
+                       !(node->first_child->next->flags & NODE_IS_CONSTANT) &&
+                       strpbrk(node_text(arena, node), "/%");
+        if (node->kind == NODE_DEREFERENCE || follows_pointer || divides ||
+            (node->kind == NODE_CALL && !node_calls(node, CALL_CONTAINER_ACCESSOR)))
+            return false;
+    }
+    return true;
+}
+
+static bool has_only_loops_between(const struct node *statement, const struct node *loop)
+{
+    while (statement != loop &&
+           (statement->parent->kind == NODE_BLOCK || statement->parent->kind == NODE_LOOP))
+        statement = statement->parent;
+    return statement == loop;
+}
+
+bool can_run_outside(struct arena *arena, const struct node *statement, const struct node *call,
+                     const struct node *loop)
+{
+    bool always_runs = loop->flags & NODE_ALWAYS_RUNS && runs_in_every_round(statement, loop);
+    return has_only_loops_between(statement, loop) && (always_runs || is_harmless_to_evaluate(arena, call));
+}
+
+typedef ARRAY(const struct node *) node_list;
+
+// Adds what the values of the loop's own variables come from, and skips their declarations.
+static void follow_declarations(struct effect_analysis *effects, const struct node *loop, id_set *objects,
+                                node_list *skipped)
+{
+    for (size_t seen = 0; seen < objects->count;) {
+        seen = objects->count;
+        for (const struct node *node = loop->body; node; node = node_following(node, loop->body)) {
+            if (node->kind != NODE_DECLARE || !node->first_child || node->flags & NODE_IS_ARRAY ||
+                !id_set_has(objects, points_to_object_of(node->symbol)))
+                continue;
+            struct effects source = {0};
+            effects_add(effects, node->first_child, NULL, &source);
+            bool is_pure = source.flags == 0 && source.sets[HOST_WRITES].count == 0;
+            for (const struct node *part = node; part && is_pure; part = node_following(part, node))
+                is_pure = part->kind != NODE_CALL && part->kind != NODE_NEW;
+            if (is_pure) {
+                id_set_add_all(objects, &source.sets[HOST_READS]);
+                array_push(skipped, node);
+            }
+            effects_free(&source);
+        }
+    }
+}
+
+const char *check_unchanged(struct arena *arena, struct effect_analysis *effects, const struct node *loop,
+                            const struct node *const *skipped, const id_set *objects)
+{
+    node_list left_out = {0};
+    id_set watched = {0};
+    for (; *skipped; skipped++)
+        array_push(&left_out, *skipped);
+    id_set_add_all(&watched, objects);
+    follow_declarations(effects, loop, &watched, &left_out);
+    array_push(&left_out, NULL);
+
+    struct effects rest = {0};
+    const char *name = NULL;
+    const char *problem = NULL;
+    effects_add(effects, loop, left_out.items, &rest);
+    if (effects_change(effects, &rest, &watched, &name))
+        problem = name ? arena_format(arena, "the loop may change `%s`", name)
+                       : "the loop may change what the call uses";
+    else if (rest.flags & EFFECT_DEVICE_CHANGE)
+        problem = "the loop may go on to another device, or reset this one";
+    else if (rest.flags & EFFECT_HIDDEN ||
+             (rest.unknown && !points_to_are_private(effects->points_to, &watched)))
+        problem = effects_explain_unknown(arena, rest.unknown);
+    effects_free(&rest);
+    array_free(&left_out);
+    array_free(&watched);
+    return problem;
+}

@@ -1,0 +1,52 @@
+// What moving a statement out of a loop has to respect.
+#pragma once
+
+#include "advisor/flow/effects.h"
+
+// The nearest loop whose body holds the node, or NULL.
+struct node *enclosing_loop(const struct node *node);
+
+bool follows_pragma(struct arena *arena, const struct node *node);
+
+// These return NULL, or why not.
+
+// Whether statements, and declarations if `declares`, can be put before and after the loop.
+const char *check_room_around(struct arena *arena, const struct node *loop, const struct node *inner,
+                              bool declares);
+
+// Whether the statement means the same outside the loop: none of its names but `moved` is declared inside,
+// and it has no break or continue.
+const char *check_names(struct arena *arena, const struct node *statement, const struct node *loop,
+                        const struct symbol *moved);
+
+// Whether the statement's names mean the same everywhere in a node: it declares none of them.
+const char *check_not_hidden(struct arena *arena, const struct node *statement, const struct node *scope);
+
+// The `#if` line that a statement of the loop's own block stands under, if that is the only one and has no
+// `#else` above the statement. Otherwise NULL.
+const char *directive_above(struct arena *arena, const struct node *statement);
+
+// Whether the loop is left only through its end or a break, failures of CUDA aside.
+const char *check_single_exit(struct arena *arena, const struct node *loop);
+
+// Whether the rest of the loop leaves these objects as they are. A variable that is declared in the loop, set
+// from what does not change, and never assigned, does not change. `skipped` ends with NULL.
+const char *check_unchanged(struct arena *arena, struct effect_analysis *effects, const struct node *loop,
+                            const struct node *const *skipped, const id_set *objects);
+
+// Whether the statement is reached in every round of the loop: there are only blocks and loops that always
+// run between the two, and no jump comes before it.
+bool runs_in_every_round(const struct node *statement, const struct node *loop);
+
+// Whether the statement's call can be made even if the loop does not run: no condition guards it, and its
+// arguments cannot fault where the original never worked them out.
+bool can_run_outside(struct arena *arena, const struct node *statement, const struct node *call,
+                     const struct node *loop);
+
+// Whether a part of a statement is under none of the statement's conditions or loops.
+bool runs_whenever(const struct node *part, const struct node *statement);
+
+bool is_jump_out_of(const struct node *node, const struct node *root);
+
+// The first jump that can leave a node, failures of CUDA aside, or NULL.
+const struct node *find_jump_out(const struct node *node);

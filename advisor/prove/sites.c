@@ -1,0 +1,303 @@
+#include "advisor/prove/sites.h"
+
+#include <string.h>
+
+#include "analyzer/model/places.h"
+#include "support/path.h"
+
+static bool holds_statements(const struct node *parent, const struct node *child)
+{
+    if (parent->kind == NODE_LABEL)
+        return !child->next;
+    return parent->kind == NODE_BLOCK ||
+           (parent->body &&
+            (child == parent->body || (parent->kind == NODE_IF && child == parent->body->next)));
+}
+
+struct node *statement_of(const struct node *node)
+{
+    const struct node *outermost_macro = node;
+    for (const struct node *outer = node; outer; outer = outer->parent)
+        outermost_macro = outer->flags & NODE_IS_MACRO ? outer : outermost_macro;
+    for (node = outermost_macro; node->parent; node = node->parent) {
+        if (holds_statements(node->parent, node))
+            return (struct node *)node;
+    }
+    return NULL;
+}
+
+struct node *statement_call(const struct node *statement, enum call_class class)
+{
+    each_node (node, statement) {
+        if (node_calls(node, class) && !node_is_on_error_path(node))
+            return node;
+    }
+    return NULL;
+}
+
+static bool is_declared_within(const struct points_to *points_to, uint32_t object,
+                               const struct node *statement)
+{
+    const struct symbol *symbol = points_to_symbol(points_to, object);
+    return symbol && symbol->owner && symbol->declaration && symbol->declaration->flags & NODE_IN_MACRO &&
+           node_contains(statement, symbol->declaration);
+}
+
+// A macro that expands to several statements is several nodes with one text.
+static bool is_all_of_its_text(const struct node *statement)
+{
+    for (const struct node *outer = statement; outer->parent; outer = outer->parent) {
+        each_child (sibling, outer->parent) {
+            bool is_empty = sibling->kind == NODE_OTHER && !sibling->first_child;
+            if (sibling != outer && sibling->start < statement->end && statement->start < sibling->end &&
+                !is_empty)
+                return false;
+        }
+    }
+    return statement->kind != NODE_DECLARATIONS;
+}
+
+static bool has_jump_or_loop(const struct node *statement)
+{
+    for (const struct node *node = statement; node; node = node_following(node, statement)) {
+        bool leaves = node->kind >= NODE_GOTO && node->kind <= NODE_THROW;
+        if ((leaves && !node_is_on_error_path(node)) || node->kind == NODE_LOOP)
+            return true;
+    }
+    return false;
+}
+
+// An allocation writes the one pointer that it is given.
+bool statement_only_makes_call(struct effect_analysis *effects, const struct node *statement,
+                               unsigned effect_flag)
+{
+    struct effects all = {0};
+    effects_add(effects, statement, NULL, &all);
+    size_t outer_writes = 0;
+    array_each (object, &all.sets[HOST_WRITES])
+        outer_writes += !is_declared_within(effects->points_to, *object, statement);
+    bool is_alone = (all.flags & ~(unsigned)EFFECT_EXIT) == effect_flag &&
+                    all.cuda_calls == (effect_flag != EFFECT_ERROR_QUERY) &&
+                    outer_writes <= (effect_flag == EFFECT_ALLOCATE);
+    effects_free(&all);
+    return is_alone && is_all_of_its_text(statement) && !has_jump_or_loop(statement);
+}
+
+static bool stack_passes(const struct recording *recording, uint32_t stack, const struct node *node)
+{
+    uint32_t first_line = node_first_line(node);
+    uint32_t last_line = node_last_line(node);
+    for (size_t depth = 0; depth < stack_depth(recording, stack); depth++) {
+        const struct frame *frame = stack_frame_at(recording, stack, depth);
+        if (frame->file == node->function->source->recorded_file && frame->line >= first_line &&
+            frame->line <= last_line)
+            return true;
+    }
+    return false;
+}
+
+// A stack that could not be unwound may have been anywhere.
+bool event_may_be_within(const struct analysis *analysis, uint32_t event, const struct node *node)
+{
+    const struct recording *recording = analysis->recording;
+    const struct event *recorded = analysis_event(analysis, event);
+    size_t depth = stack_depth(recording, recorded->stack);
+    bool is_unwound = depth > 0 && stack_frame_at(recording, recorded->stack, 0)->offset !=
+                                       stack_frame_at(recording, recorded->stack, depth - 1)->offset;
+    return recorded->operation != OP_EXIT && (!is_unwound || stack_passes(recording, recorded->stack, node));
+}
+
+bool left_between(const struct analysis *analysis, const struct node *node, uint32_t earlier, uint32_t later)
+{
+    uint32_t thread = analysis_event(analysis, later)->thread;
+    for (uint32_t event = earlier + 1; event < later; event++) {
+        if (analysis_event(analysis, event)->thread == thread && !event_may_be_within(analysis, event, node))
+            return true;
+    }
+    return false;
+}
+
+static int compare_events(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+// Those of every path through the statement, and not only of the finding's.
+static id_array events_of(const struct analysis *analysis, const struct node *statement,
+                          const struct call_path *path)
+{
+    id_array events = {0};
+    array_each (other, &analysis->paths.list) {
+        if (other->operation != path->operation ||
+            !stack_passes(analysis->recording, other->stack, statement))
+            continue;
+        for (size_t i = 0; i < other->count; i++)
+            array_push(&events, other->events[i]);
+    }
+    array_sort(&events, compare_events);
+    return events;
+}
+
+static unsigned effect_of(enum operation operation)
+{
+    switch (operation) {
+    case OP_COPY:
+        return EFFECT_COPY;
+    case OP_ALLOCATE:
+        return EFFECT_ALLOCATE;
+    case OP_FREE:
+        return EFFECT_FREE;
+    default:
+        return EFFECT_WAIT;
+    }
+}
+
+static bool has_own_effect(struct effect_analysis *effects, const struct node *call, unsigned effect_flag)
+{
+    struct effects own = {0};
+    effects_add_own(effects, call, &own);
+    effects_free(&own);
+    return own.flags & effect_flag;
+}
+
+static const char *explain_parse_error(struct arena *arena, const struct function *function)
+{
+    return arena_format(arena,
+                        "`%s` does not parse (%s); name the build's compile_commands.json with -p, or give "
+                        "its -I and -D flags after --",
+                        function->name, function->parse_error);
+}
+
+// Debug info has no column that could be trusted, so a line with two such calls is left alone.
+static const char *add_site(struct arena *arena, struct effect_analysis *effects, struct node *call,
+                            unsigned effect_flag, site_array *sites)
+{
+    struct node *statement = statement_of(call);
+    const char *place = node_place(arena, call);
+    if (call->function->parse_error)
+        return explain_parse_error(arena, call->function);
+    if (sites->count > 0 && (!statement || statement->start != sites->items[0].statement->start))
+        return arena_format(arena, "there is more than one such call at %s", place);
+    if (!statement || !statement_only_makes_call(effects, statement, effect_flag))
+        return arena_format(arena, "the statement at %s does more than make this call and check its result",
+                            place);
+    array_push(sites, (struct site){statement, call, call->callee ? NULL : call});
+    return NULL;
+}
+
+static bool spans_line(const struct node *node, uint32_t line)
+{
+    return node_first_line(node) <= line && line <= node_last_line(node);
+}
+
+// Of a statement with a body, only the call's own lines count.
+static bool may_be_at(const struct node *call, uint32_t line)
+{
+    const struct node *statement = statement_of(call);
+    bool is_one_piece = statement && (!statement->body || statement->flags & NODE_IS_MACRO);
+    return !node_is_on_error_path(call) && (spans_line(is_one_piece ? statement : call, line) ||
+                                            (statement && node_first_line(statement) == line));
+}
+
+static bool is_at_frame(const struct node *call, const struct frame *frame)
+{
+    return frame->file != 0 && call->function->source->recorded_file == frame->file &&
+           may_be_at(call, frame->line);
+}
+
+node_array calls_at_frame(const struct program *program, const struct frame *frame)
+{
+    node_array calls = {0};
+    array_each (call, &program->calls) {
+        if (is_at_frame(*call, frame))
+            array_push(&calls, *call);
+    }
+    return calls;
+}
+
+// The compiler turns a function's last call into a jump, which leaves no frame.
+bool call_made_path(const struct analysis *analysis, const struct node *call, const struct call_path *path)
+{
+    const struct frame *frame = stack_site(analysis->recording, path->stack);
+    if (!frame || is_at_frame(call, frame))
+        return frame != NULL;
+    array_each (caller, &call->function->callers) {
+        if (is_at_frame(*caller, frame))
+            return true;
+    }
+    return false;
+}
+
+id_array events_of_call(const struct analysis *analysis, const struct node *call, enum operation operation)
+{
+    id_array events = {0};
+    array_each (path, &analysis->paths.list) {
+        size_t count = path->operation == operation && call_made_path(analysis, call, path) ? path->count : 0;
+        for (size_t i = 0; i < count; i++)
+            array_push(&events, path->events[i]);
+    }
+    array_sort(&events, compare_events);
+    return events;
+}
+
+static const char *explain_absence(struct arena *arena, const struct program *program,
+                                   const struct source *source, uint32_t line)
+{
+    array_each (entry, &program->functions) {
+        const struct function *function = *entry;
+        if (function->body && function->source == source && spans_line(function->body, line) &&
+            function->parse_error)
+            return explain_parse_error(arena, function);
+    }
+    return arena_format(arena,
+                        "the call was not found at %s:%u; if a macro selects that code, use -p, or give the "
+                        "build's -D flags after --",
+                        path_name(source->path), line);
+}
+
+const char *explain_missing_call(struct arena *arena, const struct program *program,
+                                 const struct recording *recording, const struct frame *frame)
+{
+    const struct source *source = program->sources->by_recorded_file[frame->file];
+    if (!source)
+        return arena_format(arena, "%s was not found: run this in the folder that holds the sources",
+                            shown_path(recording, frame->file));
+    return source->problem ? source->problem : explain_absence(arena, program, source, frame->line);
+}
+
+const char *sites_find(struct arena *arena, struct effect_analysis *effects, const struct analysis *analysis,
+                       const struct call_path *path, size_t depth, site_array *sites)
+{
+    const struct frame *frame = stack_frame_at(analysis->recording, path->stack, depth);
+    const struct source *source = effects->program->sources->by_recorded_file[frame->file];
+    unsigned effect_flag = effect_of(path->operation);
+    const char *problem = source ? source->problem : NULL;
+    array_each (call, &effects->program->calls) {
+        if (!problem && (*call)->function->source == source && may_be_at(*call, frame->line) &&
+            has_own_effect(effects, *call, effect_flag))
+            problem = add_site(arena, effects, *call, effect_flag, sites);
+    }
+    if (problem || sites->count == 0)
+        return problem ? problem : explain_missing_call(arena, effects->program, analysis->recording, frame);
+    array_each (site, sites)
+        site->events = events_of(analysis, site->statement, path);
+    return NULL;
+}
+
+void sites_free(site_array *sites)
+{
+    array_each (site, sites)
+        array_free(&site->events);
+    array_free(sites);
+}
+
+uint32_t last_event_within(const struct analysis *analysis, const struct node *node, uint32_t earlier,
+                           uint32_t later)
+{
+    uint32_t thread = analysis_event(analysis, later)->thread;
+    for (uint32_t event = later; event-- > earlier + 1;) {
+        if (analysis_event(analysis, event)->thread == thread && event_may_be_within(analysis, event, node))
+            return event;
+    }
+    return NO_EVENT;
+}

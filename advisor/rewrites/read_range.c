@@ -1,0 +1,117 @@
+#include "advisor/rewrites/read_range.h"
+
+#include <string.h>
+
+#include "advisor/edit/call_edits.h"
+#include "advisor/prove/counted_loops.h"
+
+struct index_reader {
+    struct arena *arena;
+    struct effect_analysis *effects;
+    const struct node *statement;
+    bool wants_last;
+    const char *doubt;
+};
+
+// It is worked out even where the statement would not have, so it must not be able to fault.
+static const char *constant_text(const struct index_reader *reader, const struct node *node)
+{
+    const char *text = simple_text(reader->arena, node);
+    bool is_harmless = text && (node->flags & NODE_IS_CONSTANT || !strpbrk(text, "/%[>"));
+    each_node (part, node)
+        is_harmless = is_harmless && part->kind != NODE_DEREFERENCE;
+    return is_harmless && is_constant_within(reader->effects, node, reader->statement)
+               ? as_operand(reader->arena, text)
+               : NULL;
+}
+
+static const char *counter_text(const struct index_reader *reader, const struct node *name)
+{
+    for (const struct node *inner = name; inner != reader->statement; inner = inner->parent) {
+        struct counted_loop counted;
+        if (inner != inner->parent->body ||
+            !counted_loop_read(reader->arena, reader->effects, inner->parent, &counted) ||
+            counted.counter != name->symbol)
+            continue;
+        const char *text = constant_text(reader, reader->wants_last ? counted.bound : counted.first);
+        return text && reader->wants_last && !counted.includes_bound
+                   ? arena_format(reader->arena, "(%s - 1)", text)
+                   : text;
+    }
+    return NULL;
+}
+
+static const char *index_text(struct index_reader *reader, const struct node *node);
+
+static bool is_factor(struct index_reader *reader, const struct node *node)
+{
+    if (!constant_text(reader, node))
+        return false;
+    if (!(node->flags & NODE_IS_CONSTANT))
+        reader->doubt = arena_format(reader->arena, "`%s` may be negative", node_text(reader->arena, node));
+    return !(node->flags & NODE_IS_CONSTANT) || node->value >= 0;
+}
+
+static const char *operation_text(struct index_reader *reader, const struct node *node)
+{
+    const char *sign = node_operator(reader->arena, node);
+    const struct node *left = node->first_child;
+    bool grows = same_string(sign, "+") || (same_string(sign, "-") && constant_text(reader, left->next)) ||
+                 (same_string(sign, "*") && (is_factor(reader, left) || is_factor(reader, left->next)));
+    const char *left_text = grows ? index_text(reader, left) : NULL;
+    const char *right_text = grows ? index_text(reader, left->next) : NULL;
+    return left_text && right_text ? arena_format(reader->arena, "%s %s %s", left_text, sign, right_text)
+                                   : NULL;
+}
+
+// Only parentheses and implicit conversions are followed: a cast could make the index wrap.
+static const char *index_text(struct index_reader *reader, const struct node *node)
+{
+    const char *constant = constant_text(reader, node);
+    if (constant)
+        return constant;
+    if (node->kind == NODE_NAME)
+        return counter_text(reader, node);
+    if (node->kind != NODE_CONVERT)
+        return node->kind == NODE_BINARY ? operation_text(reader, node) : NULL;
+    const char *inner = index_text(reader, node->first_child);
+    if (!inner || (node->start == node->first_child->start && node->end == node->first_child->end))
+        return inner;
+    bool is_parenthesis = node->end > node->first_child->end && node_text(reader->arena, node)[0] == '(';
+    return is_parenthesis ? arena_format(reader->arena, "(%s)", inner) : NULL;
+}
+
+static bool add_read(struct index_reader *reader, const struct node *read, const struct node *array,
+                     struct read_range *range)
+{
+    const struct node *index = read->kind == NODE_DEREFERENCE ? read->first_child->next : NULL;
+    if (!index || !node_is_same_place(read->first_child, array) ||
+        read->first_child->item_bytes != array->item_bytes)
+        return false;
+    reader->wants_last = false;
+    const char *first = index_text(reader, index);
+    reader->wants_last = true;
+    const char *last = index_text(reader, index);
+    if (!first || !last ||
+        (range->first && !(same_string(first, range->first) && same_string(last, range->last))))
+        return false;
+    *range = (struct read_range){first, last, reader->doubt};
+    return true;
+}
+
+bool read_range_find(struct arena *arena, struct effect_analysis *effects, const struct node *statement,
+                     const struct node *array, const id_set *objects, struct read_range *range)
+{
+    struct index_reader reader = {arena, effects, statement};
+    struct access_question question = {effects, objects, NULL, true};
+    *range = (struct read_range){0};
+    each_node (node, statement) {
+        if (node->kind == NODE_DECLARATIONS &&
+            !node->first_child) // of a type, whose constants the index may name
+            return false;
+        if (!node_is_on_error_path(node) && access_by(&question, node) != ACCESS_NONE &&
+            !add_read(&reader, node, array, range))
+            return false;
+    }
+    return range->first != NULL;
+}

@@ -1,0 +1,219 @@
+#include "advisor/tree/syntax.h"
+
+#include <string.h>
+
+#include "support/path.h"
+
+#define OPERATOR_CHARACTERS "+-*/%<>=!&|^,"
+
+struct node *node_child(const struct node *node, int position)
+{
+    struct node *child = position >= 0 ? node->first_child : NULL;
+    for (; child && position > 0; position--)
+        child = child->next;
+    return child;
+}
+
+struct node *node_without_conversions(const struct node *node)
+{
+    while (node && node->kind == NODE_CONVERT && node->first_child)
+        node = node->first_child;
+    return (struct node *)node;
+}
+
+bool node_contains(const struct node *outer, const struct node *inner)
+{
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner != NULL;
+}
+
+bool node_is_on_error_path(const struct node *node)
+{
+    while (node && !(node->flags & NODE_IS_ERROR_PATH))
+        node = node->parent;
+    return node != NULL;
+}
+
+bool node_is_in_loop(const struct node *node)
+{
+    while (node && node->kind != NODE_LOOP)
+        node = node->parent;
+    return node != NULL;
+}
+
+static bool has_goto(const struct function *function)
+{
+    each_node (node, function->body) {
+        if (node->kind == NODE_GOTO && !node_is_on_error_path(node))
+            return true;
+    }
+    return false;
+}
+
+static unsigned count_runs(const struct node *node, int depth)
+{
+    const int longest_chain = 16;
+    const struct function *function = node->function;
+    if (depth > longest_chain || node_is_in_loop(node) || has_goto(function))
+        return MANY_RUNS;
+    if (function->is_main || function->has_hidden_callers || function->callers.count == 0)
+        return function->is_main ? 1 : MANY_RUNS;
+    unsigned runs = 0;
+    for (size_t i = 0; i < function->callers.count && runs < MANY_RUNS; i++)
+        runs += count_runs(function->callers.items[i], depth + 1);
+    return LESSER(runs, MANY_RUNS);
+}
+
+unsigned node_most_runs(const struct node *node)
+{
+    return count_runs(node, 0);
+}
+
+bool node_is_removed(const struct node *node)
+{
+    while (node && !(node->flags & NODE_IS_REMOVED))
+        node = node->parent;
+    return node != NULL;
+}
+
+bool node_is_null(const struct node *value)
+{
+    value = node_without_conversions(value);
+    return !value || (value->flags & NODE_IS_CONSTANT && value->value == 0);
+}
+
+bool node_is_same_place(const struct node *first, const struct node *second)
+{
+    first = node_without_conversions(first);
+    second = node_without_conversions(second);
+    if (!first || !second || first->kind != second->kind || first->symbol != second->symbol)
+        return false;
+    return first->kind == NODE_NAME ||
+           (first->kind == NODE_MEMBER && node_is_same_place(first->first_child, second->first_child));
+}
+
+bool node_is_twin(const struct node *first, const struct node *second)
+{
+    return first->kind == second->kind && first->function->source == second->function->source &&
+           first->start == second->start && first->end == second->end;
+}
+
+struct node *node_previous(const struct node *node)
+{
+    each_child (sibling, node->parent) {
+        if (sibling->next == node)
+            return sibling;
+    }
+    return NULL;
+}
+
+bool node_array_has(const node_array *nodes, const struct node *node)
+{
+    array_each (entry, nodes) {
+        if (*entry == node)
+            return true;
+    }
+    return false;
+}
+
+struct node *node_following(const struct node *node, const struct node *root)
+{
+    if (node->first_child)
+        return node->first_child;
+    while (node != root && !node->next)
+        node = node->parent;
+    return node == root ? NULL : node->next;
+}
+
+uint32_t node_first_line(const struct node *node)
+{
+    return source_line_at(node->function->source, node->start);
+}
+
+uint32_t node_last_line(const struct node *node)
+{
+    return source_line_at(node->function->source, node->end > node->start ? node->end - 1 : node->start);
+}
+
+const char *node_text(struct arena *arena, const struct node *node)
+{
+    return source_slice(arena, node->function->source, node->start, node->end);
+}
+
+const char *node_operator(struct arena *arena, const struct node *binary)
+{
+    const struct node *left = binary->first_child;
+    if (!left || !left->next)
+        return "";
+    if (binary->flags & NODE_IN_MACRO || left->end > left->next->start)
+        return "";
+    const char *between = source_slice(arena, binary->function->source, left->end, left->next->start);
+    between +=
+        strcspn(between, OPERATOR_CHARACTERS); // within a macro's argument, another macro spans no text
+    size_t length = strspn(between, OPERATOR_CHARACTERS);
+    bool is_alone = between[length + strspn(between + length, " \t\r\n")] == '\0';
+    return arena_substring(arena, between, is_alone ? length : 0);
+}
+
+const char *node_place(struct arena *arena, const struct node *node)
+{
+    while (node->end == 0 && node->parent)
+        node = node->parent;
+    return arena_format(arena, "%s:%u", path_name(node->function->source->path), node_first_line(node));
+}
+
+struct node *node_argument_for(const struct node *call, const struct symbol *parameter)
+{
+    const struct function *callee = call->callee;
+    bool has_object = call->flags & NODE_IS_METHOD_CALL;
+    if (parameter == callee->this_pointer)
+        return has_object ? call->first_child : NULL;
+    for (size_t i = 0; i < callee->parameters.count; i++) {
+        if (callee->parameters.items[i] == parameter)
+            return node_child(call, (int)i + has_object);
+    }
+    return NULL;
+}
+
+struct node *node_stream(const struct node *call)
+{
+    struct node *stream = call->library ? node_child(call, call->library->stream - 1) : NULL;
+    if (call->flags & NODE_IS_LAUNCH) {
+        each_child (child, call)
+            stream = child;
+    }
+    stream = node_without_conversions(stream);
+    bool is_default = !stream || (stream->flags & NODE_IS_CONSTANT && stream->value == 0);
+    return is_default ? NULL : stream;
+}
+
+const struct node *program_find_call(const struct program *program, const char *patterns)
+{
+    array_each (call, &program->calls) {
+        if (!(*call)->callee && matches_any((*call)->name, patterns))
+            return *call;
+    }
+    return NULL;
+}
+
+struct node *program_add_node(struct program *program, enum node_kind kind, struct function *function)
+{
+    struct node *node = arena_allocate(&program->arena, 1, sizeof *node);
+    *node = (struct node){.kind = kind, .number = (uint32_t)program->nodes.count, .function = function};
+    array_push(&program->nodes, node);
+    return node;
+}
+
+void program_free(struct program *program)
+{
+    array_each (function, &program->functions) {
+        array_free(&(*function)->parameters);
+        array_free(&(*function)->callers);
+    }
+    array_free(&program->functions);
+    array_free(&program->symbols);
+    array_free(&program->calls);
+    array_free(&program->nodes);
+    arena_free(&program->arena);
+}

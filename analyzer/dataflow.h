@@ -1,9 +1,0 @@
-// Follows the bytes of each copy and memset: whether they were there already, and whether anything read them.
-#pragma once
-
-#include "analyzer/lifetimes.h"
-#include "analyzer/verdicts.h"
-
-// Replaces the verdicts on copies. One for which `is_racing` is true is not called needless.
-void dataflow_judge_copies(const struct recording *recording, const struct lifetime *lifetimes,
-                           const bool *is_racing, struct verdicts *verdicts);

@@ -1,0 +1,137 @@
+#include "analyzer/findings/analyze.h"
+
+#include <stdio.h>
+
+#include "analyzer/findings/agreement.h"
+#include "analyzer/findings/judging.h"
+#include "analyzer/findings/kinds.h"
+#include "analyzer/findings/ranking.h"
+#include "analyzer/findings/warnings.h"
+#include "support/map.h"
+#include "support/progress.h"
+
+// In simulated events. Ranking has a budget of its own.
+#define TRIAL_BUDGET 50000000ULL
+
+enum {
+    FEWEST_TRIALS = 4
+};
+
+struct weighed_path {
+    const struct call_path *path;
+    int64_t weight_ns;
+};
+
+// Half a percent of a short run, and no more than 10 ms until that is lost in a long one.
+static int64_t least_saving_ns(int64_t run_ns)
+{
+    const int64_t below_noise_ns = 100000;
+    const int64_t noticeable_ns = 10000000;
+    return GREATER(below_noise_ns, LESSER(run_ns / 200, GREATER(noticeable_ns, run_ns / 2000)));
+}
+
+// Paths that differ only inside a library have one identity, and are told apart by their order.
+static void name_finding(const struct analysis *analysis, struct finding *finding, struct map *taken)
+{
+    const uint64_t mask = (1ULL << 4 * FINDING_ID_LENGTH) - 1;
+    uint64_t key = hash_pair(hash_string(finding->detector->kind),
+                             call_path_identity(&analysis->paths, analysis->recording, finding->path));
+    while (map_get(taken, key & mask))
+        key = hash_pair(key, 0);
+    map_put(taken, key & mask, 1);
+    snprintf(finding->id, sizeof finding->id, "%0*x", FINDING_ID_LENGTH, (unsigned)(key & mask));
+}
+
+static void detect_on_path(struct analysis *analysis, const struct call_path *path)
+{
+    if (analysis_event(analysis, path->events[0])->flags & EVENT_INHERITED)
+        return;
+    for (size_t i = 0; i < detector_count; i++) {
+        struct finding finding = {.detector = detectors[i], .path = path, .partner = NO_EVENT};
+        bool is_found = detectors[i]->detect(analysis, path, &finding) && processes_agree(analysis, &finding);
+        if (is_found && !path->is_intended) {
+            array_push(&analysis->findings, finding);
+            continue;
+        }
+        if (is_found && analysis_weight_ns(analysis, &finding.changes) >= analysis->least_saving_ns)
+            analysis->left_out.intended++;
+        array_free(&finding.changes);
+        if (is_found)
+            array_push(&analysis->intended_findings, finding);
+    }
+}
+
+static int compare_weights(const void *left_pointer, const void *right_pointer)
+{
+    const struct weighed_path *left = left_pointer;
+    const struct weighed_path *right = right_pointer;
+    return left->weight_ns != right->weight_ns ? COMPARE(right->weight_ns, left->weight_ns)
+                                               : COMPARE(left->path, right->path);
+}
+
+static size_t detector_position(const struct detector *detector)
+{
+    size_t position = 0;
+    while (detectors[position] != detector)
+        position++;
+    return position;
+}
+
+static int compare_origins(const void *left_pointer, const void *right_pointer)
+{
+    const struct finding *left = left_pointer;
+    const struct finding *right = right_pointer;
+    return left->path != right->path
+               ? COMPARE(left->path, right->path)
+               : COMPARE(detector_position(left->detector), detector_position(right->detector));
+}
+
+// The paths that take longest come first, as the replays may not last for all.
+static void detect(struct analysis *analysis)
+{
+    size_t count = analysis->paths.list.count;
+    struct weighed_path *weighed = allocate(count, sizeof *weighed);
+    for (size_t i = 0; i < count; i++)
+        weighed[i].path = &analysis->paths.list.items[i];
+    for (uint32_t i = 0; i < analysis->recording->events.count; i++)
+        weighed[analysis_path_number(analysis, i)].weight_ns += analysis_event_weight_ns(analysis, i);
+    qsort(weighed, count, sizeof *weighed, compare_weights);
+    analysis->trials_left = GREATER(TRIAL_BUDGET / (analysis->recording->events.count + 1), FEWEST_TRIALS);
+    size_t calls_done = 0;
+    for (size_t i = 0; i < count; i++) {
+        progress_report("looking for waste", calls_done, analysis->recording->events.count);
+        detect_on_path(analysis, weighed[i].path);
+        calls_done += weighed[i].path->count;
+    }
+    free(weighed);
+}
+
+static void name_findings(struct analysis *analysis)
+{
+    struct map taken_ids = {0};
+    array_sort(&analysis->findings, compare_origins);
+    array_each (finding, &analysis->findings)
+        name_finding(analysis, finding, &taken_ids);
+    map_free(&taken_ids);
+}
+
+void analysis_run(struct analysis *analysis, const struct recording *recording)
+{
+    *analysis = (struct analysis){.recording = recording};
+    progress_begin();
+    call_paths_find(&analysis->paths, recording);
+    analysis->lifetimes = lifetimes_find(recording);
+    verdicts_init(&analysis->verdicts, recording);
+    judge_calls(analysis, effort_allowed(recording->events.count));
+
+    timing_measure(&analysis->timing, recording);
+    analysis->end_ns = replay(recording, &analysis->timing, NULL);
+    analysis->run_ns = GREATER(analysis->end_ns - analysis->timing.start_up_ns, 1);
+    analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
+    event_lists_make(&analysis->event_lists, recording, &analysis->paths, analysis->lifetimes);
+    detect(analysis);
+    name_findings(analysis);
+    rank_findings(analysis);
+    add_warnings(analysis);
+    progress_end();
+}

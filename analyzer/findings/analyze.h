@@ -1,0 +1,7 @@
+// Makes an analysis: judges the calls, runs the detectors on every call path, and ranks what they find.
+#pragma once
+
+#include "analyzer/findings/analysis.h"
+
+// The recording must outlive the analysis, which analysis_free frees.
+void analysis_run(struct analysis *analysis, const struct recording *recording);

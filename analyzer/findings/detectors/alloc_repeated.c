@@ -1,0 +1,91 @@
+#include "analyzer/findings/detectors/detectors.h"
+
+#include "support/text.h"
+
+enum {
+    LEAST_REUSES = 2
+};
+
+// Where several streams use the memory, the free's wait is what would keep one use from the next.
+static struct change drop_free(const struct analysis *analysis, uint32_t old, uint32_t new)
+{
+    const struct lifetime *before = &analysis->lifetimes[old];
+    const struct lifetime *after = &analysis->lifetimes[new];
+    struct change change = drop_call(analysis, before->freed);
+    if (before->stream == SEVERAL_STREAMS || before->stream != after->stream)
+        change.flags |= CHANGE_KEEP_WAIT;
+    return change;
+}
+
+// Takes out of `waiting` one that was freed before this event, and returns it, or 0.
+static uint32_t take_freed(const struct analysis *analysis, id_array *waiting, uint32_t event)
+{
+    const size_t most_tried = 64;
+    for (size_t tried = 0; tried < LESSER(waiting->count, most_tried); tried++) {
+        uint32_t *slot = &waiting->items[waiting->count - 1 - tried];
+        uint32_t allocation = *slot;
+        if (analysis->lifetimes[allocation].freed < event) {
+            *slot = waiting->items[--waiting->count];
+            return allocation;
+        }
+    }
+    return 0;
+}
+
+static void describe(struct analysis *analysis, struct finding *finding, uint64_t smallest, uint64_t largest)
+{
+    const char *library = stack_library_call(&analysis->arena, analysis->recording, finding->path->stack);
+    uint32_t free_call = finding->changes.items[1].event;
+    const char *sizes = smallest == largest
+                            ? SIZE(largest)
+                            : arena_format(&analysis->arena, "%s to %s", SIZE(smallest), SIZE(largest));
+    finding_set_evidence(analysis, finding, "it allocated %s, after the like had been freed at %s", sizes,
+                         place_of(analysis, free_call));
+    finding->related = (struct related_place){"the free", free_call};
+    if (library && starts_with(library, "thrust::"))
+        finding->advice = "keep the vector across iterations, or give Thrust an allocator that caches its "
+                          "temporary storage";
+    else if (library)
+        finding->advice = arena_format(&analysis->arena, "call %s once, and keep what it makes", library);
+    else if (analysis_event(analysis, finding->path->events[0])->flags & EVENT_STREAM_ORDERED)
+        finding->advice =
+            "raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps memory across waits";
+    else if (smallest == largest)
+        finding->advice = "allocate once, and reuse the buffer";
+    else
+        finding->advice =
+            "keep the buffer and grow it on demand, or take it from a pool with cudaMallocAsync";
+}
+
+// An allocation larger than all before it is one that a kept buffer would have to make too.
+static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
+{
+    id_array waiting = {0};
+    uint64_t smallest = UINT64_MAX;
+    uint64_t largest = 0;
+    for (size_t i = 0; path->operation == OP_ALLOCATE && i < path->count; i++) {
+        const struct event *event = analysis_event(analysis, path->events[i]);
+        const struct lifetime *lifetime = &analysis->lifetimes[event->object];
+        if (event->object == 0 || !event_took_effect(event) ||
+            allocation_is_unused(analysis, path->events[i]))
+            continue;
+        uint64_t bytes = analysis->recording->allocations.items[event->object].bytes;
+        uint32_t freed = take_freed(analysis, &waiting, path->events[i]);
+        if (freed != 0 && bytes <= largest) {
+            finding_add(finding, (struct change){.event = path->events[i], .flags = CHANGE_DROP});
+            array_push(&finding->changes, drop_free(analysis, freed, event->object));
+        }
+        if (lifetime->freed != NO_EVENT)
+            array_push(&waiting, event->object);
+        smallest = LESSER(smallest, bytes);
+        largest = GREATER(largest, bytes);
+    }
+    array_free(&waiting);
+    if (finding->affected_calls < LEAST_REUSES || !finding_is_typical(finding))
+        return false;
+    describe(analysis, finding, smallest, largest);
+    finding->partner = next_waiting_call(analysis, finding->related.event);
+    return true;
+}
+
+const struct detector alloc_repeated = {"alloc.repeated", "repeated allocation", detect};

@@ -1,0 +1,68 @@
+// The wait is needed as the program stands. What could change is that it fetches a number at every step at
+// all.
+#include "analyzer/findings/detectors/detectors.h"
+
+enum {
+    LARGEST_READBACK_BYTES = 256,
+    LEAST_READBACKS = 16,
+};
+
+static bool is_small_download(const struct analysis *analysis, uint32_t index)
+{
+    const struct event *event = analysis_event(analysis, index);
+    return event_took_effect(event) && copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD &&
+           event_bytes(analysis->recording, event) <= LARGEST_READBACK_BYTES &&
+           analysis_copy(analysis, index)->state != VERDICT_NEEDLESS;
+}
+
+// The wait that completes an asynchronous download comes right after it.
+static uint32_t wait_after(const struct analysis *analysis, uint32_t download)
+{
+    uint32_t next = next_on_thread(analysis, download);
+    while (next != NO_EVENT && (analysis_event(analysis, next)->operation == OP_ERROR_QUERY ||
+                                analysis_event(analysis, next)->operation == OP_EVENT_RECORD))
+        next = next_on_thread(analysis, next);
+    bool is_wait = next != NO_EVENT && event_is_explicit_wait(analysis_event(analysis, next));
+    return is_wait && analysis_wait(analysis, next)->state != VERDICT_NEEDLESS ? next : NO_EVENT;
+}
+
+static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
+{
+    int64_t blocked_ns = 0;
+    int64_t call_ns = calibrated_ns(analysis->recording, COST_COPY_CALL, 1, analysis->timing.launch_ns);
+    if (path->operation != OP_COPY || path->count < LEAST_READBACKS)
+        return false;
+    for (size_t i = 0; i + 1 < path->count; i++) {
+        uint32_t download = path->events[i];
+        if (event_process(analysis->recording, download) !=
+            event_process(analysis->recording, path->events[i + 1]))
+            continue; // a process's last one has to wait in any case
+        uint32_t wait = is_small_download(analysis, download) ? wait_after(analysis, download) : NO_EVENT;
+        if (wait == NO_EVENT &&
+            !(is_small_download(analysis, download) && analysis_timing(analysis, download).waits))
+            continue;
+        finding_add(finding, (struct change){
+                                 .event = download, .flags = CHANGE_NO_WAIT | CHANGE_OWN, .own_ns = call_ns});
+        blocked_ns += analysis_timing(analysis, download).blocked_ns;
+        if (wait != NO_EVENT) {
+            array_push(&finding->changes, (struct change){.event = wait, .flags = CHANGE_DROP});
+            blocked_ns += analysis_timing(analysis, wait).blocked_ns;
+            finding->partner = wait;
+        }
+    }
+    if (!finding_is_typical(finding) || blocked_ns < analysis->least_saving_ns)
+        return false;
+    uint64_t bytes =
+        event_bytes(analysis->recording, analysis_event(analysis, finding->changes.items[0].event));
+    finding_set_evidence(
+        analysis, finding,
+        "the host waited for the GPU to fetch %s, %s in all, and the GPU then waited for the host",
+        SIZE(bytes), DURATION(blocked_ns));
+    finding->advice =
+        "if the next step does not depend on the value, keep it on the device and fetch it less often";
+    finding->joins_partner = true;
+    finding->is_rough = true;
+    return true;
+}
+
+const struct detector sync_readback = {"sync.readback", "wait for a few bytes at every step", detect};

@@ -1,0 +1,49 @@
+#include "analyzer/findings/kinds.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "analyzer/findings/detectors/detectors.h"
+#include "support/text.h"
+
+// detectors/manual.txt, in which a line "=== KIND" starts each kind's part.
+extern const char kinds_manual[];
+
+const struct detector *const detectors[] = {
+    &sync_unnecessary, &sync_wide,         &sync_early,     &sync_readback, &copy_duplicate,
+    &copy_round_trip,  &copy_unread,       &copy_partial,   &copy_pageable, &copy_small,
+    &copy_strided,     &memset_unread,     &sync_hidden,    &alloc_unused,  &alloc_repeated,
+    &alloc_leaked,     &managed_migrating, &setup_repeated, &launch_bound,
+};
+
+const size_t detector_count = COUNT_OF(detectors);
+
+bool kind_matches(const char *kind, const char *pattern)
+{
+    return fnmatch(pattern, kind, 0) == 0 || (starts_with(kind, pattern) && kind[strlen(pattern)] == '.');
+}
+
+bool kind_is_among(const char *kind, const string_array *patterns)
+{
+    array_each (pattern, patterns) {
+        if (kind_matches(kind, *pattern))
+            return true;
+    }
+    return false;
+}
+
+bool kind_rests_on_evidence(const char *kind)
+{
+    return matches_any(kind, "sync.* copy.duplicate copy.round_trip copy.partial *.unread *.unused");
+}
+
+const char *kind_manual(struct arena *arena, const char *kind)
+{
+    const char *heading = arena_format(arena, "=== %s\n", kind);
+    const char *start = strstr(kinds_manual, heading);
+    if (!start)
+        return NULL;
+    start += strlen(heading);
+    const char *end = strstr(start, "\n=== ");
+    return arena_substring(arena, start, end ? (size_t)(end - start) : strlen(start));
+}

@@ -1,0 +1,290 @@
+#include "analyzer/findings/ranking.h"
+
+#include <string.h>
+
+#include "analyzer/model/places.h"
+#include "support/map.h"
+#include "support/progress.h"
+
+// Each prediction replays the whole run. Past this many simulated events, the smaller groups go without.
+#define REPLAY_BUDGET 120000000ULL
+
+// For each of the three stages, however long the run is.
+enum {
+    FEWEST_REPLAYS = 8
+};
+
+struct candidate {
+    id_array members;  // indexes of findings; empty once it is merged into another
+    int64_t weight_ns; // the time of the calls that it changes
+    int64_t saving_ns;
+};
+
+struct ranking {
+    struct analysis *analysis;
+    ARRAY(struct candidate) candidates;
+    size_t replays_left;
+    size_t replays_done;
+};
+
+static struct finding *finding_at(const struct ranking *ranking, uint32_t index)
+{
+    return &ranking->analysis->findings.items[index];
+}
+
+static uint64_t group_key(const struct recording *recording, const struct finding *finding)
+{
+    const struct frame *site = stack_site(recording, finding->path->stack);
+    if (!site)
+        return hash_string(finding->id);
+    if (finding->is_grouped_by_function)
+        return hash_pair(hash_string(finding->detector->kind), site->function);
+    return frame_place_key(site);
+}
+
+static void group_by_line(struct ranking *ranking)
+{
+    struct analysis *analysis = ranking->analysis;
+    struct map numbers = {0};
+    for (uint32_t i = 0; i < analysis->findings.count; i++) {
+        struct finding *finding = finding_at(ranking, i);
+        uint64_t key = group_key(analysis->recording, finding);
+        uint32_t number = map_get(&numbers, key);
+        if (number == 0 || ranking->candidates.count == 0) {
+            array_push(&ranking->candidates, (struct candidate){0});
+            number = (uint32_t)ranking->candidates.count;
+            map_put(&numbers, key, number);
+        }
+        struct candidate *candidate = &ranking->candidates.items[number - 1];
+        array_push(&candidate->members, i);
+        candidate->weight_ns += analysis_weight_ns(analysis, &finding->changes);
+    }
+    map_free(&numbers);
+}
+
+static int compare_weights(const void *left_pointer, const void *right_pointer)
+{
+    const struct candidate *left = left_pointer;
+    const struct candidate *right = right_pointer;
+    int order = COMPARE(right->weight_ns, left->weight_ns);
+    return order != 0 ? order : COMPARE(left->members.items[0], right->members.items[0]);
+}
+
+// `second` may be NULL.
+static int64_t predict(struct ranking *ranking, const id_array *first, const id_array *second)
+{
+    const struct analysis *analysis = ranking->analysis;
+    change_selection changes = {0};
+    array_each (member, first)
+        change_selection_add(&changes, &finding_at(ranking, *member)->changes);
+    for (size_t i = 0; second && i < second->count; i++)
+        change_selection_add(&changes, &finding_at(ranking, second->items[i])->changes);
+    progress_report("replaying the fixes", ranking->replays_done,
+                    ranking->replays_done + LESSER(ranking->replays_left, analysis->findings.count));
+    ranking->replays_done++;
+    ranking->replays_left -= ranking->replays_left > 0;
+    int64_t saving_ns = changes.count == 0 ? 0
+                                           : analysis->end_ns - replay_selection(analysis->recording,
+                                                                                 &analysis->timing, &changes);
+    array_free(&changes);
+    return saving_ns;
+}
+
+static void predict_candidates(struct ranking *ranking)
+{
+    size_t skipped = ranking->analysis->untried_fixes;
+    array_sort(&ranking->candidates, compare_weights);
+    for (size_t i = 0; i < ranking->candidates.count; i++) {
+        struct candidate *candidate = &ranking->candidates.items[i];
+        array_each (member, &candidate->members)
+            finding_at(ranking, *member)->group = i;
+        if (candidate->weight_ns < ranking->analysis->least_saving_ns)
+            continue;
+        if (ranking->replays_left > 0)
+            candidate->saving_ns = predict(ranking, &candidate->members, NULL);
+        else
+            skipped++;
+    }
+    if (skipped > 0)
+        array_push(&ranking->analysis->warnings,
+                   arena_format(&ranking->analysis->arena,
+                                "%zu smaller candidates were not replayed, as the run is long: "
+                                "fix the findings above, and record again",
+                                skipped));
+}
+
+static void merge(struct ranking *ranking, size_t into, size_t from, int64_t saving_ns)
+{
+    struct candidate *kept = &ranking->candidates.items[into];
+    array_each (member, &ranking->candidates.items[from].members) {
+        finding_at(ranking, *member)->group = into;
+        array_push(&kept->members, *member);
+    }
+    kept->saving_ns = saving_ns;
+    array_free(&ranking->candidates.items[from].members);
+}
+
+// For each path, the findings whose fix changes its calls.
+static id_array *list_findings_by_changed_path(const struct analysis *analysis)
+{
+    const size_t looked_at = 8; // a fix changes calls of one path, or of two in turn
+    id_array *lists = allocate(analysis->paths.list.count, sizeof *lists);
+    for (uint32_t index = 0; index < analysis->findings.count; index++) {
+        const change_list *changes = &analysis->findings.items[index].changes;
+        for (size_t i = 0; i < LESSER(changes->count, looked_at); i++) {
+            id_array *list = &lists[analysis_path_number(analysis, changes->items[i].event)];
+            if (list->count == 0 || *array_last(list) != index)
+                array_push(list, index);
+        }
+    }
+    return lists;
+}
+
+// Fixes belong together if they save more together than apart.
+static void join_partner(struct ranking *ranking, const struct finding *finding, const struct finding *other)
+{
+    const struct candidate *first = &ranking->candidates.items[finding->group];
+    const struct candidate *second = &ranking->candidates.items[other->group];
+    int64_t least_ns = ranking->analysis->least_saving_ns;
+    if (first == second || first->weight_ns + second->weight_ns < least_ns || ranking->replays_left == 0)
+        return;
+    int64_t together_ns = predict(ranking, &first->members, &second->members);
+    int64_t apart_ns = first->saving_ns + second->saving_ns;
+    if (finding->joins_partner || together_ns > apart_ns + GREATER(apart_ns / 4, least_ns))
+        merge(ranking, finding->group, other->group, together_ns);
+}
+
+static void join_partners(struct ranking *ranking)
+{
+    const struct analysis *analysis = ranking->analysis;
+    id_array *changers = list_findings_by_changed_path(analysis);
+    array_each (finding, &analysis->findings) {
+        if (finding->partner == NO_EVENT || ranking->replays_left == 0)
+            continue;
+        array_each (other, &changers[analysis_path_number(analysis, finding->partner)])
+            join_partner(ranking, finding, finding_at(ranking, *other));
+    }
+    for (size_t i = 0; i < analysis->paths.list.count; i++)
+        array_free(&changers[i]);
+    free(changers);
+}
+
+static bool matters(const struct ranking *ranking, const struct candidate *candidate)
+{
+    array_each (member, &candidate->members) {
+        if (finding_at(ranking, *member)->matters_without_saving)
+            return true;
+    }
+    return candidate->members.count > 0 && candidate->saving_ns >= ranking->analysis->least_saving_ns;
+}
+
+static int compare_savings(const void *left_pointer, const void *right_pointer)
+{
+    const struct candidate *left = left_pointer;
+    const struct candidate *right = right_pointer;
+    int order = COMPARE(right->saving_ns, left->saving_ns);
+    return order != 0 ? order : COMPARE(right->weight_ns, left->weight_ns);
+}
+
+static int compare_findings(const void *left_pointer, const void *right_pointer)
+{
+    const struct finding *left = left_pointer;
+    const struct finding *right = right_pointer;
+    int order = COMPARE(right->saving_ns, left->saving_ns);
+    return order != 0 ? order : strcmp(left->id, right->id);
+}
+
+// With no replay left, a member gets its share of what the group saves.
+static void estimate_member(const struct ranking *ranking, const struct candidate *candidate,
+                            int64_t group_weight_ns, struct finding *finding)
+{
+    double share = (double)analysis_weight_ns(ranking->analysis, &finding->changes) /
+                   (double)GREATER(group_weight_ns, 1);
+    finding->saving_ns = (int64_t)((double)candidate->saving_ns * share);
+    finding->is_rough = true;
+}
+
+static void predict_members(struct ranking *ranking, const struct candidate *candidate)
+{
+    int64_t group_weight_ns = 0;
+    array_each (member, &candidate->members)
+        group_weight_ns += analysis_weight_ns(ranking->analysis, &finding_at(ranking, *member)->changes);
+    array_each (member, &candidate->members) {
+        struct finding *finding = finding_at(ranking, *member);
+        if (candidate->members.count == 1)
+            finding->saving_ns = candidate->saving_ns;
+        else if (ranking->replays_left > 0)
+            finding->saving_ns = predict(ranking, &(id_array){member, 1, 1}, NULL);
+        else
+            estimate_member(ranking, candidate, group_weight_ns, finding);
+    }
+}
+
+// Whether the group would lose anything without this member, which saves little alone.
+static bool contributes(struct ranking *ranking, const struct candidate *candidate, size_t position)
+{
+    const struct finding *finding = finding_at(ranking, candidate->members.items[position]);
+    int64_t least_ns = ranking->analysis->least_saving_ns;
+    if (finding->saving_ns >= least_ns || finding->matters_without_saving || finding->joins_partner ||
+        ranking->replays_left == 0)
+        return true;
+    id_array before = {candidate->members.items, position};
+    id_array after = {candidate->members.items + position + 1, candidate->members.count - position - 1};
+    return candidate->saving_ns - predict(ranking, &before, &after) >=
+           least_ns / (int64_t)candidate->members.count;
+}
+
+static void drop_idle_members(struct ranking *ranking, struct candidate *candidate)
+{
+    id_array *members = &candidate->members;
+    for (size_t i = members->count; i-- > 0 && members->count > 1;) {
+        if (!contributes(ranking, candidate, i))
+            members->items[i] = members->items[--members->count];
+    }
+}
+
+static void keep_groups(struct ranking *ranking)
+{
+    struct analysis *analysis = ranking->analysis;
+    __typeof__(analysis->findings) kept = {0};
+    array_sort(&ranking->candidates, compare_savings);
+    array_each (candidate, &ranking->candidates) {
+        if (!matters(ranking, candidate))
+            continue;
+        predict_members(ranking, candidate);
+        drop_idle_members(ranking, candidate);
+        struct finding_group group = {.first = kept.count, .saving_ns = GREATER(candidate->saving_ns, 0)};
+        array_each (member, &candidate->members) {
+            struct finding *finding = finding_at(ranking, *member);
+            finding->group = analysis->groups.count;
+            finding->saving_ns = GREATER(finding->saving_ns, 0);
+            array_push(&kept, *finding);
+            finding->changes = (change_list){0};
+            group.count++;
+        }
+        if (group.count > 1)
+            qsort(kept.items + group.first, group.count, sizeof *kept.items, compare_findings);
+        array_push(&analysis->groups, group);
+    }
+    array_each (finding, &analysis->findings)
+        array_free(&finding->changes);
+    array_free(&analysis->findings);
+    analysis->findings = kept;
+}
+
+void rank_findings(struct analysis *analysis)
+{
+    struct ranking ranking = {
+        .analysis = analysis,
+        .replays_left = GREATER(REPLAY_BUDGET / (analysis->recording->events.count + 1), FEWEST_REPLAYS),
+    };
+    group_by_line(&ranking);
+    predict_candidates(&ranking);
+    ranking.replays_left += FEWEST_REPLAYS;
+    join_partners(&ranking);
+    ranking.replays_left += FEWEST_REPLAYS;
+    keep_groups(&ranking);
+    array_each (candidate, &ranking.candidates)
+        array_free(&candidate->members);
+    array_free(&ranking.candidates);
+}

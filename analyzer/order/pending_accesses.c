@@ -1,0 +1,68 @@
+#include "analyzer/order/pending_accesses.h"
+
+enum {
+    MOST_ENTRIES_FOR_A_STREAM = 64
+};
+
+static void absorb(struct pending_access *into, const struct pending_access *other)
+{
+    into->access.start = LESSER(into->access.start, other->access.start);
+    into->access.end = GREATER(into->access.end, other->access.end);
+    into->access.writes |= other->access.writes;
+    into->work.first = LESSER(into->work.first, other->work.first);
+    into->work.last = GREATER(into->work.last, other->work.last);
+}
+
+// The older half goes into one entry. That work is the most likely to be waited for already.
+static void merge_older_entries(pending_accesses *list, uint32_t stream)
+{
+    struct pending_access *merged = NULL;
+    size_t merged_count = 0;
+    size_t kept = 0;
+    array_each (entry, list) {
+        bool is_older = entry->work.stream == stream && merged_count++ < MOST_ENTRIES_FOR_A_STREAM / 2;
+        if (is_older && merged) {
+            absorb(merged, entry);
+            continue;
+        }
+        list->items[kept] = *entry;
+        merged = is_older ? &list->items[kept] : merged;
+        kept++;
+    }
+    list->count = kept;
+}
+
+void pending_accesses_add(pending_accesses *list, struct access access, uint32_t stream, uint32_t index)
+{
+    size_t stream_entries = 0;
+    array_each (entry, list) {
+        if (entry->work.stream != stream)
+            continue;
+        if (entry->access.start == access.start && entry->access.end == access.end &&
+            entry->access.writes == access.writes) {
+            entry->work.last = index;
+            return;
+        }
+        stream_entries++;
+    }
+    if (stream_entries >= MOST_ENTRIES_FOR_A_STREAM)
+        merge_older_entries(list, stream);
+    array_push(list, (struct pending_access){access, {stream, index, index}});
+}
+
+void pending_operations_add(struct pending_operations *operations, uint32_t stream, uint32_t index)
+{
+    uint32_t position = map_get(&operations->positions, stream);
+    if (position != 0) {
+        operations->list.items[position - 1].work.last = index;
+        return;
+    }
+    array_push(&operations->list, (struct pending_access){ANY_ACCESS, {stream, index, index}});
+    map_put(&operations->positions, stream, (uint32_t)operations->list.count);
+}
+
+void pending_operations_free(struct pending_operations *operations)
+{
+    array_free(&operations->list);
+    map_free(&operations->positions);
+}

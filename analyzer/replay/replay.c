@@ -1,0 +1,239 @@
+#include "analyzer/replay/replay.h"
+
+#include "analyzer/model/calls.h"
+#include "analyzer/model/event_subset.h"
+#include "analyzer/replay/gpu_clock.h"
+#include "analyzer/replay/gpu_resources.h"
+#include "analyzer/replay/launch_queues.h"
+
+struct thread_clock {
+    int64_t now_ns;
+    uint32_t deferred_until; // the event before which a deferred wait comes, or 0
+    int64_t deferred_awaited_ns;
+    int64_t deferred_own_ns;
+};
+
+struct simulation {
+    const struct recording *recording;
+    const struct timing *timing;
+    struct gpu_clock clock;
+    struct gpu_resources resources;
+    struct launch_queues queues;
+    struct thread_clock *threads;
+    struct replay_step step;     // of the current event
+    struct event_subset awaited; // the events whose work alone a changed call waits for
+    int64_t *work_ends_ns;       // of those, or NULL if there are none
+    int64_t host_end_ns;
+    int64_t gpu_end_ns;
+};
+
+void change_list_append(change_list *list, const change_list *more)
+{
+    array_each (change, more)
+        array_push(list, *change);
+}
+
+void change_selection_add(change_selection *selection, const change_list *list)
+{
+    for (size_t i = 0; list && i < list->count; i++)
+        array_push(selection, &list->items[i]);
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    return COMPARE((*(const struct change *const *)left)->event,
+                   (*(const struct change *const *)right)->event);
+}
+
+void change_combine(struct change *into, const struct change *other)
+{
+    if (other->flags & CHANGE_OWN && (!(into->flags & CHANGE_OWN) || other->own_ns < into->own_ns))
+        into->own_ns = other->own_ns;
+    if (other->flags & CHANGE_WORK && (!(into->flags & CHANGE_WORK) || other->work_ns < into->work_ns))
+        into->work_ns = other->work_ns;
+    into->target = other->flags & (CHANGE_DEFER | CHANGE_AWAIT) ? other->target : into->target;
+    into->stream = other->flags & CHANGE_NARROW ? other->stream : into->stream;
+    into->extra_ns += other->extra_ns;
+    into->flags |= other->flags;
+}
+
+static void wait_until(struct thread_clock *thread, int64_t awaited_ns, int64_t own_ns)
+{
+    thread->now_ns = GREATER(thread->now_ns, awaited_ns) + own_ns;
+}
+
+int64_t change_work_ns(const struct recording *recording, const struct change *change)
+{
+    return change->flags & CHANGE_WORK ? change->work_ns
+                                       : work_span_ns(recording, &recording->events.items[change->event]);
+}
+
+// The work starts as long after the call's start as it did, but no later than is usual after its return.
+static void enqueue(struct simulation *simulation, const struct event *event, const struct change *change,
+                    int64_t call_start_ns, int64_t own_ns)
+{
+    const struct recording *recording = simulation->recording;
+    if (event->work_count == 0) {
+        gpu_clock_add(&simulation->clock, event, 0);
+        return;
+    }
+    int64_t recorded_delay_ns = GREATER(work_start_ns(recording, event) - (int64_t)event->start_ns, 0);
+    int64_t issued_ns =
+        call_start_ns + LESSER(recorded_delay_ns, own_ns + simulation->timing->start_delay_ns);
+    int64_t ready_ns =
+        gpu_clock_ready_ns(&simulation->clock, event->stream) + simulation->timing->queued_gap_ns;
+    int64_t duration_ns = change_work_ns(recording, change);
+    int64_t start_ns = gpu_resources_book(&simulation->resources, &recording->works.items[event->first_work],
+                                          GREATER(issued_ns, ready_ns), duration_ns);
+    gpu_clock_add(&simulation->clock, event, start_ns + duration_ns);
+    if (event->operation == OP_LAUNCH)
+        launch_queues_add(&simulation->queues, event->stream, start_ns + duration_ns);
+    struct replay_step *step = &simulation->step;
+    step->work_end_ns = start_ns + duration_ns;
+    step->work_followed_gpu = start_ns > issued_ns && start_ns > simulation->timing->queued_gap_ns;
+    step->work_cause_ns = LESSER(issued_ns, call_start_ns + own_ns);
+    if (step->work_followed_gpu)
+        step->work_cause_ns = start_ns == ready_ns ? ready_ns - simulation->timing->queued_gap_ns : start_ns;
+}
+
+// A copy that blocks ends about when its call does. A pageable upload's last piece may still be under way.
+static void finish_blocking_copy(struct simulation *simulation, const struct event *event,
+                                 const struct change *change, int64_t returned_ns)
+{
+    int64_t tail_ns = work_end_ns(simulation->recording, event) - (int64_t)event_end_ns(event);
+    simulation->step.work_cause_ns = returned_ns;
+    simulation->step.work_end_ns = returned_ns + (change->flags & CHANGE_OWN ? 0 : GREATER(tail_ns, 0));
+    gpu_clock_add(&simulation->clock, event, simulation->step.work_end_ns);
+}
+
+static int64_t awaited_by(struct simulation *simulation, const struct event *event,
+                          const struct change *change, bool waits)
+{
+    if (event->operation == OP_LAUNCH)
+        return launch_queues_room_ns(&simulation->queues, event->stream, simulation->timing->queue_depth);
+    if (!waits)
+        return 0;
+    if (change->flags & CHANGE_AWAIT)
+        return simulation->work_ends_ns[event_subset_slot(&simulation->awaited, change->target)];
+    return change->flags & CHANGE_NARROW ? gpu_clock_ready_ns(&simulation->clock, change->stream)
+                                         : gpu_clock_awaited_ns(&simulation->clock, event);
+}
+
+static void run_call(struct simulation *simulation, uint32_t index, const struct call_timing *call,
+                     const struct change *change)
+{
+    const struct event *event = &simulation->recording->events.items[index];
+    struct thread_clock *thread = &simulation->threads[event->thread];
+    int64_t own_ns = change->flags & CHANGE_OWN ? change->own_ns : call->own_ns;
+    bool waits = (call->waits && !(change->flags & CHANGE_NO_WAIT)) || change->flags & CHANGE_BLOCK;
+    int64_t awaited_ns = awaited_by(simulation, event, change, waits);
+    simulation->step.awaited_ns = awaited_ns;
+    if (change->flags & CHANGE_DROP) {
+        if (change->flags & CHANGE_KEEP_WAIT)
+            wait_until(thread, awaited_ns, simulation->timing->idle_wait_ns);
+    } else if (change->flags & CHANGE_DEFER && change->target > index) {
+        *thread = (struct thread_clock){thread->now_ns, change->target, awaited_ns, own_ns};
+    } else {
+        wait_until(thread, awaited_ns, own_ns);
+        if (event_is_stream_operation(event) && waits)
+            finish_blocking_copy(simulation, event, change, thread->now_ns);
+        else if (event_is_stream_operation(event))
+            enqueue(simulation, event, change, thread->now_ns - own_ns, own_ns);
+    }
+}
+
+static void run_event(struct simulation *simulation, uint32_t index, const struct change *change)
+{
+    const struct event *events = simulation->recording->events.items;
+    struct call_timing call = timing_of_call(simulation->timing, index);
+    struct thread_clock *thread = &simulation->threads[events[index].thread];
+    if (call.after != NO_EVENT)
+        thread->now_ns = GREATER(thread->now_ns, simulation->threads[events[call.after].thread].now_ns);
+    simulation->step = (struct replay_step){.free_ns = thread->now_ns};
+    thread->now_ns += call.gap_ns + change->extra_ns;
+    if (thread->deferred_until != 0 && index >= thread->deferred_until) {
+        if (thread->deferred_awaited_ns > thread->now_ns)
+            simulation->step.deferred_awaited_ns = thread->deferred_awaited_ns;
+        wait_until(thread, thread->deferred_awaited_ns, thread->deferred_own_ns);
+        thread->deferred_until = 0;
+    }
+    simulation->step.start_ns = thread->now_ns;
+    run_call(simulation, index, &call, change);
+    simulation->step.end_ns = thread->now_ns;
+    simulation->host_end_ns = GREATER(simulation->host_end_ns, thread->now_ns);
+    if (!event_is_stream_operation(&events[index]))
+        return;
+    int64_t work_end = gpu_clock_ready_ns(&simulation->clock, events[index].stream);
+    simulation->gpu_end_ns = GREATER(simulation->gpu_end_ns, work_end);
+    if (simulation->work_ends_ns)
+        simulation->work_ends_ns[event_subset_slot(&simulation->awaited, index)] = work_end;
+}
+
+static void find_awaited_work(struct simulation *simulation, const change_selection *changes)
+{
+    event_subset_init(&simulation->awaited, simulation->recording->events.count);
+    array_each (change, changes) {
+        if ((*change)->flags & (CHANGE_AWAIT | CHANGE_DEFER))
+            event_subset_add(&simulation->awaited, (*change)->target);
+    }
+    size_t count = event_subset_finish(&simulation->awaited);
+    if (count > 1)
+        simulation->work_ends_ns = allocate(count, sizeof *simulation->work_ends_ns);
+}
+
+static void run_events(struct simulation *simulation, const change_selection *changes,
+                       struct replay_window *window)
+{
+    size_t next = 0;
+    for (uint32_t i = 0; i < window->end; i++) {
+        struct change change = {.event = i};
+        for (; next < changes->count && changes->items[next]->event == i; next++)
+            change_combine(&change, changes->items[next]);
+        run_event(simulation, i, &change);
+        if (i >= window->first)
+            window->steps[i - window->first] = simulation->step;
+    }
+    window->end_ns =
+        GREATER(simulation->host_end_ns, simulation->gpu_end_ns); // a process does not end before its work
+    window->ends_on_gpu = simulation->gpu_end_ns > simulation->host_end_ns;
+}
+
+void replay_into_window(const struct recording *recording, const struct timing *timing,
+                        change_selection *changes, struct replay_window *window)
+{
+    struct simulation simulation = {
+        .recording = recording,
+        .timing = timing,
+        .threads = allocate(recording->threads.count, sizeof *simulation.threads),
+    };
+    array_sort(changes, compare_changes);
+    find_awaited_work(&simulation, changes);
+    gpu_clock_init(&simulation.clock, recording);
+    gpu_resources_init(&simulation.resources, recording, timing->queued_gap_ns);
+    launch_queues_init(&simulation.queues, recording);
+    run_events(&simulation, changes, window);
+    launch_queues_free(&simulation.queues);
+    gpu_resources_free(&simulation.resources);
+    gpu_clock_free(&simulation.clock);
+    event_subset_free(&simulation.awaited);
+    free(simulation.work_ends_ns);
+    free(simulation.threads);
+}
+
+int64_t replay_selection(const struct recording *recording, const struct timing *timing,
+                         change_selection *changes)
+{
+    struct replay_window nothing = {.first = (uint32_t)recording->events.count,
+                                    .end = (uint32_t)recording->events.count};
+    replay_into_window(recording, timing, changes, &nothing);
+    return nothing.end_ns;
+}
+
+int64_t replay(const struct recording *recording, const struct timing *timing, const change_list *changes)
+{
+    change_selection selection = {0};
+    change_selection_add(&selection, changes);
+    int64_t end_ns = replay_selection(recording, timing, &selection);
+    array_free(&selection);
+    return end_ns;
+}

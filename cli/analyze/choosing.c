@@ -1,0 +1,140 @@
+#include "cli/analyze/choosing.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "cli/common/cli.h"
+#include "cli/common/kind_names.h"
+#include "support/text.h"
+
+static bool read_amount(const char *option, const char *text, struct amount *amount)
+{
+    if (amount_parse(amount, text))
+        return true;
+    complain("%s takes a time such as 5ms or 1.5s, or a share of the run such as 2%%, and not '%s'", option,
+             text);
+    return false;
+}
+
+// Of a list with commas, and without the spaces around it.
+static const char *next_item(char **rest)
+{
+    char *item = strsep(rest, ",");
+    item += strspn(item, " ");
+    for (char *end = item + strlen(item); end > item && end[-1] == ' '; end--)
+        end[-1] = '\0';
+    return item;
+}
+
+static bool add_kind(string_array *kinds, const char *pattern)
+{
+    array_push(kinds, same_string(pattern, "any") || same_string(pattern, "all") ? "*" : pattern);
+    return check_kind_pattern(*array_last(kinds));
+}
+
+bool choosing_add_kinds(struct choosing *choosing, const char *list)
+{
+    char *rest = arena_string(&choosing->arena, list);
+    bool is_good = true;
+    while (is_good && rest)
+        is_good = add_kind(&choosing->filter.kinds, next_item(&rest));
+    return is_good;
+}
+
+bool choosing_set_least_saving(struct choosing *choosing, const char *amount)
+{
+    return read_amount("--min-saving", amount, &choosing->filter.least_saving);
+}
+
+static bool set_limit(struct gate *gate, const char *amount)
+{
+    if (gate->has_limit) {
+        complain("--fail-on was given two limits: give one time or share, beside any kinds");
+        return false;
+    }
+    gate->has_limit = true;
+    return read_amount("--fail-on", amount, &gate->limit);
+}
+
+bool choosing_add_to_gate(struct choosing *choosing, const char *list)
+{
+    char *rest = arena_string(&choosing->arena, list);
+    bool is_good = true;
+    while (is_good && rest) {
+        const char *item = next_item(&rest);
+        bool is_amount = isdigit((unsigned char)item[0]) || item[0] == '.';
+        is_good = is_amount ? set_limit(&choosing->gate, item) : add_kind(&choosing->gate.kinds, item);
+    }
+    return is_good;
+}
+
+bool choosing_read_baseline(struct choosing *choosing)
+{
+    struct error error;
+    if (!choosing->baseline_path || baseline_read(&choosing->baseline, choosing->baseline_path, &error))
+        return true;
+    complain("%s", error.message);
+    return false;
+}
+
+// A mistyped name would let every gate pass.
+static bool check_files(const struct filter *filter, const struct recording *recording)
+{
+    array_each (pattern, &filter->files) {
+        if (!recording_has_file(recording, *pattern)) {
+            complain(
+                "none of the recorded source files matches '%s': `cuadvise profile --by-line` shows them",
+                *pattern);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool write_baseline(const char *path, struct analysis *analysis)
+{
+    struct error error;
+    if (!baseline_write(analysis, path, &error)) {
+        complain("%s", error.message);
+        return false;
+    }
+    complain("wrote %zu finding%s to %s", analysis->findings.count, PLURAL(analysis->findings.count), path);
+    return true;
+}
+
+bool choosing_apply(struct choosing *choosing, struct analysis *analysis)
+{
+    if (!check_files(&choosing->filter, analysis->recording))
+        return false;
+    if (choosing->new_baseline_path && !write_baseline(choosing->new_baseline_path, analysis))
+        return false;
+    size_t gone = baseline_apply(&choosing->baseline, analysis);
+    if (gone > 0 && !choosing->new_baseline_path)
+        complain(
+            "this run lacks %zu of the findings in %s: if they were fixed, --write-baseline keeps them from "
+            "coming back unseen",
+            gone, choosing->baseline_path);
+    filter_apply(&choosing->filter, analysis);
+    gate_check(&choosing->gate, analysis);
+    return true;
+}
+
+int choosing_conclude(const struct choosing *choosing)
+{
+    const struct gate *gate = &choosing->gate;
+    array_each (reason, &gate->reasons)
+        complain("%s: %s", gate->is_blind ? "the gate cannot decide" : "the gate failed", *reason);
+    if (gate_is_set(gate) && gate_passed(gate))
+        complain("the gate passed");
+    if (gate->is_blind)
+        return EXIT_BAD_INPUT;
+    return gate_passed(gate) ? EXIT_DONE : EXIT_CHECK_FAILED;
+}
+
+void choosing_free(struct choosing *choosing)
+{
+    filter_free(&choosing->filter);
+    gate_free(&choosing->gate);
+    baseline_free(&choosing->baseline);
+    arena_free(&choosing->arena);
+}

@@ -1,0 +1,111 @@
+#include "cli/common/cli.h"
+#include "cli/common/reading.h"
+#include "report/forecast/forecast_report.h"
+
+static const char help[] =
+    "Usage: cuadvise replay [OPTION...] [ID...]\n\n"
+    "Predicts the run's time with these findings fixed, and shows its critical path.\n\n"
+    "  -i, --input FILE       the recording (default: " DEFAULT_RECORDING ")\n"
+    "      --format FORMAT    text (the default) or json\n"
+    "      --what-if CHANGE   also make this change; may be repeated:\n"
+    "          kernel:NAME=SPEED    kernels with this name or pattern are SPEED times as fast\n"
+    "          link=SPEED           the link to the host has SPEED times the bandwidth\n"
+    "          pinned[:FILE:LINE]   the host buffers of all copies, or of those at a line, are pinned\n"
+    "          free-launches        a launch takes the host no time\n\n"
+    "Examples:\n"
+    "  cuadvise replay\n"
+    "  cuadvise replay cdfb3e --what-if kernel:diffuse=2 --what-if pinned\n";
+
+struct replay_job {
+    struct reading reading;
+    struct arena arena;
+    struct forecast forecast;
+};
+
+static bool add_what_if(struct replay_job *job, const char *text)
+{
+    struct forecast_item item = {0};
+    struct error error;
+    if (!what_if_parse(&item.what_if, &job->arena, text, &error)) {
+        complain("%s", error.message);
+        return false;
+    }
+    array_push(&job->forecast.items, item);
+    return true;
+}
+
+enum {
+    WHAT_IF = FIRST_OWN_OPTION
+};
+
+static bool take_option(void *context, int option)
+{
+    struct replay_job *job = context;
+    return option == WHAT_IF ? add_what_if(job, optarg) : reading_take_option(&job->reading, option);
+}
+
+static int read_options(struct replay_job *job, int count, char **arguments)
+{
+    static const struct option options[] = {
+        READING_OPTIONS, {"what-if", required_argument, NULL, WHAT_IF}, {0}};
+    return options_read(&(struct command_syntax){help, options, take_option}, job, count, arguments);
+}
+
+static bool add_finding(struct replay_job *job, const char *id)
+{
+    const struct finding *finding = reading_find(&job->reading, id);
+    array_each (item, &job->forecast.items) {
+        if (finding && item->finding == finding)
+            return true;
+    }
+    if (finding)
+        array_push(&job->forecast.items, (struct forecast_item){.finding = finding});
+    return finding != NULL;
+}
+
+// A name that matches nothing is more likely mistyped than of no consequence.
+static bool all_subjects_exist(const struct forecast *forecast)
+{
+    array_each (item, &forecast->items) {
+        if (!item->what_if.subject || item->calls > 0)
+            continue;
+        complain("%s '%s': `cuadvise replay` shows the kernels and the lines that take the time",
+                 item->what_if.kind == WHAT_IF_KERNEL ? "no kernel that ran is named"
+                                                      : "no pageable copy was made at",
+                 item->what_if.subject);
+        return false;
+    }
+    return true;
+}
+
+static int predict(struct replay_job *job, int id_count, char **ids)
+{
+    struct analysis *analysis = &job->reading.analysis;
+    for (int i = 0; i < id_count; i++) {
+        if (!add_finding(job, ids[i]))
+            return EXIT_BAD_INPUT;
+    }
+    forecast_make(&job->forecast, analysis);
+    if (!all_subjects_exist(&job->forecast))
+        return EXIT_BAD_INPUT;
+    if (job->reading.wants_json)
+        report_forecast_json(stdout, analysis, &job->forecast);
+    else
+        report_forecast_text(stdout, analysis, &job->forecast);
+    return EXIT_DONE;
+}
+
+int command_replay(int count, char **arguments)
+{
+    struct replay_job job = {0};
+    int status = read_options(&job, count, arguments);
+    if (status == GO_ON && !reading_open(&job.reading))
+        status = EXIT_BAD_INPUT;
+    if (status == GO_ON) {
+        status = predict(&job, count - optind, arguments + optind);
+        reading_close(&job.reading);
+    }
+    forecast_free(&job.forecast);
+    arena_free(&job.arena);
+    return status;
+}

@@ -1,0 +1,150 @@
+#include "cli/common/reading.h"
+
+#include <glob.h>
+
+#include "analyzer/findings/analyze.h"
+#include "cli/common/cli.h"
+#include "cli/common/spool_folder.h"
+#include "report/common/terminal.h"
+#include "store/database.h"
+#include "store/merge.h"
+#include "support/path.h"
+#include "support/words.h"
+
+static bool set_format(struct reading *reading, const char *format)
+{
+    reading->wants_json = same_string(format, "json");
+    if (reading->wants_json || same_string(format, "text"))
+        return true;
+    complain("unknown format '%s': use text or json", format);
+    return false;
+}
+
+bool reading_add_input(struct reading *reading, const char *pattern)
+{
+    if (reading->pattern_count == MAX_INPUT_OPTIONS) {
+        complain("more than %d recordings were named: give a pattern in quotes, as in -i 'rank*.db'",
+                 MAX_INPUT_OPTIONS);
+        return false;
+    }
+    reading->patterns[reading->pattern_count++] = pattern;
+    return true;
+}
+
+bool reading_take_option(void *reading, int option)
+{
+    return option == 'i' ? reading_add_input(reading, optarg) : set_format(reading, optarg);
+}
+
+int reading_read_options(struct reading *reading, const char *help, int count, char **arguments)
+{
+    static const struct option options[] = {READING_OPTIONS, {0}};
+    return options_read(&(struct command_syntax){help, options, reading_take_option}, reading, count,
+                        arguments);
+}
+
+bool has_no_more_arguments(int count, char **arguments)
+{
+    if (optind < count)
+        complain("unexpected argument '%s': name a recording with -i FILE", arguments[optind]);
+    return optind == count;
+}
+
+// A file's own name comes before what it would match. A pattern that matches nothing is left to fail as a
+// name.
+static void expand(struct arena *arena, const char *pattern, string_array *paths)
+{
+    glob_t found = {0};
+    if (path_is_file(pattern) || glob(pattern, 0, NULL, &found) != 0)
+        array_push(paths, pattern);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        array_push(paths, arena_string(arena, found.gl_pathv[i]));
+    globfree(&found);
+}
+
+static bool load_and_merge(struct recording *recording, const string_array *paths, struct error *error)
+{
+    if (paths->count == 1)
+        return recording_load(recording, paths->items[0], error);
+    struct recording *parts = allocate(paths->count, sizeof *parts);
+    bool loaded = true;
+    for (size_t i = 0; loaded && i < paths->count; i++)
+        loaded = recording_load(&parts[i], paths->items[i], error);
+    for (size_t i = 0; !loaded && i < paths->count; i++)
+        recording_free(&parts[i]);
+    loaded = loaded && recordings_merge(recording, parts, paths->count, error);
+    free(parts);
+    return loaded;
+}
+
+static bool load(struct reading *reading)
+{
+    struct arena arena = {0};
+    struct error error;
+    string_array paths = {0};
+    for (size_t i = 0; i < reading->pattern_count; i++)
+        expand(&arena, reading->patterns[i], &paths);
+    if (paths.count == 0)
+        array_push(&paths, DEFAULT_RECORDING);
+    bool loaded = load_and_merge(&reading->recording, &paths, &error);
+    reading->path = arena_string(&reading->recording.arena, paths.items[0]);
+    if (!loaded) {
+        complain("%s", error.message);
+        spool_folder_mention_leftovers(reading->path);
+    }
+    array_free(&paths);
+    arena_free(&arena);
+    return loaded;
+}
+
+bool reading_open(struct reading *reading)
+{
+    if (!load(reading)) {
+        recording_free(&reading->recording);
+        return false;
+    }
+    analysis_run(&reading->analysis, &reading->recording);
+    array_each (warning, &reading->analysis.warnings) {
+        if (reading->names_recording_in_warnings)
+            complain("warning: %s: %s", reading->path, *warning);
+        else
+            complain("warning: %s", *warning);
+    }
+    return true;
+}
+
+void reading_close(struct reading *reading)
+{
+    analysis_free(&reading->analysis);
+    recording_free(&reading->recording);
+}
+
+const char *reading_first_path(const struct reading *reading)
+{
+    if (reading->path)
+        return reading->path;
+    return reading->pattern_count > 0 ? reading->patterns[0] : DEFAULT_RECORDING;
+}
+
+const struct finding *reading_find(const struct reading *reading, const char *id)
+{
+    array_each (finding, &reading->analysis.findings) {
+        if (same_string(finding->id, id))
+            return finding;
+    }
+    complain("no finding has the ID '%s': `cuadvise analyze` shows each in brackets, after its kind", id);
+    return NULL;
+}
+
+const char *reading_options(struct reading *reading)
+{
+    struct arena *arena = &reading->analysis.arena;
+    if (reading->pattern_count <= 1)
+        return reading->pattern_count == 0 ? "" : recording_option(arena, reading->patterns[0]);
+    struct text options = {0};
+    for (size_t i = 0; i < reading->pattern_count; i++)
+        text_format(&options, " -i %s", quote_word(arena, reading->patterns[i]));
+    const char *result = arena_string(arena, text_string(&options));
+    text_free(&options);
+    return result;
+}

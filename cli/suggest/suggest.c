@@ -1,0 +1,94 @@
+#include "cli/common/cli.h"
+#include "cli/common/planning.h"
+#include "cli/suggest/applying.h"
+#include "report/common/terminal.h"
+#include "report/plan/plan_report.h"
+
+static const char help[] =
+    "Usage: cuadvise suggest [OPTION...] [ID...] [-- COMPILER_FLAG...]\n\n"
+    "Describes the fix for each finding, or for those with these IDs.\n\n" PLANNING_HELP
+    "      --patch           print the edits as a unified diff\n"
+    "      --apply           make the edits, in all files or in none\n\n"
+    "Without a compile_commands.json, give the -I and -D flags that the build needs after --.\n\n"
+    "Examples:\n"
+    "  cuadvise suggest\n"
+    "  cuadvise suggest --patch > fix.diff && patch -p1 < fix.diff\n"
+    "  cuadvise suggest --apply -p build\n"
+    "  cuadvise suggest --patch --likely 3f9a1c -- -DDOUBLE -I../include\n";
+
+struct suggest_job {
+    struct planning planning;
+    bool wants_patch;
+    bool wants_apply;
+};
+
+enum {
+    PATCH = FIRST_OPTION_AFTER_PLANNING,
+    APPLY,
+};
+
+static bool take_option(void *context, int option)
+{
+    struct suggest_job *job = context;
+    job->wants_patch |= option == PATCH;
+    job->wants_apply |= option == APPLY;
+    return option == PATCH || option == APPLY || planning_take_option(&job->planning, option);
+}
+
+static int read_options(struct suggest_job *job, int count, char **arguments)
+{
+    static const struct option options[] = {
+        PLANNING_OPTIONS,
+        {"patch", no_argument, NULL, PATCH},
+        {"apply", no_argument, NULL, APPLY},
+        {0},
+    };
+    count = planning_take_compiler_flags(&job->planning, count, arguments);
+    int status = options_read(&(struct command_syntax){help, options, take_option}, job, count, arguments);
+    if (status != GO_ON)
+        return status;
+    planning_take_ids(&job->planning, count, arguments);
+    if (!job->wants_patch || !job->planning.reading.wants_json)
+        return GO_ON;
+    complain("--patch prints a diff, not JSON: give only one of --patch and --format json");
+    return EXIT_BAD_INPUT;
+}
+
+static void report(struct suggest_job *job, struct plan *plan)
+{
+    struct reading *reading = &job->planning.reading;
+    if (job->wants_apply)
+        report_plan_applied(stderr, plan);
+    if (job->wants_patch)
+        report_plan_patch(stdout, stderr, plan);
+    else if (job->wants_apply)
+        report_plan_left_out(stderr, plan);
+    else if (!reading->wants_json)
+        report_plan_text(stdout, plan, reading_options(reading));
+    if (reading->wants_json)
+        report_plan_json(stdout, plan);
+}
+
+static int suggest(struct suggest_job *job)
+{
+    struct plan plan;
+    struct error error;
+    plan_make(&plan, &job->planning.reading.analysis, &job->planning.request);
+    bool is_refused = job->wants_apply && !apply_plan(&plan, &error);
+    if (is_refused)
+        complain("the edits were not applied: %s", error.message);
+    else
+        report(job, &plan);
+    plan_free(&plan);
+    return is_refused ? EXIT_BAD_INPUT : EXIT_DONE;
+}
+
+int command_suggest(int count, char **arguments)
+{
+    struct suggest_job job = {0};
+    int status = read_options(&job, count, arguments);
+    if (status == GO_ON)
+        status = planning_open(&job.planning) ? suggest(&job) : EXIT_BAD_INPUT;
+    planning_free(&job.planning);
+    return status;
+}

@@ -1,0 +1,18 @@
+// Prints an analysis. With `lists_all`, the verdicts on all waits and copies follow the findings.
+#pragma once
+
+#include <stdio.h>
+
+#include "advisor/plan/group_patches.h"
+#include "analyzer/ci/gate.h"
+
+struct report_options {
+    bool lists_all;
+    size_t most_groups;            // in the text; 0 for as many as fit a terminal, and otherwise all
+    const struct gate *gate;       // or NULL
+    const char *recording_option;  // " -i FILE" for the commands that it suggests, or ""
+    struct group_patches *patches; // for HTML and SARIF
+};
+
+void report_analysis_text(FILE *out, struct analysis *analysis, const struct report_options *options);
+void report_analysis_json(FILE *out, struct analysis *analysis, const struct report_options *options);

@@ -1,0 +1,21 @@
+// The file of findings that a team has accepted. It is JSON, sorted and free of times and line numbers, so
+// that it changes only when the findings do.
+#pragma once
+
+#include "analyzer/ci/known_findings.h"
+#include "support/error.h"
+
+struct baseline {
+    struct arena arena;
+    known_finding_list findings;
+};
+
+// It has to be freed after a failure too.
+bool baseline_read(struct baseline *baseline, const char *path, struct error *error);
+void baseline_free(struct baseline *baseline);
+
+// Replaces the file only if it is a baseline, or empty.
+bool baseline_write(struct analysis *analysis, const char *path, struct error *error);
+
+// Takes its findings off the analysis's list. Returns how many of them the analysis did not have.
+size_t baseline_apply(const struct baseline *baseline, struct analysis *analysis);

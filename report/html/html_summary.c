@@ -1,0 +1,196 @@
+#include "report/html/html_summary.h"
+
+#include "advisor/edit/diff.h"
+#include "advisor/plan/examples.h"
+#include "analyzer/model/places.h"
+#include "analyzer/questions/overview.h"
+#include "report/common/json_values.h"
+#include "support/path.h"
+#include "support/words.h"
+
+enum {
+    CONTEXT_LINES = 2 // on each side of a finding's line
+};
+
+static json_t *json_line(uint32_t number, const char *text, bool is_site)
+{
+    return json_pack("{sI so sb}", "number", (json_int_t)number, "text", json_text(text), "isSite", is_site);
+}
+
+// Without the file as it was recorded, there is only the line that the recording keeps.
+static json_t *json_source(struct analysis *analysis, const struct sources *sources, const struct frame *site)
+{
+    json_t *lines = json_array();
+    if (!site || site->line == 0)
+        return lines;
+    const struct source *source = sources->by_recorded_file ? sources->by_recorded_file[site->file] : NULL;
+    if (!source || source->has_changed || site->line > source->line_starts.count) {
+        const char *text = analysis->recording->names.items[site->source];
+        if (text[0] != '\0')
+            json_array_append_new(lines, json_line(site->line, text, true));
+        return lines;
+    }
+    uint32_t first = site->line > CONTEXT_LINES ? site->line - CONTEXT_LINES : 1;
+    uint32_t last = LESSER(site->line + CONTEXT_LINES, (uint32_t)source->line_starts.count);
+    for (uint32_t line = first; line <= last; line++) {
+        const char *text = source_slice(&analysis->arena, source, source_line_start(source, line),
+                                        source_line_start(source, line + 1));
+        json_array_append_new(lines, json_line(line, text, line == site->line));
+    }
+    return lines;
+}
+
+static json_t *json_stack(struct analysis *analysis, uint32_t stack)
+{
+    const struct recording *recording = analysis->recording;
+    json_t *frames = json_array();
+    for (size_t depth = stack_first_shown(recording, stack); depth < stack_depth(recording, stack); depth++) {
+        const struct frame *frame = stack_frame_at(recording, stack, depth);
+        const char *place = frame->line > 0 ? frame_place(&analysis->arena, recording, frame)
+                                            : path_name(recording->names.items[frame->module]);
+        json_array_append_new(frames, json_pack("{so so sb sb}", "name",
+                                                json_text(recording->names.items[frame->function]), "place",
+                                                json_text(place), "isInlined", frame->flags & FRAME_INLINED,
+                                                "isUsers", stack_frame_is_users(recording, stack, depth)));
+    }
+    return frames;
+}
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, json_text(text));
+}
+
+static void set_number(json_t *object, const char *key, int64_t number)
+{
+    json_object_set_new(object, key, json_integer(number));
+}
+
+static json_t *json_fix(struct analysis *analysis, const struct finding *finding, const struct fix *fix)
+{
+    json_t *object = json_object();
+    bool is_made = fix->state >= FIX_LIKELY;
+    set_text(object, "tier", !is_made ? NULL : fix->state == FIX_SAFE ? "safe" : "likely");
+    set_text(object, "action", fix->action);
+    set_text(object, "reason", fix->reason);
+    set_text(object, "assumption", fix->state == FIX_SAFE ? NULL : fix->assumption);
+    set_text(object, "madeBy", fix->made_by ? fix->made_by->id : NULL);
+    set_text(object, "heldBackReason", fix->held_back_reason);
+    set_text(object, "example", is_made ? NULL : example_for(&analysis->arena, analysis, finding));
+    json_object_set_new(object, "isHeldBack", json_boolean(fix->state == FIX_HELD_BACK));
+    return object;
+}
+
+static void add_calls(json_t *object, struct analysis *analysis, const struct call_path *path)
+{
+    const struct recording *recording = analysis->recording;
+    int64_t total_ns = 0;
+    int64_t blocked_ns = 0;
+    for (size_t i = 0; i < path->count; i++) {
+        total_ns += (int64_t)analysis_event(analysis, path->events[i])->duration_ns;
+        blocked_ns += analysis_timing(analysis, path->events[i]).blocked_ns;
+    }
+    set_text(object, "place", event_place(&analysis->arena, recording, path->events[0]));
+    set_text(object, "api", recording->names.items[path->name]);
+    set_text(object, "libraryCall", stack_library_call(&analysis->arena, recording, path->stack));
+    set_text(object, "callers", stack_callers(&analysis->arena, recording, path->stack));
+    set_number(object, "calls", (int64_t)path->count);
+    set_number(object, "timeNs", total_ns);
+    set_number(object, "blockedNs", blocked_ns);
+    json_object_set_new(object, "stack", json_stack(analysis, path->stack));
+}
+
+static json_t *json_finding(struct analysis *analysis, const struct group_patches *patches, size_t index)
+{
+    const struct finding *finding = &analysis->findings.items[index];
+    const struct frame *site = stack_site(analysis->recording, finding->path->stack);
+    json_t *object = json_object();
+    set_text(object, "id", finding->id);
+    set_text(object, "kind", finding->detector->kind);
+    set_text(object, "title", finding->detector->title);
+    set_text(object, "evidence", finding->evidence);
+    set_text(object, "advice", finding->advice);
+    set_number(object, "savingNs", finding->saving_ns);
+    set_number(object, "unknownCalls", (int64_t)finding->unknown_calls);
+    json_object_set_new(object, "isRough", json_boolean(finding->is_rough));
+    if (finding->related.role && finding->related.event != NO_EVENT) {
+        set_text(object, "relatedRole", finding->related.role);
+        set_text(object, "relatedPlace",
+                 event_place(&analysis->arena, analysis->recording, finding->related.event));
+    }
+    add_calls(object, analysis, finding->path);
+    json_object_set_new(object, "source", json_source(analysis, &patches->plan.sources, site));
+    json_object_set_new(object, "fix", json_fix(analysis, finding, &patches->fixes[index]));
+    return object;
+}
+
+static json_t *json_patch(struct arena *arena, const struct group_patch *patch)
+{
+    if (patch->edits.count == 0)
+        return json_null();
+    const char *resolved = path_resolve(arena, ".");
+    const char *current = resolved ? resolved : "/";
+    const char *root = diff_root(arena, &patch->edits, current);
+    struct text diff = {0};
+    diff_write(&diff, &patch->edits, root);
+    json_t *object = json_pack("{so so sb sI}", "diff", json_text(text_string(&diff)), "root",
+                               json_text(same_string(root, current) ? NULL : root), "isLikely",
+                               patch->is_likely, "savingNs", (json_int_t)patch->saving_ns);
+    text_free(&diff);
+    return object;
+}
+
+static json_t *json_groups(struct analysis *analysis, const struct group_patches *patches)
+{
+    json_t *groups = json_array();
+    for (size_t index = 0; index < analysis->groups.count; index++) {
+        const struct finding_group *group = &analysis->groups.items[index];
+        json_t *findings = json_array();
+        for (size_t i = group->first; i < group->first + group->count; i++)
+            json_array_append_new(findings, json_finding(analysis, patches, i));
+        json_array_append_new(groups, json_pack("{sI so so}", "savingNs", (json_int_t)group->saving_ns,
+                                                "findings", findings, "patch",
+                                                json_patch(&analysis->arena, &patches->of_group[index])));
+    }
+    return groups;
+}
+
+static void add_overview(json_t *summary, struct analysis *analysis, const char *recording_option)
+{
+    struct overview overview = overview_make(analysis);
+    json_t *limits = json_array();
+    json_t *hints = json_array();
+    for (const struct limit_share *share = overview.shares; share < overview.shares + LIMIT_COUNT; share++)
+        json_array_append_new(limits,
+                              json_pack("{ss ss sI}", "name", run_limit_name(share->limit), "title",
+                                        run_limit_title(share->limit), "timeNs", (json_int_t)share->time_ns));
+    for (const struct hint *hint = overview.hints; hint < overview.hints + overview.hint_count; hint++) {
+        const char *command = arena_format(
+            &analysis->arena, "cuadvise %s%s%s%s", hint->command, recording_option, hint->argument ? " " : "",
+            hint->argument ? quote_word(&analysis->arena, hint->argument) : "");
+        json_array_append_new(
+            hints, json_pack("{so so}", "text", json_text(hint->text), "command", json_text(command)));
+    }
+    json_object_set_new(summary, "limits", limits);
+    json_object_set_new(summary, "hints", hints);
+}
+
+json_t *html_summary(struct analysis *analysis, const struct report_options *options)
+{
+    const struct recording *recording = analysis->recording;
+    json_t *summary = json_object();
+    json_t *devices = json_array();
+    array_each (device, &recording->devices)
+        json_array_append_new(devices, json_text(device->name));
+    set_text(summary, "command", recording->runs.items[0].command);
+    set_text(summary, "recordingOption", options->recording_option);
+    set_number(summary, "runNs", analysis->run_ns);
+    set_number(summary, "startUpNs", analysis->timing.start_up_ns);
+    set_number(summary, "leastSavingNs", analysis->least_saving_ns);
+    json_object_set_new(summary, "isFiltered", json_boolean(analysis->paths_left_out.count > 0));
+    json_object_set_new(summary, "devices", devices);
+    json_object_set_new(summary, "warnings", json_texts(&analysis->warnings));
+    json_object_set_new(summary, "groups", json_groups(analysis, options->patches));
+    add_overview(summary, analysis, options->recording_option);
+    return summary;
+}

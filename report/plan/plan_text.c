@@ -1,0 +1,57 @@
+#include "advisor/plan/examples.h"
+#include "analyzer/model/places.h"
+#include "report/common/terminal.h"
+#include "report/plan/plan_report.h"
+#include "support/units.h"
+
+static void print_fix(FILE *out, struct plan *plan, const struct finding *finding, const struct fix *fix,
+                      const char *recording_option)
+{
+    const struct recording *recording = plan->analysis->recording;
+    const struct frame *site = stack_site(recording, finding->path->stack);
+    print_line(out, STYLE_STRONG "%s: " STYLE_PROBLEM "%s" STYLE_PLAIN "  [%s %s]",
+               frame_place(&plan->arena, recording, site), finding->detector->title, finding->detector->kind,
+               finding->id);
+    if (site)
+        print_source_line(out, site->line, recording->names.items[site->source]);
+    if (fix->state == FIX_ADVICE) {
+        print_line(out, "  advice: %s", finding->advice);
+        const char *example = example_for(&plan->arena, plan->analysis, finding);
+        if (example)
+            print_line(out, "  for example: %s", example);
+        print_line(out, "  no patch: %s", fix->reason);
+    } else if (fix->made_by) {
+        print_line(out, "  fix: the edit for %s fixes this too", fix->made_by->id);
+    } else {
+        bool is_safe = fix->state == FIX_SAFE;
+        print_line(out, "  fix (%s): %s; " STYLE_GAIN "saves about %s", is_safe ? "safe" : "likely",
+                   fix->action, DURATION(fix->saving_ns));
+        if (!is_safe) {
+            print_line(out, "  assumes: %s", fix->assumption);
+            print_line(out, "  not proven, because %s", fix->reason);
+        }
+        if (is_safe && fix->held_back_reason)
+            print_line(out, "  --likely has an edit that saves more; not proven, because %s",
+                       fix->held_back_reason);
+        print_line(out, "  cuadvise suggest%s --patch%s %s", recording_option, is_safe ? "" : " --likely",
+                   finding->id);
+    }
+    fputc('\n', out);
+}
+
+void report_plan_text(FILE *out, struct plan *plan, const char *recording_option)
+{
+    const struct analysis *analysis = plan->analysis;
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        if (plan->fixes[i].state != FIX_NOT_WANTED)
+            print_fix(out, plan, &analysis->findings.items[i], &plan->fixes[i], recording_option);
+    }
+    if (analysis->findings.count == 0)
+        print_line(out, "Nothing worth fixing.");
+    else if (plan->edits.count > 0)
+        print_line(out, "Together, the edits in --patch save about %s (%s of the run).",
+                   DURATION(plan->saving_ns), PERCENTAGE(plan->saving_ns, analysis->run_ns));
+    if (plan->held_back_saving_ns > 0)
+        print_line(out, "With --likely, the edits would save about %s more.",
+                   DURATION(plan->held_back_saving_ns));
+}
