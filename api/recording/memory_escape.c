@@ -1,38 +1,24 @@
 #include "api/recording/memory_escape.h"
 
 #include <setjmp.h>
-#include <string.h>
 
 #include "support/memory.h"
 
-static _Thread_local jmp_buf escape;
+static _Thread_local jmp_buf before_job;
+
+static void abandon_job(void)
+{
+    longjmp(before_job, 1);
+}
 
 bool memory_escape_run(void (*job)(void *argument), void *argument)
 {
-    if (setjmp(escape) != 0)
+    if (setjmp(before_job) != 0) {
+        memory_set_escape(NULL);
         return false;
+    }
+    memory_set_escape(abandon_job);
     job(argument);
+    memory_set_escape(NULL);
     return true;
-}
-
-static void *block_or_escape(void *block)
-{
-    if (!block)
-        longjmp(escape, 1);
-    return block;
-}
-
-void *allocate(size_t count, size_t item_bytes)
-{
-    return block_or_escape(calloc(count > 0 ? count : 1, item_bytes));
-}
-
-void *reallocate(void *block, size_t count, size_t item_bytes)
-{
-    return block_or_escape(reallocarray(block, count > 0 ? count : 1, item_bytes));
-}
-
-char *copy_string(const char *string)
-{
-    return block_or_escape(strdup(string));
 }

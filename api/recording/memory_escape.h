@@ -1,4 +1,4 @@
-// Takes the place of support/memory.c, which ends the process when memory runs out. A library may not.
+// Keeps support/memory.h from ending the process when memory runs out, which a library may not do.
 #pragma once
 
 #include <stdbool.h>
