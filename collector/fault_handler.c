@@ -4,7 +4,6 @@
 #include <ucontext.h>
 
 #include "collector/host_events.h"
-#include "collector/housekeeper.h"
 #include "collector/next_symbol.h"
 #include "collector/protection.h"
 #include "collector/spin_lock.h"
@@ -12,6 +11,7 @@
 static struct spin_lock lock;
 static atomic_bool installed;
 static struct sigaction program_action;
+static void (*_Atomic before_crash)(void);
 
 // Without us SIGSEGV would be blocked in the program's handler, and a fault there would end the process. This
 // signal, which Linux never sends, is blocked in its place: a long jump then restores it or not, just the
@@ -76,7 +76,9 @@ static bool resolve(const siginfo_t *info, const ucontext_t *context)
 static void crash(const siginfo_t *info)
 {
     struct sigaction default_action = {.sa_handler = SIG_DFL};
-    housekeeper_flush_now();
+    void (*last_words)(void) = before_crash;
+    if (last_words)
+        last_words();
     NEXT(sigaction)(SIGSEGV, &default_action, NULL);
     if (info->si_code <= 0) // sent, not caused: no instruction will fault again
         raise(SIGSEGV);
@@ -136,6 +138,11 @@ bool fault_handler_install(void)
         installed = NEXT(sigaction)(SIGSEGV, NULL, &current) == 0 && install_for(&current) == 0;
     spin_unlock(&lock);
     return installed;
+}
+
+void fault_handler_call_before_crash(void (*last_words)(void))
+{
+    before_crash = last_words;
 }
 
 int fault_handler_exchange(const struct sigaction *action, struct sigaction *previous)

@@ -8,6 +8,9 @@
 // Call before arming a guard. False if the handler cannot be installed.
 bool fault_handler_install(void);
 
+// `last_words` is called in the signal handler, just before a fault ends the process.
+void fault_handler_call_before_crash(void (*last_words)(void));
+
 // Stands in for sigaction(SIGSEGV, action, previous).
 int fault_handler_exchange(const struct sigaction *action, struct sigaction *previous);
 

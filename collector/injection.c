@@ -10,6 +10,7 @@
 #include "collector/activity.h"
 #include "collector/callbacks.h"
 #include "collector/device_check.h"
+#include "collector/fault_handler.h"
 #include "collector/guard_policy.h"
 #include "collector/host_events.h"
 #include "collector/housekeeper.h"
@@ -126,6 +127,7 @@ static void start(struct thread_state *thread)
     }
     pthread_atfork(before_fork, guard_unlock, in_child);
     atexit(finish);
+    fault_handler_call_before_crash(housekeeper_flush_now);
     housekeeper_start();
 }
 
