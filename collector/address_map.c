@@ -103,3 +103,12 @@ bool address_map_find(uintptr_t address, struct allocation *found)
 {
     return address_map_next(address, found) && found->start <= address;
 }
+
+bool address_map_find_kind(uintptr_t address, enum memory_kind *kind)
+{
+    struct allocation allocation;
+    if (!address_map_find(address, &allocation))
+        return false;
+    *kind = allocation.kind;
+    return true;
+}

@@ -32,6 +32,7 @@ bool address_map_insert(const struct allocation *allocation);
 void address_map_remove(uintptr_t start);
 
 bool address_map_find(uintptr_t address, struct allocation *found);
+bool address_map_find_kind(uintptr_t address, enum memory_kind *kind);
 
 // The first allocation that ends after `address`, for walking through them.
 bool address_map_next(uintptr_t address, struct allocation *found);

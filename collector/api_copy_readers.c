@@ -1,5 +1,4 @@
 // The readers of copies and memsets, which reduce every shape to the span of addresses that it covers.
-#include "collector/address_map.h"
 #include "collector/api_readers.h"
 #include "collector/api_table.h"
 
@@ -17,12 +16,12 @@ struct extent {
     uint64_t slices;
 };
 
-static bool is_pageable(const struct side *side)
+static bool is_pageable(const struct call *call, const struct side *side)
 {
-    struct allocation allocation;
+    enum memory_kind kind;
     if (side->type == CU_MEMORYTYPE_ARRAY || side->type == CU_MEMORYTYPE_DEVICE)
         return false;
-    if (address_map_find(side->address, &allocation))
+    if (call->find_memory(side->address, &kind))
         return false;
     CUmemorytype actual = CU_MEMORYTYPE_HOST;
     if (side->type == CU_MEMORYTYPE_UNIFIED)
@@ -44,7 +43,7 @@ static void add_side(struct call *call, struct side side, struct extent extent, 
         touch.flags |= TOUCH_SPARSE;
         touch.row_bytes = extent.row_bytes < UINT32_MAX ? (uint32_t)extent.row_bytes : UINT32_MAX;
     }
-    if (is_pageable(&side))
+    if (is_pageable(call, &side))
         touch.flags |= TOUCH_PAGEABLE;
     call_add_touch(call, touch);
 }
@@ -76,11 +75,11 @@ void read_linear_copy(struct call *call)
     add_copy(call, destination, source, linear_extent(call));
 }
 
-static struct side maybe_array(struct side side)
+static struct side maybe_array(const struct call *call, struct side side)
 {
-    struct allocation allocation;
-    bool is_tracked = address_map_find(side.address, &allocation);
-    if (side.type == CU_MEMORYTYPE_DEVICE && (!is_tracked || allocation.kind == MEMORY_ARRAY))
+    enum memory_kind kind;
+    bool is_tracked = call->find_memory(side.address, &kind);
+    if (side.type == CU_MEMORYTYPE_DEVICE && (!is_tracked || kind == MEMORY_ARRAY))
         side.type = CU_MEMORYTYPE_ARRAY;
     return side;
 }
@@ -89,7 +88,7 @@ void read_array_copy(struct call *call)
 {
     struct side destination = linear_side(call, call->function->address, API_TO_HOST);
     struct side source = linear_side(call, call->function->source, API_FROM_HOST);
-    add_copy(call, maybe_array(destination), maybe_array(source), linear_extent(call));
+    add_copy(call, maybe_array(call, destination), maybe_array(call, source), linear_extent(call));
 }
 
 static struct side offset_side(struct side side, uint64_t x_bytes, uint64_t row, uint64_t slice)

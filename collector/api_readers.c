@@ -1,6 +1,5 @@
 #include "collector/api_readers.h"
 
-#include "collector/address_map.h"
 #include "collector/api_table.h"
 
 void read_call(struct call *call, bool per_thread_stream)
@@ -97,10 +96,10 @@ void read_access_rights(struct call *call)
 static void add_symbol(struct call *call, CUresult (*look_up)(CUdeviceptr *, size_t *, void *, const char *))
 {
     const cuModuleGetGlobal_v2_params *parameters = call->parameters; // a library's are laid out alike
-    struct allocation known;
+    enum memory_kind kind;
     CUdeviceptr address = 0;
     size_t bytes = 0;
-    bool is_new = parameters->dptr && !address_map_find(*parameters->dptr, &known);
+    bool is_new = parameters->dptr && !call->find_memory(*parameters->dptr, &kind);
     if (is_new && look_up(&address, &bytes, parameters->hmod, parameters->name) == CUDA_SUCCESS)
         add_range(call, address, bytes);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "collector/api_readers.h"
+#include "collector/collector.h"
 
 // CUDA 13 makes these the names of the next versions, but programs built with CUDA 12 call the first.
 #undef cuGraphAddNode

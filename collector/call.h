@@ -1,29 +1,24 @@
-// One driver call between its entry and its exit.
+// One driver call between its entry and its exit, as the readers of its arguments describe it.
 #pragma once
 
 #include "collector/cuda_libraries.h"
-#include "collector/thread_state.h"
+#include "spool_format.h"
+#include "vocabulary.h"
 
 struct api_function;
 
 struct call {
-    struct thread_state *thread;
     const struct api_function *function;
     const void *parameters;
-    struct spool_event *event;
+    // Tells the readers what kind of CUDA allocation holds an address. False if none does.
+    bool (*find_memory)(uintptr_t address, enum memory_kind *kind);
+    struct spool_event *event; // with room for SPOOL_MAX_TOUCHES
     size_t touch_count;
 
     // Of a launch.
     CUfunction kernel;
     void **arguments;
     void **extra;
-
-    // Of a copy, between the checks before and after it.
-    struct content_job *content_job;
-    uint64_t destination_sample;
-    uint64_t destination_hash[2];
-    bool checks_download;
-    bool hashed_destination;
 };
 
 // Past the limit, the call is marked as one that may reach anything.

@@ -4,6 +4,7 @@
 #include <stdio_ext.h>
 #include <string.h>
 
+#include "collector/address_map.h"
 #include "collector/api_readers.h"
 #include "collector/api_table.h"
 #include "collector/device_code.h"
@@ -82,13 +83,17 @@ static void enter_driver_call(struct thread_state *thread, uint16_t key, const C
         .flags = function->event_flags,
     };
     current_call = (struct call){
-        .thread = thread, .function = function, .parameters = data->functionParams, .event = event};
+        .function = function,
+        .parameters = data->functionParams,
+        .find_memory = address_map_find_kind,
+        .event = event,
+    };
     thread->has_called_cuda = true;
     if (data->context)
         devices_notice(thread, data->contextUid);
     if (!(function->traits & API_READ_AFTER))
         read_call(&current_call, entries[key].per_thread_stream);
-    evidence_before(&current_call);
+    evidence_before(thread, &current_call);
     output_before_call = output_mark();
     event->start_ns = clock_now_ns();
     thread->overhead_ns += event->start_ns - entered_ns;
@@ -98,7 +103,7 @@ static void enter_driver_call(struct thread_state *thread, uint16_t key, const C
 static void write_call(struct thread_state *thread, struct spool_event *event)
 {
     if (event->stack_key == 0 && !collector.is_in_window) {
-        inheritance_note_call(&current_call);
+        inheritance_note_call(thread, &current_call);
         return;
     }
     if (event->stack_key == 0) {

@@ -20,6 +20,15 @@ static struct last_transfer {
     atomic_uint_fast64_t sample;
 } last_transfers[REMEMBERED_RANGES];
 
+// The calling thread's copy, between the checks before and after it.
+static THREAD_LOCAL struct {
+    struct content_job *device_job;
+    uint64_t destination_sample;
+    uint64_t destination_hash[2];
+    bool checks_download;
+    bool hashed_destination;
+} open_copy;
+
 enum place {
     ON_HOST,
     ON_DEVICE,
@@ -76,7 +85,7 @@ static void before_copy_to_device(struct call *call, enum place source_place)
     if (!repeats_last_transfer(destination, source_place == ON_HOST ? sample(destination + 1) : ANY_SAMPLE))
         call->event->flags |= EVENT_CONTENT_CHANGED;
     else if (backoff_should_check(backoff))
-        device_check_before(call, backoff);
+        open_copy.device_job = device_check_before(call, backoff);
 }
 
 static bool download_ends_in_call(const struct call *call)
@@ -99,13 +108,13 @@ static void before_download(struct call *call)
         repeats_last_transfer(destination + 1, ANY_SAMPLE);
         return;
     }
-    call->checks_download = true;
-    call->destination_sample = sample(destination);
-    call->hashed_destination = is_sampled_whole(destination) ||
-                               (repeats_last_transfer(destination + 1, call->destination_sample) &&
-                                !history->download_looked_new && backoff_should_check(&history->content));
-    if (call->hashed_destination)
-        hash_whole(destination, call->destination_hash);
+    open_copy.checks_download = true;
+    open_copy.destination_sample = sample(destination);
+    open_copy.hashed_destination = is_sampled_whole(destination) ||
+                                   (repeats_last_transfer(destination + 1, open_copy.destination_sample) &&
+                                    !history->download_looked_new && backoff_should_check(&history->content));
+    if (open_copy.hashed_destination)
+        hash_whole(destination, open_copy.destination_hash);
 }
 
 static void after_download(struct call *call)
@@ -113,16 +122,16 @@ static void after_download(struct call *call)
     const struct spool_touch *destination = &call->event->touches[0];
     struct path_history *history = path_history_of(call->event->stack_key);
     uint64_t sampled = sample(destination);
-    bool same = sampled == call->destination_sample;
+    bool same = sampled == open_copy.destination_sample;
     repeats_last_transfer(destination + 1, sampled);
     history->download_looked_new = !same && history->has_downloaded;
     history->has_downloaded = true;
-    if (same && !call->hashed_destination)
+    if (same && !open_copy.hashed_destination)
         return;
     if (same) {
         uint64_t hash[2];
         hash_whole(destination, hash);
-        same = hash[0] == call->destination_hash[0] && hash[1] == call->destination_hash[1];
+        same = hash[0] == open_copy.destination_hash[0] && hash[1] == open_copy.destination_hash[1];
         backoff_report(&history->content, !same);
     }
     call->event->flags |= same ? EVENT_CONTENT_SAME : EVENT_CONTENT_CHANGED;
@@ -145,8 +154,10 @@ void content_before_copy(struct call *call)
 
 void content_after_copy(struct call *call)
 {
-    if (call->content_job)
-        device_check_after(call);
-    if (call->checks_download && !(call->event->flags & EVENT_FAILED))
+    if (open_copy.device_job)
+        device_check_after(call, open_copy.device_job);
+    if (open_copy.checks_download && !(call->event->flags & EVENT_FAILED))
         after_download(call);
+    open_copy.device_job = NULL;
+    open_copy.checks_download = false;
 }

@@ -6,5 +6,6 @@
 
 #include "collector/call.h"
 
+// Each call of the first is followed by one of the second, on the same thread.
 void content_before_copy(struct call *call);
 void content_after_copy(struct call *call);

@@ -142,9 +142,9 @@ void device_check_collect(struct thread_state *thread)
     pthread_mutex_unlock(&lock);
 }
 
-static struct content_job *start_job(struct call *call, struct backoff *backoff)
+static struct content_job *start_job(const struct call *call, struct backoff *backoff)
 {
-    collect_locked(call->thread);
+    collect_locked(current_thread);
     struct hasher *hasher = next_job - first_job < MAX_JOBS ? hasher_for(call->event->context) : NULL;
     if (!hasher)
         return NULL;
@@ -159,33 +159,34 @@ static struct content_job *start_job(struct call *call, struct backoff *backoff)
     return job;
 }
 
-static void abandon(struct call *call)
+static void abandon(struct content_job *job)
 {
     pthread_mutex_lock(&lock);
-    call->content_job->hasher = NULL;
+    job->hasher = NULL;
     pthread_mutex_unlock(&lock);
-    call->content_job = NULL;
 }
 
-void device_check_before(struct call *call, struct backoff *backoff)
+struct content_job *device_check_before(const struct call *call, struct backoff *backoff)
 {
     if (!busy_streams_drain_beside(call_stream(call)))
-        return;
+        return NULL;
     pthread_mutex_lock(&lock);
-    call->content_job = start_job(call, backoff);
+    struct content_job *job = start_job(call, backoff);
     pthread_mutex_unlock(&lock);
-    if (call->content_job && !launch(call->content_job, &call->event->touches[0], false))
-        abandon(call);
+    if (!job || launch(job, &call->event->touches[0], false))
+        return job;
+    abandon(job);
+    return NULL;
 }
 
-void device_check_after(struct call *call)
+void device_check_after(const struct call *call, struct content_job *job)
 {
-    if (call->event->flags & EVENT_FAILED || !launch(call->content_job, &call->event->touches[0], true)) {
-        abandon(call);
+    if (call->event->flags & EVENT_FAILED || !launch(job, &call->event->touches[0], true)) {
+        abandon(job);
         return;
     }
     pthread_mutex_lock(&lock);
-    call->content_job->is_launched = true;
+    job->is_launched = true;
     pthread_mutex_unlock(&lock);
 }
 

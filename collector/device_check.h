@@ -4,14 +4,15 @@
 
 #include "collector/backoff.h"
 #include "collector/call.h"
+#include "collector/thread_state.h"
 
 // Loads the kernel before the context's first launch. Later, loading could wait for work that waits for the
 // host.
 void device_check_prepare(uint32_t context);
 
-// Leaves call->content_job NULL if the check cannot be made.
-void device_check_before(struct call *call, struct backoff *backoff);
-void device_check_after(struct call *call);
+// Returns NULL if the check cannot be made. Any other job has to go to device_check_after.
+struct content_job *device_check_before(const struct call *call, struct backoff *backoff);
+void device_check_after(const struct call *call, struct content_job *job);
 
 // Waits a short while for checks in streams other than this one, before a kernel that could starve them.
 void device_check_finish_beside(struct thread_state *thread, CUstream stream);

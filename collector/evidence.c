@@ -29,7 +29,7 @@ static bool takes_a_stream(const struct call *call)
     return call->function->stream || operation == OP_LAUNCH || operation == OP_COPY || operation == OP_MEMSET;
 }
 
-static void take_before(struct call *call)
+static void take_before(struct thread_state *thread, struct call *call)
 {
     switch (call->event->operation) {
     case OP_COPY:
@@ -41,7 +41,7 @@ static void take_before(struct call *call)
     case OP_HOST_FUNCTION:
         if (open_captures == 0)
             device_check_prepare(call->event->context);
-        device_check_finish_beside(call->thread, call_stream(call));
+        device_check_finish_beside(thread, call_stream(call));
         break;
     case OP_CAPTURE_BEGIN:
         busy_streams_interrupt();
@@ -54,21 +54,21 @@ static void take_before(struct call *call)
     case OP_FREE:
     case OP_MODULE_UNLOAD:
     case OP_UNKNOWN:
-        device_check_finish_blocking(call->thread);
+        device_check_finish_blocking(thread);
         break;
     default:
         break;
     }
 }
 
-void evidence_before(struct call *call)
+void evidence_before(struct thread_state *thread, struct call *call)
 {
     if (takes_a_stream(call) && is_captured(call))
         call->event->flags |= EVENT_CAPTURED;
     if (call->event->operation == OP_CAPTURE_BEGIN)
         open_captures++;
     if (collector.takes_evidence)
-        take_before(call);
+        take_before(thread, call);
     if (call->event->operation == OP_ALLOCATE)
         allocations_before_allocate(call);
     else if (call->event->operation == OP_FREE)

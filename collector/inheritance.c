@@ -33,15 +33,15 @@ static void write_inherited(struct thread_state *thread, struct spool_event desc
 }
 
 // How a stream takes turns with the legacy one is told only at its creation.
-void inheritance_note_call(struct call *call)
+void inheritance_note_call(struct thread_state *thread, const struct call *call)
 {
     const struct spool_event *event = call->event;
     struct allocation allocation;
-    call->thread->overhead_ns = 0;
+    thread->overhead_ns = 0;
     if (event->flags & EVENT_FAILED)
         return;
     if (event->operation == OP_STREAM_CREATE)
-        write_inherited(call->thread, *event, NULL);
+        write_inherited(thread, *event, NULL);
     if (event->operation != OP_SHARE)
         return;
     if (call->touch_count > 0 && address_map_find(event->touches[0].address, &allocation))

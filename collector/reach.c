@@ -10,6 +10,7 @@
 #include "collector/guard_policy.h"
 #include "collector/kernel_layout.h"
 #include "collector/protection.h"
+#include "collector/thread_state.h"
 
 // A large buffer that holds pointers has some near one of its ends, so a scan stops after a window without
 // one.

@@ -2,29 +2,28 @@
 
 #include <pthread.h>
 
-#include "collector/address_map.h"
 #include "collector/api_readers.h"
 
 enum {
     LARGEST_STAGED_UPLOAD_BYTES = 1 << 20
 };
 
-// The collector's readers look memory up with this. Here the driver answers, since an allocation may be older
-// than the start. It fills in only the kind, and only as far as to tell the host from the device.
-bool address_map_find(uintptr_t address, struct allocation *found)
+// An allocation may be older than the start, so only the driver knows them all. This tells no more than the
+// host from the device.
+static bool ask_driver_for_kind(uintptr_t address, enum memory_kind *kind)
 {
     CUmemorytype type;
     if (cuda.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) != CUDA_SUCCESS)
         return false;
-    *found = (struct allocation){.kind = type == CU_MEMORYTYPE_HOST ? MEMORY_PINNED : MEMORY_DEVICE};
+    *kind = type == CU_MEMORYTYPE_HOST ? MEMORY_PINNED : MEMORY_DEVICE;
     return true;
 }
 
 static bool is_on_host(const struct spool_touch *side)
 {
-    struct allocation allocation;
+    enum memory_kind kind;
     return side->flags & TOUCH_PAGEABLE ||
-           (address_map_find(side->address, &allocation) && allocation.kind == MEMORY_PINNED);
+           (ask_driver_for_kind(side->address, &kind) && kind == MEMORY_PINNED);
 }
 
 static uint64_t source_bytes(const struct call *call)
@@ -119,7 +118,12 @@ struct call_facts call_facts_read(const struct api_function *function, bool per_
         return (struct call_facts){.operation = OP_OTHER};
 
     scratch.event = (struct spool_event){.context = data->contextUid};
-    struct call call = {.function = function, .parameters = data->functionParams, .event = &scratch.event};
+    struct call call = {
+        .function = function,
+        .parameters = data->functionParams,
+        .find_memory = ask_driver_for_kind,
+        .event = &scratch.event,
+    };
     read_call(&call, per_thread_stream);
     struct call_facts facts = {
         .operation = operation,

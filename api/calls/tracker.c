@@ -1,6 +1,7 @@
 #include "api/calls/tracker.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <time.h>

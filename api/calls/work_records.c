@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
 #include "api/calls/tracker.h"
+#include "collector/collector.h"
 
 enum {
     // For about 70 records. Fewer are held back for a shorter time, but each buffer costs the program 20 µs.
