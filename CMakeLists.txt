@@ -3,7 +3,7 @@ project(cuadvise VERSION 0.1.0 LANGUAGES C
     DESCRIPTION "finds needless waits, copies and allocations in CUDA programs")
 
 option(CUADVISE_WERROR "Treat warnings as errors" OFF)
-option(CUADVISE_SANITIZE "Build all but the collector with AddressSanitizer and UBSan" OFF)
+option(CUADVISE_SANITIZE "Build all but inject/ and its binaries with AddressSanitizer and UBSan" OFF)
 option(CUADVISE_SANITIZE_THREADS "Build everything with ThreadSanitizer" OFF)
 option(CUADVISE_USE_TOOLKIT "Build the collector if a CUDA Toolkit is found" ON)
 option(BUILD_TESTING "Build the tests" ON)
@@ -15,6 +15,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Layers.cmake)
+include(cmake/Injected.cmake)
 include(cmake/Dependencies.cmake)
 
 # The build tree is laid out like an installed one, and the command finds its parts from where it is.
@@ -34,7 +35,10 @@ add_subdirectory(report)
 add_subdirectory(cli)
 add_subdirectory(api)
 if(CUADVISE_HAS_TOOLKIT)
+    add_subdirectory(inject)
     add_subdirectory(collector)
+    add_subdirectory(delays)
+    add_subdirectory(calibrate)
 endif()
 add_subdirectory(packaging)
 set_property(DIRECTORY PROPERTY COMPILE_OPTIONS)

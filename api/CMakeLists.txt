@@ -3,12 +3,12 @@ include(CMakePackageConfigHelpers)
 
 set(CUADVISE_API_ABI 1)
 
-# cuadvise_public_library(NAME DESCRIPTION SOURCE...): libcuadvise-NAME, from the folder NAME and the sources.
+# cuadvise_public_library(NAME DESCRIPTION): libcuadvise-NAME, from the folder NAME.
 function(cuadvise_public_library name description)
     set(target cuadvise-${name})
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
-    add_library(${target} SHARED ${sources} ${ARGN})
+    add_library(${target} SHARED ${sources})
     set_target_properties(${target} PROPERTIES
         EXPORT_NAME ${name}
         SOVERSION ${CUADVISE_API_ABI}
@@ -36,14 +36,8 @@ cuadvise_public_library(recording "Reads the recordings of cuadvise")
 target_link_libraries(cuadvise-recording PRIVATE analyzer)
 
 if(CUADVISE_HAS_TOOLKIT)
-    set(borrowed api_copy_readers.c api_readers.c api_table.c cuda_libraries.c cupti_library.c)
-    list(TRANSFORM borrowed PREPEND ${PROJECT_SOURCE_DIR}/collector/)
-    cuadvise_public_library(calls "Gives a program the duration and the waiting time of its CUDA calls" ${borrowed})
-    cuadvise_link_headers(collector_headers collector)
-    target_include_directories(cuadvise-calls PRIVATE ${collector_headers})
-    target_include_directories(cuadvise-calls SYSTEM PRIVATE ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR})
-    target_compile_definitions(cuadvise-calls PRIVATE BUILD_TOOLKIT="${CUADVISE_TOOLKIT}")
-    target_link_libraries(cuadvise-calls PRIVATE ${CMAKE_DL_LIBS} pthread)
+    cuadvise_public_library(calls "Gives a program the duration and the waiting time of its CUDA calls")
+    target_link_libraries(cuadvise-calls PRIVATE inject ${CMAKE_DL_LIBS} pthread)
     # CUPTI keeps pointers to its functions for good.
     target_link_options(cuadvise-calls PRIVATE -Wl,-z,nodelete)
 endif()

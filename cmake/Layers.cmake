@@ -35,17 +35,26 @@ function(cuadvise_publish_headers target folder)
     target_include_directories(${target} PUBLIC ${include_folder})
 endfunction()
 
-# cuadvise_layer(FOLDER USES layer... LIBRARIES library...): a library of all the sources under FOLDER, which is
+# cuadvise_layer(FOLDER [OBJECT] [UNSANITIZED] USES layer... LIBRARIES library...): a library of all the sources under FOLDER, which is
 # given from the project's root. The layer of analyzer/model is called analyzer_model.
+#   OBJECT       keeps the files that nothing calls, such as interposers. A binary has to link each such layer itself.
+#   UNSANITIZED  is for code that goes into the user's program, which has no AddressSanitizer.
 function(cuadvise_layer folder)
-    cmake_parse_arguments(layer "" "" "USES;LIBRARIES" ${ARGN})
+    cmake_parse_arguments(layer "OBJECT;UNSANITIZED" "" "USES;LIBRARIES" ${ARGN})
     string(REPLACE "/" "_" name ${folder})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
-    add_library(${name} STATIC ${sources})
+    if(layer_OBJECT)
+        add_library(${name} OBJECT ${sources})
+    else()
+        add_library(${name} STATIC ${sources})
+    endif()
+    if(NOT layer_UNSANITIZED)
+        target_link_libraries(${name} PUBLIC cuadvise_sanitizers)
+    endif()
     # The public libraries link layers, and export none of their names.
     set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
     cuadvise_publish_headers(${name} ${folder})
-    target_link_libraries(${name} PUBLIC cuadvise_settings cuadvise_sanitizers ${layer_USES} PRIVATE ${layer_LIBRARIES})
+    target_link_libraries(${name} PUBLIC cuadvise_settings ${layer_USES} PRIVATE ${layer_LIBRARIES})
 endfunction()
 
 # Gives TARGET the bytes of FILE, and a NUL after them, as `const char SYMBOL[]`.

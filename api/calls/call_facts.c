@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "collector/api_readers.h"
+#include "inject/api_readers.h"
 
 enum {
     LARGEST_STAGED_UPLOAD_BYTES = 1 << 20

@@ -1,8 +1,8 @@
-// What a driver call does to streams, and what it waits for. The collector's table and readers say what the
+// What a driver call does to streams, and what it waits for. The table and its readers say what the
 // call is, and the rules for waiting are those of analyzer/timing.c.
 #pragma once
 
-#include "collector/api_table.h"
+#include "inject/api_table.h"
 
 enum stream_class {
     LEGACY_STREAM,

@@ -7,7 +7,7 @@
 #include "api/calls/subscription.h"
 #include "api/calls/tracker.h"
 #include "api/calls/work_records.h"
-#include "collector/collector.h"
+#include "inject/macros.h"
 
 enum {
     RETRY_NS = 5000000,

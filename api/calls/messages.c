@@ -1,7 +1,7 @@
 // The sentences of cuadvise_calls_message().
-#include "collector/collector.h"
-#include "collector/cupti_library.h"
 #include "cuadvise/calls.h"
+#include "inject/cupti_library.h"
+#include "inject/macros.h"
 
 static const char *const messages[] = {
     [CUADVISE_CALLS_OK] = "no error",

@@ -7,7 +7,7 @@
 #include <sys/queue.h>
 
 #include "api/calls/tracker.h"
-#include "collector/collector.h"
+#include "inject/macros.h"
 
 enum {
     // For about 70 records. Fewer are held back for a shorter time, but each buffer costs the program 20 µs.

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collector/cuda_libraries.h"
+#include "inject/cuda_libraries.h"
 
 static void CUPTIAPI ignore_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data)

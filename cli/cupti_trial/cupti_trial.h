@@ -1,5 +1,5 @@
-// A library that loads and starts CUPTI with the collector's own code, so that `doctor` tries the one that
-// `record` would use. It is apart from the command because it needs the toolkit to build.
+// A library that loads and starts CUPTI with the same code as the collector, so that `doctor` tries the one
+// that `record` would use. It is apart from the command because it needs the toolkit to build.
 #pragma once
 
 #define CUPTI_TRIAL_LIBRARY "libcuadvise-cupti-trial.so"

@@ -39,6 +39,6 @@ endforeach()
 # The files that look at the program's buffers must do so with their own instructions, in every build type.
 foreach(name content reach)
     add_test(NAME own_reads_${name}
-        COMMAND ${CMAKE_NM} --undefined-only "$<FILTER:$<TARGET_OBJECTS:cuadvise-collector>,INCLUDE,/${name}\\.c>")
+        COMMAND ${CMAKE_NM} --undefined-only "$<FILTER:$<TARGET_OBJECTS:collector_evidence>,INCLUDE,/${name}\\.c>")
     set_tests_properties(own_reads_${name} PROPERTIES FAIL_REGULAR_EXPRESSION "memcpy|memmove|memcmp|bcmp")
 endforeach()

@@ -24,9 +24,8 @@ cuadvise_cubin(call_cubins calls_debug calls.cu -arch=sm_90 -G)
 cuadvise_cubin(call_cubins calls_separate_75 calls.cu -arch=sm_75 ${separately})
 cuadvise_cubin(call_cubins calls_separate_90 calls.cu -arch=sm_90 ${separately})
 
-set(collector ${PROJECT_SOURCE_DIR}/collector)
-cuadvise_test(machine_code machine_code_test.c)
-target_sources(machine_code_test PRIVATE
-    ${collector}/cubin.c ${collector}/instructions.c ${collector}/kernel_code.c ${family_cubins} ${call_cubins})
-cuadvise_publish_headers(machine_code_test collector)
+# The sources are compiled again because the collector's own objects are never sanitized.
+cuadvise_test(machine_code machine_code_test.c inject)
+target_sources(machine_code_test PRIVATE $<TARGET_PROPERTY:collector_cubin,SOURCES> ${family_cubins} ${call_cubins})
+cuadvise_publish_headers(machine_code_test collector/cubin)
 target_compile_definitions(machine_code_test PRIVATE CUBINS="${CMAKE_CURRENT_BINARY_DIR}")

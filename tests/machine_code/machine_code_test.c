@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collector/kernel_code.h"
+#include "collector/cubin/kernel_code.h"
 #include "support/array.h"
 #include "support/path.h"
 #include "testing.h"

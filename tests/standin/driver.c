@@ -11,9 +11,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "../../collector/delay_kernel.h"
-#include "../../collector/hash_kernel.h"
-#include "../../collector/newer_cuda.h"
+#include "../../collector/hash_kernel/hash_kernel.h"
+#include "../../delays/delay_kernel.h"
+#include "../../inject/newer_cuda.h"
 #include "profiler.h"
 #include "standin.h"
 #include "timeline.h"

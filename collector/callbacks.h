@@ -1,7 +1,0 @@
-// Receives CUPTI's callbacks, and writes an event for each call that matters.
-#pragma once
-
-#include "collector/cuda_libraries.h"
-
-CUptiResult callbacks_subscribe(void);
-void callbacks_unsubscribe(void);

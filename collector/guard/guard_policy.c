@@ -1,0 +1,100 @@
+#include "collector/guard/guard_policy.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include <stdio.h>
+
+#include "collector/guard/host_events.h"
+#include "collector/guard/protection.h"
+#include "collector/stacks/loaded_modules.h"
+
+static bool is_c_librarys_heap;
+static atomic_bool has_given_up;
+static atomic_bool has_given_up_pageable;
+
+static void explain(const char *memory, const char *cause)
+{
+    char message[256];
+    snprintf(message, sizeof message, "%s was not watched, since %s: calls that depend on it are unknown",
+             memory, cause);
+    thread_write_note(0, message);
+}
+
+static void lift_all(void)
+{
+    host_events_access_for_call(0, UINTPTR_MAX, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
+}
+
+void guard_policy_give_up(const char *cause)
+{
+    if (!collector.recording || !collector.takes_evidence || atomic_exchange(&has_given_up, true))
+        return;
+    int saved_errno = errno;
+    bool was_inside = inside_collector;
+    inside_collector = true;
+    explain("host memory", cause);
+    lift_all();
+    inside_collector = was_inside;
+    errno = saved_errno;
+}
+
+bool guard_policy_allows_guards(void)
+{
+    struct thread_state *thread = has_given_up ? NULL : thread_state_get();
+    if (thread)
+        loaded_modules_update(thread);
+    if (loaded_modules_hazard())
+        guard_policy_give_up(loaded_modules_hazard());
+    return !has_given_up && collector.is_in_window;
+}
+
+void guard_policy_look_for_hazards(void)
+{
+    if (inside_collector || !collector.is_in_window || !guard_may_overlap(0, UINTPTR_MAX))
+        return;
+    int saved_errno = errno;
+    inside_collector = true;
+    guard_policy_allows_guards();
+    inside_collector = false;
+    errno = saved_errno;
+}
+
+static void give_up_pageable(const char *cause)
+{
+    if (!atomic_exchange(&has_given_up_pageable, true))
+        explain("pageable memory", cause);
+}
+
+static bool lie_together(const void *one, const void *other)
+{
+    Dl_info first;
+    Dl_info second;
+    return dladdr(one, &first) && dladdr(other, &second) && first.dli_fbase == second.dli_fbase;
+}
+
+// Another allocator takes blocks back unseen, and a guard would stay on whatever is put there next.
+void guard_policy_init(void)
+{
+    is_c_librarys_heap =
+        lie_together(dlsym(RTLD_DEFAULT, "malloc"), dlsym(RTLD_NEXT, "gnu_get_libc_version")) &&
+        lie_together(dlsym(RTLD_DEFAULT, "free"), &collector);
+}
+
+// The GPU obeys a mapping's rights, and does not see protection keys.
+bool guard_policy_allows_pageable(void)
+{
+    if (!is_c_librarys_heap)
+        give_up_pageable("the program has an allocator of its own");
+    if (collector.gpu_reaches_pageable_memory && !protection_has_keys())
+        give_up_pageable("this GPU can use it directly");
+    return !has_given_up_pageable;
+}
+
+void guard_policy_note_direct_access(void)
+{
+    if (has_given_up_pageable)
+        return;
+    give_up_pageable("a kernel was given a pointer into it");
+    lift_all();
+}

@@ -1,9 +1,0 @@
-// The Python frames of the calling thread, for CPython 3.10 to 3.13.
-#pragma once
-
-#include "collector/thread_state.h"
-
-void python_stack_init(void);
-
-// Stores the keys of up to `capacity` frames, innermost first, and returns their number: 0 outside Python.
-size_t python_stack_capture(struct thread_state *thread, uint64_t *keys, size_t capacity);

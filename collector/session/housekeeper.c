@@ -1,0 +1,123 @@
+#include "collector/session/housekeeper.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "collector/evidence/device_check.h"
+#include "collector/guard/host_events.h"
+#include "collector/session/activity.h"
+#include "collector/session/callbacks.h"
+#include "collector/session/window.h"
+#include "inject/next_symbol.h"
+
+enum {
+    PERIOD_NS = 100000000,
+    PATIENCE_NS = 500000000,
+    NAP_NS = 200000,
+    SECOND_NS = 1000000000,
+};
+
+static pthread_t keeper;
+static atomic_int keepers_process; // or 0 without a thread
+static sem_t alarm_bell;
+static atomic_bool should_stop;
+static atomic_bool should_force;
+
+static void detach(void)
+{
+    static atomic_bool is_detached;
+    if (atomic_exchange(&is_detached, true))
+        return;
+    callbacks_unsubscribe();
+    activity_stop();
+    host_events_access_for_call(0, UINTPTR_MAX, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
+}
+
+static void sleep_a_period(void)
+{
+    struct timespec until;
+    NEXT(clock_gettime)(CLOCK_MONOTONIC, &until);
+    until.tv_sec += (until.tv_nsec + PERIOD_NS) / SECOND_NS;
+    until.tv_nsec = (until.tv_nsec + PERIOD_NS) % SECOND_NS;
+    sem_clockwait(&alarm_bell, CLOCK_MONOTONIC, &until);
+}
+
+static void *keep_house(void *unused)
+{
+    inside_collector = true;
+    struct thread_state *thread = thread_state_get();
+    for (sleep_a_period(); thread && !should_stop; sleep_a_period()) {
+        bool is_forced = should_force;
+        if (window_is_over())
+            detach();
+        device_check_collect(thread);
+        activity_flush(is_forced);
+        if (is_forced)
+            should_force = false;
+    }
+    return unused;
+}
+
+// The program's signals are not for this thread.
+void housekeeper_start(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sem_init(&alarm_bell, 0, 0);
+    NEXT(pthread_sigmask)(SIG_SETMASK, &all, &before);
+    if (pthread_create(&keeper, NULL, keep_house, NULL) == 0)
+        keepers_process = getpid();
+    NEXT(pthread_sigmask)(SIG_SETMASK, &before, NULL);
+}
+
+// The child of a vfork shares our memory, and has no such thread.
+void housekeeper_flush_now(void)
+{
+    if (keepers_process != getpid())
+        return;
+    int saved_errno = errno;
+    uint64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
+    should_force = true;
+    sem_post(&alarm_bell);
+    while (should_force && clock_now_ns() < deadline_ns)
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    errno = saved_errno;
+}
+
+void housekeeper_stop(void)
+{
+    if (atomic_exchange(&keepers_process, 0) != getpid())
+        return;
+    should_stop = true;
+    sem_post(&alarm_bell);
+    pthread_join(keeper, NULL);
+}
+
+void housekeeper_give_way(const char *function)
+{
+    if (!collector.recording || inside_collector)
+        return;
+    char message[256];
+    int saved_errno = errno;
+    inside_collector = true;
+    snprintf(message, sizeof message,
+             "the program started a profiler of its own (it called %s), and CUPTI serves only one: "
+             "the recording ends there; turn that profiler off to record the rest",
+             function);
+    if (!window_is_over())
+        thread_write_note(0, message);
+    window_close();
+    housekeeper_stop();
+    detach();
+    activity_flush(true);
+    collector.recording = false;
+    inside_collector = false;
+    errno = saved_errno;
+}

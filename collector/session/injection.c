@@ -1,0 +1,152 @@
+// The start and the end of a recording within one process.
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collector/evidence/device_check.h"
+#include "collector/guard/fault_handler.h"
+#include "collector/guard/guard_policy.h"
+#include "collector/guard/host_events.h"
+#include "collector/guard/protection.h"
+#include "collector/session/activity.h"
+#include "collector/session/callbacks.h"
+#include "collector/session/housekeeper.h"
+#include "collector/session/spans.h"
+#include "collector/session/window.h"
+#include "collector/stacks/loaded_modules.h"
+#include "collector/stacks/stack.h"
+
+#define NO_KEYS_VARIABLE "CUADVISE_NO_PROTECTION_KEYS"
+
+int InitializeInjection(void);
+
+static bool is_set(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "") != 0 && strcmp(value, "0") != 0;
+}
+
+// Without our interposers in front of the C library, a guard could make a system call fail.
+static bool is_preloaded(void)
+{
+    Dl_info ours;
+    Dl_info in_use;
+    return dladdr(&collector, &ours) && dladdr(dlsym(RTLD_DEFAULT, "__fread_unlocked_chk"), &in_use) &&
+           ours.dli_fbase == in_use.dli_fbase;
+}
+
+static void finish(void)
+{
+    struct thread_state *thread = collector.recording ? thread_state_get() : NULL;
+    if (!thread)
+        return;
+    inside_collector = true;
+    struct spool_event event = {.operation = OP_EXIT, .start_ns = clock_now_ns()};
+    event.end_ns = event.start_ns;
+    if (collector.is_in_window)
+        thread_write_event(thread, &event, 0);
+    housekeeper_stop();
+    device_check_finish_blocking(thread);
+    device_check_collect(thread);
+    activity_flush(true);
+    inside_collector = false;
+}
+
+// The child may read anything, and nothing that it does is recorded: CUDA does not survive a fork.
+static void before_fork(void)
+{
+    host_events_access(0, UINTPTR_MAX, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
+    guard_lock();
+}
+
+static void in_child(void)
+{
+    collector.recording = false;
+    collector.is_in_window = false;
+    guard_unlock();
+}
+
+static void report_cupti_failure(CUptiResult status)
+{
+    const char *name = "an unknown error";
+    char message[PATH_MAX + 256];
+    cuda.cuptiGetResultString(status, &name);
+    if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
+        snprintf(
+            message, sizeof message,
+            "another profiler already uses CUPTI in this process, and there can be only one: turn it off");
+    else
+        snprintf(message, sizeof message,
+                 "CUPTI (%s) does not work with this driver, which is for CUDA %d.%d: it failed with %s; "
+                 "set " CUPTI_PATH_VARIABLE " to a libcupti.so of that version",
+                 cuda.cupti_path, cuda.driver_version / 1000, cuda.driver_version % 1000 / 10, name);
+    thread_write_note(PROCESS_HAS_GAPS, message);
+}
+
+static uint64_t describe_process(void)
+{
+    uint64_t flags = is_preloaded() ? 0 : PROCESS_NOT_PRELOADED | PROCESS_LIGHT;
+    if (is_set(SPOOL_LIGHT_VARIABLE))
+        flags |= PROCESS_LIGHT;
+    if (is_set("CUDA_LAUNCH_BLOCKING"))
+        flags |= PROCESS_LAUNCH_BLOCKING;
+    return flags;
+}
+
+static void start(struct thread_state *thread)
+{
+    uint64_t flags = describe_process();
+    thread_write_note(flags, "");
+    const char *problem = cuda_libraries_load();
+    if (problem) {
+        thread_write_note(PROCESS_HAS_GAPS, problem);
+        return;
+    }
+    collector.takes_evidence = !(flags & PROCESS_LIGHT);
+    if (collector.takes_evidence)
+        protection_init(!is_set(NO_KEYS_VARIABLE));
+    guard_policy_init();
+    if (!stack_init())
+        thread_write_note(0, "libunwind.so.8 was not found, so taking stacks was slow: install libunwind8");
+    loaded_modules_update(thread);
+    collector.recording = true;
+    CUptiResult status = callbacks_subscribe();
+    if (status == CUPTI_SUCCESS)
+        status = activity_register();
+    if (status == CUPTI_SUCCESS && window_opens_at_once())
+        status = activity_start();
+    if (status != CUPTI_SUCCESS) {
+        collector.recording = false;
+        collector.is_in_window = false;
+        report_cupti_failure(status);
+        return;
+    }
+    pthread_atfork(before_fork, guard_unlock, in_child);
+    atexit(finish);
+    fault_handler_call_before_crash(housekeeper_flush_now);
+    housekeeper_start();
+}
+
+// The driver calls this during cuInit. Whatever goes wrong here, the program runs on.
+EXPORTED int InitializeInjection(void)
+{
+    static atomic_bool started;
+    const char *folder = getenv(SPOOL_FOLDER_VARIABLE);
+    if (!folder || atomic_exchange(&started, true) || !spool_set_folder(folder))
+        return 1;
+    int saved_errno = errno;
+    inside_collector = true;
+    uint64_t start_ns = clock_now_ns();
+    struct thread_state *thread = thread_state_get();
+    if (thread)
+        start(thread);
+    if (collector.is_in_window)
+        spans_end_injection(thread, start_ns);
+    inside_collector = false;
+    errno = saved_errno;
+    return 1;
+}

@@ -1,0 +1,170 @@
+#include "collector/spool/spool_writer.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "collector/spool/collector.h"
+#include "inject/next_symbol.h"
+
+// Chunks grow, so that a short-lived thread costs little disk and a busy one few system calls.
+enum {
+    FIRST_CHUNK_BYTES = 64 << 10,
+    LARGEST_CHUNK_BYTES = 512 << 10,
+    FILE_NAME_BYTES = 64,
+};
+
+static char folder_path[PATH_MAX - FILE_NAME_BYTES];
+static char executable[PATH_MAX];
+static uint64_t process_key;
+static atomic_uint file_count;
+static _Atomic(struct spool_thread *) loss_record; // the first file's, which stays mapped
+
+bool spool_set_folder(const char *folder)
+{
+    if (strlen(folder) >= sizeof folder_path)
+        return false;
+    snprintf(folder_path, sizeof folder_path, "%s", folder);
+    if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
+        executable[0] = '\0';
+    process_key = collector.first_range_ns != 0 ? collector.first_range_ns : clock_now_ns();
+    return true;
+}
+
+static size_t aligned(size_t bytes)
+{
+    return (bytes + SPOOL_ALIGNMENT - 1) & ~(size_t)(SPOOL_ALIGNMENT - 1);
+}
+
+// The file is opened anew for each chunk: programs close descriptors that they do not know.
+static int open_file(const struct spool_writer *writer)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%d-%llx-%u" SPOOL_SUFFIX, folder_path, (int)getpid(),
+             (unsigned long long)process_key, writer->serial);
+    return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+}
+
+// Growing a file past the limit raises SIGXFSZ, which would end the program.
+static bool within_file_size_limit(size_t bytes)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
+}
+
+// Disk space is reserved first: a store to an unbacked page of a full disk raises SIGBUS.
+static void *map_part(const struct spool_writer *writer, size_t offset, size_t bytes)
+{
+    if (!within_file_size_limit(offset + bytes))
+        return NULL;
+    int file = open_file(writer);
+    if (file < 0)
+        return NULL;
+    void *mapping = MAP_FAILED;
+    if (posix_fallocate(file, (off_t)offset, (off_t)bytes) == 0)
+        mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
+    close(file);
+    return mapping == MAP_FAILED ? NULL : mapping;
+}
+
+static void finish_chunk(struct spool_writer *writer)
+{
+    size_t rest = writer->chunk_bytes - writer->used_bytes;
+    if (rest > 0)
+        spool_commit(writer, writer->chunk + writer->used_bytes, SPOOL_PADDING, rest);
+    NEXT(munmap)(writer->chunk, writer->chunk_bytes);
+    writer->chunk = NULL;
+}
+
+static bool start_chunk(struct spool_writer *writer, size_t bytes)
+{
+    unsigned char *chunk = map_part(writer, writer->file_bytes, bytes);
+    if (!chunk)
+        return false;
+    if (writer->chunk)
+        finish_chunk(writer);
+    writer->chunk = chunk;
+    writer->chunk_bytes = bytes;
+    writer->used_bytes = 0;
+    writer->file_bytes += bytes;
+    return true;
+}
+
+static bool start_file(struct spool_writer *writer)
+{
+    writer->serial = atomic_fetch_add(&file_count, 1);
+    if (!start_chunk(writer, FIRST_CHUNK_BYTES))
+        return false;
+    struct spool_thread *record = (struct spool_thread *)writer->chunk;
+    record->version = SPOOL_VERSION;
+    record->process_key = process_key;
+    record->pid = (uint32_t)getpid();
+    record->tid = (uint32_t)gettid();
+    memcpy(record->executable, executable, strlen(executable) + 1);
+    spool_commit(writer, record, SPOOL_THREAD, sizeof *record + strlen(executable) + 1);
+    if (writer->serial == 0)
+        loss_record = map_part(writer, 0, sizeof *record);
+    return loss_record != NULL;
+}
+
+static bool make_room(struct spool_writer *writer, size_t bytes)
+{
+    if (!writer->chunk && !start_file(writer))
+        return false;
+    if (writer->used_bytes + bytes <= writer->chunk_bytes)
+        return true;
+    size_t doubled = 2 * writer->chunk_bytes;
+    return start_chunk(writer, doubled < LARGEST_CHUNK_BYTES ? doubled : LARGEST_CHUNK_BYTES);
+}
+
+void *spool_reserve(struct spool_writer *writer, size_t bytes)
+{
+    if (!writer->failed && make_room(writer, aligned(bytes)))
+        return writer->chunk + writer->used_bytes;
+    writer->failed = true;
+    spool_count_losses(1);
+    return NULL;
+}
+
+void spool_commit(struct spool_writer *writer, void *record, enum spool_type type, size_t bytes)
+{
+    struct spool_header *header = record;
+    header->size = (uint32_t)aligned(bytes);
+    __atomic_store_n(&header->type, (uint32_t)type, __ATOMIC_RELEASE);
+    writer->used_bytes += aligned(bytes);
+}
+
+void spool_append(struct spool_writer *writer, enum spool_type type, const void *fixed, size_t fixed_bytes,
+                  const char *text)
+{
+    const size_t header_bytes = sizeof(struct spool_header);
+    size_t length = text ? strnlen(text, SPOOL_MAX_TEXT) : 0;
+    size_t bytes = fixed_bytes + (text ? length + 1 : 0);
+    unsigned char *record = spool_reserve(writer, bytes);
+    if (!record)
+        return;
+    memcpy(record + header_bytes, (const unsigned char *)fixed + header_bytes, fixed_bytes - header_bytes);
+    if (text)
+        memcpy(record + fixed_bytes, text, length);
+    spool_commit(writer, record, type, bytes);
+}
+
+void spool_count_losses(size_t count)
+{
+    struct spool_thread *record = loss_record;
+    const uint32_t most = UINT32_MAX / 2;
+    if (record && count > 0 && __atomic_load_n(&record->lost_records, __ATOMIC_RELAXED) < most)
+        __atomic_fetch_add(&record->lost_records, count < most ? (uint32_t)count : most, __ATOMIC_RELAXED);
+}
+
+void spool_close(struct spool_writer *writer)
+{
+    if (writer->chunk)
+        NEXT(munmap)(writer->chunk, writer->chunk_bytes);
+
+    *writer = (struct spool_writer){0};
+}

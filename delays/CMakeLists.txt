@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+cuadvise_kernel(delays delay_kernel)
+cuadvise_injected_library(cuadvise-delays ${sources})
+cuadvise_publish_headers(cuadvise-delays delays)
+target_include_directories(cuadvise-delays SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+target_link_libraries(cuadvise-delays PRIVATE delay_kernel)
