@@ -14,7 +14,8 @@
 #include "delay_protocol.h"
 #include "delays/delay_kernel.h"
 #include "delays/delay_schedule.h"
-#include "delays/delay_targets.h"
+#include "inject/api_readers.h"
+#include "inject/api_table.h"
 #include "inject/cuda_libraries.h"
 #include "inject/macros.h"
 
@@ -33,7 +34,7 @@ struct delayer {
 int InitializeInjection(void);
 
 static struct entry {
-    const struct delay_target *target;
+    const struct api_function *row;
     const char *name;
 } entries[CALLBACK_IDS];
 
@@ -131,7 +132,8 @@ static void launch_delay(CUfunction kernel, CUstream stream, uint64_t delay_ns)
 
 static void delay_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
-    CUstream stream = delay_target_stream(entries[id].target, entries[id].name, call->functionParams);
+    struct call described = {.function = entries[id].row, .parameters = call->functionParams};
+    CUstream stream = read_stream(&described, api_uses_per_thread_stream(entries[id].name));
     if (!call->context || may_be_capturing(stream))
         return;
     uint64_t site = site_key(id);
@@ -178,8 +180,8 @@ static const char *subscribe(void)
         struct entry *entry = &entries[id];
         if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &entry->name) == CUPTI_SUCCESS &&
             entry->name)
-            entry->target = delay_target_find(entry->name);
-        if (entry->target)
+            entry->row = api_table_find(entry->name);
+        if (entry->row && api_starts_async_work(entry->row))
             cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
     return NULL;

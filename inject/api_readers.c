@@ -201,14 +201,32 @@ static void read_launch_attribute(struct spool_event *event, const CUlaunchAttri
         event->flags |= EVENT_STARTS_EARLY;
 }
 
+static CUstream configured_stream(const struct call *call)
+{
+    const cuLaunchKernelEx_params *parameters = call->parameters;
+    return parameters->config ? parameters->config->hStream : NULL;
+}
+
 void read_configured_launch(struct call *call)
 {
     const cuLaunchKernelEx_params *parameters = call->parameters;
     const CUlaunchConfig *config = parameters->config;
-    call->event->stream = config ? (uintptr_t)config->hStream : 0;
+    call->event->stream = (uintptr_t)configured_stream(call);
     for (unsigned i = 0; config && config->attrs && i < config->numAttrs; i++)
         read_launch_attribute(call->event, &config->attrs[i]);
     call->kernel = parameters->f;
     call->arguments = parameters->kernelParams;
     call->extra = parameters->extra;
+}
+
+CUstream read_stream(const struct call *call, bool per_thread_stream)
+{
+    const struct api_function *function = call->function;
+    unsigned char position = function->stream ? function->stream : function->opaque_stream;
+    CUstream stream = (CUstream)argument_at(call, position);
+    if (function->read == read_configured_launch)
+        stream = configured_stream(call);
+    if (stream)
+        return stream;
+    return per_thread_stream ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }

@@ -6,6 +6,10 @@
 // The stream and the handles that the call's row names, and then the row's own reader.
 void read_call(struct call *call, bool per_thread_stream);
 
+// Only the stream, with CU_STREAM_LEGACY or CU_STREAM_PER_THREAD in the place of a null one. It needs no
+// event, and makes no call.
+CUstream read_stream(const struct call *call, bool per_thread_stream);
+
 void read_address(struct call *call);
 void read_allocation(struct call *call);
 void read_pitched_allocation(struct call *call);

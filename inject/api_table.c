@@ -95,6 +95,8 @@ static const struct api_function functions[] = {
         .read = read_copy_batch),
     ROW(cuMemcpyBatchAsync_v2, .operation = OP_COPY, .stream = AT_OFFSET(BATCH_V2_STREAM_OFFSET),
         .read = read_copy_batch),
+    ROW(cuMemcpy3DBatchAsync, MAY_TOUCH_ANYTHING, .opaque_stream = AT_OFFSET(BATCH_3D_STREAM_OFFSET)),
+    ROW(cuMemcpy3DBatchAsync_v2, MAY_TOUCH_ANYTHING, .opaque_stream = AT_OFFSET(BATCH_3D_V2_STREAM_OFFSET)),
 
     FILL(cuMemsetD8_v2, 1),
     FILL(cuMemsetD16_v2, 2),
@@ -274,6 +276,21 @@ const struct api_function *api_table_find(const char *name)
             return NULL;
     }
     return &unknown;
+}
+
+bool api_starts_async_work(const struct api_function *function)
+{
+    switch (function->operation) {
+    case OP_LAUNCH:
+    case OP_GRAPH_LAUNCH:
+    case OP_HOST_FUNCTION:
+    case OP_MEMSET:
+        return true;
+    case OP_COPY: // of those without "Async", the ones within the device do not block
+        return !(function->event_flags & EVENT_BLOCKING && function->traits & (API_FROM_HOST | API_TO_HOST));
+    default:
+        return function->opaque_stream != 0;
+    }
 }
 
 bool api_is_error_query(const char *runtime_name)

@@ -22,6 +22,7 @@ struct api_function {
     unsigned short event_flags;
     unsigned short traits;
     unsigned char stream;
+    unsigned char opaque_stream; // of work of class OP_UNKNOWN, whose event names no stream
     unsigned char object;
     unsigned char other;
     unsigned char address; // what is written, freed or described; with API_READ_AFTER, the result's place
@@ -33,6 +34,10 @@ struct api_function {
 // The row for a name that CUPTI reports. NULL for a function that can neither order nor touch anything, and a
 // row of class OP_UNKNOWN for one that the table lacks.
 const struct api_function *api_table_find(const char *name);
+
+// Whether it gives a stream a kernel, a graph, a host function, a copy or a memset, and is of a kind that may
+// return before that is done.
+bool api_starts_async_work(const struct api_function *function);
 
 // Whether a null stream means the thread's own default stream to this function.
 bool api_uses_per_thread_stream(const char *name);
