@@ -259,7 +259,7 @@ static long long measure_pool_start(void)
     return failed ? -1 : (long long)(1000 * (now_ns() - start_ns));
 }
 
-static void measure_tracing(void *driver)
+static void measure_tracing(void)
 {
     static const struct trial trials[] = {
         {COST_TRACED_LAUNCH, NULL, launch_short, 1, LONG_BATCH, false},
@@ -272,7 +272,7 @@ static void measure_tracing(void *driver)
     long long plain[COUNT];
     for (size_t i = 0; i < COUNT; i++)
         plain[i] = measure(&trials[i]);
-    if (!calibrate_tracing_start(driver))
+    if (!calibrate_tracing_start())
         return;
     for (size_t i = 0; i < COUNT; i++) {
         if (plain[i] >= 0)
@@ -301,6 +301,6 @@ int main(void)
     print_cost(COST_POOL_START, measure_pool_start());
     for (size_t i = 0; i < sizeof trials / sizeof trials[0]; i++)
         print_cost(trials[i].cost, measure(&trials[i]));
-    measure_tracing(driver);
+    measure_tracing();
     return EXIT_SUCCESS;
 }

@@ -4,4 +4,5 @@
 
 #include <stdbool.h>
 
-bool calibrate_tracing_start(void *driver);
+// The driver has to be loaded. False if CUPTI is missing or does not start.
+bool calibrate_tracing_start(void);

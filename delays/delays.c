@@ -15,12 +15,10 @@
 #include "delays/delay_kernel.h"
 #include "delays/delay_schedule.h"
 #include "inject/api_readers.h"
-#include "inject/api_table.h"
-#include "inject/cuda_libraries.h"
+#include "inject/cupti_subscription.h"
 #include "inject/macros.h"
 
 enum {
-    CALLBACK_IDS = 2048, // a CUPTI newer than our headers has more than they list
     MAX_CONTEXTS = 64,
     MAX_FRAMES = 32,
     MOST_STACKS = 100000, // each takes 10 µs
@@ -32,11 +30,6 @@ struct delayer {
 };
 
 int InitializeInjection(void);
-
-static struct entry {
-    const struct api_function *row;
-    const char *name;
-} entries[CALLBACK_IDS];
 
 static unsigned seed;
 static char *report_path;
@@ -132,8 +125,8 @@ static void launch_delay(CUfunction kernel, CUstream stream, uint64_t delay_ns)
 
 static void delay_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
-    struct call described = {.function = entries[id].row, .parameters = call->functionParams};
-    CUstream stream = read_stream(&described, api_uses_per_thread_stream(entries[id].name));
+    struct call described = {.function = driver_functions[id].row, .parameters = call->functionParams};
+    CUstream stream = read_stream(&described, driver_functions[id].per_thread_stream);
     if (!call->context || may_be_capturing(stream))
         return;
     uint64_t site = site_key(id);
@@ -164,26 +157,27 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
     errno = saved_errno;
 }
 
+static bool wants_driver_function(CUpti_CallbackId id)
+{
+    return driver_functions[id].row && api_starts_async_work(driver_functions[id].row);
+}
+
 // Returns NULL, or a message for the user.
 static const char *subscribe(void)
 {
+    static const CUpti_CallbackId resources[] = {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING};
+    static const struct cupti_subscription subscription = {
+        .on_callback = on_callback,
+        .wants_driver_function = wants_driver_function,
+        .resources = resources,
+        .resource_count = COUNT_OF(resources),
+    };
     const char *problem = cuda_libraries_load();
-    CUpti_SubscriberHandle subscriber;
     if (problem)
         return problem;
-    if (!cuda.cuStreamIsCapturing || cuda.cuptiSubscribe(&subscriber, on_callback, NULL) != CUPTI_SUCCESS)
+    if (!cuda.cuStreamIsCapturing || cupti_subscription_start(&subscription) != CUPTI_SUCCESS)
         return "CUPTI does not start: turn off any other profiler, or set " CUPTI_PATH_VARIABLE
                " to a libcupti.so that matches the driver";
-    cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                             CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-    for (CUpti_CallbackId id = 1; id < CALLBACK_IDS; id++) {
-        struct entry *entry = &entries[id];
-        if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &entry->name) == CUPTI_SUCCESS &&
-            entry->name)
-            entry->row = api_table_find(entry->name);
-        if (entry->row && api_starts_async_work(entry->row))
-            cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
-    }
     return NULL;
 }
 

@@ -7,7 +7,7 @@
 #include <sys/queue.h>
 
 #include "api/calls/tracker.h"
-#include "inject/macros.h"
+#include "inject/cupti_activity.h"
 
 enum {
     // For about 70 records. Fewer are held back for a shorter time, but each buffer costs the program 20 µs.
@@ -19,14 +19,6 @@ struct buffer {
     TAILQ_ENTRY(buffer) link;
     uint64_t lent_ns;
     _Alignas(max_align_t) uint8_t records[BUFFER_BYTES];
-};
-
-// CUPTI_ACTIVITY_KIND_KERNEL would run the program's kernels one at a time.
-static const CUpti_ActivityKind kinds[] = {
-    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-    CUPTI_ACTIVITY_KIND_MEMCPY,
-    CUPTI_ACTIVITY_KIND_MEMCPY2,
-    CUPTI_ACTIVITY_KIND_MEMSET,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -110,16 +102,15 @@ bool work_records_start(void)
     CUptiResult result = cuda.cuptiActivityRegisterTimestampCallback(tracker_now_ns);
     if (result == CUPTI_SUCCESS)
         result = cuda.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer_back);
-    for (size_t i = 0; i < COUNT_OF(kinds) && result == CUPTI_SUCCESS; i++)
-        result = cuda.cuptiActivityEnable(kinds[i]);
+    if (result == CUPTI_SUCCESS)
+        result = cupti_activity_enable_work();
     return result == CUPTI_SUCCESS;
 }
 
 // The flush gets our buffers back, which would otherwise go to whoever uses CUPTI next.
 void work_records_stop(void)
 {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        cuda.cuptiActivityDisable(kinds[i]);
+    cupti_activity_disable_work();
     work_records_collect_by_force();
 }
 

@@ -4,16 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "inject/cuda_libraries.h"
-
-static void CUPTIAPI ignore_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                                 const void *data)
-{
-    (void)unused;
-    (void)domain;
-    (void)id;
-    (void)data;
-}
+#include "inject/cupti_subscription.h"
 
 static void start_driver(void)
 {
@@ -26,8 +17,7 @@ static void start_driver(void)
 
 static void start_cupti(struct cupti_trial *trial)
 {
-    CUpti_SubscriberHandle subscriber;
-    CUptiResult status = cuda.cuptiSubscribe(&subscriber, ignore_call, NULL);
+    CUptiResult status = cupti_subscription_start(&(struct cupti_subscription){0});
     if (status == CUPTI_SUCCESS)
         status = cuda.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     if (status == CUPTI_SUCCESS)

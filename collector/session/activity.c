@@ -6,19 +6,7 @@
 #include "collector/hash_kernel/hash_kernel.h"
 #include "collector/session/device_code.h"
 #include "collector/spool/thread_state.h"
-
-// Small enough that a crash loses little, and large enough that handing one over is rare.
-enum {
-    BUFFER_BYTES = 512 << 10
-};
-
-// CUPTI_ACTIVITY_KIND_KERNEL would run the program's kernels one at a time.
-static const CUpti_ActivityKind work_kinds[] = {
-    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-    CUPTI_ACTIVITY_KIND_MEMCPY,
-    CUPTI_ACTIVITY_KIND_MEMCPY2,
-    CUPTI_ACTIVITY_KIND_MEMSET,
-};
+#include "inject/cupti_activity.h"
 
 // Where these cannot be had, loading counts as the time of the call that caused it.
 static const CUpti_ActivityKind span_kinds[] = {CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_JIT};
@@ -145,13 +133,6 @@ static void write_buffer(struct thread_state *thread, uint8_t *buffer, size_t us
         thread_write_note(PROCESS_HAS_GAPS, "CUPTI dropped records of GPU work");
 }
 
-static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *bytes, size_t *max_records)
-{
-    *buffer = malloc(BUFFER_BYTES);
-    *bytes = *buffer ? BUFFER_BYTES : 0;
-    *max_records = 0;
-}
-
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t bytes,
                                  size_t used_bytes)
 {
@@ -170,14 +151,12 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
 CUptiResult activity_register(void)
 {
     CUptiResult status = cuda.cuptiActivityRegisterTimestampCallback(clock_now_ns);
-    return status == CUPTI_SUCCESS ? cuda.cuptiActivityRegisterCallbacks(give_buffer, take_buffer) : status;
+    return status == CUPTI_SUCCESS ? cupti_activity_use_heap_buffers(take_buffer) : status;
 }
 
 CUptiResult activity_start(void)
 {
-    CUptiResult status = CUPTI_SUCCESS;
-    for (size_t i = 0; i < COUNT_OF(work_kinds) && status == CUPTI_SUCCESS; i++)
-        status = cuda.cuptiActivityEnable(work_kinds[i]);
+    CUptiResult status = cupti_activity_enable_work();
     bool names_threads = cuda.cuptiSetThreadIdType &&
                          cuda.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM) == CUPTI_SUCCESS;
     for (size_t i = 0; names_threads && i < COUNT_OF(span_kinds); i++)
@@ -187,8 +166,7 @@ CUptiResult activity_start(void)
 
 void activity_stop(void)
 {
-    for (size_t i = 0; cuda.cuptiActivityDisable && i < COUNT_OF(work_kinds); i++)
-        cuda.cuptiActivityDisable(work_kinds[i]);
+    cupti_activity_disable_work();
     for (size_t i = 0; cuda.cuptiActivityDisable && i < COUNT_OF(span_kinds); i++)
         cuda.cuptiActivityDisable(span_kinds[i]);
     if (cuda.cuptiSetThreadIdType)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdio_ext.h>
-#include <string.h>
 
 #include "collector/evidence/address_map.h"
 #include "collector/evidence/devices.h"
@@ -13,34 +12,30 @@
 #include "collector/session/window.h"
 #include "collector/stacks/stack.h"
 #include "inject/api_readers.h"
-#include "inject/api_table.h"
+#include "inject/cupti_subscription.h"
 
-// Callback IDs are dense, and a CUPTI newer than our headers has more of them.
+// The key of a driver function's name is its callback ID. Those of the runtime follow.
 enum {
-    IDS_PER_DOMAIN = 2048,
-    FIRST_RUNTIME_KEY = IDS_PER_DOMAIN,
+    FIRST_RUNTIME_KEY = CALLBACK_IDS
 };
 
-// Indexed by the key of the function's name.
-static struct entry {
-    const struct api_function *function;
-    const char *name;
-    bool per_thread_stream;
-    bool is_error_query;
-    atomic_bool is_named; // in the spool
-} entries[2 * IDS_PER_DOMAIN];
+// By the key of the function's name.
+static atomic_bool is_named[2 * CALLBACK_IDS]; // in the spool
+static bool is_error_query[2 * CALLBACK_IDS];
 
-static CUpti_SubscriberHandle subscriber;
 static THREAD_LOCAL struct call current_call;
 static THREAD_LOCAL uint64_t output_before_call;
 
 static uint16_t named(struct thread_state *thread, uint16_t key)
 {
-    struct entry *entry = &entries[key];
-    if (entry->name && !entry->is_named) {
+    if (is_named[key])
+        return key;
+    const char *text = key < FIRST_RUNTIME_KEY ? driver_functions[key].name
+                                               : runtime_function_names[key - FIRST_RUNTIME_KEY];
+    if (text) {
         struct spool_name name = {.key = key};
-        spool_append(&thread->spool, SPOOL_NAME, &name, sizeof name, entry->name);
-        entry->is_named = true;
+        spool_append(&thread->spool, SPOOL_NAME, &name, sizeof name, text);
+        is_named[key] = true;
     }
     return key;
 }
@@ -71,7 +66,7 @@ static void enter_driver_call(struct thread_state *thread, uint16_t key, const C
     uint64_t entered_ns = clock_now_ns();
     if (!collector.is_in_window)
         window_before_call(thread, data->contextUid);
-    const struct api_function *function = entries[key].function;
+    const struct api_function *function = driver_functions[key].row;
     struct spool_event *event = (struct spool_event *)thread->call;
     *event = (struct spool_event){
         .stack_key = collector.is_in_window ? stack_capture(thread) : 0,
@@ -92,7 +87,7 @@ static void enter_driver_call(struct thread_state *thread, uint16_t key, const C
     if (data->context)
         devices_notice(thread, data->contextUid);
     if (!(function->traits & API_READ_AFTER))
-        read_call(&current_call, entries[key].per_thread_stream);
+        read_call(&current_call, driver_functions[key].per_thread_stream);
     evidence_before(thread, &current_call);
     output_before_call = output_mark();
     event->start_ns = clock_now_ns();
@@ -126,7 +121,7 @@ static void exit_driver_call(struct thread_state *thread, uint16_t key, const CU
         event->flags |= output_mark() != output_before_call ? EVENT_PRINTED : 0;
     }
     if (status == CUDA_SUCCESS && current_call.function->traits & API_READ_AFTER)
-        read_call(&current_call, entries[key].per_thread_stream);
+        read_call(&current_call, driver_functions[key].per_thread_stream);
     evidence_after(&current_call);
     write_call(thread, event);
     current_call.event = NULL;
@@ -163,7 +158,7 @@ static void on_runtime_call(struct thread_state *thread, uint16_t key, const CUp
     if (data->callbackSite == CUPTI_API_ENTER) {
         if (thread->runtime_depth++ == 0)
             thread->runtime_name = key;
-    } else if (thread->runtime_depth > 0 && --thread->runtime_depth == 0 && entries[key].is_error_query &&
+    } else if (thread->runtime_depth > 0 && --thread->runtime_depth == 0 && is_error_query[key] &&
                collector.is_in_window) {
         record_error_query(thread, key, data);
     }
@@ -212,14 +207,14 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
                                  const void *data)
 {
     (void)unused;
-    if (inside_collector || !collector.recording || id >= IDS_PER_DOMAIN)
+    if (inside_collector || !collector.recording || id >= CALLBACK_IDS)
         return;
     int saved_errno = errno;
     inside_collector = true;
     struct thread_state *thread = thread_state_get();
     if (thread && thread->driver_start_ns != 0)
         spans_end_driver_start(thread);
-    if (thread && domain == CUPTI_CB_DOMAIN_DRIVER_API && entries[id].function)
+    if (thread && domain == CUPTI_CB_DOMAIN_DRIVER_API && driver_functions[id].row)
         on_driver_call(thread, (uint16_t)id, data);
     else if (thread && domain == CUPTI_CB_DOMAIN_DRIVER_API)
         on_unrecorded_call(id, data);
@@ -231,27 +226,19 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
     errno = saved_errno;
 }
 
-static void enable_id(CUpti_CallbackId id)
+static bool wants_runtime_function(CUpti_CallbackId id)
 {
-    struct entry *driver = &entries[id];
-    struct entry *runtime = &entries[FIRST_RUNTIME_KEY + id];
-    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_RUNTIME_API, id, &runtime->name) == CUPTI_SUCCESS &&
-        runtime->name)
-        runtime->is_error_query = api_is_error_query(runtime->name);
-    // What nvcc generates around a launch, such as __cudaPushCallConfiguration, is not the program's call.
-    if (runtime->name && (strncmp(runtime->name, "__", 2) != 0 || strstr(runtime->name, "Launch")))
-        cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, id);
-    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &driver->name) != CUPTI_SUCCESS ||
-        !driver->name)
-        return;
-    driver->function = api_table_find(driver->name);
-    driver->per_thread_stream = api_uses_per_thread_stream(driver->name);
+    is_error_query[FIRST_RUNTIME_KEY + id] = api_is_error_query(runtime_function_names[id]);
+    return true;
+}
+
+static bool wants_driver_function(CUpti_CallbackId id)
+{
     bool may_end_driver_start =
         id == CUPTI_DRIVER_TRACE_CBID_cuInit || id == CUPTI_DRIVER_TRACE_CBID_cuDeviceGet;
     bool may_move_window =
         id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart || id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop;
-    if (driver->function || may_end_driver_start || may_move_window)
-        cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    return driver_functions[id].row || may_end_driver_start || may_move_window;
 }
 
 CUptiResult callbacks_subscribe(void)
@@ -261,18 +248,11 @@ CUptiResult callbacks_subscribe(void)
         CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
         CUPTI_CBID_RESOURCE_MODULE_LOADED,
     };
-    CUptiResult status = cuda.cuptiSubscribe(&subscriber, on_callback, NULL);
-    if (status != CUPTI_SUCCESS)
-        return status;
-    for (CUpti_CallbackId id = 1; id < IDS_PER_DOMAIN; id++)
-        enable_id(id);
-    for (size_t i = 0; i < COUNT_OF(resources); i++)
-        cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);
-    return CUPTI_SUCCESS;
-}
-
-void callbacks_unsubscribe(void)
-{
-    if (cuda.cuptiUnsubscribe)
-        cuda.cuptiUnsubscribe(subscriber);
+    return cupti_subscription_start(&(struct cupti_subscription){
+        .on_callback = on_callback,
+        .wants_driver_function = wants_driver_function,
+        .wants_runtime_function = wants_runtime_function,
+        .resources = resources,
+        .resource_count = COUNT_OF(resources),
+    });
 }

@@ -3,5 +3,5 @@
 
 #include "inject/cuda_libraries.h"
 
+// They come until cupti_subscription_stop.
 CUptiResult callbacks_subscribe(void);
-void callbacks_unsubscribe(void);

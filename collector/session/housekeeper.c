@@ -11,8 +11,8 @@
 #include "collector/evidence/device_check.h"
 #include "collector/guard/host_events.h"
 #include "collector/session/activity.h"
-#include "collector/session/callbacks.h"
 #include "collector/session/window.h"
+#include "inject/cupti_subscription.h"
 #include "inject/next_symbol.h"
 
 enum {
@@ -33,7 +33,7 @@ static void detach(void)
     static atomic_bool is_detached;
     if (atomic_exchange(&is_detached, true))
         return;
-    callbacks_unsubscribe();
+    cupti_subscription_stop();
     activity_stop();
     host_events_access_for_call(0, UINTPTR_MAX, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
 }

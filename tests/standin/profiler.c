@@ -154,8 +154,3 @@ CUptiResult cuptiGetResultString(CUptiResult result, const char **text)
     *text = "a stand-in's error";
     return CUPTI_SUCCESS;
 }
-
-CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain)
-{
-    return CUPTI_SUCCESS;
-}
