@@ -34,7 +34,7 @@ enum {
     TYPE_WIDEST_INTEGER = 6,
     TYPE_ZERO = 8,
     TYPE_ONE = 9,
-    MOST_COLUMNS = 13,
+    MOST_COLUMNS = 13, // with more, a row's length may need a second byte, which our code does not handle
     LONGEST_VARINT_BYTES = 9,
 };
 

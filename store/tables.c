@@ -151,10 +151,18 @@ static const struct column span_columns[] = {
     NUMBER(span, stack),
 };
 
+// A wider table would have to go through SQL, which takes 10 to 20 times as long.
+#define COLUMN_COUNT(columns)                                                            \
+    (COUNT_OF(columns) + 0 * sizeof(struct {                                             \
+                             _Static_assert(COUNT_OF(columns) <= MOST_COLUMNS,           \
+                                            #columns " is too wide for btree_writer.c"); \
+                             char unused;                                                \
+                         }))
+
 #define SHORT_TABLE(name, array, columns, most_rows)                                                    \
     {                                                                                                   \
         name, offsetof(struct recording, array), sizeof *((struct recording *)0)->array.items, columns, \
-            COUNT_OF(columns), most_rows                                                                \
+            COLUMN_COUNT(columns), most_rows                                                            \
     }
 #define TABLE(name, array, columns) SHORT_TABLE(name, array, columns, MOST_ROWS)
 
@@ -191,7 +199,7 @@ bool table_is_all_integers(const struct table *table)
         if (table->columns[i].bytes == 0)
             return false;
     }
-    return table->column_count <= MOST_COLUMNS;
+    return true;
 }
 
 uint32_t table_root_page(const struct table *table, sqlite3 *database)
