@@ -159,7 +159,7 @@ void read_new_event(struct call *call)
 void read_context(struct call *call)
 {
     CUcontext context = *(const CUcontext *)call->parameters;
-    if (context)
+    if (context && cuda.cuptiGetContextId)
         cuda.cuptiGetContextId(context, &call->event->context);
 }
 

@@ -5,14 +5,21 @@
 
 struct cuda_functions cuda;
 
-const char *cuda_libraries_load(void)
+void *cuda_libraries_load_driver(void)
 {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     if (!driver)
-        return "the CUDA driver, libcuda.so.1, is not loaded in the program";
+        return NULL;
 #define LOOK_UP_IN_DRIVER(name) cuda.name = (__typeof__(cuda.name))dlsym(driver, #name);
     DRIVER_FUNCTIONS(LOOK_UP_IN_DRIVER)
+    return driver;
+}
 
+const char *cuda_libraries_load(void)
+{
+    void *driver = cuda_libraries_load_driver();
+    if (!driver)
+        return "the CUDA driver, libcuda.so.1, is not loaded in the program";
     void *cupti = cupti_library_open(driver);
     if (!cupti)
         return "CUPTI was not found: install the CUDA Toolkit, or set " CUPTI_PATH_VARIABLE

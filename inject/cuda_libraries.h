@@ -58,5 +58,9 @@ extern struct cuda_functions {
     const char *cupti_path;
 } cuda;
 
-// Returns NULL, or a message for the user.
+// Looks up only the driver's functions, which is all that the table and its readers need. Returns the
+// driver's handle, or NULL if the process has not loaded it.
+void *cuda_libraries_load_driver(void);
+
+// Looks up all of them. Returns NULL, or a message for the user.
 const char *cuda_libraries_load(void);
