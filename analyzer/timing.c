@@ -7,13 +7,13 @@
 #include "support/median.h"
 #include "support/progress.h"
 #include "support/text.h"
+#include "waiting_calls.h"
 
 enum {
     CLOCK_SKEW_NS = 10000, // the GPU's times are converted to the host's clock with about this error
     // With this many launches outstanding, the time of another may be spent waiting for room in the queue.
     LONG_QUEUE = 256,
     USUAL_QUEUE_DEPTH = 1024,
-    LARGEST_STAGED_UPLOAD_BYTES = 1 << 20,
     LEAST_CALLS_IN_A_TURN = 4,
     LONGEST_START_DELAY_NS = 50000,  // a longer one is a wait for room on the GPU
     LONGEST_TYPICAL_NS = 1000000000, // a replay may add it for each event
@@ -69,19 +69,29 @@ static bool continues_polling(const struct recording *recording, const struct ev
     return is_unsuccessful_query(recording, after) && recording->events.items[after].stack == event->stack;
 }
 
+static struct call_outline outline_of(const struct recording *recording, const struct event *event)
+{
+    struct call_outline outline = {
+        .operation = event->operation, .flags = event->flags, .frees_memory = event->object != 0};
+    enum direction direction = copy_direction(recording, event);
+    if (direction == DIRECTION_NONE)
+        return outline;
+    outline.to_host = direction == DIRECTION_DOWNLOAD || direction == DIRECTION_ON_HOST;
+    outline.from_host = direction == DIRECTION_UPLOAD || direction == DIRECTION_ON_HOST;
+    outline.is_pageable = copy_is_pageable(recording, event);
+    outline.bytes = event_bytes(recording, event);
+    return outline;
+}
+
 static bool is_of_a_waiting_class(const struct recording *recording, const struct event *event,
                                   uint32_t after)
 {
-    enum direction direction = copy_direction(recording, event);
     if (!event_took_effect(event))
         return false;
-    if (direction == DIRECTION_NONE)
-        return event_is_explicit_wait(event) || event_may_drain_device(event) ||
-               (!(event->flags & EVENT_NOT_READY) && continues_polling(recording, event, after));
-    if (event->flags & EVENT_BLOCKING || direction == DIRECTION_ON_HOST)
-        return direction != DIRECTION_ON_DEVICE;
-    return copy_is_pageable(recording, event) &&
-           (direction == DIRECTION_DOWNLOAD || event_bytes(recording, event) > LARGEST_STAGED_UPLOAD_BYTES);
+    struct call_outline outline = outline_of(recording, event);
+    bool ends_polling = !(event->flags & EVENT_NOT_READY) && continues_polling(recording, event, after);
+    return work_awaited_by(&outline) != AWAITS_NOTHING ||
+           (ends_polling && copy_direction(recording, event) == DIRECTION_NONE);
 }
 
 // Hand-offs between threads are not recorded. A thread is taken to have waited for another if it starts after

@@ -4,10 +4,6 @@
 
 #include "inject/api_readers.h"
 
-enum {
-    LARGEST_STAGED_UPLOAD_BYTES = 1 << 20
-};
-
 // An allocation may be older than the start, so only the driver knows them all. This tells no more than the
 // host from the device.
 static bool ask_driver_for_kind(uintptr_t address, enum memory_kind *kind)
@@ -34,38 +30,22 @@ static uint64_t source_bytes(const struct call *call)
     return bytes;
 }
 
-static bool copy_may_wait(const struct call *call)
-{
-    if (call->touch_count < 2)
-        return false;
-    const struct spool_touch *destination = &call->event->touches[0];
-    const struct spool_touch *source = &call->event->touches[1];
-    if (call->function->event_flags & EVENT_BLOCKING)
-        return is_on_host(destination) || is_on_host(source);
-    if (is_on_host(destination))
-        return destination->flags & TOUCH_PAGEABLE || is_on_host(source);
-    return source->flags & TOUCH_PAGEABLE && source_bytes(call) > LARGEST_STAGED_UPLOAD_BYTES;
-}
-
 static enum awaited_work awaited_by(const struct call *call)
 {
-    switch (call->function->operation) {
-    case OP_DEVICE_WAIT:
-    case OP_MODULE_UNLOAD:
-        return AWAITS_CONTEXT;
-    case OP_STREAM_WAIT:
-        return AWAITS_STREAM;
-    case OP_EVENT_WAIT:
-        return AWAITS_EVENT;
-    case OP_FREE:
-        return call->touch_count > 0 && !(call->function->event_flags & EVENT_STREAM_ORDERED)
-                   ? AWAITS_CONTEXT
-                   : AWAITS_NOTHING;
-    case OP_COPY:
-        return copy_may_wait(call) ? AWAITS_STREAM : AWAITS_NOTHING;
-    default:
-        return AWAITS_NOTHING;
+    struct call_outline outline = {
+        .operation = call->function->operation,
+        .flags = call->function->event_flags,
+        .frees_memory = call->touch_count > 0,
+    };
+    if (outline.operation == OP_COPY && call->touch_count >= 2) {
+        const struct spool_touch *destination = &call->event->touches[0];
+        const struct spool_touch *source = &call->event->touches[1];
+        outline.to_host = is_on_host(destination);
+        outline.from_host = is_on_host(source);
+        outline.is_pageable = (destination->flags | source->flags) & TOUCH_PAGEABLE;
+        outline.bytes = source_bytes(call);
     }
+    return work_awaited_by(&outline);
 }
 
 bool operation_is_queued(enum operation operation)

@@ -1,20 +1,14 @@
-// What a driver call does to streams, and what it waits for. The table and its readers say what the
-// call is, and the rules for waiting are those of analyzer/timing.c.
+// What a driver call does to streams, and what it waits for. The table of driver functions says what the call
+// is, and waiting_calls.h has the rules for waiting.
 #pragma once
 
 #include "inject/api_table.h"
+#include "waiting_calls.h"
 
 enum stream_class {
     LEGACY_STREAM,
     BLOCKING_STREAM, // takes turns with the legacy stream
     NON_BLOCKING_STREAM,
-};
-
-enum awaited_work {
-    AWAITS_NOTHING,
-    AWAITS_STREAM,
-    AWAITS_EVENT,
-    AWAITS_CONTEXT,
 };
 
 struct call_facts {
