@@ -55,6 +55,7 @@ endforeach()
 add_subdirectory(formats)
 add_subdirectory(fuzz)
 add_subdirectory(html)
+add_subdirectory(released)
 
 if(CUADVISE_HAS_TOOLKIT)
     add_subdirectory(machine_code)
