@@ -144,9 +144,10 @@ enum process_flag {
     PROCESS_DEVICE_DEBUG = 1 << 5,    // device code was built with -G
     PROCESS_DEVICE_VARIABLES =
         1 << 6, // kernels may share memory that no argument names: __device__ variables
-    PROCESS_MANAGED_VARIABLES = 1 << 7, // kernels may share __managed__ variables with the host
-    PROCESS_GRAPHS_USE_HOST = 1 << 8,   // a graph may run host functions or copy pageable memory
-    PROCESS_PUBLISHES_ALL = 1 << 9,     // too many addresses were published to list them
-    PROCESS_STARTS_LATE = 1 << 10,      // the user had its recording begin after its start
-    PROCESS_ENDS_EARLY = 1 << 11,       // or end before its end. PROCESS_CUT_SHORT is then set too
+    PROCESS_MANAGED_VARIABLES = 1 << 7,   // kernels may share __managed__ variables with the host
+    PROCESS_GRAPHS_USE_HOST = 1 << 8,     // a graph may run host functions or copy pageable memory
+    PROCESS_PUBLISHES_ALL = 1 << 9,       // too many addresses were published to list them
+    PROCESS_STARTS_LATE = 1 << 10,        // the user had its recording begin after its start
+    PROCESS_ENDS_EARLY = 1 << 11,         // or end before its end. PROCESS_CUT_SHORT is then set too
+    PROCESS_PER_THREAD_STREAMS = 1 << 12, // it made a call for which stream 0 is the thread's own
 };

@@ -6,6 +6,7 @@
 #include "store/import_objects.h"
 #include "store/import_stacks.h"
 #include "store/limits.h"
+#include "store/line_runs.h"
 #include "store/spool_reader.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -42,6 +43,8 @@ struct process_importer {
     struct map names;           // by their key in the spool
     struct map content_answers; // by correlation
     struct map network_stacks;
+    struct map per_thread_names; // the keys of entry points for per-thread default streams
+    struct map per_thread_stacks;
     struct map threads; // by their ID in the system, counted from 1
     ARRAY(struct pending_event) events;
     ARRAY(struct issue) issues;
@@ -101,6 +104,10 @@ static void add_name(struct process_importer *importer, const struct spool_name 
 {
     const char *text = name->text;
     bool is_kernel = name->key > UINT16_MAX;
+    if (!is_kernel && function_uses_per_thread_stream(text)) {
+        importer->flags |= PROCESS_PER_THREAD_STREAMS;
+        map_put(&importer->per_thread_names, name->key, 1);
+    }
     if (!is_kernel && strchr(text + 2 * (strlen(text) > 2), '_'))
         text = arena_substring(&importer->recording->arena, text, 2 + strcspn(text + 2, "_"));
     uint32_t id = intern_demangled(importer->interner, text);
@@ -219,6 +226,16 @@ static bool is_by_network_library(struct process_importer *importer, const struc
     return answer == 2;
 }
 
+static void note_if_per_thread(struct process_importer *importer, const struct spool_event *source)
+{
+    bool is_per_thread = map_get(&importer->per_thread_names, source->runtime_name) ||
+                         map_get(&importer->per_thread_names, source->driver_name);
+    if (!is_per_thread || map_get(&importer->per_thread_stacks, source->stack_key))
+        return;
+    map_put(&importer->per_thread_stacks, source->stack_key, 1);
+    stack_importer_note_per_thread_call(&importer->stacks, source->stack_key);
+}
+
 static bool issues_work(enum operation operation)
 {
     return operation == OP_LAUNCH || operation == OP_COPY || operation == OP_MEMSET ||
@@ -243,6 +260,8 @@ static void add_event(struct process_importer *importer, const struct pending_ev
         event.flags |= map_get(&importer->content_answers, source->correlation);
     if (event.operation == OP_EXIT)
         importer->flags &= ~(uint32_t)PROCESS_CUT_SHORT;
+    if (importer->flags & PROCESS_PER_THREAD_STREAMS)
+        note_if_per_thread(importer, source);
     object_importer_convert(&importer->objects, source, &event, is_by_network_library(importer, source));
     array_push(&importer->recording->events, event);
     if (issues_work(event.operation))
@@ -376,6 +395,7 @@ static void import_process(struct process_importer *importer, const struct spool
     add_works(importer);
     array_each (span, &importer->spans)
         add_span(importer, *span);
+    stack_importer_list_sources(&importer->stacks);
     const char *executable = keep_text(recording, files->thread->executable, LONGEST_PATH_BYTES);
     array_push(&recording->processes,
                (struct process){executable, files->thread->pid, importer->flags, importer->lost_records});
@@ -385,6 +405,8 @@ static void import_process(struct process_importer *importer, const struct spool
     map_free(&importer->names);
     map_free(&importer->content_answers);
     map_free(&importer->network_stacks);
+    map_free(&importer->per_thread_names);
+    map_free(&importer->per_thread_stacks);
     array_free(&importer->spans);
     map_free(&importer->threads);
 }
@@ -431,6 +453,7 @@ bool spool_import(const char *folder, struct recording *recording, struct error 
     if (opened)
         import_processes(&spool, recording);
     spool_release(&spool);
+    line_runs_tidy(recording);
     array_sort(&recording->works, compare_works);
     array_sort(&recording->spans, compare_spans);
     progress_end();

@@ -30,18 +30,32 @@ static const void *definition(const struct stack_importer *importer, uint64_t ke
                : NULL;
 }
 
+static bool is_executable(const struct spool_module *module)
+{
+    return module->path[0] == '\0';
+}
+
+static const char *path_of(const struct stack_importer *importer, const struct spool_module *module)
+{
+    return is_executable(module) ? importer->executable : module->path;
+}
+
+static bool is_tool(const struct spool_module *module)
+{
+    return matches_any(path_name(module->path), tool_libraries);
+}
+
 static void append_native_frames(struct stack_importer *importer, const struct spool_module *module,
                                  uint64_t address, id_array *frames)
 {
-    bool is_executable = module->path[0] == '\0';
-    const char *path = is_executable ? importer->executable : module->path;
+    const char *path = path_of(importer, module);
     uint64_t key = hash_pair(hash_string(path), address - module->bias);
     id_array *known = &importer->address_frames;
     uint32_t position = map_get(&importer->resolved_addresses, key);
     if (position == 0) {
         array_push(known, 0);
         position = (uint32_t)known->count;
-        symbols_resolve(importer->symbols, path, is_executable, address - module->bias, known);
+        symbols_resolve(importer->symbols, path, is_executable(module), address - module->bias, known);
         known->items[position - 1] = (uint32_t)known->count - position;
         map_put(&importer->resolved_addresses, key, position);
     }
@@ -69,8 +83,7 @@ static void append_script_frame(struct stack_importer *importer, uint64_t key, i
 
 static bool is_interpreter(const struct stack_importer *importer, const struct spool_module *module)
 {
-    return matches_any(path_name(module->path[0] ? module->path : importer->executable),
-                       "python* libpython*");
+    return matches_any(path_name(path_of(importer, module)), "python* libpython*");
 }
 
 // In a Python program, the script's frames take the place of the interpreter's and of all that lies beyond.
@@ -84,7 +97,7 @@ static uint32_t resolve(struct stack_importer *importer, const struct spool_stac
         const struct spool_module *module = module_history_find(&importer->modules, address, stack->time_ns);
         if (module && has_script && is_interpreter(importer, module))
             break;
-        if (module && !matches_any(path_name(module->path), tool_libraries))
+        if (module && !is_tool(module))
             append_native_frames(importer, module, address, &frames);
     }
     for (size_t i = stack->native_count; i < spool_frame_count(stack); i++)
@@ -116,6 +129,34 @@ bool stack_importer_is_in_network_library(struct stack_importer *importer, uint6
             return true;
     }
     return false;
+}
+
+// The runtime may be linked into the caller's module, without debug info. The caller of another library that
+// has none says nothing about how it was built itself.
+void stack_importer_note_per_thread_call(struct stack_importer *importer, uint64_t key)
+{
+    const struct spool_stack *stack = definition(importer, key, SPOOL_STACK);
+    const struct spool_module *calling = NULL;
+    for (size_t i = 0; stack && i < stack->native_count; i++) {
+        uint64_t address = stack->frames[i] - 1;
+        const struct spool_module *module = module_history_find(&importer->modules, address, stack->time_ns);
+        if (!module || is_tool(module) || matches_any(path_name(module->path), "libcudart*.so*"))
+            continue;
+        if (calling && module != calling)
+            return;
+        calling = module;
+        if (symbols_note_per_thread_call(importer->symbols, path_of(importer, module), is_executable(module),
+                                         address - module->bias))
+            return;
+    }
+}
+
+void stack_importer_list_sources(struct stack_importer *importer)
+{
+    array_each (listing, &importer->modules.listings) {
+        if (!is_tool(*listing) && !is_interpreter(importer, *listing))
+            symbols_list_sources(importer->symbols, path_of(importer, *listing), is_executable(*listing));
+    }
 }
 
 void stack_importer_free(struct stack_importer *importer)

@@ -26,4 +26,10 @@ uint32_t stack_importer_resolve(struct stack_importer *importer, uint64_t key);
 // Whether a resolved stack passes through MPI or another library that lets hardware read GPU memory directly.
 bool stack_importer_is_in_network_library(struct stack_importer *importer, uint64_t key);
 
+// Gives FILE_PER_THREAD_STREAM to the unit that made the call with this stack, if that has debug info.
+void stack_importer_note_per_thread_call(struct stack_importer *importer, uint64_t key);
+
+// Adds the sources of the modules that the process loaded, whether or not they are on a stack.
+void stack_importer_list_sources(struct stack_importer *importer);
+
 void stack_importer_free(struct stack_importer *importer);

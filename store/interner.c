@@ -14,7 +14,7 @@ static const char foreign_paths[] =
     "/usr/include/* /usr/lib/* /usr/lib64/* /usr/local/cuda* /opt/nvidia/* */include/c++/* */include/cccl/* "
     "*/include/crt/* */include/thrust/* */include/cub/* */include/cuda/* */targets/*-linux/include/* "
     "*/cuda_runtime.h */cuda_runtime_api.h */site-packages/* */dist-packages/* */lib/python3* *tmpxft_* "
-    "*.cudafe1.* <*";
+    "*.cudafe1.* */crt/link.stub <*";
 
 uint32_t intern_name(struct interner *interner, const char *name)
 {

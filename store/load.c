@@ -13,11 +13,10 @@ struct summary {
 };
 
 struct loading {
-    sqlite3 *database;
-    int file; // the same one, or -1
+    struct recording_file file;
+    int descriptor; // of the same one, or -1
     struct recording *recording;
     struct error damage;
-    uint64_t file_bytes;
     uint64_t text_bytes;
     struct row_progress progress;
     // Of the table that is being read.
@@ -37,8 +36,8 @@ __attribute__((format(printf, 2, 3))) static sqlite3_stmt *prepare(struct loadin
     text_format_list(&sql, format, arguments);
     va_end(arguments);
     sqlite3_stmt *query = NULL;
-    if (sqlite3_prepare_v2(loading->database, sql.items, -1, &query, NULL) != SQLITE_OK)
-        error_set(&loading->damage, "%s", sqlite3_errmsg(loading->database));
+    if (sqlite3_prepare_v2(loading->file.database, sql.items, -1, &query, NULL) != SQLITE_OK)
+        error_set(&loading->damage, "%s", sqlite3_errmsg(loading->file.database));
     text_free(&sql);
     return query;
 }
@@ -67,6 +66,11 @@ static bool check_stored(struct loading *loading, const char *name, const struct
     return is_stored;
 }
 
+static bool is_in_format(const struct loading *loading, const struct table *table)
+{
+    return table->first_version <= loading->file.format_version;
+}
+
 static bool read_summary(struct loading *loading, const struct table *table, struct summary *summary)
 {
     const uint64_t least_row_bytes = 4;
@@ -78,11 +82,13 @@ static bool read_summary(struct loading *loading, const struct table *table, str
     *summary =
         (struct summary){(uint64_t)sqlite3_column_int64(query, 0), (uint64_t)sqlite3_column_int64(query, 1)};
     sqlite3_finalize(query);
+    if (!is_in_format(loading, table))
+        return !found || fail(&loading->damage, "table %s is newer than the file's format", table->name);
     if (!found)
         return fail(&loading->damage, "row_count does not list table %s", table->name);
     if (summary->count > table->most_rows)
         return fail(&loading->damage, "table %s has more than %zu rows", table->name, table->most_rows);
-    return summary->count <= loading->file_bytes / least_row_bytes ||
+    return summary->count <= loading->file.bytes / least_row_bytes ||
            fail(&loading->damage, "the file has no room for the rows of table %s", table->name);
 }
 
@@ -101,7 +107,7 @@ static bool read_text(struct loading *loading, sqlite3_stmt *query, size_t index
     const char *text = (const char *)sqlite3_column_text(query, (int)index + 1);
     uint64_t bytes = (uint64_t)sqlite3_column_bytes(query, (int)index + 1);
     loading->text_bytes += bytes;
-    if (!text || bytes > loading->highest[index] || loading->text_bytes > 2 * loading->file_bytes)
+    if (!text || bytes > loading->highest[index] || loading->text_bytes > 2 * loading->file.bytes)
         return false;
     *(const char **)(row + loading->table->columns[index].offset) =
         arena_string(&loading->recording->arena, text);
@@ -152,7 +158,7 @@ static bool read_through_sql(struct loading *loading)
     while (is_read && (status = sqlite3_step(query)) == SQLITE_ROW)
         is_read = read_row(loading, query);
     if (is_read && status != SQLITE_DONE)
-        is_read = fail(&loading->damage, "%s", sqlite3_errmsg(loading->database));
+        is_read = fail(&loading->damage, "%s", sqlite3_errmsg(loading->file.database));
     sqlite3_finalize(query);
     return is_read;
 }
@@ -176,8 +182,8 @@ static bool read_rows(struct loading *loading)
                         table->columns[i].name, table->name);
     }
     if (table_is_all_integers(table) &&
-        btree_read(loading->file, table_root_page(table, loading->database), table, loading->highest,
-                   &loading->rows, &loading->progress) &&
+        btree_read(loading->descriptor, table_root_page(table, loading->file.database), table,
+                   loading->highest, &loading->rows, &loading->progress) &&
         check_summary(loading))
         return true;
     return read_through_sql(loading) && check_summary(loading);
@@ -185,6 +191,8 @@ static bool read_rows(struct loading *loading)
 
 static bool load_table(struct loading *loading, const struct table *table)
 {
+    if (!is_in_format(loading, table))
+        return true;
     if (!check_stored(loading, table->name, table) || !read_summary(loading, table, &loading->summary))
         return false;
     loading->table = table;
@@ -220,16 +228,16 @@ bool recording_load(struct recording *recording, const char *path, struct error 
 {
     struct loading loading = {.recording = recording, .progress.activity = "reading the recording"};
     *recording = (struct recording){0};
-    bool loaded = open_recording_file(path, &loading.database, &loading.file_bytes, error);
-    loading.file = loaded ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    bool loaded = open_recording_file(path, &loading.file, error);
+    loading.descriptor = loaded ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     progress_begin();
     if (loaded && !load_tables(&loading)) {
         make_printable(loading.damage.message);
         loaded = fail(error, DAMAGED("%.200s"), path, loading.damage.message);
     }
     progress_end();
-    sqlite3_close(loading.database);
-    if (loading.file >= 0)
-        close(loading.file);
+    sqlite3_close(loading.file.database);
+    if (loading.descriptor >= 0)
+        close(loading.descriptor);
     return loaded;
 }

@@ -1,6 +1,7 @@
 #include "store/merge.h"
 
 #include "store/interner.h"
+#include "store/line_runs.h"
 #include "support/path.h"
 
 // What a part's numbers become in the whole: by a table, or by an offset.
@@ -35,6 +36,12 @@ static uint32_t shifted(uint32_t number, uint32_t offset)
     return number == 0 ? 0 : number + offset;
 }
 
+// A file's lines are known only if every part that has the file knows them.
+static uint32_t joined_file_flags(uint32_t one, uint32_t other)
+{
+    return ((one | other) & ~(uint32_t)FILE_HAS_LINES) | (one & other);
+}
+
 static bool add_file(struct merger *merger, struct source_file file, uint32_t *number, struct error *error)
 {
     struct recording *whole = merger->whole;
@@ -43,12 +50,19 @@ static bool add_file(struct merger *merger, struct source_file file, uint32_t *n
         *number = (uint32_t)whole->files.count;
         map_put(&merger->interner.files, hash_string(file.path), *number);
         array_push(&whole->files, (struct source_file){arena_string(&whole->arena, file.path),
-                                                       arena_string(&whole->arena, file.hash)});
+                                                       arena_string(&whole->arena, file.hash), file.flags});
     }
-    whole->files.items[*number].flags |= file.flags;
+    whole->files.items[*number].flags = joined_file_flags(whole->files.items[*number].flags, file.flags);
     return same_string(whole->files.items[*number].hash, file.hash) ||
            fail(error, "the recordings were made from different versions of %s: record them all from one",
                 file.path);
+}
+
+static void add_line_runs(struct recording *whole, const struct renumbering *to)
+{
+    array_each (run, &to->part->line_runs)
+        array_push(&whole->line_runs,
+                   (struct line_run){to->files[run->file], run->first_line, run->last_line});
 }
 
 static void add_stacks(struct merger *merger, struct renumbering *to)
@@ -190,6 +204,7 @@ static bool add_part(struct merger *merger, const struct recording *part, uint64
     for (size_t i = 1; agrees && i < part->files.count; i++)
         agrees = add_file(merger, part->files.items[i], &to.files[i], error);
     if (agrees) {
+        add_line_runs(whole, &to);
         add_stacks(merger, &to);
         add_descriptions(merger, &to);
         add_history(whole, &to);
@@ -243,6 +258,7 @@ bool recordings_merge(struct recording *whole, struct recording *parts, size_t c
     }
     interner_free(&merger.interner);
     map_free(&merger.kernel_names);
+    line_runs_tidy(whole);
     array_sort(&whole->spans, compare_spans);
     return merged && recording_index(whole, error);
 }

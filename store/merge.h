@@ -1,5 +1,6 @@
 // Makes one recording of several: of ranks, or of runs on different inputs. Their processes run side by side
-// in it, each recording's on GPUs of its own, with their start-ups ending together.
+// in it, each recording's on GPUs of its own, with their start-ups ending together. A line has code if it
+// has in any of them.
 #pragma once
 
 #include "store/recording.h"

@@ -41,12 +41,16 @@ static bool check_identity(const unsigned char *header, const char *path, uint64
                     "%s is not a cuadvise recording, but another program's database: name the file that "
                     "`cuadvise record` wrote",
                     path);
-    uint32_t version = read_big_endian(header + USER_VERSION_OFFSET, 4);
-    if (version != RECORDING_FORMAT_VERSION)
-        return fail(error, "%s has format version %u, and this cuadvise reads version %d: %s", path, version,
-                    RECORDING_FORMAT_VERSION,
-                    version > RECORDING_FORMAT_VERSION ? "upgrade cuadvise" : "record the program again");
     return true;
+}
+
+static bool check_version(uint32_t version, const char *path, struct error *error)
+{
+    if (version >= FIRST_FORMAT_VERSION && version <= RECORDING_FORMAT_VERSION)
+        return true;
+    return fail(error, "%s has format version %u, and this cuadvise reads versions %d to %d: %s", path,
+                version, FIRST_FORMAT_VERSION, RECORDING_FORMAT_VERSION,
+                version > RECORDING_FORMAT_VERSION ? "upgrade cuadvise" : "record the program again");
 }
 
 static bool check_length(const unsigned char *header, const char *path, uint64_t file_bytes,
@@ -61,16 +65,17 @@ static bool check_length(const unsigned char *header, const char *path, uint64_t
                                              path, file_bytes, whole_bytes);
 }
 
-static bool check_header(const char *path, uint64_t file_bytes, struct error *error)
+static bool check_header(const char *path, struct recording_file *file, struct error *error)
 {
     unsigned char header[FILE_HEADER_BYTES] = {0};
-    FILE *file = fopen(path, "rbe");
-    bool is_read = (file && fread(header, 1, sizeof header, file) > 0) ||
+    FILE *stream = fopen(path, "rbe");
+    bool is_read = (stream && fread(header, 1, sizeof header, stream) > 0) ||
                    fail(error, "cannot read %s: %s", path, strerror(errno));
-    if (file)
-        fclose(file);
-    return is_read && check_identity(header, path, file_bytes, error) &&
-           check_length(header, path, file_bytes, error);
+    if (stream)
+        fclose(stream);
+    file->format_version = read_big_endian(header + USER_VERSION_OFFSET, 4);
+    return is_read && check_identity(header, path, file->bytes, error) &&
+           check_version(file->format_version, path, error) && check_length(header, path, file->bytes, error);
 }
 
 // Unless the file is taken as immutable, SQLite follows a journal beside it, and may make files of its own.
@@ -98,12 +103,12 @@ static void distrust(sqlite3 *database)
     sqlite3_exec(database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
 }
 
-bool open_recording_file(const char *path, sqlite3 **database, uint64_t *file_bytes, struct error *error)
+bool open_recording_file(const char *path, struct recording_file *file, struct error *error)
 {
-    *database = NULL;
-    if (!check_file(path, file_bytes, error) || !check_header(path, *file_bytes, error) ||
-        !connect_to(path, database, error))
+    *file = (struct recording_file){0};
+    if (!check_file(path, &file->bytes, error) || !check_header(path, file, error) ||
+        !connect_to(path, &file->database, error))
         return false;
-    distrust(*database);
+    distrust(file->database);
     return true;
 }

@@ -9,6 +9,12 @@
 
 #define DAMAGED(cause) "%s is damaged (" cause "): record the program again"
 
-// Fails for one that is missing, empty, truncated, no recording, or of another format version. The connection
-// writes no file, and runs no view or virtual table. The caller closes it, also after a failure.
-bool open_recording_file(const char *path, sqlite3 **database, uint64_t *file_bytes, struct error *error);
+struct recording_file {
+    sqlite3 *database;
+    uint64_t bytes;
+    uint32_t format_version;
+};
+
+// Fails for one that is missing, empty, truncated, no recording, or of a newer format. The connection writes
+// no file, and runs no view or virtual table. The caller closes it, also after a failure.
+bool open_recording_file(const char *path, struct recording_file *file, struct error *error);

@@ -1,6 +1,7 @@
 #include "store/recording.h"
 
 #include "store/limits.h"
+#include "support/text.h"
 
 void recording_init(struct recording *recording)
 {
@@ -22,6 +23,7 @@ void recording_free(struct recording *recording)
     array_free(&recording->devices);
     array_free(&recording->costs);
     array_free(&recording->files);
+    array_free(&recording->line_runs);
     array_free(&recording->frames);
     array_free(&recording->stack_frames);
     array_free(&recording->streams);
@@ -47,6 +49,23 @@ static bool index_stacks(struct recording *recording, struct error *error)
             return fail(error, "its stacks are out of order");
         if (++array_last(&recording->stacks)->frame_count > MOST_STACK_FRAMES)
             return fail(error, "a stack has more than %d frames", MOST_STACK_FRAMES);
+    }
+    return true;
+}
+
+static bool ends_before(const struct line_run *run, uint32_t file, uint32_t line)
+{
+    return run->file != file ? run->file < file : run->last_line < line;
+}
+
+static bool check_line_runs(const struct recording *recording, struct error *error)
+{
+    array_each (run, &recording->line_runs) {
+        if (!(recording->files.items[run->file].flags & FILE_HAS_LINES))
+            return fail(error, "it has lines of a file whose lines are not known");
+        if (run->first_line > run->last_line ||
+            (run != recording->line_runs.items && !ends_before(run - 1, run->file, run->first_line)))
+            return fail(error, "its lines are out of order");
     }
     return true;
 }
@@ -134,7 +153,8 @@ bool recording_index(struct recording *recording, struct error *error)
         return fail(error, "a table is missing its first row");
     recording->context_count = 1;
     recording->cuda_event_count = 1;
-    if (!index_stacks(recording, error) || !index_events(recording, error))
+    if (!check_line_runs(recording, error) || !index_stacks(recording, error) ||
+        !index_events(recording, error))
         return false;
     array_each (stream, &recording->streams) {
         if (stream->context >= recording->context_count)
@@ -146,4 +166,46 @@ bool recording_index(struct recording *recording, struct error *error)
             return fail(error, "a span has a wrong stack or start");
     }
     return check_total_time(recording, error);
+}
+
+bool recording_has_code(const struct recording *recording, uint32_t file, uint32_t first_line,
+                        uint32_t last_line)
+{
+    const struct line_run *runs = recording->line_runs.items;
+    size_t low = 0;
+    size_t high = recording->line_runs.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ends_before(&runs[middle], file, first_line))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return first_line <= last_line && low < recording->line_runs.count && runs[low].file == file &&
+           runs[low].first_line <= last_line;
+}
+
+// CUPTI puts a version after the runtime's names: cudaMemcpy_ptds_v7000.
+bool function_uses_per_thread_stream(const char *name)
+{
+    bool is_cudas = starts_with(name, "cu") || starts_with(name, "__cuda");
+    return is_cudas && matches_any(name, "*_ptds *_ptsz *_ptds_v[0-9]* *_ptsz_v[0-9]*");
+}
+
+// Format 1 has neither flag, but the runtime's entry points are on its stacks.
+bool recording_saw_per_thread_streams(const struct recording *recording)
+{
+    array_each (process, &recording->processes) {
+        if (process->flags & PROCESS_PER_THREAD_STREAMS)
+            return true;
+    }
+    array_each (file, &recording->files) {
+        if (file->flags & FILE_PER_THREAD_STREAM)
+            return true;
+    }
+    array_each (frame, &recording->frames) {
+        if (function_uses_per_thread_stream(recording->names.items[frame->function]))
+            return true;
+    }
+    return false;
 }

@@ -60,12 +60,25 @@ enum file_flag {
     FILE_IS_USERS = 1 << 0, // not the system's, the toolkit's or the compiler's
     FILE_IS_UNIT = 1 << 1,  // was given to the compiler
     FILE_IS_STALE = 1 << 2, // was changed after the program was built
+    // Its lines with code are in `line_runs`. A header may have none. Format 1 never has this.
+    FILE_HAS_LINES = 1 << 3,
+    // Of a unit. One that was built more than once has the flag if any of its builds does.
+    FILE_IN_LIBRARY = 1 << 4,        // it is part of a shared library
+    FILE_PER_THREAD_STREAM = 1 << 5, // its stream 0 is the thread's own: --default-stream per-thread
 };
 
 struct source_file {
     const char *path;
     const char *hash; // empty if it could not be read
     uint32_t flags;
+};
+
+// Neighbouring lines of a user's file, each of which has a row in a line table of the program. Runs are
+// sorted by file and then by line, and do not overlap.
+struct line_run {
+    uint32_t file;
+    uint32_t first_line;
+    uint32_t last_line;
 };
 
 enum frame_flag {
@@ -194,6 +207,7 @@ struct recording {
     ARRAY(struct device) devices;
     ARRAY(struct cost) costs;
     ARRAY(struct source_file) files;
+    ARRAY(struct line_run) line_runs;
     ARRAY(struct frame) frames;
     ARRAY(struct stack_frame) stack_frames;
     ARRAY(struct stream) streams;
@@ -215,6 +229,19 @@ void recording_free(struct recording *recording);
 
 // Fills in what is derived, after checking what the analyzer relies on.
 bool recording_index(struct recording *recording, struct error *error);
+
+// Whether the host's compiler made code for any of these lines, the last included, in any unit. True shows
+// that the line was compiled. False does not show that it was not: docs/recording.md lists what leaves no
+// row. Always false for a file without FILE_HAS_LINES.
+bool recording_has_code(const struct recording *recording, uint32_t file, uint32_t first_line,
+                        uint32_t last_line);
+
+// Whether stream 0 is a thread's own default stream anywhere in the program, as far as that was seen: in a
+// unit with FILE_PER_THREAD_STREAM, or in a recorded call from any code, also code without debug info.
+bool recording_saw_per_thread_streams(const struct recording *recording);
+
+// Whether this is one of CUDA's entry points for such code, as cudaMemcpy_ptds and cuLaunchKernel_ptsz are.
+bool function_uses_per_thread_stream(const char *name);
 
 static inline uint64_t event_end_ns(const struct event *event)
 {

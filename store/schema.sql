@@ -61,6 +61,14 @@ CREATE TABLE file (
     flags INTEGER NOT NULL
 );
 
+-- Since format 2.
+CREATE TABLE line_run (
+    id INTEGER PRIMARY KEY,
+    file INTEGER NOT NULL REFERENCES file,
+    first_line INTEGER NOT NULL,
+    last_line INTEGER NOT NULL
+);
+
 CREATE TABLE frame (
     id INTEGER PRIMARY KEY,
     function INTEGER NOT NULL REFERENCES name,

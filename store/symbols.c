@@ -2,28 +2,22 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "store/symbol_table.h"
+#include "store/units.h"
 #include "support/path.h"
 #include "support/range_map.h"
-
-enum {
-    MAX_LISTED_UNITS = 4096
-};
 
 struct module {
     Dwfl *session;
     Dwfl_Module *elf; // NULL if the file cannot be read
     Dwarf *dwarf;
     Dwarf_Addr dwarf_bias;
+    struct unit_reader units;
     uint32_t name;
-    bool is_executable;
-    bool sources_listed;
     bool has_read_symbols;
     struct symbol_table symbol_table;
-    uint64_t built_unix_ns;
     struct range_map unit_ranges;     // values count from 1, in `entries`
     struct range_map function_ranges; // likewise, for the units that were indexed
     ARRAY(Dwarf_Die) entries;
@@ -35,6 +29,7 @@ struct symbols {
     struct arena arena;
     struct map module_numbers;
     ARRAY(struct module *) modules;
+    struct map listed_modules; // those whose sources are in the recording, by their path
 };
 
 struct symbols *symbols_create(struct interner *interner)
@@ -45,16 +40,21 @@ struct symbols *symbols_create(struct interner *interner)
     return symbols;
 }
 
+static void close_module(struct module *module)
+{
+    symbol_table_free(&module->symbol_table);
+    dwfl_end(module->session);
+    range_map_free(&module->unit_ranges);
+    range_map_free(&module->function_ranges);
+    array_free(&module->entries);
+    map_free(&module->indexed_units);
+}
+
 void symbols_free(struct symbols *symbols)
 {
-    array_each (module, &symbols->modules) {
-        symbol_table_free(&(*module)->symbol_table);
-        dwfl_end((*module)->session);
-        range_map_free(&(*module)->unit_ranges);
-        range_map_free(&(*module)->function_ranges);
-        array_free(&(*module)->entries);
-        map_free(&(*module)->indexed_units);
-    }
+    array_each (module, &symbols->modules)
+        close_module(*module);
+    map_free(&symbols->listed_modules);
     array_free(&symbols->modules);
     map_free(&symbols->module_numbers);
     arena_free(&symbols->arena);
@@ -113,20 +113,36 @@ static struct module *open_module(struct symbols *symbols, const char *path, boo
         .section_address = dwfl_offline_section_address,
     };
     struct module *module = arena_allocate(&symbols->arena, 1, sizeof *module);
-    module->name = intern_name(symbols->interner, path);
-    module->is_executable = is_executable;
+    module->units = (struct unit_reader){symbols->interner, &symbols->arena, is_executable};
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return module;
-    module->built_unix_ns = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    module->units.built_unix_ns =
+        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
     module->session = dwfl_begin(&callbacks);
     module->elf = dwfl_report_elf(module->session, path, path, -1, 0, true);
     dwfl_report_end(module->session, NULL, NULL);
     if (module->elf && wants_lines(path))
         module->dwarf = dwfl_module_getdwarf(module->elf, &module->dwarf_bias);
-    if (module->dwarf)
-        index_units(module);
     return module;
+}
+
+// The advisor follows calls into all of the user's files, not only those on a stack.
+static void list_sources(struct symbols *symbols, const struct module *module, const char *path)
+{
+    if (module->dwarf && !map_get(&symbols->listed_modules, hash_string(path)))
+        units_list(&module->units, module->dwarf);
+    map_put(&symbols->listed_modules, hash_string(path), 1);
+}
+
+// It is closed again, as a process may load more libraries than this one may open files.
+void symbols_list_sources(struct symbols *symbols, const char *module_path, bool is_executable)
+{
+    if (map_get(&symbols->listed_modules, hash_string(module_path)) || !wants_lines(module_path))
+        return;
+    struct module *module = open_module(symbols, module_path, is_executable);
+    list_sources(symbols, module, module_path);
+    close_module(module);
 }
 
 static struct module *module_at(struct symbols *symbols, const char *path, bool is_executable)
@@ -135,6 +151,10 @@ static struct module *module_at(struct symbols *symbols, const char *path, bool 
     if (number != 0)
         return symbols->modules.items[number - 1];
     struct module *module = open_module(symbols, path, is_executable);
+    module->name = intern_name(symbols->interner, path);
+    if (module->dwarf)
+        index_units(module);
+    list_sources(symbols, module, path);
     array_push(&symbols->modules, module);
     map_put(&symbols->module_numbers, hash_string(path), (uint32_t)symbols->modules.count);
     return module;
@@ -152,64 +172,6 @@ static Dwarf_Word number_attribute(Dwarf_Die *entry, unsigned name)
     Dwarf_Word number = 0;
     dwarf_formudata(dwarf_attr(entry, name, &attribute), &number);
     return number;
-}
-
-static uint32_t file_in_unit(struct symbols *symbols, const struct module *module, Dwarf_Die *unit,
-                             const char *path)
-{
-    const char *folder = string_attribute(unit, DW_AT_comp_dir);
-    if (!path)
-        return 0;
-    if (path[0] != '/' && folder)
-        path = arena_format(&symbols->arena, "%s/%s", folder, path);
-    return intern_file(symbols->interner, path, module->is_executable, module->built_unix_ns);
-}
-
-// nvcc compiles a temporary file, tmpxft_…-N_STEM.cudafe1.cpp, which it names after the source.
-static bool is_units_own_file(const char *unit_name, const char *path)
-{
-    const char *name = path_name(path);
-    const char *dot = strrchr(name, '.');
-    const char *stem_end = strstr(path_name(unit_name), ".cudafe1.");
-    if (!stem_end)
-        return same_string(path_name(unit_name), name);
-    if (!dot || !matches_any(dot, ".cu .cpp .cc .cxx .c") || stem_end - unit_name < dot - name)
-        return false;
-    const char *stem = stem_end - (dot - name);
-    const char *prefix = path_name(unit_name);
-    const char *dash = starts_with(prefix, "tmpxft_") ? strchr(prefix, '-') : NULL;
-    const char *prefix_end = dash ? strchr(dash, '_') : NULL;
-    return stem == (prefix_end ? prefix_end + 1 : prefix) && strncmp(stem, name, (size_t)(dot - name)) == 0;
-}
-
-static void list_unit_sources(struct symbols *symbols, const struct module *module, Dwarf_Die *unit)
-{
-    Dwarf_Files *files;
-    size_t count;
-    const char *unit_name = dwarf_diename(unit);
-    if (!unit_name || dwarf_getsrcfiles(unit, &files, &count) != 0)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        const char *path = dwarf_filesrc(files, i, NULL, NULL);
-        if (!path || matches_any(path, "/usr/include/* /usr/lib/* ??? *tmpxft_* *<built-in>"))
-            continue;
-        uint32_t id = file_in_unit(symbols, module, unit, path);
-        struct source_file *file = &symbols->interner->recording->files.items[id];
-        if (file->flags & FILE_IS_USERS && is_units_own_file(unit_name, path))
-            file->flags |= FILE_IS_UNIT;
-    }
-}
-
-// The advisor follows calls into all of the user's files, not only those on a stack.
-static void list_sources(struct symbols *symbols, struct module *module)
-{
-    Dwarf_CU *unit = NULL;
-    Dwarf_Die entry;
-    module->sources_listed = true;
-    for (int i = 0;
-         i < MAX_LISTED_UNITS && dwarf_get_units(module->dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;
-         i++)
-        list_unit_sources(symbols, module, &entry);
 }
 
 static uint32_t function_name(struct symbols *symbols, Dwarf_Die *function)
@@ -236,7 +198,7 @@ static void move_to_call_site(struct lookup *lookup, Dwarf_Die *inlined)
     Dwarf_Word index = number_attribute(inlined, DW_AT_call_file);
     bool has_file = dwarf_getsrcfiles(&lookup->unit, &files, &count) == 0 && index < count;
     const char *path = has_file ? dwarf_filesrc(files, index, NULL, NULL) : NULL;
-    lookup->frame.file = file_in_unit(lookup->symbols, lookup->module, &lookup->unit, path);
+    lookup->frame.file = unit_file(&lookup->module->units, &lookup->unit, path);
     lookup->frame.line = (uint32_t)number_attribute(inlined, DW_AT_call_line);
 }
 
@@ -267,8 +229,6 @@ static void read_debug_info(struct lookup *lookup)
     if (unit == 0)
         return;
     lookup->unit = module->entries.items[unit - 1];
-    if (!module->sources_listed)
-        list_sources(lookup->symbols, module);
     if (!map_get(&module->indexed_units, unit))
         index_functions(module, &lookup->unit);
     map_put(&module->indexed_units, unit, 1);
@@ -276,8 +236,7 @@ static void read_debug_info(struct lookup *lookup)
     Dwarf_Line *line = dwarf_getsrc_die(&lookup->unit, lookup->address);
     int number = 0;
     if (line && dwarf_lineno(line, &number) == 0) {
-        lookup->frame.file =
-            file_in_unit(lookup->symbols, module, &lookup->unit, dwarf_linesrc(line, NULL, NULL));
+        lookup->frame.file = unit_file(&module->units, &lookup->unit, dwarf_linesrc(line, NULL, NULL));
         lookup->frame.line = (uint32_t)number;
     }
     uint32_t function = range_map_get(&module->function_ranges, lookup->address);
@@ -313,4 +272,14 @@ void symbols_resolve(struct symbols *symbols, const char *module_path, bool is_e
     if (module->elf && lookup.frame.function == 0)
         lookup.frame.function = symbol_name(symbols, module, offset);
     array_push(frames, intern_frame(symbols->interner, lookup.frame));
+}
+
+bool symbols_note_per_thread_call(struct symbols *symbols, const char *module_path, bool is_executable,
+                                  uint64_t offset)
+{
+    struct module *module = module_at(symbols, module_path, is_executable);
+    uint32_t unit = range_map_get(&module->unit_ranges, offset - module->dwarf_bias);
+    if (unit != 0)
+        unit_note_per_thread_stream(&module->units, &module->entries.items[unit - 1]);
+    return unit != 0;
 }

@@ -74,6 +74,12 @@ static const struct column file_columns[] = {
     NUMBER(source_file, flags),
 };
 
+static const struct column line_run_columns[] = {
+    REFERS(line_run, file, files),
+    NUMBER(line_run, first_line),
+    NUMBER(line_run, last_line),
+};
+
 static const struct column frame_columns[] = {
     REFERS(frame, function, names), REFERS(frame, module, names), NUMBER(frame, offset),
     REFERS(frame, file, files),     NUMBER(frame, line),          REFERS(frame, source, names),
@@ -159,12 +165,15 @@ static const struct column span_columns[] = {
                              char unused;                                                \
                          }))
 
-#define SHORT_TABLE(name, array, columns, most_rows)                                                    \
+#define ANY_TABLE(name, array, columns, most_rows, first_version)                                       \
     {                                                                                                   \
         name, offsetof(struct recording, array), sizeof *((struct recording *)0)->array.items, columns, \
-            COLUMN_COUNT(columns), most_rows                                                            \
+            COLUMN_COUNT(columns), most_rows, first_version                                             \
     }
-#define TABLE(name, array, columns) SHORT_TABLE(name, array, columns, MOST_ROWS)
+#define SHORT_TABLE(name, array, columns, most_rows) \
+    ANY_TABLE(name, array, columns, most_rows, FIRST_FORMAT_VERSION)
+#define TABLE_SINCE(version, name, array, columns) ANY_TABLE(name, array, columns, MOST_ROWS, version)
+#define TABLE(name, array, columns) TABLE_SINCE(FIRST_FORMAT_VERSION, name, array, columns)
 
 const struct table tables[] = {
     TABLE("run", runs, run_columns),
@@ -175,6 +184,7 @@ const struct table tables[] = {
     SHORT_TABLE("device", devices, device_columns, MOST_DEVICES),
     SHORT_TABLE("cost", costs, cost_columns, MOST_COSTS),
     TABLE("file", files, file_columns),
+    TABLE_SINCE(2, "line_run", line_runs, line_run_columns),
     TABLE("frame", frames, frame_columns),
     TABLE("stack_frame", stack_frames, stack_frame_columns),
     TABLE("stream", streams, stream_columns),

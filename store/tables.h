@@ -9,7 +9,8 @@
 
 enum {
     RECORDING_APPLICATION_ID = 0x43556164, // "CUad"
-    RECORDING_FORMAT_VERSION = 1,
+    FIRST_FORMAT_VERSION = 1,              // every release reads all formats from this one to its own
+    RECORDING_FORMAT_VERSION = 2,
 };
 
 struct sqlite3;
@@ -30,6 +31,7 @@ struct table {
     const struct column *columns;
     size_t column_count;
     size_t most_rows;
+    uint32_t first_version; // a file of an earlier format lacks it, and it is loaded as empty
 };
 
 extern const struct table tables[];

@@ -52,6 +52,7 @@ foreach(program ${gpu_programs})
     add_test(NAME recorded_${name} COMMAND check_findings ${CMAKE_CURRENT_SOURCE_DIR}/recordings/${name}.db ${program})
 endforeach()
 
+add_subdirectory(debug_info)
 add_subdirectory(formats)
 add_subdirectory(fuzz)
 add_subdirectory(html)

@@ -290,6 +290,66 @@ TEST(times_have_a_limit_each_and_together)
     assert_contains(load_error_of_trace(), "has a duration_ns that is wrong, or past its limit");
 }
 
+// Two new files, with code on lines 3 to 5 and 9, and on line 7. Returns the first.
+static uint32_t add_files_with_lines(void)
+{
+    uint32_t file = (uint32_t)trace.recording.files.count;
+    array_push(&trace.recording.files, (struct source_file){"a.c", "", FILE_IS_USERS | FILE_HAS_LINES});
+    array_push(&trace.recording.files, (struct source_file){"b.c", "", FILE_IS_USERS | FILE_HAS_LINES});
+    array_push(&trace.recording.line_runs, (struct line_run){file, 3, 5});
+    array_push(&trace.recording.line_runs, (struct line_run){file, 9, 9});
+    array_push(&trace.recording.line_runs, (struct line_run){file + 1, 7, 7});
+    return file;
+}
+
+TEST(lines_have_code_if_any_of_them_is_in_a_run)
+{
+    uint32_t file = add_files_with_lines();
+    save_small_recording();
+    assert_comes_back("small.db");
+    for (uint32_t line = 0; line < 12; line++) {
+        assert_int_equal(recording_has_code(&trace.recording, file, line, line),
+                         (line >= 3 && line <= 5) || line == 9);
+        assert_int_equal(recording_has_code(&trace.recording, file + 1, line, line), line == 7);
+    }
+    assert_true(recording_has_code(&trace.recording, file, 6, UINT32_MAX));
+    assert_false(recording_has_code(&trace.recording, file, 6, 8));
+    assert_false(recording_has_code(&trace.recording, file, 5, 4));
+    assert_false(recording_has_code(&trace.recording, 0, 0, UINT32_MAX));
+}
+
+TEST(runs_of_lines_have_to_be_in_order)
+{
+    uint32_t file = add_files_with_lines();
+    const struct line_run wrong[] = {{file, 5, 9}, {file, 9, 8}, {file + 1, 9, 9}};
+    save_small_recording();
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        trace.recording.line_runs.items[1] = wrong[i];
+        assert_contains(load_error_of_trace(), "its lines are out of order");
+    }
+    trace.recording.files.items[file].flags = FILE_IS_USERS;
+    assert_contains(load_error_of_trace(), "whose lines are not known");
+}
+
+TEST(only_the_first_format_may_lack_the_lines)
+{
+    save_small_recording();
+    assert_contains(load_error_after("DROP TABLE line_run; DELETE FROM row_count WHERE name = 'line_run'"),
+                    "row_count does not list table line_run");
+    assert_contains(load_error_after("PRAGMA user_version = 1"), "newer than the file's format");
+    assert_contains(load_error_after("PRAGMA user_version = 0"), "format version 0");
+    assert_null(load_error(CHECKOUT "/tests/released/format-1/demo.db"));
+}
+
+TEST(the_first_format_shows_per_thread_streams_on_its_stacks)
+{
+    at_line(1);
+    save_small_recording();
+    assert_false(recording_saw_per_thread_streams(&trace.recording));
+    trace.recording.names.items[trace.recording.frames.items[0].function] = "cudaMemcpy_ptds";
+    assert_true(recording_saw_per_thread_streams(&trace.recording));
+}
+
 TEST(an_address_belongs_to_the_module_that_was_listed_last)
 {
     const struct spool_module large = {.time_ns = 10, .start = 100, .end = 900};
@@ -324,6 +384,10 @@ int main(void)
         TRACE_TEST(a_stack_has_a_limit),
         TRACE_TEST(a_path_has_a_limit),
         TRACE_TEST(times_have_a_limit_each_and_together),
+        TRACE_TEST(lines_have_code_if_any_of_them_is_in_a_run),
+        TRACE_TEST(runs_of_lines_have_to_be_in_order),
+        TRACE_TEST(only_the_first_format_may_lack_the_lines),
+        TRACE_TEST(the_first_format_shows_per_thread_streams_on_its_stacks),
         TRACE_TEST(an_address_belongs_to_the_module_that_was_listed_last),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);

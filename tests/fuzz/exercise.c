@@ -73,11 +73,19 @@ static void require_valid_json(struct analysis *analysis, const struct report_op
     free(text);
 }
 
+static void require_lines_to_be_found(const struct recording *recording)
+{
+    array_each (run, &recording->line_runs)
+        fuzz_require(recording_has_code(recording, run->file, run->last_line, run->last_line),
+                     "line %u of file %u is in a run, and is not found", run->last_line, run->file);
+}
+
 void exercise_recording(const struct recording *recording)
 {
     const struct report_options options = {.lists_all = true, .recording_option = ""};
     FILE *out = fopen("/dev/null", "w");
     struct analysis analysis;
+    require_lines_to_be_found(recording);
     analysis_run(&analysis, recording);
     fuzz_require(analysis.verdicts.waits[0].state == VERDICT_NONE &&
                      analysis.verdicts.copies[0].state == VERDICT_NONE,

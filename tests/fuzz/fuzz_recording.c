@@ -4,6 +4,7 @@
 #include "exercise.h"
 #include "fuzzing.h"
 #include "store/database.h"
+#include "store/line_runs.h"
 #include "store/tables.h"
 #include "support/map.h"
 #include "support/path.h"
@@ -92,6 +93,16 @@ static void add_rows_to_edit(struct recording *recording)
     }
 }
 
+// A recording of format 1 has no lines.
+static void add_lines_to_edit(struct recording *recording)
+{
+    array_each (frame, &recording->frames) {
+        recording->files.items[frame->file].flags |= frame->file != 0 ? FILE_HAS_LINES : 0;
+        array_push(&recording->line_runs, (struct line_run){frame->file, frame->line, frame->line});
+    }
+    line_runs_tidy(recording);
+}
+
 // Each is loaded once, and lives as long as the program.
 static const struct recording *base_at(size_t index)
 {
@@ -102,6 +113,7 @@ static const struct recording *base_at(size_t index)
         text_format(&path, CHECKOUT "/tests/recordings/%s.db", bases[index]);
         bool is_loaded = recording_load(&loaded[index], path.items, &error);
         fuzz_require(is_loaded, "%s", error.message);
+        add_lines_to_edit(&loaded[index]);
         text_free(&path);
     }
     return &loaded[index];

@@ -71,6 +71,38 @@ TEST(runs_of_different_sources_are_refused)
     recording_free(&whole);
 }
 
+static struct recording record_with_code(uint32_t first_line, uint32_t last_line)
+{
+    struct recording recording = record_loop(false, "1");
+    array_last(&recording.files)->flags |= FILE_HAS_LINES;
+    array_push(&recording.line_runs,
+               (struct line_run){(uint32_t)recording.files.count - 1, first_line, last_line});
+    return recording;
+}
+
+TEST(a_line_has_code_if_it_has_in_any_part)
+{
+    struct error error;
+    struct recording parts[] = {record_with_code(20, 21), record_with_code(10, 14), record_with_code(12, 13),
+                                record_with_code(15, 16)};
+    assert_true(recordings_merge(&whole, parts, COUNT_OF(parts), &error));
+    uint32_t file = (uint32_t)whole.files.count - 1;
+    const struct line_run expected[] = {{file, 10, 16}, {file, 20, 21}};
+    assert_int_equal(whole.line_runs.count, COUNT_OF(expected));
+    assert_memory_equal(whole.line_runs.items, expected, sizeof expected);
+    recording_free(&whole);
+}
+
+TEST(a_part_that_does_not_know_the_lines_leaves_them_unknown)
+{
+    struct error error;
+    struct recording parts[] = {record_with_code(10, 14), record_loop(false, "1"), record_with_code(10, 14)};
+    assert_true(recordings_merge(&whole, parts, COUNT_OF(parts), &error));
+    assert_int_equal(array_last(&whole.files)->flags, FILE_IS_USERS | FILE_IS_UNIT);
+    assert_int_equal(whole.line_runs.count, 0);
+    recording_free(&whole);
+}
+
 TEST(a_real_recording_twice_takes_as_long_and_has_the_same_findings)
 {
     struct error error;
@@ -100,6 +132,8 @@ int main(void)
         cmocka_unit_test(one_short_run_that_needs_the_wait_keeps_it),
         cmocka_unit_test(so_does_one_without_evidence),
         cmocka_unit_test(runs_of_different_sources_are_refused),
+        cmocka_unit_test(a_line_has_code_if_it_has_in_any_part),
+        cmocka_unit_test(a_part_that_does_not_know_the_lines_leaves_them_unknown),
         cmocka_unit_test(a_real_recording_twice_takes_as_long_and_has_the_same_findings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,11 @@
+cuadvise_test(debug_info debug_info_test.c)
+target_compile_definitions(debug_info_test PRIVATE COMPILER="${CMAKE_C_COMPILER}" NVCC="$<$<BOOL:${NVCC}>:${NVCC}>")
+
+if(CUADVISE_HAS_TOOLKIT)
+    cuadvise_test(recorded_sources recorded_sources_test.c)
+    target_sources(recorded_sources_test PRIVATE ../harmless/harness.c)
+    target_compile_definitions(recorded_sources_test PRIVATE COMPILER="${CMAKE_C_COMPILER}")
+    add_dependencies(recorded_sources_test cuadvise cuadvise-collector standin_driver)
+    set(places CUADVISE=$<TARGET_FILE:cuadvise> SOURCES=${CMAKE_CURRENT_SOURCE_DIR} STANDIN=$<TARGET_FILE:standin_driver>)
+    set_tests_properties(recorded_sources PROPERTIES TIMEOUT 300 ENVIRONMENT "${places}")
+endif()
