@@ -55,6 +55,10 @@ enum event_flag {
     EVENT_NOT_READY = 1 << 9,     // a query found work still running
     EVENT_INHERITED = 1 << 10,    // stands for what happened before the recording began
     EVENT_STARTS_EARLY = 1 << 11, // it may begin before the earlier work in its stream has ended
+    // Of the addresses in its arguments, or in the bytes that it lets the device read. Either kind may be a
+    // pointer that was moved out of its own allocation.
+    EVENT_INNER_POINTER = 1 << 12, // one lies in an allocation, and not at its start
+    EVENT_STRAY_POINTER = 1 << 13, // one lies among the allocations, and in none
 };
 
 enum touch_flag {
@@ -68,6 +72,7 @@ enum touch_flag {
     TOUCH_WATCHED_INSIDE = 1 << 7, // the same, but for the ends, which share their pages with other data
     TOUCH_UNCERTAIN = 1 << 8,      // the host may touch this unseen: until it is guarded again, or for good
     TOUCH_RELEASED = 1 << 9,       // the host freed or unmapped it
+    TOUCH_GUESSED = 1 << 10,       // an argument points next to this allocation, or into it but for a tag
 };
 
 enum memory_kind {

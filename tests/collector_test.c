@@ -1,5 +1,5 @@
 // The collector reads rarely used driver functions as CUDA documents them, whichever headers it was built
-// with.
+// with, and finds pointers that are passed in rare ways.
 #include "harmless/harness.h"
 
 #define RARE_CALLS "\"$PROGRAMS/rare_calls\" "
@@ -58,6 +58,19 @@ TEST(launches_without_records_rule_out_verdicts)
     assert_contains(expect_status(0, CUADVISE "analyze"), "CUPTI reported none of the kernels");
 }
 
+TEST(a_pointer_is_found_however_it_is_passed)
+{
+    const char *const scenarios[] = {
+        "packed_arguments",          "tagged_arguments",  "just_outside",           "far_outside",
+        "stray_pointer_to_the_host", "in_another_buffer", "unnamed_managed_memory", "stored_oddly",
+        "stored_far_outside",        "plain_numbers",
+    };
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        expect_status(0, RECORD RARE_CALLS "%s", scenarios[i]);
+        assert_stated("../hidden_pointers.c", scenarios[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -69,6 +82,7 @@ int main(void)
         cmocka_unit_test(memory_that_others_use_unseen_keeps_the_wait),
         cmocka_unit_test(green_contexts_rule_out_verdicts),
         cmocka_unit_test(launches_without_records_rule_out_verdicts),
+        cmocka_unit_test(a_pointer_is_found_however_it_is_passed),
     };
     return cmocka_run_group_tests(tests, harness_enter, harness_leave);
 }

@@ -11,6 +11,8 @@ struct lifetime {
     uint32_t last_use;  // by the GPU, through an argument or a copy
     uint32_t stream;    // of all those uses, or SEVERAL_STREAMS, or 0
     bool may_be_used_unseen;
+    bool
+        is_suspect; // published only since no kernel names it, and some pointer may have been moved out of it
 };
 
 // One for each allocation. The caller frees them.

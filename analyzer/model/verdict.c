@@ -44,6 +44,9 @@ static const struct {
     [REASON_DEVICE_VARIABLES] = {VERDICT_UNKNOWN, "device_variables",
                                  "the kernel at {where}, in another stream, may share a __device__ variable"},
     [REASON_UNKNOWN_CALL] = {VERDICT_UNKNOWN, "unknown_call", "the call at {where} may touch anything"},
+    [REASON_STRAY_POINTER] =
+        {VERDICT_UNKNOWN, "stray_pointer",
+         "the kernel at {where} may reach {what} through a pointer that lies outside it"},
     [REASON_RACE] = {VERDICT_UNKNOWN, "race", "work in another stream may use {what} at the same time"},
     [REASON_NOT_CHECKED] = {VERDICT_UNKNOWN, "not_checked", "its destination was not compared"},
     [REASON_NO_EVIDENCE] = {VERDICT_UNKNOWN, "no_evidence",

@@ -66,6 +66,15 @@ static void count_hazards(struct hazards *hazards, const struct allocation *allo
     hazards->shared += allocation->flags & ALLOCATION_SHARED ? step : 0;
 }
 
+// The collector guards only what it saw a kernel being given, so never a suspect.
+static void count_published(struct conflicts *conflicts, uint32_t id, int step)
+{
+    const struct allocation *allocation = &conflicts->recording->allocations.items[id];
+    count_hazards(&conflicts->published, allocation, step);
+    if (conflicts->lifetimes[id].is_suspect && allocation->kind == MEMORY_MANAGED)
+        conflicts->published.unwatched += step;
+}
+
 static void count_if_published(struct conflicts *conflicts, uint32_t id, uint32_t index)
 {
     const struct allocation *allocation = &conflicts->recording->allocations.items[id];
@@ -76,7 +85,7 @@ static void count_if_published(struct conflicts *conflicts, uint32_t id, uint32_
     if (allocation->kind == MEMORY_SYMBOL)
         return;
     conflicts->is_counted_as_published[id] = true;
-    count_hazards(&conflicts->published, allocation, 1);
+    count_published(conflicts, id, 1);
 }
 
 void conflicts_follow_lifetimes(struct conflicts *conflicts, uint32_t index)
@@ -92,7 +101,7 @@ void conflicts_follow_lifetimes(struct conflicts *conflicts, uint32_t index)
     if (event->operation != OP_FREE)
         count_if_published(conflicts, event->object, index);
     else if (conflicts->is_counted_as_published[event->object])
-        count_hazards(&conflicts->published, allocation, -1);
+        count_published(conflicts, event->object, -1);
 }
 
 struct check {

@@ -27,6 +27,7 @@ struct dataflow {
     struct range_map transfers; // to the event that last changed these bytes, or downloaded them
     id_array open_to_kernels;   // writes that any kernel may read
     size_t first_unseen_by_wildcard;
+    size_t first_unseen_by_stray_pointer;
 
     uint32_t last_launch; // counted from 1
     range_array found;
@@ -235,6 +236,24 @@ static void read_if_open(struct dataflow *flow, const struct open_write *write, 
         conclude_all_read(flow, write->event, reader);
 }
 
+static void doubt_if_open(struct dataflow *flow, const struct open_write *write, uint32_t reader)
+{
+    if (write->open_bytes == 0)
+        return;
+    conclude(flow, write->event, REASON_STRAY_POINTER, reader);
+    copy_verdict_of(flow->verdicts, write->event)->read_share = WHOLE_SHARE;
+}
+
+// It may stand for any of the device's memory.
+static void add_stray_pointer(struct dataflow *flow, uint32_t index)
+{
+    for (; flow->first_unseen_by_stray_pointer < flow->writes.count; flow->first_unseen_by_stray_pointer++) {
+        const struct open_write *write = &flow->writes.items[flow->first_unseen_by_stray_pointer];
+        if (!touch_is_on_host(flow->recording, destination_of(flow, write->event)))
+            doubt_if_open(flow, write, index);
+    }
+}
+
 static void add_kernel(struct dataflow *flow, uint32_t index)
 {
     const struct recording *recording = flow->recording;
@@ -243,8 +262,15 @@ static void add_kernel(struct dataflow *flow, uint32_t index)
         if (event_touch(recording, event, i)->flags & TOUCH_READ)
             read_range(flow, event_touch(recording, event, i), index, REASON_NONE);
     }
-    array_each (write, &flow->open_to_kernels)
-        read_if_open(flow, &flow->writes.items[*write], index);
+    array_each (number, &flow->open_to_kernels) {
+        const struct open_write *write = &flow->writes.items[*number];
+        if (flow->lifetimes[destination_of(flow, write->event)->allocation].is_suspect)
+            doubt_if_open(flow, write, index);
+        else
+            read_if_open(flow, write, index);
+    }
+    if (event->flags & EVENT_STRAY_POINTER)
+        add_stray_pointer(flow, index);
     flow->open_to_kernels.count = 0;
     flow->last_launch = index + 1;
 }
@@ -252,8 +278,14 @@ static void add_kernel(struct dataflow *flow, uint32_t index)
 // It reads host memory as well, and may do so without a fault.
 static void add_wildcard(struct dataflow *flow, uint32_t index)
 {
-    for (; flow->first_unseen_by_wildcard < flow->writes.count; flow->first_unseen_by_wildcard++)
-        read_if_open(flow, &flow->writes.items[flow->first_unseen_by_wildcard], index);
+    bool is_stray = flow->recording->events.items[index].flags & EVENT_STRAY_POINTER;
+    for (; flow->first_unseen_by_wildcard < flow->writes.count; flow->first_unseen_by_wildcard++) {
+        const struct open_write *write = &flow->writes.items[flow->first_unseen_by_wildcard];
+        if (is_stray)
+            doubt_if_open(flow, write, index);
+        else
+            read_if_open(flow, write, index);
+    }
     flow->last_launch = index + 1;
 }
 
@@ -298,6 +330,7 @@ static void end_process(struct dataflow *flow, uint32_t last)
     range_map_free(&flow->unread);
     range_map_free(&flow->transfers);
     flow->first_unseen_by_wildcard = 0;
+    flow->first_unseen_by_stray_pointer = 0;
 }
 
 static void add_event(struct dataflow *flow, uint32_t index)

@@ -41,9 +41,12 @@ static bool conflict(const struct independence *independence, const struct touch
 }
 
 // A pointer to the start of one buffer is also the end of its neighbour, which is listed next to be safe.
+// Format 1 does not mark that as a guess.
 static bool is_only_a_neighbour(const struct recording *recording, const struct event *event, size_t index)
 {
     const struct touch *touch = event_touch(recording, event, index);
+    if (touch->flags & TOUCH_GUESSED)
+        return true;
     return index > 0 && touch->flags & TOUCH_WHOLE &&
            touch_end(recording, touch) == touch_address(recording, touch - 1);
 }

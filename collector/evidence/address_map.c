@@ -84,11 +84,12 @@ bool address_map_mark(uintptr_t start, enum allocation_mark mark)
     return is_new;
 }
 
-RACES_BY_DESIGN bool address_map_next(uintptr_t address, struct allocation *found)
+// Copies the first entry that ends after the address, or with `steps_back` one before that.
+RACES_BY_DESIGN static bool read_entry(uintptr_t address, size_t steps_back, struct allocation *found)
 {
     for (;;) {
         unsigned before = atomic_load_explicit(&sequence, memory_order_acquire);
-        size_t index = first_ending_after(address);
+        size_t index = first_ending_after(address) - steps_back;
         bool exists = index < count;
         if (exists)
             *found = entries[index];
@@ -97,6 +98,16 @@ RACES_BY_DESIGN bool address_map_next(uintptr_t address, struct allocation *foun
             return exists;
         sched_yield();
     }
+}
+
+bool address_map_next(uintptr_t address, struct allocation *found)
+{
+    return read_entry(address, 0, found);
+}
+
+bool address_map_previous(uintptr_t address, struct allocation *found)
+{
+    return read_entry(address, 1, found);
 }
 
 bool address_map_find(uintptr_t address, struct allocation *found)

@@ -37,5 +37,8 @@ bool address_map_find_kind(uintptr_t address, enum memory_kind *kind);
 // The first allocation that ends after `address`, for walking through them.
 bool address_map_next(uintptr_t address, struct allocation *found);
 
+// The last one that ends at `address`, or before it.
+bool address_map_previous(uintptr_t address, struct allocation *found);
+
 // Sets a mark. True if the allocation did not have it.
 bool address_map_mark(uintptr_t start, enum allocation_mark mark);

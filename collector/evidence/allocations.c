@@ -1,6 +1,7 @@
 #include "collector/evidence/allocations.h"
 
 #include "collector/evidence/devices.h"
+#include "collector/evidence/pointers.h"
 #include "collector/guard/fault_handler.h"
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/host_events.h"
@@ -59,6 +60,7 @@ void allocations_after_allocate(struct call *call)
     allocation.marks = range->flags & TOUCH_UNCERTAIN ? MARK_SHARED : 0;
     if (allocation.kind == MEMORY_MANAGED && !devices_allow_concurrent_managed_access())
         note_exclusive_managed_memory();
+    pointers_note_allocation(&allocation);
     if (!address_map_insert(&allocation))
         spool_count_losses(1);
 }

@@ -8,6 +8,7 @@
 
 #include "collector/evidence/allocations.h"
 #include "collector/evidence/kernel_layout.h"
+#include "collector/evidence/pointers.h"
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/protection.h"
 #include "collector/spool/thread_state.h"
@@ -17,7 +18,8 @@
 enum {
     SCAN_WINDOW_BYTES = 8 << 10,
     WHOLLY_SCANNED_BYTES = 32 << 10,
-    MAX_EXPOSED = 1024, // a launch may have to visit each of them
+    MOST_PARAMETER_BYTES = 1 << 10, // more than this is data, in which a stray address is only a number
+    MAX_EXPOSED = 1024,             // a launch may have to visit each of them
 };
 
 // Recursive, as guarding one allocation can find the address of another in it.
@@ -28,13 +30,6 @@ static size_t exposed_count;
 static atomic_uint_fast64_t exposure_count;
 static atomic_uint_fast64_t changes_when_scanned;
 static atomic_uint_fast64_t changes_when_guarded;
-
-static bool could_be_address(uint64_t word)
-{
-    const uint64_t lowest = 1 << 16;
-    const uint64_t highest = 1ULL << 56;
-    return word >= lowest && word < highest;
-}
 
 static void give_up_watching(struct call *call, const struct allocation *allocation)
 {
@@ -89,52 +84,62 @@ void reach_publish(struct call *call)
         publish(call, &allocation);
 }
 
-// A pointer just past an allocation's end leads into it too.
-static bool find_target(uint64_t word, struct allocation *allocation)
+// Among thousands of random words, some would pass for a tagged pointer to somewhere in a large allocation.
+static bool is_likely_chance(uint64_t word, const struct pointer_targets *targets)
 {
-    return address_map_find(word, allocation) || address_map_find(word - 1, allocation);
+    const unsigned tag_bits = 64 - ADDRESS_BITS;
+    bool is_tagged = word >> ADDRESS_BITS != 0 && !targets->is_certain;
+    return is_tagged && word << tag_bits != targets->allocations[0].start << tag_bits;
 }
 
-// Returns the address at which it stopped.
-RACES_BY_DESIGN static uintptr_t scan_while_fruitful(struct call *call, uintptr_t address, uintptr_t end,
-                                                     uintptr_t window)
+// Returns whether it leads to any allocation.
+static bool read_stored_word(struct call *call, uint64_t word, bool is_in_parameters)
 {
-    struct allocation lowest;
-    if (!address_map_next(0, &lowest))
-        return end;
-    for (uintptr_t limit = address + window; address + sizeof(uint64_t) <= end && address < limit;
-         address += sizeof(uint64_t)) {
-        uint64_t word;
-        struct allocation allocation;
-        memcpy(&word, (const void *)address, sizeof word);
-        if (word >= lowest.start && could_be_address(word) && find_target(word, &allocation)) {
-            publish(call, &allocation);
-            limit = address + window;
-        }
+    struct pointer_targets targets;
+    pointer_find_targets(word, false, &targets);
+    if (is_likely_chance(word, &targets))
+        return false;
+    for (size_t i = 0; i < targets.count; i++)
+        publish(call, &targets.allocations[i]);
+    if (targets.is_inner)
+        call->event->flags |= EVENT_INNER_POINTER;
+    if (targets.is_stray && is_in_parameters)
+        call->event->flags |= EVENT_STRAY_POINTER;
+    return targets.count > 0;
+}
+
+// Looks at words that start at any byte. Returns whether it got to the end.
+RACES_BY_DESIGN static bool scan_while_fruitful(struct call *call, uintptr_t start, uintptr_t end,
+                                                uintptr_t window)
+{
+    uintptr_t last = end - sizeof(uint64_t);
+    uintptr_t limit = start + window <= last ? start + window : last + 1;
+    for (uintptr_t address = start; (address = pointers_find_candidate(start, address, limit)) < limit;
+         address++) {
+        if (read_stored_word(call, word_at(address), end - start <= MOST_PARAMETER_BYTES))
+            limit = address + window <= last ? address + window : last + 1;
     }
-    return address;
+    return limit > last;
 }
 
 void reach_scan(struct call *call, uintptr_t address, uintptr_t bytes)
 {
     uintptr_t end = address + bytes;
-    if (bytes <= WHOLLY_SCANNED_BYTES) {
-        scan_while_fruitful(call, address, end, bytes);
-        return;
-    }
-    uintptr_t tail = end - SCAN_WINDOW_BYTES - bytes % sizeof(uint64_t);
-    if (scan_while_fruitful(call, address, end, SCAN_WINDOW_BYTES) + sizeof(uint64_t) <= end)
-        scan_while_fruitful(call, tail, end, SCAN_WINDOW_BYTES);
+    uintptr_t window = bytes <= WHOLLY_SCANNED_BYTES ? bytes : SCAN_WINDOW_BYTES;
+    if (bytes >= sizeof(uint64_t) && !scan_while_fruitful(call, address, end, window))
+        scan_while_fruitful(call, end - window - bytes % sizeof(uint64_t), end, window + sizeof(uint64_t));
 }
 
 static bool is_ordinary_host_memory(uint64_t word)
 {
     static THREAD_LOCAL uint64_t last_miss;
     const uint64_t least_mapped_address = 1ULL << 40; // below it, counts and sizes would pass for addresses
+    const uint64_t address_limit = 1ULL << 56;
     char byte;
     struct iovec ours = {&byte, 1};
     struct iovec theirs = {(void *)word, 1};
-    if (!collector.gpu_reaches_pageable_memory || word < least_mapped_address || word == last_miss)
+    if (!collector.gpu_reaches_pageable_memory || word < least_mapped_address || word >= address_limit ||
+        word == last_miss)
         return false;
     if (process_vm_readv(getpid(), &ours, 1, &theirs, 1, 0) == 1)
         return true;
@@ -145,40 +150,79 @@ static bool is_ordinary_host_memory(uint64_t word)
 static void add_reached(struct call *call, uintptr_t address, unsigned flags)
 {
     for (size_t i = 0; i < call->touch_count; i++) {
-        if (call->event->touches[i].address == address)
-            return;
+        struct spool_touch *touch = &call->event->touches[i];
+        if (touch->address != address)
+            continue;
+        if (!(flags & TOUCH_GUESSED))
+            touch->flags &= ~(unsigned)TOUCH_GUESSED;
+        return;
     }
     call_add_touch(call, (struct spool_touch){.address = address,
                                               .flags = TOUCH_READ | TOUCH_WRITE | TOUCH_WHOLE | flags});
 }
 
-static bool reach_target(struct call *call, uint64_t address)
+static void reach_targets(struct call *call, const struct pointer_targets *targets)
 {
-    struct allocation allocation;
-    if (!address_map_find(address, &allocation))
-        return false;
-    add_reached(call, allocation.start, 0);
-    expose(call, &allocation);
-    return true;
+    for (size_t i = 0; i < targets->count; i++) {
+        add_reached(call, targets->allocations[i].start, i == 0 && targets->is_certain ? 0 : TOUCH_GUESSED);
+        expose(call, &targets->allocations[i]);
+    }
+    if (targets->is_inner)
+        call->event->flags |= EVENT_INNER_POINTER;
+    if (targets->is_stray)
+        call->event->flags |= EVENT_STRAY_POINTER;
 }
 
-// One allocation's start is often another's end. In a struct, such as a reverse iterator, it may mean either.
+// An address may lie in the upper bytes of an argument's last word, above a tag.
+static void read_shifted_addresses(struct call *call, uint64_t last_word)
+{
+    for (unsigned shift = 8; shift <= 64 - ADDRESS_BITS; shift += 8) {
+        struct pointer_targets targets;
+        if (!may_be_pointer(last_word >> shift, false))
+            continue;
+        pointer_find_tagged_targets(last_word >> shift, &targets);
+        reach_targets(call, &targets);
+    }
+}
+
+// A stray address that is a whole argument is meant as one, so the kernel may reach anything.
+static void read_word_argument(struct call *call, uint64_t word)
+{
+    struct pointer_targets targets = {0};
+    if (may_be_pointer(word, true))
+        pointer_find_targets(word, false, &targets);
+    reach_targets(call, &targets);
+    if (targets.is_certain)
+        return;
+    read_shifted_addresses(call, word);
+    if (is_ordinary_host_memory(word)) {
+        add_reached(call, word, TOUCH_PAGEABLE);
+        guard_policy_note_direct_access();
+    } else if (targets.is_stray) {
+        call->event->flags |= EVENT_REACHES_ALL;
+    }
+}
+
+// A struct may be packed, and may hold the end of a buffer alone, as a reverse iterator does. Its padding and
+// unused members hold what was on the stack, so here stray addresses are common, and prove less.
+static void read_struct_argument(struct call *call, uintptr_t start, size_t bytes)
+{
+    uintptr_t limit = start + bytes - sizeof(uint64_t) + 1;
+    for (uintptr_t address = start; (address = pointers_find_candidate(start, address, limit)) < limit;
+         address++) {
+        struct pointer_targets targets;
+        pointer_find_targets(word_at(address), true, &targets);
+        reach_targets(call, &targets);
+    }
+    read_shifted_addresses(call, word_at(limit - 1));
+}
+
 static void read_argument(struct call *call, const unsigned char *argument, size_t bytes)
 {
-    for (size_t offset = 0; offset + sizeof(uint64_t) <= bytes; offset += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, argument + offset, sizeof word);
-        if (!could_be_address(word))
-            continue;
-        bool is_struct = bytes > sizeof word;
-        bool found = reach_target(call, word);
-        if (!found || is_struct)
-            found |= reach_target(call, word - 1);
-        if (!found && !is_struct && is_ordinary_host_memory(word)) {
-            add_reached(call, word, TOUCH_PAGEABLE);
-            guard_policy_note_direct_access();
-        }
-    }
+    if (bytes == sizeof(uint64_t))
+        read_word_argument(call, word_at((uintptr_t)argument));
+    else if (bytes > sizeof(uint64_t))
+        read_struct_argument(call, (uintptr_t)argument, bytes);
 }
 
 static void read_packed_arguments(struct call *call)

@@ -3,7 +3,8 @@
 
 #include "inject/call.h"
 
-// Adds a touch for each allocation that a kernel's arguments point into.
+// Adds a touch for each allocation that a kernel's arguments may point into, at any byte of them. The
+// event's flags tell of addresses that may stand for others too.
 void reach_read_arguments(struct call *call);
 
 // Adds a touch for each allocation whose address is newly found in bytes that the device can read.

@@ -37,7 +37,7 @@ foreach(name same_behaviour nothing_lost long_runs)
 endforeach()
 
 # The files that look at the program's buffers must do so with their own instructions, in every build type.
-foreach(name content reach)
+foreach(name content pointers reach)
     add_test(NAME own_reads_${name}
         COMMAND ${CMAKE_NM} --undefined-only "$<FILTER:$<TARGET_OBJECTS:collector_evidence>,INCLUDE,/${name}\\.c>")
     set_tests_properties(own_reads_${name} PROPERTIES FAIL_REGULAR_EXPRESSION "memcpy|memmove|memcmp|bcmp")

@@ -8,7 +8,7 @@ add_executable(standin_delayed delayed.c)
 set_target_properties(standin_delayed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(standin_delayed PRIVATE standin_driver)
 
-add_executable(rare_calls rare_calls.c ../harmless/main.c)
+add_executable(rare_calls rare_calls.c ../hidden_pointers.c ../harmless/main.c)
 set_target_properties(rare_calls PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} SKIP_BUILD_RPATH ON)
 target_link_libraries(rare_calls PRIVATE scenario_support)
 

@@ -115,6 +115,50 @@ TEST(kernels_and_graphs_read_without_naming)
     assert_reason(before_graph, "device_read");
 }
 
+TEST(a_stray_pointer_may_stand_for_any_buffer_on_the_device)
+{
+    uint32_t buffer = new_buffer(MEMORY_DEVICE);
+    uint32_t doubted = fill(LEGACY, buffer);
+    uint32_t download = copy(LEGACY, new_buffer(MEMORY_PINNED), new_buffer(MEMORY_DEVICE), NEW);
+    event_at(launch(LEGACY, 0, 0))->flags |= EVENT_STRAY_POINTER;
+    uint32_t later = fill(LEGACY, buffer);
+    fill(LEGACY, buffer);
+    use(buffer);
+    assert_reason(doubted, "stray_pointer");
+    assert_reason(download, "never_read");
+    assert_reason(later, "overwritten");
+}
+
+TEST(an_inner_pointer_may_stand_for_a_buffer_that_no_kernel_is_given)
+{
+    uint32_t named = new_buffer(MEMORY_DEVICE);
+    uint32_t gone = new_buffer(MEMORY_DEVICE);
+    uint32_t to_gone = fill(LEGACY, gone);
+    use(named);
+    free_buffer(gone);
+    uint32_t to_named = fill(LEGACY, named);
+    uint32_t to_unnamed = fill(LEGACY, new_buffer(MEMORY_DEVICE));
+    event_at(launch(LEGACY, new_buffer(MEMORY_DEVICE), 0))->flags |= EVENT_INNER_POINTER;
+    assert_reason(to_gone, "freed");
+    assert_reason(to_named, "never_read");
+    assert_reason(to_unnamed, "stray_pointer");
+}
+
+TEST(a_guess_does_not_hide_that_a_kernel_kept_the_address)
+{
+    uint32_t buffer = new_buffer(MEMORY_DEVICE);
+    at_line(1);
+    launch(LEGACY, buffer, 0);
+    at_line(2);
+    for (int round = 0; round < 10; round++) {
+        launch(LEGACY, buffer, 0);
+        last_touch()->flags |= TOUCH_GUESSED;
+    }
+    uint32_t filled = fill(LEGACY, buffer);
+    launch(LEGACY, 0, 0);
+    assert_reason(filled, "device_read");
+}
+
 TEST(a_running_kernel_may_be_polling_for_the_bytes)
 {
     uint32_t flag = new_buffer(MEMORY_DEVICE);
@@ -213,6 +257,9 @@ int main(void)
         TRACE_TEST(unread_bytes_are_overwritten_freed_or_left),
         TRACE_TEST(what_is_only_partly_overwritten_can_still_be_read),
         TRACE_TEST(kernels_and_graphs_read_without_naming),
+        TRACE_TEST(a_stray_pointer_may_stand_for_any_buffer_on_the_device),
+        TRACE_TEST(an_inner_pointer_may_stand_for_a_buffer_that_no_kernel_is_given),
+        TRACE_TEST(a_guess_does_not_hide_that_a_kernel_kept_the_address),
         TRACE_TEST(a_running_kernel_may_be_polling_for_the_bytes),
         TRACE_TEST(streams_that_each_upload_one_table_each_need_their_copy),
         TRACE_TEST(a_small_download_that_happens_to_repeat_is_no_duplicate),
