@@ -2,12 +2,32 @@
 
 #include "verifier/plans.h"
 
+static const char one_input_caveat[] = "only one input was tried, so an edit that is wrong for another would "
+                                       "pass: repeat --run for each kind of "
+                                       "input, as in --run './app small.in' --run './app odd.in'";
+
+// Without --run there is the recorded command.
+static size_t count_inputs(const string_array *commands)
+{
+    size_t count = 0;
+    array_each (command, commands) {
+        const char *const *first = commands->items;
+        while (!same_string(*first, *command))
+            first++;
+        count += first == command;
+    }
+    return GREATER(count, 1);
+}
+
 static void keep_trial(struct outcome *outcome, const struct trial *trial, const struct reference *reference)
 {
     outcome->has_passed = true;
     outcome->trial = *trial;
     outcome->trial.caveats = (caveat_list){0};
+    outcome->input_count = count_inputs(&reference->runner.workspace->request->run_commands);
     outcome->caveats.count = 0;
+    if (outcome->input_count == 1)
+        array_push(&outcome->caveats, one_input_caveat);
     array_each (caveat, &trial->caveats)
         array_push(&outcome->caveats, arena_string(&outcome->arena, caveat->text));
     array_each (caveat, &reference->caveats)

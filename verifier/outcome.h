@@ -12,9 +12,10 @@ struct rejection {
 // Starts zeroed.
 struct outcome {
     struct arena arena;
-    bool has_passed;      // whether some patch did; the next four describe it
+    bool has_passed;      // whether some patch did; the next five describe it
     struct plan *plan;    // NULL for a diff of the user's own; without edits, if there was none to try
     struct text own_diff; // as it was given
+    size_t input_count;   // the different commands that it was run with
     struct trial trial;   // with no caveats of its own
     string_array caveats; // what its trial did not cover
     ARRAY(struct rejection) rejections;

@@ -74,6 +74,7 @@ void report_verification_json(FILE *out, FILE *notes, struct outcome *outcome,
     json_object_set_new(report, "passed", json_passed(plan));
     json_object_set_new(report, "rejected", json_rejected(outcome, analysis));
     json_object_set_new(report, "notes", json_texts(&outcome->caveats));
+    json_object_set_new(report, "inputs", json_integer((json_int_t)outcome->input_count));
     json_object_set_new(report, "plain_runs", json_integer((json_int_t)trial->plain_run_count));
     json_object_set_new(report, "delayed_runs", json_integer((json_int_t)trial->delayed_run_count));
     json_object_set_new(report, "delays", json_integer((json_int_t)trial->delay_count));

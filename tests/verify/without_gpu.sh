@@ -103,6 +103,11 @@ test_ways_to_fail() {
     expect 1 "differs in standard error" verify_script
     edit app.sh "s/echo \"\$1\"/echo/"
     expect 0 "the diff passed" verify_script
+    said "note: only one input was tried"
+    expect 0 '"inputs": 1' verify_script --run ./app --format json
+    said "repeat --run for each kind of input"
+    expect 0 '"inputs": 2' verify_script --run './app ""' --format json
+    not_said "only one input"
     expect 1 "\`./app other\` differs" verify_script --run './app other'
 
     echo given | tee input >result
