@@ -1,5 +1,5 @@
 // Which calls may make the host wait for the GPU, and for what. This is what the driver really does, which is
-// more than CUDA promises: it serves to explain time, never to prove an order. The analyzer's timing and
+// more than CUDA promises: it serves to explain time, never to prove an order. The analyzer and
 // libcuadvise-calls both follow it.
 #pragma once
 
@@ -41,22 +41,32 @@ static inline bool copy_may_wait(const struct call_outline *copy)
     return copy->is_pageable && copy->bytes > LARGEST_STAGED_UPLOAD_BYTES;
 }
 
-static inline enum awaited_work work_awaited_by(const struct call_outline *call)
+// By a call whose purpose is to wait. Unlike the others, these waits are promised.
+static inline enum awaited_work work_explicitly_awaited_by(enum operation operation)
 {
-    switch (call->operation) {
+    switch (operation) {
     case OP_DEVICE_WAIT:
-    case OP_MODULE_UNLOAD:
-    case OP_CONTEXT_DESTROY:
         return AWAITS_CONTEXT;
     case OP_STREAM_WAIT:
         return AWAITS_STREAM;
     case OP_EVENT_WAIT:
         return AWAITS_EVENT;
+    default:
+        return AWAITS_NOTHING;
+    }
+}
+
+static inline enum awaited_work work_awaited_by(const struct call_outline *call)
+{
+    switch (call->operation) {
+    case OP_MODULE_UNLOAD:
+    case OP_CONTEXT_DESTROY:
+        return AWAITS_CONTEXT;
     case OP_FREE:
         return call->frees_memory && !(call->flags & EVENT_STREAM_ORDERED) ? AWAITS_CONTEXT : AWAITS_NOTHING;
     case OP_COPY:
         return copy_may_wait(call) ? AWAITS_STREAM : AWAITS_NOTHING;
     default:
-        return AWAITS_NOTHING;
+        return work_explicitly_awaited_by(call->operation);
     }
 }

@@ -1,10 +1,29 @@
 #include "analyzer/model/calls.h"
 
+// Without a copy's ends, which never make it wait for the whole device.
+static struct call_outline outline_of(const struct event *event)
+{
+    return (struct call_outline){
+        .operation = event->operation, .flags = event->flags, .frees_memory = event->object != 0};
+}
+
+enum awaited_work event_awaited_work(const struct recording *recording, const struct event *event)
+{
+    struct call_outline outline = outline_of(event);
+    enum direction direction = copy_direction(recording, event);
+    if (direction != DIRECTION_NONE) {
+        outline.to_host = direction == DIRECTION_DOWNLOAD || direction == DIRECTION_ON_HOST;
+        outline.from_host = direction == DIRECTION_UPLOAD || direction == DIRECTION_ON_HOST;
+        outline.is_pageable = copy_is_pageable(recording, event);
+        outline.bytes = event_bytes(recording, event);
+    }
+    return work_awaited_by(&outline);
+}
+
 bool event_may_drain_device(const struct event *event)
 {
-    if (event->operation == OP_FREE)
-        return event->object != 0 && !(event->flags & EVENT_STREAM_ORDERED);
-    return event->operation == OP_MODULE_UNLOAD || event->operation == OP_CONTEXT_DESTROY;
+    struct call_outline outline = outline_of(event);
+    return !event_is_explicit_wait(event) && work_awaited_by(&outline) == AWAITS_CONTEXT;
 }
 
 bool touch_is_host_visible(const struct recording *recording, const struct touch *touch)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/recording.h"
+#include "waiting_calls.h"
 
 enum direction {
     DIRECTION_NONE, // not a copy, or one whose ends are not known
@@ -19,8 +20,7 @@ static inline bool event_took_effect(const struct event *event)
 
 static inline bool event_is_explicit_wait(const struct event *event)
 {
-    return event->operation == OP_DEVICE_WAIT || event->operation == OP_STREAM_WAIT ||
-           event->operation == OP_EVENT_WAIT;
+    return work_explicitly_awaited_by(event->operation) != AWAITS_NOTHING;
 }
 
 static inline bool event_is_call(const struct event *event)
@@ -48,6 +48,9 @@ static inline bool event_is_stream_operation(const struct event *event)
         return event->flags & EVENT_STREAM_ORDERED;
     }
 }
+
+// What the driver may make it wait for, if it took effect.
+enum awaited_work event_awaited_work(const struct recording *recording, const struct event *event);
 
 // Whether the driver may wait for the whole device as a side effect of it.
 bool event_may_drain_device(const struct event *event);

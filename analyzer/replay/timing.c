@@ -7,7 +7,6 @@
 #include "support/median.h"
 #include "support/progress.h"
 #include "support/text.h"
-#include "waiting_calls.h"
 
 enum {
     CLOCK_SKEW_NS = 10000, // the GPU's times are converted to the host's clock with about this error
@@ -69,28 +68,13 @@ static bool continues_polling(const struct recording *recording, const struct ev
     return is_unsuccessful_query(recording, after) && recording->events.items[after].stack == event->stack;
 }
 
-static struct call_outline outline_of(const struct recording *recording, const struct event *event)
-{
-    struct call_outline outline = {
-        .operation = event->operation, .flags = event->flags, .frees_memory = event->object != 0};
-    enum direction direction = copy_direction(recording, event);
-    if (direction == DIRECTION_NONE)
-        return outline;
-    outline.to_host = direction == DIRECTION_DOWNLOAD || direction == DIRECTION_ON_HOST;
-    outline.from_host = direction == DIRECTION_UPLOAD || direction == DIRECTION_ON_HOST;
-    outline.is_pageable = copy_is_pageable(recording, event);
-    outline.bytes = event_bytes(recording, event);
-    return outline;
-}
-
 static bool is_of_a_waiting_class(const struct recording *recording, const struct event *event,
                                   uint32_t after)
 {
     if (!event_took_effect(event))
         return false;
-    struct call_outline outline = outline_of(recording, event);
     bool ends_polling = !(event->flags & EVENT_NOT_READY) && continues_polling(recording, event, after);
-    return work_awaited_by(&outline) != AWAITS_NOTHING ||
+    return event_awaited_work(recording, event) != AWAITS_NOTHING ||
            (ends_polling && copy_direction(recording, event) == DIRECTION_NONE);
 }
 
