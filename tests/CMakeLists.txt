@@ -62,6 +62,7 @@ if(CUADVISE_HAS_TOOLKIT)
     add_subdirectory(machine_code)
     add_subdirectory(standin)
     add_subdirectory(harmless)
+    add_subdirectory(model)
     add_test(NAME delays COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verify/on_standin.sh
         $<TARGET_FILE:cuadvise> $<TARGET_FILE:standin_driver> $<TARGET_FILE:standin_delayed>)
 endif()

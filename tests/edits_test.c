@@ -1,17 +1,20 @@
-// edits_test FILE: runs the cases in a file of tests/edits. Each is a program, and what the advisor has to
-// make of it when a recording says that the marked calls were wasteful:
+// edits_test FILE [FOLDER]: runs the cases in a file of tests/edits. Each is a program, and what the advisor
+// has to make of it when a recording says that the marked calls were wasteful:
 //
-//     === name: safe       starts a case; or "likely: TEXT", "held back: TEXT" or "advice: TEXT", with a
-//     reason > KIND: ACTION…      the finding, and each round of the recording (edit_traces.h), which is then
-//     calibrated -line, +line         is there only before the edit, or only after it; other lines start with
-//     a space
-//     +[…]                 stands for the text of helpers
-//     /*wait*/             marks the line of that action
-//     /*caller*/           marks the line that calls the function with the call
-//     /*last needed*/      marks a clock read, for which the last wait is needed
+//     === name: safe     starts a case; or "likely: TEXT", "held back: TEXT" or "advice: TEXT", with a reason
+//     > KIND: ACTION…    the finding, and each round of the calibrated recording (edit_traces.h)
+//     -line, +line       is there only before the edit, or only after it; other lines start with a space
+//     +[…]               stands for the text of helpers
+//     !line              is built into the program for the model, and the advisor does not see it
+//     /*wait*/           marks the line of that action
+//     /*caller*/         marks the line that calls the function with the call
+//     /*last needed*/    marks a clock read, for which the last wait is needed
 //
 // What comes before the first case goes in front of every program. The edited program has to parse.
 // A name that ends in ".c" makes it C. Every case also runs with CRLF, tabs, and no final line feed.
+//
+// With a folder, given by its full path, it expects nothing. It writes each case and its patch there, for
+// `on_model.py edits` to run.
 #include <stdio.h>
 #include <string.h>
 
@@ -19,6 +22,7 @@
 #include "report/plan/plan_report.h"
 #include "scratch.h"
 #include "support/path.h"
+#include "support/words.h"
 
 #define ELISION "[…]"
 
@@ -31,6 +35,7 @@ struct edit_case {
     const char *file;
     const char *before;
     const char *after;
+    const char *unseen;
 };
 
 static const char *outcome_of(const struct plan *plan, const char *kinds)
@@ -101,7 +106,8 @@ static bool applies_as_expected(const struct edit_case *test, const char *comman
     return false;
 }
 
-static bool run_case(const struct edit_case *test)
+// Writes the program and fix.diff, and returns the outcome.
+static const char *make_patch(const struct edit_case *test)
 {
     struct plan plan;
     scratch_run("rm -f ./*.c ./*.cu");
@@ -119,6 +125,12 @@ static bool run_case(const struct edit_case *test)
     const char *outcome = outcome_of(&plan, test->kinds);
     plan_free(&plan);
     trace_end(NULL);
+    return outcome;
+}
+
+static bool run_case(const struct edit_case *test)
+{
+    const char *outcome = make_patch(test);
     if (is_expected(outcome, test->expectation))
         return applies_as_expected(test, "patch -p1 --fuzz=0") && applies_as_expected(test, "git apply");
     fprintf(stderr, "%s: expected \"%s\", got \"%s\"\n", test->name, test->expectation, outcome);
@@ -142,7 +154,6 @@ static const char *as_saved_on_windows(const char *program)
 static bool run_both_ways(struct edit_case test)
 {
     bool is_c = ends_with(test.name, ".c");
-    test.file = is_c ? "program.c" : "program.cu";
     if (!run_case(&test) || (!same_string(test.before, test.after) && !parses(&test)))
         return false;
     test.name = arena_format(&scratch_arena, "%s, saved on Windows", test.name);
@@ -152,8 +163,21 @@ static bool run_both_ways(struct edit_case test)
     return run_case(&test);
 }
 
+static bool export_case(const struct edit_case *test, const char *folder, int number)
+{
+    scratch_write("outcome.txt", arena_format(&scratch_arena, "%s\n%s\n", test->name, make_patch(test)));
+    scratch_write("unseen.h", test->unseen);
+    const char *target = quote_word(&scratch_arena, arena_format(&scratch_arena, "%s/%03d", folder, number));
+    return scratch_run("mkdir %s && cp %s fix.diff outcome.txt unseen.h %s", target, test->file, target)
+               .status == 0;
+}
+
 static void add_line(struct edit_case *test, const char *line)
 {
+    if (line[0] == '!') {
+        test->unseen = arena_format(&scratch_arena, "%s%s\n", test->unseen, line + 1);
+        return;
+    }
     if (starts_with(line, "> ")) {
         test->kinds = arena_substring(&scratch_arena, line + strlen("> "), strcspn(line, ":") - strlen("> "));
         test->script = strchr(line, ':') + strlen(": ");
@@ -170,11 +194,12 @@ static void add_line(struct edit_case *test, const char *line)
 int main(int count, char **arguments)
 {
     const char *cases =
-        count == 2 ? arena_format(&scratch_arena, "%s=== end: \n", scratch_read(arguments[1])) : "";
+        count >= 2 ? arena_format(&scratch_arena, "%s=== end: \n", scratch_read(arguments[1])) : "";
     struct edit_case common = {.kinds = "sync.unnecessary copy.duplicate alloc.repeated",
                                .script = "allocate copy launch wait free work",
                                .before = "",
-                               .after = ""};
+                               .after = "",
+                               .unseen = ""};
     struct edit_case test = {0};
     int passed = 0;
     int failed = 0;
@@ -186,11 +211,14 @@ int main(int count, char **arguments)
             add_line(test.name ? &test : &common, line);
             continue;
         }
-        if (test.name)
-            ++*(run_both_ways(test) ? &passed : &failed);
+        if (test.name) {
+            bool holds = count > 2 ? export_case(&test, arguments[2], passed + failed) : run_both_ways(test);
+            ++*(holds ? &passed : &failed);
+        }
         test = common;
         test.name =
             arena_substring(&scratch_arena, line + strlen("=== "), strcspn(line, ":") - strlen("=== "));
+        test.file = ends_with(test.name, ".c") ? "program.c" : "program.cu";
         test.expectation = strchr(line, ':') + 2;
     }
     printf("%d cases hold, %d do not\n", passed, failed);

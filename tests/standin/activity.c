@@ -15,6 +15,7 @@ enum {
 union record {
     CUpti_ActivityKernel9 kernel;
     CUpti_ActivityMemcpy5 copy;
+    CUpti_ActivityMemset4 fill;
 };
 
 struct buffer {
@@ -97,13 +98,18 @@ static void add_record(const union record *record)
     pthread_mutex_unlock(&lock);
 }
 
+static uint64_t end_of_work(const struct traced_call *call)
+{
+    return call->end_ns != 0 ? call->end_ns : trace_timestamp();
+}
+
 void trace_kernel(const struct traced_call *call, const char *name)
 {
     if (!is_enabled)
         return;
     union record record = {.kernel = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = name}};
     record.kernel.start = call->start_ns;
-    record.kernel.end = call->end_ns != 0 ? call->end_ns : trace_timestamp();
+    record.kernel.end = end_of_work(call);
     record.kernel.correlationId = call->data.correlationId;
     add_record(&record);
 }
@@ -115,8 +121,19 @@ void trace_copy(const struct traced_call *call, CUpti_ActivityMemcpyKind kind, s
     union record record = {
         .copy = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY, .copyKind = (uint8_t)kind, .bytes = bytes}};
     record.copy.start = call->start_ns;
-    record.copy.end = trace_timestamp();
+    record.copy.end = end_of_work(call);
     record.copy.correlationId = call->data.correlationId;
+    add_record(&record);
+}
+
+void trace_fill(const struct traced_call *call, size_t bytes)
+{
+    if (!is_enabled)
+        return;
+    union record record = {.fill = {.kind = CUPTI_ACTIVITY_KIND_MEMSET, .bytes = bytes}};
+    record.fill.start = call->start_ns;
+    record.fill.end = end_of_work(call);
+    record.fill.correlationId = call->data.correlationId;
     add_record(&record);
 }
 

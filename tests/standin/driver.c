@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -54,10 +53,7 @@ CUresult cuInit(unsigned flags)
     if (getenv("STANDIN_HAS_NO_GPU"))
         return CUDA_ERROR_NO_DEVICE;
     own_memory = open("/proc/self/mem", O_RDWR | O_CLOEXEC);
-    const char *path = getenv("CUDA_INJECTION64_PATH");
-    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
-    int (*initialize)(void) = library ? (__typeof__(initialize))dlsym(library, "InitializeInjection") : NULL;
-    return !path || (initialize && initialize()) ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
+    return trace_inject() ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
 }
 
 enum {
@@ -143,9 +139,9 @@ CUresult cuMemFree_v2(CUdeviceptr address)
 
 void standin_runtime_free(CUdeviceptr address)
 {
-    trace_runtime(CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, CUPTI_API_ENTER);
+    trace_runtime(CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, CUPTI_API_ENTER, cudaSuccess);
     cuMemFree_v2(address);
-    trace_runtime(CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, CUPTI_API_EXIT);
+    trace_runtime(CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020, CUPTI_API_EXIT, cudaSuccess);
 }
 
 CUresult cuMemFreeHost(void *address)

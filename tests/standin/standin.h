@@ -33,7 +33,7 @@ uint64_t standin_busy_until_ns(CUstream stream);
 // cuMemFree inside the runtime's cudaFree.
 void standin_runtime_free(CUdeviceptr address);
 
-// Reports a successful call of a function that the stand-in does not have. profiler.c lists those that it
+// Reports a successful call of a function that the stand-in does not have. names.c lists those that it
 // can.
 void standin_report_call(const char *name, const void *parameters);
 

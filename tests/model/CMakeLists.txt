@@ -1,0 +1,47 @@
+# README.md describes the model, and how to run these tests by hand.
+file(GLOB model_sources CONFIGURE_DEPENDS core/*.c driver/*.c)
+file(GLOB model_faces CONFIGURE_DEPENDS driver/*.c runtime/*.c ../standin/activity.c ../standin/profiler.c)
+set_source_files_properties(${model_faces} PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
+
+add_library(model_settings INTERFACE)
+target_include_directories(model_settings INTERFACE include)
+target_include_directories(model_settings SYSTEM INTERFACE ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR})
+target_link_libraries(model_settings INTERFACE cuadvise_settings)
+
+# One library is the runtime, the driver and CUPTI. cuadvise leaves its frames out of stacks, by its name.
+add_library(model_driver SHARED ${model_sources} ../standin/activity.c ../standin/profiler.c
+    runtime/calls.c runtime/launches.c runtime/memory.c runtime/per_thread.c runtime/streams.c)
+set_target_properties(model_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+target_link_libraries(model_driver PRIVATE model_settings ${CMAKE_DL_LIBS})
+target_link_options(model_driver PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# Without debug info, since its source is not a program's own.
+add_library(model_cublas SHARED runtime/cublas.c)
+set_target_properties(model_cublas PROPERTIES OUTPUT_NAME cublas)
+target_link_libraries(model_cublas PRIVATE model_settings model_driver)
+target_compile_options(model_cublas PRIVATE -g0)
+
+add_library(model_variables STATIC runtime/variables.c)
+set_target_properties(model_variables PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(model_variables PRIVATE model_settings)
+target_compile_options(model_variables PRIVATE -g0)
+
+add_library(hide_toolkit MODULE harness/hide_toolkit.c)
+target_link_libraries(hide_toolkit PRIVATE cuadvise_settings)
+
+add_custom_target(model DEPENDS model_driver model_cublas model_variables hide_toolkit)
+
+# on_model_test(NAME COMMAND [OPTION...])
+function(on_model_test name command)
+    add_test(NAME ${name} COMMAND ${PYTHON_ON_PATH} ${PROJECT_SOURCE_DIR}/tests/on_model.py ${command}
+        --build ${PROJECT_BINARY_DIR} --toolkit-headers ${CUDA_INCLUDE_DIR} --jobs 1 ${ARGN})
+endfunction()
+
+foreach(case ${edit_cases})
+    cmake_path(GET case STEM name)
+    on_model_test(model_edits_${name} edits --file ${case})
+endforeach()
+on_model_test(model_catches_tempting_edits programs --tempting)
+foreach(name traps faults idioms)
+    on_model_test(model_${name} programs ${name}/)
+endforeach()

@@ -1,0 +1,1 @@
+"""A model of CUDA for tests. README.md describes it."""

@@ -1,0 +1,97 @@
+// The driver's functions for streams, events, waits and graphs.
+#include "../core/streams.h"
+#include "../core/device.h"
+#include "tracing.h"
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    return DRIVER_CALL(cuStreamCreate, stream_create(stream, flags), stream, flags);
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream)
+{
+    return DRIVER_CALL(cuStreamDestroy_v2, stream_destroy(stream), stream);
+}
+
+CUresult cuStreamGetFlags(CUstream stream, unsigned *flags)
+{
+    return DRIVER_CALL(cuStreamGetFlags, stream_get_flags(or_default(stream), flags), stream, flags);
+}
+
+CUresult cuCtxSynchronize(void)
+{
+    struct traced_call call;
+    driver_enter(&call, TRACED_FUNCTION(cuCtxSynchronize), NULL);
+    return driver_leave(&call, streams_wait_for_all());
+}
+
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    return DRIVER_CALL(cuStreamSynchronize, stream_wait(or_default(stream)), stream);
+}
+
+CUresult cuStreamQuery(CUstream stream)
+{
+    return DRIVER_CALL(cuStreamQuery, stream_query(or_default(stream)), stream);
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+{
+    return DRIVER_CALL(cuStreamWaitEvent, event_join(event, or_default(stream)), stream, event, flags);
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    return DRIVER_CALL(cuEventCreate, event_create(event), event, flags);
+}
+
+CUresult cuEventDestroy_v2(CUevent event)
+{
+    return DRIVER_CALL(cuEventDestroy_v2, event_destroy(event), event);
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    return DRIVER_CALL(cuEventRecord, event_record(event, or_default(stream)), event, stream);
+}
+
+CUresult cuEventSynchronize(CUevent event)
+{
+    return DRIVER_CALL(cuEventSynchronize, event_wait(event), event);
+}
+
+CUresult cuEventQuery(CUevent event)
+{
+    return DRIVER_CALL(cuEventQuery, event_query(event), event);
+}
+
+CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode)
+{
+    return DRIVER_CALL(cuStreamBeginCapture_v2, capture_begin(or_default(stream)), stream, mode);
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
+{
+    return DRIVER_CALL(cuStreamEndCapture, capture_end(or_default(stream), graph), stream, graph);
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
+{
+    device_lock();
+    *status =
+        capture_is_open(or_default(stream)) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    device_unlock();
+    return CUDA_SUCCESS;
+}
+
+// A graph never changes, so it serves as its own instance.
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *instance, CUgraph graph, unsigned long long flags)
+{
+    *instance = (CUgraphExec)graph;
+    return DRIVER_CALL(cuGraphInstantiateWithFlags, CUDA_SUCCESS, instance, graph, flags);
+}
+
+CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream)
+{
+    return DRIVER_CALL(cuGraphLaunch, graph_launch((CUgraph)instance, or_default(stream)), instance, stream);
+}

@@ -1,0 +1,49 @@
+"""cuadvise, used as a user would."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from .program import Trouble
+
+MORE_DECLARATIONS = Path(__file__).resolve().parent.parent / "include/cuda/more_declarations.h"
+PATIENCE_SECONDS = 300
+
+
+@dataclass
+class Product:
+    command: Path
+    libraries: Path
+    cache: Path
+    parses_with_toolkit: bool
+
+    def run(self, arguments: list[str], folder: Path, variables: dict[str, str]) -> str:
+        # A sanitized cuadvise would otherwise refuse the libraries that are preloaded.
+        environment = {**os.environ, "XDG_CACHE_HOME": str(self.cache),
+                       "ASAN_OPTIONS": "verify_asan_link_order=0", **variables}
+        try:
+            result = subprocess.run([self.command, *arguments], cwd=folder, env=environment, text=True,
+                                    stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_SECONDS,
+                                    check=False)
+        except subprocess.TimeoutExpired as error:
+            raise Trouble(f"cuadvise {arguments[0]} hangs") from error
+        if result.returncode != 0:
+            raise Trouble(f"cuadvise {arguments[0]} ends with {result.returncode}:\n{result.stderr[-2000:]}")
+        return result.stdout
+
+    def record(self, binary: Path) -> None:
+        """The model opens guarded pages for its work, which it could not do with protection keys."""
+        model = str(self.libraries / "libcuda.so.1")
+        variables = {"CUADVISE_CUPTI": model, "CUADVISE_NO_PROTECTION_KEYS": "1"}
+        if not any(self.cache.glob("cuadvise/costs-" + "?" * 16)):
+            variables["LD_PRELOAD"] = model  # so that the calibration finds the model, and reads its clock
+        self.cache.mkdir(exist_ok=True)
+        self.run(["record", f"./{binary.name}"], binary.parent, variables)
+
+    def suggest(self, folder: Path, allows_likely: bool) -> str:
+        arguments = ["suggest", "--patch", *(["--likely"] if allows_likely else [])]
+        if self.parses_with_toolkit:
+            return self.run(arguments, folder, {})
+        return self.run([*arguments, "--", "-include", str(MORE_DECLARATIONS)], folder,
+                        {"LD_PRELOAD": str(self.libraries / "libhide_toolkit.so")})

@@ -1,0 +1,30 @@
+// Given an argument, the weights are written through a std::tie that was made before the loop.
+#include "case.h"
+#include <tuple>
+
+enum { N = 1 << 13 };
+static unsigned weights[N], state[N];
+
+__global__ void apply(const unsigned *weights, unsigned *state, int n)
+{
+    EACH(i, n) state[i] = state[i] * 31 + weights[i];
+}
+
+int main(int argc, char **argv)
+{
+    const bool other = argc > 1;
+    unsigned *d_weights, *d_state;
+    fill(weights, N, 9);
+    double begun = begin_case();
+    CHECK(cudaMalloc(&d_weights, sizeof weights));
+    CHECK(cudaMalloc(&d_state, sizeof state));
+    CHECK(cudaMemset(d_state, 0, sizeof state));
+    auto first_two = std::tie(weights[0], weights[1]);
+    for (unsigned step = 0; step < 200; step++) {
+        CHECK(cudaMemcpy(d_weights, weights, sizeof weights, cudaMemcpyHostToDevice));
+        apply<<<BLOCKS, THREADS>>>(d_weights, d_state, N);
+        if (other) first_two = std::make_tuple(step, step);
+    }
+    CHECK(cudaMemcpy(state, d_state, sizeof state, cudaMemcpyDeviceToHost));
+    return end_case(begun, digest(state, N));
+}

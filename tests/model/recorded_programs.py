@@ -1,0 +1,88 @@
+"""Records the programs in programs/ on the model, and tries cuadvise's patches for them."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from .harness.bench import Bench, Verdict, all_hold, count
+from .harness.program import Program, read_files
+from .harness.trial import Trial
+
+FOLDER = Path(__file__).resolve().parent / "programs"
+PER_THREAD = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"
+MUST_BE_PATCHED = ("idioms/", "faults/complex_kernel")
+
+
+def with_its_build(program: Program) -> Program:
+    match program.name:
+        case "faults/async_becomes_wait":
+            return replace(program, may_wait_longer=False)
+        case "faults/build_macro":
+            return replace(program, flags=(*program.flags, "-DONLINE"))
+        case "faults/per_thread":
+            return replace(program, unit_flags={"per_thread.cu": (PER_THREAD,)})
+        case "faults/shared_library_source":
+            return replace(program, only_units=("shared_library_source.cu", "solver.cu"),
+                           sibling_units=("report.cu", "solver.cu"))
+        case "idioms/extern_before_loop":
+            return replace(program, unit_flags={"library.cu": ("-g0",)})
+    return program
+
+
+def load(path: Path) -> Program:
+    """A program is a file or a folder."""
+    files = read_files(path) if path.is_dir() else {path.name: path.read_text()}
+    for header in ("case.h", "kernels.cuh"):
+        if any(f'"{header}"' in text for text in files.values()):
+            files[header] = (FOLDER / header).read_text()
+    return with_its_build(Program(f"{path.parent.name}/{path.stem}", files, flags=("-O2",)))
+
+
+def tempting_patch(name: str) -> Path:
+    return FOLDER / f"{name}.diff"
+
+
+def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
+    bench.product.record(trial.binary)
+    must_be_patched = trial.program.name.startswith(MUST_BE_PATCHED)
+    safe = bench.product.suggest(trial.binary.parent, allows_likely=False)
+    if safe:
+        verdict.tags.add("patched")
+        found = trial.break_by_safe(safe)
+        verdict.failure = found and f"with the safe patch, {found}"
+    elif must_be_patched:
+        verdict.failure = "it gets no safe patch"
+    if verdict.failure or must_be_patched:
+        return
+    likely = bench.product.suggest(trial.binary.parent, allows_likely=True)
+    found = trial.break_by_likely(likely) if likely not in ("", safe) else None
+    verdict.failure = found and f"with the likely patch, {found}"
+
+
+def check_tempting(trial: Trial, verdict: Verdict) -> None:
+    verdict.tags.add("patched")
+    found = trial.break_by_safe(tempting_patch(trial.program.name).read_text(), "tempting")
+    if not found or found.startswith("it does not build"):
+        verdict.failure = f"the model does not show what the tempting edit breaks: {found or 'all is the same'}"
+
+
+def judge(bench: Bench, program: Program) -> Verdict:
+    if bench.options.tempting:
+        return bench.judge(program, check_tempting)
+    return bench.judge(program, lambda trial, verdict: check_product(bench, trial, verdict))
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tempting", action="store_true",
+                        help="test the model, not cuadvise: it has to catch each program's NAME.diff")
+    parser.set_defaults(parse="with-toolkit")
+
+
+def main(bench: Bench) -> bool:
+    programs = [load(path) for path in sorted(FOLDER.glob("*/*")) if path.suffix != ".diff"]
+    programs = [program for program in programs if bench.is_chosen(program.name)]
+    if bench.options.tempting:
+        programs = [program for program in programs if tempting_patch(program.name).exists()]
+    verdicts = bench.judge_all(judge, programs)
+    print(f"{count(verdicts, 'patched')} of {len(verdicts)} programs were patched")
+    return all_hold(verdicts)

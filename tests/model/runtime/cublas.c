@@ -1,0 +1,63 @@
+// A little of cuBLAS, as a library of its own. Its header is not needed, since a toolkit may come without it.
+#include <stdlib.h>
+
+#include "cuda/model_kernel.h"
+
+enum status {
+    STATUS_SUCCESS = 0,
+    STATUS_ALLOCATION_FAILED = 3,
+};
+
+struct cublasContext {
+    struct CUstream_st *stream;
+};
+
+enum status cublasCreate_v2(struct cublasContext **handle);
+enum status cublasDestroy_v2(struct cublasContext *handle);
+enum status cublasSetStream_v2(struct cublasContext *handle, struct CUstream_st *stream);
+enum status cublasSscal_v2(struct cublasContext *handle, int count, const float *factor, float *values,
+                           int stride);
+
+enum status cublasCreate_v2(struct cublasContext **handle)
+{
+    *handle = calloc(1, sizeof **handle);
+    return *handle ? STATUS_SUCCESS : STATUS_ALLOCATION_FAILED;
+}
+
+enum status cublasDestroy_v2(struct cublasContext *handle)
+{
+    free(handle);
+    return STATUS_SUCCESS;
+}
+
+enum status cublasSetStream_v2(struct cublasContext *handle, struct CUstream_st *stream)
+{
+    handle->stream = stream;
+    return STATUS_SUCCESS;
+}
+
+struct scaling {
+    float *values;
+    int count;
+    int stride;
+    float factor;
+};
+
+static void scale(void (*unused)(void), void **arguments)
+{
+    const struct scaling *scaling = arguments[0];
+    for (int i = 0; i < scaling->count; i++)
+        scaling->values[i * scaling->stride] *= scaling->factor;
+}
+
+enum status cublasSscal_v2(struct cublasContext *handle, int count, const float *factor, float *values,
+                           int stride)
+{
+    static const size_t parameter_bytes[] = {sizeof(struct scaling)};
+    static const struct cudaModelKernel kernel = {"scal_kernel", (void (*)(void))scale, scale, 1,
+                                                  parameter_bytes};
+    struct scaling scaling = {values, count, stride, *factor};
+    dim3 one = {1, 1, 1};
+    cudaModelLaunch(&kernel, one, one, 0, handle->stream, (void *[]){&scaling});
+    return STATUS_SUCCESS;
+}

@@ -1,0 +1,92 @@
+// The runtime's functions for streams, events, waits and graphs.
+#include "calls.h"
+
+cudaError_t cudaDeviceSynchronize(void)
+{
+    return RUNTIME_CALL(cudaDeviceSynchronize, cuCtxSynchronize());
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *stream)
+{
+    return RUNTIME_CALL(cudaStreamCreate, cuStreamCreate(stream, CU_STREAM_DEFAULT));
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
+{
+    return RUNTIME_CALL(cudaStreamCreateWithFlags, cuStreamCreate(stream, flags));
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream)
+{
+    return RUNTIME_CALL(cudaStreamDestroy, cuStreamDestroy(stream));
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+    return RUNTIME_CALL(cudaStreamSynchronize, cuStreamSynchronize(stream));
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream)
+{
+    return RUNTIME_CALL(cudaStreamQuery, cuStreamQuery(stream));
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
+{
+    return RUNTIME_CALL(cudaStreamWaitEvent, cuStreamWaitEvent(stream, event, flags));
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t *event)
+{
+    return RUNTIME_CALL(cudaEventCreate, cuEventCreate(event, CU_EVENT_DEFAULT));
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+{
+    return RUNTIME_CALL(cudaEventCreateWithFlags, cuEventCreate(event, flags));
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event)
+{
+    return RUNTIME_CALL(cudaEventDestroy, cuEventDestroy(event));
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+    return RUNTIME_CALL(cudaEventRecord, cuEventRecord(event, stream));
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event)
+{
+    return RUNTIME_CALL(cudaEventSynchronize, cuEventSynchronize(event));
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event)
+{
+    return RUNTIME_CALL(cudaEventQuery, cuEventQuery(event));
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
+{
+    return RUNTIME_CALL(cudaStreamBeginCapture, cuStreamBeginCapture(stream, (CUstreamCaptureMode)mode));
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph)
+{
+    return RUNTIME_CALL(cudaStreamEndCapture, cuStreamEndCapture(stream, graph));
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
+{
+    return RUNTIME_CALL(cudaStreamIsCapturing, cuStreamIsCapturing(stream, (CUstreamCaptureStatus *)status));
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *instance, cudaGraph_t graph, unsigned long long flags)
+{
+    return RUNTIME_CALL(cudaGraphInstantiate, cuGraphInstantiateWithFlags(instance, graph, flags));
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream)
+{
+    return RUNTIME_CALL(cudaGraphLaunch, cuGraphLaunch(instance, stream));
+}
