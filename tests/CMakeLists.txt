@@ -62,7 +62,10 @@ if(CUADVISE_HAS_TOOLKIT)
     add_subdirectory(machine_code)
     add_subdirectory(standin)
     add_subdirectory(harmless)
-    add_subdirectory(model)
+    # The model has hooks of its own under ThreadSanitizer's names, and builds programs for this machine.
+    if(NOT CUADVISE_SANITIZE_THREADS AND NOT CMAKE_CROSSCOMPILING)
+        add_subdirectory(model)
+    endif()
     add_test(NAME delays COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verify/on_standin.sh
         $<TARGET_FILE:cuadvise> $<TARGET_FILE:standin_driver> $<TARGET_FILE:standin_delayed>)
 endif()

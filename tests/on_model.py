@@ -6,10 +6,11 @@ import sys
 
 sys.dont_write_bytecode = True
 
-from model import edit_cases, recorded_programs  # noqa: E402
+from generated import campaign  # noqa: E402
+from model import edit_cases, recorded_programs, rules  # noqa: E402
 from model.harness import bench  # noqa: E402
 
-COMMANDS = {"edits": edit_cases, "programs": recorded_programs}
+COMMANDS = {"edits": edit_cases, "programs": recorded_programs, "generated": campaign, "rules": rules}
 
 
 def main() -> int:

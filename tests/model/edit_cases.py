@@ -40,16 +40,21 @@ def check(case: Case, trial: Trial, verdict: Verdict) -> None:
     trial.check_original(INPUTS if case.patch and not case.is_likely else (0,))
     if not case.patch:
         return
-    files = trial.apply(case.patch, "patched")
+    patched = trial.build_patched(trial.apply(case.patch, "patched"), "patched")
     verdict.tags.add("likely" if case.is_likely else "safe")
-    verdict.failure = trial.compare(files, "patched", conditions((0,) if case.is_likely else INPUTS))
-    if case.is_likely and not verdict.failure:
-        if trial.first_difference(trial.binary, trial.folder / "patched/program", conditions(INPUTS[1:])):
-            verdict.tags.add("differs")
+    verdict.failure = trial.first_difference(trial.binary, patched, conditions((0,)))
+    elsewhere = trial.first_difference(trial.binary, patched, conditions(INPUTS[1:]))
+    if elsewhere and case.is_likely:
+        verdict.tags.add("differs")
+    elif elsewhere:
+        verdict.failure = elsewhere
 
 
-def judge(bench: Bench, case: Case) -> Verdict:
-    return bench.judge(case.program, lambda trial, verdict: check(case, trial, verdict))
+def judge(bench: Bench, case: Case) -> list[Verdict]:
+    verdict = Verdict(case.program.name)
+    with bench.trial(case.program, [verdict]) as trial:
+        check(case, trial, verdict)
+    return [verdict]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -63,4 +68,5 @@ def main(bench: Bench) -> bool:
     print(f"{len(verdicts)} cases ran: {count(verdicts, 'safe')} with a safe patch, and "
           f"{count(verdicts, 'likely')} with a likely one, of which {count(verdicts, 'differs')} change "
           "the results of another input")
-    return all_hold(verdicts)
+    is_whole = not bench.options.file and not bench.options.names
+    return all_hold(verdicts) and (count(verdicts, "differs") > 0 or not is_whole)

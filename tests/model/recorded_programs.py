@@ -61,15 +61,18 @@ def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
 
 def check_tempting(trial: Trial, verdict: Verdict) -> None:
     verdict.tags.add("patched")
-    found = trial.break_by_safe(tempting_patch(trial.program.name).read_text(), "tempting")
-    if not found or found.startswith("it does not build"):
-        verdict.failure = f"the model does not show what the tempting edit breaks: {found or 'all is the same'}"
+    if not trial.break_by_safe(tempting_patch(trial.program.name).read_text(), "tempting"):
+        verdict.failure = "the model does not show what the tempting edit breaks"
 
 
-def judge(bench: Bench, program: Program) -> Verdict:
-    if bench.options.tempting:
-        return bench.judge(program, check_tempting)
-    return bench.judge(program, lambda trial, verdict: check_product(bench, trial, verdict))
+def judge(bench: Bench, program: Program) -> list[Verdict]:
+    verdict = Verdict(program.name)
+    with bench.trial(program, [verdict]) as trial:
+        if bench.options.tempting:
+            check_tempting(trial, verdict)
+        else:
+            check_product(bench, trial, verdict)
+    return [verdict]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

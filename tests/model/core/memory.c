@@ -168,9 +168,11 @@ CUresult memory_unregister(void *start)
     return block ? wait_and_release(block, PIN_NS) : CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
 }
 
+// What another stream has written too early is lost. A cudaFree that came too early still shows.
 static void run_allocation(struct work *work)
 {
-    write_pattern(*(struct block **)work->details, FRESH_BYTE);
+    const struct block *block = *(struct block **)work->details;
+    write_pattern(block, block->state == BLOCK_FREE ? FREED_BYTE : FRESH_BYTE);
 }
 
 static void run_free(struct work *work)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,24 +38,25 @@ class Bench:
     compiler: Compiler
     product: Product
 
-    def judge(self, program: Program, check: Callable[[Trial, Verdict], None]) -> Verdict:
-        """With --keep, a program's folder stays if it failed, or if programs were chosen by name."""
-        folder = self.folder / program.name.replace(" ", "_").replace("/", "-").replace(",", "")
+    @contextmanager
+    def trial(self, program: Program, verdicts: list[Verdict]) -> Iterator[Trial]:
+        """Trouble goes into the first verdict. With --keep, a folder stays if it failed or was asked for."""
+        folder = self.folder / re.sub(r"\W+", "_", program.name)
         shutil.rmtree(folder, ignore_errors=True)
-        verdict = Verdict(program.name)
         try:
-            check(Trial(self.compiler, program, folder), verdict)
+            yield Trial(self.compiler, program, folder)
         except Trouble as trouble:
-            verdict.failure = str(trouble)
-            verdict.tags.add("trouble")
-        if not (self.options.keep and (verdict.failure or self.options.names)):
+            verdicts[0].failure = f"in {folder.name}, {trouble}"
+            verdicts[0].tags.add("trouble")
+        has_failed = any(verdict.failure for verdict in verdicts)
+        if not (self.options.keep and (has_failed or self.options.names)):
             shutil.rmtree(folder)
-        return verdict
 
-    def judge_all(self, judge: Callable[["Bench", Item], Verdict], items: Iterable[Item]) -> list[Verdict]:
+    def judge_all(self, judge: Callable[["Bench", Item], list[Verdict]],
+                  items: Iterable[Item]) -> list[Verdict]:
         verdicts = []
         with ProcessPoolExecutor(self.options.jobs) as pool:
-            for verdict in pool.map(partial(judge, self), items):
+            for verdict in chain.from_iterable(pool.map(partial(judge, self), items)):
                 if verdict.failure:
                     print(f"{verdict.name}: {verdict.failure}", flush=True)
                 verdicts.append(verdict)

@@ -15,7 +15,7 @@ INCLUDE_FOLDER = Path(__file__).resolve().parent.parent / "include"
 SLOW_HEADERS = ("algorithm", "array", "functional", "memory", "stdexcept", "tuple", "utility", "vector")
 SLOW_INCLUDE = re.compile(f"#include <(?:{'|'.join(SLOW_HEADERS)})>")
 CHANGES_HEADERS = re.compile(r"-O.*|-g.*|-fsanitize=.*|-DCUDA_API_PER_THREAD_DEFAULT_STREAM.*")
-LINKER = next(([f"-fuse-ld={name}"] for name in ("gold", "lld") if shutil.which(f"ld.{name}")), [])
+LINKER = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Compiler:
         result = subprocess.run(["g++", "-w", "-pipe", *headers, *arguments], cwd=folder, text=True,
                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
         if result.returncode != 0:
-            raise Trouble(f"it does not build:\n{result.stdout[:2000]}")
+            raise Trouble(f"{folder.stem} does not build:\n{result.stdout[:2000]}")
 
     def prelude(self, flags: list[str], has_slow_headers: bool) -> Path:
         """What a .cu file starts with, precompiled for these flags by the first process that needs it."""

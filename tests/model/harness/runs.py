@@ -27,11 +27,15 @@ class Condition:
         return " ".join([*settings, "./program", *["x"] * self.argument_count])
 
 
+WITHOUT_POOLS = Condition(0, "late", has_pools=False)
+
+
 @dataclass
 class Outcome:
     status: int
     output: bytes
     report: dict[str, str]
+    errors: str = ""
 
     def counts(self, name: str) -> list[int]:
         return [int(word) for word in self.report.get(name, "").split()]
@@ -42,8 +46,8 @@ class Outcome:
 
 
 def conditions(inputs: tuple[int, ...]) -> list[Condition]:
-    schedules = (("late", 0), ("reversed", 0), ("at_once", 0), ("mixed", 1))
-    return [Condition(count, schedule, seed and seed + count) for count in inputs for schedule, seed in schedules]
+    return [Condition(count, schedule, seed=count + 1 if schedule == "mixed" else 0)
+            for count in inputs for schedule in ("late", "reversed", "at_once", "mixed")]
 
 
 def run(binary: Path, condition: Condition) -> Outcome:
@@ -53,11 +57,12 @@ def run(binary: Path, condition: Condition) -> Outcome:
                                 cwd=binary.parent, check=False)
     except subprocess.TimeoutExpired:
         return Outcome(HANGS, b"", {})
-    lines = [line.split(" ", 2) for line in result.stderr.decode(errors="replace").splitlines()]
+    errors = result.stderr.decode(errors="replace")
+    lines = [line.split(" ", 2) for line in errors.splitlines()]
     report = {words[1]: "".join(words[2:]) for words in lines if words[0] == "model:"}
     if "gave_up" in report:
         raise Trouble(f"the model gave up: {report['gave_up']}")
-    return Outcome(result.returncode, result.stdout, report)
+    return Outcome(result.returncode, result.stdout, report, errors)
 
 
 def clock_difference(program: Program, original: Outcome, patched: Outcome) -> str | None:
@@ -69,13 +74,16 @@ def clock_difference(program: Program, original: Outcome, patched: Outcome) -> s
 
 def difference(program: Program, original: Outcome, patched: Outcome) -> str | None:
     """A patch may let a later call report an error, so of a run that had one only the status counts."""
+    if patched.status == HANGS:
+        return "it hangs"
     if patched.status != original.status:
-        return "it hangs" if patched.status == HANGS else f"the status is {patched.status}, not {original.status}"
+        return f"the status is {patched.status}, not {original.status}"
     if original.has_failed_in_cuda:
         return None
     if patched.output != original.output:
         return f"the output ends in {patched.output[-60:]!r}, not in {original.output[-60:]!r}"
-    for name in ("kernels", *(("kernel_reads", "host_reads", "device_memory") if program.reports_reads else ())):
+    digests = ("kernel_reads", "host_reads", "device_memory") if program.reports_reads else ()
+    for name in ("kernels", *digests):
         if patched.report.get(name) != original.report.get(name):
             return f"the model reports other {name}"
     return clock_difference(program, original, patched)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .compiler import Compiler
 from .program import Program, Trouble, read_files, write_files
-from .runs import Condition, Outcome, conditions, difference, run
+from .runs import WITHOUT_POOLS, Condition, Outcome, conditions, difference, run
 
 
 class Trial:
@@ -43,8 +43,9 @@ class Trial:
     def apply(self, patch: str, label: str) -> dict[str, str]:
         write_files(self.folder / label, self.program.files)
         (self.folder / f"{label}.diff").write_text(patch)
-        result = subprocess.run(["patch", "-p1", "--fuzz=0", "-i", f"../{label}.diff"], cwd=self.folder / label,
-                                stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        result = subprocess.run(["patch", "-p1", "--fuzz=0", "-i", f"../{label}.diff"],
+                                cwd=self.folder / label, stdin=subprocess.DEVNULL, capture_output=True,
+                                text=True, check=False)
         if result.returncode != 0:
             raise Trouble(f"the patch does not apply:\n{result.stdout}")
         return read_files(self.folder / label)
@@ -55,29 +56,28 @@ class Trial:
                 return f"{found}: {condition}"
         return None
 
+    def build_patched(self, files: dict[str, str], label: str) -> Path:
+        patched = replace(self.program, files=files)
+        return self.compiler.build(patched, self.program.units, self.folder / label / "program")
+
     def compare(self, files: dict[str, str], label: str, tried: list[Condition]) -> str | None:
         """How the program with these sources differs from the original, if it does."""
-        patched = replace(self.program, files=files)
-        original = self.binary
-        try:
-            binary = self.compiler.build(patched, self.program.units, self.folder / label / "program")
-        except Trouble as trouble:
-            return str(trouble)
-        return self.first_difference(original, binary, tried)
+        return self.first_difference(self.binary, self.build_patched(files, label), tried)
 
     def compare_siblings(self, files: dict[str, str], label: str) -> str | None:
         units = self.program.sibling_units
         if not units:
             return None
         original = self.compiler.build(self.program, units, self.folder / "original/sibling")
-        patched = self.compiler.build(replace(self.program, files=files), units, self.folder / label / "sibling")
+        patched_program = replace(self.program, files=files)
+        patched = self.compiler.build(patched_program, units, self.folder / label / "sibling")
         found = self.first_difference(original, patched, conditions(self.program.inputs))
         return found and f"in a program that shares a source, {found}"
 
     def break_by_safe(self, patch: str, label: str = "safe") -> str | None:
         """How a patch breaks the promise of the safe tier, if it does."""
         files = self.apply(patch, label)
-        tried = [*conditions(self.program.inputs), Condition(0, "late", has_pools=False)]
+        tried = [*conditions(self.program.inputs), WITHOUT_POOLS]
         return self.compare(files, label, tried) or self.compare_siblings(files, label)
 
     def break_by_likely(self, patch: str) -> str | None:

@@ -11,4 +11,6 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t, enum cudaMemPoolAttr, void *)
 template <class Symbol>
 cudaError_t cudaMemcpyFromSymbol(void *, const Symbol &, size_t, size_t, cudaMemcpyKind);
 
+template <class Item> cudaError_t cudaMallocAsync(Item **, size_t, cudaStream_t);
+
 __device__ void __trap();
