@@ -54,7 +54,7 @@ void clock_count_awaited_kernel(uint64_t duration_ns)
 uint64_t clock_read_ns(void)
 {
     if (settings()->schedule == SCHEDULE_TIMED)
-        return timeline_ns += READ_NS;
+        return atomic_fetch_add(&timeline_ns, READ_NS);
     report_clock_read(awaited_kernels);
     return awaited_ns;
 }

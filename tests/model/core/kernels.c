@@ -34,7 +34,7 @@ static uint64_t threads_clock_reads;
 
 long long cudaModelClock(void)
 {
-    return (long long)(threads_clock_reads++ * CYCLES_PER_CLOCK_READ);
+    return (long long)threads_clock_reads++ * CYCLES_PER_CLOCK_READ;
 }
 
 void cudaModelTrap(void)
