@@ -96,7 +96,7 @@ def patches_enough(verdicts: list[Verdict], least_percent: int) -> bool:
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--first", type=int, default=1, help="the first program's seed")
     parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("--together", type=int, default=12, help="the most programs in one executable")
+    parser.add_argument("--together", type=int, default=4, help="the most programs in one executable")
     parser.add_argument("--least-patched", type=int, default=0, metavar="PERCENT",
                         help="of the programs without a hazard")
     parser.add_argument("--likely", action="store_true", help="try --likely patches, on the recorded input")
