@@ -65,13 +65,14 @@ def judge(bench: Bench, programs: Bundle) -> list[Verdict]:
     verdicts = {sketch.name: first_verdict(sketch) for sketch in programs.sketches}
     with bench.trial(programs.program(), list(verdicts.values())) as trial:
         check(bench, trial, programs, verdicts)
-    for sketch in programs.sketches if bench.options.plant == "tempting" else []:
-        expect_caught_if_hazardous(sketch, verdicts[sketch.name])
+        if bench.options.plant == "tempting":
+            for sketch in programs.sketches:
+                expect_caught_if_hazardous(sketch, verdicts[sketch.name])
     return list(verdicts.values())
 
 
 def expect_caught_if_hazardous(sketch: Sketch, verdict: Verdict) -> None:
-    if sketch.has_hazard and "trouble" not in verdict.tags:
+    if sketch.has_hazard:
         parts = "; ".join(part.name for part in sketch.parts)
         verdict.failure = None if "broken" in verdict.tags else f"its hazard does not show ({parts})"
 

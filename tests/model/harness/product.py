@@ -9,6 +9,9 @@ from .program import Trouble
 
 MORE_DECLARATIONS = Path(__file__).resolve().parent.parent / "include/cuda/more_declarations.h"
 PATIENCE_SECONDS = 300
+# A sanitized cuadvise has to accept preloaded libraries. Its leak check guesses where libclang's thread-local
+# storage lies, and crashes when the guess is wrong.
+SANITIZER_OPTIONS = "verify_asan_link_order=0:intercept_tls_get_addr=0"
 
 
 @dataclass
@@ -19,9 +22,8 @@ class Product:
     parses_with_toolkit: bool
 
     def run(self, arguments: list[str], folder: Path, variables: dict[str, str]) -> str:
-        # A sanitized cuadvise would otherwise refuse the libraries that are preloaded.
-        environment = {**os.environ, "XDG_CACHE_HOME": str(self.cache),
-                       "ASAN_OPTIONS": "verify_asan_link_order=0", **variables}
+        environment = {**os.environ, "XDG_CACHE_HOME": str(self.cache), "ASAN_OPTIONS": SANITIZER_OPTIONS,
+                       **variables}
         try:
             result = subprocess.run([self.command, *arguments], cwd=folder, env=environment, text=True,
                                     stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_SECONDS,
