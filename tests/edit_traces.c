@@ -192,9 +192,20 @@ static void calibrate(bool pinning_pays)
         array_push(&trace.recording.costs, costs[i]);
 }
 
+// The program's line table then has this line, and no other.
+static void mark_built_line(uint32_t line)
+{
+    if (line == 0)
+        return;
+    array_last(&trace.recording.files)->flags |= FILE_HAS_LINES;
+    array_push(&trace.recording.line_runs, (struct line_run){(uint32_t)trace.recording.files.count - 1, line, line});
+}
+
 struct analysis *trace_program(const char *file, const char *program, const char *script, const char *kind)
 {
     struct stage stage = {file, program};
+    array_each (earlier, &trace.recording.files)
+        earlier->flags &= ~(unsigned)FILE_IS_UNIT;
     at_lines(file, (const uint32_t[]){1, 0});
     stage.table = new_buffer(MEMORY_DEVICE);
     if (kind) {
@@ -208,6 +219,7 @@ struct analysis *trace_program(const char *file, const char *program, const char
             next += strcspn(next, " ");
         }
     }
+    mark_built_line(line_of(program, "built"));
     uint32_t clock_line = line_of(program, "last needed");
     at_lines(file, (const uint32_t[]){clock_line ? clock_line : 1, 0});
     if (clock_line != 0)

@@ -8,6 +8,7 @@
 //     !line              is built into the program for the model, and the advisor does not see it
 //     /*wait*/           marks the line of that action
 //     /*caller*/         marks the line that calls the function with the call
+//     /*built*/          marks the one line of which the debug info says that it was compiled
 //     /*last needed*/    marks a clock read, for which the last wait is needed
 //
 // What comes before the first case goes in front of every program. The edited program has to parse.
@@ -80,14 +81,20 @@ static bool parses(const struct edit_case *test)
     struct program program = {0};
     struct error error;
     trace_begin(NULL);
-    struct source *unit = sources_open(&sources, test->file);
-    bool is_clean = parse_program(&program, &sources, &(source_array){&unit, 1, 1}, &trace.recording,
+    unit_array units = {0};
+    at_lines(test->file, (const uint32_t[]){1, 0});
+    sources_locate(&sources, &trace.recording, ".");
+    bool is_clean = parse_program(&program, &units, &sources, &trace.recording,
                                   &(struct parse_settings){OWN_HEADERS}, &error);
     array_each (function, &program.functions) {
         if ((*function)->parse_error)
             fprintf(stderr, "%s: after the edit, %s\n", test->name, (*function)->parse_error);
         is_clean = is_clean && !(*function)->parse_error;
     }
+    is_clean = is_clean && units.count == 1;
+    array_each (unit, &units)
+        unit_free(unit);
+    array_free(&units);
     program_free(&program);
     sources_free(&sources);
     trace_end(NULL);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "advisor/flow/effects.h"
 
 #define SPACES " \t\r\n"
 
@@ -53,7 +52,7 @@ static bool is_written_out(struct arena *arena, const struct node *call)
 const char *check_call_text(struct arena *arena, const struct node *call)
 {
     if (!function_is_readable(call->function))
-        return effects_explain_unknown(arena, call->function->body);
+        return call->function->body->hidden->why;
     if (is_written_out(arena, call))
         return NULL;
     return arena_format(arena, "a macro makes the call of `%s` at %s", call->name, node_place(arena, call));
@@ -104,7 +103,7 @@ const char *simple_text(struct arena *arena, const struct node *expression)
         bool is_in_macro =
             node->flags & NODE_IN_MACRO && !(node->flags & NODE_IS_CONSTANT && node->end > node->start);
         bool acts = node->kind == NODE_ASSIGN || node->kind == NODE_NEW || node->kind == NODE_OPAQUE ||
-                    (node->kind == NODE_CALL && !node_calls(node, CALL_CONTAINER_ACCESSOR));
+                    (node->kind == NODE_CALL && !node_calls(node, CALL_ACCESSOR));
         if (is_in_macro || acts)
             return NULL;
     }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "advisor/prove/sites.h"
 #include "support/path.h"
 
 extern const char copy_helpers[];
@@ -20,7 +19,7 @@ struct expansion_context {
 static bool sees_cuda(const struct program *program, const struct node *user)
 {
     const struct function *function = user->function;
-    if (user->kind == NODE_CALL && !user->callee && matches_any(user->name, "cu[A-Z]*"))
+    if (user->flags & NODE_IS_THRUST || (user->kind == NODE_CALL && !user->callee && matches_any(user->name, "cu[A-Z]*")))
         return true;
     if (matches_any(function->source->path, "*.cu *.cuh"))
         return true;

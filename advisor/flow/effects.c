@@ -1,10 +1,6 @@
 #include "advisor/flow/effects.h"
 
-#include "support/path.h"
-
-enum {
-    MANY_CALLS = 2
-};
+#define NOT_SEEN (EFFECT_UNKNOWN | EFFECT_HIDDEN)
 
 void effects_free(struct effects *effects)
 {
@@ -12,247 +8,274 @@ void effects_free(struct effects *effects)
         array_free(&effects->sets[i]);
 }
 
-static void add_flags(struct effects *effects, unsigned flags, const struct node *cause)
+void effects_merge(struct effects *effects, const struct effects *more)
 {
-    if (flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN) && !effects->unknown)
-        effects->unknown = cause;
-    effects->flags |= flags;
+    for (int i = 0; i < ACCESS_SET_COUNT; i++)
+        id_set_add_all(&effects->sets[i], &more->sets[i]);
+    effects->flags |= more->flags;
+    effects->unknown = effects->unknown.instance ? effects->unknown : more->unknown;
 }
 
-static void count_calls(struct effects *effects, unsigned count)
+// In an instance that calls itself, the variable may be a caller's.
+static bool ends_with_call(const struct flow *flow, const struct instance *instance, uint32_t cell)
 {
-    effects->cuda_calls = LESSER(effects->cuda_calls + count, MANY_CALLS);
+    const struct cell *root = cell_root(flow->cells, cell);
+    if (root->instance != instance || root->kind == ROOT_NEW)
+        return false;
+    return !instance->is_shared || instance->is_on_device || (root->symbol && graphs_track(&flow->graphs, root->symbol));
 }
 
-// Whether a place is only named here, for its address or for a part of it, or to be assigned.
-static bool is_only_named(const struct node *node)
+static void add_lasting(const struct flow *flow, const struct instance *callee, const id_set *cells, id_set *into)
 {
-    const struct node *user = node;
-    while (user->parent && user->parent->kind == NODE_CONVERT && !(user->flags & NODE_BINDS_REFERENCE))
-        user = user->parent;
-    const struct node *parent = user->parent;
-    if (!parent || node->flags & NODE_IS_ARRAY || parent->kind == NODE_ADDRESS)
-        return true;
-    if (parent->kind == NODE_MEMBER)
-        return !(user->flags & NODE_IS_POINTER);
-    return user->flags & NODE_BINDS_REFERENCE && parent->kind == NODE_CALL &&
-           (parent->callee || node_calls(parent, CALL_CONTAINER_ACCESSOR));
+    id_set lasting = {0};
+    array_each (cell, cells) {
+        if (!ends_with_call(flow, callee, *cell))
+            array_push(&lasting, *cell);
+    }
+    id_set_add_all(into, &lasting);
+    array_free(&lasting);
 }
 
-// A kernel's own reads and writes are the device's.
-static void add_user_call(struct effect_analysis *analysis, const struct node *call, struct effects *effects)
+static unsigned flags_of_queued(const struct instance *callee)
 {
-    const struct effects *summary = &analysis->summaries[call->callee->number];
-    bool is_launch = call->flags & NODE_IS_LAUNCH;
+    unsigned own = callee->summary.flags;
+    unsigned flags = own & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0;
+    if (!callee->is_on_device)
+        return flags | (own & (NOT_SEEN | EFFECT_CLOCK | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE) ? EFFECT_DEVICE_OUTPUT | EFFECT_POLL : 0);
+    return flags | (own & (EFFECT_TRAP | EFFECT_DEVICE_OUTPUT)) | (own & EFFECT_SIGNAL ? EFFECT_POLL : 0);
+}
+
+// What a kernel or a host function does counts as the GPU's.
+static void add_callee(const struct flow *flow, const struct instruction *call, const struct instance *callee, struct effects *effects)
+{
+    const struct effects *summary = &callee->summary;
+    bool is_queued = call->kind == DO_ENQUEUE;
     for (int i = 0; i < ACCESS_SET_COUNT; i++) {
-        int set = is_launch && i <= HOST_WRITES ? i + DEVICE_READS : i;
-        id_set objects = {0}; // `summary` is `effects` when a function calls itself
-        points_to_at_call(analysis->points_to, call, &summary->sets[i], &objects);
-        id_set_add_all(&effects->sets[set], &objects);
-        array_free(&objects);
+        int set = !is_queued ? i : i == HOST_READS || i == DEVICE_READS ? DEVICE_READS : DEVICE_WRITES;
+        add_lasting(flow, callee, &summary->sets[i], &effects->sets[set]);
     }
-    unsigned flags = summary->flags;
-    if (is_launch)
-        flags = EFFECT_GPU_WORK | (flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN)) |
-                (flags & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0);
-    add_flags(effects, flags, summary->unknown);
-    count_calls(effects, is_launch ? MANY_CALLS : summary->cuda_calls);
+    effects->flags |= is_queued ? flags_of_queued(callee) : summary->flags;
+    if (is_queued && summary->flags & NOT_SEEN)
+        id_set_add(&effects->sets[DEVICE_WRITES], CELL_ANY);
+    if (!is_queued && !effects->unknown.instance)
+        effects->unknown = summary->unknown;
 }
 
-static void add_argument(struct effect_analysis *analysis, const struct node *call, int position,
-                         id_set *objects)
+static void add_all_values(const struct flow *flow, const struct instance *instance, id_set *reached)
 {
-    const struct node *argument = node_child(call, position - 1);
-    if (argument)
-        points_to_argument(analysis->points_to, argument, objects);
+    for (value_id value = 1; value <= instance->graph->value_count; value++)
+        points_to_memory(&flow->points_to, instance->first_slot + value, reached);
 }
 
-// The C++ library follows the pointers in what it is given. The C library does not.
-static void add_touched_arguments(struct effect_analysis *analysis, const struct node *call, bool may_write,
-                                  struct effects *effects)
+// It can use whatever its function can, and what is defined elsewhere also any __device__ variable.
+static void add_unknown_in_kernel(const struct flow *flow, struct step step, struct effects *effects)
 {
-    each_child (argument, call) {
-        id_set objects = {0};
-        points_to_argument(analysis->points_to, argument, &objects);
-        if (argument->flags & NODE_BINDS_REFERENCE && !(call->flags & NODE_IS_METHOD_CALL))
-            points_to_targets(analysis->points_to, argument, &objects);
-        id_set_add_all(&effects->sets[HOST_READS], &objects);
-        if (may_write && !(argument->flags & NODE_IS_CONST_ARGUMENT))
-            id_set_add_all(&effects->sets[HOST_WRITES], &objects);
-        array_free(&objects);
+    const struct instruction *instruction = instruction_at(step);
+    const struct node *node = instruction->node;
+    bool lacks_body = !node || (node->callee && node->callee->is_users);
+    id_set reached = {0};
+    add_all_values(flow, step.instance, &reached);
+    points_to_close(&flow->points_to, &reached);
+    if (lacks_body || (node->hidden && node->hidden->functions.count > 0)) {
+        for (uint32_t cell = 0; cell < flow->cells->count; cell++) {
+            const struct symbol *variable = cell_variable(flow->cells, cell);
+            if (variable && variable->is_on_device)
+                id_set_add(&reached, cell);
+        }
+        points_to_close(&flow->points_to, &reached);
     }
+    id_set_add_all(&effects->sets[HOST_READS], &reached);
+    id_set_add_all(&effects->sets[HOST_WRITES], &reached);
+    effects->flags |= (instruction->effects & (EFFECT_OUTPUT | EFFECT_TRAP)) | EFFECT_SIGNAL | (lacks_body ? EFFECT_OUTPUT : 0);
+    array_free(&reached);
 }
 
-static unsigned flags_of_class(enum call_class class)
+static void add_access(const struct flow *flow, struct step step, enum access_set set, struct effects *effects)
 {
-    static const unsigned flags[CALL_STREAM_MARK + 1] = {
-        [CALL_UNKNOWN] = EFFECT_UNKNOWN,   [CALL_BARRIER] = EFFECT_UNKNOWN,
-        [CALL_OUTPUT] = EFFECT_OUTPUT,     [CALL_CLOCK] = EFFECT_CLOCK,
-        [CALL_EXIT] = EFFECT_EXIT,         [CALL_ERROR_QUERY] = EFFECT_ERROR_QUERY,
-        [CALL_DEVICE_WAIT] = EFFECT_WAIT,  [CALL_STREAM_WAIT] = EFFECT_WAIT,
-        [CALL_EVENT_WAIT] = EFFECT_WAIT,   [CALL_COPY] = EFFECT_COPY,
-        [CALL_MEMSET] = EFFECT_GPU_WORK,   [CALL_STREAM_MARK] = EFFECT_GPU_WORK,
-        [CALL_ALLOCATE] = EFFECT_ALLOCATE, [CALL_STREAM_CREATE] = EFFECT_ALLOCATE,
-        [CALL_FREE] = EFFECT_FREE,
-    };
-    return flags[class];
+    id_set cells = {0};
+    flow_memory(flow, step, instruction_at(step)->address, &cells);
+    id_set_add_all(&effects->sets[set], &cells);
+    effects->flags |= cells.count > 0 || set == FREED ? instruction_at(step)->effects : 0;
+    array_free(&cells);
 }
 
-static unsigned flags_of_name(const struct node *call)
+static void add_unfiltered(const struct flow *flow, struct step step, struct effects *effects)
 {
-    if (matches_any(call->name,
-                    "cudaSetDevice cudaDeviceReset cudaThreadExit cuCtx*Current* cuCtxCreate* cuCtxDestroy*"))
-        return EFFECT_DEVICE_CHANGE;
-    if (matches_any(call->name, "cu*StreamDestroy* cu*EventDestroy*"))
-        return EFFECT_DESTROY;
-    bool has_state =
-        node_calls(call, CALL_PLAIN) && !(call->flags & NODE_IS_METHOD_CALL) &&
-        matches_any(call->name, "*rand *rand48 *random getc getchar *getline getopt* fget* *scanf *read "
-                                "*seek ftell strtok");
-    return has_state ? EFFECT_LIBRARY_STATE : 0;
-}
-
-static void add_library_call(struct effect_analysis *analysis, const struct node *call,
-                             struct effects *effects)
-{
-    const struct library_call *row = call->library;
-    unsigned flags = flags_of_class(row->class) | flags_of_name(call) |
-                     (call->flags & NODE_IS_LAUNCH ? EFFECT_UNKNOWN : 0);
-    add_flags(effects, flags, call);
-    count_calls(effects,
-                (flags & (EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_ALLOCATE | EFFECT_FREE)) != 0);
-    switch (row->class) {
-    case CALL_COPY:
-    case CALL_MEMSET:
-        add_argument(analysis, call, row->destination, &effects->sets[DEVICE_WRITES]);
-        add_argument(analysis, call, row->source, &effects->sets[DEVICE_READS]);
+    const struct instruction *instruction = instruction_at(step);
+    switch (instruction->kind) {
+    case DO_READ:
+        add_access(flow, step, HOST_READS, effects);
+        return;
+    case DO_WRITE:
+    case DO_END:
+        add_access(flow, step, HOST_WRITES, effects);
+        return;
+    case DO_FREE:
+        add_access(flow, step, FREED, effects);
+        return;
+    case DO_ENQUEUE:
+        flow_memory(flow, step, instruction->address, &effects->sets[DEVICE_READS]);
+        flow_memory(flow, step, instruction->written, &effects->sets[DEVICE_WRITES]);
         break;
-    case CALL_ALLOCATE:
-    case CALL_STREAM_CREATE:
-        add_argument(analysis, call, row->destination, &effects->sets[HOST_WRITES]);
-        break;
-    case CALL_FREE:
-    case CALL_HEAP_FREE:
-        add_argument(analysis, call, row->destination, &effects->sets[FREED]);
-        break;
-    case CALL_OUTPUT:
-    case CALL_TRIVIAL_COPY:
-    case CALL_CONTAINER_ACCESSOR:
-        if (row->class != CALL_CONTAINER_ACCESSOR || same_string(call->name, "size"))
-            add_touched_arguments(analysis, call, false, effects);
-        break;
-    case CALL_UNKNOWN:
-    case CALL_BARRIER:
-    case CALL_PLAIN:
-    case CALL_CLOCK:
-        add_touched_arguments(analysis, call, true, effects);
+    case DO_UNKNOWN:
+        if (step.instance->is_on_device) {
+            add_unknown_in_kernel(flow, step, effects);
+            return;
+        }
+        effects->unknown = effects->unknown.instance ? effects->unknown : step;
         break;
     default:
-        break;
+        effects->flags |= instruction->kind == DO_EXIT && step.instance->is_on_device ? EFFECT_TRAP : 0;
+    }
+    effects->flags |= instruction->effects;
+    array_each (target, step_targets(step))
+        add_callee(flow, instruction, *target, effects);
+}
+
+void effects_add_step(const struct flow *flow, struct step step, struct effects *effects)
+{
+    const struct instruction *instruction = instruction_at(step);
+    if (instruction->flags & (step.instance->is_on_device ? IS_ONLY_ON_HOST : IS_ONLY_ON_DEVICE))
+        return;
+    if (!(instruction->flags & IS_DOOMED) || step.instance->is_on_device) {
+        add_unfiltered(flow, step, effects);
+        return;
+    }
+    struct effects doomed = {0};
+    add_unfiltered(flow, step, &doomed);
+    id_set_add_all(&effects->sets[HOST_READS], &doomed.sets[HOST_READS]);
+    if (doomed.flags & NOT_SEEN)
+        id_set_add(&effects->sets[HOST_READS], CELL_UNKNOWN);
+    effects_free(&doomed);
+}
+
+void effects_add_own(const struct flow *flow, const struct node *node, struct effects *effects)
+{
+    array_each (instance, flow_instances(flow, node->function)) {
+        array_each (index, &flow->by_node.items[node->number])
+            effects_add_step(flow, (struct step){*instance, *index}, effects);
     }
 }
 
-void effects_add_own(struct effect_analysis *analysis, const struct node *node, struct effects *effects)
-{
-    bool is_place = node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ||
-                    (node->kind == NODE_CALL && node->flags & NODE_RETURNS_REFERENCE);
-    if (is_place && !is_only_named(node))
-        points_to_places(analysis->points_to, node, &effects->sets[HOST_READS]);
-    if (node->kind == NODE_NAME && node->symbol->is_reference) // it is bound anew each time it is declared
-        id_set_add(&effects->sets[HOST_READS], points_to_object_of(node->symbol));
-    if (node->kind == NODE_ASSIGN)
-        points_to_places(analysis->points_to, node->first_child, &effects->sets[HOST_WRITES]);
-    else if (node->kind == NODE_DECLARE)
-        id_set_add(&effects->sets[HOST_WRITES], points_to_object_of(node->symbol));
-    else if (node->kind == NODE_OPAQUE)
-        add_flags(effects, node->flags & NODE_IS_DIRECTIVE ? EFFECT_HIDDEN : EFFECT_UNKNOWN, node);
-    else if (node->kind == NODE_CALL && node->callee)
-        add_user_call(analysis, node, effects);
-    else if (node->kind == NODE_CALL)
-        add_library_call(analysis, node, effects);
-    if (node->flags & NODE_IS_SCOPE_EXIT && node->kind != NODE_DECLARE)
-        add_flags(effects, EFFECT_UNKNOWN, node);
-    if (!node->parent && !function_is_readable(node->function))
-        add_flags(effects, EFFECT_HIDDEN, node);
-}
-
-void effects_add(struct effect_analysis *analysis, const struct node *root, const struct node *const *skipped,
+void effects_add(const struct flow *flow, const struct node *root, const struct node *const *skipped,
                  struct effects *effects)
 {
     for (const struct node *const *skip = skipped; skip && *skip; skip++) {
         if (*skip == root)
             return;
     }
-    if (root->flags & NODE_IS_ERROR_PATH)
-        return;
     each_child (child, root)
-        effects_add(analysis, child, skipped, effects);
-    effects_add_own(analysis, root, effects);
+        effects_add(flow, child, skipped, effects);
+    effects_add_own(flow, root, effects);
 }
 
-unsigned effect_flags(struct effect_analysis *analysis, const struct node *root)
+unsigned effect_flags(const struct flow *flow, const struct node *root)
 {
     struct effects all = {0};
-    effects_add(analysis, root, NULL, &all);
+    effects_add(flow, root, NULL, &all);
     effects_free(&all);
     return all.flags;
 }
 
 static size_t size_of(const struct effects *effects)
 {
-    size_t size = (size_t)effects->flags + effects->cuda_calls;
+    size_t size = effects->flags;
     for (int i = 0; i < ACCESS_SET_COUNT; i++)
         size += effects->sets[i].count;
     return size;
 }
 
-// Summaries only grow, so with recursion too they settle.
-void effect_analysis_init(struct effect_analysis *analysis, const struct program *program)
+// Summaries only grow, so with recursion too they settle. Callees are mostly made after their callers.
+void effects_summarize(struct flow *flow)
 {
-    *analysis = (struct effect_analysis){program, points_to_solve(program),
-                                         allocate(program->functions.count, sizeof(struct effects))};
-    for (bool grew = true; grew;) {
-        grew = false;
-        array_each (function, &program->functions) {
-            struct effects *summary = &analysis->summaries[(*function)->number];
+    bool *is_settled = allocate(flow->instances.count, sizeof *is_settled);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (size_t i = flow->instances.count; i-- > 0;) {
+            struct instance *instance = flow->instances.items[i];
             struct effects fresh = {0};
-            if ((*function)->is_live)
-                effects_add(analysis, (*function)->body, NULL, &fresh);
-            grew = grew || size_of(&fresh) != size_of(summary);
-            effects_free(summary);
-            *summary = fresh;
+            if (is_settled[i])
+                continue;
+            is_settled[i] = true;
+            for (uint32_t index = 0; index < instance->graph->instructions.count; index++)
+                effects_add_step(flow, (struct step){instance, index}, &fresh);
+            for (size_t j = 0; size_of(&fresh) != size_of(&instance->summary) && j < instance->callers.count; j++) {
+                is_settled[instance->callers.items[j].instance->number] = false;
+                has_grown = true;
+            }
+            effects_free(&instance->summary);
+            instance->summary = fresh;
         }
     }
+    free(is_settled);
 }
 
-void effect_analysis_free(struct effect_analysis *analysis)
+bool effects_change(const struct flow *flow, const struct effects *effects, const id_set *cells, const char **name)
 {
-    for (size_t i = 0; i < analysis->program->functions.count; i++)
-        effects_free(&analysis->summaries[i]);
-    free(analysis->summaries);
-    points_to_free(analysis->points_to);
+    return cells_overlap(flow->cells, cells, &effects->sets[HOST_WRITES], name) ||
+           cells_overlap(flow->cells, cells, &effects->sets[DEVICE_WRITES], name) ||
+           cells_overlap(flow->cells, cells, &effects->sets[FREED], name);
 }
 
-bool effects_change(struct effect_analysis *analysis, const struct effects *writer, const id_set *objects,
-                    const char **name)
+bool effects_read(const struct flow *flow, const struct effects *effects, const id_set *cells, const char **name)
 {
-    return points_to_overlap(analysis->points_to, objects, &writer->sets[HOST_WRITES], name) ||
-           points_to_overlap(analysis->points_to, objects, &writer->sets[DEVICE_WRITES], name) ||
-           points_to_overlap(analysis->points_to, objects, &writer->sets[FREED], name);
+    return cells_overlap(flow->cells, cells, &effects->sets[HOST_READS], name) ||
+           cells_overlap(flow->cells, cells, &effects->sets[DEVICE_READS], name);
 }
 
-const char *effects_explain_unknown(struct arena *arena, const struct node *unknown)
+static bool may_change_out_of_sight(const struct flow *flow, const id_set *cells)
 {
-    const char *place = node_place(arena, unknown);
-    if (!unknown->parent)
-        return arena_format(arena, "`%s` could not be read (%s)", unknown->function->name,
-                            unknown->function->parse_error ? unknown->function->parse_error
-                                                           : unknown->function->source->problem);
-    if (unknown->flags & NODE_IS_DIRECTIVE)
-        return arena_format(arena, "the directive at %s may hide code or start threads", place);
-    if (unknown->flags & NODE_IS_SCOPE_EXIT)
-        return arena_format(arena, "a destructor that cannot be followed runs for the code at %s", place);
-    if (unknown->kind == NODE_CALL && unknown->name[0] != '\0')
-        return arena_format(arena, "the call of `%s` at %s cannot be followed", unknown->name, place);
+    array_each (cell, cells) {
+        const struct cell *root = cell_root(flow->cells, *cell);
+        bool is_fixed = root->symbol && root->symbol->is_constant && root->symbol->type->kind != TYPE_RECORD;
+        if (root->is_escaped && !is_fixed)
+            return true;
+    }
+    return false;
+}
+
+bool cells_are_exposed(const struct flow *flow, const id_set *cells, bool counts_reads)
+{
+    const char *name;
+    return (counts_reads ? cells_have_escaped(flow->cells, cells) : may_change_out_of_sight(flow, cells)) ||
+           effects_change(flow, &flow->outside, cells, &name) || (counts_reads && effects_read(flow, &flow->outside, cells, &name));
+}
+
+bool effects_expose(const struct flow *flow, const struct effects *effects, const id_set *cells, bool counts_reads)
+{
+    if (effects->flags & EFFECT_HIDDEN)
+        return true;
+    if (effects->flags & EFFECT_UNKNOWN)
+        return cells_are_exposed(flow, cells, counts_reads);
+    return effects->flags & EFFECT_SIGNAL && may_change_out_of_sight(flow, cells);
+}
+
+const char *find_concurrent_use(struct arena *arena, const struct flow *flow, const struct node *node,
+                                const id_set *cells, bool counts_reads)
+{
+    if (flow_may_run_in_parallel(flow, node))
+        return arena_format(arena, "`%s` may run on several threads, or be called from out of sight", node->function->name);
+    const struct effects *others = &flow->threads;
+    const char *name = NULL;
+    if (!effects_change(flow, others, cells, &name) && !(counts_reads && effects_read(flow, others, cells, &name)) &&
+        !(others->flags & NOT_SEEN && may_change_out_of_sight(flow, cells)))
+        return NULL;
+    return name ? arena_format(arena, "another thread, or a callback, may use `%s`", name)
+                : "another thread, or a callback, may use the same memory";
+}
+
+const char *explain_unknown(struct arena *arena, struct step unknown)
+{
+    if (!unknown.instance)
+        return "another thread or process may use the memory, which code out of sight can reach";
+    const struct node *node = step_node(unknown);
+    const char *place = step_place(arena, unknown);
+    const struct function *function = unknown.instance->graph->function;
+    if (instruction_at(unknown)->effects & EFFECT_HIDDEN)
+        return node->hidden->why;
+    if (function->owner && !instruction_at(unknown)->node)
+        return arena_format(arena, "what `%s` does when it is made, copied or destroyed, at %s, cannot be followed", function->owner->name, place);
+    if (node && node->kind == NODE_CALL && node->name[0] != '\0')
+        return arena_format(arena, "the call of `%s` at %s cannot be followed", node->name, place);
     return arena_format(arena, "the code at %s cannot be followed", place);
 }

@@ -1,67 +1,43 @@
-// What a piece of the program may do, the functions that it calls included.
+// What a piece of the program may do, in any of its instances, the functions that it calls included. Of an error
+// path, only what it reads counts: the rest ends with the process.
 #pragma once
 
-#include "advisor/flow/points_to.h"
+#include "advisor/flow/flow.h"
 
-enum effect_flag {
-    EFFECT_UNKNOWN = 1 << 0, // anything
-    EFFECT_HIDDEN = 1 << 1,  // there is code that the parse did not show
-    EFFECT_CLOCK = 1 << 2,
-    EFFECT_OUTPUT = 1 << 3,
-    EFFECT_EXIT = 1 << 4,
-    EFFECT_ERROR_QUERY = 1 << 5,
-    EFFECT_WAIT = 1 << 6,
-    EFFECT_COPY = 1 << 7,
-    EFFECT_GPU_WORK = 1 << 8, // other than a copy
-    EFFECT_ALLOCATE = 1 << 9,
-    EFFECT_FREE = 1 << 10,
-    EFFECT_DEVICE_OUTPUT = 1 << 11,
-    EFFECT_LIBRARY_STATE = 1 << 12, // changes what the next such call gives: random numbers, input
-    EFFECT_DEVICE_CHANGE = 1 << 13,
-    EFFECT_DESTROY = 1 << 14, // of a stream or an event
-};
-
-enum access_set {
-    HOST_READS,
-    HOST_WRITES,
-    DEVICE_READS, // by kernels and copies
-    DEVICE_WRITES,
-    FREED,
-    ACCESS_SET_COUNT
-};
-
-struct effects {
-    unsigned flags;
-    unsigned cuda_calls; // waits, copies, allocations and frees, counted up to 2
-    id_set sets[ACCESS_SET_COUNT];
-    const struct node *unknown; // the first that has EFFECT_UNKNOWN or EFFECT_HIDDEN
-};
-
-struct effect_analysis {
-    const struct program *program;
-    struct points_to *points_to;
-    struct effects *summaries; // by function
-};
-
-void effect_analysis_init(struct effect_analysis *analysis, const struct program *program);
-void effect_analysis_free(struct effect_analysis *analysis);
+// Fills in each instance's summary.
+void effects_summarize(struct flow *flow);
 
 // Adds the effects of a tree, but for the subtrees in `skipped`, which ends with NULL and may be NULL.
-// What handles a failed CUDA call is left out: the promise of an edit is for runs without one.
-void effects_add(struct effect_analysis *analysis, const struct node *root, const struct node *const *skipped,
+void effects_add(const struct flow *flow, const struct node *root, const struct node *const *skipped,
                  struct effects *effects);
 
-// Adds what one node does after its children were evaluated.
-void effects_add_own(struct effect_analysis *analysis, const struct node *node, struct effects *effects);
+// Adds what one node does apart from its children. For a block, that is destroying its variables.
+void effects_add_own(const struct flow *flow, const struct node *node, struct effects *effects);
+
+// With all that it calls or launches.
+void effects_add_step(const struct flow *flow, struct step step, struct effects *effects);
 
 // Just the flags of a tree.
-unsigned effect_flags(struct effect_analysis *analysis, const struct node *root);
+unsigned effect_flags(const struct flow *flow, const struct node *root);
 
+void effects_merge(struct effects *effects, const struct effects *more);
 void effects_free(struct effects *effects);
 
-// Whether anything that `writer` writes or frees is among these objects.
-bool effects_change(struct effect_analysis *analysis, const struct effects *writer, const id_set *objects,
-                    const char **name);
+// Whether anything that they write or free, or read, is among these cells. If so, `name` is set to a variable
+// that leads there, or to NULL.
+bool effects_change(const struct flow *flow, const struct effects *effects, const id_set *cells, const char **name);
+bool effects_read(const struct flow *flow, const struct effects *effects, const id_set *cells, const char **name);
+
+// Whether code out of sight may use any of the cells: directly, or through a function that it can call.
+bool cells_are_exposed(const struct flow *flow, const id_set *cells, bool counts_reads);
+
+// Whether these effects may let such code use the cells: by calling it, or by a signal to another thread or
+// process.
+bool effects_expose(const struct flow *flow, const struct effects *effects, const id_set *cells, bool counts_reads);
+
+// Why another thread may use the cells while this node runs, or NULL.
+const char *find_concurrent_use(struct arena *arena, const struct flow *flow, const struct node *node,
+                                const id_set *cells, bool counts_reads);
 
 // "the call of `solve` at main.cu:12 cannot be followed"
-const char *effects_explain_unknown(struct arena *arena, const struct node *unknown);
+const char *explain_unknown(struct arena *arena, struct step unknown);

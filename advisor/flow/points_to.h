@@ -1,51 +1,64 @@
-// What each pointer in the program may point to, whatever the order of its statements.
-//
-// Memory is divided into objects: a variable, a field (in all structs alike), all that one call allocates,
-// and "unknown". Within a function, what a parameter points to is a placeholder, so that a helper's effects
-// can be told for each call apart.
+// What each pointer may point to, whatever the order of the program's statements. It solves constraints
+// between slots, each of which holds a set of cells. More can be added at any time.
 #pragma once
 
-#include "advisor/flow/id_set.h"
-#include "advisor/tree/syntax.h"
+#include "advisor/flow/cells.h"
 
-enum {
-    OBJECT_UNKNOWN = 0
+// What is done with each cell that comes into a slot.
+struct slot_use {
+    enum constraint_kind kind;
+    uint32_t other; // a slot; for BIND_CALL, the caller's number for the call
+    const struct symbol *field;
+    enum memory_class memory;
+    bool is_target; // of COPY_CONTENTS
 };
 
-struct points_to;
+struct slot {
+    id_set cells;
+    id_array fresh; // not yet passed on
+    id_array successors;
+    ARRAY(struct slot_use) uses;
+};
 
-struct points_to *points_to_solve(const struct program *program);
+enum {
+    NO_CALL = UINT32_MAX
+};
+
+// A call has got a new target. With NO_CALL, a function has escaped.
+struct discovery {
+    uint32_t call;
+    uint32_t cell;
+};
+
+struct points_to {
+    cell_array cells;
+    ARRAY(struct slot) slots;
+    id_array open_slots;
+    struct map edges;
+    struct map copies;
+    ARRAY(struct discovery) discoveries; // for the caller to take
+    uint64_t work;
+};
+
+void points_to_init(struct points_to *analysis);
 void points_to_free(struct points_to *analysis);
 
-// These add to `objects`.
-void points_to_places(struct points_to *analysis, const struct node *expression, id_set *objects);
-void points_to_targets(struct points_to *analysis, const struct node *expression, id_set *objects);
+// Returns the first.
+uint32_t points_to_add_slots(struct points_to *analysis, uint32_t count);
+uint32_t points_to_add_root(struct points_to *analysis, struct cell root);
 
-// What a call is given through one argument, by pointer or by reference.
-void points_to_argument(struct points_to *analysis, const struct node *argument, id_set *objects);
+void points_to_add_cell(struct points_to *analysis, uint32_t slot, uint32_t cell);
+void points_to_add_edge(struct points_to *analysis, uint32_t from, uint32_t to);
+void points_to_add_use(struct points_to *analysis, uint32_t slot, struct slot_use use);
 
-// Adds all that can be reached from these objects through the pointers in them.
-void points_to_close(struct points_to *analysis, id_set *objects);
+// What is put there escapes.
+uint32_t points_to_escape_slot(const struct points_to *analysis);
 
-// Adds the callee's objects as its caller sees them: placeholders become arguments, and its own variables go.
-void points_to_at_call(struct points_to *analysis, const struct node *call, const id_set *in_callee,
-                       id_set *objects);
+// False if the work has passed this limit.
+bool points_to_solve(struct points_to *analysis, uint64_t most_work);
 
-uint32_t points_to_object_of(const struct symbol *symbol);
+// Once it is solved: adds the memory that a slot points to.
+void points_to_memory(const struct points_to *analysis, uint32_t slot, id_set *memory);
 
-// The variable or the field that an object is, or NULL.
-const struct symbol *points_to_symbol(const struct points_to *analysis, uint32_t object);
-
-// The object that stands for all that an allocating call or a `new` makes, and the other way round, or NULL.
-uint32_t points_to_made_by(const struct points_to *analysis, const struct node *node);
-struct node *points_to_maker(const struct points_to *analysis, uint32_t object);
-
-// Returns the objects with each placeholder replaced by all that it stands for. The caller frees them.
-id_set points_to_resolve(const struct points_to *analysis, const id_set *objects);
-
-// Whether the two may share a byte. If so, `name` is set to a variable that leads there, or to NULL.
-bool points_to_overlap(struct points_to *analysis, const id_set *first, const id_set *second,
-                       const char **name);
-
-// Whether they are all local variables or constants that no code out of sight could reach.
-bool points_to_are_private(const struct points_to *analysis, const id_set *objects);
+// Adds all that can be reached from these cells through the pointers in them.
+void points_to_close(const struct points_to *analysis, id_set *memory);

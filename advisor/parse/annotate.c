@@ -22,7 +22,7 @@ static void mark_expansion(struct node *node, const struct expansion *expansion,
     }
 }
 
-static void mark_macros(struct function *function, const expansion_array *expansions)
+void annotate_macros(struct function *function, const expansion_array *expansions)
 {
     uint32_t outer_end = 0;
     array_each (expansion, expansions) {
@@ -32,50 +32,6 @@ static void mark_macros(struct function *function, const expansion_array *expans
             continue;
         mark_expansion(function->body, expansion, expansion->start >= outer_end);
         outer_end = GREATER(outer_end, expansion->end);
-    }
-}
-
-static struct node *innermost_block(struct node *node, uint32_t offset, struct node *found)
-{
-    if (!node)
-        return found;
-    each_child (child, node) {
-        if (child->start <= offset && offset < child->end)
-            return innermost_block(child, offset, child->kind == NODE_BLOCK ? child : found);
-    }
-    return found;
-}
-
-static void insert_directive(struct program *program, struct node *block, uint32_t offset)
-{
-    struct node **link = &block->first_child;
-    while (*link && (*link)->end <= offset)
-        link = &(*link)->next;
-    struct node *directive = program_add_node(program, NODE_OPAQUE, block->function);
-    directive->flags = NODE_IS_DIRECTIVE;
-    directive->start = offset;
-    directive->end = offset + 1;
-    directive->parent = block;
-    directive->next = *link;
-    *link = directive;
-}
-
-// The build may have had other macros defined, and OpenMP turns a loop into threads.
-static void mark_directives(struct program *program, struct function *function)
-{
-    for (uint32_t line = node_first_line(function->body); line <= node_last_line(function->body); line++) {
-        uint32_t offset = source_line_start(function->source, line);
-        const char *text = function->source->contents.items + offset;
-        text += strspn(text, " \t");
-        if (*text != '#' && !starts_with(text, "_Pragma"))
-            continue;
-        bool is_operator = *text != '#';
-        text += 1 + strspn(text + 1, " \t");
-        bool matters = starts_with(text, "pragma") ? matches_any(text, "pragma?omp* pragma?acc*")
-                                                   : matches_any(text, "if* el* endif* include*");
-        struct node *block = matters || is_operator ? innermost_block(function->body, offset, NULL) : NULL;
-        if (block)
-            insert_directive(program, block, offset);
     }
 }
 
@@ -90,39 +46,21 @@ static bool is_success(const struct node *node)
     return node && node->flags & NODE_IS_CONSTANT && node->value == 0;
 }
 
-// A macro that runs its argument under a condition, and goes on, does so while all is well.
-static bool runs_macro_argument(const struct node *branch)
+// The branch that a failure leads to, or NULL.
+static struct node *failure_branch(const struct node *choice)
 {
-    bool runs = false;
-    for (const struct node *node = branch; node; node = node_following(node, branch)) {
-        if (node_calls(node, CALL_EXIT) || (node->kind >= NODE_GOTO && node->kind <= NODE_THROW))
-            return false;
-        runs |= (node->kind == NODE_CALL || node->kind == NODE_ASSIGN) && node->end > 0 &&
-                !(node->flags & NODE_IN_MACRO);
-    }
-    return runs;
-}
-
-// Inside a macro the operator has no text, and the branch has to tell.
-static bool tests_for_failure(struct arena *arena, const struct node *condition)
-{
-    const struct node *plain = node_without_conversions(condition);
-    if (plain->kind != NODE_BINARY)
-        return is_status(plain);
-    const struct node *left = plain->first_child;
-    bool compares =
-        left && ((is_status(left) && is_success(left->next)) || (is_success(left) && is_status(left->next)));
-    return compares && (same_string(node_operator(arena, plain), "!=") ||
-                        (condition->parent->flags & NODE_IN_MACRO && !runs_macro_argument(condition->next)));
-}
-
-static void mark_error_path(struct arena *arena, struct node *branch)
-{
-    const struct node *condition = branch->first_child;
-    while (condition->next != branch->body)
-        condition = condition->next;
-    if (!branch->body->next && tests_for_failure(arena, condition))
-        branch->body->flags |= NODE_IS_ERROR_PATH;
+    const struct node *test = node_without_conversions(choice->condition);
+    const struct node *left = test->first_child;
+    if (is_status(test))
+        return choice->body;
+    if (node_has_sign(test, "!") && is_status(left))
+        return choice->body->next;
+    if (test->kind != NODE_BINARY ||
+        !((is_status(left) && is_success(left->next)) || (is_success(left) && is_status(left->next))))
+        return NULL;
+    if (node_has_sign(test, "=="))
+        return choice->body->next;
+    return node_has_sign(test, "!=") ? choice->body : NULL;
 }
 
 static bool holds(const char *relation, int64_t left, int64_t right)
@@ -133,41 +71,38 @@ static bool holds(const char *relation, int64_t left, int64_t right)
 }
 
 // for (counter = constant; counter < constant; …)
-static void mark_if_always_runs(struct arena *arena, struct node *loop)
+static void mark_if_always_runs(struct node *loop)
 {
     const struct node *start = loop->first_child;
-    const struct node *condition = node_without_conversions(start->next);
+    const struct node *condition = node_without_conversions(loop->condition);
     const struct symbol *counter = NULL;
     const struct node *first_value = NULL;
     if (start->kind == NODE_DECLARATIONS && start->first_child && !start->first_child->next) {
         counter = start->first_child->symbol;
         first_value = start->first_child->first_child;
-    } else if (start->kind == NODE_ASSIGN && same_string(node_operator(arena, start), "=")) {
+    } else if (start->kind == NODE_ASSIGN && node_has_sign(start, "=")) {
         counter = start->first_child->kind == NODE_NAME ? start->first_child->symbol : NULL;
         first_value = start->first_child->next;
     }
-    if (!counter || !first_value || start->next == loop->body || !condition ||
-        condition->kind != NODE_BINARY || !node_child(condition, 1))
+    if (!condition)
+        loop->flags |= NODE_ALWAYS_RUNS;
+    if (!counter || !first_value || start->next != loop->condition || condition->kind != NODE_BINARY)
         return;
     const struct node *bound = node_child(condition, 1);
     if (node_without_conversions(condition->first_child)->symbol == counter &&
         first_value->flags & bound->flags & NODE_IS_CONSTANT && first_value->value >= 0 &&
-        bound->value >= 0 && holds(node_operator(arena, condition), first_value->value, bound->value))
+        bound->value >= 0 && holds(condition->sign, first_value->value, bound->value))
         loop->flags |= NODE_ALWAYS_RUNS;
 }
 
-void annotate_function(struct program *program, struct function *function, const expansion_array *expansions)
+void annotate_branches(struct function *function)
 {
-    struct arena scratch = {0};
-    mark_macros(function, expansions);
-    for (struct node *node = function->body; node; node = node_following(node, function->body)) {
-        if (node->kind == NODE_IF)
-            mark_error_path(&scratch, node);
+    each_node (node, function->body) {
+        if (node->kind == NODE_IF && failure_branch(node))
+            failure_branch(node)->flags |= NODE_HANDLES_FAILURE;
         else if (node->kind == NODE_LOOP && node->first_child != node->body)
-            mark_if_always_runs(&scratch, node);
+            mark_if_always_runs(node);
     }
-    mark_directives(program, function);
-    arena_free(&scratch);
 }
 
 // The offset after the line that starts here, and after those that a comment or a backslash joins to it.

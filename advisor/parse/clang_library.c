@@ -26,6 +26,55 @@ const char *clang_take_string(struct arena *arena, CXString string)
     return copy;
 }
 
+static enum CXChildVisitResult collect(CXCursor child, CXCursor parent, CXClientData children)
+{
+    (void)parent;
+    array_push((cursor_array *)children, child);
+    return CXChildVisit_Continue;
+}
+
+cursor_array cursor_children(CXCursor parent)
+{
+    cursor_array children = {0};
+    clang.visitChildren(parent, collect, &children);
+    return children;
+}
+
+CXCursor cursor_child_of_kind(CXCursor parent, enum CXCursorKind kind)
+{
+    cursor_array children = cursor_children(parent);
+    CXCursor found = clang.getNullCursor();
+    array_each (child, &children)
+        found = child->kind == kind ? *child : found;
+    array_free(&children);
+    return found;
+}
+
+CXCursor cursor_last_expression(CXCursor parent)
+{
+    cursor_array children = cursor_children(parent);
+    CXCursor found = clang.getNullCursor();
+    array_each (child, &children)
+        found = clang.isExpression(child->kind) ? *child : found;
+    array_free(&children);
+    return found;
+}
+
+bool cursor_is_users(CXCursor cursor)
+{
+    CXFile file = NULL;
+    CXSourceLocation location = clang.getCursorLocation(cursor);
+    clang.getFileLocation(location, &file, NULL, NULL, NULL);
+    return file && !clang.Location_isInSystemHeader(location);
+}
+
+bool cursor_is_function(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
+           cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_ConversionFunction ||
+           cursor.kind == CXCursor_Destructor;
+}
+
 // Clang does not understand all of a newer toolkit's headers, and that does no harm.
 bool clang_is_harmful(CXDiagnostic diagnostic)
 {

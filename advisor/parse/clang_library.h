@@ -4,6 +4,7 @@
 #include <clang-c/Index.h>
 
 #include "support/arena.h"
+#include "support/array.h"
 #include "support/error.h"
 
 #define LIBCLANG_PATH_VARIABLE "CUADVISE_LIBCLANG"
@@ -23,7 +24,12 @@
     X(isConstQualifiedType) X(Type_getNumTemplateArguments) X(Type_getTemplateArgumentAsType) X(Type_visitFields) \
     X(getSpecializedCursorTemplate) X(Cursor_Evaluate) X(EvalResult_getKind) X(EvalResult_getAsLongLong) \
     X(EvalResult_dispose) X(getNullCursor) X(Type_getSizeOf) X(isPODType) X(isTranslationUnit) X(isDeclaration) \
-    X(getClangVersion)
+    X(getClangVersion) X(tokenize) X(disposeTokens) X(getTokenExtent) X(getTokenKind) X(getRange) \
+    X(getLocationForOffset) X(getFileContents) X(getInclusions) X(getSkippedRanges) X(disposeSourceRangeList) \
+    X(getCursorAvailability) X(CXXConstructor_isDefaultConstructor) X(CXXConstructor_isCopyConstructor) \
+    X(CXXConstructor_isMoveConstructor) X(CXXMethod_isPureVirtual) X(Cursor_isAnonymousRecordDecl) \
+    X(Cursor_isBitField) X(isVolatileQualifiedType) X(Cursor_getStorageClass) X(Cursor_isFunctionInlined) \
+    X(getOverriddenCursors) X(disposeOverriddenCursors) X(getResultType)
 // clang-format on
 
 #define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name;
@@ -40,6 +46,18 @@ bool clang_library_load(struct error *error);
 
 // Copies a string into the arena, and disposes of it.
 const char *clang_take_string(struct arena *arena, CXString string);
+
+typedef ARRAY(CXCursor) cursor_array;
+
+// The caller frees the array.
+cursor_array cursor_children(CXCursor parent);
+
+// Null if there is none.
+CXCursor cursor_child_of_kind(CXCursor parent, enum CXCursorKind kind);
+CXCursor cursor_last_expression(CXCursor parent);
+
+bool cursor_is_users(CXCursor cursor);
+bool cursor_is_function(CXCursor cursor);
 
 // Whether an error can have cost the user's code a statement.
 bool clang_is_harmful(CXDiagnostic diagnostic);

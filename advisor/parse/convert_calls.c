@@ -1,9 +1,7 @@
 #include "advisor/parse/converter.h"
 
-#include <string.h>
-
 // Clang declares these where they are first used, so they look like the user's.
-#define BUILT_IN_NAMES "__builtin_* __nvvm_* __syncthreads __sync_* __atomic_*"
+#define BUILT_IN_NAMES "__builtin_* __nvvm_* __syncthreads __sync_* __atomic_* __rdtsc*"
 
 enum {
     STREAM_IN_CONFIGURATION = 3
@@ -16,179 +14,178 @@ static bool is_method(CXCursor callee)
     return is_member && !clang.CXXMethod_isStatic(callee);
 }
 
+static CXCursor first_child(CXCursor parent)
+{
+    cursor_array parts = cursor_children(parent);
+    CXCursor first = parts.count > 0 ? parts.items[0] : clang.getNullCursor();
+    array_free(&parts);
+    return first;
+}
+
 // For an operator, the object is the first argument. Otherwise it is the base of the member that is called.
 static struct node *convert_object(struct converter *converter, CXCursor call, bool is_operator)
 {
-    cursor_array parts = cursor_children(call);
-    cursor_array bases =
-        !is_operator && parts.count > 0 ? cursor_children(parts.items[0]) : (cursor_array){0};
-    struct node *object = is_operator ? convert(converter, clang.Cursor_getArgument(call, 0)) : NULL;
-    array_each (base, &bases) {
-        if (!object && clang.isExpression(base->kind))
-            object = convert(converter, *base);
+    CXCursor member = first_child(call);
+    while (member.kind == CXCursor_ParenExpr)
+        member = first_child(member);
+    CXCursor base = is_operator ? clang.Cursor_getArgument(call, 0) : clang.getNullCursor();
+    cursor_array parts = is_operator ? (cursor_array){0} : cursor_children(member);
+    array_each (part, &parts) {
+        bool is_object = clang.isExpression(part->kind) && convert_type(converter, clang.getCursorType(*part))->kind > TYPE_WIDE_NUMBER;
+        base = is_object ? *part : base;
     }
-    array_free(&bases);
     array_free(&parts);
-    if (!object)
-        object = convert_this(converter, call);
+    struct node *object = clang.Cursor_isNull(base) ? convert_name_of(converter, NULL, call) : convert(converter, base);
     if (is_operator || !(object->flags & NODE_IS_POINTER))
         object->flags |= NODE_BINDS_REFERENCE;
     return object;
 }
 
-static void convert_arguments(struct converter *converter, struct node *node, CXCursor call, CXCursor callee)
+static bool is_left_out(CXCursor argument)
 {
-    CXType type = clang.getCursorType(callee);
+    CXFile file = NULL;
+    clang.getFileLocation(clang.getRangeStart(clang.getCursorExtent(argument)), &file, NULL, NULL, NULL);
+    return argument.kind == CXCursor_UnexposedExpr && !file && clang.Cursor_isNull(first_child(argument));
+}
+
+// A call does not show a default argument: that is the initializer of the parameter.
+static struct node *convert_argument(struct converter *converter, CXCursor argument, CXCursor parameter)
+{
+    if (!is_left_out(argument))
+        return convert(converter, argument);
+    CXCursor value = clang.Cursor_getVarDeclInitializer(parameter);
+    converter->textless_depth++;
+    struct node *node = clang.Cursor_isNull(value) ? converter_node(converter, NODE_OPAQUE, argument)
+                                                   : convert(converter, value);
+    converter->textless_depth--;
+    return node;
+}
+
+// A const reference to a pointer or to an iterator still lets its target be written.
+static unsigned flags_of_parameter(CXType parameter)
+{
+    parameter = clang.getCanonicalType(parameter);
+    CXType target = clang.getPointeeType(parameter);
+    unsigned flags = target.kind != CXType_Invalid && clang.isConstQualifiedType(target) ? NODE_IS_CONST_ARGUMENT : 0;
+    if (parameter.kind == CXType_RValueReference)
+        return flags | NODE_BINDS_REFERENCE | NODE_IS_MOVED;
+    return flags | (parameter.kind == CXType_LValueReference ? NODE_BINDS_REFERENCE : 0);
+}
+
+static void convert_arguments(struct converter *converter, struct node *node, CXCursor call, CXCursor callee,
+                              CXType signature)
+{
     int count = clang.Cursor_getNumArguments(call);
     int first = 0;
     if (is_method(callee)) {
-        first = starts_with(node->name, "operator") && count > clang.getNumArgTypes(type);
+        first = starts_with(node->name, "operator") && count > clang.getNumArgTypes(signature);
         node->flags |= NODE_IS_METHOD_CALL;
         node_append(node, convert_object(converter, call, first));
         node->first_child->flags |= clang.CXXMethod_isConst(callee) ? NODE_IS_CONST_ARGUMENT : 0;
+        node->argument_count++;
     }
     for (int i = first; i < count; i++) {
-        CXType parameter = clang.getArgType(type, (unsigned)(i - first));
-        struct node *argument = convert(converter, clang.Cursor_getArgument(call, (unsigned)i));
-        argument->flags &= ~(unsigned)NODE_BINDS_REFERENCE;
-        argument->flags |= type_is_reference(parameter) ? NODE_BINDS_REFERENCE : 0;
-        argument->flags |= type_protects_target(parameter) ? NODE_IS_CONST_ARGUMENT : 0;
+        struct node *argument = convert_argument(converter, clang.Cursor_getArgument(call, (unsigned)i),
+                                                 clang.Cursor_getArgument(callee, (unsigned)(i - first)));
+        bool is_variadic = i - first >= clang.getNumArgTypes(signature);
+        argument->flags |= is_variadic ? NODE_IS_CONST_ARGUMENT
+                                       : flags_of_parameter(clang.getArgType(signature, (unsigned)(i - first)));
         node_append(node, argument);
+        node->argument_count++;
     }
 }
 
-// A launch gets two more children: all of its configuration but the stream, and the stream.
 static void convert_configuration(struct converter *converter, struct node *node, CXCursor call)
 {
     cursor_array parts = cursor_children(call);
     array_each (part, &parts) {
-        const char *name = part->kind == CXCursor_CallExpr
-                               ? clang_take_string(&converter->scratch, clang.getCursorSpelling(*part))
-                               : "";
-        if (!matches_any(name, "__cudaPushCallConfiguration cudaConfigureCall"))
+        if (part->kind != CXCursor_CallExpr ||
+            !matches_any(converter_spelling(converter, *part), "__cudaPushCallConfiguration cudaConfigureCall"))
             continue;
+        CXCursor callee = clang.getCursorReferenced(*part);
         struct node *shape = converter_node(converter, NODE_OTHER, *part);
-        for (unsigned i = 0; i < STREAM_IN_CONFIGURATION; i++)
-            node_append(shape, convert(converter, clang.Cursor_getArgument(*part, i)));
         node_append(node, shape);
-        node_append(node, convert(converter, clang.Cursor_getArgument(*part, STREAM_IN_CONFIGURATION)));
+        for (unsigned i = 0; i <= STREAM_IN_CONFIGURATION; i++)
+            node_append(i < STREAM_IN_CONFIGURATION ? shape : node,
+                        convert_argument(converter, clang.Cursor_getArgument(*part, i),
+                                         clang.Cursor_getArgument(callee, i)));
         node->flags |= NODE_IS_LAUNCH;
     }
     array_free(&parts);
 }
 
-static bool may_call_back(struct converter *converter, const char *name, CXCursor call, CXCursor callee)
+static bool brings_users_code(const struct node *call)
 {
-    bool is_member = is_method(callee) || callee.kind == CXCursor_Constructor;
-    bool hides = is_member && type_hides_calls(&converter->scratch,
-                                               clang.getCursorType(clang.getCursorSemanticParent(callee)));
-    hides = hides || (matches_any(name, "make_* allocate_shared") &&
-                      type_hides_calls(&converter->scratch, clang.getCursorType(call)));
-    for (int i = 0; i < clang.Cursor_getNumArguments(call); i++) {
-        CXType type = clang.getCursorType(clang.Cursor_getArgument(call, (unsigned)i));
-        hides = hides || type_hides_calls(&converter->scratch, type);
-        converter->lambdas_escape |=
-            strstr(clang_take_string(&converter->scratch, clang.getTypeSpelling(type)), "(lambda") != NULL;
+    each_child (argument, call) {
+        if (type_brings_users_code(argument->type))
+            return true;
     }
-    return hides;
+    return type_brings_users_code(call->type) || type_brings_users_code(call->callee_class);
 }
 
-static const struct library_call *classify(struct converter *converter, const struct node *node,
-                                           CXCursor call, CXCursor callee)
+static void describe_library_call(struct converter *converter, struct node *node, CXCursor callee)
 {
     CXFile file = NULL;
     clang.getFileLocation(clang.getCursorLocation(callee), &file, NULL, NULL, NULL);
-    const char *usr = clang_take_string(&converter->scratch, clang.getCursorUSR(callee));
-    const struct library_call *row =
-        library_call_find(node->name, usr, clang_take_string(&converter->scratch, clang.getFileName(file)));
-    bool is_of_cpp = strstr(usr, "@N@") || matches_any(node->name, "qsort bsearch atexit");
-    bool calls_back = is_of_cpp && may_call_back(converter, node->name, call, callee);
-    if (calls_back && row->class == CALL_PLAIN)
-        return library_call_of_class(CALL_BARRIER);
-    return callee.kind == CXCursor_Constructor && row->class == CALL_PLAIN && !is_of_cpp
-               ? library_call_of_class(CALL_TRIVIAL_COPY)
-               : row;
+    struct library_function function = {
+        .name = node->name,
+        .scope = outermost_namespace(converter, callee),
+        .header = clang_take_string(&converter->scratch, clang.getFileName(file)),
+        .owner = node->callee_class,
+        .first = node->first_child ? node->first_child->type : NULL,
+    };
+    if (function.owner && function.owner->model == CLASS_UNKNOWN && node->flags & NODE_IS_METHOD_CALL &&
+        function.first->kind == TYPE_RECORD && !function.first->is_users)
+        function.owner = function.first;
+    node->library = library_call_find(&function);
+    node->flags |= same_string(function.scope, "thrust") ? NODE_IS_THRUST : 0;
+    node->flags |= matches_any(function.scope, "std __gnu_cxx") || node->library->class != CALL_UNKNOWN ||
+                           !matches_any(function.header, "*cuda* *nvidia* *nccl* *mpi* *cccl*")
+                       ? 0
+                       : NODE_MAY_USE_GPU;
+    if (function.scope[0] != '\0' && node->library->class != CALL_ACCESSOR && brings_users_code(node))
+        find_hooks(converter, callee, &node->hooks);
 }
 
-struct member_search {
-    struct converter *converter;
-    bool found;
-};
-
-static enum CXVisitorResult find_hiding_field(CXCursor field, CXClientData context)
+static struct node *convert_indirect(struct converter *converter, struct node *node, CXCursor call)
 {
-    struct member_search *search = context;
-    CXType type = clang.getCursorType(field);
-    search->found |= !(type_flags(&search->converter->scratch, type) & NODE_IS_POINTER) &&
-                     type_hides_calls(&search->converter->scratch, type);
-    return CXVisit_Continue;
-}
-
-// The C++ library's classes are left to the table of library calls.
-static bool is_written_by_compiler(struct converter *converter, CXCursor callee)
-{
-    return clang.CXXMethod_isDefaulted(callee) &&
-           (cursor_is_users(callee) ||
-            !starts_with(clang_take_string(&converter->scratch, clang.getCursorUSR(callee)), "c:@N@"));
-}
-
-// What the compiler writes for a class copies its members, unless those have code of their own.
-static void make_implicit_member(struct converter *converter, struct node *node, CXCursor callee)
-{
-    struct member_search search = {converter, false};
-    clang.Type_visitFields(clang.getCursorType(clang.getCursorSemanticParent(callee)), find_hiding_field,
-                           &search);
-    if (callee.kind == CXCursor_Constructor && !node->first_child)
-        convert_field_initializers(converter, node, callee);
-    if (search.found)
-        node->library = library_call_of_class(CALL_BARRIER);
-    else if (callee.kind == CXCursor_Constructor)
-        node->library = library_call_of_class(CALL_TRIVIAL_COPY);
-    else
-        node->kind = NODE_ASSIGN;
-}
-
-// A temporary's destructor runs at the end of the statement.
-static struct node *with_destructor(struct converter *converter, struct node *node, CXCursor call)
-{
-    bool makes_object = !(node->flags & NODE_RETURNS_REFERENCE) && node->kind == NODE_CALL;
-    if (makes_object && type_hides_destructor(&converter->scratch, clang.getCursorType(call)))
-        node->flags |= NODE_IS_SCOPE_EXIT;
+    CXCursor target = first_child(call);
+    CXType signature = clang.getCanonicalType(clang.getCursorType(target));
+    signature = signature.kind == CXType_Pointer ? clang.getPointeeType(signature) : signature;
+    if (signature.kind != CXType_FunctionProto && signature.kind != CXType_FunctionNoProto)
+        return convert_with_children(converter, NODE_OPAQUE, call);
+    node->flags |= NODE_IS_INDIRECT | (flags_of_parameter(clang.getResultType(signature)) & NODE_BINDS_REFERENCE
+                                           ? NODE_RETURNS_REFERENCE
+                                           : 0);
+    convert_arguments(converter, node, call, clang.getNullCursor(), signature);
+    node_append(node, convert(converter, target));
+    convert_configuration(converter, node, call);
     return node;
 }
 
-// In a template's own text, a call with an argument of a dependent type has only the name that was written.
-static struct node *convert_unresolved(struct converter *converter, struct node *node, CXCursor call)
+// libclang names the function of `f(x)` also for `f(x)(y)`.
+static bool calls_result_of_call(CXCursor call, CXCursor callee)
 {
-    cursor_array parts = cursor_children(call);
-    cursor_array names = parts.count > 0 ? cursor_children(parts.items[0]) : (cursor_array){0};
-    bool is_named = names.count > 0 && array_last(&names)->kind == CXCursor_OverloadedDeclRef;
-    const char *name =
-        is_named ? clang_take_string(&converter->program->arena, clang.getCursorSpelling(*array_last(&names)))
-                 : "";
-    const struct library_call *row = library_call_find(name, "", "");
-    array_free(&names);
-    array_free(&parts);
-    if (row->class != CALL_FREE && row->class != CALL_HEAP_FREE) {
-        node->library = library_call_of_class(CALL_UNKNOWN);
-        convert_children(converter, node, call);
-        return node;
+    CXCursor target = first_child(call);
+    while (target.kind == CXCursor_UnexposedExpr || target.kind == CXCursor_ParenExpr)
+        target = first_child(target);
+    return target.kind == CXCursor_CallExpr && callee.kind != CXCursor_Constructor &&
+           clang.getCanonicalType(clang.getCursorType(first_child(call))).kind != CXType_Record &&
+           clang.getCursorReferenced(target).data[0] == callee.data[0] &&
+           clang.Cursor_getArgument(call, 0).data[1] != first_child(call).data[1];
+}
+
+// It gives the address of the lambda's code.
+static struct node *convert_closure_conversion(struct converter *converter, CXCursor call)
+{
+    struct node *node = converter_node(converter, NODE_OTHER, call);
+    node_append(node, convert_object(converter, call, false));
+    array_each (method, &node->first_child->type->methods) {
+        struct node *address = converter_node(converter, NODE_FUNCTION, call);
+        address->callee = *method;
+        node_append(node, address);
     }
-    node->name = name;
-    node->library = row;
-    node_append(node, convert(converter, clang.Cursor_getArgument(call, 0)));
     return node;
-}
-
-static void describe_thrust_call(struct converter *converter, struct node *node, CXCursor call,
-                                 CXCursor callee)
-{
-    if (!starts_with(clang_take_string(&converter->scratch, clang.getCursorUSR(callee)), "c:@N@thrust@"))
-        return;
-    node->flags |= NODE_IS_THRUST;
-    if (node->first_child && !is_method(callee))
-        node->first_child->type =
-            type_name(&converter->program->arena, clang.getCursorType(clang.Cursor_getArgument(call, 0)));
 }
 
 struct node *convert_call(struct converter *converter, CXCursor cursor)
@@ -196,22 +193,22 @@ struct node *convert_call(struct converter *converter, CXCursor cursor)
     CXCursor callee = clang.getCursorReferenced(cursor);
     struct node *node = converter_node(converter, NODE_CALL, cursor);
     node->name = clang_take_string(&converter->program->arena, clang.getCursorSpelling(cursor));
-    bool is_known = callee.kind == CXCursor_FunctionDecl || callee.kind == CXCursor_CXXMethod ||
-                    callee.kind == CXCursor_Constructor || callee.kind == CXCursor_ConversionFunction ||
-                    callee.kind == CXCursor_Destructor;
-    if (!is_known)
-        return convert_unresolved(converter, node, cursor);
-    node->flags |= type_is_reference(clang.getCursorResultType(callee)) ? NODE_RETURNS_REFERENCE : 0;
-    convert_arguments(converter, node, cursor, callee);
+    if (!cursor_is_function(callee) || calls_result_of_call(cursor, callee))
+        return convert_indirect(converter, node, cursor);
+    if (callee.kind != CXCursor_FunctionDecl)
+        node->callee_class = convert_type(converter, clang.getCursorType(clang.getCursorSemanticParent(callee)));
+    if (callee.kind == CXCursor_ConversionFunction && node->callee_class->is_closure)
+        return convert_closure_conversion(converter, cursor);
+    node->flags |= callee.kind == CXCursor_Constructor ? NODE_IS_CONSTRUCTION : 0;
+    node->flags |=
+        flags_of_parameter(clang.getCursorResultType(callee)) & NODE_BINDS_REFERENCE ? NODE_RETURNS_REFERENCE : 0;
+    convert_arguments(converter, node, cursor, callee, clang.getCursorType(callee));
     convert_configuration(converter, node, cursor);
-    describe_thrust_call(converter, node, cursor, callee);
-    if (is_written_by_compiler(converter, callee))
-        make_implicit_member(converter, node, callee);
-    else if (!cursor_is_users(callee) || matches_any(node->name, BUILT_IN_NAMES))
-        node->library = classify(converter, node, cursor, callee);
-    else if (clang.Cursor_isDynamicCall(cursor))
-        node->library = library_call_of_class(CALL_BARRIER);
-    else
+    bool is_compilers = type_has_model(node->callee_class, CLASS_PLAIN) && clang.CXXMethod_isDefaulted(callee);
+    if (is_compilers || (cursor_is_users(callee) && !matches_any(node->name, BUILT_IN_NAMES)))
         node->callee = converter_function(converter, callee);
-    return with_destructor(converter, node, cursor);
+    else
+        describe_library_call(converter, node, callee);
+    node->flags |= clang.Cursor_isDynamicCall(cursor) ? NODE_IS_VIRTUAL : 0;
+    return node;
 }

@@ -1,189 +1,219 @@
-// libclang 16 does not name operators, and the text cannot tell inside a macro. They are known by their
-// operands instead: a place that is only read is wrapped in an implicit conversion, so a bare one is being
-// changed, or is having its address taken.
 #include "advisor/parse/converter.h"
 
-struct node *convert_this(struct converter *converter, CXCursor cursor)
+#include <string.h>
+
+// In a lambda, it is that of the function around it.
+static struct symbol *this_pointer_of(struct converter *converter)
+{
+    struct function *function = converter->function;
+    while (function->owner && function->owner->is_closure && function->owner->maker) {
+        function = function->owner->maker;
+        function->this_pointer->is_captured = true;
+    }
+    return function->this_pointer;
+}
+
+struct node *convert_name_of(struct converter *converter, struct symbol *symbol, CXCursor cursor)
 {
     struct node *node = converter_node(converter, NODE_NAME, cursor);
-    node->symbol = converter->function->this_pointer;
-    node->flags = NODE_IS_POINTER;
+    static struct type pointer = {TYPE_POINTER, "void *"};
+    node->symbol = symbol ? symbol : this_pointer_of(converter);
+    if (!symbol && cursor.kind != CXCursor_CXXThisExpr) {
+        node->type = &pointer;
+        node->flags = NODE_IS_POINTER;
+    }
     return node;
 }
 
-static bool is_function(enum CXCursorKind kind)
+// Through a pointer to a method, the call may go to any overrider.
+static struct node *convert_function_name(struct converter *converter, CXCursor cursor, CXCursor declaration)
 {
-    return kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod;
+    struct node *node = converter_node(converter, NODE_FUNCTION, cursor);
+    node->callee = converter_function(converter, declaration);
+    node->name = node->callee->name;
+    if (declaration.kind != CXCursor_CXXMethod || clang.CXXMethod_isStatic(declaration))
+        return node;
+    struct node *method = converter_node(converter, NODE_OPAQUE, cursor);
+    node_append(method, node);
+    return method;
 }
 
 static struct node *convert_name(struct converter *converter, CXCursor cursor)
 {
     CXCursor declaration = clang.getCursorReferenced(cursor);
-    bool is_variable = declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_ParmDecl;
-    struct node *node = converter_node(converter, is_variable ? NODE_NAME : NODE_OTHER, cursor);
-    if (is_variable)
-        node->symbol = converter_symbol(converter, declaration);
-    else if (is_function(declaration.kind) && cursor_is_users(declaration))
-        converter_function(converter, declaration)->has_hidden_callers = true;
-    else if (!is_function(declaration.kind) && declaration.kind != CXCursor_EnumConstantDecl)
-        node->kind =
-            NODE_OPAQUE; // a structured binding, or a name that depends on a generic lambda's parameter
-    return node;
+    if (declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_ParmDecl)
+        return convert_name_of(converter, converter_symbol(converter, declaration), cursor);
+    if (cursor_is_function(declaration))
+        return convert_function_name(converter, cursor, declaration);
+    bool is_constant = declaration.kind == CXCursor_EnumConstantDecl || declaration.kind == CXCursor_FieldDecl;
+    return converter_node(converter, is_constant ? NODE_OTHER : NODE_OPAQUE, cursor);
 }
 
-// threadIdx.x and its like are members of nothing.
+// threadIdx.x and its like are no fields.
 static struct node *convert_member(struct converter *converter, CXCursor cursor)
 {
     CXCursor member = clang.getCursorReferenced(cursor);
-    if (member.kind == CXCursor_VarDecl)
-        return convert_name(converter, cursor);
-    struct node *node =
-        converter_node(converter, member.kind == CXCursor_FieldDecl ? NODE_MEMBER : NODE_OTHER, cursor);
-    if (node->kind != NODE_MEMBER)
-        return node;
+    CXCursor base = cursor_last_expression(cursor);
+    if (member.kind != CXCursor_FieldDecl) {
+        bool has_plain_base = clang.Cursor_isNull(base) || clang.getCursorReferenced(base).kind == CXCursor_VarDecl;
+        if (strstr(convert_type(converter, clang.getCursorType(base))->name, "__cuda_builtin_"))
+            return converter_node(converter, NODE_OTHER, cursor);
+        return has_plain_base ? convert_name(converter, cursor) : convert_with_children(converter, NODE_OPAQUE, cursor);
+    }
+    struct node *node = converter_node(converter, NODE_MEMBER, cursor);
     node->symbol = converter_symbol(converter, member);
-    convert_children(converter, node, cursor);
-    if (!node->first_child)
-        node_append(node, convert_this(converter, cursor));
+    node_append(node, clang.Cursor_isNull(base) ? convert_name_of(converter, NULL, cursor) : convert(converter, base));
     return node;
 }
 
-static bool is_bare_place(CXCursor cursor, const struct node *node)
+static struct node *convert_new(struct converter *converter, CXCursor cursor)
 {
-    while (cursor.kind == CXCursor_ParenExpr || cursor.kind == CXCursor_CStyleCastExpr ||
-           (cursor.kind >= CXCursor_CXXStaticCastExpr && cursor.kind <= CXCursor_CXXConstCastExpr)) {
-        cursor_array inner = cursor_children(cursor);
-        bool has_operand = inner.count > 0 && node->first_child;
-        cursor = has_operand ? *array_last(&inner) : cursor;
-        array_free(&inner);
-        if (!has_operand)
-            return false;
-        node = node->first_child;
-    }
-    if (cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_CXXThisExpr)
-        return false;
-    return node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ||
-           node->flags & NODE_RETURNS_REFERENCE ||
-           (node->kind == NODE_CHOICE && node->flags & NODE_BINDS_REFERENCE);
-}
-
-// Of the unary operators, only * takes the value of a pointer that is written as an array. So does !, which
-// is then taken for one more read.
-static enum node_kind operator_on_decayed(const struct node *node, CXCursor operand)
-{
-    if (!is_bare_place(operand, node->first_child))
-        return NODE_DEREFERENCE;
-    return node->flags & NODE_IS_POINTER ? NODE_ADDRESS : NODE_ASSIGN;
-}
-
-static struct node *convert_operator(struct converter *converter, CXCursor cursor)
-{
-    bool is_unary = cursor.kind == CXCursor_UnaryOperator;
-    struct node *node = converter_node(converter, is_unary ? NODE_OTHER : NODE_BINARY, cursor);
-    cursor_array operands = cursor_children(cursor);
-    convert_children(converter, node, cursor);
-    if (operands.count > 0 && node->first_child) {
-        CXType type = clang.getCursorType(cursor);
-        CXType operand_type = clang.getCursorType(operands.items[0]);
-        if (is_unary && node->first_child->flags & NODE_IS_POINTER &&
-            type_flags(&converter->scratch, operand_type) & NODE_IS_ARRAY)
-            node->kind = operator_on_decayed(node, operands.items[0]);
-        else if (is_unary && type_is_pointer_to(type, operand_type))
-            node->kind = NODE_ADDRESS;
-        else if (is_unary && type_is_pointer_to(operand_type, type))
-            node->kind = NODE_DEREFERENCE;
-        else if (cursor.kind == CXCursor_CompoundAssignOperator ||
-                 is_bare_place(operands.items[0], node->first_child))
-            node->kind = NODE_ASSIGN;
-    }
-    array_free(&operands);
-    return node;
-}
-
-// A choice between two places is a place.
-static struct node *convert_choice(struct converter *converter, CXCursor cursor)
-{
-    struct node *node = converter_node(converter, NODE_CHOICE, cursor);
-    cursor_array operands = cursor_children(cursor);
-    convert_children(converter, node, cursor);
-    if (operands.count == 3 && node_child(node, 1) && is_bare_place(operands.items[1], node_child(node, 1)))
-        node->flags |= NODE_BINDS_REFERENCE;
-    array_free(&operands);
-    return node;
-}
-
-static bool takes_address(struct converter *converter, CXCursor new_expression)
-{
-    cursor_array parts = cursor_children(new_expression);
-    bool takes = parts.count > 0 && clang.isExpression(parts.items[0].kind) &&
-                 same_string(clang_take_string(&converter->scratch,
-                                               clang.getTypeSpelling(clang.getCursorType(parts.items[0]))),
-                             "void *");
-    array_free(&parts);
-    return takes;
-}
-
-static struct node *convert_plain(struct converter *converter, CXCursor cursor)
-{
-    struct node *node = converter_node(converter, NODE_OTHER, cursor);
-    convert_children(converter, node, cursor);
-    if (cursor.kind == CXCursor_ArraySubscriptExpr)
-        node->kind = NODE_DEREFERENCE;
-    else if (cursor.kind == CXCursor_CXXNewExpr)
-        node->kind = takes_address(converter, cursor) ? NODE_OPAQUE : NODE_NEW;
-    else if (cursor.kind == CXCursor_CXXThrowExpr)
-        node->kind = NODE_THROW;
-    else if (node->first_child && !node->first_child->next)
-        node->kind = NODE_CONVERT;
-    if (node->kind == NODE_NEW && clang.isPODType(clang.getPointeeType(clang.getCursorType(cursor))))
+    struct node *node = convert_with_children(converter, NODE_NEW, cursor);
+    bool is_global = same_string(token_near(&converter->parse->tokens, cursor, 0), "::");
+    bool has_placement = same_string(token_near(&converter->parse->tokens, cursor, 1 + is_global), "(") &&
+                         node->first_child && node->first_child->flags & NODE_IS_POINTER;
+    node->condition = has_placement ? node->first_child : NULL;
+    each_child (part, node)
+        node->body = part != node->condition && !(part->flags & NODE_IS_PLAIN_NUMBER) ? part : NULL;
+    if (!has_placement && clang.isPODType(clang.getPointeeType(clang.getCursorType(cursor))))
         node->flags |= NODE_HAS_PLAIN_ITEMS;
-    return node;
-}
-
-// Its children are the values that it captures.
-static struct node *convert_lambda(struct converter *converter, CXCursor cursor)
-{
-    struct node *node = converter_node(converter, NODE_OTHER, cursor);
-    cursor_array parts = cursor_children(cursor);
-    converter_function(converter, cursor);
-    array_each (part, &parts) {
-        if (clang.isExpression(part->kind) && part->kind != CXCursor_DeclRefExpr)
-            node_append(node, convert(converter, *part));
-    }
-    array_free(&parts);
-    return node;
-}
-
-static enum CXVisitorResult find_reference(CXCursor field, CXClientData found)
-{
-    *(bool *)found |= type_is_reference(clang.getCursorType(field));
-    return CXVisit_Continue;
-}
-
-static struct node *convert_list(struct converter *converter, CXCursor cursor)
-{
-    struct node *node = converter_node(converter, NODE_OTHER, cursor);
-    bool has_reference = false;
-    clang.Type_visitFields(clang.getCanonicalType(clang.getCursorType(cursor)), find_reference,
-                           &has_reference);
-    convert_children(converter, node, cursor);
-    each_child (child, node)
-        child->flags |= has_reference ? NODE_BINDS_REFERENCE : 0;
     return node;
 }
 
 static struct node *convert_delete(struct converter *converter, CXCursor cursor)
 {
-    struct node *node = converter_node(converter, NODE_CALL, cursor);
-    cursor_array operands = cursor_children(cursor);
-    bool hides = operands.count == 0 ||
-                 type_hides_destructor(&converter->scratch,
-                                       clang.getPointeeType(clang.getCursorType(operands.items[0])));
+    struct node *node = convert_with_children(converter, NODE_CALL, cursor);
     node->name = "delete";
-    node->library = hides ? library_call_of_class(CALL_BARRIER) : library_call_find("free", "", "");
-    convert_children(converter, node, cursor);
-    array_free(&operands);
+    node->library = library_call_named("free");
+    node->argument_count = 1;
     return node;
+}
+
+struct capture_search {
+    struct converter *converter;
+    bool copies_values;
+    bool copies_objects;
+};
+
+static enum CXVisitorResult note_capture(CXCursor field, CXClientData context)
+{
+    struct capture_search *search = context;
+    const struct type *type = convert_type(search->converter, clang.getCursorType(field));
+    search->copies_values |= type->kind != TYPE_REFERENCE;
+    search->copies_objects |= !type_is_trivial(type, SPECIAL_COPY) || !type_is_trivial(type, SPECIAL_DESTROY);
+    return CXVisit_Continue;
+}
+
+// A generic lambda has no call operator before it is called. Its text stands in, for code out of sight.
+static struct function *closure_code(struct converter *converter, CXCursor lambda)
+{
+    cursor_array members = cursor_children(clang.getTypeDeclaration(clang.getCursorType(lambda)));
+    struct function *code = NULL;
+    array_each (member, &members) {
+        if (member->kind == CXCursor_CXXMethod && same_string(converter_spelling(converter, *member), "operator()"))
+            code = converter_function(converter, *member);
+    }
+    array_free(&members);
+    if (code)
+        return code;
+    code = program_add_function(converter->program, "operator()");
+    code->is_users = true;
+    code->owner = convert_type(converter, clang.getCursorType(lambda));
+    array_push(&code->owner->methods, code);
+    array_push(&converter->pending, (struct pending_function){code, lambda});
+    return code;
+}
+
+// A captured copy is taken for the variable itself. That is not enough where copying it runs code.
+static struct node *convert_lambda(struct converter *converter, CXCursor cursor)
+{
+    struct node *node = converter_node(converter, NODE_LAMBDA, cursor);
+    struct capture_search search = {converter};
+    cursor_array parts = cursor_children(cursor);
+    node->type->maker = converter->function;
+    array_each (part, &parts) {
+        CXCursor variable = clang.getCursorReferenced(*part);
+        bool is_declared_here = part->kind == CXCursor_VariableRef && variable.kind == CXCursor_VarDecl &&
+                                !converter_symbol(converter, variable)->declaration;
+        if (is_declared_here)
+            node_append(node, convert_declaration(converter, variable));
+    }
+    array_free(&parts);
+    node->callee = closure_code(converter, cursor);
+    clang.Type_visitFields(clang.getCursorType(cursor), note_capture, &search);
+    node->flags |= search.copies_values ? 0 : NODE_BINDS_ALL_CAPTURES;
+    node->type->model = search.copies_objects ? CLASS_UNKNOWN : CLASS_PLAIN;
+    return node;
+}
+
+// libclang shows a list as it is written, so braces may be left out and fields be named.
+static bool gives_fields_in_order(const struct node *list)
+{
+    const struct type *type = list->type;
+    size_t position = 0;
+    if (type->kind != TYPE_RECORD || !type->is_users || type->bases.count + type->unseen_bases > 0)
+        return false;
+    each_child (child, list) {
+        const struct symbol *field = position < type->fields.count ? type->fields.items[position++] : NULL;
+        if (!field || field->is_overlaid || field->name[0] == '\0' || same_string(child->type->name, "void") ||
+            (type_is_aggregate(field->type) && type_element(child->type) != type_element(field->type) &&
+             child->kind != NODE_LIST))
+            return false;
+    }
+    return true;
+}
+
+static struct node *convert_list(struct converter *converter, CXCursor cursor)
+{
+    struct node *node = convert_with_children(converter, NODE_LIST, cursor);
+    node->flags |= gives_fields_in_order(node) ? NODE_IS_BY_FIELD : 0;
+    return node;
+}
+
+static struct node *convert_cast(struct converter *converter, CXCursor cursor)
+{
+    CXCursor operand = cursor_last_expression(cursor);
+    struct node *node = converter_node(converter, clang.Cursor_isNull(operand) ? NODE_OTHER : NODE_CONVERT, cursor);
+    if (node->kind == NODE_CONVERT)
+        node_append(node, convert(converter, operand));
+    return node;
+}
+
+// With one operand, it is an implicit conversion, a temporary or the like, or else va_arg. With none, it is a
+// constant or a zero. The atomic built-ins and `a ?: b` have more.
+static struct node *convert_unexposed(struct converter *converter, CXCursor cursor)
+{
+    struct node *node = convert_with_children(converter, NODE_CONVERT, cursor);
+    const struct node *operand = node->first_child;
+    if (!operand) {
+        node->kind = NODE_OTHER;
+        node->flags |= node->type->kind == TYPE_NUMBER ? 0 : NODE_IS_CONSTANT;
+    } else if (operand->next) {
+        node->kind = NODE_OPAQUE;
+    } else if (operand->type && strstr(operand->type->name, "va_list") && !strstr(node->type->name, "va_list")) {
+        node->kind = NODE_DEREFERENCE;
+    }
+    return node;
+}
+
+static struct node *convert_choice(struct converter *converter, CXCursor cursor)
+{
+    struct node *node = convert_with_children(converter, NODE_CHOICE, cursor);
+    node->kind = node_child(node, 2) ? NODE_CHOICE : NODE_OPAQUE;
+    return node;
+}
+
+static bool is_literal(enum CXCursorKind kind)
+{
+    return (kind >= CXCursor_IntegerLiteral && kind <= CXCursor_CharacterLiteral) ||
+           kind == CXCursor_CXXBoolLiteralExpr || kind == CXCursor_CXXNullPtrLiteralExpr ||
+           kind == CXCursor_GNUNullExpr || kind == CXCursor_UnaryExpr || kind == CXCursor_SizeOfPackExpr;
+}
+
+static bool is_cast(enum CXCursorKind kind)
+{
+    return (kind >= CXCursor_CXXStaticCastExpr && kind <= CXCursor_CXXFunctionalCastExpr) ||
+           kind == CXCursor_CStyleCastExpr || kind == CXCursor_ParenExpr || kind == CXCursor_CompoundLiteralExpr;
 }
 
 static struct node *convert_by_kind(struct converter *converter, CXCursor cursor)
@@ -194,39 +224,58 @@ static struct node *convert_by_kind(struct converter *converter, CXCursor cursor
     case CXCursor_MemberRefExpr:
         return convert_member(converter, cursor);
     case CXCursor_CXXThisExpr:
-        return convert_this(converter, cursor);
+        return convert_name_of(converter, NULL, cursor);
     case CXCursor_CallExpr:
         return convert_call(converter, cursor);
     case CXCursor_UnaryOperator:
+        return convert_unary(converter, cursor);
     case CXCursor_BinaryOperator:
     case CXCursor_CompoundAssignOperator:
-        return convert_operator(converter, cursor);
+        return convert_binary(converter, cursor);
     case CXCursor_ConditionalOperator:
         return convert_choice(converter, cursor);
+    case CXCursor_ArraySubscriptExpr:
+        return convert_with_children(converter, NODE_DEREFERENCE, cursor);
+    case CXCursor_CXXNewExpr:
+        return convert_new(converter, cursor);
     case CXCursor_CXXDeleteExpr:
         return convert_delete(converter, cursor);
+    case CXCursor_CXXThrowExpr:
+        return convert_with_children(converter, NODE_THROW, cursor);
     case CXCursor_LambdaExpr:
         return convert_lambda(converter, cursor);
     case CXCursor_InitListExpr:
         return convert_list(converter, cursor);
-    case CXCursor_UnaryExpr: // sizeof does not evaluate its operand
-        return converter_node(converter, NODE_OTHER, cursor);
+    case CXCursor_StmtExpr:
+        return convert_with_children(converter, NODE_OTHER, cursor);
+    case CXCursor_UnexposedExpr:
+        return convert_unexposed(converter, cursor);
     default:
-        return convert_plain(converter, cursor);
+        if (is_literal(cursor.kind))
+            return converter_node(converter, NODE_OTHER, cursor);
+        return is_cast(cursor.kind) ? convert_cast(converter, cursor) : convert_with_children(converter, NODE_OPAQUE, cursor);
     }
 }
 
-// The only pointers that library functions take by default are null ones.
+// Clang also folds an expression whose parts have effects, such as `(f(), 1)`.
+static bool may_be_constant(const struct node *node)
+{
+    if (node->kind == NODE_CALL || node->kind == NODE_ASSIGN || node->kind == NODE_OPAQUE)
+        return false;
+    each_child (operand, node) {
+        if (!(operand->flags & NODE_IS_CONSTANT) && !may_be_constant(operand))
+            return false;
+    }
+    return true;
+}
+
 static void evaluate(struct node *node, CXCursor cursor)
 {
     enum CXTypeKind type = clang.getCanonicalType(clang.getCursorType(cursor)).kind;
-    bool is_null = cursor.kind == CXCursor_CXXNullPtrLiteralExpr || cursor.kind == CXCursor_GNUNullExpr;
-    bool is_default_argument = cursor.kind == CXCursor_UnexposedExpr && !node->first_child &&
-                               node->end == 0 && type == CXType_Pointer;
-    if (is_null || is_default_argument)
+    if (cursor.kind == CXCursor_CXXNullPtrLiteralExpr || cursor.kind == CXCursor_GNUNullExpr)
         node->flags |= NODE_IS_CONSTANT;
     bool is_integer = type == CXType_Enum || (type >= CXType_Bool && type <= CXType_LongLong);
-    if (!is_integer || node->kind == NODE_CALL || node->kind == NODE_ASSIGN)
+    if (!is_integer || !may_be_constant(node))
         return;
     CXEvalResult result = clang.Cursor_Evaluate(cursor);
     if (result && clang.EvalResult_getKind(result) == CXEval_Int) {
@@ -259,9 +308,13 @@ void correct_decayed_type(struct node *node)
         node->flags ^= NODE_IS_ARRAY | NODE_IS_POINTER;
 }
 
+// What depends on a template's parameter, or did not parse, has no type that says what it does.
 struct node *convert_expression(struct converter *converter, CXCursor cursor)
 {
-    struct node *node = convert_by_kind(converter, cursor);
+    bool is_dependent = clang.getCanonicalType(clang.getCursorType(cursor)).kind == CXType_Dependent;
+    struct node *node = is_dependent && cursor.kind != CXCursor_DeclRefExpr
+                            ? convert_with_children(converter, NODE_OPAQUE, cursor)
+                            : convert_by_kind(converter, cursor);
     correct_decayed_type(node);
     evaluate(node, cursor);
     return node;

@@ -1,46 +1,44 @@
 #include "advisor/parse/converter.h"
 
-void convert_children(struct converter *converter, struct node *parent, CXCursor cursor)
+// A structured binding's names become NODE_OPAQUE, so what they are bound to has to be within its reach.
+static struct node *convert_child(struct converter *converter, CXCursor child, CXCursor parent)
 {
-    cursor_array children = cursor_children(cursor);
-    struct node *last = NULL;
-    array_each (child, &children) {
-        bool is_variable = child->kind == CXCursor_VarDecl;
-        bool is_binding = child->kind == CXCursor_UnexposedDecl && cursor.kind == CXCursor_DeclStmt;
-        if (!is_variable && !is_binding && !clang.isExpression(child->kind) &&
-            !clang.isStatement(child->kind))
-            continue;
-        struct node *node = is_variable ? convert_declaration(converter, *child) : convert(converter, *child);
-        node->parent = parent;
-        if (last)
-            last->next = node;
-        else
-            node_append(parent, node);
-        last = node;
-    }
-    array_free(&children);
+    if (child.kind == CXCursor_VarDecl)
+        return convert_declaration(converter, child);
+    if (child.kind == CXCursor_UnexposedDecl && parent.kind == CXCursor_DeclStmt)
+        return convert_with_children(converter, NODE_OPAQUE, child);
+    return clang.isExpression(child.kind) || clang.isStatement(child.kind) ? convert(converter, child) : NULL;
 }
 
+struct node *convert_with_children(struct converter *converter, enum node_kind kind, CXCursor cursor)
+{
+    struct node *parent = converter_node(converter, kind, cursor);
+    cursor_array children = cursor_children(cursor);
+    struct node **link = &parent->first_child;
+    array_each (child, &children) {
+        *link = convert_child(converter, *child, cursor);
+        if (!*link)
+            continue;
+        (*link)->parent = parent;
+        link = &(*link)->next;
+    }
+    array_free(&children);
+    return parent;
+}
+
+// The function of a `cleanup` attribute is not shown, so the variable counts as one of an unknown class.
 struct node *convert_declaration(struct converter *converter, CXCursor variable)
 {
     struct node *node = converter_node(converter, NODE_DECLARE, variable);
     CXCursor initializer = clang.Cursor_getVarDeclInitializer(variable);
     node->symbol = converter_symbol(converter, variable);
-    node->symbol->declaration = node;
-    node->type = type_name(&converter->program->arena, clang.getCursorType(variable));
-    node->flags = type_flags(&converter->scratch, clang.getCursorType(variable));
+    convert_type_of(converter, node, clang.getCursorType(variable));
+    if (clang.Cursor_getStorageClass(variable) != CX_SC_Extern || !clang.Cursor_isNull(initializer))
+        node->symbol->declaration = node;
+    node->symbol->has_cleanup = converter_has_attribute(converter, variable, "*cleanup*");
     if (!clang.Cursor_isNull(initializer))
         node_append(node, convert(converter, initializer));
     correct_decayed_type(node);
-    if (node->symbol->owner && type_hides_destructor(&converter->scratch, clang.getCursorType(variable)))
-        node->flags |= NODE_IS_SCOPE_EXIT;
-    return node;
-}
-
-static struct node *with_children(struct converter *converter, enum node_kind kind, CXCursor cursor)
-{
-    struct node *node = converter_node(converter, kind, cursor);
-    convert_children(converter, node, cursor);
     return node;
 }
 
@@ -52,96 +50,157 @@ static struct node *last_child(const struct node *node)
     return last;
 }
 
-static bool declares_hidden_destructor(const struct node *statement)
+static bool follows(struct converter *converter, const cursor_array *parts, size_t position, const char *token)
 {
-    for (const struct node *child = statement->kind == NODE_DECLARATIONS ? statement->first_child : NULL;
-         child; child = child->next) {
-        if (child->flags & NODE_IS_SCOPE_EXIT)
-            return true;
-    }
-    return false;
+    CXCursor earlier = position > 0 ? parts->items[position - 1] : clang.getNullCursor();
+    return token_before(&converter->parse->tokens, parts->items[position], earlier, token)[0] != '\0';
 }
 
-static struct node *convert_block(struct converter *converter, CXCursor cursor)
-{
-    struct node *block = with_children(converter, NODE_BLOCK, cursor);
-    each_child (statement, block)
-        block->flags |= declares_hidden_destructor(statement) ? NODE_IS_SCOPE_EXIT : 0;
-    return block;
-}
-
-// The condition is the first child that declares nothing. With `if (init; condition)`, the text tells.
+// Three expressions may be `if (init; condition) body`, or have an else. libclang 14 leaves the first part out.
 static struct node *convert_if(struct converter *converter, CXCursor cursor)
 {
-    struct node *node = with_children(converter, NODE_IF, cursor);
-    struct node *condition = node->first_child;
-    while (condition && (condition->kind == NODE_DECLARATIONS || condition->kind == NODE_DECLARE))
-        condition = condition->next;
-    if (condition && condition->next && condition->end < condition->next->start &&
-        matches_any(source_slice(&converter->scratch, converter->function->source, condition->end,
-                                 condition->next->start),
-                    "; ;? ?;?"))
-        condition = condition->next;
-    node->body = condition ? condition->next : NULL;
-    if (!node->body)
+    struct node *node = convert_with_children(converter, NODE_IF, cursor);
+    cursor_array parts = cursor_children(cursor);
+    size_t position = 0;
+    while (position < parts.count && !clang.isExpression(parts.items[position].kind))
+        position++;
+    size_t rest = parts.count - position;
+    bool may_be_init = position < parts.count && rest >= 3 && clang.isExpression(parts.items[position + 1].kind);
+    bool is_init = may_be_init && (rest == 4 || follows(converter, &parts, position + 1, ";"));
+    bool is_unclear = may_be_init && !is_init && !follows(converter, &parts, position + 1, ")") &&
+                      !follows(converter, &parts, position + 2, "else");
+    bool lacks_part = parts.count > 0 && parts.items[0].kind != CXCursor_VarDecl && follows(converter, &parts, 0, ";");
+    node->condition = node_child(node, (int)position + is_init);
+    node->body = node->condition ? node->condition->next : NULL;
+    if (!node->body || is_unclear || lacks_part)
         node->kind = NODE_OPAQUE;
+    array_free(&parts);
     return node;
 }
 
 static struct node *convert_do(struct converter *converter, CXCursor cursor)
 {
-    struct node *node = with_children(converter, NODE_LOOP, cursor);
-    const struct node *condition = last_child(node);
+    struct node *node = convert_with_children(converter, NODE_LOOP, cursor);
+    node->condition = last_child(node);
     node->body = node->first_child;
     node->flags |= NODE_ALWAYS_RUNS;
-    if (condition && condition->flags & NODE_IS_CONSTANT && condition->value == 0)
+    if (node->condition->flags & NODE_IS_CONSTANT && node->condition->value == 0)
         node->kind = NODE_ONCE;
     return node;
 }
 
-// The loop's variable comes from an iterator that the tree does not show. It is made to come from the range.
-static struct node *convert_range_loop(struct converter *converter, CXCursor cursor)
+// A `while` or a `switch`: the condition is the last part of its header.
+static struct node *convert_with_condition(struct converter *converter, enum node_kind kind, CXCursor cursor)
 {
-    struct node *loop = with_children(converter, NODE_LOOP, cursor);
-    struct node *variable = loop->first_child;
-    struct node *range = variable ? variable->next : NULL;
-    loop->body = last_child(loop);
-    if (!range || variable->kind != NODE_DECLARE || range->next != loop->body) {
-        loop->kind = NODE_OPAQUE;
-        return loop;
-    }
-    struct node *element = converter_node(converter, NODE_CALL, cursor);
-    element->name = "begin";
-    element->library = library_call_of_class(CALL_ACCESSOR);
-    element->flags = NODE_RETURNS_REFERENCE;
-    variable->next = loop->body;
-    variable->first_child = NULL;
-    range->next = NULL;
-    range->flags |= NODE_BINDS_REFERENCE;
-    node_append(element, range);
-    node_append(variable, element);
-    return loop;
-}
-
-static struct node *convert_with_body(struct converter *converter, enum node_kind kind, CXCursor cursor)
-{
-    struct node *node = with_children(converter, kind, cursor);
+    struct node *node = convert_with_children(converter, kind, cursor);
+    cursor_array parts = cursor_children(cursor);
     node->body = last_child(node);
-    if (!node->body)
+    node->condition = node->body ? node_previous(node->body) : NULL;
+    if (!node->condition || (parts.items[0].kind != CXCursor_VarDecl && follows(converter, &parts, 0, ";")))
         node->kind = NODE_OPAQUE;
+    array_free(&parts);
     return node;
 }
 
-static enum node_kind simple_kind(enum CXCursorKind kind)
+// The parts that are left out have no cursors.
+static struct node *convert_for(struct converter *converter, CXCursor cursor)
 {
-    switch (kind) {
+    struct node *loop = convert_with_children(converter, NODE_LOOP, cursor);
+    cursor_array parts = cursor_children(cursor);
+    size_t count = parts.count - 1;
+    loop->body = last_child(loop);
+    bool has_init = count >= 3 || (count > 0 && (parts.items[0].kind == CXCursor_DeclStmt || follows(converter, &parts, 0, "(")));
+    size_t rest = count - has_init;
+    bool is_unclear = !has_init && count > 0 && !follows(converter, &parts, 0, ";");
+    if (rest == 1 && !follows(converter, &parts, count - 1, ";"))
+        is_unclear = true;
+    array_each (part, &parts)
+        is_unclear = is_unclear || part->kind == CXCursor_VarDecl;
+    if (rest == 1 && same_string(token_near(&converter->parse->tokens, parts.items[count - 1], -2), ";")) {
+        loop->step = node_child(loop, has_init);
+    } else if (rest > 0) {
+        loop->condition = node_child(loop, has_init);
+        loop->step = rest > 1 ? loop->condition->next : NULL;
+    }
+    loop->kind = is_unclear ? NODE_OPAQUE : NODE_LOOP;
+    array_free(&parts);
+    return loop;
+}
+
+static enum CXChildVisitResult find_hidden_variable(CXCursor cursor, CXCursor parent, CXClientData found)
+{
+    (void)parent;
+    CXCursor named = clang.getCursorReferenced(cursor);
+    if (cursor.kind != CXCursor_DeclRefExpr || named.kind != CXCursor_VarDecl)
+        return CXChildVisit_Recurse;
+    *(CXCursor *)found = named;
+    return CXChildVisit_Break;
+}
+
+static CXCursor variable_behind(CXCursor variable)
+{
+    CXCursor found = clang.getNullCursor();
+    CXCursor initializer = clang.Cursor_getVarDeclInitializer(variable);
+    if (!clang.Cursor_isNull(initializer))
+        clang.visitChildren(initializer, find_hidden_variable, &found);
+    return found;
+}
+
+static struct node *name_of_declared(struct converter *converter, const struct node *declaration)
+{
+    struct node *name = convert_name_of(converter, declaration->symbol, clang.getNullCursor());
+    name->type = declaration->symbol->is_reference ? declaration->type->item : declaration->type;
+    name->flags = declaration->flags;
+    return name;
+}
+
+// The loop's variable comes from the compiler's iterator, and that from its reference to the range.
+static struct node *convert_range_loop(struct converter *converter, CXCursor cursor)
+{
+    cursor_array parts = cursor_children(cursor);
+    CXCursor iterator = parts.count == 3 ? variable_behind(parts.items[0]) : clang.getNullCursor();
+    CXCursor range = variable_behind(iterator);
+    if (clang.Cursor_isNull(range) || parts.items[0].kind != CXCursor_VarDecl || follows(converter, &parts, 0, ";")) {
+        array_free(&parts);
+        return convert_with_children(converter, NODE_OPAQUE, cursor);
+    }
+    struct node *loop = converter_node(converter, NODE_LOOP, cursor);
+    struct node *start = converter_node(converter, NODE_DECLARATIONS, parts.items[1]);
+    node_append(start, convert_declaration(converter, range));
+    node_append(start, convert_declaration(converter, iterator));
+    node_append(loop, start);
+    loop->condition = converter_node(converter, NODE_OTHER, clang.getNullCursor());
+    loop->condition->flags = NODE_ADVANCES_RANGE | NODE_IS_PLAIN_NUMBER;
+    each_child (declaration, start)
+        node_append(loop->condition, name_of_declared(converter, declaration));
+    node_append(loop, loop->condition);
+    node_append(loop, convert_declaration(converter, parts.items[0]));
+    loop->body = convert(converter, parts.items[2]);
+    node_append(loop, loop->body);
+    array_free(&parts);
+    return loop;
+}
+
+static struct node *convert_named(struct converter *converter, enum node_kind kind, CXCursor cursor)
+{
+    struct node *node = convert_with_children(converter, kind, cursor);
+    CXCursor label = kind == NODE_GOTO ? clang.getCursorReferenced(cursor) : cursor;
+    node->name = clang_take_string(&converter->program->arena, clang.getCursorSpelling(label));
+    return node;
+}
+
+static enum node_kind simple_kind(struct converter *converter, CXCursor cursor)
+{
+    switch (cursor.kind) {
+    case CXCursor_CompoundStmt:
+        return NODE_BLOCK;
     case CXCursor_CaseStmt:
     case CXCursor_DefaultStmt:
         return NODE_LABEL;
     case CXCursor_CXXTryStmt:
         return NODE_TRY;
-    case CXCursor_IndirectGotoStmt:
-        return NODE_GOTO;
+    case CXCursor_CXXCatchStmt:
+        return NODE_CATCH;
     case CXCursor_BreakStmt:
         return NODE_BREAK;
     case CXCursor_ContinueStmt:
@@ -151,20 +210,12 @@ static enum node_kind simple_kind(enum CXCursorKind kind)
     case CXCursor_DeclStmt:
         return NODE_DECLARATIONS;
     case CXCursor_NullStmt:
-    case CXCursor_CXXCatchStmt:
-    case CXCursor_UnexposedStmt: // one with an attribute, such as #pragma unroll
         return NODE_OTHER;
+    case CXCursor_UnexposedStmt: // one with an attribute, such as #pragma unroll, or else part of a coroutine
+        return matches_any(token_near(&converter->parse->tokens, cursor, 0), "co_* {") ? NODE_OPAQUE : NODE_OTHER;
     default:
         return NODE_OPAQUE;
     }
-}
-
-static struct node *convert_named(struct converter *converter, enum node_kind kind, CXCursor cursor)
-{
-    struct node *node = with_children(converter, kind, cursor);
-    CXCursor label = kind == NODE_GOTO ? clang.getCursorReferenced(cursor) : cursor;
-    node->name = clang_take_string(&converter->program->arena, clang.getCursorSpelling(label));
-    return node;
 }
 
 struct node *convert(struct converter *converter, CXCursor cursor)
@@ -172,24 +223,26 @@ struct node *convert(struct converter *converter, CXCursor cursor)
     if (clang.isExpression(cursor.kind))
         return convert_expression(converter, cursor);
     switch (cursor.kind) {
-    case CXCursor_CompoundStmt:
-        return convert_block(converter, cursor);
     case CXCursor_IfStmt:
         return convert_if(converter, cursor);
     case CXCursor_DoStmt:
         return convert_do(converter, cursor);
     case CXCursor_ForStmt:
+        return convert_for(converter, cursor);
     case CXCursor_WhileStmt:
-        return convert_with_body(converter, NODE_LOOP, cursor);
+        return convert_with_condition(converter, NODE_LOOP, cursor);
     case CXCursor_CXXForRangeStmt:
         return convert_range_loop(converter, cursor);
     case CXCursor_SwitchStmt:
-        return convert_with_body(converter, NODE_SWITCH, cursor);
+        return convert_with_condition(converter, NODE_SWITCH, cursor);
     case CXCursor_LabelStmt:
         return convert_named(converter, NODE_LABEL, cursor);
     case CXCursor_GotoStmt:
         return convert_named(converter, NODE_GOTO, cursor);
-    default:
-        return with_children(converter, simple_kind(cursor.kind), cursor);
+    default: {
+        struct node *node = convert_with_children(converter, simple_kind(converter, cursor), cursor);
+        node->flags |= cursor.kind == CXCursor_DefaultStmt ? NODE_IS_DEFAULT_CASE : 0;
+        return node;
+    }
     }
 }

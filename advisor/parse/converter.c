@@ -2,18 +2,12 @@
 
 #include <string.h>
 
-#include "support/path.h"
-
-void node_append(struct node *parent, struct node *child)
+const char *converter_spelling(struct converter *converter, CXCursor cursor)
 {
-    struct node **link = &parent->first_child;
-    while (*link)
-        link = &(*link)->next;
-    *link = child;
-    child->parent = parent;
+    return clang_take_string(&converter->scratch, clang.getCursorSpelling(cursor));
 }
 
-// A node from another file, as a default argument may be, is given no text.
+// A node from another file is given no text.
 struct node *converter_node(struct converter *converter, enum node_kind kind, CXCursor cursor)
 {
     struct node *node = program_add_node(converter->program, kind, converter->function);
@@ -22,267 +16,247 @@ struct node *converter_node(struct converter *converter, enum node_kind kind, CX
     CXFile last_file = NULL;
     clang.getFileLocation(clang.getRangeStart(extent), &first_file, NULL, NULL, &node->start);
     clang.getFileLocation(clang.getRangeEnd(extent), &last_file, NULL, NULL, &node->end);
-    if (first_file != converter->file || last_file != converter->file || node->start > node->end) {
+    if (first_file != converter->file || last_file != converter->file || node->start > node->end ||
+        converter->textless_depth > 0) {
         node->start = 0;
         node->end = 0;
     }
-    if (clang.isExpression(cursor.kind)) {
-        node->flags = type_flags(&converter->scratch, clang.getCursorType(cursor));
-        node->item_bytes = type_item_bytes(clang.getCursorType(cursor));
-    }
+    if (clang.isExpression(cursor.kind))
+        convert_type_of(converter, node, clang.getCursorType(cursor));
     return node;
 }
 
-static uint64_t key_of_place(struct converter *converter, CXCursor cursor)
+static bool is_declaration(CXCursor cursor)
 {
-    CXFile file = NULL;
-    unsigned offset = 0;
-    clang.getFileLocation(clang.getCursorLocation(cursor), &file, NULL, NULL, &offset);
-    const char *name = clang_take_string(&converter->scratch, clang.getFileName(file));
-    const char *path = path_resolve(&converter->scratch, name);
-    return hash_pair(hash_string(path ? path : name), offset);
+    return !clang.Cursor_isNull(cursor) && clang.isDeclaration(cursor.kind);
 }
 
-// All instances of a template share its fields, so that its destructor, which libclang shows only as it is
-// written, is seen to use them.
-static uint64_t key_of(struct converter *converter, CXCursor cursor)
+static bool belongs_to_unit(CXCursor cursor)
 {
-    const char *usr = clang_take_string(&converter->scratch, clang.getCursorUSR(cursor));
-    if (cursor.kind == CXCursor_FieldDecl && cursor_is_users(cursor))
-        return hash_pair(
-            key_of_place(converter, cursor),
-            hash_string(clang_take_string(&converter->scratch, clang.getCursorSpelling(cursor))));
-    if (usr[0] != '\0')
-        return hash_string(usr);
-    return hash_pair(key_of_place(converter, cursor), converter->function ? converter->function->number : 0);
+    for (; is_declaration(cursor); cursor = clang.getCursorSemanticParent(cursor)) {
+        enum CXLinkageKind linkage = clang.getCursorLinkage(cursor);
+        if (linkage == CXLinkage_Internal || linkage == CXLinkage_UniqueExternal)
+            return true;
+    }
+    return false;
 }
 
-static struct symbol *new_symbol(struct converter *converter, const char *name, struct function *owner)
+// Clang's name for a declaration holds only the last part of a file's path, and is the same for all that one
+// invocation of a macro declares under one name.
+uint64_t converter_key(struct converter *converter, CXCursor declaration)
+{
+    const char *usr = clang_take_string(&converter->scratch, clang.getCursorUSR(declaration));
+    CXCursor parent = clang.getCursorSemanticParent(declaration);
+    uint64_t key = hash_string(usr);
+    if (declaration.kind == CXCursor_FieldDecl && converter_spelling(converter, declaration)[0] != '\0')
+        return hash_pair(converter_key(converter, parent),
+                         hash_string(converter_spelling(converter, declaration)));
+    if (belongs_to_unit(declaration))
+        key = hash_pair(key, (uintptr_t)converter->parse->unit);
+    enum CXLinkageKind linkage = clang.getCursorLinkage(declaration);
+    if (usr[0] != '\0' && (starts_with(usr, "c:@") || linkage > CXLinkage_NoLinkage))
+        return key;
+    uint32_t offset = 0;
+    CXSourceLocation location = clang.getCursorLocation(declaration);
+    key = hash_pair(key, (uintptr_t)parse_source_at(converter->parse, location, &offset));
+    key = hash_pair(hash_pair(key, offset), token_spelled_offset(&converter->parse->tokens, location));
+    return is_declaration(parent) ? hash_pair(key, converter_key(converter, parent)) : key;
+}
+
+bool converter_has_attribute(struct converter *converter, CXCursor declaration, const char *patterns)
+{
+    cursor_array parts = cursor_children(declaration);
+    bool has_one = false;
+    array_each (part, &parts) {
+        if (part->kind != CXCursor_UnexposedAttr)
+            continue;
+        bool is_scoped = same_string(token_near(&converter->parse->tokens, *part, 1), "::");
+        has_one = has_one || matches_any(token_near(&converter->parse->tokens, *part, is_scoped ? 2 : 0), patterns);
+    }
+    array_free(&parts);
+    return has_one;
+}
+
+static uint32_t offset_of(CXSourceLocation location)
+{
+    uint32_t offset = 0;
+    clang.getFileLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+// An array's length, a bit-field's width and the operand of decltype are children too.
+CXCursor field_initializer(CXCursor field)
+{
+    CXCursor last = cursor_last_expression(field);
+    enum CXTypeKind own = clang.getCanonicalType(clang.getCursorType(field)).kind;
+    enum CXTypeKind given = clang.getCanonicalType(clang.getCursorType(last)).kind;
+    bool is_size = (own != given && (given <= CXType_Int128 || given == CXType_Enum) &&
+                    own != CXType_LValueReference) || clang.Cursor_isBitField(field);
+    bool is_in_type =
+        offset_of(clang.getRangeEnd(clang.getCursorExtent(last))) < offset_of(clang.getCursorLocation(field));
+    return clang.Cursor_isNull(last) || is_size || is_in_type ? clang.getNullCursor() : last;
+}
+
+static void describe_field(struct converter *converter, struct symbol *symbol, CXCursor declaration)
+{
+    CXCursor parent = clang.getCursorSemanticParent(declaration);
+    symbol->is_field = true;
+    symbol->is_overlaid = parent.kind == CXCursor_UnionDecl || clang.Cursor_isAnonymousRecordDecl(parent);
+    symbol->record = convert_type(converter, clang.getCursorType(parent));
+}
+
+static void describe_variable(struct converter *converter, struct symbol *symbol, CXCursor declaration)
+{
+    bool is_local = clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
+    CXCursor parent = clang.getCursorSemanticParent(declaration);
+    symbol->owner = is_local ? converter->function : NULL;
+    symbol->is_global = !is_local && clang_take_string(&converter->scratch, clang.getCursorUSR(parent))[0] == '\0';
+    symbol->is_constant = clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
+    symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
+    symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External;
+    symbol->is_on_device = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) ||
+                           (!is_local && converter_has_attribute(converter, declaration, "*managed*"));
+    symbol->is_shared = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDASharedAttr));
+}
+
+static struct symbol *new_symbol(struct converter *converter, CXCursor declaration, uint64_t key)
 {
     struct program *program = converter->program;
-    struct symbol *symbol = arena_allocate(&program->arena, 1, sizeof *symbol);
-    *symbol = (struct symbol){.name = name, .number = (uint32_t)program->symbols.count, .owner = owner};
-    array_push(&program->symbols, symbol);
+    struct symbol *symbol =
+        program_add_symbol(program, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)), NULL);
+    map_put(&converter->symbol_numbers, key, symbol->number + 1);
+    symbol->is_users = cursor_is_users(declaration);
+    symbol->type = convert_type(converter, clang.getCursorType(declaration));
+    symbol->is_reference = symbol->type->kind == TYPE_REFERENCE;
+    if (declaration.kind == CXCursor_FieldDecl)
+        describe_field(converter, symbol, declaration);
+    else
+        describe_variable(converter, symbol, declaration);
     return symbol;
 }
 
-// The length of an array looks the same, and does no harm.
-static CXCursor field_initializer(CXCursor field)
+// The initializer of a global variable or of a field becomes a function of its own. That of a template's
+// field exists only in the units that use it.
+static void queue_initializer(struct converter *converter, struct symbol *symbol, CXCursor declaration)
 {
-    cursor_array parts = cursor_is_users(field) ? cursor_children(field) : (cursor_array){0};
-    bool has_one = parts.count > 0 && clang.isExpression(array_last(&parts)->kind);
-    CXCursor initializer = has_one ? *array_last(&parts) : clang.getNullCursor();
-    array_free(&parts);
-    return initializer;
+    if (!symbol->is_users || symbol->owner || symbol->declaration || symbol->initializer)
+        return;
+    if (symbol->is_field) {
+        if (!clang.Cursor_isNull(field_initializer(declaration)))
+            symbol->initializer = converter_function(converter, declaration);
+        return;
+    }
+    CXCursor definition = clang.getCursorDefinition(declaration);
+    bool is_tentative = clang.Cursor_isNull(definition) && clang.Cursor_getStorageClass(declaration) != CX_SC_Extern &&
+                        clang.getCursorSemanticParent(declaration).kind != CXCursor_StructDecl &&
+                        clang.getCursorSemanticParent(declaration).kind != CXCursor_ClassDecl;
+    bool has_value = !clang.Cursor_isNull(clang.Cursor_getVarDeclInitializer(declaration));
+    definition = clang.Cursor_isNull(definition) && (is_tentative || has_value) ? declaration : definition;
+    if (!clang.Cursor_isNull(definition) && !cursor_is_function(clang.getCursorSemanticParent(definition)))
+        symbol->initializer = converter_function(converter, definition);
 }
 
-static bool is_global(struct converter *converter, CXCursor declaration)
-{
-    const char *usr = clang_take_string(&converter->scratch,
-                                        clang.getCursorUSR(clang.getCursorSemanticParent(declaration)));
-    return usr[0] == '\0';
-}
-
-static bool is_plain_array(struct converter *converter, CXCursor variable)
-{
-    CXType type = clang.getCanonicalType(clang.getCursorType(variable));
-    return type.kind == CXType_ConstantArray && !strchr(type_name(&converter->scratch, type), '<');
-}
-
-// The fields of a union are one symbol.
 struct symbol *converter_symbol(struct converter *converter, CXCursor declaration)
 {
-    struct program *program = converter->program;
-    CXCursor parent = clang.getCursorSemanticParent(declaration);
-    bool is_in_union = declaration.kind == CXCursor_FieldDecl && parent.kind == CXCursor_UnionDecl;
-    uint64_t key = key_of(converter, is_in_union ? parent : declaration);
+    uint64_t key = converter_key(converter, declaration);
     uint32_t number = map_get(&converter->symbol_numbers, key);
-    if (number != 0) {
-        struct symbol *known = program->symbols.items[number - 1];
-        known->is_captured |= known->owner && known->owner != converter->function;
-        return known;
-    }
-    bool is_field = declaration.kind == CXCursor_FieldDecl;
-    bool is_local = !is_field && clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
     struct symbol *symbol =
-        new_symbol(converter, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)),
-                   is_local ? converter->function : NULL);
-    symbol->is_field = is_field;
-    symbol->is_global = !is_field && !is_local && is_global(converter, declaration);
-    symbol->is_global_array = symbol->is_global && is_plain_array(converter, declaration);
-    symbol->is_constant =
-        !is_field && clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
-    symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
-    symbol->is_reference = type_is_reference(clang.getCursorType(declaration));
-    symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External &&
-                          cursor_is_users(declaration);
-    map_put(&converter->symbol_numbers, key, symbol->number + 1);
-    if (is_field && !clang.Cursor_isNull(field_initializer(declaration)))
-        converter_function(converter, declaration);
+        number != 0 ? converter->program->symbols.items[number - 1] : new_symbol(converter, declaration, key);
+    symbol->is_captured |= symbol->owner && symbol->owner != converter->function;
+    queue_initializer(converter, symbol, declaration);
     return symbol;
 }
 
-static struct function *new_function(struct converter *converter, CXCursor declaration)
+static bool overrides_library(CXCursor method)
 {
-    struct program *program = converter->program;
-    struct function *function = arena_allocate(&program->arena, 1, sizeof *function);
-    function->name = clang_take_string(&program->arena, clang.getCursorSpelling(declaration));
-    function->number = (uint32_t)program->functions.count;
-    function->is_main = declaration.kind == CXCursor_FunctionDecl && same_string(function->name, "main");
-    function->is_global = is_global(converter, declaration);
-    function->is_external = clang.getCursorLinkage(declaration) == CXLinkage_External;
-    function->is_constructor = declaration.kind == CXCursor_Constructor;
-    function->is_destructor = declaration.kind == CXCursor_Destructor;
-    function->is_lambda =
-        declaration.kind == CXCursor_LambdaExpr || same_string(function->name, "operator()");
-    function->has_hidden_callers = clang.CXXMethod_isVirtual(declaration);
-    function->this_pointer = new_symbol(converter, "this", function);
-    function->this_pointer->is_parameter = true;
-    function->result = new_symbol(converter, "the result", NULL);
-    function->result->is_reference = type_is_reference(clang.getCursorResultType(declaration));
-    array_push(&program->functions, function);
-    return function;
+    CXCursor *overridden = NULL;
+    unsigned count = 0;
+    bool found = false;
+    clang.getOverriddenCursors(method, &overridden, &count);
+    for (unsigned i = 0; i < count; i++)
+        found = found || !cursor_is_users(overridden[i]) || overrides_library(overridden[i]);
+    clang.disposeOverriddenCursors(overridden);
+    return found;
 }
 
-static void add_template_destructor(struct converter *converter, CXCursor constructor)
+static void describe_method(struct converter *converter, struct function *function, CXCursor declaration)
 {
-    CXCursor template = clang.getSpecializedCursorTemplate(clang.getCursorSemanticParent(constructor));
-    cursor_array members = clang.Cursor_isNull(template) ? (cursor_array){0} : cursor_children(template);
-    array_each (member, &members) {
-        if (member->kind == CXCursor_Destructor)
-            converter_function(converter, *member);
+    CXCursor parent = clang.getCursorSemanticParent(declaration);
+    function->owner = convert_type(converter, clang.getCursorType(parent));
+    function->special = special_member_of(converter, declaration);
+    function->is_constructor = declaration.kind == CXCursor_Constructor;
+    function->is_defaulted = clang.CXXMethod_isDefaulted(declaration);
+    function->is_virtual = clang.CXXMethod_isVirtual(declaration);
+    function->is_pure = clang.CXXMethod_isPureVirtual(declaration);
+    function->is_called_by_library = function->special == SPECIAL_NONE && overrides_library(declaration) &&
+                                     !same_string(function->name, "what");
+    array_push(&function->owner->methods, function);
+}
+
+// The compiler finds these by their arguments.
+static void add_to_argument_types(struct converter *converter, struct function *function, CXCursor declaration)
+{
+    CXType signature = clang.getCursorType(declaration);
+    for (int i = 0; i < clang.getNumArgTypes(signature); i++) {
+        struct type *type = type_element(convert_type(converter, clang.getArgType(signature, (unsigned)i)));
+        if (type->is_users && (type->methods.count == 0 || *array_last(&type->methods) != function))
+            array_push(&type->methods, function);
     }
-    array_free(&members);
+}
+
+static void describe_function(struct converter *converter, struct function *function, CXCursor declaration)
+{
+    CXCursor parent = clang.getCursorSemanticParent(declaration);
+    const struct source *header = parse_source_at(converter->parse, clang.getCursorLocation(declaration), NULL);
+    function->header = header ? header->path : "";
+    function->is_users = cursor_is_users(declaration);
+    function->is_global = clang_take_string(&converter->scratch, clang.getCursorUSR(parent))[0] == '\0';
+    function->is_initializer = declaration.kind == CXCursor_VarDecl;
+    if (!cursor_is_function(declaration))
+        return;
+    function->result = convert_type(converter, clang.getCursorResultType(declaration));
+    function->is_external = clang.getCursorLinkage(declaration) == CXLinkage_External;
+    function->is_kernel = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDAGlobalAttr));
+    function->is_on_device = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) &&
+                             clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDAHostAttr));
+    if (declaration.kind != CXCursor_FunctionDecl) {
+        describe_method(converter, function, declaration);
+        return;
+    }
+    function->is_main = function->is_global && same_string(function->name, "main");
+    function->is_called_by_library = converter_has_attribute(converter, declaration, "*constructor* *destructor*");
+    converter->program->has_own_allocator |=
+        function->is_users && matches_any(function->name, "operator?new* operator?delete*");
+    if (matches_any(function->name, "operator* end"))
+        add_to_argument_types(converter, function, declaration);
+}
+
+// Two modules may each have their own, and a weak one may give way.
+static void check_second_definition(struct converter *converter, struct function *function, CXCursor definition)
+{
+    const struct source *source = parse_source_at(converter->parse, clang.getCursorLocation(definition), NULL);
+    if (source && source != function->source && !function->parse_error)
+        function->parse_error = arena_format(&converter->program->arena, "%s defines it too", source->path);
 }
 
 struct function *converter_function(struct converter *converter, CXCursor declaration)
 {
-    bool is_own_definition = declaration.kind == CXCursor_LambdaExpr ||
-                             declaration.kind == CXCursor_VarDecl || declaration.kind == CXCursor_FieldDecl;
-    uint64_t key = hash_pair(key_of(converter, declaration), 0);
-    uint32_t number = map_get(&converter->function_numbers, key);
-    struct function *function =
-        number != 0 ? converter->program->functions.items[number - 1] : new_function(converter, declaration);
-    map_put(&converter->function_numbers, key, function->number + 1);
-    CXCursor definition = is_own_definition ? declaration : clang.getCursorDefinition(declaration);
-    if (!function->body && !clang.Cursor_isNull(definition) && !map_get(&converter->queued, key)) {
-        map_put(&converter->queued, key, 1);
+    struct program *program = converter->program;
+    uint64_t key = hash_pair(converter_key(converter, declaration), 0);
+    if (map_get(&converter->function_numbers, key) == 0) {
+        struct function *added =
+            program_add_function(program, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)));
+        map_put(&converter->function_numbers, key, added->number + 1);
+        describe_function(converter, added, declaration);
+    }
+    struct function *function = program->functions.items[map_get(&converter->function_numbers, key) - 1];
+    if (!function->is_users || function->is_defaulted || map_get(&converter->queued, key))
+        return function;
+    map_put(&converter->queued, key, 1);
+    CXCursor definition = cursor_is_function(declaration) ? clang.getCursorDefinition(declaration) : declaration;
+    if (function->body && !clang.Cursor_isNull(definition))
+        check_second_definition(converter, function, definition);
+    else if (!clang.Cursor_isNull(definition))
         array_push(&converter->pending, (struct pending_function){function, definition});
-        if (function->is_constructor)
-            add_template_destructor(converter, definition);
-    }
     return function;
-}
-
-// A member's initializer is an assignment to that member.
-static struct node *convert_initializer(struct converter *converter, CXCursor member, CXCursor value)
-{
-    struct node *assignment = converter_node(converter, NODE_ASSIGN, value);
-    struct node *field = converter_node(converter, NODE_MEMBER, member);
-    field->symbol = converter_symbol(converter, clang.getCursorReferenced(member));
-    node_append(field, convert_this(converter, member));
-    node_append(assignment, field);
-    node_append(assignment, convert(converter, value));
-    if (field->symbol->is_reference)
-        assignment->flags |= NODE_BINDS_REFERENCE;
-    return assignment;
-}
-
-struct construction {
-    struct converter *converter;
-    struct node *parent;
-};
-
-static enum CXVisitorResult call_field_initializer(CXCursor field, CXClientData context)
-{
-    struct construction *construction = context;
-    if (clang.Cursor_isNull(field_initializer(field)))
-        return CXVisit_Continue;
-    struct node *call = converter_node(construction->converter, NODE_CALL, clang.getNullCursor());
-    call->callee = converter_function(construction->converter, field);
-    call->name = call->callee->name;
-    call->flags = NODE_IS_PLAIN_NUMBER;
-    node_append(construction->parent, call);
-    return CXVisit_Continue;
-}
-
-void convert_field_initializers(struct converter *converter, struct node *parent, CXCursor constructor)
-{
-    clang.Type_visitFields(clang.getCursorType(clang.getCursorSemanticParent(constructor)),
-                           call_field_initializer, &(struct construction){converter, parent});
-}
-
-static struct node *convert_default(struct converter *converter, CXCursor declaration, CXCursor value)
-{
-    struct node *node = converter_node(converter, NODE_DECLARE, declaration);
-    node->symbol = converter_symbol(converter, declaration);
-    node_append(node, convert(converter, value));
-    return node;
-}
-
-// A call does not show its default arguments, so the function is taken to work them out itself.
-static void convert_parameter(struct converter *converter, struct node *body, CXCursor declaration)
-{
-    struct symbol *parameter = converter_symbol(converter, declaration);
-    CXCursor value = clang.Cursor_getVarDeclInitializer(declaration);
-    struct node *node = clang.Cursor_isNull(value) ? NULL : convert_default(converter, declaration, value);
-    array_push(&converter->function->parameters, parameter);
-    if (node && !(node_without_conversions(node->first_child)->flags & NODE_IS_CONSTANT))
-        node_append(body, node);
-}
-
-static void convert_parts(struct converter *converter, struct node *body, CXCursor definition)
-{
-    struct function *function = converter->function;
-    cursor_array parts = cursor_children(definition);
-    if (function->is_constructor)
-        convert_field_initializers(converter, body, definition);
-    for (size_t i = 0; i < parts.count; i++) {
-        CXCursor part = parts.items[i];
-        if (part.kind == CXCursor_ParmDecl) {
-            convert_parameter(converter, body, part);
-        } else if (part.kind == CXCursor_MemberRef && i + 1 < parts.count &&
-                   clang.isExpression(parts.items[i + 1].kind)) {
-            node_append(body, convert_initializer(converter, part, parts.items[++i]));
-        } else if (clang.isStatement(part.kind) ||
-                   (clang.isExpression(part.kind) && definition.kind == CXCursor_Constructor)) {
-            node_append(body, convert(converter, part));
-        }
-    }
-    array_free(&parts);
-}
-
-// The initializer of a global variable or of a field is built as a function of its own.
-static void convert_function(struct converter *converter, struct pending_function pending)
-{
-    struct function *function = pending.function;
-    clang.getFileLocation(clang.getCursorLocation(pending.definition), &converter->file, NULL, NULL, NULL);
-    function->source =
-        sources_open(converter->program->sources,
-                     clang_take_string(&converter->scratch, clang.getFileName(converter->file)));
-    function->is_c = converter->is_c;
-    function->is_included = function->source != converter->unit;
-    function->room_above = NO_ROOM;
-    if (!function->source)
-        return;
-    converter->function = function;
-    function->body = converter_node(converter, NODE_OTHER, pending.definition);
-    function->body->flags = 0;
-    if (pending.definition.kind == CXCursor_VarDecl) {
-        function->is_live = true;
-        node_append(function->body, convert_declaration(converter, pending.definition));
-    } else if (pending.definition.kind == CXCursor_FieldDecl) {
-        function->is_live = true;
-        node_append(function->body,
-                    convert_default(converter, pending.definition, field_initializer(pending.definition)));
-    } else {
-        convert_parts(converter, function->body, pending.definition);
-    }
-    converter->function = NULL;
-}
-
-void converter_finish_pending(struct converter *converter)
-{
-    for (size_t i = 0; i < converter->pending.count; i++)
-        convert_function(converter, converter->pending.items[i]);
 }

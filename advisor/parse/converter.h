@@ -1,7 +1,8 @@
-// The state that the parser's files share while they turn one translation unit's cursors into nodes.
+// The state that the parser's files share while they turn cursors into nodes. A cursor of a kind that none of
+// them knows becomes NODE_OPAQUE.
 #pragma once
 
-#include "advisor/parse/clang_types.h"
+#include "advisor/parse/units.h"
 #include "advisor/tree/syntax.h"
 
 struct pending_function {
@@ -9,45 +10,80 @@ struct pending_function {
     CXCursor definition;
 };
 
+// An instance of one of the user's class templates. libclang lists no members for it.
+struct instance_type {
+    struct type *type;
+    string_array wanted; // statements that name its members, for probes.h
+};
+
 struct converter {
     struct program *program;
-    struct map function_numbers; // by clang's name for the declaration, which is the same in every unit
+    // By keys that are the same in every unit.
+    struct map function_numbers;
     struct map symbol_numbers;
-    bool lambdas_escape;
-    // Of the current unit.
+    struct map type_numbers;
+    // Of the current parse.
+    struct parse *parse;
     struct arena scratch;
     ARRAY(struct pending_function) pending;
+    ARRAY(struct instance_type) instances;
     struct map queued;
-    const struct source *unit;
-    bool is_c;
+    struct map known_types;
     // Of the current function.
     struct function *function;
     CXFile file;
+    int textless_depth; // above 0 within what is written elsewhere, as a default argument is
 };
 
 // converter.c
 
-// The function that a cursor declares. If this unit defines it, its body will be built.
+uint64_t converter_key(struct converter *converter, CXCursor declaration);
+const char *converter_spelling(struct converter *converter, CXCursor cursor);
+bool converter_has_attribute(struct converter *converter, CXCursor declaration, const char *patterns);
+
+// The function that a cursor declares. If this unit defines it, its body will be converted.
 struct function *converter_function(struct converter *converter, CXCursor declaration);
 struct symbol *converter_symbol(struct converter *converter, CXCursor declaration);
 struct node *converter_node(struct converter *converter, enum node_kind kind, CXCursor cursor);
-void converter_finish_pending(struct converter *converter);
 
-// Appends a call for each field of the constructor's class that has an initializer of its own.
-void convert_field_initializers(struct converter *converter, struct node *parent, CXCursor constructor);
-void node_append(struct node *parent, struct node *child);
+// Null if a field has none.
+CXCursor field_initializer(CXCursor field);
+
+// convert_types.c
+
+struct type *convert_type(struct converter *converter, CXType type);
+
+// Sets the node's type, and the flags that follow from it.
+void convert_type_of(struct converter *converter, struct node *node, CXType type);
+
+enum special_member special_member_of(struct converter *converter, CXCursor method);
+
+// The outermost namespace around a declaration, or "".
+const char *outermost_namespace(struct converter *converter, CXCursor declaration);
+
+// convert_definitions.c
+void convert_pending(struct converter *converter);
 
 // convert_statements.c
 struct node *convert(struct converter *converter, CXCursor cursor);
 struct node *convert_declaration(struct converter *converter, CXCursor variable);
-void convert_children(struct converter *converter, struct node *parent, CXCursor cursor);
+struct node *convert_with_children(struct converter *converter, enum node_kind kind, CXCursor cursor);
 
 // convert_expressions.c
 struct node *convert_expression(struct converter *converter, CXCursor cursor);
-struct node *convert_this(struct converter *converter, CXCursor cursor);
+
+// Of `this`, if the symbol is NULL.
+struct node *convert_name_of(struct converter *converter, struct symbol *symbol, CXCursor cursor);
 
 // libclang gives a parameter such as `float values[]`, and every value made from it, the type of an array.
 void correct_decayed_type(struct node *node);
 
+// convert_operators.c
+struct node *convert_unary(struct converter *converter, CXCursor cursor);
+struct node *convert_binary(struct converter *converter, CXCursor cursor);
+
 // convert_calls.c
 struct node *convert_call(struct converter *converter, CXCursor cursor);
+
+// hooks.c: adds the user's functions that a library's template names, however deep in its code.
+void find_hooks(struct converter *converter, CXCursor callee, function_array *hooks);

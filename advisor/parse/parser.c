@@ -1,179 +1,263 @@
 #include "advisor/parse/parser.h"
 
-#include "advisor/parse/annotate.h"
-#include "advisor/parse/converter.h"
-#include "advisor/parse/linker.h"
+#include "advisor/parse/hidden_code.h"
+#include "advisor/parse/probes.h"
 #include "support/path.h"
 
-struct unit {
-    struct converter *converter;
-    expansion_array expansions;
-    expansion_array outer_declarations;
+enum {
+    MOST_FLAG_GUESSES = 4, // one macro may uncover the test of another
+    MOST_PROBE_ROUNDS = 4, // a destructor may use further instances
 };
 
-static struct source *source_at(struct converter *converter, CXSourceLocation location, uint32_t *offset)
-{
-    CXFile file = NULL;
-    clang.getFileLocation(location, &file, NULL, NULL, offset);
-    return file ? sources_open(converter->program->sources,
-                               clang_take_string(&converter->scratch, clang.getFileName(file)))
-                : NULL;
-}
+struct parser {
+    struct converter converter;
+    const struct recording *recording;
+    struct macro_texts macros;
+    // Of the current parse.
+    bool has_probes;
+    expansion_array expansions;
+    expansion_array outer_declarations;
+    expansion_array definitions;
+};
 
-static void add_extent(struct unit *unit, expansion_array *extents, CXCursor cursor)
+static void add_extent(struct parser *parser, expansion_array *extents, CXCursor cursor)
 {
-    struct expansion expansion = {0};
+    struct expansion expansion = {.name = converter_spelling(&parser->converter, cursor)};
     CXSourceRange extent = clang.getCursorExtent(cursor);
-    expansion.source = source_at(unit->converter, clang.getRangeStart(extent), &expansion.start);
+    expansion.source = parse_source_at(parser->converter.parse, clang.getRangeStart(extent), &expansion.start);
     clang.getFileLocation(clang.getRangeEnd(extent), NULL, NULL, NULL, &expansion.end);
     array_push(extents, expansion);
 }
 
-// Templates are built when a call names an instance.
+static bool is_in_template(CXCursor cursor)
+{
+    for (; clang.isDeclaration(cursor.kind); cursor = clang.getCursorSemanticParent(cursor)) {
+        if (cursor.kind == CXCursor_ClassTemplate || cursor.kind == CXCursor_FunctionTemplate ||
+            cursor.kind == CXCursor_ClassTemplatePartialSpecialization)
+            return true;
+    }
+    return false;
+}
+
+// A template is converted when a call names an instance.
 static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent, CXClientData context)
 {
-
-    struct unit *unit = context;
+    struct parser *parser = context;
     if (!cursor_is_users(cursor))
         return CXChildVisit_Continue;
-    bool is_outermost = clang.isTranslationUnit(parent.kind) && clang.isDeclaration(cursor.kind);
-    if (is_outermost)
-        add_extent(unit, &unit->outer_declarations, cursor);
-    switch (cursor.kind) {
-    case CXCursor_MacroExpansion:
-        add_extent(unit, &unit->expansions, cursor);
+    if (clang.isTranslationUnit(parent.kind) && clang.isDeclaration(cursor.kind))
+        add_extent(parser, &parser->outer_declarations, cursor);
+    if (cursor.kind == CXCursor_MacroExpansion)
+        add_extent(parser, &parser->expansions, cursor);
+    bool is_function = cursor_is_function(cursor) || cursor.kind == CXCursor_FunctionTemplate;
+    if (is_function && clang.isCursorDefinition(cursor))
+        add_extent(parser, &parser->definitions, cursor);
+    if (!is_function && cursor.kind != CXCursor_VarDecl)
+        return clang.isDeclaration(cursor.kind) ? CXChildVisit_Recurse : CXChildVisit_Continue;
+    if (parser->has_probes || is_in_template(cursor))
         return CXChildVisit_Continue;
-    case CXCursor_VarDecl:
-        if (!clang.Cursor_isNull(clang.Cursor_getVarDeclInitializer(cursor)))
-            converter_function(unit->converter, cursor);
-        return CXChildVisit_Continue;
-    case CXCursor_FunctionDecl:
-    case CXCursor_CXXMethod:
-    case CXCursor_Constructor:
-    case CXCursor_Destructor:
-    case CXCursor_ConversionFunction:
-        if (clang.isCursorDefinition(cursor) &&
-            clang.getCursorSemanticParent(cursor).kind != CXCursor_ClassTemplate)
-            converter_function(unit->converter, cursor);
-        return CXChildVisit_Continue;
-    case CXCursor_Namespace:
-    case CXCursor_LinkageSpec:
-    case CXCursor_UnexposedDecl:
-    case CXCursor_StructDecl:
-    case CXCursor_ClassDecl:
-    case CXCursor_UnionDecl:
-        return CXChildVisit_Recurse;
-    default:
-        return CXChildVisit_Continue;
+    if (cursor.kind == CXCursor_VarDecl)
+        converter_symbol(&parser->converter, cursor);
+    else if (clang.isCursorDefinition(cursor))
+        converter_function(&parser->converter, cursor);
+    return CXChildVisit_Continue;
+}
+
+static bool is_in_definition(const struct parser *parser, const struct source *source, uint32_t offset)
+{
+    array_each (definition, &parser->definitions) {
+        if (definition->source == source && definition->start <= offset && offset < definition->end)
+            return true;
     }
+    return false;
 }
 
 // An error outside the functions, such as a missing header or type, can drop statements from any of them.
-static void blame(struct converter *converter, const struct source *source, uint32_t offset,
-                  const char *message)
+static void blame(struct parser *parser, const struct source *source, uint32_t offset, const char *message)
 {
-    bool is_in_function = false;
-    array_each (pending, &converter->pending) {
+    bool is_everywhere = !is_in_definition(parser, source, offset) && !parser->has_probes;
+    array_each (pending, &parser->converter.pending) {
         struct function *function = pending->function;
-        if (function->body && function->source == source && function->body->start <= offset &&
-            offset < function->body->end && pending->definition.kind != CXCursor_VarDecl &&
-            pending->definition.kind != CXCursor_FieldDecl) {
-            function->parse_error = function->parse_error ? function->parse_error : message;
-            is_in_function = true;
-        }
-    }
-    for (size_t i = 0; !is_in_function && i < converter->pending.count; i++) {
-        struct function *function = converter->pending.items[i].function;
-        function->parse_error = function->parse_error ? function->parse_error : message;
+        bool is_inside = function->body && function->source == source && function->body->start <= offset &&
+                         offset < function->body->end;
+        if (function->body && !function->parse_error && (is_inside || is_everywhere))
+            function->parse_error = message;
     }
 }
 
-static void read_diagnostics(struct converter *converter, CXTranslationUnit parsed)
+static void read_diagnostics(struct parser *parser)
 {
+    struct converter *converter = &parser->converter;
+    CXTranslationUnit parsed = converter->parse->tokens.parsed;
     for (unsigned i = 0; i < clang.getNumDiagnostics(parsed); i++) {
         CXDiagnostic diagnostic = clang.getDiagnostic(parsed, i);
-        enum CXDiagnosticSeverity severity = clang.getDiagnosticSeverity(diagnostic);
-        CXSourceLocation location = clang.getDiagnosticLocation(diagnostic);
         if (clang_is_harmful(diagnostic)) {
             uint32_t offset = 0;
-            const struct source *source = source_at(converter, location, &offset);
+            const struct source *source = parse_source_at(converter->parse, clang.getDiagnosticLocation(diagnostic), &offset);
             const char *message = arena_format(
                 &converter->program->arena, "%s:%u: %s", source ? path_name(source->path) : "flags",
                 source ? source_line_at(source, offset) : 0,
                 clang_take_string(&converter->scratch, clang.getDiagnosticSpelling(diagnostic)));
-            blame(converter, severity == CXDiagnostic_Fatal ? NULL : source, offset, message);
+            blame(parser, clang.getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal ? NULL : source, offset, message);
         }
         clang.disposeDiagnostic(diagnostic);
     }
 }
 
-static void convert_unit(struct converter *converter, CXTranslationUnit parsed)
+static void forget_parse(struct parser *parser)
 {
-    struct unit unit = {.converter = converter};
-    clang.visitChildren(clang.getTranslationUnitCursor(parsed), visit_declaration, &unit);
-    converter_finish_pending(converter);
-    read_diagnostics(converter, parsed);
-    array_each (pending, &converter->pending) {
-        if (!pending->function->body)
-            continue;
-        annotate_function(converter->program, pending->function, &unit.expansions);
-        annotate_room_above(pending->function, &unit.outer_declarations);
-    }
-    array_free(&unit.outer_declarations);
-    array_free(&unit.expansions);
+    struct converter *converter = &parser->converter;
+    array_each (instance, &converter->instances)
+        array_free(&instance->wanted);
+    array_free(&converter->instances);
+    array_free(&converter->pending);
+    map_free(&converter->queued);
+    map_free(&converter->known_types);
+    arena_free(&converter->scratch);
+    array_free(&parser->expansions);
+    array_free(&parser->outer_declarations);
+    array_free(&parser->definitions);
 }
 
-// With this macro the headers would rename most of CUDA's functions, so only its meaning is kept.
-static void take_per_thread_flag(struct program *program, string_array *flags)
+// `probed` holds the types that this parse has probes for. Afterwards it holds those for the next, whose text
+// is in `probes`.
+static void convert_parse(struct parser *parser, struct parse *parse, const struct conditionals *conditionals,
+                          struct text *probes, type_array *probed)
 {
+    struct converter *converter = &parser->converter;
+    converter->parse = parse;
+    parser->has_probes = probed->count > 0;
+    clang.visitChildren(clang.getTranslationUnitCursor(parse->tokens.parsed), visit_declaration, parser);
+    if (parser->has_probes)
+        probes_read(converter, probed);
+    convert_pending(converter);
+    read_diagnostics(parser);
+    array_each (pending, &converter->pending) {
+        struct function *function = pending->function;
+        if (!function->body)
+            continue;
+        annotate_macros(function, &parser->expansions);
+        hidden_code_mark(converter->program, function, conditionals, &parser->expansions, parser->recording);
+        annotate_branches(function);
+        annotate_room_above(function, &parser->outer_declarations);
+    }
+    text_free(probes);
+    text_append_bytes(probes, parse->unit->source->contents.items, parse->unit->source->contents.count);
+    text_append(probes, "\n");
+    probes_write(converter, probes, probed);
+    forget_parse(parser);
+}
+
+static void convert_with_probes(struct parser *parser, struct parse *parse, const struct conditionals *conditionals)
+{
+    struct unit *unit = parse->unit;
+    struct text probes = {0};
+    type_array probed = {0};
+    convert_parse(parser, parse, conditionals, &probes, &probed);
+    array_push(&unit->flags, "-fno-access-control");
+    for (int round = 0; probed.count > 0 && round < MOST_PROBE_ROUNDS; round++) {
+        struct parse again;
+        struct CXUnsavedFile file = {unit->source->path, probes.items, probes.count};
+        parse_begin(&again, unit, parse->sources, &(replaced_files){&file, 1, 1});
+        if (again.tokens.parsed)
+            convert_parse(parser, &again, conditionals, &probes, &probed);
+        parse_end(&again);
+    }
+    unit->flags.count--;
+    array_free(&probed);
+    text_free(&probes);
+}
+
+// Returns whether any of them was new.
+static bool add_flags(struct arena *arena, struct unit *unit, const string_array *flags)
+{
+    size_t known = unit->flags.count;
     array_each (flag, flags) {
+        bool is_new = true;
+        array_each (old, &unit->flags)
+            is_new = is_new && !same_string(*old, *flag);
+        if (is_new)
+            array_push(&unit->flags, arena_string(arena, *flag));
+    }
+    return unit->flags.count > known;
+}
+
+// Parses again with the macros that the line table shows the build to have had.
+static void find_built_side(struct parser *parser, struct parse *parse, struct conditionals *conditionals)
+{
+    for (int guess = 0; parse->tokens.parsed; guess++) {
+        conditionals_judge(conditionals, parse, parser->recording);
+        if (guess == MOST_FLAG_GUESSES ||
+            !add_flags(&parser->converter.program->arena, parse->unit, &conditionals->missing_flags))
+            return;
+        conditionals_free(conditionals);
+        parse_end(parse);
+        parse_begin(parse, parse->unit, parse->sources, NULL);
+    }
+}
+
+static void take_unit(struct parse *parse, void *context)
+{
+    struct parser *parser = context;
+    struct program *program = parser->converter.program;
+    struct unit *unit = parse->unit;
+    struct conditionals conditionals = {0};
+    find_built_side(parser, parse, &conditionals);
+    if (!parse->tokens.parsed) {
+        program->lacks_units = true;
+        if (!unit->source->problem)
+            unit->source->problem = arena_format(
+                &program->arena, "libclang cannot read %s: check its entry in compile_commands.json, and the flags after --",
+                unit->source->path);
+        return;
+    }
+    macro_texts_add(&parser->macros, &conditionals.directives);
+    program->may_have_per_thread_streams |=
+        map_get(&parser->macros.numbers, hash_string("CUDA_API_PER_THREAD_DEFAULT_STREAM")) != 0;
+    unit->bindings = parse_bindings(parse, &program->arena);
+    unit->errors = parse_errors(parse, &program->arena);
+    convert_with_probes(parser, parse, &conditionals);
+    conditionals_free(&conditionals);
+}
+
+// With its macro the headers would rename most of CUDA's functions, so only the flag's meaning is kept.
+static struct unit describe_unit(struct program *program, struct source *source, const struct parse_settings *settings)
+{
+    const struct build_flags *command = build_flags_of(&settings->build, source->recorded_file);
+    struct unit unit = {source, .knows_flags = command && !command->problem};
+    compile_flags_for(&program->arena, settings, program->sources, source, &unit.flags);
+    array_each (flag, &unit.flags) {
         if (!starts_with(*flag, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"))
             continue;
         *flag = "-Wno-everything";
-        program->has_per_thread_streams = true;
+        program->may_have_per_thread_streams = true;
     }
+    return unit;
 }
 
-static void parse_unit(struct converter *converter, CXIndex index, struct source *source,
-                       const struct parse_settings *settings)
-{
-    string_array flags = {0};
-    compile_flags_for(&converter->scratch, settings, converter->program->sources, source, &flags);
-    take_per_thread_flag(converter->program, &flags);
-    CXTranslationUnit parsed = clang.parseTranslationUnit(
-        index, source->path, flags.items, (int)flags.count, NULL, 0,
-        CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
-    converter->unit = source;
-    converter->is_c = ends_with(source->path, ".c");
-    if (parsed) {
-        convert_unit(converter, parsed);
-        clang.disposeTranslationUnit(parsed);
-    } else if (!source->problem) {
-        source->problem = arena_format(
-            &converter->program->arena,
-            "libclang cannot read %s: check its entry in compile_commands.json, and the flags after --",
-            source->path);
-    }
-    array_free(&flags);
-    array_free(&converter->pending);
-    map_free(&converter->queued);
-    arena_free(&converter->scratch);
-}
-
-bool parse_program(struct program *program, struct sources *sources, const source_array *units,
+bool parse_program(struct program *program, unit_array *units, struct sources *sources,
                    const struct recording *recording, const struct parse_settings *settings,
                    struct error *error)
 {
-    *program = (struct program){.sources = sources};
+    *program = (struct program){.sources = sources,
+                                .may_have_per_thread_streams = recording_saw_per_thread_streams(recording)};
     if (!clang_library_load(error))
         return false;
-    struct converter converter = {.program = program};
-    CXIndex index = clang.createIndex(0, 0);
-    array_each (unit, units)
-        parse_unit(&converter, index, *unit, settings);
-    clang.disposeIndex(index);
-    link_program(program, recording, converter.lambdas_escape);
-    map_free(&converter.function_numbers);
-    map_free(&converter.symbol_numbers);
+    for (uint32_t i = 1; i < recording->files.count; i++) {
+        struct source *source = sources->by_recorded_file[i];
+        if (!(recording->files.items[i].flags & FILE_IS_UNIT))
+            continue;
+        bool is_readable = source && !matches_any(source->path, "*.[fF] *.[fF][0-9][0-9] *.cuf *.[sS] *.rs");
+        program->lacks_units |= !is_readable;
+        if (is_readable)
+            array_push(units, describe_unit(program, source, settings));
+    }
+    struct parser parser = {{program}, recording};
+    parse_each(units->items, units->count, sources, NULL, take_unit, &parser);
+    hidden_code_resolve(program, &parser.macros);
+    macro_texts_free(&parser.macros);
+    map_free(&parser.converter.function_numbers);
+    map_free(&parser.converter.symbol_numbers);
+    map_free(&parser.converter.type_numbers);
     return true;
 }

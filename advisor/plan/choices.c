@@ -1,7 +1,6 @@
 #include "advisor/plan/choices.h"
 
 #include "analyzer/model/places.h"
-#include "support/intent.h"
 
 // The simpler ones come first.
 static const struct statement_rewrite *const statement_rewrites[] = {
@@ -68,93 +67,81 @@ static bool gather(proposal_list *instances, proposal_list *lists, size_t count,
 }
 
 // A later candidate has to be clearly better.
-static void consider(const struct rewrite_context *context, struct choices *choices, proposal_list *instances)
+static void consider(const struct checker *checker, struct choices *choices, proposal_list *instances)
 {
+    const struct rewrite_context *context = checker->context;
     const struct proposal *proposal = &instances->items[0];
     struct choice *best = proposal->doubt ? &choices->likely : &choices->safe;
     int64_t saving_ns = added_saving_ns(context, &proposal->changes);
     int64_t margin_ns = GREATER(context->analysis->least_saving_ns / 2, best->saving_ns / 20);
     if (best->instances.count > 0 && saving_ns <= best->saving_ns + margin_ns)
         return;
+    const char *problem = checker->parses_each ? checker_parse(checker, proposal) : NULL;
+    if (problem) {
+        choices->reason = problem;
+        return;
+    }
     proposal_list loser = best->instances;
     *best = (struct choice){*instances, saving_ns};
     *instances = loser;
 }
 
-static bool changes_intended_line(const struct text_edit *edit)
+static bool is_allowed(const struct checker *checker, struct choices *choices, proposal_list *instances)
 {
-    const char *text = text_string(&edit->source->contents);
-    for (uint32_t line = source_line_at(edit->source, edit->start);
-         edit->start < edit->end && line <= source_line_at(edit->source, edit->end - 1); line++) {
-        if (line_is_intended(text, text + source_line_start(edit->source, line)))
-            return true;
+    if (text_edits_overlap(&instances->items[0].edits, &checker->context->accepted->edits))
+        return false;
+    array_each (proposal, instances) {
+        const char *problem = checker_judge(checker, proposal);
+        instances->items[0].doubt = either(instances->items[0].doubt, proposal->doubt);
+        instances->items[0].assumption = either(instances->items[0].assumption, proposal->assumption);
+        choices->reason = either(problem, choices->reason);
+        if (problem)
+            return false;
     }
-    return false;
-}
-
-// The mark may be on a caller's line, or on a line that never ran.
-static bool changes_intended_call(const struct analysis *analysis, const struct proposal *proposal)
-{
-    array_each (change, &proposal->changes) {
-        if (analysis_path_of(analysis, change->event)->is_intended)
-            return true;
-    }
-    array_each (edit, &proposal->edits) {
-        if (changes_intended_line(edit))
-            return true;
-    }
-    return false;
-}
-
-static bool is_allowed(const struct rewrite_context *context, struct choices *choices,
-                       const struct proposal *proposal)
-{
-    if (!changes_intended_call(context->analysis, proposal))
-        return !text_edits_overlap(&proposal->edits, &context->accepted->edits);
-    choices->reason = "the edit would change a call that is marked as intended";
-    return false;
+    return true;
 }
 
 // Frees the lists, of which there is one for each instance.
-static void consider_all(const struct rewrite_context *context, struct choices *choices, proposal_list *lists,
+static void consider_all(const struct checker *checker, struct choices *choices, proposal_list *lists,
                          size_t count)
 {
     for (size_t i = 0; i < lists[0].count; i++) {
         proposal_list instances = {0};
-        if (gather(&instances, lists, count, i) && is_allowed(context, choices, instances.items))
-            consider(context, choices, &instances);
+        if (gather(&instances, lists, count, i) && is_allowed(checker, choices, &instances))
+            consider(checker, choices, &instances);
         free_proposals(&instances);
     }
     for (size_t i = 0; i < count; i++)
         free_proposals(&lists[i]);
 }
 
-static void try_at_sites(const struct rewrite_context *context, const struct statement_rewrite *rewrite,
+static void try_at_sites(const struct checker *checker, const struct statement_rewrite *rewrite,
                          const site_array *sites, struct choices *choices)
 {
     proposal_list *lists = allocate(sites->count, sizeof *lists);
     for (size_t i = 0; i < sites->count; i++) {
-        const char *problem = rewrite->propose(context, &sites->items[i], &lists[i]);
+        const char *problem = rewrite->propose(checker->context, &sites->items[i], &lists[i]);
         choices->reason = either(choices->reason, lists[i].count == 0 ? problem : NULL);
     }
-    consider_all(context, choices, lists, sites->count);
+    consider_all(checker, choices, lists, sites->count);
     free(lists);
 }
 
-static void try_at_depth(const struct rewrite_context *context, const struct finding *finding,
+static void try_at_depth(const struct checker *checker, const struct finding *finding,
                          const site_array *sites, struct choices *choices)
 {
     for (size_t i = 0; i < COUNT_OF(statement_rewrites); i++) {
         if (matches_any(finding->detector->kind, statement_rewrites[i]->kinds) &&
             !(sites->items[0].statement->flags & (NODE_IS_REPLACED | NODE_IS_REMOVED)))
-            try_at_sites(context, statement_rewrites[i], sites, choices);
+            try_at_sites(checker, statement_rewrites[i], sites, choices);
     }
 }
 
 // Goes outwards from the user's nearest line, for as long as each caller's statement does nothing but this
 // call.
-struct choices choices_for_statement(const struct rewrite_context *context, const struct finding *finding)
+struct choices choices_for_statement(const struct checker *checker, const struct finding *finding)
 {
+    const struct rewrite_context *context = checker->context;
     const struct recording *recording = context->analysis->recording;
     uint32_t stack = finding->path->stack;
     struct choices choices = {0};
@@ -164,9 +151,9 @@ struct choices choices_for_statement(const struct rewrite_context *context, cons
          depth++) {
         site_array sites = {0};
         no_site =
-            sites_find(context->arena, context->effects, context->analysis, finding->path, depth, &sites);
+            sites_find(context->arena, context->flow, context->analysis, finding->path, depth, &sites);
         if (!no_site)
-            try_at_depth(context, finding, &sites, &choices);
+            try_at_depth(checker, finding, &sites, &choices);
         else if (!choices.reason && depth == stack_site_depth(recording, stack))
             choices.reason = no_site;
         sites_free(&sites);
@@ -174,16 +161,16 @@ struct choices choices_for_statement(const struct rewrite_context *context, cons
     return choices;
 }
 
-struct choices choices_for_buffers(const struct rewrite_context *context, const struct finding *finding)
+struct choices choices_for_buffers(const struct checker *checker, const struct finding *finding)
 {
     struct choices choices = {0};
     for (size_t i = 0; i < COUNT_OF(buffer_rewrites); i++) {
         if (!matches_any(finding->detector->kind, buffer_rewrites[i]->kinds))
             continue;
         proposal_list proposals = {0};
-        const char *problem = buffer_rewrites[i]->propose(context, finding, &proposals);
+        const char *problem = buffer_rewrites[i]->propose(checker->context, finding, &proposals);
         choices.reason = either(choices.reason, proposals.count == 0 ? problem : NULL);
-        consider_all(context, &choices, &proposals, 1);
+        consider_all(checker, &choices, &proposals, 1);
     }
     return choices;
 }

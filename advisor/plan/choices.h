@@ -1,7 +1,7 @@
 // Asks the rewrites what they can do about one finding, and keeps the best of each tier.
 #pragma once
 
-#include "advisor/rewrites/rewrites.h"
+#include "advisor/plan/checker.h"
 
 // A proposal that holds for every instance of its statement.
 struct choice {
@@ -15,8 +15,8 @@ struct choices {
     const char *reason; // if there is neither
 };
 
-struct choices choices_for_statement(const struct rewrite_context *context, const struct finding *finding);
-struct choices choices_for_buffers(const struct rewrite_context *context, const struct finding *finding);
+struct choices choices_for_statement(const struct checker *checker, const struct finding *finding);
+struct choices choices_for_buffers(const struct checker *checker, const struct finding *finding);
 void choices_free(struct choices *choices);
 
 bool finding_has_rewrite(const struct finding *finding);

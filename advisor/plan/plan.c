@@ -3,11 +3,8 @@
 #include "advisor/plan/planner.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
-
-// Reading every file makes more edits provable, but takes a second or more for each.
-enum {
-    MOST_UNITS_WITHOUT_FINDINGS = 12
-};
+#include "advisor/flags/other_programs.h"
+#include "support/progress.h"
 
 // In every process that took this path.
 static bool path_has_evidence(const struct analysis *analysis, const struct call_path *path)
@@ -39,35 +36,6 @@ const char *finding_obstacle(struct arena *arena, const struct analysis *analysi
     return NULL;
 }
 
-static bool is_on_stack_of_candidate(const struct plan *plan, uint32_t file)
-{
-    const struct analysis *analysis = plan->analysis;
-    for (size_t i = 0; i < analysis->findings.count; i++) {
-        uint32_t stack = analysis->findings.items[i].path->stack;
-        bool is_candidate = plan->fixes[i].state == FIX_ADVICE && !plan->fixes[i].reason;
-        for (size_t depth = 0; is_candidate && depth < stack_depth(analysis->recording, stack); depth++) {
-            if (stack_frame_at(analysis->recording, stack, depth)->file == file)
-                return true;
-        }
-    }
-    return false;
-}
-
-static source_array choose_units(const struct plan *plan)
-{
-    const struct recording *recording = plan->analysis->recording;
-    source_array units = {0};
-    size_t unit_count = 0;
-    array_each (file, &recording->files)
-        unit_count += (file->flags & FILE_IS_UNIT) != 0;
-    for (uint32_t i = 1; i < recording->files.count; i++) {
-        bool is_unit = recording->files.items[i].flags & FILE_IS_UNIT && plan->sources.by_recorded_file[i];
-        if (is_unit && (unit_count <= MOST_UNITS_WITHOUT_FINDINGS || is_on_stack_of_candidate(plan, i)))
-            array_push(&units, plan->sources.by_recorded_file[i]);
-    }
-    return units;
-}
-
 // Returns whether an edit is possible for any of them.
 static bool start_fixes(struct plan *plan, const bool *is_wanted)
 {
@@ -89,10 +57,15 @@ static void parse_sources(struct plan *plan, const struct plan_request *request)
     const struct recording *recording = plan->analysis->recording;
     struct error error;
     sources_locate(&plan->sources, recording, request->recording_path);
-    source_array units = choose_units(plan);
-    if (!parse_program(&plan->program, &plan->sources, &units, recording, &request->settings, &error))
+    if (!parse_program(&plan->program, &plan->units, &plan->sources, recording, &request->settings, &error)) {
         plan->parse_problem = arena_string(&plan->arena, error.message);
-    array_free(&units);
+        return;
+    }
+    find_outside_callers(&plan->program, recording);
+    flow_build(&plan->flow, &plan->program, recording);
+    plan->parse_problem = plan->flow.problem;
+    if (!plan->parse_problem)
+        gpu_usage_find(&plan->usage, &plan->flow, recording);
 }
 
 static void choose_edits(struct plan *plan, bool allows_likely)
@@ -110,8 +83,10 @@ void plan_make(struct plan *plan, const struct analysis *analysis, const struct 
     *plan = (struct plan){.analysis = analysis};
     if (!start_fixes(plan, request->is_wanted))
         return;
+    progress_begin();
     parse_sources(plan, request);
     choose_edits(plan, request->allows_likely);
+    progress_end();
 }
 
 void plan_again(struct plan *plan, const bool *is_wanted, bool allows_likely)
@@ -126,6 +101,12 @@ void plan_again(struct plan *plan, const bool *is_wanted, bool allows_likely)
 void plan_free(struct plan *plan)
 {
     array_free(&plan->edits);
+    map_free(&plan->parsed_patches);
+    gpu_usage_free(&plan->usage);
+    flow_free(&plan->flow);
+    array_each (unit, &plan->units)
+        unit_free(unit);
+    array_free(&plan->units);
     program_free(&plan->program);
     sources_free(&plan->sources);
     arena_free(&plan->arena);

@@ -4,6 +4,7 @@
 #include "advisor/edit/text_edits.h"
 #include "advisor/parse/parser.h"
 #include "analyzer/findings/analysis.h"
+#include "advisor/prove/gpu_usage.h"
 
 struct plan_request {
     const char *recording_path;
@@ -39,6 +40,10 @@ struct plan {
     int64_t held_back_saving_ns; // what the edits that were held back would add
     struct sources sources;
     struct program program;
+    unit_array units;
+    struct flow flow;
+    struct gpu_usage usage;
+    struct map parsed_patches; // by a hash of their edits: whether they parsed as they should
     const char *parse_problem; // why no source could be parsed, or NULL
 };
 

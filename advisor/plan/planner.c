@@ -4,6 +4,7 @@
 
 #include "advisor/plan/choices.h"
 #include "analyzer/model/places.h"
+#include "support/progress.h"
 
 // A node as it was before an accepted edit marked it.
 struct unmarked_node {
@@ -15,8 +16,8 @@ struct planner {
     struct plan *plan;
     ARRAY(struct unmarked_node) unmarked;
     bool allows_likely;
-    struct effect_analysis effects;
-    struct gpu_usage usage;
+    symbol_array registered;
+    struct checker checker;
     struct accepted_edits accepted;
     struct rewrite_context context;
     change_list held_back_changes;
@@ -47,6 +48,10 @@ static void mark_nodes(struct planner *planner, const struct proposal *proposal)
         to_mark(planner, proposal->now_waits)->flags |= NODE_NOW_WAITS;
     if (proposal->moved_wait)
         to_mark(planner, proposal->loop)->wait_after = proposal->moved_wait;
+    if (proposal->registered) {
+        proposal->registered->is_registered = true;
+        array_push(&planner->registered, proposal->registered);
+    }
     if (proposal->declaration)
         to_mark(planner, proposal->declaration)->moved_before = proposal->loop;
 }
@@ -55,7 +60,10 @@ static void remove_marks(struct planner *planner)
 {
     for (size_t i = planner->unmarked.count; i-- > 0;)
         *planner->unmarked.items[i].node = planner->unmarked.items[i].state;
+    array_each (variable, &planner->registered)
+        (*variable)->is_registered = false;
     array_free(&planner->unmarked);
+    array_free(&planner->registered);
 }
 
 static void accept(struct planner *planner, const struct finding *finding, const struct choice *choice)
@@ -66,6 +74,8 @@ static void accept(struct planner *planner, const struct finding *finding, const
         array_push(&accepted->edits, *edit);
     array_each (helper, &first->helpers)
         array_push(&accepted->helpers, *helper);
+    array_each (node, &first->quoted)
+        array_push(&accepted->quoted, *node);
     change_list_append(&accepted->changes, &first->changes);
     accepted->saving_ns += choice->saving_ns;
     array_each (change, &first->changes) {
@@ -186,11 +196,12 @@ static void plan_statements(struct planner *planner, const char *kinds, bool cou
     const struct analysis *analysis = planner->plan->analysis;
     for (size_t i = 0; i < analysis->findings.count; i++) {
         const struct finding *finding = &analysis->findings.items[i];
+        progress_report("proving edits", i, analysis->findings.count);
         bool is_direct =
             !stack_library_call(&planner->plan->arena, analysis->recording, finding->path->stack);
         if (planner->is_open[i] && is_direct && !fixer_of(planner, i) &&
             planner->plan->fixes[i].state == FIX_ADVICE && matches_any(finding->detector->kind, kinds))
-            decide(planner, i, choices_for_statement(&planner->context, finding), counts_group);
+            decide(planner, i, choices_for_statement(&planner->checker, finding), counts_group);
     }
 }
 
@@ -202,7 +213,7 @@ static void plan_findings(struct planner *planner)
     plan_statements(planner, "*", true);
     for (size_t i = 0; i < analysis->findings.count; i++) {
         if (planner->is_open[i])
-            decide(planner, i, choices_for_buffers(&planner->context, &analysis->findings.items[i]), false);
+            decide(planner, i, choices_for_buffers(&planner->checker, &analysis->findings.items[i]), false);
     }
     plan_statements(planner, "sync.*", false);
     for (size_t i = 0; i < analysis->findings.count; i++) {
@@ -224,14 +235,14 @@ static bool *find_unwanted_paths(struct plan *plan)
     return is_unwanted;
 }
 
-void planner_run(struct plan *plan, bool allows_likely)
+// Returns whether the patch passed the checker.
+static bool run(struct plan *plan, bool allows_likely, bool parses_each)
 {
     const struct analysis *analysis = plan->analysis;
     struct planner planner = {.plan = plan, .allows_likely = allows_likely};
-    effect_analysis_init(&planner.effects, &plan->program);
-    gpu_usage_find(&planner.usage, &planner.effects, analysis->recording);
-    planner.context = (struct rewrite_context){&plan->arena,   analysis,          &planner.effects,
-                                               &planner.usage, &planner.accepted, find_unwanted_paths(plan)};
+    planner.context = (struct rewrite_context){&plan->arena,   analysis,          &plan->flow,
+                                               &plan->usage, &planner.accepted, find_unwanted_paths(plan)};
+    planner.checker = (struct checker){plan, &planner.context, parses_each};
     planner.fixer_of_path =
         arena_allocate(&plan->arena, analysis->paths.list.count, sizeof(const struct finding *));
     planner.is_open = arena_allocate(&plan->arena, analysis->findings.count, sizeof *planner.is_open);
@@ -240,13 +251,27 @@ void planner_run(struct plan *plan, bool allows_likely)
     plan_findings(&planner);
     if (planner.held_back_changes.count > 0)
         plan->held_back_saving_ns = GREATER(added_saving_ns(&planner.context, &planner.held_back_changes), 0);
+    bool is_right = !checker_parse(&planner.checker, &(struct proposal){0});
     helpers_write(&plan->arena, &planner.accepted.helpers, &planner.accepted.edits);
     plan->edits = planner.accepted.edits;
     plan->saving_ns = planner.accepted.saving_ns;
     remove_marks(&planner);
-    gpu_usage_free(&planner.usage);
-    effect_analysis_free(&planner.effects);
+    array_free(&planner.accepted.quoted);
     array_free(&planner.accepted.changes);
     array_free(&planner.accepted.helpers);
     array_free(&planner.held_back_changes);
+    return is_right;
+}
+
+// A parse takes a second or more, so each edit gets its own only if the whole patch has failed.
+void planner_run(struct plan *plan, bool allows_likely)
+{
+    size_t bytes = plan->analysis->findings.count * sizeof *plan->fixes;
+    struct fix *unplanned = memcpy(arena_allocate(&plan->arena, 1, bytes), plan->fixes, bytes);
+    if (run(plan, allows_likely, false))
+        return;
+    array_free(&plan->edits);
+    memcpy(plan->fixes, unplanned, bytes);
+    plan->held_back_saving_ns = 0;
+    run(plan, allows_likely, true);
 }

@@ -19,14 +19,20 @@ struct buffer_family {
 };
 
 // Starts from the family's allocations. Returns NULL, or why they cannot change.
-const char *buffer_family_complete(struct arena *arena, struct effect_analysis *effects,
+const char *buffer_family_complete(struct arena *arena, const struct flow *flow,
                                    const struct family_rules *rules, struct buffer_family *family);
 void buffer_family_free(struct buffer_family *family);
 
 // Whether a library call is given one of these objects, or a struct that leads to it.
-bool call_is_given(struct effect_analysis *effects, const struct node *call, const id_set *objects);
+bool call_is_given(const struct flow *flow, const struct node *call, const id_set *objects);
+
+// The call or the `new` that made a cell, or NULL.
+struct node *allocation_of(const struct flow *flow, uint32_t cell);
+
+// How code out of sight comes to have one of the objects, or NULL if it has none.
+const char *explain_escape(struct arena *arena, const struct flow *flow, const id_set *objects);
 
 // Why a reset of the device may come between one of `first` and one of `later`, or NULL. It frees pinned
 // memory.
-const char *find_reset_between(struct arena *arena, const struct program *program, const node_array *first,
+const char *find_reset_between(struct arena *arena, const struct flow *flow, const node_array *first,
                                const node_array *later);

@@ -1,29 +1,15 @@
 #include "advisor/prove/counted_loops.h"
 
-#include "advisor/flow/accesses.h"
+#include "advisor/prove/contents.h"
 
-bool is_constant_within(struct effect_analysis *effects, const struct node *expression,
-                        const struct node *scope)
-{
-    struct effects own = {0};
-    effects_add(effects, expression, NULL, &own);
-    bool counts_unknown = !points_to_are_private(effects->points_to, &own.sets[HOST_READS]);
-    struct access_question question = {effects, NULL, &own.sets[HOST_READS], counts_unknown};
-    bool is_constant =
-        own.flags == 0 && own.sets[HOST_WRITES].count == 0 && access_in(&question, scope) == ACCESS_NONE;
-    effects_free(&own);
-    bool may_be_handle = expression->flags & NODE_IS_POINTER && expression->item_bytes == 0;
-    return is_constant && !(may_be_handle && effect_flags(effects, scope) & EFFECT_DESTROY);
-}
-
-static bool read_start(struct arena *arena, const struct node *start, struct counted_loop *counted)
+static bool read_start(const struct node *start, struct counted_loop *counted)
 {
     const struct node *target = start->first_child;
     counted->declares_counter = start->kind == NODE_DECLARATIONS;
     if (counted->declares_counter && target && !target->next)
         counted->first = target->first_child;
     else if (start->kind == NODE_ASSIGN && target->kind == NODE_NAME &&
-             same_string(node_operator(arena, start), "="))
+             node_has_sign(start, "="))
         counted->first = target->next;
     counted->counter = target && counted->first ? target->symbol : NULL;
     return counted->counter != NULL;
@@ -35,12 +21,12 @@ static bool is_counter(const struct node *node, const struct counted_loop *count
     return node && node->kind == NODE_NAME && node->symbol == counted->counter;
 }
 
-bool counted_loop_read(struct arena *arena, struct effect_analysis *effects, const struct node *loop,
+bool counted_loop_read(struct arena *arena, const struct flow *flow, const struct node *loop,
                        struct counted_loop *counted)
 {
     *counted = (struct counted_loop){0};
     if (loop->kind != NODE_LOOP || loop->flags & (NODE_IS_MACRO | NODE_IN_MACRO) ||
-        node_child(loop, 3) != loop->body || !read_start(arena, loop->first_child, counted))
+        node_child(loop, 3) != loop->body || !loop->step || !read_start(loop->first_child, counted))
         return false;
     const struct node *condition = node_without_conversions(node_child(loop, 1));
     const struct node *step = node_child(loop, 2);
@@ -48,13 +34,13 @@ bool counted_loop_read(struct arena *arena, struct effect_analysis *effects, con
         step->kind != NODE_ASSIGN || !is_counter(step->first_child, counted) ||
         !matches_any(node_text(arena, step), "++* *++") || step->first_child->next)
         return false;
-    const char *relation = node_operator(arena, condition);
+    const char *relation = condition->sign;
     counted->bound = condition->first_child->next;
     counted->includes_bound = same_string(relation, "<=");
     bool is_whole = true;
     each_node (node, loop->first_child)
         is_whole = is_whole && !(node->flags & NODE_IS_FRACTIONAL);
     return is_whole && !(counted->bound->flags & (NODE_IS_FRACTIONAL | NODE_IS_POINTER)) &&
-           matches_any(relation, "< <=") && is_constant_within(effects, condition->first_child, loop->body) &&
-           is_constant_within(effects, counted->bound, loop);
+           matches_any(relation, "< <=") && is_constant_within(flow, condition->first_child, loop->body) &&
+           is_constant_within(flow, counted->bound, loop);
 }

@@ -12,9 +12,5 @@ struct counted_loop {
 };
 
 // False if the loop has another form.
-bool counted_loop_read(struct arena *arena, struct effect_analysis *effects, const struct node *loop,
+bool counted_loop_read(struct arena *arena, const struct flow *flow, const struct node *loop,
                        struct counted_loop *counted);
-
-// Whether an expression has one value throughout a node, and before it.
-bool is_constant_within(struct effect_analysis *effects, const struct node *expression,
-                        const struct node *scope);

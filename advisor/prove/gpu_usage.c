@@ -1,8 +1,5 @@
 #include "advisor/prove/gpu_usage.h"
 
-#include "support/path.h"
-#include "support/text.h"
-
 // Values of cudaMemcpyKind.
 enum {
     HOST_TO_DEVICE = 1,
@@ -17,153 +14,173 @@ static bool has_direction(const struct node *copy, int64_t wanted)
 
 bool copy_is_download(const struct node *copy)
 {
-    return copy->library->is_download || has_direction(copy, DEVICE_TO_HOST);
+    return matches_any(copy->name, "*DtoH*") || has_direction(copy, DEVICE_TO_HOST);
 }
 
 bool copy_is_upload(const struct node *copy)
 {
-    return has_direction(copy, HOST_TO_DEVICE) || matches_any(copy->name, "*ToSymbol *HtoD*");
+    return matches_any(copy->name, "*HtoD*") || has_direction(copy, HOST_TO_DEVICE);
 }
 
 bool call_gives_gpu_work(const struct node *call)
 {
     return call->flags & NODE_IS_LAUNCH || node_calls(call, CALL_COPY) || node_calls(call, CALL_MEMSET) ||
-           node_calls(call, CALL_STREAM_MARK);
+           node_calls(call, CALL_EVENT_RECORD) || node_calls(call, CALL_EVENT_FOLLOW);
 }
 
-// It is a local variable or a parameter that is set at most once, by a call outside any loop.
-static const struct symbol *steady_variable(struct effect_analysis *effects, const struct node *stream)
+static bool is_assigned(const struct symbol *variable)
 {
-    const struct symbol *variable = stream && stream->kind == NODE_NAME ? stream->symbol : NULL;
-    if (!variable || variable->owner != stream->function || variable->is_reference)
-        return NULL;
-    uint32_t object = points_to_object_of(variable);
-    const struct node *body = stream->function->body;
-    int changes = variable->is_parameter;
-    for (const struct node *node = body; node; node = node_following(node, body)) {
-        struct effects own = {0};
-        const char *name;
-        if (node->kind == NODE_CALL || node->kind == NODE_ASSIGN ||
-            (node->kind == NODE_DECLARE && node->first_child))
-            effects_add_own(effects, node, &own);
-        if (effects_change(effects, &own, &(id_set){&object, 1, 1}, &name))
-            changes += 1 + node_is_in_loop(node);
-        effects_free(&own);
+    each_node (node, variable->owner->body) {
+        if (node->kind == NODE_ASSIGN && node_without_conversions(node->first_child)->symbol == variable)
+            return true;
     }
-    return changes <= 1 ? variable : NULL;
+    return false;
 }
 
-const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, const struct node *call)
+static bool is_positive(const struct flow *flow, const struct instance *instance, const struct node *number, int depth)
 {
-    return steady_variable(effects, node_stream(call));
+    const int longest_chain = 16;
+    const struct node *plain = node_without_conversions(number);
+    if (!number || depth > longest_chain || number->flags & NODE_IS_CONSTANT)
+        return number && number->flags & NODE_IS_CONSTANT && number->value > 0;
+    if (plain->kind == NODE_BINARY && matches_any(plain->sign, "[*+]"))
+        return is_positive(flow, instance, plain->first_child, depth + 1) && is_positive(flow, instance, plain->first_child->next, depth + 1);
+    const struct symbol *variable = plain->kind == NODE_NAME ? plain->symbol : NULL;
+    if (!variable || plain->flags & NODE_IS_FRACTIONAL || !graphs_track(&flow->graphs, variable) || is_assigned(variable))
+        return false;
+    if (!variable->is_parameter)
+        return variable->declaration && is_positive(flow, instance, variable->declaration->first_child, depth + 1);
+    const struct node *call = instance->callers.count == 1 ? instruction_at(instance->callers.items[0])->node : NULL;
+    return call && call->kind == NODE_CALL && call->callee == variable->owner &&
+           is_positive(flow, instance->callers.items[0].instance, node_argument_for(call, variable), depth + 1);
 }
 
-static const struct symbol *fixed_variable(struct effect_analysis *effects, const struct node *stream,
-                                           int depth)
+static bool is_all_on_device(const struct flow *flow, struct step step, value_id value, bool is_wanted)
 {
-    const int longest_chain = 8;
-    const struct symbol *variable = steady_variable(effects, node_without_conversions(stream));
-    if (!variable || !variable->is_parameter)
-        return variable && variable->declaration && node_most_runs(variable->declaration) == 1 ? variable
-                                                                                               : NULL;
-    if (variable->owner->has_hidden_callers || depth > longest_chain)
-        return NULL;
-    const struct symbol *given = NULL;
-    array_each (caller, &variable->owner->callers) {
-        const struct symbol *by_this_caller =
-            fixed_variable(effects, node_argument_for(*caller, variable), depth + 1);
-        if (!by_this_caller || (given && given != by_this_caller))
-            return NULL;
-        given = by_this_caller;
+    id_set cells = {0};
+    bool is_all = true;
+    flow_memory(flow, step, value, &cells);
+    array_each (cell, &cells)
+        is_all = is_all && (is_wanted ? cell_is_on_device(flow->cells, *cell) : cell_is_pageable(flow->cells, *cell) && !(cell_variable(flow->cells, *cell) && cell_variable(flow->cells, *cell)->is_on_device));
+    array_free(&cells);
+    return is_all;
+}
+
+static bool goes_to_host(const struct flow *flow, struct step copy)
+{
+    const struct instruction *instruction = instruction_at(copy);
+    return copy_is_download(instruction->node) ||
+           (is_all_on_device(flow, copy, instruction->address, true) && is_all_on_device(flow, copy, instruction->written, false));
+}
+
+bool copy_waits(const struct flow *flow, struct step copy, bool may_be_empty)
+{
+    const struct node *call = instruction_at(copy)->node;
+    if (instruction_at(copy)->kind != DO_ENQUEUE || !call || !node_calls(call, CALL_COPY) || call->library->is_async || !goes_to_host(flow, copy))
+        return false;
+    return may_be_empty || is_positive(flow, copy.instance, node_child(call, call->library->size - 1), 0);
+}
+
+static void keep_unpageable(const struct flow *flow, id_set *cells)
+{
+    size_t kept = 0;
+    array_each (cell, cells) {
+        const struct symbol *variable = cell_root(flow->cells, *cell)->symbol;
+        if (!cell_is_pageable(flow->cells, *cell) || (variable && variable->is_on_device))
+            cells->items[kept++] = *cell;
     }
-    return given;
+    cells->count = kept;
 }
 
-const struct symbol *gpu_usage_fixed_stream(struct effect_analysis *effects, const struct node *call)
+// A blocking copy is done with pageable memory when it returns, and an upload with any source.
+static void add_work(struct gpu_usage *usage, const struct flow *flow, struct step step)
 {
-    return fixed_variable(effects, node_stream(call), 0);
-}
-
-static void note_stream(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call,
-                        bool *has_several)
-{
-    const struct node *stream = node_stream(call);
-    const struct symbol *variable = gpu_usage_fixed_stream(effects, call);
-    if (!stream) {
-        usage->uses_legacy_stream = true;
+    const struct instruction *instruction = instruction_at(step);
+    const struct node *call = instruction->node;
+    bool blocks = call && node_calls(call, CALL_COPY) && !call->library->is_async;
+    if (copy_waits(flow, step, true))
         return;
-    }
-    *has_several |= !variable || (usage->only_stream && usage->only_stream != variable);
-    usage->only_stream = variable;
-    usage->has_side_streams |= (stream->flags & NODE_IS_CONSTANT) != 0; // cudaStreamPerThread
-}
-
-// A blocking copy has finished with the host's end when it returns. The device's end may be managed memory.
-static void note_memory(struct gpu_usage *usage, struct effect_analysis *effects, const struct node *call,
-                        bool is_opaque)
-{
     struct effects own = {0};
-    struct gpu_work work = {call, is_opaque ? NULL : gpu_usage_fixed_stream(effects, call)};
-    effects_add_own(effects, call, &own);
-    if (is_opaque) {
-        points_to_close(effects->points_to, &own.sets[HOST_READS]);
-        id_set_add_all(&work.writes, &own.sets[HOST_READS]);
-    } else if (call->flags & NODE_IS_LAUNCH || call->library->is_async) {
-        id_set_add_all(&work.reads, &own.sets[DEVICE_READS]);
-        id_set_add_all(&work.writes, &own.sets[DEVICE_WRITES]);
-    } else if (!copy_is_download(call)) {
-        id_set_add_all(&work.writes, &own.sets[DEVICE_WRITES]);
-        if (!copy_is_upload(call))
-            id_set_add_all(&work.reads, &own.sets[DEVICE_READS]);
+    effects_add_step(flow, step, &own);
+    struct gpu_work work = {step, handle_of(flow, step, instruction->stream), own.sets[DEVICE_READS], own.sets[DEVICE_WRITES], own.flags};
+    if (blocks && copy_is_upload(call))
+        work.reads.count = 0;
+    if ((blocks || instruction->flags & ENDS_WITH_HOST) && !usage->registers_memory) {
+        keep_unpageable(flow, &work.reads);
+        keep_unpageable(flow, &work.writes);
     }
-    bool is_launch = call->flags & NODE_IS_LAUNCH;
-    bool hides_kernel =
-        is_launch ? own.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN)
-                  : is_opaque && call->name &&
-                        matches_any(call->name,
-                                    "cudaLaunch*Kernel* cuLaunch*Kernel* cudaGraphLaunch cuGraphLaunch");
-    if (hides_kernel)
-        id_set_add(&work.writes, OBJECT_UNKNOWN);
-    usage->prints |= hides_kernel || (is_launch && own.flags & EFFECT_DEVICE_OUTPUT);
-    id_set_add_all(&usage->reads, &work.reads);
-    id_set_add_all(&usage->writes, &work.writes);
     array_push(&usage->works, work);
-    effects_free(&own);
 }
 
-static void note_new_stream(struct gpu_usage *usage, const struct node *call)
+// Code out of sight can launch the kernels that it was given.
+static void add_unseen_work(struct gpu_usage *usage, const struct flow *flow, struct step step)
 {
-    const struct node *flags = node_child(call, call->library->flags - 1);
-    usage->has_side_streams = true;
-    usage->has_non_blocking_streams |= flags && !(flags->flags & NODE_IS_CONSTANT && flags->value == 0);
-}
-
-void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects,
-                    const struct recording *recording)
-{
-    *usage = (struct gpu_usage){0};
-    bool has_several = false;
-    bool is_open = !effects->program->is_whole || effects->program->has_per_thread_streams;
-    array_each (entry, &effects->program->calls) {
-        const struct node *call = *entry;
-        bool is_opaque = node_calls(call, CALL_UNKNOWN) || node_calls(call, CALL_BARRIER);
-        is_open |= node_calls(call, CALL_UNKNOWN);
-        has_several |= is_opaque;
-        if (node_calls(call, CALL_STREAM_CREATE))
-            note_new_stream(usage, call);
-        if (call_gives_gpu_work(call))
-            note_stream(usage, effects, call, &has_several);
-        if (is_opaque || call_gives_gpu_work(call))
-            note_memory(usage, effects, call, is_opaque);
+    struct gpu_work work = {step, {.kinds = MAY_BE_ANY_STREAM}, .is_unseen = true};
+    work.effects = instruction_at(step)->effects & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0;
+    id_set_add(&work.writes, CELL_UNKNOWN);
+    array_each (entry, &flow->instances) {
+        const struct instance *kernel = *entry;
+        if (!kernel->own_entries || !kernel->is_on_device)
+            continue;
+        id_set_add_all(&work.reads, &kernel->summary.sets[HOST_READS]);
+        id_set_add_all(&work.writes, &kernel->summary.sets[HOST_WRITES]);
+        work.effects |= (kernel->summary.flags & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0) | (kernel->summary.flags & EFFECT_TRAP);
     }
-    size_t legacy_streams = 0;
+    array_push(&usage->works, work);
+}
+
+static void add_works_of(struct gpu_usage *usage, const struct flow *flow, const struct instance *instance)
+{
+    if (instance->own_entries & FROM_OUTSIDE)
+        add_unseen_work(usage, flow, (struct step){instance, ENTRY_INSTRUCTION});
+    for (uint32_t i = 0; i < instance->graph->instructions.count; i++) {
+        const struct instruction *instruction = &instance->graph->instructions.items[i];
+        if (instruction->kind == DO_ENQUEUE)
+            add_work(usage, flow, (struct step){instance, i});
+        else if ((instruction->flags & (MAY_USE_GPU | IS_ONLY_ON_DEVICE | IS_DOOMED)) == MAY_USE_GPU)
+            add_unseen_work(usage, flow, (struct step){instance, i});
+    }
+}
+
+static uint64_t stream_key(const struct gpu_work *work)
+{
+    return (uint64_t)work->stream.identity << 32 | work->stream.kinds << 1 | work->is_unseen;
+}
+
+bool works_share_stream(const struct gpu_work *first, const struct gpu_work *second)
+{
+    return stream_key(first) == stream_key(second);
+}
+
+static int compare_streams(const void *left, const void *right)
+{
+    return COMPARE(stream_key(right), stream_key(left));
+}
+
+// In the legacy stream, only the host could end its wait.
+static bool may_poll(const struct flow *flow, const struct gpu_work *work)
+{
+    bool sees_others = work->stream.kinds != MAY_BE_LEGACY;
+    array_each (cell, &work->reads)
+        sees_others = sees_others || !cell_is_on_device(flow->cells, *cell);
+    return work->effects & EFFECT_POLL && sees_others;
+}
+
+void gpu_usage_find(struct gpu_usage *usage, const struct flow *flow, const struct recording *recording)
+{
+    *usage = (struct gpu_usage){.registers_memory = program_find_call(flow->program, "cu*HostRegister*") != NULL};
+    array_each (instance, &flow->instances) {
+        if (!(*instance)->is_on_device)
+            add_works_of(usage, flow, *instance);
+    }
+    array_sort(&usage->works, compare_streams);
+    array_each (work, &usage->works) {
+        id_set_add_all(&usage->writes, &work->writes);
+        usage->stream_kinds |= work->is_unseen ? MAY_BE_NON_BLOCKING : work->stream.kinds;
+        usage->polling = !usage->polling && may_poll(flow, work) ? work : usage->polling;
+    }
     array_each (stream, &recording->streams)
-        legacy_streams += stream->kind == STREAM_LEGACY;
-    is_open |= !usage->has_side_streams && legacy_streams < recording->streams.count;
-    is_open |= usage->uses_legacy_stream && legacy_streams == 1; // only the blank
-    usage->has_side_streams |= is_open;
-    usage->has_non_blocking_streams |= is_open;
-    usage->only_stream = has_several || is_open ? NULL : usage->only_stream;
+        usage->stream_kinds |= stream->kind == STREAM_LEGACY ? 0 : stream->kind == STREAM_NON_BLOCKING ? MAY_BE_NON_BLOCKING : MAY_BE_BLOCKING;
 }
 
 void gpu_usage_free(struct gpu_usage *usage)
@@ -173,11 +190,5 @@ void gpu_usage_free(struct gpu_usage *usage)
         array_free(&work->writes);
     }
     array_free(&usage->works);
-    array_free(&usage->reads);
     array_free(&usage->writes);
-}
-
-bool gpu_usage_has_one_stream(const struct gpu_usage *usage)
-{
-    return !usage->has_side_streams || (usage->only_stream && !usage->uses_legacy_stream);
 }

@@ -1,43 +1,49 @@
-// How the whole program uses the GPU: what any pending work may touch, and which streams it may be in.
+// All work that the program may give the GPU: what it touches after its call has returned, and its stream.
 #pragma once
 
 #include "advisor/flow/effects.h"
+#include "advisor/prove/streams.h"
 
-// A call that gives the GPU work, or may.
 struct gpu_work {
-    const struct node *call;
-    const struct symbol *stream; // as gpu_usage_fixed_stream gives it
-    id_set reads;                // after the call has returned
+    struct step step;
+    struct handle stream;
+    id_set reads;
     id_set writes;
+    unsigned effects;
+    bool is_unseen; // what code out of sight may have left running
 };
+
+typedef ARRAY(struct gpu_work) gpu_work_array;
 
 struct gpu_usage {
-    ARRAY(struct gpu_work) works;
-    id_set reads; // by work that can outlast its call
+    gpu_work_array works; // those of one stream are neighbours
     id_set writes;
-    bool prints;
-    bool has_side_streams; // any but the legacy default stream
-    bool has_non_blocking_streams;
-    const struct symbol
-        *only_stream; // the one variable that all work outside the legacy stream names, or NULL
-    bool uses_legacy_stream;
+    unsigned stream_kinds;     // that any may be in
+    bool registers_memory;     // so that any may be pinned
+    const struct gpu_work *polling; // one that may run until the host or other work lets it end, or NULL
 };
 
-// The recording tells what the source cannot: whether stream 0 is each thread's own.
-void gpu_usage_find(struct gpu_usage *usage, struct effect_analysis *effects,
-                    const struct recording *recording);
+// The recording shows the streams that libraries make for themselves.
+void gpu_usage_find(struct gpu_usage *usage, const struct flow *flow, const struct recording *recording);
 void gpu_usage_free(struct gpu_usage *usage);
 
-// Whether all work is in one stream, be that the legacy one or another.
-bool gpu_usage_has_one_stream(const struct gpu_usage *usage);
+bool works_share_stream(const struct gpu_work *first, const struct gpu_work *second);
 
-// The variable that a call's stream argument is, if that holds one stream throughout; otherwise NULL.
-const struct symbol *gpu_usage_stream_variable(struct effect_analysis *effects, const struct node *call);
+static inline bool gpu_usage_has_side_streams(const struct gpu_usage *usage)
+{
+    return usage->stream_kinds & (MAY_BE_BLOCKING | MAY_BE_NON_BLOCKING);
+}
 
-// The same, if that is one stream in the whole run. A parameter is followed to the variable that all callers
-// give it.
-const struct symbol *gpu_usage_fixed_stream(struct effect_analysis *effects, const struct node *call);
+// Whether the legacy stream may order the work of others.
+static inline bool gpu_usage_mixes_streams(const struct gpu_usage *usage)
+{
+    return usage->stream_kinds & MAY_BE_LEGACY && usage->stream_kinds & MAY_BE_BLOCKING;
+}
 
 bool copy_is_upload(const struct node *copy);
 bool copy_is_download(const struct node *copy);
 bool call_gives_gpu_work(const struct node *call);
+
+// Whether a copy returns only when its stream's earlier work is done. That is certain of a blocking download
+// alone, and only if it has bytes to move.
+bool copy_waits(const struct flow *flow, struct step copy, bool may_be_empty);

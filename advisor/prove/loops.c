@@ -27,8 +27,7 @@ static bool has_directive_before(const struct node *statement, const struct node
 {
     int depth = 0;
     for (const struct node *node = loop; node && node != statement; node = node_following(node, loop)) {
-        const char *text =
-            node->flags & NODE_IS_DIRECTIVE ? node->function->source->contents.items + node->start : "";
+        const char *text = node->kind == NODE_DIRECTIVE ? node->function->source->contents.items + node->start : "";
         text += strspn(text, "# \t");
         depth += starts_with(text, "if") - starts_with(text, "endif");
     }
@@ -146,7 +145,7 @@ const char *directive_above(struct arena *arena, const struct node *statement)
     const char *opening = NULL;
     int depth = 0;
     for (const struct node *node = statement->parent->first_child; node != statement; node = node->next) {
-        if (!(node->flags & NODE_IS_DIRECTIVE))
+        if (node->kind != NODE_DIRECTIVE)
             continue;
         const char *line = source_line_content(arena, node->function->source, node_first_line(node));
         const char *word = line + strspn(line, "# \t");
@@ -162,7 +161,7 @@ bool runs_whenever(const struct node *part, const struct node *statement)
     for (; part != statement; part = part->parent) {
         enum node_kind kind = part->parent->kind;
         bool branches = kind == NODE_IF || kind == NODE_BINARY || kind == NODE_CHOICE || kind == NODE_SWITCH;
-        if (kind == NODE_LOOP || kind == NODE_TRY || (branches && part != part->parent->first_child))
+        if (kind == NODE_LOOP || kind == NODE_TRY || (branches && part != part->parent->first_child && part != part->parent->condition))
             return false;
     }
     return true;
@@ -171,7 +170,7 @@ bool runs_whenever(const struct node *part, const struct node *statement)
 bool is_jump_out_of(const struct node *node, const struct node *root)
 {
     return node->kind >= NODE_GOTO && node->kind <= NODE_THROW && node_contains(root, node) &&
-           !stays_within(node, root) && !node_is_on_error_path(node);
+           !stays_within(node, root) && !node_handles_failure(node);
 }
 
 const struct node *find_jump_out(const struct node *root)
@@ -215,7 +214,7 @@ static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call
                        !(node->first_child->next->flags & NODE_IS_CONSTANT) &&
                        strpbrk(node_text(arena, node), "/%");
         if (node->kind == NODE_DEREFERENCE || follows_pointer || divides ||
-            (node->kind == NODE_CALL && !node_calls(node, CALL_CONTAINER_ACCESSOR)))
+            (node->kind == NODE_CALL && !node_calls(node, CALL_ACCESSOR)))
             return false;
     }
     return true;
@@ -236,57 +235,3 @@ bool can_run_outside(struct arena *arena, const struct node *statement, const st
     return has_only_loops_between(statement, loop) && (always_runs || is_harmless_to_evaluate(arena, call));
 }
 
-typedef ARRAY(const struct node *) node_list;
-
-// Adds what the values of the loop's own variables come from, and skips their declarations.
-static void follow_declarations(struct effect_analysis *effects, const struct node *loop, id_set *objects,
-                                node_list *skipped)
-{
-    for (size_t seen = 0; seen < objects->count;) {
-        seen = objects->count;
-        for (const struct node *node = loop->body; node; node = node_following(node, loop->body)) {
-            if (node->kind != NODE_DECLARE || !node->first_child || node->flags & NODE_IS_ARRAY ||
-                !id_set_has(objects, points_to_object_of(node->symbol)))
-                continue;
-            struct effects source = {0};
-            effects_add(effects, node->first_child, NULL, &source);
-            bool is_pure = source.flags == 0 && source.sets[HOST_WRITES].count == 0;
-            for (const struct node *part = node; part && is_pure; part = node_following(part, node))
-                is_pure = part->kind != NODE_CALL && part->kind != NODE_NEW;
-            if (is_pure) {
-                id_set_add_all(objects, &source.sets[HOST_READS]);
-                array_push(skipped, node);
-            }
-            effects_free(&source);
-        }
-    }
-}
-
-const char *check_unchanged(struct arena *arena, struct effect_analysis *effects, const struct node *loop,
-                            const struct node *const *skipped, const id_set *objects)
-{
-    node_list left_out = {0};
-    id_set watched = {0};
-    for (; *skipped; skipped++)
-        array_push(&left_out, *skipped);
-    id_set_add_all(&watched, objects);
-    follow_declarations(effects, loop, &watched, &left_out);
-    array_push(&left_out, NULL);
-
-    struct effects rest = {0};
-    const char *name = NULL;
-    const char *problem = NULL;
-    effects_add(effects, loop, left_out.items, &rest);
-    if (effects_change(effects, &rest, &watched, &name))
-        problem = name ? arena_format(arena, "the loop may change `%s`", name)
-                       : "the loop may change what the call uses";
-    else if (rest.flags & EFFECT_DEVICE_CHANGE)
-        problem = "the loop may go on to another device, or reset this one";
-    else if (rest.flags & EFFECT_HIDDEN ||
-             (rest.unknown && !points_to_are_private(effects->points_to, &watched)))
-        problem = effects_explain_unknown(arena, rest.unknown);
-    effects_free(&rest);
-    array_free(&left_out);
-    array_free(&watched);
-    return problem;
-}

@@ -1,7 +1,7 @@
 // What moving a statement out of a loop has to respect.
 #pragma once
 
-#include "advisor/flow/effects.h"
+#include "advisor/tree/syntax.h"
 
 // The nearest loop whose body holds the node, or NULL.
 struct node *enclosing_loop(const struct node *node);
@@ -28,11 +28,6 @@ const char *directive_above(struct arena *arena, const struct node *statement);
 
 // Whether the loop is left only through its end or a break, failures of CUDA aside.
 const char *check_single_exit(struct arena *arena, const struct node *loop);
-
-// Whether the rest of the loop leaves these objects as they are. A variable that is declared in the loop, set
-// from what does not change, and never assigned, does not change. `skipped` ends with NULL.
-const char *check_unchanged(struct arena *arena, struct effect_analysis *effects, const struct node *loop,
-                            const struct node *const *skipped, const id_set *objects);
 
 // Whether the statement is reached in every round of the loop: there are only blocks and loops that always
 // run between the two, and no jump comes before it.

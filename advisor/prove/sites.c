@@ -4,83 +4,15 @@
 
 #include "analyzer/model/places.h"
 #include "support/path.h"
-
-static bool holds_statements(const struct node *parent, const struct node *child)
-{
-    if (parent->kind == NODE_LABEL)
-        return !child->next;
-    return parent->kind == NODE_BLOCK ||
-           (parent->body &&
-            (child == parent->body || (parent->kind == NODE_IF && child == parent->body->next)));
-}
-
-struct node *statement_of(const struct node *node)
-{
-    const struct node *outermost_macro = node;
-    for (const struct node *outer = node; outer; outer = outer->parent)
-        outermost_macro = outer->flags & NODE_IS_MACRO ? outer : outermost_macro;
-    for (node = outermost_macro; node->parent; node = node->parent) {
-        if (holds_statements(node->parent, node))
-            return (struct node *)node;
-    }
-    return NULL;
-}
+#include "advisor/prove/statuses.h"
 
 struct node *statement_call(const struct node *statement, enum call_class class)
 {
     each_node (node, statement) {
-        if (node_calls(node, class) && !node_is_on_error_path(node))
+        if (node_calls(node, class) && !node_handles_failure(node))
             return node;
     }
     return NULL;
-}
-
-static bool is_declared_within(const struct points_to *points_to, uint32_t object,
-                               const struct node *statement)
-{
-    const struct symbol *symbol = points_to_symbol(points_to, object);
-    return symbol && symbol->owner && symbol->declaration && symbol->declaration->flags & NODE_IN_MACRO &&
-           node_contains(statement, symbol->declaration);
-}
-
-// A macro that expands to several statements is several nodes with one text.
-static bool is_all_of_its_text(const struct node *statement)
-{
-    for (const struct node *outer = statement; outer->parent; outer = outer->parent) {
-        each_child (sibling, outer->parent) {
-            bool is_empty = sibling->kind == NODE_OTHER && !sibling->first_child;
-            if (sibling != outer && sibling->start < statement->end && statement->start < sibling->end &&
-                !is_empty)
-                return false;
-        }
-    }
-    return statement->kind != NODE_DECLARATIONS;
-}
-
-static bool has_jump_or_loop(const struct node *statement)
-{
-    for (const struct node *node = statement; node; node = node_following(node, statement)) {
-        bool leaves = node->kind >= NODE_GOTO && node->kind <= NODE_THROW;
-        if ((leaves && !node_is_on_error_path(node)) || node->kind == NODE_LOOP)
-            return true;
-    }
-    return false;
-}
-
-// An allocation writes the one pointer that it is given.
-bool statement_only_makes_call(struct effect_analysis *effects, const struct node *statement,
-                               unsigned effect_flag)
-{
-    struct effects all = {0};
-    effects_add(effects, statement, NULL, &all);
-    size_t outer_writes = 0;
-    array_each (object, &all.sets[HOST_WRITES])
-        outer_writes += !is_declared_within(effects->points_to, *object, statement);
-    bool is_alone = (all.flags & ~(unsigned)EFFECT_EXIT) == effect_flag &&
-                    all.cuda_calls == (effect_flag != EFFECT_ERROR_QUERY) &&
-                    outer_writes <= (effect_flag == EFFECT_ALLOCATE);
-    effects_free(&all);
-    return is_alone && is_all_of_its_text(statement) && !has_jump_or_loop(statement);
 }
 
 static bool stack_passes(const struct recording *recording, uint32_t stack, const struct node *node)
@@ -152,12 +84,12 @@ static unsigned effect_of(enum operation operation)
     }
 }
 
-static bool has_own_effect(struct effect_analysis *effects, const struct node *call, unsigned effect_flag)
+static bool has_own_effect(const struct flow *flow, const struct node *call, unsigned effect_flag)
 {
     struct effects own = {0};
-    effects_add_own(effects, call, &own);
+    effects_add_own(flow, call, &own);
     effects_free(&own);
-    return own.flags & effect_flag;
+    return own.flags & effect_flag && !(call->flags & NODE_IS_LAUNCH);
 }
 
 static const char *explain_parse_error(struct arena *arena, const struct function *function)
@@ -169,7 +101,7 @@ static const char *explain_parse_error(struct arena *arena, const struct functio
 }
 
 // Debug info has no column that could be trusted, so a line with two such calls is left alone.
-static const char *add_site(struct arena *arena, struct effect_analysis *effects, struct node *call,
+static const char *add_site(struct arena *arena, const struct flow *flow, struct node *call,
                             unsigned effect_flag, site_array *sites)
 {
     struct node *statement = statement_of(call);
@@ -178,10 +110,10 @@ static const char *add_site(struct arena *arena, struct effect_analysis *effects
         return explain_parse_error(arena, call->function);
     if (sites->count > 0 && (!statement || statement->start != sites->items[0].statement->start))
         return arena_format(arena, "there is more than one such call at %s", place);
-    if (!statement || !statement_only_makes_call(effects, statement, effect_flag))
+    if (!statement || !statement_only_makes_call(flow, statement, effect_flag))
         return arena_format(arena, "the statement at %s does more than make this call and check its result",
                             place);
-    array_push(sites, (struct site){statement, call, call->callee ? NULL : call});
+    array_push(sites, (struct site){statement, call, call->library ? call : NULL});
     return NULL;
 }
 
@@ -195,11 +127,11 @@ static bool may_be_at(const struct node *call, uint32_t line)
 {
     const struct node *statement = statement_of(call);
     bool is_one_piece = statement && (!statement->body || statement->flags & NODE_IS_MACRO);
-    return !node_is_on_error_path(call) && (spans_line(is_one_piece ? statement : call, line) ||
+    return !node_handles_failure(call) && (spans_line(is_one_piece ? statement : call, line) ||
                                             (statement && node_first_line(statement) == line));
 }
 
-static bool is_at_frame(const struct node *call, const struct frame *frame)
+bool call_is_at_frame(const struct node *call, const struct frame *frame)
 {
     return frame->file != 0 && call->function->source->recorded_file == frame->file &&
            may_be_at(call, frame->line);
@@ -209,7 +141,7 @@ node_array calls_at_frame(const struct program *program, const struct frame *fra
 {
     node_array calls = {0};
     array_each (call, &program->calls) {
-        if (is_at_frame(*call, frame))
+        if (call_is_at_frame(*call, frame))
             array_push(&calls, *call);
     }
     return calls;
@@ -219,10 +151,10 @@ node_array calls_at_frame(const struct program *program, const struct frame *fra
 bool call_made_path(const struct analysis *analysis, const struct node *call, const struct call_path *path)
 {
     const struct frame *frame = stack_site(analysis->recording, path->stack);
-    if (!frame || is_at_frame(call, frame))
+    if (!frame || call_is_at_frame(call, frame))
         return frame != NULL;
     array_each (caller, &call->function->callers) {
-        if (is_at_frame(*caller, frame))
+        if (call_is_at_frame(*caller, frame))
             return true;
     }
     return false;
@@ -265,20 +197,20 @@ const char *explain_missing_call(struct arena *arena, const struct program *prog
     return source->problem ? source->problem : explain_absence(arena, program, source, frame->line);
 }
 
-const char *sites_find(struct arena *arena, struct effect_analysis *effects, const struct analysis *analysis,
+const char *sites_find(struct arena *arena, const struct flow *flow, const struct analysis *analysis,
                        const struct call_path *path, size_t depth, site_array *sites)
 {
     const struct frame *frame = stack_frame_at(analysis->recording, path->stack, depth);
-    const struct source *source = effects->program->sources->by_recorded_file[frame->file];
+    const struct source *source = flow->program->sources->by_recorded_file[frame->file];
     unsigned effect_flag = effect_of(path->operation);
     const char *problem = source ? source->problem : NULL;
-    array_each (call, &effects->program->calls) {
+    array_each (call, &flow->program->calls) {
         if (!problem && (*call)->function->source == source && may_be_at(*call, frame->line) &&
-            has_own_effect(effects, *call, effect_flag))
-            problem = add_site(arena, effects, *call, effect_flag, sites);
+            has_own_effect(flow, *call, effect_flag))
+            problem = add_site(arena, flow, *call, effect_flag, sites);
     }
     if (problem || sites->count == 0)
-        return problem ? problem : explain_missing_call(arena, effects->program, analysis->recording, frame);
+        return problem ? problem : explain_missing_call(arena, flow->program, analysis->recording, frame);
     array_each (site, sites)
         site->events = events_of(analysis, site->statement, path);
     return NULL;

@@ -16,9 +16,11 @@ typedef ARRAY(struct site) site_array;
 
 // Finds the statement at one depth of a path's stack: one site for each instance of a template. Returns NULL,
 // or why there is no statement that makes just this call and checks its result.
-const char *sites_find(struct arena *arena, struct effect_analysis *effects, const struct analysis *analysis,
+const char *sites_find(struct arena *arena, const struct flow *flow, const struct analysis *analysis,
                        const struct call_path *path, size_t depth, site_array *sites);
 void sites_free(site_array *sites);
+
+bool call_is_at_frame(const struct node *call, const struct frame *frame);
 
 // The calls on a frame's line, whatever else their statement does. The caller frees the array.
 node_array calls_at_frame(const struct program *program, const struct frame *frame);
@@ -33,15 +35,8 @@ bool call_made_path(const struct analysis *analysis, const struct node *call, co
 // The events of all such paths, in order. The caller frees them.
 id_array events_of_call(const struct analysis *analysis, const struct node *call, enum operation operation);
 
-// The statement that a node is part of, as it is written: a macro's invocation is one. NULL if there is none.
-struct node *statement_of(const struct node *node);
-
 // The first call of this class in a statement, failures of CUDA aside, or NULL.
 struct node *statement_call(const struct node *statement, enum call_class class);
-
-// Whether a statement does nothing but one CUDA call of these effects, and handles its failure.
-bool statement_only_makes_call(struct effect_analysis *effects, const struct node *statement,
-                               unsigned effect_flag);
 
 // Whether an event happened within a node's lines, or may have.
 bool event_may_be_within(const struct analysis *analysis, uint32_t event, const struct node *node);

@@ -1,31 +1,34 @@
-// Proves from the source that a wait is not needed: that on every path from it, through loops, calls and
-// returns, nothing relies on the GPU before a later wait covers the same work.
+// Which GPU work is pending. It proves that a wait is not needed: that for each work that may be running when
+// the wait is reached, nothing on any path relies on that work before a later wait covers it and reports its
+// errors.
 #pragma once
 
 #include "advisor/prove/gpu_usage.h"
 
+// The edit, as what becomes of the wait.
 struct wait_question {
-    const struct node *statement; // which goes away
-    const struct node *call;      // the CUDA call in it that waits, or NULL if that lies in a helper
-    const struct node *loop;      // after which it comes again, or NULL
-    bool is_checked;              // its result is looked at, so that of the later wait has to be too
-    bool waits_before_jumps;      // it also comes again before each jump out of the loop
-    bool keeps_its_work;          // the statement is a copy that stays, and only no longer blocks
-    // If it stays as a narrower wait: the stream that it still covers, but for the work in the statements
-    // from `uncovered` up to it.
-    const struct symbol *covered_stream;
-    const struct node *uncovered;
-    // If it only moves down its block: the statement after which it comes again.
-    const struct node *last_passed;
-    bool ignores_stream_order; // only the host's accesses are asked about
+    const struct node *statement; // that goes away, or no longer waits; may be just a call
+    bool keeps_its_work;          // it is a call that stays
+    const struct node *caller;    // if not NULL, only the calls of its function by this statement are meant
+    bool repeats_query;           // the error query below the wait comes again wherever the wait does
+    // Where the same wait comes again. Each may be NULL.
+    const struct node *loop;
+    const struct node *last_passed; // a later statement of its block
+    bool waits_before_jumps;        // out of the loop
+    // If it stays as a narrower wait: the statement above whose stream it still covers, and the call in that.
+    const struct node *kept_statement;
+    const struct node *kept_call; // NULL for the default stream
+    bool takes_event;             // it covers that stream only up to that statement
+    bool ignores_stream_order;    // only the host's accesses are asked about
 };
 
 // Returns NULL if the wait is not needed, and otherwise why it may be. Takes accepted edits into account.
-const char *check_wait(struct arena *arena, struct effect_analysis *effects, const struct gpu_usage *usage,
+const char *check_wait(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
                        const struct wait_question *question);
 
-// Whether that reason is that errors would go unreported, which no recording can excuse.
-bool objection_is_lost_error(const char *objection);
+// Whether no recording can excuse that reason: an error would go unreported, or a clock is read unseen.
+bool objection_is_final(const char *objection);
 
-// Whether the program looks at a call's result.
-bool call_is_checked(const struct node *call);
+// Other work that may write these cells while the copy in `statement` runs, or NULL.
+const struct gpu_work *find_pending_writer(const struct flow *flow, const struct gpu_usage *usage,
+                                           const struct node *statement, const id_set *cells);

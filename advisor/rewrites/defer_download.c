@@ -171,7 +171,14 @@ static const char *add_proposal(const struct deferral *deferral, const char *wai
             node_place(arena, deferral->loop), takes_parts ? "just the part that is read" : "it"),
         .doubt = either(deferral->doubt, deferral_doubt_about_waits(deferral, wait != NULL)),
         .assumption = "the loop uses the data, and the GPU's other results, only where its source shows that",
+        .may_wait_for_more = true,
     };
+    if (objection_is_final(proposal.doubt))
+        return proposal.doubt;
+    if (deferral->wait)
+        array_push(&proposal.quoted, deferral->wait);
+    array_each (use, &deferral->uses)
+        array_push(&proposal.quoted, use->statement);
     const char *problem = predict(deferral, wait != NULL, takes_parts, &proposal.changes);
     if (needs_no_flag(deferral))
         write_without_flag(deferral, wait, &proposal);
@@ -200,15 +207,11 @@ static bool has_range(const struct deferral *deferral)
 
 static const char *add_proposals(struct deferral *deferral, bool counts_unknown, proposal_list *proposals)
 {
-    struct arena *arena = deferral->context->arena;
     const struct site *site = deferral->site;
     const char *problem = deferral_find_uses(deferral, counts_unknown);
     if (problem)
         return problem;
-    const char *wait = site->cuda_call && !deferral->wait
-                           ? statement_lines_with(arena, site->statement, site->cuda_call,
-                                                  stream_wait_like(arena, site->cuda_call, "0"))
-                           : NULL;
+    const char *wait = deferral->wait ? NULL : site_as_wait(deferral->context, site);
     for (int takes_parts = 0; takes_parts <= has_range(deferral); takes_parts++) {
         problem = add_proposal(deferral, NULL, takes_parts, proposals);
         if (wait)
@@ -227,7 +230,7 @@ static const char *propose(const struct rewrite_context *context, const struct s
     const char *problem = deferral_begin(&deferral, context, site);
     if (!problem) {
         problem = add_proposals(&deferral, true, proposals);
-        if (effect_flags(context->effects, deferral.loop) & EFFECT_UNKNOWN)
+        if (effect_flags(context->flow, deferral.loop) & EFFECT_UNKNOWN)
             add_proposals(&deferral, false, proposals);
     }
     deferral_free(&deferral);

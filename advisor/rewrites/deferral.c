@@ -1,6 +1,5 @@
 #include "advisor/rewrites/deferral.h"
 
-#include "advisor/flow/path_walk.h"
 
 static const id_set *host_end(const struct deferral *deferral)
 {
@@ -35,7 +34,7 @@ static bool is_upload_of_same(const struct deferral *deferral, const struct node
     return upload && download && copy_is_upload(upload) && matches_any(upload->name, names) &&
            matches_any(download->name, names) && has_same_stream(upload, download) &&
            runs_whenever(upload, statement) &&
-           statement_only_makes_call(deferral->context->effects, statement, EFFECT_COPY) &&
+           statement_only_makes_call(deferral->context->flow, statement, EFFECT_COPY) &&
            has_same_argument(arena, upload, 0, download, 1) &&
            has_same_argument(arena, upload, 1, download, 0) &&
            has_same_argument(arena, upload, 2, download, 2);
@@ -43,7 +42,7 @@ static bool is_upload_of_same(const struct deferral *deferral, const struct node
 
 static void find_parts(struct deferral *deferral)
 {
-    struct access_question question = {deferral->context->effects, NULL, device_end(deferral)};
+    struct access_question question = {deferral->context->flow, NULL, device_end(deferral)};
     struct node *statement = deferral->loop->body->first_child;
     for (; statement != deferral->site->statement; statement = statement->next) {
         if (!deferral->upload && !(statement->flags & NODE_IS_REMOVED) &&
@@ -58,7 +57,7 @@ static void find_parts(struct deferral *deferral)
 static const char *check_busy_part(const struct deferral *deferral)
 {
     struct arena *arena = deferral->context->arena;
-    struct access_question question = {deferral->context->effects, host_end(deferral)};
+    struct access_question question = {deferral->context->flow, host_end(deferral)};
     for (const struct node *statement = deferral->first_change; statement != deferral->site->statement;
          statement = statement->next) {
         if (access_in(&question, statement) != ACCESS_NONE || find_jump_out(statement))
@@ -73,7 +72,7 @@ static const char *check_shape(struct deferral *deferral)
     struct arena *arena = deferral->context->arena;
     const struct node *statement = deferral->site->statement;
     const struct node *loop = deferral->loop;
-    struct access_question question = {deferral->context->effects, host_end(deferral), device_end(deferral)};
+    struct access_question question = {deferral->context->flow, host_end(deferral), device_end(deferral)};
     deferral->directive = directive_above(arena, statement);
     const char *problem = check_room_around(arena, loop, deferral->directive ? loop->body : statement, true);
     problem = either(problem, check_names(arena, statement, loop, NULL));
@@ -81,7 +80,9 @@ static const char *check_shape(struct deferral *deferral)
     problem = either(problem, check_single_exit(arena, loop));
     if (!problem && access_in_header(&question, loop) != ACCESS_NONE)
         return "the loop's condition may use the data";
-    question = (struct access_question){deferral->context->effects, NULL, &deferral->copy.sets[HOST_READS]};
+    if (!problem && access_by(&question, loop->body) != ACCESS_NONE)
+        return "a destructor at the end of the loop's block may use the data";
+    question = (struct access_question){deferral->context->flow, NULL, &deferral->copy.sets[HOST_READS]};
     if (!problem && access_in(&question, loop) != ACCESS_NONE)
         return "the loop may change the copy's arguments";
     return either(problem, check_busy_part(deferral));
@@ -89,7 +90,7 @@ static const char *check_shape(struct deferral *deferral)
 
 static const char *find_uses(struct deferral *deferral, bool counts_unknown)
 {
-    struct access_question question = {deferral->context->effects, host_end(deferral), device_end(deferral),
+    struct access_question question = {deferral->context->flow, host_end(deferral), device_end(deferral),
                                        counts_unknown};
     struct node *first = deferral->loop->body->first_child;
     deferral->uses.count = 0;
@@ -111,81 +112,53 @@ static const char *find_unfollowed_code(const struct deferral *deferral, bool co
     const struct rewrite_context *context = deferral->context;
     struct effects unguarded = {0};
     struct effects all = {0};
-    effects_add(context->effects, deferral->loop, NULL, &all);
-    effects_add(context->effects, deferral->loop, (const struct node *[]){deferral->loop->body, NULL},
+    effects_add(context->flow, deferral->loop, NULL, &all);
+    effects_add(context->flow, deferral->loop, (const struct node *[]){deferral->loop->body, NULL},
                 &unguarded);
-    effects_add_own(context->effects, deferral->loop->body, &unguarded);
+    effects_add_own(context->flow, deferral->loop->body, &unguarded);
     for (const struct node *node = deferral->first_change; node != deferral->site->statement;
          node = node->next)
-        effects_add(context->effects, node, NULL, &unguarded);
-    bool may_change_arguments =
-        !points_to_are_private(context->effects->points_to, &deferral->copy.sets[HOST_READS]);
-    const struct node *unknown = !counts_unknown || may_change_arguments || all.flags & EFFECT_HIDDEN
-                                     ? all.unknown
-                                     : unguarded.unknown;
+        effects_add(context->flow, node, NULL, &unguarded);
+    const struct effects *open = counts_unknown && !(all.flags & EFFECT_HIDDEN) ? &unguarded : &all;
     const char *doubt = all.flags & EFFECT_DEVICE_CHANGE ? "the loop may go on to another device" : NULL;
+    if (effects_expose(context->flow, &all, &deferral->copy.sets[HOST_READS], false))
+        doubt = explain_unknown(context->arena, all.unknown);
+    else if (effects_expose(context->flow, open, host_end(deferral), true) || effects_expose(context->flow, open, device_end(deferral), false))
+        doubt = explain_unknown(context->arena, open->unknown);
     effects_free(&unguarded);
     effects_free(&all);
-    return unknown ? effects_explain_unknown(context->arena, unknown) : doubt;
+    return doubt;
 }
 
-static bool is_pageable(const struct rewrite_context *context, const id_set *objects)
-{
-    id_set resolved = points_to_resolve(context->effects->points_to, objects);
-    bool is_plain = !program_find_call(context->effects->program, "cu*HostRegister*");
-    array_each (object, &resolved) {
-        const struct node *maker = points_to_maker(context->effects->points_to, *object);
-        is_plain = is_plain && *object != OBJECT_UNKNOWN && !(maker && node_calls(maker, CALL_ALLOCATE));
-    }
-    array_free(&resolved);
-    return is_plain;
-}
-
-// Work that cannot be followed reaches pageable memory only if it is given that.
 static bool gpu_may_use_host_end(const struct deferral *deferral)
 {
     const struct rewrite_context *context = deferral->context;
-    bool skips_unknown = is_pageable(context, host_end(deferral));
-    id_set used = {0};
     array_each (work, &context->usage->works) {
-        if (work->call == deferral->download ||
-            (deferral->upload && node_contains(deferral->upload, work->call)))
+        const struct node *call = instruction_at(work->step)->node;
+        const char *name;
+        if (call == deferral->download || work->is_unseen || (deferral->upload && node_contains(deferral->upload, call)))
             continue;
-        id_set_add_all(&used, &work->reads);
-        id_set_add_all(&used, &work->writes);
-    }
-    id_set resolved = points_to_resolve(context->effects->points_to, &used);
-    id_set asked = skips_unknown ? id_set_without_zero(&resolved) : resolved;
-    const char *name;
-    bool may_use = points_to_overlap(context->effects->points_to, host_end(deferral), &asked, &name);
-    array_free(&resolved);
-    array_free(&used);
-    return may_use;
-}
-
-static bool exit_may_use_host_end(const struct deferral *deferral)
-{
-    const struct program *program = deferral->context->effects->program;
-    struct access_question question = {deferral->context->effects, host_end(deferral)};
-    array_each (function, &program->functions) {
-        if ((*function)->is_live && (*function)->is_destructor &&
-            access_in(&question, (*function)->body) != ACCESS_NONE)
+        if (cells_overlap(context->flow->cells, host_end(deferral), &work->reads, &name) ||
+            cells_overlap(context->flow->cells, host_end(deferral), &work->writes, &name))
             return true;
     }
-    return program_find_call(program, "atexit on_exit") != NULL;
+    return false;
 }
 
 static const char *find_doubt(const struct deferral *deferral, bool counts_unknown)
 {
-    const struct rewrite_context *context = deferral->context;
+    struct arena *arena = deferral->context->arena;
+    const struct flow *flow = deferral->context->flow;
+    const char *name;
     if (gpu_may_use_host_end(deferral))
         return "the GPU may use the host's copy by itself";
-    const char *handler = find_exception_handler(context->arena, context->effects->program);
-    if (handler)
-        return handler;
-    if (effect_flags(context->effects, deferral->loop) & EFFECT_EXIT && exit_may_use_host_end(deferral))
-        return "the loop may exit, and code that runs at exit may use the data";
-    return find_unfollowed_code(deferral, counts_unknown);
+    if (cells_overlap(flow->cells, host_end(deferral), device_end(deferral), &name))
+        return "the copy's two ends may overlap";
+    const char *doubt = find_concurrent_use(arena, flow, deferral->loop, host_end(deferral), true);
+    doubt = doubt ? doubt : find_concurrent_use(arena, flow, deferral->loop, device_end(deferral), false);
+    doubt = doubt ? doubt : find_concurrent_use(arena, flow, deferral->loop, &deferral->copy.sets[HOST_READS], false);
+    doubt = doubt ? doubt : find_use_after_leaving(arena, flow, deferral->loop, host_end(deferral));
+    return doubt ? doubt : find_unfollowed_code(deferral, counts_unknown);
 }
 
 static const struct access *use_of_event(const struct deferral *deferral, uint32_t event)
@@ -231,7 +204,7 @@ static bool find_range(const struct deferral *deferral, const struct access *use
            argument_text(arena, call, 3) && node_is_same_place(host, host) &&
            node_is_same_place(device, device) && simple_text(arena, host) && simple_text(arena, device) &&
            host->item_bytes > 0 && host->item_bytes == device->item_bytes &&
-           read_range_find(arena, deferral->context->effects, use->statement, host, host_end(deferral),
+           read_range_find(arena, deferral->context->flow, use->statement, host, host_end(deferral),
                            range);
 }
 
@@ -239,24 +212,23 @@ const char *deferral_doubt_about_waits(const struct deferral *deferral, bool kee
 {
     const struct rewrite_context *context = deferral->context;
     const struct site *site = deferral->site;
-    if (deferral->wait && !gpu_usage_has_one_stream(context->usage) &&
+    if (deferral->wait && gpu_usage_mixes_streams(context->usage) &&
         !statement_call(deferral->wait, CALL_DEVICE_WAIT))
         return "the download may be what makes its stream wait for the legacy stream";
-    struct wait_question of_download = {site->statement, site->cuda_call, deferral->loop,
-                                        site_is_checked(site)};
+    struct wait_question of_download = {site->statement, .loop = deferral->loop};
     const char *doubt = keeps_wait || deferral->wait
                             ? NULL
-                            : check_wait(context->arena, context->effects, context->usage, &of_download);
+                            : check_wait(context->arena, context->flow, context->usage, &of_download);
     if (doubt || !deferral->upload)
         return doubt;
     struct effects quiet = {0};
-    effects_add(context->effects, deferral->loop, (const struct node *[]){deferral->loop->body, NULL},
+    effects_add(context->flow, deferral->loop, (const struct node *[]){deferral->loop->body, NULL},
                 &quiet);
     for (const struct node *node = site->statement->next; node; node = node->next)
-        effects_add(context->effects, node, NULL, &quiet);
+        effects_add(context->flow, node, NULL, &quiet);
     for (const struct node *node = deferral->loop->body->first_child; node != deferral->upload;
          node = node->next)
-        effects_add(context->effects, node, NULL, &quiet);
+        effects_add(context->flow, node, NULL, &quiet);
     effects_free(&quiet);
     bool follows_work = quiet.flags & (EFFECT_GPU_WORK | EFFECT_COPY | EFFECT_UNKNOWN);
     return follows_work ? "the upload may be what waits for the work before it" : NULL;
@@ -266,13 +238,13 @@ const char *deferral_doubt_about_waits(const struct deferral *deferral, bool kee
 static const struct node *find_copy(const struct node *call, int depth)
 {
     const int longest_chain = 6; // helpers may call each other
-    if (!call->callee)
+    if (!call->callee || !call->callee->body)
         return node_calls(call, CALL_COPY) ? call : NULL;
     if (depth > longest_chain)
         return NULL;
     each_node (node, call->callee->body) {
         const struct node *copy =
-            node->kind == NODE_CALL && node->callee != call->callee && !node_is_on_error_path(node)
+            node->kind == NODE_CALL && node->callee != call->callee && !node_handles_failure(node)
                 ? find_copy(node, depth + 1)
                 : NULL;
         if (copy)
@@ -285,8 +257,8 @@ static struct node *find_completing_wait(const struct deferral *deferral)
 {
     struct node *next = deferral->site->statement->next;
     if (!deferral->site->cuda_call || !next || node_is_removed(next) ||
-        !statement_only_makes_call(deferral->context->effects, next, EFFECT_WAIT) ||
-        effect_flags(deferral->context->effects, deferral->loop) & EFFECT_DESTROY)
+        !statement_only_makes_call(deferral->context->flow, next, EFFECT_WAIT) ||
+        effect_flags(deferral->context->flow, deferral->loop) & EFFECT_DESTROY)
         return NULL;
     const struct node *wait = statement_call(next, CALL_STREAM_WAIT);
     if (wait && !has_same_stream(wait, deferral->download))
@@ -310,7 +282,7 @@ const char *deferral_begin(struct deferral *deferral, const struct rewrite_conte
     deferral->wait = deferral->download->library->is_async ? find_completing_wait(deferral) : NULL;
     if (deferral->download->library->is_async && !deferral->wait)
         return "the download is asynchronous, and its wait does not follow at once";
-    effects_add(context->effects, site->call, NULL, &deferral->copy);
+    effects_add(context->flow, site->call, NULL, &deferral->copy);
     deferral->flag = new_variable_name(context, loop, name_stem(deferral->download), "on_device");
     find_parts(deferral);
     return check_shape(deferral);

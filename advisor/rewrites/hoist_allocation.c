@@ -2,6 +2,8 @@
 // a plain wait stays in its place.
 #include "advisor/rewrites/rewrites.h"
 
+#include "advisor/prove/buffer_family.h"
+
 #include <string.h>
 
 struct pair {
@@ -10,13 +12,14 @@ struct pair {
     struct node *free_statement;
     struct node *free_call;
     struct node *declaration; // the statement that declares the pointer, if that has to move too
+    bool is_always_made;      // or else it stays where it is, behind a flag
 };
 
 static struct node *free_in(const struct node *statement, const struct node *pointer)
 {
     for (const struct node *node = statement; node; node = node_following(node, statement)) {
-        if (node_calls(node, CALL_FREE) && node_is_same_place(node->first_child, pointer) &&
-            !node_is_on_error_path(node))
+        if (node_calls(node, CALL_FREE) && !node->library->is_async && node_is_same_place(node->first_child, pointer) &&
+            !node_handles_failure(node))
             return (struct node *)node;
     }
     return NULL;
@@ -34,7 +37,7 @@ static const char *find_pair(const struct rewrite_context *context, const struct
     for (struct node *statement = site->statement->next; statement; statement = statement->next) {
         pair->free_call = free_in(statement, pair->pointer);
         pair->free_statement = statement;
-        if (pair->free_call && statement_only_makes_call(context->effects, statement, EFFECT_FREE) &&
+        if (pair->free_call && statement_only_makes_call(context->flow, statement, EFFECT_FREE) &&
             statement_of(pair->free_call) == statement)
             return NULL;
         if (pair->free_call || find_jump_out(statement))
@@ -107,7 +110,7 @@ static const char *check_earlier_use(struct arena *arena, const struct pair *pai
 {
     for (const struct node *node = loop; node != pair->site->statement; node = node_following(node, loop)) {
         if (node->kind == pair->pointer->kind && node_is_same_place(node, pair->pointer) &&
-            !node_is_on_error_path(node))
+            !node_handles_failure(node))
             return arena_format(arena, "`%s` is used outside the life of the buffer, at %s",
                                 node->symbol->name, node_place(arena, node));
     }
@@ -119,11 +122,9 @@ static const char *check_shape(const struct rewrite_context *context, struct pai
 {
     struct arena *arena = context->arena;
     const struct node *statement = pair->site->statement;
-    if (!can_run_outside(arena, statement, pair->site->cuda_call, loop))
-        return arena_format(arena, "the allocation is not made in every round of the loop at %s",
-                            node_place(arena, loop));
+    pair->is_always_made = runs_in_every_round(statement, loop) && first_round_reaches(context->flow, loop, statement);
     const char *problem = check_declaration(context, pair, loop);
-    problem = problem ? problem : check_room_around(arena, loop, statement, pair->declaration != NULL);
+    problem = problem ? problem : check_room_around(arena, loop, statement, pair->declaration || !pair->is_always_made);
     problem = problem ? problem : check_room_around(arena, loop, pair->free_statement, false);
     problem = problem ? problem : check_names(arena, statement, loop, pair->pointer->symbol);
     problem = problem ? problem : check_names(arena, pair->free_statement, loop, pair->pointer->symbol);
@@ -141,19 +142,18 @@ static const char *check_data(const struct rewrite_context *context, const struc
     struct effects own = {0};
     struct effects rest = {0};
     const char *name = NULL;
-    effects_add(context->effects, pair->site->statement, NULL, &own);
-    effects_add(context->effects, pair->free_statement, NULL, &own);
-    effects_add(context->effects, loop, skipped, &rest);
+    effects_add(context->flow, pair->site->statement, NULL, &own);
+    effects_add(context->flow, pair->free_statement, NULL, &own);
+    effects_add(context->flow, loop, skipped, &rest);
     const char *problem = NULL;
     array_each (object, &own.sets[HOST_READS]) {
-        if (id_set_has(&rest.sets[HOST_WRITES], *object) &&
-            points_to_symbol(context->effects->points_to, *object))
-            problem = arena_format(context->arena, "the loop changes `%s`",
-                                   points_to_symbol(context->effects->points_to, *object)->name);
+        if (id_set_has(&rest.sets[HOST_WRITES], *object) && context->flow->cells->items[*object].symbol)
+            problem = arena_format(context->arena, "the loop changes `%s`", context->flow->cells->items[*object].symbol->name);
     }
-    *doubt = check_unchanged(context->arena, context->effects, loop, skipped, &own.sets[HOST_READS]);
-    if (!*doubt && points_to_overlap(context->effects->points_to, &own.sets[FREED], &rest.sets[FREED], &name))
+    *doubt = check_unchanged(context->arena, context->flow, loop, skipped, &own.sets[HOST_READS]);
+    if (!*doubt && cells_overlap(context->flow->cells, &own.sets[FREED], &rest.sets[FREED], &name))
         *doubt = "another call in the loop may free the buffer";
+    *doubt = *doubt ? *doubt : explain_escape(context->arena, context->flow, &own.sets[FREED]);
     effects_free(&own);
     effects_free(&rest);
     return problem;
@@ -203,16 +203,39 @@ static const char *predict(const struct rewrite_context *context, const struct p
     return problem;
 }
 
+static void write_before_loop(struct arena *arena, const struct pair *pair, struct proposal *proposal)
+{
+    edit_insert_before(arena, &proposal->edits, proposal->loop, statement_lines(arena, pair->site->statement));
+    edit_remove(arena, &proposal->edits, pair->site->statement);
+    edit_insert_after(arena, &proposal->edits, proposal->loop, statement_lines(arena, pair->free_statement));
+    proposal->hoisted = pair->site->statement;
+}
+
+static void write_behind_flag(const struct rewrite_context *context, const struct pair *pair, struct proposal *proposal)
+{
+    struct arena *arena = context->arena;
+    const struct node *loop = proposal->loop;
+    const struct node *statement = pair->site->statement;
+    const char *flag = new_variable_name(context, loop, name_stem(pair->pointer), "allocated");
+    const char *first_time = arena_format(arena, "%s%s", statement_lines(arena, statement), flag_assignment(arena, loop->function, flag, true));
+    edit_insert_before(arena, &proposal->edits, loop, flag_declaration(arena, loop->function, flag));
+    edit_replace(arena, &proposal->edits, statement, lines_under(arena, statement, arena_format(arena, "!%s", flag), first_time, NULL));
+    edit_insert_after(arena, &proposal->edits, loop, lines_under(arena, statement, flag, statement_lines(arena, pair->free_statement), NULL));
+}
+
 static struct proposal write_proposal(const struct rewrite_context *context, const struct pair *pair,
                                       struct node *loop, const char *wait)
 {
     struct arena *arena = context->arena;
     struct proposal proposal = {
-        .action = arena_format(arena, "allocate once, before the loop at %s%s", node_place(arena, loop),
+        .action = arena_format(arena, "allocate once, %s the loop at %s%s", pair->is_always_made ? "before" : "in the first round of", node_place(arena, loop),
                                wait ? ", and keep the free's wait" : ""),
         .now_waits = wait ? pair->free_statement : NULL,
         .loop = loop,
         .assumption = "the size stays the same in the loop, and nothing else frees the buffer",
+        .held_from = pair->site->statement,
+        .held_to = pair->free_statement,
+        .may_wait_for_more = true,
     };
     if (pair->declaration && !(pair->declaration->flags & NODE_IS_REMOVED)) {
         edit_insert_before(arena, &proposal.edits, loop, statement_lines(arena, pair->declaration));
@@ -220,10 +243,11 @@ static struct proposal write_proposal(const struct rewrite_context *context, con
         array_push(&proposal.removed, pair->declaration);
         proposal.declaration = pair->declaration;
     }
-    edit_insert_before(arena, &proposal.edits, loop, statement_lines(arena, pair->site->statement));
-    edit_remove(arena, &proposal.edits, pair->site->statement);
+    if (pair->is_always_made)
+        write_before_loop(arena, pair, &proposal);
+    else
+        write_behind_flag(context, pair, &proposal);
     edit_remove_or_replace(arena, &proposal.edits, pair->free_statement, wait);
-    edit_insert_after(arena, &proposal.edits, loop, statement_lines(arena, pair->free_statement));
     array_push(&proposal.removed, pair->site->statement);
     array_push(&proposal.removed, pair->free_statement);
     return proposal;
@@ -233,11 +257,11 @@ static void add_proposals(const struct rewrite_context *context, const struct pa
                           const change_list *changes, const char *doubt, bool needs_wait,
                           proposal_list *proposals)
 {
-    struct wait_question question = {pair->free_statement, pair->free_call, loop, false};
-    const char *wait_doubt = check_wait(context->arena, context->effects, context->usage, &question);
+    struct wait_question question = {pair->free_statement, .loop = loop};
+    const char *wait_doubt = check_wait(context->arena, context->flow, context->usage, &question);
     const char *wait = statement_lines_with(context->arena, pair->free_statement, pair->free_call,
                                             device_wait_like(pair->free_call));
-    if (!needs_wait) {
+    if (!needs_wait && !objection_is_final(wait_doubt)) {
         struct proposal proposal = write_proposal(context, pair, loop, NULL);
         proposal.doubt = doubt ? doubt : wait_doubt;
         proposal.assumption =

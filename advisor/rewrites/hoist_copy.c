@@ -29,22 +29,22 @@ static bool predict(const struct analysis *analysis, const struct site *site, co
 static bool can_go_first(const struct rewrite_context *context, const struct site *site,
                          const struct node *loop, const id_set *used)
 {
-    if (!(loop->flags & NODE_ALWAYS_RUNS) || !runs_in_every_round(site->statement, loop) ||
+    if (!runs_in_every_round(site->statement, loop) || !first_round_reaches(context->flow, loop, site->statement) ||
         check_names(context->arena, site->statement, loop, NULL))
         return false;
     struct effects earlier = {0};
     for (const struct node *node = site->statement; node != loop; node = node->parent) {
         for (const struct node *before = node->parent->first_child; before != node; before = before->next)
-            effects_add(context->effects, before, NULL, &earlier);
+            effects_add(context->flow, before, NULL, &earlier);
     }
     const char *name;
     struct effects copy = {0};
-    effects_add(context->effects, site->statement, NULL, &copy);
+    effects_add(context->flow, site->statement, NULL, &copy);
     bool is_apart =
-        (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_EXIT | EFFECT_OUTPUT | EFFECT_LIBRARY_STATE)) ==
+        (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_OUTPUT | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE)) ==
             0 &&
-        !effects_change(context->effects, &earlier, used, &name) &&
-        !effects_change(context->effects, &copy, &earlier.sets[HOST_READS], &name);
+        !effects_change(context->flow, &earlier, used, &name) &&
+        !effects_change(context->flow, &copy, &earlier.sets[HOST_READS], &name);
     effects_free(&copy);
     effects_free(&earlier);
     return is_apart;
@@ -66,6 +66,8 @@ static void write_hoisted(const struct rewrite_context *context, const struct si
     edit_insert_before(context->arena, &proposal->edits, loop,
                        statement_lines(context->arena, site->statement));
     edit_remove(context->arena, &proposal->edits, site->statement);
+    proposal->hoisted = site->statement;
+    proposal->loop = (struct node *)loop;
     proposal->action =
         arena_format(context->arena, "copy once, before the loop at %s", node_place(context->arena, loop));
 }
@@ -87,10 +89,11 @@ static void add_proposals(const struct rewrite_context *context, const struct si
                           proposal_list *proposals)
 {
     id_set used = objects_of_copy(context, site->statement);
-    const char *data_doubt = check_unchanged(context->arena, context->effects, loop,
+    const char *data_doubt = check_unchanged(context->arena, context->flow, loop,
                                              (const struct node *[]){site->statement, NULL}, &used);
+    data_doubt = data_doubt ? data_doubt : check_copy_repeats(context->arena, context->flow, context->usage, site->statement);
     const char *wait_doubt = doubt_about_copys_wait(context, site);
-    if (!is_waited_on) {
+    if (!is_waited_on && !objection_is_final(wait_doubt)) {
         struct proposal proposal = start_proposal(site, changes, data_doubt ? data_doubt : wait_doubt, 0);
         if (!data_doubt)
             proposal.assumption = "nothing relies on the copy's waiting for earlier work";
@@ -100,9 +103,8 @@ static void add_proposals(const struct rewrite_context *context, const struct si
             write_once(context, site, loop, NULL, &proposal);
         array_push(proposals, proposal);
     }
-    const char *wait = site_as_wait(context->arena, site);
-    if (wait && (is_waited_on || wait_doubt) && !context->usage->has_non_blocking_streams &&
-        !site->cuda_call->library->is_async) {
+    const char *wait = site_as_wait(context, site);
+    if (wait && (is_waited_on || wait_doubt)) {
         struct proposal proposal = start_proposal(site, changes, data_doubt, CHANGE_KEEP_WAIT);
         write_once(context, site, loop, wait, &proposal);
         array_push(proposals, proposal);
@@ -125,6 +127,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
                        analysis_event(context->analysis, site->events.items[0])) == DIRECTION_DOWNLOAD;
     if (!problem && is_download && gpu_may_write_source(context, site->call, loop))
         problem = "the loop's work may write what is downloaded, though it gave the same bytes in this run";
+    problem = problem ? problem : find_certain_change(context->arena, context->flow, site->statement);
     if (!problem)
         add_proposals(context, site, loop, &changes, is_waited_on, proposals);
     array_free(&changes);

@@ -54,6 +54,7 @@ static void add_proposal(const struct rewrite_context *context, const struct buf
         .doubt = either(family->doubt,
                         program_changes_device(context) ? "the program may use several devices" : NULL),
         .assumption = "one device is used, and the buffers are freed only where the patch changes the call",
+        .may_wait_for_more = true,
     };
     array_each (call, &family->allocations) {
         rename_to_helper(context, *call, "host_alloc_kept", (struct helper_options){0}, &proposal);

@@ -22,7 +22,7 @@ static bool multiply(const struct merge *merge, const struct node *factor, struc
     if (factor->flags & NODE_IS_CONSTANT)
         return !__builtin_mul_overflow(product->constant, factor->value, &product->constant);
     factor = node_without_conversions(factor);
-    if (factor->kind == NODE_BINARY && same_string(node_operator(merge->context->arena, factor), "*"))
+    if (factor->kind == NODE_BINARY && node_has_sign(factor, "*"))
         return multiply(merge, factor->first_child, product) &&
                multiply(merge, factor->first_child->next, product);
     if (factor->kind != NODE_NAME)
@@ -31,10 +31,10 @@ static bool multiply(const struct merge *merge, const struct node *factor, struc
     struct product named = *product;
     bool is_known = declaration && declaration->first_child && factor->symbol->is_constant &&
                     declaration->parent->parent &&
-                    is_constant_within(merge->context->effects, declaration->first_child, merge->loop);
+                    is_constant_within(merge->context->flow, declaration->first_child, merge->loop);
     for (const struct node *node = is_known ? declaration->parent->next : NULL;
          node && is_known && !node_contains(node, merge->loop); node = node->next)
-        is_known = is_constant_within(merge->context->effects, declaration->first_child, node);
+        is_known = is_constant_within(merge->context->flow, declaration->first_child, node);
     if (is_known && declaration->parent->parent == merge->loop->parent &&
         multiply(merge, declaration->first_child, &named))
         *product = named;
@@ -52,14 +52,14 @@ static const char *base_of(const struct merge *merge, const struct node *pointer
     const struct node *sum = node_without_conversions(pointer);
     if (sum->kind == NODE_ADDRESS && node_without_conversions(sum->first_child)->kind == NODE_DEREFERENCE)
         sum = node_without_conversions(sum->first_child);
-    else if (sum->kind != NODE_BINARY || !same_string(node_operator(arena, sum), "+"))
+    else if (sum->kind != NODE_BINARY || !node_has_sign(sum, "+"))
         return NULL;
     const struct node *base = sum->first_child;
     struct product step = {base->item_bytes};
     bool is_adjacent = base->next && multiply(merge, base->next, &step) && step.counters == 1 &&
                        step.constant > 0 && step.constant == piece->constant &&
                        step.variables == piece->variables;
-    return is_adjacent && is_constant_within(merge->context->effects, base, merge->loop)
+    return is_adjacent && is_constant_within(merge->context->flow, base, merge->loop)
                ? simple_text(arena, base)
                : NULL;
 }
@@ -76,7 +76,7 @@ static const char *merged_call(const struct merge *merge, const struct node *cal
     const char *source = base_of(merge, node_child(call, 1), &piece);
     const char *stream = argument_text(arena, call, 4);
     for (const struct node *argument = node_child(call, 2); argument; argument = argument->next)
-        source = is_constant_within(merge->context->effects, argument, merge->loop) ? source : NULL;
+        source = is_constant_within(merge->context->flow, argument, merge->loop) ? source : NULL;
     if (!destination || !source)
         return NULL;
     return arena_format(arena, "%s(%s, %s, (size_t)%s * %s, %s%s%s)", call->name, destination, source,
@@ -110,7 +110,7 @@ static const char *propose(const struct rewrite_context *context, const struct s
     if (!loop || !call || !is_whole_body(site->statement, loop) || !runs_whenever(call, site->statement) ||
         !matches_any(call->name, "cudaMemcpy cudaMemcpyAsync") ||
         !(copy_is_upload(call) || copy_is_download(call)) ||
-        !counted_loop_read(arena, context->effects, loop, &merge.counted) ||
+        !counted_loop_read(arena, context->flow, loop, &merge.counted) ||
         !merge.counted.declares_counter || merge.counted.includes_bound || !node_is_null(merge.counted.first))
         return "the copy is not all that a loop from 0 does";
     const char *merged = merged_call(&merge, call);

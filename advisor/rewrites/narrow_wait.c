@@ -2,7 +2,6 @@
 // the work may be needed later, the wide wait comes once, after the loop.
 #include "advisor/rewrites/rewrites.h"
 
-#include "advisor/prove/counted_loops.h"
 #include "analyzer/model/calls.h"
 
 struct narrowing {
@@ -40,10 +39,10 @@ static const char *find_stream(struct narrowing *narrowing)
     }
     const struct node *stream = narrowing->call ? node_stream(narrowing->call) : NULL;
     if (!stream)
-        return narrowing->call || !context->usage->has_side_streams ? "0" : NULL;
+        return narrowing->call || !gpu_usage_has_side_streams(context->usage) ? "0" : NULL;
     for (const struct node *node = narrowing->work; node != narrowing->site->statement; node = node->next) {
-        if (node->kind == NODE_LABEL || node->flags & NODE_IS_DIRECTIVE ||
-            !is_constant_within(context->effects, stream, node) ||
+        if (node->kind == NODE_LABEL || node->kind == NODE_DIRECTIVE ||
+            !is_constant_within(context->flow, stream, node) ||
             check_not_hidden(context->arena, stream, node))
             return NULL;
     }
@@ -113,13 +112,12 @@ static const char *find_doubt(const struct narrowing *narrowing)
     const struct site *site = narrowing->site;
     struct wait_question question = {
         site->statement,
-        site->cuda_call,
-        narrowing->waits_after_loop ? narrowing->loop : NULL,
-        site_is_checked(site),
-        .covered_stream = narrowing->call ? gpu_usage_fixed_stream(context->effects, narrowing->call) : NULL,
-        .uncovered = narrowing->takes_event ? narrowing->work->next : NULL,
+        .loop = narrowing->waits_after_loop ? narrowing->loop : NULL,
+        .kept_statement = narrowing->work,
+        .kept_call = narrowing->call,
+        .takes_event = narrowing->takes_event,
     };
-    return check_wait(context->arena, context->effects, context->usage, &question);
+    return check_wait(context->arena, context->flow, context->usage, &question);
 }
 
 // If there is one already, no later edit may take it away.
@@ -129,8 +127,8 @@ static void wait_after_loop(const struct narrowing *narrowing, struct proposal *
     struct node *next = narrowing->loop->next;
     const struct node *wait = next && !node_is_removed(next) ? statement_call(next, CALL_DEVICE_WAIT) : NULL;
     if (wait && runs_whenever(wait, next) &&
-        statement_only_makes_call(narrowing->context->effects, next, EFFECT_WAIT) &&
-        call_is_checked(wait) >= site_is_checked(narrowing->site))
+        statement_only_makes_call(narrowing->context->flow, next, EFFECT_WAIT) &&
+        node_value_is_used(wait) >= site_is_checked(narrowing->site))
         array_push(&proposal->replaced, next);
     else
         edit_insert_after(arena, &proposal->edits, narrowing->loop,
@@ -149,8 +147,9 @@ static bool add_proposal(const struct narrowing *narrowing, proposal_list *propo
                                narrowing->waits_after_loop ? ", and for the rest after the loop" : ""),
         .doubt = find_doubt(narrowing),
         .assumption = "nothing needs the rest of the GPU's work before the next wait",
+        .may_wait_for_more = narrowing->waits_after_loop || !node_calls(site->cuda_call, CALL_DEVICE_WAIT),
     };
-    if (!predict(narrowing, &proposal.changes) || objection_is_lost_error(proposal.doubt)) {
+    if (!predict(narrowing, &proposal.changes) || objection_is_final(proposal.doubt)) {
         proposal_free(&proposal);
         return false;
     }
@@ -161,6 +160,7 @@ static bool add_proposal(const struct narrowing *narrowing, proposal_list *propo
     if (narrowing->waits_after_loop)
         wait_after_loop(narrowing, &proposal);
     array_push(&proposal.removed, site->statement);
+    array_push(&proposal.quoted, narrowing->work);
     array_push(proposals, proposal);
     return !proposal.doubt;
 }
@@ -174,8 +174,8 @@ static bool has_room_around_loop(const struct narrowing *narrowing)
     return loop && !check_room_around(arena, loop, statement, true) &&
            !check_names(arena, statement, loop, NULL) && !check_single_exit(arena, loop) &&
            !program_changes_device(narrowing->context) &&
-           !(effect_flags(narrowing->context->effects, loop) & EFFECT_DEVICE_CHANGE) &&
-           (!stream || (is_constant_within(narrowing->context->effects, stream, loop) &&
+           !(effect_flags(narrowing->context->flow, loop) & EFFECT_DEVICE_CHANGE) &&
+           (!stream || (is_constant_within(narrowing->context->flow, stream, loop) &&
                         can_run_outside(arena, statement, narrowing->site->call, loop)));
 }
 

@@ -103,7 +103,7 @@ static const char *count_runs(const struct rewrite_context *context, const struc
 static const char *check_family(const struct rewrite_context *context, struct buffer_family *family)
 {
     const struct family_rules rules = {CALL_HEAP_FREE, is_heap_allocation, .takes_in_others = true};
-    const char *problem = buffer_family_complete(context->arena, context->effects, &rules, family);
+    const char *problem = buffer_family_complete(context->arena, context->flow, &rules, family);
     problem =
         either(problem, family->frees_unknown ? "a free of the buffer may also be given other memory" : NULL);
     problem = problem ? problem : check_can_rename(context, &family->allocations);
@@ -141,8 +141,8 @@ static const char *propose(const struct rewrite_context *context, const struct f
     id_set objects = host_objects_of_path(context, finding->path);
     struct buffer_family family = {0};
     array_each (object, &objects) {
-        struct node *maker = points_to_maker(context->effects->points_to, *object);
-        if (maker && is_heap_allocation(maker))
+        struct node *maker = allocation_of(context->flow, *object);
+        if (maker && is_heap_allocation(maker) && !node_array_has(&family.allocations, maker))
             array_push(&family.allocations, maker);
     }
     const char *problem =

@@ -1,35 +1,23 @@
 #include "advisor/rewrites/pinned_copies.h"
 
-#include "advisor/flow/accesses.h"
-#include "advisor/flow/path_walk.h"
+#include "advisor/prove/accesses.h"
 #include "analyzer/model/places.h"
 #include "analyzer/replay/pinning.h"
 #include "costs.h"
 #include "support/range_map.h"
 
-// Goes one frame outwards. Returns the caller, or NULL if the source does not show one there.
-static const struct function *map_to_caller(const struct rewrite_context *context,
-                                            const struct function *function, const struct frame *frame,
-                                            id_set *objects)
+// Whether the recorded stack, from this depth outwards, may be one of those that lead to the instance.
+static bool may_have_stack(const struct recording *recording, const struct instance *instance, uint32_t stack, size_t depth)
 {
-    struct points_to *points_to = context->effects->points_to;
-    node_array calls = calls_at_frame(context->effects->program, frame);
-    const struct function *caller = NULL;
-    id_set mapped = {0};
-    array_each (call, &calls) {
-        if ((*call)->callee && node_is_twin((*call)->callee->body, function->body)) {
-            points_to_at_call(points_to, *call, objects, &mapped);
-            caller = (*call)->function;
-        }
-    }
-    array_each (object, objects) {
-        if (!caller || points_to_symbol(points_to, *object))
-            id_set_add(&mapped, *object);
-    }
-    array_free(objects);
-    array_free(&calls);
-    *objects = mapped;
-    return caller;
+    if (instance->callers.count != 1 || depth >= stack_depth(recording, stack))
+        return true;
+    struct step caller = instance->callers.items[0];
+    const struct node *call = instruction_at(caller)->node;
+    const struct frame *frame = stack_frame_at(recording, stack, depth);
+    if (!call || call->kind != NODE_CALL || frame->file != call->function->source->recorded_file ||
+        frame->line < node_first_line(call->function->body) || frame->line > node_last_line(call->function->body))
+        return true;
+    return call_is_at_frame(call, frame) && may_have_stack(recording, caller.instance, stack, depth + 1);
 }
 
 id_set host_objects_of_path(const struct rewrite_context *context, const struct call_path *path)
@@ -41,23 +29,20 @@ id_set host_objects_of_path(const struct rewrite_context *context, const struct 
         !stack_site(recording, path->stack))
         return objects;
     bool is_upload = copy_direction(recording, event) == DIRECTION_UPLOAD;
-    const struct function *function = NULL;
-    node_array calls = calls_at_frame(context->effects->program, stack_site(recording, path->stack));
+    size_t outer_depth = stack_site_depth(recording, path->stack) + 1;
+    node_array calls = calls_at_frame(context->flow->program, stack_site(recording, path->stack));
     array_each (call, &calls) {
         if (!node_calls(*call, CALL_COPY) || (is_upload ? copy_is_download(*call) : copy_is_upload(*call)))
             continue;
-        const struct library_call *row = (*call)->library;
-        points_to_argument(context->effects->points_to,
-                           node_child(*call, (is_upload ? row->source : row->destination) - 1), &objects);
-        function = (*call)->function;
+        step_array steps = flow_steps(context->flow, *call, DO_ENQUEUE);
+        array_each (step, &steps) {
+            if (may_have_stack(recording, step->instance, path->stack, outer_depth))
+                flow_memory(context->flow, *step, is_upload ? instruction_at(*step)->address : instruction_at(*step)->written, &objects);
+        }
+        array_free(&steps);
     }
-    for (size_t depth = stack_site_depth(recording, path->stack) + 1;
-         function && depth < stack_depth(recording, path->stack); depth++)
-        function = map_to_caller(context, function, stack_frame_at(recording, path->stack, depth), &objects);
-    id_set resolved = points_to_resolve(context->effects->points_to, &objects);
-    array_free(&objects);
     array_free(&calls);
-    return resolved;
+    return objects;
 }
 
 static bool is_copy_of(const struct rewrite_context *context, const struct call_path *path,
@@ -68,7 +53,7 @@ static bool is_copy_of(const struct rewrite_context *context, const struct call_
     bool is_other = false;
     array_each (object, &objects) {
         is_pinned = is_pinned || id_set_has(pinned, *object);
-        is_other = is_other || (*object != OBJECT_UNKNOWN && !id_set_has(pinned, *object));
+        is_other = is_other || (*object > CELL_ANY && !id_set_has(pinned, *object));
     }
     array_free(&objects);
     return is_pinned && !is_other;
@@ -135,9 +120,9 @@ static const char *check_library_calls(const struct rewrite_context *context, co
                                        const char **doubt)
 {
     struct arena *arena = context->arena;
-    array_each (entry, &context->effects->program->calls) {
+    array_each (entry, &context->flow->program->calls) {
         const struct node *call = *entry;
-        if (call->callee || node_is_on_error_path(call))
+        if (call->callee || node_handles_failure(call))
             continue;
         if (matches_any(call->name, "fork vfork daemon setenv putenv MPI_Init*"))
             return arena_format(arena, "pinning starts CUDA, perhaps before `%s` at %s", call->name,
@@ -145,18 +130,13 @@ static const char *check_library_calls(const struct rewrite_context *context, co
         if (matches_any(call->name, "cu*BeginCapture* cu*LaunchHostFunc cu*StreamAddCallback"))
             return arena_format(arena, "memory must not be pinned or released during `%s` at %s", call->name,
                                 node_place(arena, call));
-        bool takes_over = matches_any(call->name, "realloc *inserter *_ptr reset getline getdelim mprotect "
-                                                  "madvise cu*HostRegister* cu*PointerGetAttribute*");
-        bool is_blocking =
-            matches_any(call->name, "cudaMemcpy* cublas[GS]et[VM]*") && !matches_any(call->name, "*Async*");
-        bool is_opaque = (node_calls(call, CALL_UNKNOWN) || node_calls(call, CALL_BARRIER)) && !is_blocking;
-        if (!(takes_over || is_opaque) || !call_is_given(context->effects, call, objects))
-            continue;
-        if (takes_over || matches_any(call->name, "cu*"))
+        bool treats_it_apart = matches_any(call->name, "mprotect madvise mlock cu*HostRegister* cu*PointerGetAttribute*") ||
+                               call->flags & NODE_IS_THRUST || (node_calls(call, CALL_UNKNOWN) && matches_any(call->name, "cu*"));
+        if (treats_it_apart && call_is_given(context->flow, call, objects))
             return arena_format(arena, "`%s` at %s may treat pinned memory differently", call->name,
                                 node_place(arena, call));
-        *doubt = either(*doubt, effects_explain_unknown(arena, call));
     }
+    *doubt = either(*doubt, explain_escape(arena, context->flow, objects));
     return NULL;
 }
 
@@ -166,13 +146,13 @@ static const char *check_device_is_chosen(const struct rewrite_context *context,
 {
     node_array choices = {0};
     const char *problem = NULL;
-    array_each (call, &context->effects->program->calls) {
+    array_each (call, &context->flow->program->calls) {
         if (same_string((*call)->name, "cudaSetDevice") && !node_is_null((*call)->first_child))
             array_push(&choices, *call);
     }
     array_each (start, pinning->starts) {
         if (choices.count > 0 &&
-            path_walk_reaches(context->arena, context->effects->program, *start, &choices))
+            find_way_to(context->arena, context->flow, *start, &choices))
             problem = "the buffer may be allocated before the device is chosen";
     }
     array_free(&choices);
@@ -181,8 +161,8 @@ static const char *check_device_is_chosen(const struct rewrite_context *context,
 
 static const char *check_resets(const struct rewrite_context *context, const struct pinning *pinning)
 {
-    const struct program *program = context->effects->program;
-    struct access_question question = {context->effects, pinning->objects};
+    const struct program *program = context->flow->program;
+    struct access_question question = {context->flow, pinning->objects};
     node_array uses = {0};
     if (!program_find_call(program, "cudaDeviceReset cudaThreadExit cuCtxDestroy* cuDevicePrimaryCtx*"))
         return NULL;
@@ -191,7 +171,7 @@ static const char *check_resets(const struct rewrite_context *context, const str
             access_by(&question, *node) != ACCESS_NONE)
             array_push(&uses, *node);
     }
-    const char *problem = find_reset_between(context->arena, program, pinning->starts, &uses);
+    const char *problem = find_reset_between(context->arena, context->flow, pinning->starts, &uses);
     array_free(&uses);
     return problem;
 }
@@ -199,9 +179,9 @@ static const char *check_resets(const struct rewrite_context *context, const str
 static const char *doubt_about_async_copy(const struct rewrite_context *context, const struct node *copy,
                                           bool ignores_stream_order)
 {
-    struct wait_question question = {copy, copy, .keeps_its_work = true,
+    struct wait_question question = {copy, .keeps_its_work = true,
                                      .ignores_stream_order = ignores_stream_order};
-    return check_wait(context->arena, context->effects, context->usage, &question);
+    return check_wait(context->arena, context->flow, context->usage, &question);
 }
 
 // Kernels count as using whole allocations, so the streams of a pipeline seem to depend on each other. They
@@ -259,7 +239,7 @@ static const char *edit_wait_after(const struct rewrite_context *context, const 
     const struct node *statement = statement_of(copy);
     const char *stream = node_stream(copy) ? simple_text(arena, node_stream(copy)) : "0";
     bool is_plain = statement && stream && function_is_readable(copy->function) &&
-                    statement_only_makes_call(context->effects, statement, EFFECT_COPY) &&
+                    statement_only_makes_call(context->flow, statement, EFFECT_COPY) &&
                     runs_whenever(copy, statement);
     const char *lines =
         is_plain ? statement_lines_with(arena, statement, copy, stream_wait_like(arena, copy, stream)) : NULL;
@@ -282,9 +262,9 @@ static bool has_twin_in(const node_array *nodes, const struct node *node)
 static const char *serve_async_copies(const struct rewrite_context *context, const id_set *objects,
                                       bool allows_doubt, node_array *waiting, struct proposal *proposal)
 {
-    struct access_question question = {context->effects, objects};
+    struct access_question question = {context->flow, objects};
     const char *problem = NULL;
-    array_each (entry, &context->effects->program->calls) {
+    array_each (entry, &context->flow->program->calls) {
         struct node *copy = *entry;
         if (problem || !node_calls(copy, CALL_COPY) || !copy->library->is_async ||
             has_twin_in(waiting, copy) || access_by(&question, copy) == ACCESS_NONE)
@@ -292,12 +272,13 @@ static const char *serve_async_copies(const struct rewrite_context *context, con
         if (node_is_removed(copy))
             return "another edit moves one of the buffer's copies";
         const char *doubt = doubt_about_async_copy(context, copy, false);
-        if (!doubt || (allows_doubt && recording_allows_no_wait(context, copy))) {
+        if (!doubt || (allows_doubt && !objection_is_final(doubt) && recording_allows_no_wait(context, copy))) {
             proposal->doubt = either(proposal->doubt, doubt);
             continue;
         }
         problem = edit_wait_after(context, copy, &proposal->edits);
         array_push(waiting, copy);
+        array_push(&proposal->quoted, copy);
     }
     return problem;
 }
@@ -307,7 +288,7 @@ static const char *add_proposal(const struct rewrite_context *context, const str
 {
     struct proposal proposal = {
         base->action, base->doubt,
-        "nothing relies on an asynchronous copy's blocking: each stream works on its own data"};
+        "nothing relies on an asynchronous copy's blocking: each stream works on its own data", .registered = base->registered, .may_wait_for_more = true};
     node_array waiting = {0};
     array_each (edit, &base->edits)
         array_push(&proposal.edits, *edit);

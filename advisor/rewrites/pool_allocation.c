@@ -37,7 +37,7 @@ static const char *check_program(const struct rewrite_context *context)
 {
     const struct recording *recording = context->analysis->recording;
     const struct node *call =
-        program_find_call(context->effects->program,
+        program_find_call(context->flow->program,
                           "cu*Ipc* cu*Peer* cu*BeginCapture* cu*MemPool* MPI_* nccl* nvshmem* cuFile*");
     if (calibrated_ns(recording, COST_POOL_CALLS, 1, -1) < 0)
         return "the recording does not show that the device has a memory pool";
@@ -71,7 +71,8 @@ static const char *add_family(struct pooling *pooling, const struct call_path *p
     const char *problem =
         family_of_path(context, path, &(struct family_rules){CALL_FREE, is_device_allocation}, &family);
     const char *unknown = family.frees_unknown ? "a free may also be given memory of another kind" : NULL;
-    const char *doubt = either(family.doubt, unknown);
+    const char *reset = problem ? NULL : find_reset_between(context->arena, context->flow, &family.allocations, &family.allocations);
+    const char *doubt = either(either(family.doubt, unknown), reset ? "a reset of the device does not free memory from a pool" : NULL);
     problem = either(problem, has_managed_memory(context->analysis->recording) ? unknown : NULL);
     problem = either(problem, pooling->allows_doubt ? NULL : doubt);
     if (!problem) {
@@ -107,6 +108,24 @@ static bool was_never_relied_on(const struct analysis *analysis, const struct no
     return is_needless;
 }
 
+// Only the pool can use a buffer again whose free is still in the stream.
+static const char *find_other_allocation(const struct pooling *pooling, const struct node *call)
+{
+    const struct rewrite_context *context = pooling->context;
+    node_array others = {0};
+    array_each (entry, &context->flow->program->calls) {
+        struct node *other = *entry;
+        bool is_followed = other->callee && (other->callee->body || other->callee->is_defaulted);
+        bool allocates = node_calls(other, CALL_ALLOCATE) ? !matches_any(other->name, "*Host*")
+                                                          : node_calls(other, CALL_LIBRARY_SETUP) || other->flags & NODE_IS_THRUST || (!is_followed && (other->callee || other->flags & NODE_MAY_USE_GPU));
+        if (allocates && !node_array_has(&pooling->allocations, other) && !node_array_has(&pooling->proposal.replaced, other))
+            array_push(&others, other);
+    }
+    const char *way = others.count > 0 ? find_way_to(context->arena, context->flow, call, &others) : NULL;
+    array_free(&others);
+    return way ? arena_format(context->arena, "memory that the pool has yet to release may be needed when %s", way) : NULL;
+}
+
 // A free in the legacy stream follows the work of all streams but the non-blocking ones.
 static bool can_drop_wait(struct pooling *pooling, const struct node *call)
 {
@@ -115,11 +134,12 @@ static bool can_drop_wait(struct pooling *pooling, const struct node *call)
     if (pooling->options.tag || !was_never_relied_on(context->analysis, call))
         return false;
     array_each (twin, &pooling->frees) {
-        struct wait_question question = {*twin, *twin};
+        struct wait_question question = {*twin, .keeps_its_work = true};
         if (node_is_twin(*twin, call))
-            doubt = either(doubt, check_wait(context->arena, context->effects, context->usage, &question));
+            doubt = either(doubt, check_wait(context->arena, context->flow, context->usage, &question));
     }
-    if (objection_is_lost_error(doubt) || (doubt && !pooling->allows_doubt))
+    doubt = doubt ? doubt : find_other_allocation(pooling, call);
+    if (objection_is_final(doubt) || (doubt && !pooling->allows_doubt))
         return false;
     pooling->proposal.doubt = either(pooling->proposal.doubt, doubt);
     return true;
@@ -136,15 +156,11 @@ static void write_calls(struct pooling *pooling)
     array_each (entry, &pooling->frees) {
         struct node *call = *entry;
         bool is_runtimes = starts_with(call->name, "cuda");
-        if (!can_drop_wait(pooling, call)) {
-            rename_to_helper(context, call, is_runtimes ? "free_to_pool" : "mem_free_to_pool",
-                             pooling->options, proposal);
-            continue;
-        }
-        edit_rename_call(&proposal->edits, call, is_runtimes ? "cudaFreeAsync" : "cuMemFreeAsync");
-        edit_add_last_argument(context->arena, &proposal->edits, call, "0");
-        array_push(&proposal->replaced, call);
-        array_push(&pooling->frees_without_wait, call);
+        bool waits = !can_drop_wait(pooling, call);
+        const char *helper = arena_format(context->arena, "%sfree_%s", is_runtimes ? "" : "mem_", waits ? "to_pool" : "in_stream");
+        rename_to_helper(context, call, helper, pooling->options, proposal);
+        if (!waits)
+            array_push(&pooling->frees_without_wait, call);
     }
 }
 
@@ -171,7 +187,7 @@ static void predict(struct pooling *pooling)
 static const char *doubt_about_program(const struct rewrite_context *context)
 {
     const struct node *call =
-        program_find_call(context->effects->program, "cu*MemGetInfo* cu*GetAddressRange*");
+        program_find_call(context->flow->program, "cu*MemGetInfo* cu*GetAddressRange*");
     if (call)
         return arena_format(context->arena, "`%s` at %s may give other values", call->name,
                             node_place(context->arena, call));
@@ -222,14 +238,15 @@ static const char *propose(const struct rewrite_context *context, const struct f
     const char *megabytes = arena_format(context->arena, "%llu", (unsigned long long)threshold_bytes >> 20);
     struct pooling pooling = {
         context, .threshold_bytes = threshold_bytes,
-        .options = {context->usage->has_non_blocking_streams ? "waits" : NULL, megabytes}};
+        .options = {context->usage->stream_kinds & MAY_BE_NON_BLOCKING || context->flow->program->may_have_per_thread_streams ? "waits" : NULL, megabytes}};
     pooling.proposal = (struct proposal){
         .action = arena_format(
             context->arena, "take repeated allocations from the device's pool, which keeps %s MB", megabytes),
         .doubt = doubt_about_program(context),
         .assumption = "no other device or stream is used, the patch changes every free of these buffers, and "
                       "nothing relies "
-                      "on the waiting of those that became cudaFreeAsync",
+                      "on the waiting of those that no longer wait",
+        .may_wait_for_more = true,
     };
     add_proposal(pooling, finding->path, proposals);
     pooling.allows_doubt = true;

@@ -2,7 +2,6 @@
 // the call, further down the call's block, or right after the call.
 #include "advisor/rewrites/wait_motion.h"
 
-#include "advisor/prove/counted_loops.h"
 #include "advisor/tree/skipped_code.h"
 
 struct push {
@@ -23,9 +22,8 @@ static bool ends_its_function(const struct push *push)
     bool returns_at_once = !next || (next->kind == NODE_RETURN &&
                                      (!next->first_child || next->first_child->flags & NODE_IS_CONSTANT));
     return node_previous(statement) && statement->parent->parent == function->body &&
-           !(statement->parent->flags & NODE_IS_SCOPE_EXIT) && returns_at_once &&
-           function->callers.count > 0 && !function->has_hidden_callers && !function->is_constructor &&
-           !function->is_lambda;
+           returns_at_once && function->callers.count > 0 && !function->has_hidden_callers && !function->is_constructor &&
+           !(function->owner && function->owner->is_closure);
 }
 
 // The stream need not be valid then.
@@ -68,7 +66,7 @@ static const char *lines_at_caller(const struct push *push, const struct node *c
             : ends_with(source->path, ".cu") && !site_is_checked(site) && !push->query;
     const char *stream = push->stream ? simple_text(arena, node_argument_for(call, push->stream)) : NULL;
     if (!knows_names || !function_is_readable(call->function) ||
-        (push->stream && (!stream || !is_constant_within(push->context->effects,
+        (push->stream && (!stream || !is_constant_within(push->context->flow,
                                                          node_argument_for(call, push->stream), call))))
         return NULL;
     const char *lines = stream ? statement_lines_with(arena, site->statement, site->cuda_call,
@@ -95,8 +93,17 @@ static bool has_room_after(const struct push *push, const struct node *call, con
     return !check_room_around(arena, loop, statement_of(call), false) && !check_single_exit(arena, loop) &&
            !program_changes_device(push->context) &&
            (!push->stream ||
-            (is_constant_within(push->context->effects, node_argument_for(call, push->stream), loop) &&
+            (is_constant_within(push->context->flow, node_argument_for(call, push->stream), loop) &&
              can_run_outside(arena, statement_of(call), call, loop)));
+}
+
+// It follows the path from the wait itself, so that what the function destroys as it returns is seen too.
+static const char *doubt_at_caller(const struct push *push, struct wait_question question)
+{
+    question.caller = question.statement;
+    question.statement = push->site->statement;
+    question.repeats_query = push->query != NULL;
+    return check_wait(push->context->arena, push->context->flow, push->context->usage, &question);
 }
 
 // Whether this caller can do without the wait: until the loop has ended, or altogether if that is NULL.
@@ -109,10 +116,8 @@ static bool try_without(struct push *push, const struct node *call, const struct
                  : analysis_wait(context->analysis, *event)->state != VERDICT_NEEDLESS)
             return false;
     }
-    struct wait_question question = {statement_of(call), NULL, loop, site_is_checked(push->site),
-                                     .keeps_its_work = true};
-    const char *doubt = check_wait(context->arena, context->effects, context->usage, &question);
-    if (events->count == 0 || objection_is_lost_error(doubt) || (doubt && !push->allows_doubt))
+    const char *doubt = doubt_at_caller(push, (struct wait_question){statement_of(call), .loop = loop});
+    if (events->count == 0 || objection_is_final(doubt) || (doubt && !push->allows_doubt))
         return false;
     push->proposal.doubt = either(push->proposal.doubt, doubt);
     for (size_t i = 0; i < events->count; i++) {
@@ -124,18 +129,6 @@ static bool try_without(struct push *push, const struct node *call, const struct
     return true;
 }
 
-// It would be destroyed before the new wait.
-static bool makes_temporary(const struct node *call)
-{
-    each_node (node, call) {
-        bool is_harmless = node_calls(node, CALL_CONTAINER_ACCESSOR) || node_calls(node, CALL_TRIVIAL_COPY) ||
-                           node->flags & NODE_IS_PLAIN_NUMBER;
-        if (node->flags & NODE_IS_SCOPE_EXIT || (node != call && node->kind == NODE_CALL && !is_harmless))
-            return true;
-    }
-    return false;
-}
-
 // Returns the statement after which this caller waits.
 static const struct node *place_in_block(struct push *push, const struct node *call, const id_array *events)
 {
@@ -144,13 +137,12 @@ static const struct node *place_in_block(struct push *push, const struct node *c
     struct wait_motion motion = {statement, push->stream ? node_argument_for(call, push->stream) : NULL,
                                  events};
     const struct node *last_passed = events->count > 0 ? wait_motion_end(context, &motion) : NULL;
-    if (!last_passed)
+    const char *doubt = last_passed ? doubt_at_caller(push, (struct wait_question){statement, .last_passed = last_passed}) : NULL;
+    if (!last_passed || objection_is_final(doubt) || (doubt && !push->allows_doubt)) {
+        doubt = doubt_at_caller(push, (struct wait_question){statement, .last_passed = statement});
+        push->proposal.doubt = either(push->proposal.doubt, doubt);
         return statement;
-    struct wait_question question = {statement, .is_checked = site_is_checked(push->site),
-                                     .keeps_its_work = true, .last_passed = last_passed};
-    const char *doubt = check_wait(context->arena, context->effects, context->usage, &question);
-    if (doubt && !push->allows_doubt)
-        return statement;
+    }
     push->proposal.doubt = either(push->proposal.doubt, doubt);
     wait_motion_predict(context->analysis, &motion, last_passed, &push->proposal.changes);
     return last_passed;
@@ -163,10 +155,11 @@ static bool serve_caller(struct push *push, const struct node *call)
     const struct node *statement = statement_of(call);
     const char *lines = lines_at_caller(push, call);
     if (!statement || node_without_conversions(statement) != call || node_is_removed(statement) ||
-        call->flags & NODE_IN_MACRO || !lines || follows_pragma(arena, statement) || makes_temporary(call))
+        call->flags & NODE_IN_MACRO || !lines || follows_pragma(arena, statement))
         return false;
     const struct node *loop = enclosing_loop(statement);
     id_array events = events_through(push, statement);
+    array_push(&push->proposal.quoted, (struct node *)call);
     bool needs_none = !push->allows_doubt && try_without(push, call, NULL, &events);
     if (!needs_none && loop && has_room_after(push, call, loop) && try_without(push, call, loop, &events))
         edit_insert_after(arena, &push->proposal.edits, loop, lines);
@@ -183,8 +176,7 @@ static const char *add_proposal(struct push push, proposal_list *proposals)
     struct node *statement = push.site->statement;
     const node_array *callers = &statement->function->callers;
     const char *problem =
-        find_skipped_use(arena, push.context->effects->program, statement->function->name, "*");
-    statement->flags |= NODE_IS_REMOVED;
+        find_skipped_use(arena, push.context->flow->program, statement->function->name, "*");
     array_each (call, callers) {
         bool has_twin = false;
         array_each (other, callers)
@@ -193,9 +185,9 @@ static const char *add_proposal(struct push push, proposal_list *proposals)
             problem =
                 arena_format(arena, "the caller at %s cannot take the wait over", node_place(arena, *call));
     }
-    statement->flags &= ~(unsigned)NODE_IS_REMOVED;
     push.proposal.action = arena_format(arena, "move the wait out of `%s`, to where its callers need it",
                                         statement->function->name);
+    push.proposal.may_wait_for_more = true;
     push.proposal.assumption = "its callers need nothing from the GPU before their next wait";
     edit_remove(arena, &push.proposal.edits, statement);
     array_push(&push.proposal.removed, statement);
@@ -214,8 +206,10 @@ static const char *propose(const struct rewrite_context *context, const struct s
         node_calls(site->cuda_call, CALL_EVENT_WAIT) || program_captures(context))
         return NULL;
     if (node_stream(site->cuda_call)) {
-        push.stream = gpu_usage_stream_variable(context->effects, site->cuda_call);
-        if (!push.stream || !push.stream->is_parameter || may_return_before(site->statement))
+        const struct node *stream = node_stream(site->cuda_call);
+        push.stream = stream->kind == NODE_NAME ? stream->symbol : NULL;
+        if (!push.stream || !push.stream->is_parameter || may_return_before(site->statement) ||
+            !is_constant_within(context->flow, stream, site->statement->parent))
             return NULL;
     }
     if (!can_stand_elsewhere(&push, site->statement) ||

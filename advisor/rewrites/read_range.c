@@ -4,10 +4,11 @@
 
 #include "advisor/edit/call_edits.h"
 #include "advisor/prove/counted_loops.h"
+#include "advisor/prove/contents.h"
 
 struct index_reader {
     struct arena *arena;
-    struct effect_analysis *effects;
+    const struct flow *flow;
     const struct node *statement;
     bool wants_last;
     const char *doubt;
@@ -20,7 +21,7 @@ static const char *constant_text(const struct index_reader *reader, const struct
     bool is_harmless = text && (node->flags & NODE_IS_CONSTANT || !strpbrk(text, "/%[>"));
     each_node (part, node)
         is_harmless = is_harmless && part->kind != NODE_DEREFERENCE;
-    return is_harmless && is_constant_within(reader->effects, node, reader->statement)
+    return is_harmless && is_constant_within(reader->flow, node, reader->statement)
                ? as_operand(reader->arena, text)
                : NULL;
 }
@@ -30,7 +31,7 @@ static const char *counter_text(const struct index_reader *reader, const struct 
     for (const struct node *inner = name; inner != reader->statement; inner = inner->parent) {
         struct counted_loop counted;
         if (inner != inner->parent->body ||
-            !counted_loop_read(reader->arena, reader->effects, inner->parent, &counted) ||
+            !counted_loop_read(reader->arena, reader->flow, inner->parent, &counted) ||
             counted.counter != name->symbol)
             continue;
         const char *text = constant_text(reader, reader->wants_last ? counted.bound : counted.first);
@@ -54,7 +55,7 @@ static bool is_factor(struct index_reader *reader, const struct node *node)
 
 static const char *operation_text(struct index_reader *reader, const struct node *node)
 {
-    const char *sign = node_operator(reader->arena, node);
+    const char *sign = node->sign;
     const struct node *left = node->first_child;
     bool grows = same_string(sign, "+") || (same_string(sign, "-") && constant_text(reader, left->next)) ||
                  (same_string(sign, "*") && (is_factor(reader, left) || is_factor(reader, left->next)));
@@ -99,17 +100,17 @@ static bool add_read(struct index_reader *reader, const struct node *read, const
     return true;
 }
 
-bool read_range_find(struct arena *arena, struct effect_analysis *effects, const struct node *statement,
+bool read_range_find(struct arena *arena, const struct flow *flow, const struct node *statement,
                      const struct node *array, const id_set *objects, struct read_range *range)
 {
-    struct index_reader reader = {arena, effects, statement};
-    struct access_question question = {effects, objects, NULL, true};
+    struct index_reader reader = {arena, flow, statement};
+    struct access_question question = {flow, objects, NULL, true};
     *range = (struct read_range){0};
     each_node (node, statement) {
         if (node->kind == NODE_DECLARATIONS &&
             !node->first_child) // of a type, whose constants the index may name
             return false;
-        if (!node_is_on_error_path(node) && access_by(&question, node) != ACCESS_NONE &&
+        if (access_by(&question, node) != ACCESS_NONE &&
             !add_read(&reader, node, array, range))
             return false;
     }

@@ -1,7 +1,7 @@
 // The part of an array that a statement reads, as expressions that can be worked out in front of it.
 #pragma once
 
-#include "advisor/flow/accesses.h"
+#include "advisor/prove/accesses.h"
 
 struct read_range {
     const char *first; // the least index
@@ -11,5 +11,5 @@ struct read_range {
 
 // `array` is the pointer or the array, and `objects` what it leads to. False unless all reads have one index
 // that is a sum of products of loop counters and of what the statement does not change.
-bool read_range_find(struct arena *arena, struct effect_analysis *effects, const struct node *statement,
+bool read_range_find(struct arena *arena, const struct flow *flow, const struct node *statement,
                      const struct node *array, const id_set *objects, struct read_range *range);

@@ -1,16 +1,15 @@
 // Pins a std::vector or an array where it lies, from before the code that copies it to the end of that block.
 #include <string.h>
 
-#include "advisor/flow/path_walk.h"
 #include "advisor/rewrites/pinned_copies.h"
 #include "advisor/tree/skipped_code.h"
 #include "analyzer/model/places.h"
 
 static bool is_vector(const struct symbol *variable)
 {
-    const char *type = variable->declaration && !variable->is_global_array ? variable->declaration->type : "";
-    return matches_any(type, "std::vector<*> const?std::vector<*>") && !strstr(type, "vector<bool") &&
-           !strstr(type, "<std::");
+    const struct type *type = variable->type;
+    return variable->owner && starts_with(type->name, "std::vector<") && !starts_with(type->name, "std::vector<bool") &&
+           type_is_trivial(type->item, SPECIAL_DESTROY);
 }
 
 // A global is known in main if that, or a function above it, names it.
@@ -37,8 +36,8 @@ static struct node *find_place(const struct rewrite_context *context, const stru
                                const struct symbol *variable)
 {
     struct node *first = NULL;
-    if (variable->is_global_array)
-        first = first_statement_of_main(context->effects->program, variable);
+    if (variable->is_global)
+        first = first_statement_of_main(context->flow->program, variable);
     else if (variable->declaration->parent->kind == NODE_DECLARATIONS)
         first = variable->declaration->parent->next;
     while (first && !event_may_be_within(context->analysis, path->events[0], first))
@@ -47,50 +46,15 @@ static struct node *find_place(const struct rewrite_context *context, const stru
                                                                                                  : NULL;
 }
 
-static bool is_container_itself(const struct node *argument)
-{
-    const struct node *plain = node_without_conversions(argument);
-    bool is_item = node_calls(plain, CALL_CONTAINER_ACCESSOR) || node_calls(plain, CALL_ACCESSOR) ||
-                   plain->flags & NODE_IS_PLAIN_NUMBER;
-    return !is_item && !(argument->flags & NODE_IS_CONST_ARGUMENT) &&
-           (argument->flags & NODE_BINDS_REFERENCE ||
-            (argument == argument->parent->first_child && argument->parent->flags & NODE_IS_METHOD_CALL));
-}
-
 // Memory that is freed while it is registered stays so, and a later buffer at its address would be copied
 // wrongly.
-static const char *check_stays_in_place(const struct rewrite_context *context, const struct node *place,
-                                        const id_set *objects)
-{
-    node_array changes = {0};
-    array_each (call, &context->effects->program->calls) {
-        if ((*call)->callee || node_calls(*call, CALL_CONTAINER_ACCESSOR) || node_calls(*call, CALL_ACCESSOR))
-            continue;
-        each_child (argument, *call) {
-            id_set given = {0};
-            const char *name;
-            if (is_container_itself(argument) ||
-                (node_calls(*call, CALL_UNKNOWN) && argument->flags & NODE_IS_POINTER))
-                points_to_argument(context->effects->points_to, argument, &given);
-            if (points_to_overlap(context->effects->points_to, &given, objects, &name))
-                array_push(&changes, *call);
-            array_free(&given);
-        }
-    }
-    const char *problem = changes.count > 0 ? path_walk_reaches(context->arena, context->effects->program,
-                                                                node_previous(place), &changes)
-                                            : NULL;
-    array_free(&changes);
-    return problem ? arena_format(context->arena, "the vector may move its items: %s", problem) : NULL;
-}
-
 static const char *check_rest_of_block(const struct rewrite_context *context, const struct node *place,
                                        const struct symbol *variable)
 {
     struct effects rest = {0};
     const char *problem = NULL;
     for (const struct node *statement = place; statement; statement = statement->next) {
-        effects_add(context->effects, statement, NULL, &rest);
+        effects_add(context->flow, statement, NULL, &rest);
         if (statement->kind == NODE_LABEL)
             problem = arena_format(context->arena, "the code at %s leaves no room for a registration",
                                    node_place(context->arena, statement));
@@ -100,10 +64,17 @@ static const char *check_rest_of_block(const struct rewrite_context *context, co
             same_string(node->symbol->name, variable->name))
             problem = arena_format(context->arena, "there are two variables named `%s`", variable->name);
     }
+    id_set container = {0};
+    const char *name;
+    if (is_vector(variable))
+        flow_variable_memory(context->flow, variable, &container);
     if (rest.flags & EFFECT_DEVICE_CHANGE)
         problem = "the device may be chosen or reset while the buffer is registered";
-    else if (is_vector(variable) && rest.flags & EFFECT_HIDDEN)
-        problem = effects_explain_unknown(context->arena, rest.unknown);
+    else if (effects_change(context->flow, &rest, &container, &name) || effects_change(context->flow, &context->flow->threads, &container, &name))
+        problem = "the vector may move its items while it is registered";
+    else if (is_vector(variable) && effects_expose(context->flow, &rest, &container, false))
+        problem = explain_unknown(context->arena, rest.unknown);
+    array_free(&container);
     effects_free(&rest);
     return problem;
 }
@@ -119,23 +90,21 @@ static const char *propose_for_variable(const struct rewrite_context *context, c
         return arena_format(arena,
                             "there is no place in C++ code that runs once, at which `%s` could be registered",
                             variable->name);
-    const char *problem = either(check_helper_room(arena, context->effects->program, place),
+    const char *problem = either(check_helper_room(arena, context->flow->program, place),
                                  check_rest_of_block(context, place, variable));
     problem = problem ? problem : check_room_around(arena, place, place, true);
     problem =
-        problem ? problem : find_skipped_use(arena, context->effects->program, variable->name, "*Async*");
-    problem = problem || !is_vector(variable) ? problem : check_stays_in_place(context, place, objects);
+        problem ? problem : find_skipped_use(arena, context->flow->program, variable->name, "*Async*");
     if (problem)
         return problem;
     const char *name = variable->name;
     struct proposal proposal = {
         arena_format(arena, "pin `%s` with cudaHostRegister, at %s", name, node_place(arena, place))};
-    if (variable->is_external && !context->effects->program->is_whole)
-        proposal.doubt = arena_format(arena, "a file that was not read may copy `%s` asynchronously", name);
+    proposal.registered = (struct symbol *)variable;
     const char *type =
         helper_add(arena, &proposal.helpers, place, "pinned_range", (struct helper_options){0});
     const char *range = is_vector(variable)
-                            ? arena_format(arena, "%s.data(), %s.size() * sizeof %s[0]", name, name, name)
+                            ? arena_format(arena, "%s.data(), %s.capacity() * sizeof %s[0]", name, name, name)
                             : arena_format(arena, "%s, sizeof %s", name, name);
     edit_insert_before(
         arena, &proposal.edits, place,
@@ -146,17 +115,12 @@ static const char *propose_for_variable(const struct rewrite_context *context, c
         &proposal, proposals);
 }
 
-static bool can_be_registered(const struct rewrite_context *context, const struct symbol *variable)
+static bool can_be_registered(const struct symbol *variable)
 {
-    array_each (edit, &context->accepted->edits) {
-        if (strstr(edit->replacement, "pinned_range") && find_word(edit->replacement, variable->name))
-            return false;
-    }
-    bool is_array =
-        variable->is_global_array || (variable->declaration && variable->declaration->flags & NODE_IS_ARRAY &&
-                                      !strchr(variable->declaration->type, '<'));
-    return !variable->is_field && !variable->is_parameter && !variable->is_reference &&
-           (is_array ? !variable->is_constant : is_vector(variable));
+    if (variable->is_registered || !variable->declaration || variable->is_reference || variable->is_on_device)
+        return false;
+    bool is_array = variable->type->kind == TYPE_ARRAY && !strchr(variable->type->name, '<') && !strstr(variable->type->name, "[]");
+    return is_array ? !variable->is_constant && (variable->is_global || !variable->declaration->function->is_initializer) : is_vector(variable);
 }
 
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
@@ -164,9 +128,9 @@ static const char *propose(const struct rewrite_context *context, const struct f
 {
     id_set objects = host_objects_of_path(context, finding->path);
     const struct symbol *variable =
-        objects.count == 1 ? points_to_symbol(context->effects->points_to, objects.items[0]) : NULL;
+        objects.count == 1 ? cell_variable(context->flow->cells, objects.items[0]) : NULL;
     const char *problem = NULL;
-    if (variable && can_be_registered(context, variable))
+    if (variable && can_be_registered(variable))
         problem = propose_for_variable(context, finding, &objects, variable, proposals);
     else if (same_string(finding->detector->kind, "copy.pageable"))
         problem = "the host's buffer is not from malloc, calloc or new[], nor a vector or an array with a "

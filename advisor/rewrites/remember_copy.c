@@ -1,78 +1,19 @@
 // Skips a repeated copy at run time, across calls: if its arguments are those of the last one, or if its
 // bytes are.
-#include <string.h>
-#include <strings.h>
 
-#include "advisor/flow/accesses.h"
-#include "advisor/flow/path_walk.h"
+#include "advisor/prove/accesses.h"
 #include "advisor/rewrites/repeated_copy.h"
 #include "advisor/rewrites/reuse.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
 #include "costs.h"
 
-struct change_search {
-    struct path_walk walk;
-    struct access_question question;
-    struct node *copy;
-};
-
-static bool visit(struct path_walk *walk, const struct node *node)
-{
-    struct change_search *search = (struct change_search *)walk;
-    if (node == search->copy)
-        return true;
-    struct effects own = {0};
-    effects_add_own(search->question.effects, node, &own);
-    bool changes = access_by(&search->question, node) != ACCESS_NONE;
-    if ((changes || own.unknown) &&
-        path_walk_reaches(walk->arena, walk->program, node, &(node_array){&search->copy, 1, 1})) {
-        if (changes)
-            path_walk_object_at(walk, "the data may change between two copies,", node);
-        else
-            path_walk_object(walk, effects_explain_unknown(walk->arena, own.unknown));
-    }
-    effects_free(&own);
-    return walk->objection != NULL;
-}
-
-// Why the objects may change between one run of the copy and the next, or NULL.
-static const char *find_change(const struct rewrite_context *context, struct node *copy,
-                               const id_set *objects)
-{
-    struct change_search search = {
-        {context->arena, context->effects->program, .visit = visit}, {context->effects, NULL, objects}, copy};
-    return path_walk_from(&search.walk, copy);
-}
-
-// A parameter or a temporary gets a new value without a write that the tree shows.
-static bool may_be_made_anew(const struct rewrite_context *context, const id_set *source)
-{
-    struct points_to *points_to = context->effects->points_to;
-    id_set parameters = {0};
-    id_set resolved = points_to_resolve(points_to, source);
-    const char *name;
-    array_each (symbol, &context->effects->program->symbols) {
-        if ((*symbol)->is_parameter)
-            id_set_add(&parameters, points_to_object_of(*symbol));
-    }
-    bool is_anew = points_to_overlap(points_to, &resolved, &parameters, &name);
-    array_each (object, &resolved) {
-        const struct node *maker = points_to_maker(points_to, *object);
-        is_anew = is_anew || (maker && maker->kind != NODE_NEW && !node_calls(maker, CALL_HEAP_ALLOCATE) &&
-                              !node_calls(maker, CALL_ALLOCATE));
-    }
-    array_free(&parameters);
-    array_free(&resolved);
-    return is_anew;
-}
-
 // Whether anything but the copy itself is seen to write there.
 static bool has_other_writer(const struct rewrite_context *context, const struct node *copy,
                              const id_set *destination)
 {
-    struct access_question question = {context->effects, NULL, destination};
-    array_each (entry, &context->effects->program->calls) {
+    struct access_question question = {context->flow, NULL, destination};
+    array_each (entry, &context->flow->program->calls) {
         const struct node *call = *entry;
         bool counts =
             call != copy && !node_calls(call, CALL_FREE) && (!call->callee || call->flags & NODE_IS_LAUNCH);
@@ -121,9 +62,12 @@ static void add_proposal(const struct rewrite_context *context, const struct sit
                          const char *doubt, proposal_list *proposals)
 {
     struct node *copy = site->cuda_call;
-    bool keeps_wait = !statement_only_makes_call(context->effects, site->statement, EFFECT_COPY) ||
+    bool keeps_wait = !statement_only_makes_call(context->flow, site->statement, EFFECT_COPY) ||
                       doubt_about_copys_wait(context, site) ||
                       (compares && gpu_may_write_source(context, copy, NULL));
+    const char *wait = keeps_wait ? wait_like_copy(context, copy) : NULL;
+    if (keeps_wait && !wait)
+        return;
     struct proposal proposal = {
         .action = compares ? "compare the data with the last upload, and skip it if nothing has changed"
                            : "skip the copy if it repeats the last one",
@@ -135,7 +79,7 @@ static void add_proposal(const struct rewrite_context *context, const struct sit
         arena_format(context->arena, compares ? "upload_%s_if_changed" : "copy_%s_once", name_stem(copy));
     name = unused_name(context->arena, copy->function->source, &context->accepted->edits, name);
     rename_to_helper(context, copy, compares ? "upload_if_changed" : "copy_once",
-                     (struct helper_options){keeps_wait ? "waits" : NULL, NULL, name}, &proposal);
+                     (struct helper_options){keeps_wait ? "waits" : NULL, wait, name}, &proposal);
     array_push(&proposal.removed, copy);
     if (predict(context->analysis, &site->events, compares, !doubt,
                 CHANGE_DROP | (keeps_wait ? CHANGE_KEEP_WAIT : 0), &proposal.changes))
@@ -144,40 +88,27 @@ static void add_proposal(const struct rewrite_context *context, const struct sit
         proposal_free(&proposal);
 }
 
-static void add_proposals(const struct rewrite_context *context, const struct site *site,
+// Returns what stands in the way, if it adds none.
+static const char *add_proposals(const struct rewrite_context *context, const struct site *site,
                           proposal_list *proposals)
 {
     struct node *copy = site->cuda_call;
     struct effects own = {0};
-    effects_add_own(context->effects, copy, &own);
-    const char *doubt = find_change(context, copy, &own.sets[DEVICE_WRITES]);
+    size_t known = proposals->count;
+    effects_add_own(context->flow, copy, &own);
+    const char *doubt = check_unchanged_between(context->arena, context->flow, copy, &own.sets[DEVICE_WRITES]);
+    doubt = doubt ? doubt : check_copy_repeats(context->arena, context->flow, context->usage, site->statement);
     doubt = either(doubt, program_changes_device(context) ? "the program may use several devices" : NULL);
-    const char *source_doubt = may_be_made_anew(context, &own.sets[DEVICE_READS])
-                                   ? "the source may be a new value at the same address"
-                                   : find_change(context, copy, &own.sets[DEVICE_READS]);
-    if (!source_doubt || copy_is_upload(copy) || !gpu_may_write_source(context, copy, NULL))
+    const char *source_doubt = check_unchanged_between(context->arena, context->flow, copy, &own.sets[DEVICE_READS]);
+    bool is_shown_to_change = source_doubt && find_certain_change(context->arena, context->flow, site->statement);
+    if (!source_doubt || (!is_shown_to_change && (copy_is_upload(copy) || !gpu_may_write_source(context, copy, NULL))))
         add_proposal(context, site, false, either(doubt, source_doubt), proposals);
     bool can_compare =
         copy_is_upload(copy) && calibrated_ns(context->analysis->recording, COST_COMPARE_BYTE, 1, -1) >= 0;
     if (can_compare && (!doubt || !has_other_writer(context, copy, &own.sets[DEVICE_WRITES])))
         add_proposal(context, site, true, doubt, proposals);
     effects_free(&own);
-}
-
-// The helpers keep their state without a lock.
-static bool may_run_in_parallel(const struct function *function, int depth)
-{
-    const int longest_chain = 8;
-    bool is_parallel = depth > longest_chain || (function->has_hidden_callers && !function->is_external);
-    each_node (node, function->body) {
-        const char *line = function->source->contents.items + node->start;
-        is_parallel =
-            is_parallel || (node->flags & NODE_IS_DIRECTIVE &&
-                            strncasecmp(line + strspn(line, "#_ \t"), "pragma", strlen("pragma")) == 0);
-    }
-    array_each (caller, &function->callers)
-        is_parallel = is_parallel || may_run_in_parallel((*caller)->function, depth + 1);
-    return is_parallel;
+    return proposals->count == known ? doubt : NULL;
 }
 
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
@@ -185,7 +116,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
 {
     const struct analysis *analysis = context->analysis;
     node_array copies =
-        calls_at_frame(context->effects->program, stack_site(analysis->recording, finding->path->stack));
+        calls_at_frame(context->flow->program, stack_site(analysis->recording, finding->path->stack));
     struct site site = {0};
     size_t count = 0;
     array_each (call, &copies) {
@@ -195,16 +126,16 @@ static const char *propose(const struct rewrite_context *context, const struct f
     array_free(&copies);
     if (count != 1 || !same_string(site.call->name, "cudaMemcpy") || site.call->function->is_included ||
         analysis->recording->costs.count == 0 || !statement_of(site.call) ||
-        may_run_in_parallel(site.call->function, 0) ||
+        flow_may_run_in_parallel(context->flow, site.call) ||
         check_can_rename(context, &(node_array){&site.call, 1, 1}) ||
-        find_reset_between(context->arena, context->effects->program, &(node_array){&site.call, 1, 1},
+        find_reset_between(context->arena, context->flow, &(node_array){&site.call, 1, 1},
                            &(node_array){&site.call, 1, 1}))
         return NULL;
     site = (struct site){statement_of(site.call), site.call, site.call,
                          events_of_call(analysis, site.call, OP_COPY)};
-    add_proposals(context, &site, proposals);
+    const char *refusal = add_proposals(context, &site, proposals);
     array_free(&site.events);
-    return NULL;
+    return refusal;
 }
 
 const struct buffer_rewrite remember_copy = {"copy.duplicate", propose};

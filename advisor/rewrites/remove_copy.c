@@ -1,39 +1,12 @@
 // Removes a copy whose bytes nothing ever read.
 #include "advisor/rewrites/rewrites.h"
 
-#include "advisor/flow/path_walk.h"
-
-struct read_search {
-    struct path_walk walk;
-    struct effect_analysis *effects;
-    const id_set *destination;
-};
-
-static bool visit(struct path_walk *walk, const struct node *node)
-{
-    const struct read_search *search = (struct read_search *)walk;
-    struct points_to *points_to = search->effects->points_to;
-    struct effects own = {0};
-    const char *name;
-    effects_add_own(search->effects, node, &own);
-    if (own.unknown)
-        path_walk_object(walk, effects_explain_unknown(walk->arena, own.unknown));
-    else if (points_to_overlap(points_to, search->destination, &own.sets[HOST_READS], &name) ||
-             points_to_overlap(points_to, search->destination, &own.sets[DEVICE_READS], &name))
-        path_walk_object_at(walk, "the copy's destination may be read", node);
-    effects_free(&own);
-    return walk->objection != NULL;
-}
 
 static const char *find_read(const struct rewrite_context *context, const struct site *site)
 {
     struct effects copy = {0};
-    effects_add(context->effects, site->statement, NULL, &copy);
-    struct read_search search = {
-        {context->arena, context->effects->program, .visit = visit, .includes_exit_handlers = true},
-        context->effects,
-        &copy.sets[DEVICE_WRITES]};
-    const char *doubt = path_walk_from(&search.walk, site->statement);
+    effects_add(context->flow, site->statement, NULL, &copy);
+    const char *doubt = find_later_read(context->arena, context->flow, context->usage, site->statement, &copy.sets[DEVICE_WRITES]);
     effects_free(&copy);
     return doubt;
 }
@@ -63,11 +36,10 @@ static const char *propose(const struct rewrite_context *context, const struct s
             return NULL;
         is_waited_on |= analysis_wait(context->analysis, *event)->state > VERDICT_NEEDLESS;
     }
-    struct wait_question question = {site->statement, site->cuda_call, NULL, site_is_checked(site)};
-    const char *wait_doubt = check_wait(context->arena, context->effects, context->usage, &question);
+    const char *wait_doubt = doubt_about_copys_wait(context, site);
     const char *read_doubt = find_read(context, site);
-    const char *wait = site_as_wait(context->arena, site);
-    if (!is_waited_on && !objection_is_lost_error(wait_doubt))
+    const char *wait = site_as_wait(context, site);
+    if (!is_waited_on && !objection_is_final(wait_doubt))
         add_proposal(context, site, either(read_doubt, wait_doubt), NULL, proposals);
     if (wait && (is_waited_on || wait_doubt))
         add_proposal(context, site, read_doubt, wait, proposals);

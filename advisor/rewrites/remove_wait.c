@@ -10,13 +10,13 @@ static const char *propose(const struct rewrite_context *context, const struct s
     if (kept > 0)
         return arena_format(context->arena, "%zu of the %zu waits at %s may be needed", kept,
                             site->events.count, node_place(context->arena, site->statement));
-    struct wait_question question = {site->statement, site->cuda_call, NULL, site_is_checked(site)};
+    struct wait_question question = {site->statement};
     struct proposal proposal = {
         .action = "remove the wait",
-        .doubt = check_wait(context->arena, context->effects, context->usage, &question),
+        .doubt = check_wait(context->arena, context->flow, context->usage, &question),
         .assumption = "nothing needs the GPU's results before the next wait",
     };
-    if (objection_is_lost_error(proposal.doubt))
+    if (objection_is_final(proposal.doubt))
         return proposal.doubt;
     edit_remove(context->arena, &proposal.edits, site->statement);
     array_push(&proposal.removed, site->statement);

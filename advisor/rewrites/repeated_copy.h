@@ -6,9 +6,6 @@
 // Both its ends, and what its arguments are made from. The caller frees them.
 id_set objects_of_copy(const struct rewrite_context *context, const struct node *statement);
 
-// Why the program may rely on the copy's waiting for earlier work, or NULL.
-const char *doubt_about_copys_wait(const struct rewrite_context *context, const struct site *site);
-
 // Declares a flag before the loop, and copies only while it is clear. `wait` is what is done otherwise, or
 // NULL. Returns the flag's name.
 const char *edit_copy_behind_flag(const struct rewrite_context *context, const struct site *site,

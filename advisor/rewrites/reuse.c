@@ -11,7 +11,7 @@ const char *check_can_rename(const struct rewrite_context *context, const node_a
             return "another edit changes the same lines";
         bool is_operator = call->kind == NODE_NEW || same_string(call->name, "delete");
         problem = either(problem, is_operator ? NULL : check_call_text(context->arena, call));
-        problem = either(problem, check_helper_room(context->arena, context->effects->program, call));
+        problem = either(problem, check_helper_room(context->arena, context->flow->program, call));
     }
     return problem;
 }
@@ -42,7 +42,7 @@ static const char *add_recorded_free(const struct rewrite_context *context, cons
     const char *gap = arena_format(arena, "the source does not show how the buffer comes to be freed at %s",
                                    event_place(arena, context->analysis->recording, path->events[0]));
     size_t known = family->frees.count;
-    array_each (call, &context->effects->program->calls) {
+    array_each (call, &context->flow->program->calls) {
         if (node_calls(*call, CALL_FREE) && call_made_path(context->analysis, *call, path))
             array_push(&family->frees, *call);
     }
@@ -72,14 +72,14 @@ const char *family_of_path(const struct rewrite_context *context, const struct c
                            const struct family_rules *rules, struct buffer_family *family)
 {
     const struct recording *recording = context->analysis->recording;
-    const struct program *program = context->effects->program;
+    const struct program *program = context->flow->program;
     array_each (call, &program->calls) {
         if (rules->is_alike(*call) && call_made_path(context->analysis, *call, path))
             array_push(&family->allocations, *call);
     }
     if (family->allocations.count == 0)
         return explain_missing_call(context->arena, program, recording, stack_site(recording, path->stack));
-    const char *problem = buffer_family_complete(context->arena, context->effects, rules, family);
+    const char *problem = buffer_family_complete(context->arena, context->flow, rules, family);
     problem = problem ? problem : check_can_rename(context, &family->allocations);
     problem = problem ? problem : add_recorded_frees(context, family);
     return problem ? problem : check_can_rename(context, &family->frees);
@@ -95,8 +95,7 @@ const char *check_can_keep(const struct rewrite_context *context, const struct b
         is_in_one_file = is_in_one_file && (*call)->function->source == first->source;
     if (!is_in_one_file)
         return "buffers can be kept only if one file, which is no header, allocates and frees them";
-    return find_reset_between(context->arena, context->effects->program, &family->allocations,
-                              &family->allocations);
+    return find_reset_between(context->arena, context->flow, &family->allocations, &family->allocations);
 }
 
 void rename_to_helper(const struct rewrite_context *context, struct node *call, const char *helper,

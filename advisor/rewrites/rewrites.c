@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "advisor/flow/path_walk.h"
 #include "analyzer/model/calls.h"
 
 void proposal_free(struct proposal *proposal)
@@ -13,6 +12,7 @@ void proposal_free(struct proposal *proposal)
     array_free(&proposal->removed);
     array_free(&proposal->replaced);
     array_free(&proposal->helpers);
+    array_free(&proposal->quoted);
 }
 
 static const char *propose_from_outside(const struct rewrite_context *context, const struct site *site,
@@ -51,7 +51,7 @@ bool wait_can_follow_loop(const struct analysis *analysis, uint32_t event, const
 
 bool site_is_checked(const struct site *site)
 {
-    return !site->cuda_call || call_is_checked(site->cuda_call);
+    return !site->cuda_call || node_value_is_used(site->cuda_call);
 }
 
 const char *device_wait_like(const struct node *call)
@@ -65,17 +65,57 @@ const char *stream_wait_like(struct arena *arena, const struct node *call, const
                         stream);
 }
 
-const char *site_as_wait(struct arena *arena, const struct site *site)
+// The legacy stream also waits for the blocking ones, which a wait for it is not documented to do.
+const char *wait_like_copy(const struct rewrite_context *context, const struct node *copy)
 {
-    if (!site->cuda_call)
+    const struct node *stream = node_stream(copy);
+    if (stream) {
+        const char *text = simple_text(context->arena, stream);
+        return text ? stream_wait_like(context->arena, copy, text) : NULL;
+    }
+    if (!(context->usage->stream_kinds & MAY_BE_BLOCKING))
+        return stream_wait_like(context->arena, copy, "0");
+    bool has_others = context->usage->stream_kinds & MAY_BE_NON_BLOCKING || context->flow->program->may_have_per_thread_streams;
+    return has_others ? NULL : device_wait_like(copy);
+}
+
+// An asynchronous copy between these never blocks.
+static bool has_no_pageable_end(const struct rewrite_context *context, const struct node *copy)
+{
+    struct effects own = {0};
+    bool has_none = true;
+    effects_add_own(context->flow, copy, &own);
+    for (int set = DEVICE_READS; set <= DEVICE_WRITES; set++) {
+        array_each (cell, &own.sets[set])
+            has_none = has_none && *cell > CELL_ANY && !cell_is_pageable(context->flow->cells, *cell);
+    }
+    effects_free(&own);
+    return has_none;
+}
+
+static bool never_blocks(const struct rewrite_context *context, const struct site *site)
+{
+    return site->cuda_call && site->cuda_call->library->is_async && has_no_pageable_end(context, site->cuda_call);
+}
+
+const char *site_as_wait(const struct rewrite_context *context, const struct site *site)
+{
+    const char *wait = site->cuda_call && !never_blocks(context, site) ? wait_like_copy(context, site->cuda_call) : NULL;
+    return wait ? statement_lines_with(context->arena, site->statement, site->cuda_call, wait) : NULL;
+}
+
+// A copy that waits for nothing still orders a blocking stream with the legacy one.
+const char *doubt_about_copys_wait(const struct rewrite_context *context, const struct site *site)
+{
+    if (never_blocks(context, site) && !gpu_usage_mixes_streams(context->usage))
         return NULL;
-    return statement_lines_with(arena, site->statement, site->cuda_call, device_wait_like(site->cuda_call));
+    return check_wait(context->arena, context->flow, context->usage, &(struct wait_question){site->statement});
 }
 
 struct node *error_query_after(const struct rewrite_context *context, const struct node *statement)
 {
     struct node *next = statement->parent->kind == NODE_BLOCK ? statement->next : NULL;
-    return next && statement_only_makes_call(context->effects, next, EFFECT_ERROR_QUERY) ? next : NULL;
+    return next && statement_only_makes_call(context->flow, next, EFFECT_ERROR_QUERY) ? next : NULL;
 }
 
 const char *name_stem(const struct node *expression)
@@ -119,7 +159,7 @@ const char *flag_declaration(struct arena *arena, const struct function *functio
 
 bool program_changes_device(const struct rewrite_context *context)
 {
-    const struct program *program = context->effects->program;
+    const struct program *program = context->flow->program;
     node_array choices = {0};
     bool may_differ = false;
     array_each (call, &program->calls) {
@@ -130,12 +170,12 @@ bool program_changes_device(const struct rewrite_context *context)
     }
     bool changes = recording_has_several_contexts(context->analysis->recording);
     array_each (choice, &choices)
-        changes = changes || (may_differ && path_walk_reaches(context->arena, program, *choice, &choices));
+        changes = changes || (may_differ && find_way_to(context->arena, context->flow, *choice, &choices));
     array_free(&choices);
     return changes;
 }
 
 bool program_captures(const struct rewrite_context *context)
 {
-    return program_find_call(context->effects->program, "cu*BeginCapture*") != NULL;
+    return program_find_call(context->flow->program, "cu*BeginCapture*") != NULL;
 }

@@ -9,6 +9,9 @@
 #include "advisor/prove/loops.h"
 #include "advisor/prove/sites.h"
 #include "advisor/prove/wait_check.h"
+#include "advisor/prove/contents.h"
+#include "advisor/prove/later_uses.h"
+#include "advisor/prove/statuses.h"
 
 struct proposal {
     const char *action;     // "remove the wait"
@@ -23,6 +26,13 @@ struct proposal {
     struct node *loop;
     struct node *moved_wait;  // to after the loop
     struct node *declaration; // moved to before the loop
+    struct symbol *registered;
+    // For the checker.
+    node_array quoted;          // code that stays, and whose text or whose waiting the edit repeats
+    const struct node *hoisted; // a statement that now runs before the loop, whatever that does
+    const struct node *held_from; // an allocation that now lasts for the whole loop,
+    const struct node *held_to;   // and its free
+    bool may_wait_for_more;       // for work that the original did not wait for there
 };
 
 typedef ARRAY(struct proposal) proposal_list;
@@ -30,6 +40,7 @@ typedef ARRAY(struct proposal) proposal_list;
 struct accepted_edits {
     text_edit_list edits;
     helper_list helpers;
+    node_array quoted;
     change_list changes;
     int64_t saving_ns;
 };
@@ -37,7 +48,7 @@ struct accepted_edits {
 struct rewrite_context {
     struct arena *arena;
     const struct analysis *analysis;
-    struct effect_analysis *effects;
+    const struct flow *flow;
     const struct gpu_usage *usage;
     const struct accepted_edits *accepted;
     const bool *is_unwanted; // for each call path: it has a finding that was not asked for
@@ -98,8 +109,14 @@ const char *device_wait_like(const struct node *call);
 // A wait for a stream, likewise.
 const char *stream_wait_like(struct arena *arena, const struct node *call, const char *stream);
 
-// The site's statement with a wait for the device in place of its call, or NULL if a macro hides that.
-const char *site_as_wait(struct arena *arena, const struct site *site);
+// A call that waits for just what the copy may wait for, or NULL if there is none.
+const char *wait_like_copy(const struct rewrite_context *context, const struct node *copy);
+
+// The site's statement with that in place of its copy. NULL also if a macro hides the call.
+const char *site_as_wait(const struct rewrite_context *context, const struct site *site);
+
+// Why the program may rely on the waiting of the site's copy, or NULL.
+const char *doubt_about_copys_wait(const struct rewrite_context *context, const struct site *site);
 
 // The statement below a wait if it only asks for the last error, which is then what reports the work's
 // errors.

@@ -4,7 +4,7 @@
 static bool uses_outer_variable(const struct node *statement)
 {
     each_node (node, statement) {
-        if (node->kind == NODE_NAME && !node->symbol->is_constant && !node_is_on_error_path(node) &&
+        if (node->kind == NODE_NAME && !node->symbol->is_constant && !node_handles_failure(node) &&
             !node_contains(statement, node->symbol->declaration))
             return true;
     }
@@ -18,13 +18,13 @@ static const char *check_same_wait(const struct rewrite_context *context, const 
     if (site->cuda_call && node_calls(site->cuda_call, CALL_DEVICE_WAIT) &&
         !uses_outer_variable(site->statement))
         return NULL;
-    if (effect_flags(context->effects, loop) & EFFECT_DESTROY)
+    if (effect_flags(context->flow, loop) & EFFECT_DESTROY)
         return "the loop may destroy the stream or the event that is waited for";
     struct effects own = {0};
-    effects_add(context->effects, site->statement, NULL, &own);
+    effects_add(context->flow, site->statement, NULL, &own);
     const struct node *skipped[] = {site->statement, NULL};
     const char *problem =
-        check_unchanged(context->arena, context->effects, loop, skipped, &own.sets[HOST_READS]);
+        check_unchanged(context->arena, context->flow, loop, skipped, &own.sets[HOST_READS]);
     effects_free(&own);
     return problem;
 }
@@ -46,15 +46,19 @@ static bool waits_for_the_same(const struct analysis *analysis, const struct sit
 }
 
 // An error query right after the wait is repeated after the moved one.
+static const struct node *repeated_query(const struct rewrite_context *context, const struct site *site,
+                                         const struct node *loop)
+{
+    const struct node *next = error_query_after(context, site->statement);
+    return next && !check_names(context->arena, next, loop, NULL) ? next : NULL;
+}
+
 static const char *lines_after_loop(const struct rewrite_context *context, const struct site *site,
                                     const struct node *loop)
 {
     struct arena *arena = context->arena;
-    const char *lines = statement_lines(arena, site->statement);
-    const struct node *next = error_query_after(context, site->statement);
-    if (!next || check_names(arena, next, loop, NULL))
-        return lines;
-    return arena_format(arena, "%s%s", lines, statement_lines(arena, next));
+    const struct node *query = repeated_query(context, site, loop);
+    return arena_format(arena, "%s%s", statement_lines(arena, site->statement), query ? statement_lines(arena, query) : "");
 }
 
 static const char *check_jumps(struct arena *arena, const struct site *site, const struct node *loop)
@@ -112,17 +116,18 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     problem = problem ? problem : check_same_wait(context, site, loop);
     if (problem)
         return problem;
-    struct wait_question question = {site->statement, site->cuda_call, loop, site_is_checked(site),
-                                     .waits_before_jumps = true};
+    struct wait_question question = {site->statement, .loop = loop, .waits_before_jumps = true,
+                                     .repeats_query = repeated_query(context, site, loop) != NULL};
     struct proposal proposal = {
         .action = arena_format(arena, "wait once, after the loop at %s", node_place(arena, loop)),
-        .doubt = check_wait(arena, context->effects, context->usage, &question),
+        .doubt = check_wait(arena, context->flow, context->usage, &question),
         .assumption = "nothing in the loop needs the GPU's results",
         .loop = loop,
         .moved_wait = site->cuda_call,
+        .may_wait_for_more = true,
     };
     bool is_for_event = !site->cuda_call || node_calls(site->cuda_call, CALL_EVENT_WAIT);
-    if (!proposal.doubt && is_for_event && context->usage->has_side_streams)
+    if (!proposal.doubt && is_for_event && gpu_usage_has_side_streams(context->usage))
         proposal.doubt = "the last wait may cover less than the earlier ones did";
     if (!proposal.doubt && uses_outer_variable(site->statement) &&
         !can_run_outside(arena, site->statement, site->call, loop)) {

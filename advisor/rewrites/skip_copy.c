@@ -2,18 +2,16 @@
 // that may change one.
 #include "advisor/rewrites/repeated_copy.h"
 
-#include "advisor/flow/accesses.h"
+#include "advisor/prove/accesses.h"
 
 // Returns NULL, or why a flag would not do.
 static const char *find_changes(const struct rewrite_context *context, const struct site *site,
                                 const struct node *loop, access_list *changes)
 {
     id_set used = objects_of_copy(context, site->statement);
-    struct access_question question = {context->effects, NULL, &used, true};
-    struct effects block = {0};
-    effects_add_own(context->effects, loop->body, &block);
-    bool is_clear = access_in_header(&question, loop) == ACCESS_NONE && !block.unknown &&
-                    !(effect_flags(context->effects, loop) & EFFECT_HIDDEN);
+    struct access_question question = {context->flow, NULL, &used, true};
+    bool is_clear = access_in_header(&question, loop) == ACCESS_NONE && access_by(&question, loop->body) == ACCESS_NONE &&
+                    !(effect_flags(context->flow, loop) & EFFECT_HIDDEN);
     accesses_find(&question, loop->body->first_child, site->statement, changes);
     accesses_find(&question, site->statement->next, NULL, changes);
     array_each (change, changes)
@@ -41,6 +39,11 @@ static void add_proposal(const struct rewrite_context *context, const struct sit
     struct proposal proposal = {.action =
                                     arena_format(arena, "copy again only after a change, in the loop at %s",
                                                  node_place(arena, loop))};
+    id_set used = objects_of_copy(context, site->statement);
+    proposal.doubt = either(find_concurrent_use(arena, context->flow, loop, &used, false),
+                            check_copy_repeats(arena, context->flow, context->usage, site->statement));
+    proposal.assumption = "only the loop's branches change the copy's source or destination";
+    array_free(&used);
     const char *flag = edit_copy_behind_flag(context, site, loop, wait, &proposal.edits);
     array_each (change, changes)
         edit_surround(arena, &proposal.edits, change->statement,
@@ -67,7 +70,7 @@ static const char *propose(const struct rewrite_context *context, const struct s
         bool needs_wait = doubt_about_copys_wait(context, site) != NULL;
         array_each (event, &site->events)
             needs_wait |= analysis_wait(context->analysis, *event)->state > VERDICT_NEEDLESS;
-        const char *wait = needs_wait ? site_as_wait(context->arena, site) : NULL;
+        const char *wait = needs_wait ? site_as_wait(context, site) : NULL;
         if (wait || !needs_wait)
             add_proposal(context, site, loop, &changes, wait, proposals);
     }

@@ -4,6 +4,7 @@
 
 #include "advisor/tree/skipped_code.h"
 #include "analyzer/model/places.h"
+#include "advisor/prove/buffer_family.h"
 
 // Those that take temporary storage, and whose iterators all have to be the device's.
 static const char algorithms[] = "sort* stable_sort* reduce* transform_reduce *clusive_scan* unique* count "
@@ -34,7 +35,7 @@ static bool is_named_unseen(const struct rewrite_context *context, const struct 
 {
     const char *as_type = arena_format(context->arena, "decltype(%s)", variable->symbol->name);
     return strstr(node_text(context->arena, variable->function->body), as_type) ||
-           find_skipped_use(context->arena, context->effects->program, variable->symbol->name, "*");
+           find_skipped_use(context->arena, context->flow->program, variable->symbol->name, "*");
 }
 
 // The length of the item's type in `device_vector<ITEM>`, or 0 if an allocator is named too.
@@ -75,7 +76,7 @@ static bool edit_algorithm(const struct rewrite_context *context, struct node *c
                            struct helper_options options, struct proposal *proposal)
 {
     const char *first = argument_text(context->arena, call, 0);
-    const char *type = first ? call->first_child->type : NULL;
+    const char *type = first ? call->first_child->type->name : NULL;
     if (!type)
         return false;
     bool is_policy = matches_any(first, "thrust::device thrust::cuda::par thrust::cuda::par.on(*");
@@ -94,7 +95,7 @@ static bool edit_call(const struct rewrite_context *context, struct node *call, 
 {
     if (!(call->flags & NODE_IS_THRUST) || call->flags & (NODE_IS_METHOD_CALL | NODE_IS_REPLACED) ||
         !function_is_readable(call->function) || !statement_of(call) ||
-        check_helper_room(context->arena, context->effects->program, call))
+        check_helper_room(context->arena, context->flow->program, call))
         return false;
     if (same_string(call->name, "device_vector"))
         return edit_vector(context, statement_of(call), options, proposal);
@@ -104,14 +105,28 @@ static bool edit_call(const struct rewrite_context *context, struct node *call, 
 // A template may have instances whose iterators are the host's, and one text serves them all.
 static bool has_twin_on_host(const node_array *calls, const struct node *call)
 {
-    const char *type = call->first_child ? call->first_child->type : NULL;
+    const char *type = call->first_child ? call->first_child->type->name : NULL;
     array_each (other, calls) {
         const char *other_type =
-            node_is_twin(*other, call) && (*other)->first_child ? (*other)->first_child->type : NULL;
+            node_is_twin(*other, call) && (*other)->first_child ? (*other)->first_child->type->name : NULL;
         if (type && other_type && !strstr(type, "device_ptr<") != !strstr(other_type, "device_ptr<"))
             return true;
     }
     return false;
+}
+
+// Memory from a pool cannot be shared with another process.
+static const char *doubt_about_vector(const struct rewrite_context *context, const struct node *call)
+{
+    id_set storage = {0};
+    for (const struct node *variable = statement_of(call)->first_child; variable; variable = variable->next) {
+        if (variable->kind == NODE_DECLARE && call->flags & NODE_IS_CONSTRUCTION)
+            flow_variable_memory(context->flow, variable->symbol, &storage);
+    }
+    points_to_close(&context->flow->points_to, &storage);
+    const char *doubt = explain_escape(context->arena, context->flow, &storage);
+    array_free(&storage);
+    return doubt;
 }
 
 const char *edit_thrust_storage(const struct rewrite_context *context, const struct call_path *path,
@@ -119,15 +134,16 @@ const char *edit_thrust_storage(const struct rewrite_context *context, const str
 {
     const struct recording *recording = context->analysis->recording;
     const struct frame *frame = stack_site(recording, path->stack);
-    const struct source *source = context->effects->program->sources->by_recorded_file[frame->file];
+    const struct source *source = context->flow->program->sources->by_recorded_file[frame->file];
     if (!source || source->problem)
-        return explain_missing_call(context->arena, context->effects->program, recording, frame);
-    node_array calls = calls_at_frame(context->effects->program, frame);
+        return explain_missing_call(context->arena, context->flow->program, recording, frame);
+    node_array calls = calls_at_frame(context->flow->program, frame);
     bool is_edited = false;
     array_each (call, &calls) {
         if (has_twin_on_host(&calls, *call) || !edit_call(context, *call, options, proposal))
             continue;
         array_push(&proposal->replaced, *call);
+        proposal->doubt = either(proposal->doubt, doubt_about_vector(context, *call));
         is_edited = true;
     }
     array_free(&calls);

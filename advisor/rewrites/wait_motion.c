@@ -1,13 +1,13 @@
 #include "advisor/rewrites/wait_motion.h"
 
-#include "advisor/flow/accesses.h"
+#include "advisor/prove/accesses.h"
 
 static bool keeps_names(const struct rewrite_context *context, const struct node *names,
                         const struct node *statement)
 {
     struct effects wait = {0};
-    effects_add(context->effects, names, NULL, &wait);
-    struct access_question question = {context->effects, NULL, &wait.sets[HOST_READS]};
+    effects_add(context->flow, names, NULL, &wait);
+    struct access_question question = {context->flow, NULL, &wait.sets[HOST_READS]};
     bool keeps =
         access_in(&question, statement) == ACCESS_NONE && !check_not_hidden(context->arena, names, statement);
     effects_free(&wait);
@@ -28,8 +28,8 @@ static bool can_pass(const struct rewrite_context *context, const struct wait_mo
              event_may_be_within(context->analysis, verdict->witness, statement)))
             return false;
     }
-    return !(effect_flags(context->effects, statement) & in_the_way) && !find_jump_out(statement) &&
-           statement->kind != NODE_LABEL && !(statement->flags & NODE_IS_REMOVED) &&
+    return !(effect_flags(context->flow, statement) & in_the_way) && !find_jump_out(statement) &&
+           statement->kind != NODE_LABEL && statement->kind != NODE_DIRECTIVE && !(statement->flags & NODE_IS_REMOVED) &&
            (!motion->names || keeps_names(context, motion->names, statement));
 }
 

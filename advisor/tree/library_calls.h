@@ -1,20 +1,55 @@
-// What the functions do whose bodies are not the user's: CUDA's, the C library's and the C++ library's.
+// What the functions and classes do whose bodies are not the user's: those of CUDA and its libraries, and of
+// the C and C++ libraries. One that has no row may do anything.
 #pragma once
 
-#include <stdbool.h>
+#include "advisor/tree/types.h"
+
+// What code does beside reading and writing memory.
+enum effect_flag {
+    EFFECT_UNKNOWN = 1 << 0, // anything, with the memory that code out of sight can reach
+    EFFECT_HIDDEN = 1 << 1,  // the parse did not show the code that was built
+    EFFECT_CLOCK = 1 << 2,
+    EFFECT_OUTPUT = 1 << 3,
+    EFFECT_EXIT = 1 << 4,
+    EFFECT_ERROR_QUERY = 1 << 5,
+    EFFECT_WAIT = 1 << 6,
+    EFFECT_COPY = 1 << 7,
+    EFFECT_GPU_WORK = 1 << 8, // other than a copy
+    EFFECT_ALLOCATE = 1 << 9, // through CUDA, as is EFFECT_FREE
+    EFFECT_FREE = 1 << 10,
+    EFFECT_DEVICE_OUTPUT = 1 << 11,
+    EFFECT_LIBRARY_STATE = 1 << 12, // changes what the next such call gives: random numbers, input
+    EFFECT_DEVICE_CHANGE = 1 << 13,
+    EFFECT_DESTROY = 1 << 14,    // of a stream or an event
+    EFFECT_SIGNAL = 1 << 15,     // another thread or process can notice it, or be waited for
+    EFFECT_GPU_QUERY = 1 << 16,  // its answer depends on how far the GPU has got
+    EFFECT_UNRECORDED = 1 << 17, // a clock read that no recording shows
+    EFFECT_THROW = 1 << 18,
+    EFFECT_TRAP = 1 << 19, // a kernel ends itself with an error
+    EFFECT_POLL = 1 << 20, // a kernel may wait for a write from elsewhere
+};
 
 enum call_class {
-    CALL_UNKNOWN,            // anything at all, including streams and threads of its own
-    CALL_BARRIER,            // anything, but its GPU work keeps to the streams that the program gives it
-    CALL_PLAIN,              // touches only what its arguments lead to
-    CALL_ACCESSOR,           // touches nothing, and leads into its object or to what that points to
-    CALL_CONTAINER_ACCESSOR, // the same, but only into its object
-    CALL_TRIVIAL_COPY,       // constructs a value from its arguments
+    CALL_UNKNOWN,
+    // The C library, and the like.
+    CALL_PLAIN,      // reads what its arguments point to, and writes it unless it is const
+    CALL_SCAN,       // the same, and writes through its variable arguments
+    CALL_MOVE_BYTES, // a file stands for the end that it lacks
+    CALL_ATOMIC,
     CALL_HEAP_ALLOCATE,
     CALL_HEAP_FREE,
-    CALL_OUTPUT,
-    CALL_CLOCK,
     CALL_EXIT,
+    CALL_AT_EXIT,
+    CALL_VARIABLE_ARGUMENTS,
+    // The C++ library and Thrust.
+    CALL_ACCESSOR, // leads to the items of its object, and touches none
+    CALL_METHOD,   // does what the model of its class says
+    CALL_IDENTITY, // gives one of its arguments, or a part of it
+    CALL_SWAP,
+    CALL_MAKE,      // std::make_unique
+    CALL_ALGORITHM, // works on what its arguments lead to, on the host
+    CALL_THRUST,    // the same, on the host or the device
+    // CUDA.
     CALL_ERROR_QUERY,
     CALL_DEVICE_WAIT,
     CALL_STREAM_WAIT,
@@ -24,7 +59,25 @@ enum call_class {
     CALL_ALLOCATE,
     CALL_FREE,
     CALL_STREAM_CREATE,
-    CALL_STREAM_MARK, // records an event, or waits for one, in a stream
+    CALL_EVENT_CREATE,
+    CALL_EVENT_RECORD,
+    CALL_EVENT_FOLLOW, // makes a stream wait for an event
+    CALL_ALIAS,        // gives another address of the same memory
+    CALL_TEXTURE,      // makes a handle that leads to the memory in a description
+    CALL_LAUNCH,
+    CALL_HOST_FUNCTION,
+    CALL_ANY_WORK, // in the stream that it names
+    // cuBLAS and its kin.
+    CALL_LIBRARY_WORK,
+    CALL_LIBRARY_SETUP, // may keep its pointers for later work
+    CALL_LIBRARY_STREAM,
+};
+
+enum memory_class {
+    MEMORY_OF_HOST, // pageable, unless the program registers it
+    MEMORY_OF_DEVICE,
+    MEMORY_OF_POOL,
+    MEMORY_OF_BOTH, // pinned or managed
 };
 
 // Arguments count from 1, and 0 means that there is none.
@@ -33,15 +86,27 @@ struct library_call {
     enum call_class class;
     signed char destination; // or what is allocated or freed
     signed char source;
+    signed char size;
     signed char direction; // a cudaMemcpyKind
     signed char stream;
+    signed char event;
     signed char flags;
-    bool is_download;
+    unsigned effects;
+    enum memory_class memory;
     bool is_async;
 };
 
-// `usr` is clang's name for the declaration, which tells its namespace and class. Never NULL.
-const struct library_call *library_call_find(const char *name, const char *usr, const char *header);
+struct library_function {
+    const char *name;
+    const char *scope;        // its outermost namespace, or ""
+    const char *header;       // the path
+    const struct type *owner; // the class of a method, or NULL
+    const struct type *first; // what the first argument is or refers to, or NULL
+};
 
-// A row that has nothing but its class.
-const struct library_call *library_call_of_class(enum call_class class);
+// Never NULL.
+const struct library_call *library_call_find(const struct library_function *function);
+const struct library_call *library_call_named(const char *name);
+
+// `name` has its namespaces, and no template arguments.
+enum class_model library_class_model(const char *name);

@@ -16,7 +16,7 @@ static const char *find_in_function(struct arena *arena, const struct function *
     uint32_t first = 0;
     uint32_t last = 0;
     each_node (node, function->body) {
-        if (!(node->flags & NODE_IS_DIRECTIVE))
+        if (node->kind != NODE_DIRECTIVE)
             continue;
         last = node_first_line(node);
         first = first == 0 ? last : first;

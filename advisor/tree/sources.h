@@ -15,9 +15,11 @@ struct source {
     bool has_changed;       // since the recording
 };
 
+typedef ARRAY(struct source *) source_array;
+
 struct sources {
     struct arena arena;
-    ARRAY(struct source *) list;
+    source_array list;
     struct map numbers;
     struct source **by_recorded_file; // NULL where the file is not the user's, or was not found
 };

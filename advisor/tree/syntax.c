@@ -1,10 +1,6 @@
 #include "advisor/tree/syntax.h"
 
-#include <string.h>
-
 #include "support/path.h"
-
-#define OPERATOR_CHARACTERS "+-*/%<>=!&|^,"
 
 struct node *node_child(const struct node *node, int position)
 {
@@ -28,9 +24,9 @@ bool node_contains(const struct node *outer, const struct node *inner)
     return inner != NULL;
 }
 
-bool node_is_on_error_path(const struct node *node)
+bool node_handles_failure(const struct node *node)
 {
-    while (node && !(node->flags & NODE_IS_ERROR_PATH))
+    while (node && !(node->flags & NODE_HANDLES_FAILURE))
         node = node->parent;
     return node != NULL;
 }
@@ -45,7 +41,7 @@ bool node_is_in_loop(const struct node *node)
 static bool has_goto(const struct function *function)
 {
     each_node (node, function->body) {
-        if (node->kind == NODE_GOTO && !node_is_on_error_path(node))
+        if (node->kind == NODE_GOTO && !node_handles_failure(node))
             return true;
     }
     return false;
@@ -141,21 +137,6 @@ const char *node_text(struct arena *arena, const struct node *node)
     return source_slice(arena, node->function->source, node->start, node->end);
 }
 
-const char *node_operator(struct arena *arena, const struct node *binary)
-{
-    const struct node *left = binary->first_child;
-    if (!left || !left->next)
-        return "";
-    if (binary->flags & NODE_IN_MACRO || left->end > left->next->start)
-        return "";
-    const char *between = source_slice(arena, binary->function->source, left->end, left->next->start);
-    between +=
-        strcspn(between, OPERATOR_CHARACTERS); // within a macro's argument, another macro spans no text
-    size_t length = strspn(between, OPERATOR_CHARACTERS);
-    bool is_alone = between[length + strspn(between + length, " \t\r\n")] == '\0';
-    return arena_substring(arena, between, is_alone ? length : 0);
-}
-
 const char *node_place(struct arena *arena, const struct node *node)
 {
     while (node->end == 0 && node->parent)
@@ -191,10 +172,84 @@ struct node *node_stream(const struct node *call)
 const struct node *program_find_call(const struct program *program, const char *patterns)
 {
     array_each (call, &program->calls) {
-        if (!(*call)->callee && matches_any((*call)->name, patterns))
+        if (!((*call)->callee && (*call)->callee->body) && matches_any((*call)->name, patterns))
             return *call;
     }
     return NULL;
+}
+
+static bool holds_statements(const struct node *parent, const struct node *child)
+{
+    if (parent->kind == NODE_LABEL)
+        return !child->next;
+    return parent->kind == NODE_BLOCK ||
+           (parent->body && parent->kind != NODE_NEW &&
+            (child == parent->body || (parent->kind == NODE_IF && child == parent->body->next)));
+}
+
+struct node *statement_of(const struct node *node)
+{
+    const struct node *outermost_macro = node;
+    for (const struct node *outer = node; outer; outer = outer->parent)
+        outermost_macro = outer->flags & NODE_IS_MACRO ? outer : outermost_macro;
+    for (node = outermost_macro; node->parent; node = node->parent) {
+        if (holds_statements(node->parent, node))
+            return (struct node *)node;
+    }
+    return NULL;
+}
+
+bool node_value_is_used(const struct node *node)
+{
+    while (node->parent->kind == NODE_CONVERT)
+        node = node->parent;
+    return !holds_statements(node->parent, node) && node != node->parent->step;
+}
+
+bool node_is_place(const struct node *node)
+{
+    node = node_without_conversions(node);
+    switch (node->kind) {
+    case NODE_NAME:
+    case NODE_MEMBER:
+    case NODE_SOME_MEMBER:
+    case NODE_DEREFERENCE:
+        return true;
+    case NODE_CALL:
+        return node->flags & NODE_RETURNS_REFERENCE;
+    case NODE_CHOICE:
+        return node_is_place(node_child(node, 1)) || node_is_place(node_child(node, 2));
+    default:
+        return false;
+    }
+}
+
+void node_append(struct node *parent, struct node *child)
+{
+    struct node **link = &parent->first_child;
+    while (*link)
+        link = &(*link)->next;
+    *link = child;
+    child->parent = parent;
+}
+
+struct symbol *program_add_symbol(struct program *program, const char *name, struct function *owner)
+{
+    struct symbol *symbol = arena_allocate(&program->arena, 1, sizeof *symbol);
+    *symbol = (struct symbol){.name = name, .number = (uint32_t)program->symbols.count, .owner = owner};
+    array_push(&program->symbols, symbol);
+    return symbol;
+}
+
+struct function *program_add_function(struct program *program, const char *name)
+{
+    struct function *function = arena_allocate(&program->arena, 1, sizeof *function);
+    *function =
+        (struct function){.name = name, .number = (uint32_t)program->functions.count, .room_above = NO_ROOM};
+    function->this_pointer = program_add_symbol(program, "this", function);
+    function->this_pointer->is_parameter = true;
+    array_push(&program->functions, function);
+    return function;
 }
 
 struct node *program_add_node(struct program *program, enum node_kind kind, struct function *function)
@@ -211,6 +266,16 @@ void program_free(struct program *program)
         array_free(&(*function)->parameters);
         array_free(&(*function)->callers);
     }
+    array_each (type, &program->types)
+        type_free(*type);
+    array_each (node, &program->nodes) {
+        array_free(&(*node)->hooks);
+        if ((*node)->hidden) {
+            array_free(&(*node)->hidden->variables);
+            array_free(&(*node)->hidden->functions);
+        }
+    }
+    array_free(&program->types);
     array_free(&program->functions);
     array_free(&program->symbols);
     array_free(&program->calls);

@@ -43,6 +43,10 @@ enum cudaMemPoolAttr {
     cudaMemPoolAttrReleaseThreshold = 4,
 };
 
+enum cudaDeviceAttr {
+    cudaDevAttrMemoryPoolsSupported = 115,
+};
+
 #define cudaStreamDefault 0
 #define cudaStreamNonBlocking 1
 #define cudaStreamPerThread ((cudaStream_t)2)
@@ -69,6 +73,11 @@ cudaError_t cudaHostUnregister(void *);
 cudaError_t cudaGetDevice(int *);
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *, int);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t, enum cudaMemPoolAttr, void *);
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t, enum cudaMemPoolAttr, void *);
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t, size_t);
+cudaError_t cudaDeviceGetAttribute(int *, enum cudaDeviceAttr, int);
+cudaError_t cudaMemGetInfo(size_t *, size_t *);
+cudaError_t cudaLaunchHostFunc(cudaStream_t, void (*)(void *), void *);
 cudaError_t cudaMallocAsync(void **, size_t, cudaStream_t);
 cudaError_t cudaFreeAsync(void *, cudaStream_t);
 cudaError_t cudaMemcpy(void *, const void *, size_t, enum cudaMemcpyKind);
@@ -120,12 +129,17 @@ template <class Item> cudaError_t cudaMalloc(Item **, size_t);
 template <class Item> cudaError_t cudaMallocHost(Item **, size_t, unsigned = 0);
 template <class Item> cudaError_t cudaHostAlloc(Item **, size_t, unsigned);
 template <class Item> cudaError_t cudaMallocManaged(Item **, size_t, unsigned = 1);
+template <class Item> cudaError_t cudaMallocAsync(Item **, size_t, cudaStream_t);
+template <class Symbol>
+cudaError_t cudaMemcpyFromSymbol(void *, const Symbol &, size_t, size_t = 0,
+                                 cudaMemcpyKind = cudaMemcpyDeviceToHost);
 template <class Symbol>
 cudaError_t cudaMemcpyToSymbol(const Symbol &, const void *, size_t, size_t = 0,
                                cudaMemcpyKind = cudaMemcpyHostToDevice);
 
 extern "C" __device__ int printf(const char *, ...);
 __device__ void __syncthreads();
+__device__ void __trap();
 __device__ long long clock64();
 template <class Item, class Step> __device__ Item atomicAdd(Item *, Step);
 template <class Left, class Right>

@@ -127,3 +127,10 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
     *(cuuint64_t *)value = device_pool_threshold;
     return CUDA_SUCCESS;
 }
+
+// The pool holds on to nothing.
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t kept_bytes)
+{
+    (void)kept_bytes;
+    return pool == (CUmemoryPool)&device_pool_threshold ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from .program import Trouble
 
-MORE_DECLARATIONS = Path(__file__).resolve().parent.parent / "include/cuda/more_declarations.h"
 PATIENCE_SECONDS = 300
 # A sanitized cuadvise has to accept preloaded libraries. Its leak check guesses where libclang's thread-local
 # storage lies, and crashes when the guess is wrong.
@@ -47,5 +46,5 @@ class Product:
         arguments = ["suggest", "--patch", *(["--likely"] if allows_likely else [])]
         if self.parses_with_toolkit:
             return self.run(arguments, folder, {})
-        return self.run([*arguments, "--", "-include", str(MORE_DECLARATIONS)], folder,
+        return self.run(arguments, folder,
                         {"LD_PRELOAD": str(self.libraries / "libhide_toolkit.so")})

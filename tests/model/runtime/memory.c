@@ -86,6 +86,11 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr att
                         cuMemPoolGetAttribute(pool, (CUmemPool_attribute)attribute, value));
 }
 
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept_bytes)
+{
+    return RUNTIME_CALL(cudaMemPoolTrimTo, cuMemPoolTrimTo(pool, kept_bytes));
+}
+
 static CUresult copy_blocking(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
 {
     switch (kind) {

@@ -1,4 +1,4 @@
-// A small set of numbers, kept sorted. A zeroed one is empty, and array_free frees it.
+// A set of numbers, kept sorted. A zeroed one is empty, and array_free frees it.
 #pragma once
 
 #include <stdbool.h>
@@ -12,6 +12,3 @@ bool id_set_add(id_set *set, uint32_t id);
 bool id_set_add_all(id_set *set, const id_set *more);
 
 bool id_set_has(const id_set *set, uint32_t id);
-
-// A view of the set, which is not to be freed.
-id_set id_set_without_zero(const id_set *set);

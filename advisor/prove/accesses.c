@@ -1,17 +1,19 @@
-#include "advisor/flow/accesses.h"
+#include "advisor/prove/accesses.h"
 
 static enum access_kind kind_of(const struct access_question *question, struct effects *found)
 {
-    struct effect_analysis *effects = question->effects;
-    const id_set *read = question->read_or_written;
+    const struct flow *flow = question->flow;
+    const id_set none = {0};
+    const id_set *read = question->read_or_written ? question->read_or_written : &none;
+    const id_set *written = question->written ? question->written : &none;
     const char *name;
     enum access_kind kind = ACCESS_NONE;
-    if ((question->counts_unknown && found->flags & (EFFECT_UNKNOWN | EFFECT_DEVICE_CHANGE)) ||
-        (read && effects_change(effects, found, read, &name)) ||
-        (question->written && effects_change(effects, found, question->written, &name)))
+    bool may_do_unseen = found->flags & EFFECT_DEVICE_CHANGE || effects_expose(flow, found, read, true) ||
+                         effects_expose(flow, found, written, false);
+    if ((question->counts_unknown && may_do_unseen) || effects_change(flow, found, read, &name) ||
+        effects_change(flow, found, written, &name))
         kind = ACCESS_WRITE;
-    else if (read && (points_to_overlap(effects->points_to, read, &found->sets[HOST_READS], &name) ||
-                      points_to_overlap(effects->points_to, read, &found->sets[DEVICE_READS], &name)))
+    else if (effects_read(flow, found, read, &name))
         kind = ACCESS_READ;
     effects_free(found);
     return kind;
@@ -20,14 +22,14 @@ static enum access_kind kind_of(const struct access_question *question, struct e
 enum access_kind access_in(const struct access_question *question, const struct node *node)
 {
     struct effects found = {0};
-    effects_add(question->effects, node, NULL, &found);
+    effects_add(question->flow, node, NULL, &found);
     return kind_of(question, &found);
 }
 
 enum access_kind access_by(const struct access_question *question, const struct node *node)
 {
     struct effects found = {0};
-    effects_add_own(question->effects, node, &found);
+    effects_add_own(question->flow, node, &found);
     return kind_of(question, &found);
 }
 
@@ -35,7 +37,7 @@ enum access_kind access_in_header(const struct access_question *question, const 
 {
     struct effects found = {0};
     const struct node *otherwise = loop->kind == NODE_IF ? loop->body->next : NULL;
-    effects_add(question->effects, loop, (const struct node *[]){loop->body, otherwise, NULL}, &found);
+    effects_add(question->flow, loop, (const struct node *[]){loop->body, otherwise, NULL}, &found);
     return kind_of(question, &found);
 }
 
@@ -53,7 +55,8 @@ static void search_branches(struct search search, struct node *choice)
     search.is_conditional = true;
     for (struct node *branch = choice->body; branch; branch = branch->next) {
         if (branch->kind == NODE_BLOCK &&
-            !(branch->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_SCOPE_EXIT | NODE_IS_ERROR_PATH)))
+            !(branch->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_HANDLES_FAILURE | NODE_IS_PARALLEL)) &&
+            access_by(search.question, branch) == ACCESS_NONE)
             search_statements(search, branch->first_child, NULL);
         else
             search_statements(search, branch, branch->next);
@@ -66,7 +69,7 @@ static void search_statements(struct search search, struct node *first, const st
         enum access_kind kind = access_in(search.question, statement);
         if (kind <= search.covered)
             continue;
-        if (statement->kind == NODE_IF && !(statement->flags & (NODE_IS_MACRO | NODE_IN_MACRO)) &&
+        if (statement->kind == NODE_IF && !(statement->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_PARALLEL)) &&
             access_in_header(search.question, statement) == ACCESS_NONE) {
             search_branches(search, statement);
             continue;

@@ -10,10 +10,10 @@ enum access_kind {
 };
 
 struct access_question {
-    struct effect_analysis *effects;
+    const struct flow *flow;
     const id_set *read_or_written; // may be NULL
     const id_set *written;         // of these, only writes count; may be NULL
-    bool counts_unknown;           // code that cannot be followed is taken to write
+    bool counts_unknown;           // code out of sight is taken to write what it can reach
 };
 
 struct access {

@@ -1,0 +1,90 @@
+#include "advisor/flow/doom.h"
+
+// What can follow an instruction within one call of its function.
+enum future {
+    GOES_ON = 1 << 0,
+    RETURNS = 1 << 1,
+    UNWINDS = 1 << 2,
+};
+
+struct function_futures {
+    unsigned char *of_instruction;
+    unsigned fates; // RETURNS and UNWINDS, where the program goes on after that
+};
+
+static unsigned future_at(const struct function_futures *futures, uint32_t index)
+{
+    return index == NO_INSTRUCTION ? 0 : futures->of_instruction[index];
+}
+
+static struct function_futures *futures_of(struct function_futures *all, const struct instance *instance)
+{
+    return &all[instance->graph->function->number];
+}
+
+static unsigned future_of(struct function_futures *all, struct step step)
+{
+    const struct instruction *instruction = instruction_at(step);
+    const struct function_futures *own = futures_of(all, step.instance);
+    unsigned future = instruction->flags & IS_LOOP_HEAD || instruction->kind == DO_ENQUEUE ? GOES_ON : 0;
+    if (instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND)
+        return instruction->kind == DO_RETURN ? RETURNS : UNWINDS;
+    if (instruction->kind == DO_EXIT)
+        return instruction->flags & IS_FAILURE ? 0 : GOES_ON;
+    if (instruction->kind != DO_CALL || step_targets(step)->count == 0)
+        return future | future_at(own, instruction->next) | future_at(own, instruction->other);
+    array_each (target, step_targets(step)) {
+        unsigned inner = future_at(futures_of(all, *target), ENTRY_INSTRUCTION);
+        future |= inner & GOES_ON;
+        future |= inner & RETURNS ? future_at(own, instruction->next) : 0;
+        future |= inner & UNWINDS ? future_at(own, instruction->other) : 0;
+    }
+    return future;
+}
+
+static bool goes_on(const struct function_futures *futures, uint32_t index)
+{
+    return future_at(futures, index) & (GOES_ON | futures->fates);
+}
+
+static bool update(struct function_futures *all, const struct instance *instance)
+{
+    struct function_futures *own = futures_of(all, instance);
+    unsigned fates = own->fates | (instance->own_entries ? RETURNS | UNWINDS : 0) | (instance->number == 0 ? RETURNS : 0);
+    bool has_changed = false;
+    for (uint32_t i = (uint32_t)instance->graph->instructions.count; i-- > 0;) {
+        unsigned future = own->of_instruction[i] | future_of(all, (struct step){instance, i});
+        has_changed = has_changed || future != own->of_instruction[i];
+        own->of_instruction[i] = (unsigned char)future;
+    }
+    array_each (caller, &instance->callers) {
+        const struct function_futures *outer = futures_of(all, caller->instance);
+        fates |= instruction_at(*caller)->kind == DO_ENQUEUE || goes_on(outer, instruction_at(*caller)->next) ? RETURNS : 0;
+        fates |= goes_on(outer, instruction_at(*caller)->other) ? UNWINDS : 0;
+    }
+    has_changed = has_changed || fates != own->fates;
+    own->fates = fates;
+    return has_changed;
+}
+
+// All instances of a function share the answer.
+void doom_mark(struct flow *flow)
+{
+    struct arena arena = {0};
+    struct function_futures *all = arena_allocate(&arena, flow->program->functions.count, sizeof *all);
+    array_each (instance, &flow->instances) {
+        if (!futures_of(all, *instance)->of_instruction)
+            futures_of(all, *instance)->of_instruction = arena_allocate(&arena, (*instance)->graph->instructions.count, 1);
+    }
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (size_t i = flow->instances.count; i-- > 0;)
+            has_changed |= update(all, flow->instances.items[i]);
+    }
+    array_each (instance, &flow->instances) {
+        struct graph *graph = (*instance)->graph;
+        for (uint32_t i = 0; i < graph->instructions.count; i++)
+            graph->instructions.items[i].flags |= goes_on(futures_of(all, *instance), i) ? 0 : IS_DOOMED;
+    }
+    arena_free(&arena);
+}

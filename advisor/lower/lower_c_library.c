@@ -1,0 +1,159 @@
+// The classes of library calls that work on plain memory.
+#include "advisor/lower/lowering.h"
+
+#include <string.h>
+
+value_id operand_targets(struct lowering *lowering, const struct operand *operand)
+{
+    if (operand->address == 0 || operand->node->flags & NODE_IS_PLAIN_NUMBER)
+        return operand->value;
+    if (operand->node->flags & NODE_IS_ARRAY || operand->type->kind == TYPE_FUNCTION || operand->type->kind == TYPE_RECORD)
+        return address_of_items(lowering, operand->address, operand->type);
+    return derive(lowering, LOAD_POINTER, operand->address);
+}
+
+static const struct operand *operand_at(const struct library_use *use, int position)
+{
+    return position > 0 && (size_t)position <= use->operands.count ? &use->operands.items[position - 1] : NULL;
+}
+
+value_id targets_at(struct lowering *lowering, const struct library_use *use, int position)
+{
+    return operand_at(use, position) ? operand_targets(lowering, operand_at(use, position)) : 0;
+}
+
+// A symbol is passed by reference, and stands for itself.
+value_id bytes_at(struct lowering *lowering, const struct library_use *use, int position)
+{
+    const struct operand *operand = operand_at(use, position);
+    const struct operand *size = operand_at(use, use->row->size);
+    if (!operand)
+        return 0;
+    const struct node *pointer = node_without_conversions(operand->node);
+    bool fits = size && size->node->flags & NODE_IS_CONSTANT && size->node->value <= pointer->item_bytes;
+    value_id start = operand->value | operand->address;
+    return fits ? start : derive(lowering, SELECT_WHOLE, start);
+}
+
+static bool is_handle(const struct type *type)
+{
+    return type->kind == TYPE_POINTER && type->item && type->item->kind == TYPE_RECORD &&
+           (!type->item->is_complete || same_string(type->item->name, "_IO_FILE") || same_string(type->item->name, "struct _IO_FILE"));
+}
+
+static void touch_operand(struct lowering *lowering, const struct library_use *use, const struct operand *operand)
+{
+    const struct node *argument = operand->node;
+    const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
+    bool is_written = !(argument->flags & NODE_IS_CONST_ARGUMENT) || (use->row->class == CALL_SCAN && operand > use->operands.items);
+    emit_access(lowering, DO_READ, use->call, operand->address);
+    if (is_written && argument->flags & NODE_BINDS_REFERENCE)
+        emit_access(lowering, DO_WRITE, use->call, operand->address);
+    if (is_handle(operand->type) || (operand->type->kind == TYPE_RECORD && !type_leads_to_items(operand->type)))
+        return;
+    value_id targets = operand_targets(lowering, operand);
+    if (item && item->bytes <= 1)
+        targets = derive(lowering, SELECT_WHOLE, targets);
+    emit_access(lowering, DO_READ, use->call, strstr(operand->type->name, "va_list") ? derive(lowering, SELECT_REACHED, targets) : targets);
+    if (is_written && operand->type->kind != TYPE_WIDE_NUMBER && (item || argument->flags & NODE_BINDS_REFERENCE))
+        emit_access(lowering, DO_WRITE, use->call, targets);
+}
+
+// Where it gives a pointer, that leads into an argument or to the library's own data. It may also clear one.
+value_id lower_plain_call(struct lowering *lowering, const struct library_use *use)
+{
+    value_id given = 0;
+    array_each (operand, &use->operands) {
+        touch_operand(lowering, use, operand);
+        given = either_value(lowering, given, operand->value | operand->address);
+    }
+    value_id pointers = either_value(lowering, given, address_of_fixed(lowering, CELL_LIBRARY));
+    array_each (operand, &use->operands) {
+        const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
+        if (item && item->kind == TYPE_POINTER && !(operand->node->flags & NODE_IS_CONST_ARGUMENT))
+            constrain(lowering, STORE_POINTER, operand->value, either_value(lowering, use->operands.items[0].value, address_of_fixed(lowering, CELL_LIBRARY)));
+        if (item && item->kind == TYPE_FUNCTION && node_without_conversions(operand->node)->callee && node_without_conversions(operand->node)->callee->is_kernel)
+            continue;
+        if (item && item->kind == TYPE_FUNCTION && !(node_without_conversions(operand->node)->callee && !node_without_conversions(operand->node)->callee->is_users))
+            emit_call(lowering, use->call, (struct call){.target = operand->value, .others = {given, given}});
+    }
+    if (matches_any(use->call->name, "*memset bzero"))
+        constrain(lowering, STORE_POINTER, derive(lowering, SELECT_WHOLE, use->operands.items[0].value), address_of_fixed(lowering, CELL_NOTHING));
+    emit_hooks(lowering, use->call, &use->call->hooks, given);
+    bool keeps_device = same_string(use->call->name, "cudaSetDevice") && !lowering->graphs->changes_device;
+    emit_effect(lowering, use->call, keeps_device ? 0 : use->row->effects);
+    if (use->call->flags & NODE_RETURNS_REFERENCE && use->operands.count > 0 && use->operands.items[0].address != 0)
+        return use->operands.items[0].address;
+    return use->call->flags & (NODE_IS_POINTER | NODE_RETURNS_REFERENCE) ? pointers : 0;
+}
+
+static value_id lower_move(struct lowering *lowering, const struct library_use *use)
+{
+    const struct library_call *row = use->row;
+    value_id files = address_of_fixed(lowering, CELL_FILES);
+    value_id destination = bytes_at(lowering, use, row->destination);
+    value_id source = bytes_at(lowering, use, row->source);
+    emit_access(lowering, DO_READ, use->call, source);
+    emit_effect(lowering, use->call, row->effects);
+    emit_access(lowering, DO_WRITE, use->call, destination);
+    constrain(lowering, COPY_CONTENTS, row->destination ? destination : files, row->source ? source : files);
+    return use->call->flags & NODE_IS_POINTER ? destination : 0;
+}
+
+static value_id lower_atomic(struct lowering *lowering, const struct library_use *use)
+{
+    value_id place = targets_at(lowering, use, 1);
+    for (size_t i = 1; i < use->operands.count; i++)
+        constrain(lowering, STORE_POINTER, place, use->operands.items[i].value);
+    struct instruction *read = emit(lowering, DO_READ, use->call);
+    read->address = place;
+    read->effects = node_value_is_used(use->call) || starts_with(use->call->name, "__sync") ? EFFECT_SIGNAL : 0;
+    emit_access(lowering, DO_WRITE, use->call, place);
+    return derive(lowering, LOAD_POINTER, place);
+}
+
+// realloc may leave the bytes where they are.
+static value_id lower_heap_allocation(struct lowering *lowering, const struct library_use *use)
+{
+    value_id made = address_of_new(lowering, use->call, MEMORY_OF_HOST);
+    value_id old = targets_at(lowering, use, use->row->source);
+    if (same_string(use->call->name, "calloc"))
+        constrain(lowering, STORE_POINTER, made, address_of_fixed(lowering, CELL_NOTHING));
+    constrain(lowering, COPY_CONTENTS, made, old);
+    emit_access(lowering, DO_READ, use->call, starts_with(use->call->name, "str") ? targets_at(lowering, use, 1) : old);
+    emit_access(lowering, DO_FREE, use->call, old);
+    emit_access(lowering, DO_WRITE, use->call, made);
+    constrain(lowering, STORE_POINTER, targets_at(lowering, use, use->row->destination), made);
+    emit_access(lowering, DO_WRITE, use->call, targets_at(lowering, use, use->row->destination));
+    return either_value(lowering, made, old);
+}
+
+value_id lower_c_call(struct lowering *lowering, const struct library_use *use)
+{
+    const struct node *call = use->call;
+    switch (use->row->class) {
+    case CALL_MOVE_BYTES:
+        return lower_move(lowering, use);
+    case CALL_ATOMIC:
+        return lower_atomic(lowering, use);
+    case CALL_HEAP_ALLOCATE:
+        return lower_heap_allocation(lowering, use);
+    case CALL_HEAP_FREE:
+        if (same_string(call->name, "delete"))
+            emit_delete(lowering, call, call->first_child->type->item, targets_at(lowering, use, 1));
+        else
+            emit_access(lowering, DO_FREE, call, targets_at(lowering, use, 1));
+        return 0;
+    case CALL_EXIT:
+        lower_exit(lowering, call, matches_any(call->name, "*exit _Exit") ? call->first_child : NULL, same_string(call->name, "exit"));
+        return 0;
+    case CALL_AT_EXIT:
+        constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_EXIT_HANDLERS), targets_at(lowering, use, 1));
+        return 0;
+    case CALL_VARIABLE_ARGUMENTS:
+        constrain(lowering, STORE_POINTER, use->operands.items[0].value | use->operands.items[0].address, lowering->graph->other_parameters);
+        return 0;
+    default:
+        return lower_plain_call(lowering, use);
+    }
+}

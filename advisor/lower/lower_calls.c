@@ -1,0 +1,301 @@
+// Calls of the user's functions: by name, through a pointer, as virtual methods, and from within a library.
+#include "advisor/lower/lowering.h"
+
+value_id emit_call(struct lowering *lowering, const struct node *cause, struct call call)
+{
+    struct graph *graph = lowering->graph;
+    uint32_t landing = call.place == RUNS_HERE ? current_landing(lowering) : NO_INSTRUCTION;
+    struct instruction *instruction = emit(lowering, call.place == RUNS_HERE ? DO_CALL : DO_ENQUEUE, cause);
+    call.instruction = lowering->last;
+    call.result = new_value(lowering);
+    array_push(&graph->calls, call);
+    instruction->call = (uint32_t)graph->calls.count;
+    instruction->other = landing;
+    instruction->effects = call.place == RUNS_HERE ? 0 : EFFECT_GPU_WORK;
+    array_push(&graph->constraints, (struct constraint){BIND_CALL, instruction->call, call.target});
+    return call.result;
+}
+
+static bool is_trivial_copy(const struct node *node)
+{
+    return node->flags & NODE_IS_CONSTRUCTION && node->callee && node->callee->special == SPECIAL_COPY &&
+           type_is_trivial(node->type, SPECIAL_COPY);
+}
+
+// A callee makes its own copy of a record, so a plain one need not be made here too.
+static struct operand lower_operand(struct lowering *lowering, const struct node *argument)
+{
+    const struct node *plain = node_without_conversions(argument);
+    struct operand operand = {argument, argument->type->kind == TYPE_RECORD && plain->type->kind == TYPE_RECORD ? plain->type : argument->type};
+    if (argument->flags & NODE_BINDS_REFERENCE)
+        operand.address = lower_place(lowering, argument);
+    else if (argument->type->kind == TYPE_RECORD)
+        operand.address = lower_value(lowering, is_trivial_copy(plain) ? plain->first_child : argument);
+    else
+        operand.value = lower_value(lowering, argument);
+    if ((operand.value | operand.address) != 0)
+        map_put(&lowering->graphs->argument_values, hash_pair(argument->number, 0), operand.value | operand.address);
+    return operand;
+}
+
+operand_array lower_operands(struct lowering *lowering, const struct node *call)
+{
+    operand_array operands = {0};
+    for (const struct node *argument = call->first_child; operands.count < call->argument_count; argument = argument->next) {
+        struct operand operand = lower_operand(lowering, argument);
+        array_push(&operands, operand);
+    }
+    return operands;
+}
+
+struct argument argument_of(struct lowering *lowering, const struct operand *operand)
+{
+    if (operand->address == 0) {
+        value_id copy = address_of_temporary(lowering, operand->node);
+        constrain(lowering, STORE_POINTER, copy, operand->value);
+        return (struct argument){operand->value, copy};
+    }
+    if (operand->node->flags & NODE_IS_ARRAY || operand->type->kind == TYPE_FUNCTION)
+        return (struct argument){operand->address, operand->address};
+    emit_access(lowering, DO_READ, operand->node, operand->address);
+    return (struct argument){derive(lowering, LOAD_POINTER, operand->address), operand->address};
+}
+
+static struct call call_with(const struct node *node, const operand_array *operands, value_id into)
+{
+    struct call call = {.callee = node->callee, .result_address = into};
+    call.object = node->flags & NODE_IS_CONSTRUCTION ? into : 0;
+    array_each (operand, operands) {
+        if (operand == operands->items && node->flags & NODE_IS_METHOD_CALL)
+            call.object = operand->value | operand->address;
+        else
+            array_push(&call.arguments, (struct argument){operand->value, operand->address});
+    }
+    return call;
+}
+
+static bool overrides(const struct function *method, const struct node *call)
+{
+    bool takes_as_many = !method->body || method->parameters.count + 1 == call->argument_count;
+    return method->is_virtual && same_string(method->name, call->callee->name) && takes_as_many &&
+           (method->body || !method->is_pure);
+}
+
+// With several bases, a class that does not derive from the method's own may supply it.
+static void add_overriders(const struct type *type, const struct node *call, function_array *found, bool *lacks_some)
+{
+    *lacks_some |= !type_shows_virtual_methods(type);
+    array_each (method, &type->methods) {
+        if (overrides(*method, call))
+            array_push(found, *method);
+    }
+}
+
+static value_id lower_virtual_call(struct lowering *lowering, const struct node *node, const operand_array *operands, value_id into)
+{
+    type_array types = {0};
+    function_array overriders = {0};
+    bool lacks_some = lowering->graphs->program->lacks_units;
+    type_add_with_derived(&types, node->callee->owner);
+    array_each (type, &types)
+        add_overriders(*type, node, &overriders, &lacks_some);
+    if (lacks_some || overriders.count == 0)
+        array_push(&overriders, lowering->graphs->unknown);
+    uint32_t end = new_label(lowering);
+    value_id result = 0;
+    array_each (overrider, &overriders) {
+        uint32_t another = emit_branch(lowering, NULL);
+        struct call call = call_with(node, operands, into);
+        call.callee = *overrider;
+        result = either_value(lowering, result, emit_call(lowering, node, call));
+        jump_to(lowering, end);
+        place_label(lowering, another);
+    }
+    struct call foreign = call_with(node, operands, into);
+    foreign.callee = NULL;
+    foreign.target = foreign.object;
+    foreign.only_if_unknown = true;
+    result = either_value(lowering, result, emit_call(lowering, node, foreign));
+    place_label(lowering, end);
+    array_free(&overriders);
+    array_free(&types);
+    return result;
+}
+
+// The compiler may leave out the copy of a temporary, or of what is returned.
+static bool may_be_elided(const struct node *node)
+{
+    const struct node *user = node->parent;
+    while (user->kind == NODE_CONVERT)
+        user = user->parent;
+    return node->flags & NODE_IS_CONSTRUCTION && node->callee->special == SPECIAL_COPY &&
+           (!node_is_place(node->first_child) || user->kind == NODE_RETURN || user->kind == NODE_THROW);
+}
+
+static value_id lower_users_call(struct lowering *lowering, const struct node *node, const operand_array *operands, value_id into)
+{
+    if (node->flags & NODE_IS_VIRTUAL && node->callee->special == SPECIAL_DESTROY) {
+        emit_delete(lowering, node, node->callee->owner, operands->items[0].value | operands->items[0].address);
+        return 0;
+    }
+    if (node->flags & NODE_IS_VIRTUAL)
+        return lower_virtual_call(lowering, node, operands, into);
+    struct call call = call_with(node, operands, into);
+    const struct node *part = node_child(node, (int)node->argument_count);
+    if (node->flags & NODE_IS_INDIRECT) {
+        call.target = lower_value(lowering, part);
+        part = part->next;
+    }
+    if (node->flags & NODE_IS_LAUNCH) {
+        lower_value(lowering, part);
+        value_id stream = lower_value(lowering, part->next);
+        call.place = RUNS_ON_DEVICE;
+        emit_call(lowering, node, call);
+        array_last(&lowering->graph->instructions)->stream = stream ? stream : new_value(lowering);
+        return 0;
+    }
+    bool is_optional = node->callee && may_be_elided(node);
+    uint32_t end = is_optional ? emit_branch(lowering, NULL) : new_label(lowering);
+    constrain(lowering, COPY_CONTENTS, into, is_optional ? operands->items[0].address : 0);
+    value_id result = emit_call(lowering, node, call);
+    place_label(lowering, end);
+    return result;
+}
+
+value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks, value_id pool)
+{
+    if (hooks->count == 0)
+        return 0;
+    value_id scratch = address_of_temporary(lowering, cause);
+    value_id results = 0;
+    pool = either_value(lowering, pool, scratch);
+    struct argument any = {either_value(lowering, pool, derive(lowering, LOAD_POINTER, pool)), pool};
+    emit_access(lowering, DO_READ, cause, pool);
+    uint32_t head = begin_repetition(lowering);
+    array_each (hook, hooks) {
+        uint32_t another = emit_branch(lowering, NULL);
+        value_id object = (*hook)->is_constructor ? scratch : pool;
+        results = either_value(lowering, results,
+                               emit_call(lowering, cause, (struct call){.callee = *hook, .object = object, .others = any, .result_address = scratch}));
+        if ((*hook)->result && (*hook)->result->kind == TYPE_RECORD)
+            emit_any_special(lowering, cause, (*hook)->result, scratch);
+        place_label(lowering, another);
+    }
+    end_repetition(lowering, head);
+    constrain(lowering, STORE_POINTER, scratch, results);
+    return scratch;
+}
+
+// Code out of sight may call the operators and the virtual methods of what it is given.
+static void let_methods_escape(struct lowering *lowering, struct type *type, int depth)
+{
+    const int deepest = 4;
+    if (!type || depth > deepest)
+        return;
+    if (type->kind != TYPE_RECORD)
+        let_methods_escape(lowering, type->item, depth + 1);
+    array_each (argument, &type->arguments)
+        let_methods_escape(lowering, *argument, depth + 1);
+    type_array types = {0};
+    type_add_with_derived(&types, type);
+    array_each (entry, &types) {
+        array_each (method, &(*entry)->methods) {
+            bool is_called = (*method)->is_virtual || starts_with((*method)->name, "operator(") || (*method)->special == SPECIAL_DESTROY;
+            if (is_called && (*method)->body)
+                constrain(lowering, LET_ESCAPE, 0, address_of_function(lowering, *method));
+        }
+    }
+    array_free(&types);
+}
+
+value_id lower_unknown_call(struct lowering *lowering, const struct node *call, const operand_array *operands, value_id into)
+{
+    array_each (operand, operands) {
+        constrain(lowering, LET_ESCAPE, 0, operand->value | operand->address);
+        let_methods_escape(lowering, operand->type, 0);
+    }
+    array_each (hook, &call->hooks)
+        constrain(lowering, LET_ESCAPE, 0, address_of_function(lowering, *hook));
+    constrain(lowering, LET_ESCAPE, 0, into);
+    for (const struct node *part = node_child(call, (int)call->argument_count); part; part = part->next)
+        lower_value(lowering, part);
+    struct instruction *unknown = emit(lowering, DO_UNKNOWN, call);
+    unknown->effects = EFFECT_UNKNOWN;
+    unknown->flags |= call->flags & (NODE_MAY_USE_GPU | NODE_IS_THRUST | NODE_IS_LAUNCH) || (call->callee && call->callee->is_users) ? MAY_USE_GPU : 0;
+    emit_possible_throw(lowering, call);
+    return address_of_fixed(lowering, CELL_UNKNOWN);
+}
+
+static void add_methods_named(const struct type *type, const char *patterns, function_array *found)
+{
+    array_each (method, &type->methods) {
+        if (matches_any((*method)->name, patterns))
+            array_push(found, *method);
+    }
+    array_each (base, &type->bases)
+        add_methods_named(*base, patterns, found);
+}
+
+// libclang shows `begin` and `*` of a range-for, but not `end`, `++` and `!=`.
+void lower_range_step(struct lowering *lowering, const struct node *node)
+{
+    const struct type *range = node->first_child->type;
+    const struct type *iterator = node->first_child->next->type;
+    value_id whole = lower_place(lowering, node->first_child);
+    value_id position = lower_place(lowering, node->first_child->next);
+    function_array hooks = {0};
+    function_array steps = {0};
+    add_methods_named(range, "end", &hooks);
+    bool lacks_end = type_has_model(range, CLASS_PLAIN) && hooks.count == 0;
+    add_methods_named(iterator, "operator++", &steps);
+    add_methods_named(iterator, "operator++ operator!= operator==", &hooks);
+    if (lacks_end || (type_has_model(iterator, CLASS_PLAIN) && steps.count == 0))
+        emit_call(lowering, node, (struct call){.callee = lowering->graphs->unknown, .object = either_value(lowering, whole, position)});
+    emit_hooks(lowering, node, &hooks, either_value(lowering, whole, position));
+    if (iterator->kind == TYPE_POINTER)
+        constrain(lowering, STORE_POINTER, position, derive(lowering, SELECT_ITEM, derive(lowering, LOAD_POINTER, position)));
+    emit_access(lowering, DO_WRITE, node, position);
+    array_free(&hooks);
+    array_free(&steps);
+}
+
+static bool involves_unknown_class(const struct library_use *use)
+{
+    array_each (operand, &use->operands) {
+        if (type_has_model(operand->type, CLASS_UNKNOWN))
+            return true;
+    }
+    return use->call->flags & NODE_IS_LAUNCH || type_has_model(use->call->type, CLASS_UNKNOWN);
+}
+
+static value_id lower_library_call(struct lowering *lowering, const struct library_use *use)
+{
+    enum call_class class = use->row->class;
+    if (class == CALL_UNKNOWN || involves_unknown_class(use))
+        return lower_unknown_call(lowering, use->call, &use->operands, use->into);
+    if (class >= CALL_ERROR_QUERY)
+        return lower_cuda_call(lowering, use);
+    return class >= CALL_ACCESSOR ? lower_cpp_call(lowering, use) : lower_c_call(lowering, use);
+}
+
+// A constructor of an array runs for each item.
+value_id lower_call(struct lowering *lowering, const struct node *node, value_id into)
+{
+    bool is_for_array = node->flags & NODE_IS_CONSTRUCTION && node->flags & NODE_IS_ARRAY;
+    uint32_t head = is_for_array ? begin_repetition(lowering) : 0;
+    struct library_use use = {node, node->library, lower_operands(lowering, node), into};
+    const struct function *callee = node->callee;
+    value_id result = 0;
+    if (node->library)
+        result = lower_library_call(lowering, &use);
+    else if (callee && !callee->body && !callee->is_defaulted && !(node->flags & NODE_IS_VIRTUAL))
+        result = lower_unknown_call(lowering, node, &use.operands, into);
+    else
+        result = lower_users_call(lowering, node, &use.operands, into);
+    if (node->library && node->flags & NODE_IS_STATUS && node_value_is_used(node))
+        emit(lowering, DO_STATUS, node);
+    if (is_for_array)
+        end_repetition(lowering, head);
+    array_free(&use.operands);
+    return node->flags & NODE_IS_PLAIN_NUMBER && !(node->flags & NODE_RETURNS_REFERENCE) ? 0 : result;
+}

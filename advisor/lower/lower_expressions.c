@@ -1,0 +1,412 @@
+#include "advisor/lower/lowering.h"
+
+#include <string.h>
+
+// The values of cudaStreamLegacy and cudaStreamPerThread.
+enum {
+    LEGACY_HANDLE = 1,
+    PER_THREAD_HANDLE = 2
+};
+
+static bool is_statement(const struct node *node)
+{
+    return !node->type || node->kind == NODE_DECLARE;
+}
+
+static bool is_record(const struct node *node)
+{
+    return node->type && node->type->kind == TYPE_RECORD;
+}
+
+static bool may_hold_pointer(const struct node *node)
+{
+    return !(node->flags & NODE_IS_PLAIN_NUMBER);
+}
+
+static struct instruction *emit_use(struct lowering *lowering, enum instruction_kind kind, const struct node *cause,
+                                    const struct node *place, value_id address)
+{
+    struct instruction *use = emit(lowering, kind, cause);
+    place = node_without_conversions(place);
+    use->address = address;
+    use->effects = place->flags & NODE_IS_VOLATILE ? EFFECT_SIGNAL : 0;
+    use->flags |= place->kind == NODE_DEREFERENCE || place->kind == NODE_MEMBER ? IS_THROUGH_POINTER : 0;
+    // A kernel has its own copy of what its lambda captures.
+    use->flags |= place->kind == NODE_NAME && place->symbol->is_captured && place->symbol->owner != lowering->function
+                      ? IS_ONLY_ON_HOST
+                      : 0;
+    return use;
+}
+
+static value_id read_place(struct lowering *lowering, const struct node *node, value_id address)
+{
+    if (node->flags & NODE_IS_ARRAY || (node->type && node->type->kind == TYPE_FUNCTION))
+        return address;
+    emit_use(lowering, DO_READ, node, node, address);
+    if (is_record(node))
+        return address;
+    return may_hold_pointer(node) ? derive(lowering, LOAD_POINTER, address) : 0;
+}
+
+static value_id through_reference(struct lowering *lowering, const struct node *node, value_id address)
+{
+    if (!node->symbol->is_reference)
+        return address;
+    emit_use(lowering, DO_READ, node, node, address);
+    return derive(lowering, LOAD_POINTER, address);
+}
+
+static value_id lower_base(struct lowering *lowering, const struct node *base)
+{
+    return base->flags & NODE_IS_POINTER ? lower_value(lowering, base) : lower_place(lowering, base);
+}
+
+// What has an index and no pointer is a vector of the compiler's.
+static value_id lower_dereference(struct lowering *lowering, const struct node *node)
+{
+    value_id address = 0;
+    bool has_pointer = false;
+    each_child (operand, node)
+        has_pointer = has_pointer || operand->flags & (NODE_IS_POINTER | NODE_IS_ARRAY);
+    each_child (operand, node) {
+        bool is_base = has_pointer ? operand->flags & (NODE_IS_POINTER | NODE_IS_ARRAY) : operand == node->first_child;
+        value_id value = is_base && !has_pointer ? lower_place(lowering, operand) : lower_value(lowering, operand);
+        address = is_base ? value : address;
+    }
+    return node->first_child->next ? derive(lowering, SELECT_ITEM, address) : address;
+}
+
+// A copy of bytes may carry a pointer, whatever their type. Returns the address of the target.
+static value_id lower_assignment(struct lowering *lowering, const struct node *node, value_id *value)
+{
+    const struct node *target = node->first_child;
+    const struct node *source = target->next;
+    bool is_plain = node_has_sign(node, "=");
+    const struct node *bytes = node_without_conversions(source);
+    bool copies_bytes = bytes && bytes->kind == NODE_DEREFERENCE && bytes->type->bytes == 1 && target->kind == NODE_DEREFERENCE;
+    value_id from = copies_bytes ? lower_place(lowering, bytes) : 0;
+    *value = copies_bytes ? read_place(lowering, bytes, from) : source ? lower_value(lowering, source) : 0;
+    value_id address = lower_place(lowering, target);
+    constrain(lowering, COPY_CONTENTS, address, is_record(target) ? *value : from);
+    if (!is_plain && !is_record(target)) {
+        value_id old = read_place(lowering, target, address);
+        bool steps_pointer = target->flags & NODE_IS_POINTER && !node_has_sign(node, "");
+        *value = derive(lowering, SELECT_ITEM, either_value(lowering, old, steps_pointer ? 0 : *value));
+    }
+    if (may_hold_pointer(target) && !is_record(target))
+        constrain(lowering, STORE_POINTER, address, *value);
+    struct instruction *write = emit_use(lowering, DO_WRITE, node, target, address);
+    write->variable = node_without_conversions(target)->kind == NODE_NAME ? node_without_conversions(target)->symbol : NULL;
+    write->operand = is_plain ? source : NULL;
+    return address;
+}
+
+// With -DNDEBUG, which the debug info does not show, none of it runs.
+static bool is_assertion(const struct node *choice)
+{
+    const struct node *failure = node_without_conversions(node_child(choice, 2));
+    return node_calls(failure, CALL_EXIT) && starts_with(failure->name, "__assert");
+}
+
+static value_id lower_choice(struct lowering *lowering, const struct node *node,
+                             value_id (*lower)(struct lowering *, const struct node *))
+{
+    uint32_t end = is_assertion(node) ? emit_branch(lowering, NULL) : new_label(lowering);
+    lower_value(lowering, node->first_child);
+    uint32_t otherwise = emit_branch(lowering, node->first_child);
+    value_id first = lower(lowering, node_child(node, 1));
+    jump_to(lowering, end);
+    place_label(lowering, otherwise);
+    value_id second = lower(lowering, node_child(node, 2));
+    place_label(lowering, end);
+    return either_value(lowering, first, second);
+}
+
+static bool may_be_comma(const struct node *node)
+{
+    return node_has_sign(node, "") && node->type == node->first_child->next->type;
+}
+
+static value_id lower_binary(struct lowering *lowering, const struct node *node)
+{
+    const struct node *left = node->first_child;
+    const struct node *right = left->next;
+    value_id first = lower_value(lowering, left);
+    bool may_skip = matches_any(node->sign, "&& ||") || (node_has_sign(node, "") && !may_hold_pointer(node));
+    uint32_t end = may_skip ? emit_branch(lowering, node_has_sign(node, "&&") ? left : NULL) : new_label(lowering);
+    value_id second = is_record(node) ? lower_place(lowering, right) : lower_value(lowering, right);
+    place_label(lowering, end);
+    if (is_record(node) || !may_hold_pointer(node))
+        return is_record(node) ? second : 0;
+    const unsigned leads = NODE_IS_POINTER | NODE_IS_ARRAY;
+    bool is_pointer = node->flags & leads;
+    bool is_distance = !is_pointer && left->flags & leads && right->flags & leads && !may_be_comma(node);
+    first = is_distance || (is_pointer && !(left->flags & leads)) ? 0 : first;
+    second = is_distance || (is_pointer && !(right->flags & leads)) ? 0 : second;
+    return derive(lowering, SELECT_ITEM, either_value(lowering, first, second));
+}
+
+static value_id lower_new(struct lowering *lowering, const struct node *node)
+{
+    struct type *made = node->type->item;
+    value_id address = node->condition ? lower_value(lowering, node->condition) : address_of_new(lowering, node, MEMORY_OF_HOST);
+    each_child (part, node) {
+        if (part != node->condition && part != node->body)
+            lower_value(lowering, part);
+    }
+    bool has_allocator = lowering->graphs->program->has_own_allocator;
+    array_each (type, &lowering->graphs->program->types)
+        has_allocator = has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
+    if (has_allocator) {
+        constrain(lowering, LET_ESCAPE, 0, address);
+        emit(lowering, DO_UNKNOWN, node)->effects = EFFECT_UNKNOWN;
+    }
+    if (node->body)
+        lower_into(lowering, node->body, address, node->body->flags & NODE_IS_ARRAY ? node->body->type : made);
+    emit_access(lowering, DO_WRITE, node, address);
+    return address;
+}
+
+static void lower_throw(struct lowering *lowering, const struct node *node)
+{
+    if (node->first_child)
+        lower_into(lowering, node->first_child, address_of_fixed(lowering, CELL_EXCEPTION), node->first_child->type);
+    emit(lowering, DO_NOTHING, node)->effects = EFFECT_THROW;
+    jump_to(lowering, current_landing(lowering));
+}
+
+static void lower_lambda(struct lowering *lowering, const struct node *node)
+{
+    each_child (capture, node) {
+        value_id address = address_of_variable(lowering, capture->symbol);
+        if (capture->first_child)
+            lower_into(lowering, capture->first_child, address, capture->symbol->type);
+        emit_access(lowering, DO_WRITE, capture, address);
+    }
+    if (node->flags & NODE_BINDS_ALL_CAPTURES || !node->callee->body)
+        return;
+    each_node (name, node->callee->body) {
+        if (name->kind != NODE_NAME || name->symbol->owner != lowering->function)
+            continue;
+        value_id address = address_of_variable(lowering, name->symbol);
+        emit_access(lowering, DO_READ, node, address);
+        emit_access(lowering, DO_READ, node, name->symbol->is_reference ? derive(lowering, LOAD_POINTER, address) : 0);
+        constrain(lowering, LET_ESCAPE, 0, node->type->model == CLASS_UNKNOWN ? address : 0);
+    }
+}
+
+// The text of assembly tells a little.
+static unsigned effects_of_opaque(const struct node *node)
+{
+    struct arena arena = {0};
+    const char *text = node->type ? "" : node_text(&arena, node);
+    unsigned effects = EFFECT_UNKNOWN | (strstr(text, "printf") ? EFFECT_OUTPUT : 0) | (strstr(text, "trap") ? EFFECT_TRAP : 0);
+    effects |= strstr(text, "rdtsc") || strstr(text, "cntvct") ? EFFECT_CLOCK | EFFECT_UNRECORDED : 0;
+    arena_free(&arena);
+    return effects;
+}
+
+// Its parts may run in any order, and any number of times.
+value_id lower_opaque(struct lowering *lowering, const struct node *node)
+{
+    uint32_t head = begin_repetition(lowering);
+    each_child (part, node) {
+        uint32_t skipped = emit_branch(lowering, NULL);
+        if (is_statement(part))
+            lower_statement(lowering, part);
+        else
+            constrain(lowering, LET_ESCAPE, 0, lower_place(lowering, part));
+        place_label(lowering, skipped);
+        emit(lowering, DO_UNKNOWN, node)->effects = EFFECT_UNKNOWN;
+    }
+    end_repetition(lowering, head);
+    emit(lowering, DO_UNKNOWN, node)->effects = effects_of_opaque(node);
+    emit_possible_throw(lowering, node);
+    return address_of_fixed(lowering, CELL_UNKNOWN);
+}
+
+static value_id lower_other(struct lowering *lowering, const struct node *node)
+{
+    value_id value = 0;
+    if (node->flags & NODE_ADVANCES_RANGE) {
+        lower_range_step(lowering, node);
+        return 0;
+    }
+    each_child (part, node) {
+        if (is_statement(part) || !node->type)
+            lower_statement(lowering, part);
+        value = either_value(lowering, value, is_statement(part) || !node->type ? lowering->last_value : lower_value(lowering, part));
+    }
+    bool is_literal = !node->first_child && node->flags & (NODE_IS_POINTER | NODE_IS_ARRAY);
+    return is_literal ? address_of_fixed(lowering, CELL_NOTHING) : value;
+}
+
+// A pointer to a field that is cast to one to something larger covers the field's neighbours.
+static value_id lower_conversion(struct lowering *lowering, const struct node *node)
+{
+    const struct node *operand = node->first_child;
+    value_id value = lower_value(lowering, operand);
+    if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_CONSTANT && !(operand->flags & NODE_IS_POINTER)) {
+        if (operand->value == LEGACY_HANDLE || operand->value == PER_THREAD_HANDLE)
+            return address_of_fixed(lowering, operand->value == LEGACY_HANDLE ? CELL_LEGACY_STREAM : CELL_THREAD_STREAM);
+        return address_of_fixed(lowering, operand->value == 0 ? CELL_NOTHING : CELL_ANY);
+    }
+    if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_POINTER && operand->item_bytes > 0 &&
+        node->item_bytes != operand->item_bytes && node->item_bytes > 0)
+        return derive(lowering, SELECT_WHOLE, value);
+    return may_hold_pointer(node) ? value : 0;
+}
+
+static void lower_list(struct lowering *lowering, const struct node *list, value_id address, const struct type *type)
+{
+    size_t position = 0;
+    bool is_array = type->kind == TYPE_ARRAY;
+    each_child (item, list) {
+        const struct symbol *field = list->flags & NODE_IS_BY_FIELD ? type->fields.items[position++] : NULL;
+        const struct node *value = same_string(item->type->name, "void") && item->first_child ? item->first_child : item;
+        if (field) {
+            lower_into(lowering, value, address_of_field(lowering, address, field), field->type);
+            continue;
+        }
+        if (!is_array && type->kind == TYPE_RECORD && node_is_place(value) && !(value->kind == NODE_CONVERT))
+            constrain(lowering, STORE_POINTER, address, lower_place(lowering, value)); // it may bind a reference
+        lower_into(lowering, value, address, value->type);
+    }
+    if (type_is_aggregate(type) && !(list->flags & NODE_IS_BY_FIELD && position == type->fields.count)) {
+        constrain(lowering, STORE_POINTER, address, address_of_fixed(lowering, CELL_NOTHING));
+        uint32_t given = emit_branch(lowering, NULL);
+        emit_special(lowering, list, (struct type *)type, SPECIAL_INITIALIZE, address, 0);
+        place_label(lowering, given);
+    } else if (!list->first_child) {
+        constrain(lowering, STORE_POINTER, address, address_of_fixed(lowering, CELL_NOTHING));
+    }
+}
+
+static bool makes_object(const struct node *node)
+{
+    return node->kind == NODE_LIST || node->kind == NODE_LAMBDA ||
+           (node->kind == NODE_CALL && type_is_aggregate(node->type) && !(node->flags & NODE_RETURNS_REFERENCE));
+}
+
+// std::initializer_list is made by a conversion.
+static bool wraps_array(const struct node *node)
+{
+    return node->kind == NODE_CONVERT && is_record(node) && node->first_child->flags & NODE_IS_ARRAY;
+}
+
+void lower_into(struct lowering *lowering, const struct node *node, value_id address, const struct type *type)
+{
+    while (node->kind == NODE_CONVERT && !wraps_array(node) && type_is_aggregate(type))
+        node = node->first_child;
+    if (type->kind == TYPE_REFERENCE) {
+        constrain(lowering, STORE_POINTER, address, lower_place(lowering, node));
+    } else if (node->kind == NODE_LIST) {
+        lower_list(lowering, node, address, node->type);
+    } else if (node->kind == NODE_LAMBDA) {
+        lower_lambda(lowering, node);
+    } else if (makes_object(node)) {
+        lower_call(lowering, node, address);
+    } else if (wraps_array(node)) {
+        constrain(lowering, STORE_POINTER, address, lower_place(lowering, node->first_child));
+    } else if (node->kind == NODE_OTHER && !node->first_child) {
+        constrain(lowering, STORE_POINTER, address, may_hold_pointer(node) ? address_of_fixed(lowering, CELL_NOTHING) : 0);
+    } else {
+        constrain(lowering, type_is_aggregate(type) && !(node->flags & NODE_IS_POINTER) ? COPY_CONTENTS : STORE_POINTER, address,
+                  lower_value(lowering, node));
+    }
+}
+
+static value_id lower_temporary(struct lowering *lowering, const struct node *node)
+{
+    value_id address = address_of_temporary(lowering, node);
+    lower_into(lowering, node, address, node->type);
+    emit_access(lowering, DO_WRITE, node, address);
+    const struct node *scope = statement_of(node) ? statement_of(node)->parent : node->function->body;
+    push_cleanup(lowering, (struct cleanup){scope, node, address, node->type, .may_be_left_out = true});
+    return address;
+}
+
+// libclang does not say whether a conversion keeps the place, or reads it into a temporary. It does both.
+static value_id place_of_conversion(struct lowering *lowering, const struct node *node)
+{
+    const struct node *operand = node->first_child;
+    bool decays = operand->flags & NODE_IS_ARRAY && !(node->flags & NODE_IS_ARRAY);
+    bool is_function = operand->type && operand->type->kind == TYPE_FUNCTION && node->type->kind != TYPE_FUNCTION;
+    if (wraps_array(node) || decays || is_function || (!is_record(node) && !(node->flags & NODE_IS_ARRAY) && !node_is_place(node)))
+        return lower_temporary(lowering, node);
+    value_id address = lower_place(lowering, operand);
+    if (!is_record(node) && node->type->bytes != operand->type->bytes) {
+        emit_use(lowering, DO_READ, node, operand, address);
+        return derive(lowering, SELECT_WHOLE, address);
+    }
+    return address;
+}
+
+value_id lower_place(struct lowering *lowering, const struct node *node)
+{
+    value_id value = 0;
+    switch (node->kind) {
+    case NODE_NAME:
+        return through_reference(lowering, node, address_of_variable(lowering, node->symbol));
+    case NODE_MEMBER:
+        return through_reference(lowering, node, address_of_field(lowering, lower_base(lowering, node->first_child), node->symbol));
+    case NODE_SOME_MEMBER:
+        lower_value(lowering, node->first_child->next);
+        return lower_base(lowering, node->first_child);
+    case NODE_DEREFERENCE:
+        return lower_dereference(lowering, node);
+    case NODE_ASSIGN:
+        return lower_assignment(lowering, node, &value);
+    case NODE_CONVERT:
+        return place_of_conversion(lowering, node);
+    case NODE_CHOICE:
+        return lower_choice(lowering, node, lower_place);
+    case NODE_OPAQUE:
+    case NODE_FUNCTION:
+        return lower_value(lowering, node);
+    default:
+        break;
+    }
+    if (node->kind == NODE_BINARY && may_be_comma(node) && node_is_place(node->first_child->next)) {
+        lower_value(lowering, node->first_child);
+        return lower_place(lowering, node->first_child->next);
+    }
+    if (node->kind == NODE_OTHER && node->flags & NODE_IS_ARRAY)
+        return lower_other(lowering, node);
+    return node->flags & NODE_RETURNS_REFERENCE ? lower_call(lowering, node, 0) : lower_temporary(lowering, node);
+}
+
+value_id lower_value(struct lowering *lowering, const struct node *node)
+{
+    value_id value = 0;
+    if (makes_object(node) || wraps_array(node))
+        return type_is_aggregate(node->type) ? lower_temporary(lowering, node)
+                                             : derive(lowering, LOAD_POINTER, lower_temporary(lowering, node));
+    switch (node->kind) {
+    case NODE_CONVERT:
+        return lower_conversion(lowering, node);
+    case NODE_ASSIGN:
+        lower_assignment(lowering, node, &value);
+        return value;
+    case NODE_ADDRESS:
+        return lower_place(lowering, node->first_child);
+    case NODE_FUNCTION:
+        return address_of_function(lowering, node->callee);
+    case NODE_BINARY:
+        return lower_binary(lowering, node);
+    case NODE_CHOICE:
+        return lower_choice(lowering, node, lower_value);
+    case NODE_NEW:
+        return lower_new(lowering, node);
+    case NODE_THROW:
+        lower_throw(lowering, node);
+        return 0;
+    case NODE_OTHER:
+        return lower_other(lowering, node);
+    default:
+        break;
+    }
+    if (node_is_place(node))
+        return read_place(lowering, node, lower_place(lowering, node));
+    return node->kind == NODE_CALL ? lower_call(lowering, node, 0) : lower_opaque(lowering, node);
+}

@@ -1,0 +1,182 @@
+// The state that the files of this folder share while they lower one function.
+#pragma once
+
+#include "advisor/lower/graph.h"
+
+// What has to happen when a scope is left. An entry for a `try` has only its landing.
+struct cleanup {
+    const struct node *scope;
+    const struct node *declaration; // or the expression of a temporary
+    value_id address;
+    struct type *type;
+    bool may_be_left_out; // the compiler may elide the object, or never have made it
+    uint32_t landing;     // where an exception goes while this is the innermost, once that is needed
+};
+
+struct jump_target {
+    uint32_t instruction;
+    size_t cleanup_count;
+};
+
+struct lowering {
+    struct graphs *graphs;
+    struct graph *graph;
+    struct function *function;
+    uint32_t last; // the instruction that the next one follows, or NO_INSTRUCTION
+    int repetitions;
+    ARRAY(struct cleanup) cleanups;
+    struct jump_target break_target;
+    struct jump_target continue_target;
+    uint32_t last_case_test;
+    struct map labels;
+    struct map values;  // of variables' addresses and fixed cells
+    value_id last_value; // of the latest expression statement
+};
+
+// An argument of a library's function, once it is evaluated.
+struct operand {
+    const struct node *node;
+    struct type *type;
+    value_id value;   // of a number or a pointer
+    value_id address; // if it is a record, or is passed by reference
+};
+
+typedef ARRAY(struct operand) operand_array;
+
+// emit.c: instructions
+
+// Returns it, to be filled in before the next is emitted.
+struct instruction *emit(struct lowering *lowering, enum instruction_kind kind, const struct node *node);
+void emit_access(struct lowering *lowering, enum instruction_kind kind, const struct node *node, value_id address);
+void emit_effect(struct lowering *lowering, const struct node *node, unsigned effects);
+void emit_possible_throw(struct lowering *lowering, const struct node *node);
+
+// A label can be jumped to before it is placed.
+uint32_t new_label(struct lowering *lowering);
+void place_label(struct lowering *lowering, uint32_t label);
+void jump_to(struct lowering *lowering, uint32_t label);
+
+// Goes on where the condition is true, and returns the label for where it is false. It may be NULL.
+uint32_t emit_branch(struct lowering *lowering, const struct node *condition);
+
+// What is emitted between the two runs any number of times. Both take and give the same label.
+uint32_t begin_repetition(struct lowering *lowering);
+void end_repetition(struct lowering *lowering, uint32_t head);
+
+// emit.c: pointers. Each gives 0 for 0.
+
+value_id new_value(struct lowering *lowering);
+value_id derive(struct lowering *lowering, enum constraint_kind kind, value_id from);
+void constrain(struct lowering *lowering, enum constraint_kind kind, value_id to, value_id from);
+value_id either_value(struct lowering *lowering, value_id first, value_id second);
+value_id address_of_variable(struct lowering *lowering, const struct symbol *variable);
+value_id address_of_field(struct lowering *lowering, value_id object, const struct symbol *field);
+value_id address_of_function(struct lowering *lowering, struct function *function);
+value_id address_of_fixed(struct lowering *lowering, enum fixed_cell cell);
+value_id address_of_new(struct lowering *lowering, const struct node *maker, enum memory_class memory);
+value_id address_of_temporary(struct lowering *lowering, const struct node *node);
+value_id address_of_items(struct lowering *lowering, value_id object, const struct type *type);
+
+// scopes.c
+
+void push_cleanup(struct lowering *lowering, struct cleanup cleanup);
+
+// Emits the cleanups above the first `count`, on behalf of `cause`. Only the second takes them off.
+void run_cleanups(struct lowering *lowering, size_t count, const struct node *cause);
+void close_scope(struct lowering *lowering, size_t count, const struct node *cause);
+void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const struct node *cause);
+
+// Where an exception goes from here.
+uint32_t current_landing(struct lowering *lowering);
+
+// lower_statements.c
+
+void lower_statement(struct lowering *lowering, const struct node *statement);
+void lower_hidden(struct lowering *lowering, const struct node *node);
+
+// `status` may be NULL.
+void lower_exit(struct lowering *lowering, const struct node *cause, const struct node *status, bool runs_handlers);
+
+// lower_expressions.c
+
+// For a record or an array, the value is the address.
+value_id lower_value(struct lowering *lowering, const struct node *node);
+
+// What is no place gets a temporary.
+value_id lower_place(struct lowering *lowering, const struct node *node);
+
+// Initializes an object of this type.
+void lower_into(struct lowering *lowering, const struct node *node, value_id address, const struct type *type);
+value_id lower_opaque(struct lowering *lowering, const struct node *node);
+
+// lower_objects.c
+
+// Runs such a member of a type, or of each item of an array. `other` is what is copied.
+void emit_special(struct lowering *lowering, const struct node *cause, struct type *type,
+                  enum special_member special, value_id object, value_id other);
+
+// Any of them, any number of times, as a container or an algorithm may.
+void emit_any_special(struct lowering *lowering, const struct node *cause, struct type *type, value_id items);
+
+// Destroys and frees an object that may be of a derived type.
+void emit_delete(struct lowering *lowering, const struct node *cause, struct type *type, value_id object);
+
+// The parts of the current function that the compiler writes.
+void lower_initializers(struct lowering *lowering);
+void lower_member_destruction(struct lowering *lowering);
+void lower_defaulted(struct lowering *lowering);
+
+// lower_calls.c
+
+// `into` takes a result that is a record. For a reference, the address is returned.
+value_id lower_call(struct lowering *lowering, const struct node *node, value_id into);
+
+// Takes the arguments over. Returns the result's value.
+value_id emit_call(struct lowering *lowering, const struct node *cause, struct call call);
+operand_array lower_operands(struct lowering *lowering, const struct node *call);
+struct argument argument_of(struct lowering *lowering, const struct operand *operand);
+
+// Calls them any number of times, with any of `pool` for any argument. Returns what they may give.
+value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks, value_id pool);
+value_id lower_unknown_call(struct lowering *lowering, const struct node *call, const operand_array *operands,
+                            value_id into);
+void lower_range_step(struct lowering *lowering, const struct node *node);
+
+// A library's call that is being lowered.
+struct library_use {
+    const struct node *call;
+    const struct library_call *row;
+    operand_array operands;
+    value_id into;
+};
+
+// lower_c_library.c
+
+// What the argument at a position of the row leads to: a pointer's target, or a container's items.
+value_id operand_targets(struct lowering *lowering, const struct operand *operand);
+value_id targets_at(struct lowering *lowering, const struct library_use *use, int position);
+
+// The same for the end of a copy, which may go on beyond the field that it starts in.
+value_id bytes_at(struct lowering *lowering, const struct library_use *use, int position);
+value_id lower_plain_call(struct lowering *lowering, const struct library_use *use);
+value_id lower_c_call(struct lowering *lowering, const struct library_use *use);
+
+// lower_cpp_library.c
+value_id lower_cpp_call(struct lowering *lowering, const struct library_use *use);
+
+// Gives a result that points to `targets`, or holds what is at `contents`.
+value_id library_result(struct lowering *lowering, const struct library_use *use, value_id targets, value_id contents);
+
+// Makes an object from the operands from `first` on, as std::make_unique and emplace_back do.
+void emit_construction(struct lowering *lowering, const struct library_use *use, size_t first, struct type *type,
+                       value_id object);
+value_id pool_of_operands(struct lowering *lowering, const struct library_use *use);
+
+// lower_classes.c
+value_id lower_method(struct lowering *lowering, const struct library_use *use);
+void lower_library_special(struct lowering *lowering, value_id other);
+
+// lower_cuda.c
+value_id lower_cuda_call(struct lowering *lowering, const struct library_use *use);
+void emit_library_work(struct lowering *lowering, const struct node *cause, value_id reads, value_id writes,
+                       value_id stream);

@@ -1,0 +1,63 @@
+// What happens to a scope's objects when it is left: at its end, by a jump, or by an exception.
+#include "advisor/lower/lowering.h"
+
+void push_cleanup(struct lowering *lowering, struct cleanup cleanup)
+{
+    cleanup.landing = cleanup.landing != 0 ? cleanup.landing : NO_INSTRUCTION;
+    array_push(&lowering->cleanups, cleanup);
+}
+
+// An exception that leaves a destructor ends the program, so its calls land outside all scopes.
+void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const struct node *cause)
+{
+    struct cleanup own = *cleanup;
+    if (own.address == 0)
+        return;
+    __typeof__(lowering->cleanups) outer = lowering->cleanups;
+    lowering->cleanups = (__typeof__(outer)){0};
+    if (own.declaration->kind == NODE_DECLARE && own.declaration->symbol->has_cleanup) {
+        constrain(lowering, LET_ESCAPE, 0, own.address);
+        emit(lowering, DO_UNKNOWN, cause)->effects = EFFECT_UNKNOWN;
+    }
+    if (!type_is_trivial(own.type, SPECIAL_DESTROY)) {
+        uint32_t skipped = own.may_be_left_out ? emit_branch(lowering, NULL) : new_label(lowering);
+        emit_special(lowering, cause, own.type, SPECIAL_DESTROY, own.address, 0);
+        place_label(lowering, skipped);
+    }
+    emit_access(lowering, DO_END, own.declaration, own.address);
+    lowering->cleanups = outer;
+}
+
+void run_cleanups(struct lowering *lowering, size_t count, const struct node *cause)
+{
+    for (size_t i = lowering->cleanups.count; i-- > count;)
+        run_cleanup(lowering, &lowering->cleanups.items[i], cause);
+}
+
+void close_scope(struct lowering *lowering, size_t count, const struct node *cause)
+{
+    run_cleanups(lowering, count, cause);
+    lowering->cleanups.count = count;
+}
+
+static uint32_t landing_within(struct lowering *lowering, size_t count)
+{
+    if (count == 0)
+        return UNWIND_INSTRUCTION;
+    struct cleanup *cleanup = &lowering->cleanups.items[count - 1];
+    if (cleanup->landing != NO_INSTRUCTION)
+        return cleanup->landing;
+    uint32_t outer = landing_within(lowering, count - 1);
+    uint32_t resumed = lowering->last;
+    cleanup->landing = new_label(lowering);
+    lowering->last = cleanup->landing;
+    run_cleanup(lowering, cleanup, cleanup->scope);
+    jump_to(lowering, outer);
+    lowering->last = resumed;
+    return cleanup->landing;
+}
+
+uint32_t current_landing(struct lowering *lowering)
+{
+    return landing_within(lowering, lowering->cleanups.count);
+}

@@ -1,0 +1,188 @@
+#include "advisor/plan/checker.h"
+
+#include <string.h>
+
+#include "advisor/plan/patched_parse.h"
+#include "support/intent.h"
+
+enum wait_width {
+    NO_WAIT,
+    STREAM_WAIT,
+    DEVICE_WAIT,
+};
+
+static bool changes_intended_line(const struct text_edit *edit)
+{
+    const char *text = text_string(&edit->source->contents);
+    for (uint32_t line = source_line_at(edit->source, edit->start);
+         edit->start < edit->end && line <= source_line_at(edit->source, edit->end - 1); line++) {
+        if (line_is_intended(text, text + source_line_start(edit->source, line)))
+            return true;
+    }
+    return false;
+}
+
+// The mark may be on a caller's line, or on a line that never ran.
+static bool changes_intended_call(const struct analysis *analysis, const struct proposal *proposal)
+{
+    array_each (change, &proposal->changes) {
+        if (analysis_path_of(analysis, change->event)->is_intended)
+            return true;
+    }
+    array_each (edit, &proposal->edits) {
+        if (changes_intended_line(edit))
+            return true;
+    }
+    return false;
+}
+
+static enum wait_width width_of_text(const char *text)
+{
+    if (strstr(text, "cudaDeviceSynchronize(") || strstr(text, "cuCtxSynchronize("))
+        return DEVICE_WAIT;
+    return strstr(text, "StreamSynchronize(") || strstr(text, "EventSynchronize(") ? STREAM_WAIT : NO_WAIT;
+}
+
+// Where no stream is non-blocking, the legacy stream waits for all. An allocation may wait, though it is not
+// known to.
+static enum wait_width width_of_call(const struct rewrite_context *context, const struct node *call)
+{
+    if (node_calls(call, CALL_DEVICE_WAIT) || node_calls(call, CALL_FREE) || call->flags & NODE_IS_THRUST)
+        return DEVICE_WAIT;
+    if (node_calls(call, CALL_COPY) && !node_stream(call) && !(context->usage->stream_kinds & MAY_BE_NON_BLOCKING))
+        return DEVICE_WAIT;
+    bool may_wait = node_calls(call, CALL_COPY) || node_calls(call, CALL_STREAM_WAIT) || node_calls(call, CALL_EVENT_WAIT) ||
+                    node_calls(call, CALL_ALLOCATE);
+    return may_wait ? STREAM_WAIT : NO_WAIT;
+}
+
+// The text of a statement is repeated with its comments, and with what it does on a failure.
+static enum wait_width width_of_code(const struct rewrite_context *context, const node_array *code)
+{
+    enum wait_width width = NO_WAIT;
+    array_each (root, code) {
+        width = GREATER(width, width_of_text(statement_of(*root) == *root ? statement_lines(context->arena, *root) : ""));
+        each_node (node, *root)
+            width = GREATER(width, width_of_call(context, node));
+    }
+    return width;
+}
+
+static bool widens_wait(const struct rewrite_context *context, const struct proposal *proposal)
+{
+    enum wait_width added = NO_WAIT;
+    array_each (edit, &proposal->edits)
+        added = GREATER(added, width_of_text(edit->replacement));
+    array_each (helper, &proposal->helpers)
+        added = GREATER(added, width_of_text(helper->lines));
+    return added > width_of_code(context, &proposal->removed) && added > width_of_code(context, &proposal->replaced) &&
+           added > width_of_code(context, &proposal->quoted);
+}
+
+typedef ARRAY(const struct node *) node_list;
+
+// The buffer was there already beside all that is allocated while it lives, and beside what is allocated just
+// above it with no free in between.
+static const char *find_larger_peak(const struct rewrite_context *context, const struct proposal *proposal)
+{
+    node_list beside = {0};
+    struct effects rest = {0};
+    const struct node *first = proposal->held_from;
+    while (node_previous(first) && !(effect_flags(context->flow, node_previous(first)) & (EFFECT_FREE | EFFECT_GPU_QUERY)))
+        first = node_previous(first);
+    for (const struct node *statement = first; statement != proposal->held_to->next; statement = statement->next)
+        array_push(&beside, statement);
+    array_push(&beside, NULL);
+    effects_add(context->flow, proposal->loop, beside.items, &rest);
+    effects_free(&rest);
+    array_free(&beside);
+    if (rest.flags & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY | EFFECT_UNKNOWN | EFFECT_HIDDEN))
+        return "the loop may also allocate while the buffer is free, so the peak of memory would grow";
+    return find_use_after_leaving(context->arena, context->flow, proposal->loop, NULL);
+}
+
+static bool moves_more_than_waits(const struct proposal *proposal)
+{
+    array_each (statement, &proposal->removed) {
+        each_node (node, *statement) {
+            if (node_calls(node, CALL_COPY) || node_calls(node, CALL_ALLOCATE) || node->callee)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void add_doubt(struct proposal *proposal, const char *doubt, const char *assumption)
+{
+    if (!doubt || proposal->doubt)
+        return;
+    proposal->doubt = doubt;
+    proposal->assumption = assumption;
+}
+
+static void add_doubts(const struct rewrite_context *context, struct proposal *proposal)
+{
+    struct arena *arena = context->arena;
+    const struct gpu_work *polling = proposal->may_wait_for_more ? context->usage->polling : NULL;
+    if (polling)
+        add_doubt(proposal, arena_format(arena, "the work of %s may run until it is told to stop, and the edit may wait for it", step_place(arena, polling->step)),
+                  "no kernel waits for the host, or for later work");
+    if (proposal->held_from)
+        add_doubt(proposal, find_larger_peak(context, proposal), "there is memory enough for the buffer throughout the loop");
+    if (program_captures(context) && moves_more_than_waits(proposal))
+        add_doubt(proposal, "the call may be captured into a graph", "no graph is being captured while the loop runs");
+    array_each (statement, &proposal->removed) {
+        const struct node *body = (*statement)->function->body;
+        if (body->hidden && !body->hidden->is_only_on_device)
+            add_doubt(proposal, body->hidden->why, "the program was built as it was parsed");
+    }
+}
+
+const char *checker_judge(const struct checker *checker, struct proposal *proposal)
+{
+    const struct rewrite_context *context = checker->context;
+    if (changes_intended_call(context->analysis, proposal))
+        return "the edit would change a call that is marked as intended";
+    if (objection_is_final(proposal->doubt))
+        return proposal->doubt;
+    if (widens_wait(context, proposal))
+        return "the edit would wait for more than the program does";
+    if (proposal->hoisted && !first_round_reaches(context->flow, proposal->loop, proposal->hoisted))
+        return "the edit would make the call also where the loop does not reach it";
+    add_doubts(context, proposal);
+    return NULL;
+}
+
+static uint64_t hash_of_edits(const text_edit_list *edits)
+{
+    uint64_t hash = 0;
+    array_each (edit, edits)
+        hash = hash_pair(hash_pair(hash, (uintptr_t)edit->source), hash_pair((uint64_t)edit->start << 32 | edit->end, hash_string(edit->replacement)));
+    return hash;
+}
+
+const char *checker_parse(const struct checker *checker, const struct proposal *proposal)
+{
+    struct plan *plan = checker->plan;
+    const struct accepted_edits *accepted = checker->context->accepted;
+    struct accepted_edits all = {0};
+    const struct accepted_edits own = {proposal->edits, proposal->helpers, proposal->quoted};
+    for (const struct accepted_edits *part = accepted; part; part = part == accepted ? &own : NULL) {
+        array_each (edit, &part->edits)
+            array_push(&all.edits, *edit);
+        array_each (helper, &part->helpers)
+            array_push(&all.helpers, *helper);
+        array_each (node, &part->quoted)
+            array_push(&all.quoted, *node);
+    }
+    helpers_write(&plan->arena, &all.helpers, &all.edits);
+    uint64_t key = hash_of_edits(&all.edits);
+    bool is_known = all.edits.count == 0 || map_get(&plan->parsed_patches, key);
+    const char *problem = is_known ? NULL : check_patched_parse(&plan->arena, &plan->sources, &plan->units, &all.edits, &all.quoted);
+    if (!problem)
+        map_put(&plan->parsed_patches, key, 1);
+    array_free(&all.edits);
+    array_free(&all.helpers);
+    array_free(&all.quoted);
+    return problem;
+}

@@ -1,0 +1,64 @@
+// What the files share that follow the pending work of one stream past a wait.
+#pragma once
+
+#include "advisor/flow/search.h"
+#include "advisor/prove/wait_check.h"
+
+// The mode of the search. Above these bits, it holds places in `handles`.
+enum pending_flag {
+    IS_PAST_WAIT = 1 << 0,    // so the original program has waited for the work, and the patched one has not
+    HAS_LEFT = 1 << 1,        // the call of the function that holds the wait has ended
+    LOST_STREAM = 1 << 2,     // the variable that held the work's stream has changed
+    IS_STRANDED = 1 << 3,     // another device may be the current one
+    IS_KEPT = 1 << 4,         // the narrower wait will cover the work
+    IS_COVERED = 1 << 5,
+    ERROR_IS_OWED = 1 << 6,   // the original program would have reported a fault of the work by now
+    ERROR_IS_SEEN = 1 << 7,   // any CUDA call would now return it
+    ERROR_IS_REPORTED = 1 << 8,
+    PENDING_FLAG_BITS = 9,
+};
+
+enum pending_handle {
+    FOLLOWING_STREAM, // another stream that has all the work before it
+    FOLLOWING_EVENT,
+    PENDING_HANDLE_COUNT
+};
+
+struct pending {
+    struct search search;
+    struct arena *arena;
+    const struct gpu_usage *usage;
+    const struct wait_question *question;
+    // The works of one stream.
+    const struct gpu_work *first;
+    const struct gpu_work *end;
+    struct region reads;
+    struct region writes;
+    unsigned effects;
+    ARRAY(struct handle) handles;
+    struct map *known; // answers about steps and works, for one question
+    bool only_seeks_wait;
+    bool has_reached_wait;
+    const char *objection;
+};
+
+// pending_work.c
+
+void pending_follow(struct pending *pending);
+bool pending_follows_work(const struct pending *pending, uint32_t mode, struct handle stream);
+
+// Whether this work may be running when the wait is reached.
+bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *work);
+
+// pending_hazards.c
+
+// Objects if the step relies on the work.
+void pending_check_step(struct pending *pending, const struct search_point *point);
+void pending_object(struct pending *pending, const char *objection);
+void pending_check_threads(struct pending *pending);
+
+// The first of the works that may be running and has one of these effects, or any if they are 0. Or NULL.
+const struct gpu_work *pending_work_with(const struct pending *pending, unsigned effects);
+
+#define LOST_ERROR "no later call would report an error"
+#define UNSEEN_CLOCK "the program reads a clock that no recording shows"

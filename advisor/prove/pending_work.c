@@ -1,0 +1,355 @@
+// Follows work from its call to the wait in question, and from there to what covers it.
+#include "advisor/prove/loops.h"
+#include "advisor/prove/pending.h"
+#include "advisor/prove/statuses.h"
+
+enum {
+    HANDLE_BITS = 8,
+    HANDLE_MASK = (1 << HANDLE_BITS) - 1,
+};
+
+enum answer_kind {
+    ANSWER_HANDLING,
+    ANSWER_REACHES,
+};
+
+static struct handle handle_in(const struct pending *pending, uint32_t mode, enum pending_handle which)
+{
+    uint32_t place = mode >> (PENDING_FLAG_BITS + which * HANDLE_BITS) & HANDLE_MASK;
+    return place == 0 ? (struct handle){.kinds = MAY_BE_ANY_STREAM} : pending->handles.items[place - 1];
+}
+
+static uint32_t with_handle(struct pending *pending, uint32_t mode, enum pending_handle which, struct handle handle)
+{
+    uint32_t shift = PENDING_FLAG_BITS + which * HANDLE_BITS;
+    uint32_t place = 0;
+    while (place < pending->handles.count && !handles_are_same(pending->handles.items[place], handle))
+        place++;
+    mode &= ~((uint32_t)HANDLE_MASK << shift);
+    if (handle.identity == 0 || place >= HANDLE_MASK)
+        return mode;
+    if (place == pending->handles.count)
+        array_push(&pending->handles, handle);
+    return mode | (place + 1) << shift;
+}
+
+// Each device has a legacy stream of its own.
+static struct handle own_stream(const struct pending *pending, uint32_t mode)
+{
+    struct handle stream = pending->first->stream;
+    if (mode & IS_STRANDED && stream.kinds & MAY_BE_LEGACY)
+        return (struct handle){.kinds = MAY_BE_ANY_STREAM};
+    stream.identity = mode & LOST_STREAM ? 0 : stream.identity;
+    stream.kinds |= mode & IS_STRANDED ? MAY_BE_NON_BLOCKING : 0;
+    return stream;
+}
+
+static bool is_stream_of_work(const struct pending *pending, uint32_t mode, struct handle stream)
+{
+    struct handle own = own_stream(pending, mode);
+    return handles_are_same(stream, own) || (stream.kinds == MAY_BE_LEGACY && own.kinds == MAY_BE_LEGACY) ||
+           handles_are_same(stream, handle_in(pending, mode, FOLLOWING_STREAM));
+}
+
+bool pending_follows_work(const struct pending *pending, uint32_t mode, struct handle stream)
+{
+    return stream_follows(stream, own_stream(pending, mode)) || is_stream_of_work(pending, mode, stream);
+}
+
+// A wait for a stream is documented to cover that stream's own work only.
+static bool covers(const struct pending *pending, uint32_t mode, struct step step, bool may_be_empty)
+{
+    const struct flow *flow = pending->search.flow;
+    const struct instruction *instruction = instruction_at(step);
+    if (instruction->kind != DO_WAIT)
+        return copy_waits(flow, step, may_be_empty) && pending_follows_work(pending, mode, handle_of(flow, step, instruction->stream));
+    if (node_calls(instruction->node, CALL_DEVICE_WAIT))
+        return !(mode & IS_STRANDED);
+    if (node_calls(instruction->node, CALL_EVENT_WAIT))
+        return handles_are_same(handle_of(flow, step, instruction->event), handle_in(pending, mode, FOLLOWING_EVENT));
+    return is_stream_of_work(pending, mode, handle_of(flow, step, instruction->stream));
+}
+
+// The stream that the original wait was for is the one to remember, so no other takes its place.
+static uint32_t note_order(struct pending *pending, uint32_t mode, struct step step)
+{
+    const struct flow *flow = pending->search.flow;
+    const struct instruction *instruction = instruction_at(step);
+    const struct node *call = instruction->node;
+    struct handle stream = handle_of(flow, step, instruction->stream);
+    struct handle marked = handle_in(pending, mode, FOLLOWING_EVENT);
+    bool follows = pending_follows_work(pending, mode, stream);
+    if (call && node_calls(call, CALL_EVENT_RECORD)) {
+        struct handle event = handle_of(flow, step, instruction->event);
+        bool may_replace = event.identity == 0 || marked.holder != 0 || event.holder != 0 || handles_are_same(event, marked);
+        if (follows && event.identity != 0)
+            return with_handle(pending, mode, FOLLOWING_EVENT, event);
+        return !follows && may_replace ? with_handle(pending, mode, FOLLOWING_EVENT, (struct handle){0}) : mode;
+    }
+    if (call && node_calls(call, CALL_EVENT_FOLLOW))
+        follows = follows || handles_are_same(handle_of(flow, step, instruction->event), marked);
+    bool is_news = follows && !is_stream_of_work(pending, mode, stream) && handle_in(pending, mode, FOLLOWING_STREAM).identity == 0;
+    return is_news && !(call && node_calls(call, CALL_COPY)) ? with_handle(pending, mode, FOLLOWING_STREAM, stream) : mode;
+}
+
+static bool overwrites(const struct pending *pending, struct step step, struct handle handle)
+{
+    const struct flow *flow = pending->search.flow;
+    if (handle.holder == 0)
+        return false;
+    struct effects own = {0};
+    id_set holder = {&handle.holder, 1, 1};
+    const char *name;
+    effects_add_step(flow, step, &own);
+    bool changes = effects_change(flow, &own, &holder, &name) || effects_expose(flow, &own, &holder, false);
+    effects_free(&own);
+    return changes;
+}
+
+static uint32_t note_changes(struct pending *pending, uint32_t mode, struct step step)
+{
+    const struct instruction *instruction = instruction_at(step);
+    if (instruction->effects & EFFECT_DEVICE_CHANGE)
+        return with_handle(pending, mode | IS_STRANDED, FOLLOWING_STREAM, (struct handle){0});
+    if (instruction->kind != DO_WRITE && instruction->kind != DO_END && instruction->kind != DO_UNKNOWN)
+        return mode;
+    mode |= overwrites(pending, step, pending->first->stream) ? LOST_STREAM : 0;
+    for (int which = 0; which < PENDING_HANDLE_COUNT; which++)
+        mode = overwrites(pending, step, handle_in(pending, mode, which)) ? with_handle(pending, mode, which, (struct handle){0}) : mode;
+    return mode;
+}
+
+static enum failure_handling handling_at(const struct pending *pending, struct step status)
+{
+    uint64_t key = hash_pair(ANSWER_HANDLING, step_number(status));
+    if (map_get(pending->known, key) == 0)
+        map_put(pending->known, key, handling_of_failure(pending->search.flow, status));
+    return map_get(pending->known, key);
+}
+
+// A kernel that ends itself does so on purpose: a program that carries on after that must learn of it on time.
+static uint32_t note_status(struct pending *pending, uint32_t mode, struct step status)
+{
+    enum failure_handling handling = handling_at(pending, status);
+    const struct gpu_work *trapping = handling == FAILURE_ENDS_PROGRAM ? NULL : pending_work_with(pending, EFFECT_TRAP);
+    if (trapping && !(mode & ERROR_IS_SEEN))
+        pending_object(pending, arena_format(pending->arena, "the kernel of %s may end itself with an error, and the program may go on from the check at %s",
+                                             step_place(pending->arena, trapping->step), step_place(pending->arena, status)));
+    if (!(mode & ERROR_IS_SEEN))
+        return mode | ERROR_IS_OWED;
+    return handling == FAILURE_IS_IGNORED || trapping ? mode : mode | ERROR_IS_REPORTED;
+}
+
+static step_array steps_of_wait(const struct pending *pending, const struct instance *instance)
+{
+    const struct node *node = pending->question->statement;
+    step_array starts = flow_steps(pending->search.flow, statement_of(node) ? statement_of(node) : node, DO_ENTER);
+    step_array steps = {0};
+    array_each (start, &starts) {
+        if (start->instance != instance)
+            continue;
+        struct successful_run run = run_successfully(pending->search.flow, *start);
+        array_each (step, &run.steps) {
+            if (!pending->question->keeps_its_work || instruction_at(*step)->node == node)
+                array_push(&steps, *step);
+        }
+        array_free(&run.steps);
+    }
+    array_free(&starts);
+    return steps;
+}
+
+// What a wait for one stream covered is before all that comes later in that stream.
+static uint32_t pass_wait(struct pending *pending, uint32_t mode, const struct instance *instance)
+{
+    step_array steps = steps_of_wait(pending, instance);
+    array_each (step, &steps) {
+        const struct instruction *instruction = instruction_at(*step);
+        if (instruction->kind == DO_STATUS)
+            mode = note_status(pending, mode, *step);
+        if (instruction->kind == DO_WAIT && node_calls(instruction->node, CALL_STREAM_WAIT)) {
+            struct handle stream = handle_of(pending->search.flow, *step, instruction->stream);
+            bool may_cover_more = stream.kinds & MAY_BE_LEGACY && own_stream(pending, mode).kinds & MAY_BE_BLOCKING;
+            mode = may_cover_more || is_stream_of_work(pending, mode, stream) ? mode : with_handle(pending, mode, FOLLOWING_STREAM, stream);
+        }
+    }
+    array_free(&steps);
+    return (mode | IS_PAST_WAIT) & ~(uint32_t)HAS_LEFT;
+}
+
+static uint32_t wait_again(const struct pending *pending, uint32_t mode)
+{
+    const struct node *wait = pending->question->statement;
+    bool is_checked = pending->question->repeats_query;
+    each_node (node, wait)
+        is_checked = is_checked || (node->kind == NODE_CALL && (node->callee || node_value_is_used(node)));
+    return mode | IS_COVERED | ERROR_IS_SEEN | (is_checked ? ERROR_IS_REPORTED : 0);
+}
+
+static struct handle kept_stream(const struct pending *pending, struct step here)
+{
+    const struct node *call = pending->question->kept_call;
+    step_array steps = call ? flow_steps(pending->search.flow, call, DO_ENQUEUE) : (step_array){0};
+    value_id stream = steps.count > 0 ? instruction_at(steps.items[0])->stream : 0;
+    array_free(&steps);
+    return handle_of(pending->search.flow, here, stream);
+}
+
+static bool is_the_wait(const struct wait_question *question, const struct instruction *instruction)
+{
+    if (instruction->node != question->statement)
+        return false;
+    return question->keeps_its_work ? instruction->kind == DO_ENQUEUE || instruction->kind == DO_FREE : instruction->kind == DO_ENTER;
+}
+
+static bool is_call_in_question(const struct wait_question *question, const struct instance *instance)
+{
+    bool is_meant = !question->caller;
+    array_each (caller, &instance->callers)
+        is_meant = is_meant || node_contains(question->caller, instruction_at(*caller)->node);
+    return is_meant;
+}
+
+static enum search_move reach_wait(struct pending *pending, struct search_point *point)
+{
+    const struct wait_question *question = pending->question;
+    if (!is_call_in_question(question, point->step.instance))
+        return SEARCH_SKIP;
+    bool is_kept = question->kept_statement &&
+                   (point->mode & IS_KEPT || (!question->takes_event && is_stream_of_work(pending, point->mode, kept_stream(pending, point->step))));
+    if (is_kept && !(point->mode & IS_PAST_WAIT))
+        return SEARCH_STOP;
+    pending->has_reached_wait = true;
+    if (pending->only_seeks_wait) {
+        pending->search.is_done = true;
+        return SEARCH_STOP;
+    }
+    if (!(point->mode & IS_COVERED))
+        point->mode = is_kept ? wait_again(pending, point->mode) : pass_wait(pending, point->mode, point->step.instance);
+    return question->keeps_its_work ? SEARCH_ON : SEARCH_SKIP;
+}
+
+static bool is_jump_statement(const struct node *statement, const struct node *loop)
+{
+    return is_jump_out_of(node_without_conversions(statement), loop);
+}
+
+// The wait in question comes again, or one that an accepted edit has put there.
+static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step step)
+{
+    const struct wait_question *question = pending->question;
+    const struct instruction *marker = instruction_at(step);
+    const struct node *node = marker->node;
+    bool is_end = marker->kind == DO_LEAVE;
+    bool comes_again = is_end ? node == question->loop || node == question->last_passed
+                              : question->waits_before_jumps && is_jump_statement(node, question->loop);
+    if (comes_again && (mode & (IS_PAST_WAIT | HAS_LEFT)) == IS_PAST_WAIT)
+        return wait_again(pending, mode);
+    if (is_end && node == question->kept_statement && pending_follows_work(pending, mode, kept_stream(pending, step)))
+        return mode | IS_KEPT;
+    const struct node *added = is_end ? node->wait_after : node->flags & NODE_NOW_WAITS ? node : NULL;
+    if (!added || mode & IS_STRANDED || (is_end && !node_calls(added, CALL_DEVICE_WAIT)))
+        return mode;
+    bool is_checked = is_end ? node_value_is_used(added) : node_without_conversions(added)->library == NULL;
+    return mode | IS_COVERED | ERROR_IS_SEEN | (is_checked && !(pending->effects & EFFECT_TRAP) ? ERROR_IS_REPORTED : 0);
+}
+
+// A download that may be empty is still where a fault most likely shows, which is enough unless a kernel
+// ends itself on purpose.
+static uint32_t pass_step(struct pending *pending, const struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    uint32_t mode = point->mode;
+    if (instruction->kind == DO_ENTER || instruction->kind == DO_LEAVE)
+        return pass_marker(pending, mode, point->step);
+    if (instruction->kind == DO_STATUS && mode & IS_PAST_WAIT && !point->is_doomed)
+        return note_status(pending, mode, point->step);
+    if (mode & IS_COVERED)
+        return mode;
+    if (instruction->kind == DO_WAIT || instruction->kind == DO_ENQUEUE) {
+        if (covers(pending, mode, point->step, false))
+            return mode | IS_COVERED | ERROR_IS_SEEN;
+        mode |= mode & IS_PAST_WAIT && !(pending->effects & EFFECT_TRAP) && covers(pending, mode, point->step, true) ? ERROR_IS_SEEN : 0;
+        return instruction->kind == DO_ENQUEUE ? note_order(pending, mode, point->step) : mode;
+    }
+    bool ends_call = instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND;
+    const struct node *home = pending->question->caller ? pending->question->caller : pending->question->statement;
+    mode |= ends_call && mode & IS_PAST_WAIT && point->step.instance->graph->function == home->function ? HAS_LEFT : 0;
+    mode |= instruction->kind == DO_UNKNOWN && mode & IS_PAST_WAIT && !point->is_doomed && pending->objection ? ERROR_IS_REPORTED : 0;
+    return note_changes(pending, mode, point->step);
+}
+
+static bool is_settled(uint32_t mode)
+{
+    return mode & IS_COVERED && (!(mode & ERROR_IS_OWED) || mode & ERROR_IS_REPORTED);
+}
+
+static enum search_move visit(struct search *search, struct search_point *point)
+{
+    struct pending *pending = (struct pending *)search;
+    const struct instruction *instruction = instruction_at(point->step);
+    bool is_wait = is_the_wait(pending->question, instruction);
+    if (point->is_doomed && (!(point->mode & IS_PAST_WAIT) || point->mode & IS_COVERED))
+        return SEARCH_STOP;
+    if (is_wait && instruction->kind == DO_ENTER)
+        return reach_wait(pending, point);
+    if (point->mode & IS_PAST_WAIT)
+        pending_check_step(pending, point);
+    if (is_wait && reach_wait(pending, point) == SEARCH_STOP)
+        return SEARCH_STOP;
+    point->mode = pass_step(pending, point);
+    return is_settled(point->mode) ? SEARCH_STOP : move_past_edits(point);
+}
+
+static void leave(struct search *search, const struct search_point *point)
+{
+    struct pending *pending = (struct pending *)search;
+    const struct function *function = point->step.instance->graph->function;
+    if (!(point->mode & IS_PAST_WAIT) || !pending_work_with(pending, 0))
+        return;
+    if (function->outside_caller)
+        pending_object(pending, arena_format(pending->arena, "`%s` would return before the GPU is done, and %s may call it too", function->name, function->outside_caller));
+    else
+        pending_object(pending, arena_format(pending->arena, "not all callers of `%s` are known", function->name));
+}
+
+// Between main and what code out of sight calls, there are no paths to follow.
+static void add_starts(const struct pending *pending, const struct gpu_work *work, search_start_array *starts)
+{
+    const struct wait_question *question = pending->question;
+    bool is_kept = question->kept_call && instruction_at(work->step)->node == question->kept_call;
+    array_push(starts, (struct search_start){work->step, is_kept ? IS_KEPT : 0});
+    array_each (instance, flow_instances(pending->search.flow, question->statement->function)) {
+        bool crosses = ((*instance)->entries | work->step.instance->entries) & AT_ANY_TIME ||
+                       ((*instance)->entries != work->step.instance->entries && !work->is_unseen && pending->search.flow->is_open);
+        array_each (index, &pending->search.flow->by_node.items[question->statement->number]) {
+            struct step step = {*instance, *index};
+            if (crosses && is_the_wait(question, instruction_at(step)))
+                array_push(starts, (struct search_start){step, work->stream.holder != 0 ? LOST_STREAM : 0});
+        }
+    }
+}
+
+void pending_follow(struct pending *pending)
+{
+    search_start_array starts = {0};
+    pending->search.visit = visit;
+    pending->search.leave = leave;
+    for (const struct gpu_work *work = pending->first; work < pending->end; work++)
+        add_starts(pending, work, &starts);
+    search_run(&pending->search, &starts);
+    array_free(&starts);
+    array_free(&pending->handles);
+}
+
+bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *work)
+{
+    uint64_t key = hash_pair(ANSWER_REACHES, (uintptr_t)work);
+    if (map_get(pending->known, key) == 0) {
+        struct pending single = {{pending->search.flow}, pending->arena, pending->usage, pending->question, work, work + 1,
+                                 .known = pending->known, .only_seeks_wait = true};
+        pending_follow(&single);
+        map_put(pending->known, key, 1 + single.has_reached_wait);
+    }
+    return map_get(pending->known, key) > 1;
+}

@@ -1,0 +1,148 @@
+#include "advisor/prove/statuses.h"
+
+#include <string.h>
+
+#include "advisor/flow/effects.h"
+#include "advisor/flow/search.h"
+
+struct failure_search {
+    struct search search;
+    bool is_tested;
+    bool may_go_on;
+};
+
+static enum search_move follow_failure(struct search *search, struct search_point *point)
+{
+    struct failure_search *failure = (struct failure_search *)search;
+    const struct instruction *instruction = instruction_at(point->step);
+    failure->is_tested |= point->is_decided;
+    bool goes_on = instruction->kind == DO_ENQUEUE || instruction->flags & IS_LOOP_HEAD ||
+                   (instruction->kind == DO_EXIT && !point->is_failure);
+    failure->may_go_on |= goes_on && !point->is_doomed;
+    return goes_on || point->is_doomed ? SEARCH_STOP : SEARCH_ON;
+}
+
+static void leave_with_failure(struct search *search, const struct search_point *point)
+{
+    (void)point;
+    ((struct failure_search *)search)->may_go_on = true;
+}
+
+enum failure_handling handling_of_failure(const struct flow *flow, struct step status)
+{
+    struct failure_search failure = {{flow, follow_failure, leave_with_failure, FIRST_FAILS}};
+    struct search_start start = {status};
+    search_run(&failure.search, &(search_start_array){&start, 1, 1});
+    if (!failure.may_go_on)
+        return FAILURE_ENDS_PROGRAM;
+    return failure.is_tested ? FAILURE_IS_TESTED : FAILURE_IS_IGNORED;
+}
+
+struct run_search {
+    struct search search;
+    struct step start;
+    struct map seen;
+    struct successful_run run;
+};
+
+static enum search_move follow_success(struct search *search, struct search_point *point)
+{
+    struct run_search *walk = (struct run_search *)search;
+    const struct instruction *instruction = instruction_at(point->step);
+    const struct node *statement = instruction_at(walk->start)->node;
+    bool is_at_home = point->step.instance == walk->start.instance;
+    if (is_at_home && instruction->kind == DO_LEAVE && instruction->node == statement)
+        return SEARCH_STOP;
+    bool has_left = instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND ||
+                    (instruction->node && !node_contains(statement, instruction->node));
+    if (instruction->kind == DO_EXIT || (is_at_home && has_left)) {
+        walk->run.may_leave = true;
+        return SEARCH_STOP;
+    }
+    if (!map_get(&walk->seen, hash_pair(step_number(point->step), 0)))
+        array_push(&walk->run.steps, point->step);
+    map_put(&walk->seen, hash_pair(step_number(point->step), 0), 1);
+    return SEARCH_ON;
+}
+
+struct successful_run run_successfully(const struct flow *flow, struct step start)
+{
+    struct run_search walk = {{flow, follow_success, .assumption = ALL_SUCCEED}, start};
+    struct search_start first = {start};
+    search_run(&walk.search, &(search_start_array){&first, 1, 1});
+    map_free(&walk.seen);
+    return walk.run;
+}
+
+// A variable of a macro's or of a callee's, or a temporary.
+static bool is_statements_own(const struct flow *flow, struct step start, const struct successful_run *run, uint32_t cell)
+{
+    const struct cell *root = cell_root(flow->cells, cell);
+    while (root->kind == ROOT_STORAGE)
+        root = cell_root(flow->cells, root->parent);
+    if (!root->instance || root->kind == ROOT_NEW)
+        return false;
+    if (root->instance == start.instance) {
+        const struct node *maker = root->symbol ? root->symbol->declaration : root->maker;
+        return maker && node_contains(instruction_at(start)->node, maker);
+    }
+    array_each (step, &run->steps) {
+        if (step->instance == root->instance)
+            return true;
+    }
+    return false;
+}
+
+// An allocation writes the one pointer that it is given.
+static bool changes_outer_memory(const struct flow *flow, struct step start, const struct successful_run *run, struct step step)
+{
+    const struct instruction *instruction = instruction_at(step);
+    bool changes = instruction->kind == DO_WRITE || (instruction->kind == DO_FREE && !(instruction->effects & EFFECT_FREE));
+    if (!changes || (instruction->node && node_calls(instruction->node, CALL_ALLOCATE) && !strstr(instruction->node->name, "Pitch")))
+        return false;
+    id_set cells = {0};
+    bool is_outer = false;
+    flow_memory(flow, step, instruction->address, &cells);
+    array_each (cell, &cells)
+        is_outer = is_outer || !is_statements_own(flow, start, run, *cell);
+    array_free(&cells);
+    return is_outer;
+}
+
+static bool only_makes_call(const struct flow *flow, struct step start, unsigned effect_flag)
+{
+    struct successful_run run = run_successfully(flow, start);
+    size_t calls = 0;
+    bool does_more = run.may_leave;
+    array_each (step, &run.steps) {
+        const struct instruction *instruction = instruction_at(*step);
+        calls += instruction->effects == effect_flag;
+        does_more = does_more || (instruction->effects != 0 && instruction->effects != effect_flag) ||
+                    instruction->flags & IS_LOOP_HEAD || changes_outer_memory(flow, start, &run, *step);
+    }
+    array_free(&run.steps);
+    return calls == 1 && !does_more;
+}
+
+// A macro that expands to several statements is several nodes with one text.
+static bool is_all_of_its_text(const struct node *statement)
+{
+    for (const struct node *outer = statement; outer->parent; outer = outer->parent) {
+        each_child (sibling, outer->parent) {
+            bool is_empty = sibling->kind == NODE_OTHER && !sibling->first_child;
+            if (sibling != outer && sibling->start < statement->end && statement->start < sibling->end && !is_empty)
+                return false;
+        }
+    }
+    return statement->kind != NODE_DECLARATIONS;
+}
+
+bool statement_only_makes_call(const struct flow *flow, const struct node *statement, unsigned effect_flag)
+{
+    step_array starts = flow_steps(flow, statement, DO_ENTER);
+    bool is_alone = starts.count > 0 && is_all_of_its_text(statement);
+    array_each (start, &starts)
+        is_alone = is_alone && only_makes_call(flow, *start, effect_flag);
+    array_free(&starts);
+    return is_alone;
+}

@@ -1,0 +1,25 @@
+// What the program does with the status of a CUDA call, however its checks are written.
+#pragma once
+
+#include "advisor/flow/flow.h"
+
+enum failure_handling {
+    FAILURE_IS_IGNORED = 1,
+    FAILURE_IS_TESTED,
+    FAILURE_ENDS_PROGRAM, // on every path, with a failing status and before any more work for the GPU
+};
+
+// For a DO_STATUS.
+enum failure_handling handling_of_failure(const struct flow *flow, struct step status);
+
+// What one instance of a statement does if all its CUDA calls succeed.
+struct successful_run {
+    step_array steps; // with those of the functions that it calls
+    bool may_leave;   // by a jump, an exception or an exit
+};
+
+// `start` is the statement's DO_ENTER. The caller frees the steps.
+struct successful_run run_successfully(const struct flow *flow, struct step start);
+
+// Whether a statement does nothing but one CUDA call of these effects, and handles its failure.
+bool statement_only_makes_call(const struct flow *flow, const struct node *statement, unsigned effect_flag);
