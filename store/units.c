@@ -128,7 +128,41 @@ static struct line_run run_of_row(const struct unit *unit, Dwarf_Line *row)
 }
 
 // A header's lines recur in every unit that includes it, so each is pushed only once.
-static void read_lines(const struct unit *unit, struct map *known_lines)
+static void add_line(const struct unit *unit, struct line_run run, struct map *known_lines)
+{
+    uint64_t key = (uint64_t)run.file << 32 | run.first_line;
+    if (run.file == 0 || map_get(known_lines, key) != 0)
+        return;
+    map_put(known_lines, key, 1);
+    array_push(&unit->reader->interner->recording->line_runs, run);
+}
+
+static struct line_run run_of_inlined_call(const struct unit *unit, Dwarf_Die *call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word index;
+    Dwarf_Word line;
+    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &index) != 0 ||
+        dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
+        index >= unit->files.count)
+        return (struct line_run){0};
+    return (struct line_run){unit->files.items[index], (uint32_t)line, (uint32_t)line};
+}
+
+// A line that only calls a function that was inlined may have no row in the line table.
+static void read_inlined_calls(const struct unit *unit, Dwarf_Die *scope, struct map *known_lines)
+{
+    Dwarf_Die child;
+    for (int status = dwarf_child(scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_inlined_subroutine)
+            add_line(unit, run_of_inlined_call(unit, &child), known_lines);
+        if (tag != DW_TAG_enumeration_type && tag != DW_TAG_call_site)
+            read_inlined_calls(unit, &child, known_lines);
+    }
+}
+
+static void read_lines(struct unit *unit, struct map *known_lines)
 {
     Dwarf_Lines *rows;
     size_t count;
@@ -138,14 +172,9 @@ static void read_lines(const struct unit *unit, struct map *known_lines)
         if (*file != 0)
             file_at(unit, *file)->flags |= FILE_HAS_LINES;
     }
-    for (size_t i = 0; i < count; i++) {
-        struct line_run run = run_of_row(unit, dwarf_onesrcline(rows, i));
-        uint64_t key = (uint64_t)run.file << 32 | run.first_line;
-        if (run.file == 0 || map_get(known_lines, key) != 0)
-            continue;
-        map_put(known_lines, key, 1);
-        array_push(&unit->reader->interner->recording->line_runs, run);
-    }
+    for (size_t i = 0; i < count; i++)
+        add_line(unit, run_of_row(unit, dwarf_onesrcline(rows, i)), known_lines);
+    read_inlined_calls(unit, &unit->contents, known_lines);
 }
 
 // This is known without the line table, which is most of what it costs to read a unit.

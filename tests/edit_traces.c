@@ -198,7 +198,8 @@ static void mark_built_line(uint32_t line)
     if (line == 0)
         return;
     array_last(&trace.recording.files)->flags |= FILE_HAS_LINES;
-    array_push(&trace.recording.line_runs, (struct line_run){(uint32_t)trace.recording.files.count - 1, line, line});
+    array_push(&trace.recording.line_runs,
+               (struct line_run){(uint32_t)trace.recording.files.count - 1, line, line});
 }
 
 struct analysis *trace_program(const char *file, const char *program, const char *script, const char *kind)

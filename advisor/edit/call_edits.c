@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-
 #define SPACES " \t\r\n"
 
 uint32_t expression_start(const struct node *node)

@@ -19,7 +19,8 @@ struct expansion_context {
 static bool sees_cuda(const struct program *program, const struct node *user)
 {
     const struct function *function = user->function;
-    if (user->flags & NODE_IS_THRUST || (user->kind == NODE_CALL && !user->callee && matches_any(user->name, "cu[A-Z]*")))
+    if (user->flags & NODE_IS_THRUST ||
+        (user->kind == NODE_CALL && !user->callee && matches_any(user->name, "cu[A-Z]*")))
         return true;
     if (matches_any(function->source->path, "*.cu *.cuh"))
         return true;

@@ -13,7 +13,8 @@ enum {
 
 static bool can_be_linked(const struct function *function, const struct source *main_source)
 {
-    return function->body && !function->is_initializer && !function->is_kernel && function->special == SPECIAL_NONE &&
+    return function->body && !function->is_initializer && !function->is_kernel &&
+           function->special == SPECIAL_NONE &&
            (function->is_included || (function->is_external && function->source != main_source));
 }
 
@@ -44,7 +45,9 @@ static void search_file(struct program *program, const char *path, const struct 
         file_read_up_to(resolved, LARGEST_OTHER_BYTES, &contents)) {
         array_each (entry, &program->functions) {
             struct function *function = *entry;
-            bool sees_it = function->body && (!function->is_included || strstr(text_string(&contents), path_name(function->source->path)));
+            bool sees_it =
+                function->body &&
+                (!function->is_included || strstr(text_string(&contents), path_name(function->source->path)));
             if (!function->outside_caller && sees_it && can_be_linked(function, main_source) &&
                 calls_without_defining(text_string(&contents), function->name))
                 function->outside_caller = path_name(resolved);
@@ -58,7 +61,8 @@ static void search_tree(struct program *program, const char *root, const struct 
     FTS *tree = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     size_t listed = 0;
     for (FTSENT *entry; tree && listed < MOST_FILES_LISTED && (entry = fts_read(tree)); listed++) {
-        if (entry->fts_info == FTS_D && entry->fts_level > 0 && (entry->fts_name[0] == '.' || entry->fts_level >= DEEPEST_FOLDER))
+        if (entry->fts_info == FTS_D && entry->fts_level > 0 &&
+            (entry->fts_name[0] == '.' || entry->fts_level >= DEEPEST_FOLDER))
             fts_set(tree, entry, FTS_SKIP);
         else if (entry->fts_info == FTS_F && matches_any(entry->fts_name, "*.cu *.c *.cc *.cpp *.cxx"))
             search_file(program, entry->fts_path, main_source);
@@ -92,7 +96,8 @@ void find_outside_callers(struct program *program, const struct recording *recor
         if (!can_be_linked(function, main_source))
             continue;
         has_candidate = true;
-        if (!function->is_included && recording->files.items[function->source->recorded_file].flags & FILE_IN_LIBRARY)
+        if (!function->is_included &&
+            recording->files.items[function->source->recorded_file].flags & FILE_IN_LIBRARY)
             function->outside_caller = "whatever loads its shared library";
     }
     const char *root = has_candidate ? common_folder(program, recording) : NULL;

@@ -20,7 +20,8 @@ void region_init(struct region *region, const cell_array *cells, const id_set *m
         map_put(&region->marks, hash_pair(*member, 0), IS_MEMBER);
         for (uint32_t cell = *member; cell != cells->items[cell].root;) {
             cell = cells->items[cell].parent;
-            map_put(&region->marks, hash_pair(cell, 0), GREATER(mark_of(region, cell), (uint32_t)HOLDS_MEMBER));
+            map_put(&region->marks, hash_pair(cell, 0),
+                    GREATER(mark_of(region, cell), (uint32_t)HOLDS_MEMBER));
         }
     }
 }

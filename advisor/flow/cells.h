@@ -17,7 +17,7 @@ enum root_kind {
 // Cells are numbered, the fixed ones first.
 struct cell {
     uint32_t root;
-    uint32_t parent; // of a root: the container whose storage it is, or else itself
+    uint32_t parent;             // of a root: the container whose storage it is, or else itself
     const struct symbol *symbol; // the field or the variable
     id_array children;
     uint32_t storage; // or 0
@@ -32,7 +32,7 @@ struct cell {
     bool is_repeated;                // within one call of that
     bool is_escaped;                 // code out of sight can reach it
     // The solver's.
-    uint32_t stored; // the slot of what is put into the cell as a whole
+    uint32_t stored;  // the slot of what is put into the cell as a whole
     uint32_t visible; // and of all that a load may give, from its parts and the cells around it too
     id_array copies;  // cells that get its fields
 };
@@ -70,7 +70,8 @@ const struct symbol *cell_variable(const cell_array *cells, uint32_t cell);
 // The host cannot touch it.
 static inline bool cell_is_on_device(const cell_array *cells, uint32_t cell)
 {
-    return cell_root(cells, cell)->memory == MEMORY_OF_DEVICE || cell_root(cells, cell)->memory == MEMORY_OF_POOL;
+    return cell_root(cells, cell)->memory == MEMORY_OF_DEVICE ||
+           cell_root(cells, cell)->memory == MEMORY_OF_POOL;
 }
 
 // Unless the program registers it.

@@ -50,7 +50,8 @@ static bool goes_on(const struct function_futures *futures, uint32_t index)
 static bool update(struct function_futures *all, const struct instance *instance)
 {
     struct function_futures *own = futures_of(all, instance);
-    unsigned fates = own->fates | (instance->own_entries ? RETURNS | UNWINDS : 0) | (instance->number == 0 ? RETURNS : 0);
+    unsigned fates =
+        own->fates | (instance->own_entries ? RETURNS | UNWINDS : 0) | (instance->number == 0 ? RETURNS : 0);
     bool has_changed = false;
     for (uint32_t i = (uint32_t)instance->graph->instructions.count; i-- > 0;) {
         unsigned future = own->of_instruction[i] | future_of(all, (struct step){instance, i});
@@ -59,7 +60,9 @@ static bool update(struct function_futures *all, const struct instance *instance
     }
     array_each (caller, &instance->callers) {
         const struct function_futures *outer = futures_of(all, caller->instance);
-        fates |= instruction_at(*caller)->kind == DO_ENQUEUE || goes_on(outer, instruction_at(*caller)->next) ? RETURNS : 0;
+        fates |= instruction_at(*caller)->kind == DO_ENQUEUE || goes_on(outer, instruction_at(*caller)->next)
+                     ? RETURNS
+                     : 0;
         fates |= goes_on(outer, instruction_at(*caller)->other) ? UNWINDS : 0;
     }
     has_changed = has_changed || fates != own->fates;
@@ -74,7 +77,8 @@ void doom_mark(struct flow *flow)
     struct function_futures *all = arena_allocate(&arena, flow->program->functions.count, sizeof *all);
     array_each (instance, &flow->instances) {
         if (!futures_of(all, *instance)->of_instruction)
-            futures_of(all, *instance)->of_instruction = arena_allocate(&arena, (*instance)->graph->instructions.count, 1);
+            futures_of(all, *instance)->of_instruction =
+                arena_allocate(&arena, (*instance)->graph->instructions.count, 1);
     }
     for (bool has_changed = true; has_changed;) {
         has_changed = false;

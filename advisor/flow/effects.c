@@ -22,10 +22,12 @@ static bool ends_with_call(const struct flow *flow, const struct instance *insta
     const struct cell *root = cell_root(flow->cells, cell);
     if (root->instance != instance || root->kind == ROOT_NEW)
         return false;
-    return !instance->is_shared || instance->is_on_device || (root->symbol && graphs_track(&flow->graphs, root->symbol));
+    return !instance->is_shared || instance->is_on_device ||
+           (root->symbol && graphs_track(&flow->graphs, root->symbol));
 }
 
-static void add_lasting(const struct flow *flow, const struct instance *callee, const id_set *cells, id_set *into)
+static void add_lasting(const struct flow *flow, const struct instance *callee, const id_set *cells,
+                        id_set *into)
 {
     id_set lasting = {0};
     array_each (cell, cells) {
@@ -41,12 +43,15 @@ static unsigned flags_of_queued(const struct instance *callee)
     unsigned own = callee->summary.flags;
     unsigned flags = own & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0;
     if (!callee->is_on_device)
-        return flags | (own & (NOT_SEEN | EFFECT_CLOCK | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE) ? EFFECT_DEVICE_OUTPUT | EFFECT_POLL : 0);
+        return flags | (own & (NOT_SEEN | EFFECT_CLOCK | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE)
+                            ? EFFECT_DEVICE_OUTPUT | EFFECT_POLL
+                            : 0);
     return flags | (own & (EFFECT_TRAP | EFFECT_DEVICE_OUTPUT)) | (own & EFFECT_SIGNAL ? EFFECT_POLL : 0);
 }
 
 // What a kernel or a host function does counts as the GPU's.
-static void add_callee(const struct flow *flow, const struct instruction *call, const struct instance *callee, struct effects *effects)
+static void add_callee(const struct flow *flow, const struct instruction *call, const struct instance *callee,
+                       struct effects *effects)
 {
     const struct effects *summary = &callee->summary;
     bool is_queued = call->kind == DO_ENQUEUE;
@@ -86,11 +91,13 @@ static void add_unknown_in_kernel(const struct flow *flow, struct step step, str
     }
     id_set_add_all(&effects->sets[HOST_READS], &reached);
     id_set_add_all(&effects->sets[HOST_WRITES], &reached);
-    effects->flags |= (instruction->effects & (EFFECT_OUTPUT | EFFECT_TRAP)) | EFFECT_SIGNAL | (lacks_body ? EFFECT_OUTPUT : 0);
+    effects->flags |= (instruction->effects & (EFFECT_OUTPUT | EFFECT_TRAP)) | EFFECT_SIGNAL |
+                      (lacks_body ? EFFECT_OUTPUT : 0);
     array_free(&reached);
 }
 
-static void add_access(const struct flow *flow, struct step step, enum access_set set, struct effects *effects)
+static void add_access(const struct flow *flow, struct step step, enum access_set set,
+                       struct effects *effects)
 {
     id_set cells = {0};
     flow_memory(flow, step, instruction_at(step)->address, &cells);
@@ -199,7 +206,8 @@ void effects_summarize(struct flow *flow)
             is_settled[i] = true;
             for (uint32_t index = 0; index < instance->graph->instructions.count; index++)
                 effects_add_step(flow, (struct step){instance, index}, &fresh);
-            for (size_t j = 0; size_of(&fresh) != size_of(&instance->summary) && j < instance->callers.count; j++) {
+            for (size_t j = 0; size_of(&fresh) != size_of(&instance->summary) && j < instance->callers.count;
+                 j++) {
                 is_settled[instance->callers.items[j].instance->number] = false;
                 has_grown = true;
             }
@@ -210,14 +218,16 @@ void effects_summarize(struct flow *flow)
     free(is_settled);
 }
 
-bool effects_change(const struct flow *flow, const struct effects *effects, const id_set *cells, const char **name)
+bool effects_change(const struct flow *flow, const struct effects *effects, const id_set *cells,
+                    const char **name)
 {
     return cells_overlap(flow->cells, cells, &effects->sets[HOST_WRITES], name) ||
            cells_overlap(flow->cells, cells, &effects->sets[DEVICE_WRITES], name) ||
            cells_overlap(flow->cells, cells, &effects->sets[FREED], name);
 }
 
-bool effects_read(const struct flow *flow, const struct effects *effects, const id_set *cells, const char **name)
+bool effects_read(const struct flow *flow, const struct effects *effects, const id_set *cells,
+                  const char **name)
 {
     return cells_overlap(flow->cells, cells, &effects->sets[HOST_READS], name) ||
            cells_overlap(flow->cells, cells, &effects->sets[DEVICE_READS], name);
@@ -238,10 +248,12 @@ bool cells_are_exposed(const struct flow *flow, const id_set *cells, bool counts
 {
     const char *name;
     return (counts_reads ? cells_have_escaped(flow->cells, cells) : may_change_out_of_sight(flow, cells)) ||
-           effects_change(flow, &flow->outside, cells, &name) || (counts_reads && effects_read(flow, &flow->outside, cells, &name));
+           effects_change(flow, &flow->outside, cells, &name) ||
+           (counts_reads && effects_read(flow, &flow->outside, cells, &name));
 }
 
-bool effects_expose(const struct flow *flow, const struct effects *effects, const id_set *cells, bool counts_reads)
+bool effects_expose(const struct flow *flow, const struct effects *effects, const id_set *cells,
+                    bool counts_reads)
 {
     if (effects->flags & EFFECT_HIDDEN)
         return true;
@@ -254,10 +266,12 @@ const char *find_concurrent_use(struct arena *arena, const struct flow *flow, co
                                 const id_set *cells, bool counts_reads)
 {
     if (flow_may_run_in_parallel(flow, node))
-        return arena_format(arena, "`%s` may run on several threads, or be called from out of sight", node->function->name);
+        return arena_format(arena, "`%s` may run on several threads, or be called from out of sight",
+                            node->function->name);
     const struct effects *others = &flow->threads;
     const char *name = NULL;
-    if (!effects_change(flow, others, cells, &name) && !(counts_reads && effects_read(flow, others, cells, &name)) &&
+    if (!effects_change(flow, others, cells, &name) &&
+        !(counts_reads && effects_read(flow, others, cells, &name)) &&
         !(others->flags & NOT_SEEN && may_change_out_of_sight(flow, cells)))
         return NULL;
     return name ? arena_format(arena, "another thread, or a callback, may use `%s`", name)
@@ -274,7 +288,9 @@ const char *explain_unknown(struct arena *arena, struct step unknown)
     if (instruction_at(unknown)->effects & EFFECT_HIDDEN)
         return node->hidden->why;
     if (function->owner && !instruction_at(unknown)->node)
-        return arena_format(arena, "what `%s` does when it is made, copied or destroyed, at %s, cannot be followed", function->owner->name, place);
+        return arena_format(arena,
+                            "what `%s` does when it is made, copied or destroyed, at %s, cannot be followed",
+                            function->owner->name, place);
     if (node && node->kind == NODE_CALL && node->name[0] != '\0')
         return arena_format(arena, "the call of `%s` at %s cannot be followed", node->name, place);
     return arena_format(arena, "the code at %s cannot be followed", place);

@@ -1,5 +1,5 @@
-// What a piece of the program may do, in any of its instances, the functions that it calls included. Of an error
-// path, only what it reads counts: the rest ends with the process.
+// What a piece of the program may do, in any of its instances, the functions that it calls included. Of an
+// error path, only what it reads counts: the rest ends with the process.
 #pragma once
 
 #include "advisor/flow/flow.h"
@@ -25,15 +25,18 @@ void effects_free(struct effects *effects);
 
 // Whether anything that they write or free, or read, is among these cells. If so, `name` is set to a variable
 // that leads there, or to NULL.
-bool effects_change(const struct flow *flow, const struct effects *effects, const id_set *cells, const char **name);
-bool effects_read(const struct flow *flow, const struct effects *effects, const id_set *cells, const char **name);
+bool effects_change(const struct flow *flow, const struct effects *effects, const id_set *cells,
+                    const char **name);
+bool effects_read(const struct flow *flow, const struct effects *effects, const id_set *cells,
+                  const char **name);
 
 // Whether code out of sight may use any of the cells: directly, or through a function that it can call.
 bool cells_are_exposed(const struct flow *flow, const id_set *cells, bool counts_reads);
 
 // Whether these effects may let such code use the cells: by calling it, or by a signal to another thread or
 // process.
-bool effects_expose(const struct flow *flow, const struct effects *effects, const id_set *cells, bool counts_reads);
+bool effects_expose(const struct flow *flow, const struct effects *effects, const id_set *cells,
+                    bool counts_reads);
 
 // Why another thread may use the cells while this node runs, or NULL.
 const char *find_concurrent_use(struct arena *arena, const struct flow *flow, const struct node *node,

@@ -10,7 +10,8 @@ const instance_array *step_targets(struct step step)
 const struct node *step_node(struct step step)
 {
     const int longest_chain = 16;
-    for (int depth = 0; !instruction_at(step)->node && step.instance->callers.count > 0 && depth < longest_chain; depth++)
+    for (int depth = 0;
+         !instruction_at(step)->node && step.instance->callers.count > 0 && depth < longest_chain; depth++)
         step = step.instance->callers.items[0];
     return instruction_at(step)->node;
 }
@@ -49,7 +50,8 @@ void flow_memory(const struct flow *flow, struct step step, value_id value, id_s
 {
     const struct instruction *instruction = instruction_at(step);
     bool may_be_absent = value == 0 && instruction->kind == DO_ENQUEUE;
-    if (instruction->flags & IS_THROUGH_POINTER && !may_be_absent && flow_targets(flow, step.instance, value)->count == 0)
+    if (instruction->flags & IS_THROUGH_POINTER && !may_be_absent &&
+        flow_targets(flow, step.instance, value)->count == 0)
         id_set_add(memory, CELL_ANY);
     points_to_memory(&flow->points_to, step.instance->first_slot + value, memory);
 }
@@ -57,7 +59,8 @@ void flow_memory(const struct flow *flow, struct step step, value_id value, id_s
 void flow_argument_memory(const struct flow *flow, const struct node *argument, id_set *memory)
 {
     array_each (instance, flow_instances(flow, argument->function))
-        points_to_memory(&flow->points_to, (*instance)->first_slot + value_of_argument(&flow->graphs, argument), memory);
+        points_to_memory(&flow->points_to,
+                         (*instance)->first_slot + value_of_argument(&flow->graphs, argument), memory);
 }
 
 void flow_variable_memory(const struct flow *flow, const struct symbol *variable, id_set *memory)
@@ -83,7 +86,8 @@ static bool has_one_way_in(const struct instance *instance, bool allows_repeats)
         if (instance->entries != 0 || instance->is_on_device || instance->callers.count != 1)
             return false;
         struct step caller = instance->callers.items[0];
-        if (caller.instance->number >= instance->number || (!allows_repeats && instruction_at(caller)->flags & IS_REPEATED))
+        if (caller.instance->number >= instance->number ||
+            (!allows_repeats && instruction_at(caller)->flags & IS_REPEATED))
             return false;
         instance = caller.instance;
     }
@@ -104,7 +108,8 @@ bool flow_is_one_place(const struct flow *flow, uint32_t cell)
         return flow_is_one_place(flow, own->parent);
     if (own->kind == ROOT_NEW)
         return !own->is_repeated && instance_runs_once(own->instance);
-    return own->kind == ROOT_VARIABLE && !own->symbol->is_captured && (!own->instance || has_one_way_in(own->instance, true));
+    return own->kind == ROOT_VARIABLE && !own->symbol->is_captured &&
+           (!own->instance || has_one_way_in(own->instance, true));
 }
 
 bool flow_may_run_in_parallel(const struct flow *flow, const struct node *node)

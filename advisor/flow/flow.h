@@ -26,13 +26,14 @@ typedef ARRAY(struct step) step_array;
 struct effects {
     unsigned flags;
     id_set sets[ACCESS_SET_COUNT];
-    struct step unknown; // the first that has EFFECT_UNKNOWN or EFFECT_HIDDEN; without an instance if none has
+    struct step
+        unknown; // the first that has EFFECT_UNKNOWN or EFFECT_HIDDEN; without an instance if none has
 };
 
 // How code can come to run, other than from main.
 enum entry_flag {
-    FROM_OUTSIDE = 1 << 0,   // by its name, from a source that is not part of the program as it was parsed
-    AT_ANY_TIME = 1 << 1,    // on another thread, or through a pointer that code out of sight has
+    FROM_OUTSIDE = 1 << 0, // by its name, from a source that is not part of the program as it was parsed
+    AT_ANY_TIME = 1 << 1,  // on another thread, or through a pointer that code out of sight has
 };
 
 typedef ARRAY(struct instance *) instance_array;
@@ -60,10 +61,10 @@ struct flow {
     ARRAY(instance_array) by_function;
     ARRAY(id_array) by_node; // instructions, in the graph of the node's function
     uint32_t step_count;
-    bool is_open; // a part of the program itself is out of sight
-    const char *problem;     // why nothing is known, or NULL
-    struct effects threads;  // of all that runs AT_ANY_TIME
-    struct effects outside;  // of that, and of all that runs FROM_OUTSIDE
+    bool is_open;           // a part of the program itself is out of sight
+    const char *problem;    // why nothing is known, or NULL
+    struct effects threads; // of all that runs AT_ANY_TIME
+    struct effects outside; // of that, and of all that runs FROM_OUTSIDE
     struct effects all;
 };
 

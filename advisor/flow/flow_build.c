@@ -4,8 +4,9 @@
 #include "advisor/flow/instances.h"
 
 // What OpenMP runs on several threads matters only if it uses the GPU, or may.
-#define CONCURRENT_EFFECTS \
-    (EFFECT_UNKNOWN | EFFECT_HIDDEN | EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_ALLOCATE | EFFECT_FREE | EFFECT_DEVICE_CHANGE)
+#define CONCURRENT_EFFECTS                                                                            \
+    (EFFECT_UNKNOWN | EFFECT_HIDDEN | EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_ALLOCATE | \
+     EFFECT_FREE | EFFECT_DEVICE_CHANGE)
 
 static void index_instructions(struct flow *flow)
 {
@@ -27,7 +28,8 @@ static void note_callers(const struct instance *instance)
     function->has_hidden_callers |= instance->own_entries != 0;
     array_each (caller, &instance->callers) {
         struct node *call = (struct node *)instruction_at(*caller)->node;
-        bool names_it = call && call->kind == NODE_CALL && call->callee == function && !(call->flags & NODE_IS_VIRTUAL);
+        bool names_it =
+            call && call->kind == NODE_CALL && call->callee == function && !(call->flags & NODE_IS_VIRTUAL);
         function->has_hidden_callers |= !names_it && !function->is_main;
         if (names_it && !node_array_has(&function->callers, call))
             array_push(&function->callers, call);
@@ -82,7 +84,8 @@ static void find_other_entries(struct flow *flow)
     }
     array_each (entry, &flow->program->nodes) {
         const struct node *node = *entry;
-        if (node->flags & NODE_IS_PARALLEL && node->function->is_live && effect_flags(flow, node) & CONCURRENT_EFFECTS)
+        if (node->flags & NODE_IS_PARALLEL && node->function->is_live &&
+            effect_flags(flow, node) & CONCURRENT_EFFECTS)
             add_parallel_region(flow, node);
     }
     effects_merge(&flow->all, &flow->outside);

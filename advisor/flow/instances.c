@@ -37,7 +37,8 @@ struct maker {
 static bool is_cloned(const struct maker *maker, const struct function *function)
 {
     const struct size *size = &maker->sizes.items[function->number];
-    return !size->is_recursive && size->instructions <= maker->clone_limit && function != maker->flow->graphs.at_exit;
+    return !size->is_recursive && size->instructions <= maker->clone_limit &&
+           function != maker->flow->graphs.at_exit;
 }
 
 static void measure(struct maker *maker, struct function *function)
@@ -55,7 +56,8 @@ static void measure(struct maker *maker, struct function *function)
         if (!call->callee)
             continue;
         measure(maker, call->callee);
-        instructions += is_cloned(maker, call->callee) ? maker->sizes.items[call->callee->number].instructions : 0;
+        instructions +=
+            is_cloned(maker, call->callee) ? maker->sizes.items[call->callee->number].instructions : 0;
     }
     maker->sizes.items[function->number].is_open = false;
     maker->sizes.items[function->number].instructions = instructions;
@@ -81,9 +83,12 @@ static struct instance *add_instance(struct maker *maker, struct function *funct
     struct flow *flow = maker->flow;
     struct graph *graph = graph_of(&flow->graphs, function);
     struct instance *instance = allocate(1, sizeof *instance);
-    *instance = (struct instance){graph, (uint32_t)flow->instances.count,
-                                  points_to_add_slots(&flow->points_to, graph->value_count + 1), flow->step_count,
-                                  .targets = allocate(graph->calls.count, sizeof *instance->targets), .is_on_device = is_on_device};
+    *instance = (struct instance){graph,
+                                  (uint32_t)flow->instances.count,
+                                  points_to_add_slots(&flow->points_to, graph->value_count + 1),
+                                  flow->step_count,
+                                  .targets = allocate(graph->calls.count, sizeof *instance->targets),
+                                  .is_on_device = is_on_device};
     flow->step_count += (uint32_t)graph->instructions.count;
     array_push(&flow->instances, instance);
     while (flow->by_function.count <= function->number)
@@ -99,10 +104,12 @@ static bool is_called_from(const struct instance *instance, const struct functio
     return instance->graph->function == function;
 }
 
-static struct instance *instance_for(struct maker *maker, const struct instance *caller, struct function *function, bool is_on_device)
+static struct instance *instance_for(struct maker *maker, const struct instance *caller,
+                                     struct function *function, bool is_on_device)
 {
     measure(maker, function);
-    if (is_cloned(maker, function) && maker->flow->step_count <= 2 * STEP_BUDGET && !is_called_from(caller, function))
+    if (is_cloned(maker, function) && maker->flow->step_count <= 2 * STEP_BUDGET &&
+        !is_called_from(caller, function))
         return add_instance(maker, function, is_on_device);
     uint64_t key = hash_pair(function->number, is_on_device);
     if (map_get(&maker->shared, key) == 0) {
@@ -112,19 +119,22 @@ static struct instance *instance_for(struct maker *maker, const struct instance 
     return maker->flow->instances.items[map_get(&maker->shared, key) - 1];
 }
 
-static void pass(struct maker *maker, const struct instance *from, value_id given, const struct instance *to, value_id taken)
+static void pass(struct maker *maker, const struct instance *from, value_id given, const struct instance *to,
+                 value_id taken)
 {
     if (given != 0 && taken != 0)
         points_to_add_edge(&maker->flow->points_to, from->first_slot + given, to->first_slot + taken);
 }
 
-static void pass_arguments(struct maker *maker, const struct instance *caller, const struct call *call, const struct instance *callee)
+static void pass_arguments(struct maker *maker, const struct instance *caller, const struct call *call,
+                           const struct instance *callee)
 {
     const struct graph *graph = callee->graph;
     for (size_t i = 0; i <= GREATER(call->arguments.count, graph->parameters.count); i++) {
         struct argument given = i < call->arguments.count ? call->arguments.items[i] : call->others;
-        struct argument taken = i < graph->parameters.count ? graph->parameters.items[i]
-                                                            : (struct argument){graph->other_parameters, graph->other_parameters};
+        struct argument taken = i < graph->parameters.count
+                                    ? graph->parameters.items[i]
+                                    : (struct argument){graph->other_parameters, graph->other_parameters};
         pass(maker, caller, given.value, callee, taken.value);
         pass(maker, caller, given.address, callee, taken.address);
     }
@@ -140,7 +150,8 @@ static void bind(struct maker *maker, struct call_site site, struct function *fu
     if (map_get(&maker->bindings, key))
         return;
     map_put(&maker->bindings, key, 1);
-    struct instance *callee = instance_for(maker, site.instance, function, site.instance->is_on_device || call->place == RUNS_ON_DEVICE);
+    struct instance *callee = instance_for(maker, site.instance, function,
+                                           site.instance->is_on_device || call->place == RUNS_ON_DEVICE);
     array_push(&site.instance->targets[site.call], callee);
     array_push(&callee->callers, (struct step){site.instance, call->instruction});
     pass_arguments(maker, site.instance, call, callee);
@@ -157,7 +168,8 @@ static void add_entry(struct maker *maker, struct function *function, enum entry
     const struct graph *graph = instance->graph;
     instance->own_entries = entry;
     array_each (parameter, &graph->parameters)
-        points_to_add_cell(points_to, instance->first_slot + (parameter->value | parameter->address), CELL_UNKNOWN);
+        points_to_add_cell(points_to, instance->first_slot + (parameter->value | parameter->address),
+                           CELL_UNKNOWN);
     points_to_add_cell(points_to, instance->first_slot + graph->object, CELL_UNKNOWN);
     points_to_add_cell(points_to, instance->first_slot + graph->other_parameters, CELL_UNKNOWN);
     points_to_add_cell(points_to, instance->first_slot + graph->result_address, CELL_UNKNOWN);
@@ -168,15 +180,20 @@ static uint32_t root_once(struct maker *maker, const void *key, struct cell root
 {
     *is_new = map_get(&maker->roots, hash_pair((uintptr_t)key, 0)) == 0;
     if (*is_new)
-        map_put(&maker->roots, hash_pair((uintptr_t)key, 0), points_to_add_root(&maker->flow->points_to, root));
+        map_put(&maker->roots, hash_pair((uintptr_t)key, 0),
+                points_to_add_root(&maker->flow->points_to, root));
     return map_get(&maker->roots, hash_pair((uintptr_t)key, 0));
 }
 
 // A lambda names the variables of the function around it, so all instances share those.
-static uint32_t cell_of_variable(struct maker *maker, const struct instance *instance, const struct symbol *variable)
+static uint32_t cell_of_variable(struct maker *maker, const struct instance *instance,
+                                 const struct symbol *variable)
 {
     struct points_to *points_to = &maker->flow->points_to;
-    struct cell root = {.symbol = variable, .kind = ROOT_VARIABLE, .is_indexed = variable->type && variable->type->kind == TYPE_ARRAY && !variable->is_parameter};
+    struct cell root = {.symbol = variable,
+                        .kind = ROOT_VARIABLE,
+                        .is_indexed =
+                            variable->type && variable->type->kind == TYPE_ARRAY && !variable->is_parameter};
     bool is_new = false;
     if (variable->owner && !variable->is_captured) {
         root.instance = instance;
@@ -186,27 +203,34 @@ static uint32_t cell_of_variable(struct maker *maker, const struct instance *ins
     uint32_t stored = points_to->cells.items[cell].stored;
     if (!is_new || variable->owner)
         return cell;
-    if (!variable->declaration || !variable->declaration->first_child || variable->declaration->first_child->flags & NODE_IS_CONSTANT || type_is_aggregate(variable->type))
+    if (!variable->declaration || !variable->declaration->first_child ||
+        variable->declaration->first_child->flags & NODE_IS_CONSTANT || type_is_aggregate(variable->type))
         points_to_add_cell(points_to, stored, variable->is_users ? CELL_NOTHING : CELL_LIBRARY);
     if (variable->is_users && !variable->declaration && !variable->is_constant)
         points_to_add_cell(points_to, points_to_escape_slot(points_to), cell);
     return cell;
 }
 
-static uint32_t cell_of_source(struct maker *maker, const struct instance *instance, const struct constraint *constraint)
+static uint32_t cell_of_source(struct maker *maker, const struct instance *instance,
+                               const struct constraint *constraint)
 {
     bool is_new = false;
     switch (constraint->kind) {
     case POINT_TO_VARIABLE:
         return cell_of_variable(maker, instance, constraint->symbol);
     case POINT_TO_FUNCTION:
-        return root_once(maker, constraint->function, (struct cell){.kind = ROOT_FUNCTION, .function = constraint->function}, &is_new);
+        return root_once(maker, constraint->function,
+                         (struct cell){.kind = ROOT_FUNCTION, .function = constraint->function}, &is_new);
     case POINT_TO_FIXED:
         return constraint->cell == CELL_UNKNOWN && instance->is_on_device ? CELL_NOTHING : constraint->cell;
     default:
-        return points_to_add_root(&maker->flow->points_to,
-                                  (struct cell){.kind = constraint->kind == POINT_TO_NEW ? ROOT_NEW : ROOT_TEMPORARY, .memory = constraint->memory,
-                                                .maker = constraint->node, .instance = instance, .is_repeated = constraint->is_repeated});
+        return points_to_add_root(
+            &maker->flow->points_to,
+            (struct cell){.kind = constraint->kind == POINT_TO_NEW ? ROOT_NEW : ROOT_TEMPORARY,
+                          .memory = constraint->memory,
+                          .maker = constraint->node,
+                          .instance = instance,
+                          .is_repeated = constraint->is_repeated});
     }
 }
 
@@ -219,11 +243,13 @@ static void add_call(struct maker *maker, struct instance *instance, uint32_t nu
         return;
     }
     array_push(&maker->sites, site);
-    points_to_add_use(&maker->flow->points_to, instance->first_slot + call->target, (struct slot_use){BIND_CALL, (uint32_t)maker->sites.count - 1});
+    points_to_add_use(&maker->flow->points_to, instance->first_slot + call->target,
+                      (struct slot_use){BIND_CALL, (uint32_t)maker->sites.count - 1});
 }
 
 // Unknown code in a kernel keeps nothing: the kernel just counts as using all that it can reach.
-static void add_constraint(struct maker *maker, struct instance *instance, const struct constraint *constraint)
+static void add_constraint(struct maker *maker, struct instance *instance,
+                           const struct constraint *constraint)
 {
     struct points_to *points_to = &maker->flow->points_to;
     uint32_t to = instance->first_slot + constraint->to;
@@ -244,7 +270,8 @@ static void add_constraint(struct maker *maker, struct instance *instance, const
     } else if (constraint->kind == BIND_CALL) {
         add_call(maker, instance, constraint->to - 1);
     } else {
-        points_to_add_use(points_to, from, (struct slot_use){constraint->kind, to, constraint->symbol, constraint->memory});
+        points_to_add_use(points_to, from,
+                          (struct slot_use){constraint->kind, to, constraint->symbol, constraint->memory});
     }
 }
 
@@ -285,7 +312,8 @@ static bool is_reached(const struct flow *flow, const struct function *function)
     return flow_instances(flow, function)->count > 0;
 }
 
-// A function that is declared in the program's own folders, and not defined, lies in a file without debug info.
+// A function that is declared in the program's own folders, and not defined, lies in a file without debug
+// info.
 static bool lacks_code(const struct flow *flow)
 {
     const struct program *program = flow->program;
@@ -313,7 +341,8 @@ static void add_outside_entries(struct maker *maker)
     flow->is_open = is_open;
     for (size_t i = 0; i < program->functions.count; i++) {
         struct function *function = program->functions.items[i];
-        bool is_named = function->is_external && !function->is_main && !function->is_kernel && !function->is_on_device;
+        bool is_named =
+            function->is_external && !function->is_main && !function->is_kernel && !function->is_on_device;
         if (function->is_called_by_library)
             add_entry(maker, function, AT_ANY_TIME);
         else if (function->outside_caller || (is_open && (is_named || function->is_virtual)))
@@ -322,7 +351,8 @@ static void add_outside_entries(struct maker *maker)
     for (size_t i = 0; is_open && i < program->symbols.count; i++) {
         const struct symbol *symbol = program->symbols.items[i];
         if (symbol->is_external && symbol->is_users && !symbol->is_constant)
-            points_to_add_cell(&flow->points_to, points_to_escape_slot(&flow->points_to), cell_of_variable(maker, NULL, symbol));
+            points_to_add_cell(&flow->points_to, points_to_escape_slot(&flow->points_to),
+                               cell_of_variable(maker, NULL, symbol));
     }
 }
 
@@ -339,7 +369,8 @@ static void add_recorded_entries(struct maker *maker, const struct recording *re
     array_each (frame, &recording->frames) {
         bool is_explained = !maker->flow->program->sources->by_recorded_file[frame->file];
         for (size_t i = 0; !is_explained && i < functions->count; i++)
-            is_explained = has_line(functions->items[i], frame) && is_reached(maker->flow, functions->items[i]);
+            is_explained =
+                has_line(functions->items[i], frame) && is_reached(maker->flow, functions->items[i]);
         for (size_t i = 0; !is_explained && i < functions->count; i++) {
             if (has_line(functions->items[i], frame))
                 add_entry(maker, functions->items[i], AT_ANY_TIME);

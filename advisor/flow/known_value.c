@@ -14,12 +14,15 @@ static struct known_value compare(const struct node *comparison, struct known_va
     struct known_value other = known_value_of(constant == left ? left->next : left, known);
     if (!other.subject || !(constant->flags & NODE_IS_CONSTANT) || (!other.is_exact && constant->value != 0))
         return (struct known_value){0};
-    int order = !other.is_exact ? 1 : constant == left ? COMPARE(constant->value, other.value) : COMPARE(other.value, constant->value);
+    int order = !other.is_exact    ? 1
+                : constant == left ? COMPARE(constant->value, other.value)
+                                   : COMPARE(other.value, constant->value);
     if (matches_any(comparison->sign, "== !="))
         return with_value(other, (order == 0) == node_has_sign(comparison, "=="));
     if (!other.is_exact || !matches_any(comparison->sign, "< > <= >="))
         return (struct known_value){0};
-    return with_value(other, order == 0 ? comparison->sign[1] == '=' : (order < 0) == (comparison->sign[0] == '<'));
+    return with_value(other,
+                      order == 0 ? comparison->sign[1] == '=' : (order < 0) == (comparison->sign[0] == '<'));
 }
 
 // One operand can settle && and ||.
@@ -41,7 +44,8 @@ static struct known_value convert(const struct node *conversion, struct known_va
     if (matches_any(conversion->type->name, "*bool *_Bool"))
         return with_value(value, known_value_is_true(value));
     bool keeps_type = same_string(conversion->type->name, conversion->first_child->type->name);
-    bool is_kept = keeps_type || (value.is_exact ? value.value >= 0 && value.value <= fits_any_type : conversion->type->bytes >= (int64_t)sizeof(int));
+    bool is_kept = keeps_type || (value.is_exact ? value.value >= 0 && value.value <= fits_any_type
+                                                 : conversion->type->bytes >= (int64_t)sizeof(int));
     return is_kept ? value : (struct known_value){0};
 }
 

@@ -4,13 +4,14 @@
 #include "advisor/tree/syntax.h"
 
 struct known_value {
-    const void *subject; // a symbol, a node or a function; NULL if nothing is known
+    const void *subject;             // a symbol, a node or a function; NULL if nothing is known
     const struct function *function; // that the subject belongs to
     int64_t value;
     bool is_exact; // or else it is just not 0
 };
 
-// The expression's value, if that follows from what is known. Otherwise, and for a constant, it has no subject.
+// The expression's value, if that follows from what is known. Otherwise, and for a constant, it has no
+// subject.
 struct known_value known_value_of(const struct node *expression, struct known_value known);
 
 static inline bool known_value_is_true(struct known_value known)

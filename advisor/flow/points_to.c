@@ -72,7 +72,8 @@ void points_to_init(struct points_to *analysis)
             points_to_add_root(analysis, (struct cell){.is_indexed = true});
             continue;
         }
-        add_cell(analysis, (struct cell){.root = i, .parent = i, .is_indexed = true, .is_escaped = i != CELL_NOTHING});
+        add_cell(analysis,
+                 (struct cell){.root = i, .parent = i, .is_indexed = true, .is_escaped = i != CELL_NOTHING});
         points_to_add_cell(analysis, analysis->cells.items[i].visible, i);
     }
     points_to_add_edge(analysis, analysis->cells.items[CELL_ANY].stored, points_to_escape_slot(analysis));
@@ -89,7 +90,8 @@ static bool can_have_field(const struct points_to *analysis, uint32_t cell, cons
 {
     const struct cell *own = &analysis->cells.items[cell];
     const struct type *type = own->root != cell ? type_element(own->symbol->type) : NULL;
-    if (type && (type->kind != TYPE_RECORD || (type->model == CLASS_PLAIN && !types_are_related(type, field->record))))
+    if (type && (type->kind != TYPE_RECORD ||
+                 (type->model == CLASS_PLAIN && !types_are_related(type, field->record))))
         return false;
     for (; own != &analysis->cells.items[own->root]; own = &analysis->cells.items[own->parent]) {
         if (own->symbol == field)
@@ -135,7 +137,8 @@ static uint32_t select_field(struct points_to *analysis, uint32_t cell, const st
     array_push(&analysis->cells.items[cell].children, child);
     link_to_outer_cells(analysis, child);
     for (size_t i = 0; i < analysis->cells.items[cell].copies.count; i++)
-        copy_cell(analysis, child, select_field(analysis, analysis->cells.items[cell].copies.items[i], field));
+        copy_cell(analysis, child,
+                  select_field(analysis, analysis->cells.items[cell].copies.items[i], field));
     return child;
 }
 
@@ -180,7 +183,8 @@ static void select_storage(struct points_to *analysis, uint32_t cell, const stru
     for (uint32_t outer = root; analysis->cells.items[outer].kind == ROOT_STORAGE; depth++)
         outer = analysis->cells.items[analysis->cells.items[outer].parent].root;
     if (!has_no_parts(analysis, cell) && analysis->cells.items[cell].storage == 0) {
-        struct cell storage = {.parent = cell, .is_indexed = true, .kind = ROOT_STORAGE, .memory = use->memory};
+        struct cell storage = {
+            .parent = cell, .is_indexed = true, .kind = ROOT_STORAGE, .memory = use->memory};
         uint32_t made = depth < DEEPEST_STORAGE ? points_to_add_root(analysis, storage) : root;
         analysis->cells.items[cell].storage = made;
         points_to_add_cell(analysis, analysis->cells.items[cell].stored, made);

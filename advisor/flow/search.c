@@ -29,10 +29,12 @@ struct solver {
 
 static uint64_t key_of(const struct path *path)
 {
-    uint64_t key = hash_pair((uint64_t)step_number(path->step) << 32 | path->mode, (uint64_t)path->summary << 1 | path->is_doomed);
+    uint64_t key = hash_pair((uint64_t)step_number(path->step) << 32 | path->mode,
+                             (uint64_t)path->summary << 1 | path->is_doomed);
     if (!path->known.subject)
         return key;
-    return hash_pair(hash_pair(key, (uintptr_t)path->known.subject), (uint64_t)path->known.value << 1 | path->known.is_exact);
+    return hash_pair(hash_pair(key, (uintptr_t)path->known.subject),
+                     (uint64_t)path->known.value << 1 | path->known.is_exact);
 }
 
 static void go_to(struct solver *solver, struct path path, uint32_t index)
@@ -50,7 +52,8 @@ static void resume(struct solver *solver, struct path end, struct step caller, u
     const struct instruction *call = instruction_at(caller);
     const struct function *callee = end.step.instance->graph->function;
     bool unwinds = end.step.index == UNWIND_INSTRUCTION;
-    if (end.known.subject == callee && !unwinds && call->node && call->node->kind == NODE_CALL && call->node->callee) {
+    if (end.known.subject == callee && !unwinds && call->node && call->node->kind == NODE_CALL &&
+        call->node->callee) {
         end.known.subject = call->node;
         end.known.function = call->node->function;
     } else if (end.known.function == callee) {
@@ -83,14 +86,18 @@ static void leave_function(struct solver *solver, const struct path *path, const
 }
 
 // What is known of an argument is known of the parameter.
-static struct known_value known_in_callee(const struct solver *solver, const struct path *path, const struct function *callee)
+static struct known_value known_in_callee(const struct solver *solver, const struct path *path,
+                                          const struct function *callee)
 {
     const struct node *call = instruction_at(path->step)->node;
-    for (size_t i = 0; call && call->kind == NODE_CALL && call->callee == callee && i < callee->parameters.count; i++) {
+    for (size_t i = 0;
+         call && call->kind == NODE_CALL && call->callee == callee && i < callee->parameters.count; i++) {
         const struct symbol *parameter = callee->parameters.items[i];
         struct known_value value = known_value_of(node_argument_for(call, parameter), path->known);
-        bool is_steady = parameter->is_reference ? node_argument_for(call, parameter) && node_argument_for(call, parameter)->flags & NODE_IS_CONST_ARGUMENT
-                                                 : graphs_track(&solver->search->flow->graphs, parameter);
+        bool is_steady = parameter->is_reference
+                             ? node_argument_for(call, parameter) &&
+                                   node_argument_for(call, parameter)->flags & NODE_IS_CONST_ARGUMENT
+                             : graphs_track(&solver->search->flow->graphs, parameter);
         if (value.subject && is_steady)
             return (struct known_value){parameter, callee, value.value, value.is_exact};
     }
@@ -124,8 +131,9 @@ static void take_call(struct solver *solver, const struct path *path)
     array_each (target, step_targets(path->step))
         enter_function(solver, path, *target);
     const struct call *call = &path->step.instance->graph->calls.items[instruction->call - 1];
-    bool may_call_nothing = call->only_if_unknown ? !instruction->node || !(instruction->node->flags & NODE_IS_VIRTUAL)
-                                                  : step_targets(path->step)->count == 0 || (!call->callee && !instruction->node);
+    bool may_call_nothing =
+        call->only_if_unknown ? !instruction->node || !(instruction->node->flags & NODE_IS_VIRTUAL)
+                              : step_targets(path->step)->count == 0 || (!call->callee && !instruction->node);
     if (may_call_nothing)
         go_to(solver, *path, instruction->next);
 }
@@ -185,7 +193,8 @@ static uint32_t end_of_statement(const struct solver *solver, struct step start)
 static bool is_spent(const struct path *path)
 {
     const struct instruction *instruction = instruction_at(path->step);
-    if (!path->known.subject || !instruction->node || (instruction->kind != DO_LEAVE && instruction->kind != DO_CALL))
+    if (!path->known.subject || !instruction->node ||
+        (instruction->kind != DO_LEAVE && instruction->kind != DO_CALL))
         return false;
     if (instruction->kind == DO_CALL)
         return path->known.subject == instruction->node;
@@ -229,8 +238,10 @@ static void visit(struct solver *solver, struct path path)
     path.is_first = false;
     path.is_doomed |= (instruction->flags & IS_DOOMED) != 0;
     struct search_point point = {path.step, path.mode, path.is_doomed, value.subject != NULL,
-                                 instruction->flags & IS_FAILURE || (value.subject && known_value_is_true(value))};
-    enum search_move move = instruction->flags & IS_ONLY_ON_DEVICE ? SEARCH_ON : solver->search->visit(solver->search, &point);
+                                 instruction->flags & IS_FAILURE ||
+                                     (value.subject && known_value_is_true(value))};
+    enum search_move move =
+        instruction->flags & IS_ONLY_ON_DEVICE ? SEARCH_ON : solver->search->visit(solver->search, &point);
     path.mode = point.mode;
     if (move == SEARCH_SKIP || move == SEARCH_SKIP_OR_ON)
         go_to(solver, path, end_of_statement(solver, path.step));
@@ -261,7 +272,8 @@ void search_run(struct search *search, const search_start_array *starts)
     map_free(&solver.summary_numbers);
 }
 
-void search_run_from(struct search *search, const struct node *node, enum instruction_kind kind, uint32_t mode)
+void search_run_from(struct search *search, const struct node *node, enum instruction_kind kind,
+                     uint32_t mode)
 {
     step_array steps = flow_steps(search->flow, node, kind);
     search_start_array starts = {0};
@@ -275,5 +287,6 @@ void search_run_from(struct search *search, const struct node *node, enum instru
 enum search_move move_past_edits(const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
-    return instruction->kind == DO_ENTER && instruction->node->flags & NODE_IS_REMOVED ? SEARCH_SKIP_OR_ON : SEARCH_ON;
+    return instruction->kind == DO_ENTER && instruction->node->flags & NODE_IS_REMOVED ? SEARCH_SKIP_OR_ON
+                                                                                       : SEARCH_ON;
 }

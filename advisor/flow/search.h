@@ -1,6 +1,6 @@
 // The one solver. It follows every path from some steps: through branches, loops, exceptions and calls, and
-// back out to each caller. A problem has a small state of its own, its mode, and is told of each step once for
-// each mode that reaches it.
+// back out to each caller. A problem has a small state of its own, its mode, and is told of each step once
+// for each mode that reaches it.
 //
 // Beside the mode, a path knows the value of one status or result, so that a failure takes only the branches
 // that handle it, however they are written.
@@ -50,7 +50,8 @@ typedef ARRAY(struct search_start) search_start_array;
 void search_run(struct search *search, const search_start_array *starts);
 
 // From all of a node's steps of one kind.
-void search_run_from(struct search *search, const struct node *node, enum instruction_kind kind, uint32_t mode);
+void search_run_from(struct search *search, const struct node *node, enum instruction_kind kind,
+                     uint32_t mode);
 
 // What an accepted edit took away may still run, but no path is certain to pass it.
 enum search_move move_past_edits(const struct search_point *point);

@@ -1,6 +1,7 @@
 #include "advisor/lower/lowering.h"
 
-static uint32_t add_instruction(struct lowering *lowering, enum instruction_kind kind, const struct node *node)
+static uint32_t add_instruction(struct lowering *lowering, enum instruction_kind kind,
+                                const struct node *node)
 {
     array_push(&lowering->graph->instructions,
                (struct instruction){kind, lowering->repetitions > 0 ? IS_REPEATED : 0, .node = node,
@@ -32,7 +33,8 @@ struct instruction *emit(struct lowering *lowering, enum instruction_kind kind, 
     return array_last(&lowering->graph->instructions);
 }
 
-void emit_access(struct lowering *lowering, enum instruction_kind kind, const struct node *node, value_id address)
+void emit_access(struct lowering *lowering, enum instruction_kind kind, const struct node *node,
+                 value_id address)
 {
     if (address != 0)
         emit(lowering, kind, node)->address = address;
@@ -121,7 +123,8 @@ static value_id add_source_once(struct lowering *lowering, uint64_t key, struct 
 
 value_id address_of_fixed(struct lowering *lowering, enum fixed_cell cell)
 {
-    return add_source_once(lowering, hash_pair(POINT_TO_FIXED, cell), (struct constraint){POINT_TO_FIXED, .cell = cell});
+    return add_source_once(lowering, hash_pair(POINT_TO_FIXED, cell),
+                           (struct constraint){POINT_TO_FIXED, .cell = cell});
 }
 
 value_id address_of_variable(struct lowering *lowering, const struct symbol *variable)
@@ -160,6 +163,7 @@ value_id address_of_items(struct lowering *lowering, value_id object, const stru
         return object;
     if (type->model != CLASS_CONTAINER)
         return derive(lowering, LOAD_POINTER, object);
-    return add_source(lowering, (struct constraint){SELECT_STORAGE, .from = object,
-                                                    .memory = type->is_on_device ? MEMORY_OF_DEVICE : MEMORY_OF_HOST});
+    return add_source(lowering,
+                      (struct constraint){SELECT_STORAGE, .from = object,
+                                          .memory = type->is_on_device ? MEMORY_OF_DEVICE : MEMORY_OF_HOST});
 }

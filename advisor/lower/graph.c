@@ -12,7 +12,8 @@ static bool only_takes_value(const struct node *use)
         return (user->kind == NODE_CHOICE && use == user->first_child) || only_takes_value(user);
     case NODE_ASSIGN:
     case NODE_BINARY:
-        return (user->kind == NODE_BINARY ? user->sign[0] != '\0' : use != user->first_child) || only_takes_value(user);
+        return (user->kind == NODE_BINARY ? user->sign[0] != '\0' : use != user->first_child) ||
+               only_takes_value(user);
     case NODE_DECLARE:
     case NODE_INITIALIZE:
         return !user->symbol || !user->symbol->is_reference;
@@ -28,7 +29,8 @@ static void find_lent_symbols(struct graphs *graphs, const struct function *func
     each_node (node, function->body) {
         if (node->kind == NODE_NAME && !only_takes_value(node))
             map_put(&graphs->lent_symbols, hash_pair(node->symbol->number, 0), 1);
-        for (size_t i = 0; node->hidden && !node->hidden->is_only_on_device && i < node->hidden->variables.count; i++)
+        for (size_t i = 0;
+             node->hidden && !node->hidden->is_only_on_device && i < node->hidden->variables.count; i++)
             map_put(&graphs->lent_symbols, hash_pair(node->hidden->variables.items[i]->number, 0), 1);
     }
 }
@@ -36,7 +38,8 @@ static void find_lent_symbols(struct graphs *graphs, const struct function *func
 bool graphs_track(const struct graphs *graphs, const struct symbol *variable)
 {
     bool is_array = variable->type && variable->type->kind == TYPE_ARRAY && !variable->is_parameter;
-    bool is_scalar = !variable->type || (variable->type->kind != TYPE_RECORD && !is_array && !variable->is_reference);
+    bool is_scalar =
+        !variable->type || (variable->type->kind != TYPE_RECORD && !is_array && !variable->is_reference);
     return variable->owner && is_scalar && !variable->is_captured && !variable->has_cleanup &&
            !map_get(&graphs->lent_symbols, hash_pair(variable->number, 0));
 }
@@ -46,14 +49,16 @@ value_id value_of_argument(const struct graphs *graphs, const struct node *argum
     return map_get(&graphs->argument_values, hash_pair(argument->number, 0));
 }
 
-// A record is copied from where the caller has it. The caller destroys its own, which may have to see changes.
+// A record is copied from where the caller has it. The caller destroys its own, which may have to see
+// changes.
 static void take_parameter(struct lowering *lowering, const struct symbol *parameter)
 {
     value_id given = new_value(lowering);
     value_id address = address_of_variable(lowering, parameter);
     bool is_record = parameter->type->kind == TYPE_RECORD;
     bool takes_address = is_record || parameter->is_reference;
-    array_push(&lowering->graph->parameters, (struct argument){takes_address ? 0 : given, takes_address ? given : 0});
+    array_push(&lowering->graph->parameters,
+               (struct argument){takes_address ? 0 : given, takes_address ? given : 0});
     if (parameter->type->kind != TYPE_NUMBER)
         constrain(lowering, is_record ? COPY_CONTENTS : STORE_POINTER, address, given);
     if (!type_is_trivial(is_record ? parameter->type : NULL, SPECIAL_DESTROY))
@@ -69,8 +74,10 @@ static void lower_body(struct lowering *lowering)
     find_lent_symbols(lowering->graphs, function);
     each_node (node, function->body)
         lowering->repetitions |= node->kind == NODE_GOTO && !node_handles_failure(node);
-    constrain(lowering, STORE_POINTER, address_of_variable(lowering, function->this_pointer), lowering->graph->object);
-    emit_access(lowering, DO_WRITE, function->body, function->owner ? address_of_variable(lowering, function->this_pointer) : 0);
+    constrain(lowering, STORE_POINTER, address_of_variable(lowering, function->this_pointer),
+              lowering->graph->object);
+    emit_access(lowering, DO_WRITE, function->body,
+                function->owner ? address_of_variable(lowering, function->this_pointer) : 0);
     array_each (parameter, &function->parameters)
         take_parameter(lowering, *parameter);
     if (function->body->hidden)
@@ -139,7 +146,9 @@ static void lower_at_exit(struct lowering *lowering)
 {
     const struct program *program = lowering->graphs->program;
     uint32_t head = begin_repetition(lowering);
-    emit_call(lowering, NULL, (struct call){.target = derive(lowering, LOAD_POINTER, address_of_fixed(lowering, CELL_EXIT_HANDLERS))});
+    emit_call(lowering, NULL,
+              (struct call){
+                  .target = derive(lowering, LOAD_POINTER, address_of_fixed(lowering, CELL_EXIT_HANDLERS))});
     for (size_t i = 0; i < program->symbols.count; i++) {
         const struct symbol *symbol = program->symbols.items[i];
         if (symbol->owner || !symbol->declaration || type_is_trivial(symbol->type, SPECIAL_DESTROY))
@@ -178,8 +187,13 @@ struct graph *graph_of(struct graphs *graphs, struct function *function)
     if (graphs->by_function.items[function->number])
         return graphs->by_function.items[function->number];
     struct graph *graph = allocate(1, sizeof *graph);
-    struct lowering lowering = {graphs, graph, function, NO_INSTRUCTION, .break_target = {NO_INSTRUCTION},
-                                .continue_target = {NO_INSTRUCTION}, .last_case_test = NO_INSTRUCTION};
+    struct lowering lowering = {graphs,
+                                graph,
+                                function,
+                                NO_INSTRUCTION,
+                                .break_target = {NO_INSTRUCTION},
+                                .continue_target = {NO_INSTRUCTION},
+                                .last_case_test = NO_INSTRUCTION};
     graphs->by_function.items[function->number] = graph;
     graph->function = function;
     graph->object = new_value(&lowering);
@@ -206,7 +220,8 @@ void graphs_init(struct graphs *graphs, struct program *program)
     graphs->unknown = program_add_function(program, "");
     array_each (entry, &program->nodes) {
         const struct node *node = *entry;
-        graphs->changes_device |= node->library && same_string(node->name, "cudaSetDevice") && !node_is_null(node->first_child);
+        graphs->changes_device |=
+            node->library && same_string(node->name, "cudaSetDevice") && !node_is_null(node->first_child);
     }
 }
 

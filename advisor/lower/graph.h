@@ -83,13 +83,13 @@ enum constraint_kind {
     POINT_TO_TEMPORARY, // to a nameless object of this call of the function
     POINT_TO_FUNCTION,
     POINT_TO_FIXED,
-    MOVE_POINTER,  // to = from
-    LOAD_POINTER,  // to = *from
-    STORE_POINTER, // *to = from
-    COPY_CONTENTS, // *to = *from, field by field
-    SELECT_FIELD,  // to = &from->symbol
-    SELECT_ITEM,   // to = from + something
-    SELECT_WHOLE,  // the same, though nothing shows that it is an array
+    MOVE_POINTER,   // to = from
+    LOAD_POINTER,   // to = *from
+    STORE_POINTER,  // *to = from
+    COPY_CONTENTS,  // *to = *from, field by field
+    SELECT_FIELD,   // to = &from->symbol
+    SELECT_ITEM,    // to = from + something
+    SELECT_WHOLE,   // the same, though nothing shows that it is an array
     SELECT_STORAGE, // to = the storage of the container at `from`
     SELECT_REACHED, // to = from, and all that pointers lead to from there
     LET_ESCAPE,     // code out of sight gets `from`
@@ -161,10 +161,10 @@ struct graphs {
     struct map special_functions;
     struct map lent_symbols;
     struct map argument_values; // by node
-    struct function *start;   // makes the globals, and calls main
-    struct function *at_exit; // destroys them, and calls the handlers
-    struct function *unknown; // stands for any function out of sight
-    bool changes_device;      // some call may choose a device other than 0
+    struct function *start;     // makes the globals, and calls main
+    struct function *at_exit;   // destroys them, and calls the handlers
+    struct function *unknown;   // stands for any function out of sight
+    bool changes_device;        // some call may choose a device other than 0
 };
 
 void graphs_init(struct graphs *graphs, struct program *program);

@@ -7,14 +7,16 @@ value_id operand_targets(struct lowering *lowering, const struct operand *operan
 {
     if (operand->address == 0 || operand->node->flags & NODE_IS_PLAIN_NUMBER)
         return operand->value;
-    if (operand->node->flags & NODE_IS_ARRAY || operand->type->kind == TYPE_FUNCTION || operand->type->kind == TYPE_RECORD)
+    if (operand->node->flags & NODE_IS_ARRAY || operand->type->kind == TYPE_FUNCTION ||
+        operand->type->kind == TYPE_RECORD)
         return address_of_items(lowering, operand->address, operand->type);
     return derive(lowering, LOAD_POINTER, operand->address);
 }
 
 static const struct operand *operand_at(const struct library_use *use, int position)
 {
-    return position > 0 && (size_t)position <= use->operands.count ? &use->operands.items[position - 1] : NULL;
+    return position > 0 && (size_t)position <= use->operands.count ? &use->operands.items[position - 1]
+                                                                   : NULL;
 }
 
 value_id targets_at(struct lowering *lowering, const struct library_use *use, int position)
@@ -38,24 +40,30 @@ value_id bytes_at(struct lowering *lowering, const struct library_use *use, int 
 static bool is_handle(const struct type *type)
 {
     return type->kind == TYPE_POINTER && type->item && type->item->kind == TYPE_RECORD &&
-           (!type->item->is_complete || same_string(type->item->name, "_IO_FILE") || same_string(type->item->name, "struct _IO_FILE"));
+           (!type->item->is_complete || same_string(type->item->name, "_IO_FILE") ||
+            same_string(type->item->name, "struct _IO_FILE"));
 }
 
-static void touch_operand(struct lowering *lowering, const struct library_use *use, const struct operand *operand)
+static void touch_operand(struct lowering *lowering, const struct library_use *use,
+                          const struct operand *operand)
 {
     const struct node *argument = operand->node;
     const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
-    bool is_written = !(argument->flags & NODE_IS_CONST_ARGUMENT) || (use->row->class == CALL_SCAN && operand > use->operands.items);
+    bool is_written = !(argument->flags & NODE_IS_CONST_ARGUMENT) ||
+                      (use->row->class == CALL_SCAN && operand > use->operands.items);
     emit_access(lowering, DO_READ, use->call, operand->address);
     if (is_written && argument->flags & NODE_BINDS_REFERENCE)
         emit_access(lowering, DO_WRITE, use->call, operand->address);
-    if (is_handle(operand->type) || (operand->type->kind == TYPE_RECORD && !type_leads_to_items(operand->type)))
+    if (is_handle(operand->type) ||
+        (operand->type->kind == TYPE_RECORD && !type_leads_to_items(operand->type)))
         return;
     value_id targets = operand_targets(lowering, operand);
     if (item && item->bytes <= 1)
         targets = derive(lowering, SELECT_WHOLE, targets);
-    emit_access(lowering, DO_READ, use->call, strstr(operand->type->name, "va_list") ? derive(lowering, SELECT_REACHED, targets) : targets);
-    if (is_written && operand->type->kind != TYPE_WIDE_NUMBER && (item || argument->flags & NODE_BINDS_REFERENCE))
+    emit_access(lowering, DO_READ, use->call,
+                strstr(operand->type->name, "va_list") ? derive(lowering, SELECT_REACHED, targets) : targets);
+    if (is_written && operand->type->kind != TYPE_WIDE_NUMBER &&
+        (item || argument->flags & NODE_BINDS_REFERENCE))
         emit_access(lowering, DO_WRITE, use->call, targets);
 }
 
@@ -71,18 +79,25 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
     array_each (operand, &use->operands) {
         const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
         if (item && item->kind == TYPE_POINTER && !(operand->node->flags & NODE_IS_CONST_ARGUMENT))
-            constrain(lowering, STORE_POINTER, operand->value, either_value(lowering, use->operands.items[0].value, address_of_fixed(lowering, CELL_LIBRARY)));
-        if (item && item->kind == TYPE_FUNCTION && node_without_conversions(operand->node)->callee && node_without_conversions(operand->node)->callee->is_kernel)
+            constrain(lowering, STORE_POINTER, operand->value,
+                      either_value(lowering, use->operands.items[0].value,
+                                   address_of_fixed(lowering, CELL_LIBRARY)));
+        if (item && item->kind == TYPE_FUNCTION && node_without_conversions(operand->node)->callee &&
+            node_without_conversions(operand->node)->callee->is_kernel)
             continue;
-        if (item && item->kind == TYPE_FUNCTION && !(node_without_conversions(operand->node)->callee && !node_without_conversions(operand->node)->callee->is_users))
+        if (item && item->kind == TYPE_FUNCTION &&
+            !(node_without_conversions(operand->node)->callee &&
+              !node_without_conversions(operand->node)->callee->is_users))
             emit_call(lowering, use->call, (struct call){.target = operand->value, .others = {given, given}});
     }
     if (matches_any(use->call->name, "*memset bzero"))
-        constrain(lowering, STORE_POINTER, derive(lowering, SELECT_WHOLE, use->operands.items[0].value), address_of_fixed(lowering, CELL_NOTHING));
+        constrain(lowering, STORE_POINTER, derive(lowering, SELECT_WHOLE, use->operands.items[0].value),
+                  address_of_fixed(lowering, CELL_NOTHING));
     emit_hooks(lowering, use->call, &use->call->hooks, given);
     bool keeps_device = same_string(use->call->name, "cudaSetDevice") && !lowering->graphs->changes_device;
     emit_effect(lowering, use->call, keeps_device ? 0 : use->row->effects);
-    if (use->call->flags & NODE_RETURNS_REFERENCE && use->operands.count > 0 && use->operands.items[0].address != 0)
+    if (use->call->flags & NODE_RETURNS_REFERENCE && use->operands.count > 0 &&
+        use->operands.items[0].address != 0)
         return use->operands.items[0].address;
     return use->call->flags & (NODE_IS_POINTER | NODE_RETURNS_REFERENCE) ? pointers : 0;
 }
@@ -107,7 +122,8 @@ static value_id lower_atomic(struct lowering *lowering, const struct library_use
         constrain(lowering, STORE_POINTER, place, use->operands.items[i].value);
     struct instruction *read = emit(lowering, DO_READ, use->call);
     read->address = place;
-    read->effects = node_value_is_used(use->call) || starts_with(use->call->name, "__sync") ? EFFECT_SIGNAL : 0;
+    read->effects =
+        node_value_is_used(use->call) || starts_with(use->call->name, "__sync") ? EFFECT_SIGNAL : 0;
     emit_access(lowering, DO_WRITE, use->call, place);
     return derive(lowering, LOAD_POINTER, place);
 }
@@ -120,7 +136,8 @@ static value_id lower_heap_allocation(struct lowering *lowering, const struct li
     if (same_string(use->call->name, "calloc"))
         constrain(lowering, STORE_POINTER, made, address_of_fixed(lowering, CELL_NOTHING));
     constrain(lowering, COPY_CONTENTS, made, old);
-    emit_access(lowering, DO_READ, use->call, starts_with(use->call->name, "str") ? targets_at(lowering, use, 1) : old);
+    emit_access(lowering, DO_READ, use->call,
+                starts_with(use->call->name, "str") ? targets_at(lowering, use, 1) : old);
     emit_access(lowering, DO_FREE, use->call, old);
     emit_access(lowering, DO_WRITE, use->call, made);
     constrain(lowering, STORE_POINTER, targets_at(lowering, use, use->row->destination), made);
@@ -145,13 +162,16 @@ value_id lower_c_call(struct lowering *lowering, const struct library_use *use)
             emit_access(lowering, DO_FREE, call, targets_at(lowering, use, 1));
         return 0;
     case CALL_EXIT:
-        lower_exit(lowering, call, matches_any(call->name, "*exit _Exit") ? call->first_child : NULL, same_string(call->name, "exit"));
+        lower_exit(lowering, call, matches_any(call->name, "*exit _Exit") ? call->first_child : NULL,
+                   same_string(call->name, "exit"));
         return 0;
     case CALL_AT_EXIT:
-        constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_EXIT_HANDLERS), targets_at(lowering, use, 1));
+        constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_EXIT_HANDLERS),
+                  targets_at(lowering, use, 1));
         return 0;
     case CALL_VARIABLE_ARGUMENTS:
-        constrain(lowering, STORE_POINTER, use->operands.items[0].value | use->operands.items[0].address, lowering->graph->other_parameters);
+        constrain(lowering, STORE_POINTER, use->operands.items[0].value | use->operands.items[0].address,
+                  lowering->graph->other_parameters);
         return 0;
     default:
         return lower_plain_call(lowering, use);

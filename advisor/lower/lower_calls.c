@@ -26,7 +26,9 @@ static bool is_trivial_copy(const struct node *node)
 static struct operand lower_operand(struct lowering *lowering, const struct node *argument)
 {
     const struct node *plain = node_without_conversions(argument);
-    struct operand operand = {argument, argument->type->kind == TYPE_RECORD && plain->type->kind == TYPE_RECORD ? plain->type : argument->type};
+    struct operand operand = {
+        argument, argument->type->kind == TYPE_RECORD && plain->type->kind == TYPE_RECORD ? plain->type
+                                                                                          : argument->type};
     if (argument->flags & NODE_BINDS_REFERENCE)
         operand.address = lower_place(lowering, argument);
     else if (argument->type->kind == TYPE_RECORD)
@@ -34,14 +36,16 @@ static struct operand lower_operand(struct lowering *lowering, const struct node
     else
         operand.value = lower_value(lowering, argument);
     if ((operand.value | operand.address) != 0)
-        map_put(&lowering->graphs->argument_values, hash_pair(argument->number, 0), operand.value | operand.address);
+        map_put(&lowering->graphs->argument_values, hash_pair(argument->number, 0),
+                operand.value | operand.address);
     return operand;
 }
 
 operand_array lower_operands(struct lowering *lowering, const struct node *call)
 {
     operand_array operands = {0};
-    for (const struct node *argument = call->first_child; operands.count < call->argument_count; argument = argument->next) {
+    for (const struct node *argument = call->first_child; operands.count < call->argument_count;
+         argument = argument->next) {
         struct operand operand = lower_operand(lowering, argument);
         array_push(&operands, operand);
     }
@@ -82,7 +86,8 @@ static bool overrides(const struct function *method, const struct node *call)
 }
 
 // With several bases, a class that does not derive from the method's own may supply it.
-static void add_overriders(const struct type *type, const struct node *call, function_array *found, bool *lacks_some)
+static void add_overriders(const struct type *type, const struct node *call, function_array *found,
+                           bool *lacks_some)
 {
     *lacks_some |= !type_shows_virtual_methods(type);
     array_each (method, &type->methods) {
@@ -91,7 +96,8 @@ static void add_overriders(const struct type *type, const struct node *call, fun
     }
 }
 
-static value_id lower_virtual_call(struct lowering *lowering, const struct node *node, const operand_array *operands, value_id into)
+static value_id lower_virtual_call(struct lowering *lowering, const struct node *node,
+                                   const operand_array *operands, value_id into)
 {
     type_array types = {0};
     function_array overriders = {0};
@@ -132,10 +138,12 @@ static bool may_be_elided(const struct node *node)
            (!node_is_place(node->first_child) || user->kind == NODE_RETURN || user->kind == NODE_THROW);
 }
 
-static value_id lower_users_call(struct lowering *lowering, const struct node *node, const operand_array *operands, value_id into)
+static value_id lower_users_call(struct lowering *lowering, const struct node *node,
+                                 const operand_array *operands, value_id into)
 {
     if (node->flags & NODE_IS_VIRTUAL && node->callee->special == SPECIAL_DESTROY) {
-        emit_delete(lowering, node, node->callee->owner, operands->items[0].value | operands->items[0].address);
+        emit_delete(lowering, node, node->callee->owner,
+                    operands->items[0].value | operands->items[0].address);
         return 0;
     }
     if (node->flags & NODE_IS_VIRTUAL)
@@ -162,7 +170,8 @@ static value_id lower_users_call(struct lowering *lowering, const struct node *n
     return result;
 }
 
-value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks, value_id pool)
+value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks,
+                    value_id pool)
 {
     if (hooks->count == 0)
         return 0;
@@ -175,8 +184,11 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
     array_each (hook, hooks) {
         uint32_t another = emit_branch(lowering, NULL);
         value_id object = (*hook)->is_constructor ? scratch : pool;
-        results = either_value(lowering, results,
-                               emit_call(lowering, cause, (struct call){.callee = *hook, .object = object, .others = any, .result_address = scratch}));
+        results = either_value(
+            lowering, results,
+            emit_call(
+                lowering, cause,
+                (struct call){.callee = *hook, .object = object, .others = any, .result_address = scratch}));
         if ((*hook)->result && (*hook)->result->kind == TYPE_RECORD)
             emit_any_special(lowering, cause, (*hook)->result, scratch);
         place_label(lowering, another);
@@ -200,7 +212,8 @@ static void let_methods_escape(struct lowering *lowering, struct type *type, int
     type_add_with_derived(&types, type);
     array_each (entry, &types) {
         array_each (method, &(*entry)->methods) {
-            bool is_called = (*method)->is_virtual || starts_with((*method)->name, "operator(") || (*method)->special == SPECIAL_DESTROY;
+            bool is_called = (*method)->is_virtual || starts_with((*method)->name, "operator(") ||
+                             (*method)->special == SPECIAL_DESTROY;
             if (is_called && (*method)->body)
                 constrain(lowering, LET_ESCAPE, 0, address_of_function(lowering, *method));
         }
@@ -208,7 +221,8 @@ static void let_methods_escape(struct lowering *lowering, struct type *type, int
     array_free(&types);
 }
 
-value_id lower_unknown_call(struct lowering *lowering, const struct node *call, const operand_array *operands, value_id into)
+value_id lower_unknown_call(struct lowering *lowering, const struct node *call, const operand_array *operands,
+                            value_id into)
 {
     array_each (operand, operands) {
         constrain(lowering, LET_ESCAPE, 0, operand->value | operand->address);
@@ -221,7 +235,10 @@ value_id lower_unknown_call(struct lowering *lowering, const struct node *call, 
         lower_value(lowering, part);
     struct instruction *unknown = emit(lowering, DO_UNKNOWN, call);
     unknown->effects = EFFECT_UNKNOWN;
-    unknown->flags |= call->flags & (NODE_MAY_USE_GPU | NODE_IS_THRUST | NODE_IS_LAUNCH) || (call->callee && call->callee->is_users) ? MAY_USE_GPU : 0;
+    unknown->flags |= call->flags & (NODE_MAY_USE_GPU | NODE_IS_THRUST | NODE_IS_LAUNCH) ||
+                              (call->callee && call->callee->is_users)
+                          ? MAY_USE_GPU
+                          : 0;
     emit_possible_throw(lowering, call);
     return address_of_fixed(lowering, CELL_UNKNOWN);
 }
@@ -250,10 +267,13 @@ void lower_range_step(struct lowering *lowering, const struct node *node)
     add_methods_named(iterator, "operator++", &steps);
     add_methods_named(iterator, "operator++ operator!= operator==", &hooks);
     if (lacks_end || (type_has_model(iterator, CLASS_PLAIN) && steps.count == 0))
-        emit_call(lowering, node, (struct call){.callee = lowering->graphs->unknown, .object = either_value(lowering, whole, position)});
+        emit_call(lowering, node,
+                  (struct call){.callee = lowering->graphs->unknown,
+                                .object = either_value(lowering, whole, position)});
     emit_hooks(lowering, node, &hooks, either_value(lowering, whole, position));
     if (iterator->kind == TYPE_POINTER)
-        constrain(lowering, STORE_POINTER, position, derive(lowering, SELECT_ITEM, derive(lowering, LOAD_POINTER, position)));
+        constrain(lowering, STORE_POINTER, position,
+                  derive(lowering, SELECT_ITEM, derive(lowering, LOAD_POINTER, position)));
     emit_access(lowering, DO_WRITE, node, position);
     array_free(&hooks);
     array_free(&steps);

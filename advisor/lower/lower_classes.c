@@ -1,5 +1,5 @@
-// The methods of the library's classes, by their models. An operator outside a class counts as a method of its
-// first argument.
+// The methods of the library's classes, by their models. An operator outside a class counts as a method of
+// its first argument.
 #include "advisor/lower/lowering.h"
 
 #include <string.h>
@@ -19,15 +19,22 @@ static struct method_use describe(const struct library_use *use)
     if (call->flags & NODE_IS_CONSTRUCTION)
         return (struct method_use){use, call, call->callee_class, use->into, 0, true};
     const struct operand *object = &use->operands.items[0];
-    struct type *type = object->type->kind == TYPE_RECORD && !object->type->is_users ? object->type : call->callee_class;
-    return (struct method_use){use, call, type ? type : object->type, object->value | object->address, 1,
-                               !(object->node->flags & NODE_IS_CONST_ARGUMENT) && (call->callee_class || object->node->flags & NODE_BINDS_REFERENCE)};
+    struct type *type =
+        object->type->kind == TYPE_RECORD && !object->type->is_users ? object->type : call->callee_class;
+    return (struct method_use){use,
+                               call,
+                               type ? type : object->type,
+                               object->value | object->address,
+                               1,
+                               !(object->node->flags & NODE_IS_CONST_ARGUMENT) &&
+                                   (call->callee_class || object->node->flags & NODE_BINDS_REFERENCE)};
 }
 
 static bool gives_itself(const struct method_use *method)
 {
     return method->call->flags & NODE_RETURNS_REFERENCE && method->call->type->kind == TYPE_RECORD &&
-           method->call->type->model == method->type->model && matches_any(method->call->name, "operator*= operator++ operator-- append assign");
+           method->call->type->model == method->type->model &&
+           matches_any(method->call->name, "operator*= operator++ operator-- append assign");
 }
 
 static value_id lower_accessor(struct lowering *lowering, const struct method_use *method)
@@ -57,16 +64,23 @@ static value_id lower_inline_method(struct lowering *lowering, const struct meth
     for (size_t i = method->first; i < use->operands.count; i++) {
         const struct operand *operand = &use->operands.items[i];
         value_id other = argument_of(lowering, operand).address;
-        emit_access(lowering, DO_READ, method->call, operand_targets(lowering, operand) != other && operand->type->kind == TYPE_RECORD ? operand_targets(lowering, operand) : 0);
+        emit_access(lowering, DO_READ, method->call,
+                    operand_targets(lowering, operand) != other && operand->type->kind == TYPE_RECORD
+                        ? operand_targets(lowering, operand)
+                        : 0);
         constrain(lowering, COPY_CONTENTS, method->is_changing ? method->object : 0, other);
         if (operand->node->flags & NODE_BINDS_REFERENCE && !(operand->node->flags & NODE_IS_CONST_ARGUMENT)) {
-            constrain(lowering, COPY_CONTENTS, matches_any(method->call->name, "swap compare_*") ? other : 0, method->object);
+            constrain(lowering, COPY_CONTENTS, matches_any(method->call->name, "swap compare_*") ? other : 0,
+                      method->object);
             emit_access(lowering, DO_WRITE, method->call, other);
         }
         all = either_value(lowering, all, other);
     }
-    emit_access(lowering, DO_READ, method->call, method->first > 0 ? derive(lowering, SELECT_REACHED, method->is_changing ? 0 : method->object) : 0);
-    constrain(lowering, COPY_CONTENTS, method->object, emit_hooks(lowering, method->call, &method->call->hooks, all));
+    emit_access(lowering, DO_READ, method->call,
+                method->first > 0 ? derive(lowering, SELECT_REACHED, method->is_changing ? 0 : method->object)
+                                  : 0);
+    constrain(lowering, COPY_CONTENTS, method->object,
+              emit_hooks(lowering, method->call, &method->call->hooks, all));
     array_each (argument, &method->type->arguments)
         emit_any_special(lowering, method->call, *argument, all);
     emit_access(lowering, DO_WRITE, method->call, method->is_changing ? method->object : 0);
@@ -75,7 +89,8 @@ static value_id lower_inline_method(struct lowering *lowering, const struct meth
 }
 
 // The operator of a template may not have been shown.
-static void call_deleter(struct lowering *lowering, const struct node *cause, const struct type *deleter, value_id object, value_id held)
+static void call_deleter(struct lowering *lowering, const struct node *cause, const struct type *deleter,
+                         value_id object, value_id held)
 {
     struct call call = {.callee = lowering->graphs->unknown, .object = object, .others = {held, object}};
     size_t count = 0;
@@ -86,10 +101,13 @@ static void call_deleter(struct lowering *lowering, const struct node *cause, co
     emit_call(lowering, cause, call);
 }
 
-// A deleter is a function that the pointer holds beside its target, or an object of its second argument's type.
-static void release_owned(struct lowering *lowering, const struct node *cause, struct type *type, value_id object)
+// A deleter is a function that the pointer holds beside its target, or an object of its second argument's
+// type.
+static void release_owned(struct lowering *lowering, const struct node *cause, struct type *type,
+                          value_id object)
 {
-    value_id held = either_value(lowering, derive(lowering, LOAD_POINTER, object), address_of_fixed(lowering, CELL_NOTHING));
+    value_id held = either_value(lowering, derive(lowering, LOAD_POINTER, object),
+                                 address_of_fixed(lowering, CELL_NOTHING));
     const struct type *deleter = type->arguments.count > 1 ? type->arguments.items[1] : NULL;
     uint32_t kept = emit_branch(lowering, NULL);
     emit_call(lowering, cause, (struct call){.target = held, .object = object, .others = {held, object}});
@@ -109,7 +127,8 @@ static void take_pointers(struct lowering *lowering, const struct method_use *me
         emit_access(lowering, DO_READ, method->call, operand->address);
         if (!method->is_changing)
             continue;
-        constrain(lowering, STORE_POINTER, method->object, operand->type->is_closure ? 0 : operand_targets(lowering, operand));
+        constrain(lowering, STORE_POINTER, method->object,
+                  operand->type->is_closure ? 0 : operand_targets(lowering, operand));
         constrain(lowering, STORE_POINTER, method->object, holds_place ? operand->address : 0);
         constrain(lowering, COPY_CONTENTS, method->object, operand->type->is_users ? operand->address : 0);
         array_each (code, &operand->type->methods) {
@@ -117,7 +136,8 @@ static void take_pointers(struct lowering *lowering, const struct method_use *me
                 constrain(lowering, STORE_POINTER, method->object, address_of_function(lowering, *code));
         }
         if (operand->node->flags & NODE_BINDS_REFERENCE && !(operand->node->flags & NODE_IS_CONST_ARGUMENT)) {
-            constrain(lowering, COPY_CONTENTS, same_string(method->call->name, "swap") ? operand->address : 0, method->object);
+            constrain(lowering, COPY_CONTENTS, same_string(method->call->name, "swap") ? operand->address : 0,
+                      method->object);
             emit_access(lowering, DO_WRITE, method->call, operand->address);
         }
     }
@@ -130,7 +150,8 @@ static value_id lower_pointer_method(struct lowering *lowering, const struct met
     const char *name = method->type->name;
     value_id items = derive(lowering, LOAD_POINTER, method->object);
     bool is_proxy = matches_any(name, "thrust::*reference<* std::_Bit_reference std::*insert_iterator<*");
-    bool sees_items = !(call->flags & NODE_IS_CONSTRUCTION) && (is_proxy || strstr(name, "string_view") || strstr(name, "reference_wrapper"));
+    bool sees_items = !(call->flags & NODE_IS_CONSTRUCTION) &&
+                      (is_proxy || strstr(name, "string_view") || strstr(name, "reference_wrapper"));
     emit_access(lowering, DO_READ, call, method->first > 0 ? method->object : 0);
     if (method->type->model == CLASS_OWNER && matches_any(call->name, "reset operator= ~*"))
         release_owned(lowering, call, method->type, method->object);
@@ -145,30 +166,37 @@ static value_id lower_pointer_method(struct lowering *lowering, const struct met
     if (sees_items && method->type->is_on_device)
         emit_device_work(lowering, call, items);
     emit_access(lowering, DO_WRITE, call, method->is_changing ? method->object : 0);
-    return gives_itself(method) ? method->object : library_result(lowering, method->use, items, sees_items ? items : 0);
+    return gives_itself(method) ? method->object
+                                : library_result(lowering, method->use, items, sees_items ? items : 0);
 }
 
 static bool is_item(const struct operand *operand, const struct type *container)
 {
     array_each (argument, &container->arguments) {
-        if (operand->type == *argument || (operand->type->kind == TYPE_POINTER && (*argument)->kind == TYPE_POINTER &&
-                                           !(operand->type->item && operand->type->item->kind == TYPE_POINTER)))
+        if (operand->type == *argument ||
+            (operand->type->kind == TYPE_POINTER && (*argument)->kind == TYPE_POINTER &&
+             !(operand->type->item && operand->type->item->kind == TYPE_POINTER)))
             return true;
     }
     return !(operand->node->flags & (NODE_IS_POINTER | NODE_IS_ARRAY)) && !type_leads_to_items(operand->type);
 }
 
 // Returns what the operand has that the method reads.
-static value_id take_items(struct lowering *lowering, const struct method_use *method, const struct operand *operand, value_id items)
+static value_id take_items(struct lowering *lowering, const struct method_use *method,
+                           const struct operand *operand, value_id items)
 {
     value_id own = argument_of(lowering, operand).address;
-    value_id targets = operand->type->kind == TYPE_RECORD || !is_item(operand, method->type) ? operand_targets(lowering, operand) : 0;
-    bool is_taken = operand->node->flags & NODE_BINDS_REFERENCE && !(operand->node->flags & NODE_IS_CONST_ARGUMENT) && operand->type->kind == TYPE_RECORD;
+    value_id targets = operand->type->kind == TYPE_RECORD || !is_item(operand, method->type)
+                           ? operand_targets(lowering, operand)
+                           : 0;
+    bool is_taken = operand->node->flags & NODE_BINDS_REFERENCE &&
+                    !(operand->node->flags & NODE_IS_CONST_ARGUMENT) && operand->type->kind == TYPE_RECORD;
     emit_access(lowering, DO_READ, method->call, type_has_model(operand->type, CLASS_OWNER) ? 0 : targets);
     if (!method->is_changing)
         return either_value(lowering, own, targets);
     constrain(lowering, COPY_CONTENTS, items, is_item(operand, method->type) ? own : targets);
-    constrain(lowering, COPY_CONTENTS, items, operand->type->kind == TYPE_POINTER && method->type->item->kind == TYPE_POINTER ? own : 0);
+    constrain(lowering, COPY_CONTENTS, items,
+              operand->type->kind == TYPE_POINTER && method->type->item->kind == TYPE_POINTER ? own : 0);
     if (is_taken && operand->type == method->type) {
         constrain(lowering, STORE_POINTER, method->object, targets);
         constrain(lowering, STORE_POINTER, own, matches_any(method->call->name, "swap") ? items : 0);
@@ -185,7 +213,8 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
     const struct library_use *use = method->use;
     value_id items = address_of_items(lowering, method->object, method->type);
     value_id pool = items;
-    emit_access(lowering, DO_READ, call, method->first > 0 ? either_value(lowering, method->object, items) : 0);
+    emit_access(lowering, DO_READ, call,
+                method->first > 0 ? either_value(lowering, method->object, items) : 0);
     if (starts_with(call->name, "emplace") || starts_with(call->name, "try_emplace")) {
         lowering->repetitions++;
         emit_construction(lowering, use, method->first, method->type->item, items);
@@ -197,8 +226,11 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
     }
     if (method->is_changing && (method->first > 0 || use->operands.count > 0)) {
         array_each (argument, &method->type->arguments)
-            emit_any_special(lowering, call, *argument, type_is_trivial(*argument, SPECIAL_COPY) ? items : pool);
-        constrain(lowering, STORE_POINTER, matches_any(call->name, "*vector deque list resize operator[[]]") ? items : 0, address_of_fixed(lowering, CELL_NOTHING));
+            emit_any_special(lowering, call, *argument,
+                             type_is_trivial(*argument, SPECIAL_COPY) ? items : pool);
+        constrain(lowering, STORE_POINTER,
+                  matches_any(call->name, "*vector deque list resize operator[[]]") ? items : 0,
+                  address_of_fixed(lowering, CELL_NOTHING));
         emit_access(lowering, DO_WRITE, call, either_value(lowering, method->object, items));
         emit_access(lowering, DO_FREE, call, method->first > 0 ? items : 0);
     }
@@ -207,7 +239,9 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
         involves_device = involves_device || operand->type->is_on_device;
     if (involves_device)
         emit_device_work(lowering, call, pool);
-    emit_effect(lowering, call, matches_any(call->name, "substr insert erase replace compare reserve resize") ? EFFECT_THROW : 0);
+    emit_effect(lowering, call,
+                matches_any(call->name, "substr insert erase replace compare reserve resize") ? EFFECT_THROW
+                                                                                              : 0);
     if (gives_itself(method) || call->flags & NODE_IS_CONSTRUCTION)
         return method->object;
     if (!type_has_model(call->type, CLASS_CONTAINER) || call->flags & NODE_RETURNS_REFERENCE)
@@ -218,7 +252,9 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
 
 static value_id call_held(struct lowering *lowering, const struct method_use *method)
 {
-    struct call call = {.target = derive(lowering, LOAD_POINTER, method->object), .object = method->object, .result_address = method->use->into};
+    struct call call = {.target = derive(lowering, LOAD_POINTER, method->object),
+                        .object = method->object,
+                        .result_address = method->use->into};
     for (size_t i = method->first; i < method->use->operands.count; i++) {
         struct argument argument = argument_of(lowering, &method->use->operands.items[i]);
         array_push(&call.arguments, argument);
@@ -236,12 +272,13 @@ static value_id lower_callable_method(struct lowering *lowering, const struct me
     for (size_t i = method->first; i < use->operands.count; i++) {
         const struct operand *operand = &use->operands.items[i];
         bool is_understood = operand->type->kind != TYPE_RECORD || operand->type->model == CLASS_CALLABLE ||
-                             (operand->type->is_users && type_is_trivial(operand->type, SPECIAL_DESTROY) && type_is_trivial(operand->type, SPECIAL_COPY));
+                             (operand->type->is_users && type_is_trivial(operand->type, SPECIAL_DESTROY) &&
+                              type_is_trivial(operand->type, SPECIAL_COPY));
         if (!is_understood)
             return lower_unknown_call(lowering, method->call, &use->operands, use->into);
         struct argument held = argument_of(lowering, operand);
-        constrain(lowering, operand->type->kind == TYPE_RECORD ? COPY_CONTENTS : STORE_POINTER, method->object,
-                  operand->type->kind == TYPE_RECORD ? held.address : held.value);
+        constrain(lowering, operand->type->kind == TYPE_RECORD ? COPY_CONTENTS : STORE_POINTER,
+                  method->object, operand->type->kind == TYPE_RECORD ? held.address : held.value);
     }
     array_each (hook, &method->call->hooks) {
         if (!(*hook)->is_defaulted)

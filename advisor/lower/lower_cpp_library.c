@@ -3,11 +3,13 @@
 
 #include <string.h>
 
-#define READING_ALGORITHMS \
-    "min max clamp minmax make_pair make_tuple to_string accumulate reduce inner_product count* find* all_of any_of " \
+#define READING_ALGORITHMS                                                                              \
+    "min max clamp minmax make_pair make_tuple to_string accumulate reduce inner_product count* find* " \
+    "all_of any_of "                                                                                    \
     "none_of equal mismatch m*_element is_sorted *_bound binary_search bsearch"
 
-value_id library_result(struct lowering *lowering, const struct library_use *use, value_id targets, value_id contents)
+value_id library_result(struct lowering *lowering, const struct library_use *use, value_id targets,
+                        value_id contents)
 {
     if (use->call->flags & NODE_RETURNS_REFERENCE)
         return either_value(lowering, targets, contents);
@@ -70,7 +72,10 @@ static value_id lower_algorithm(struct lowering *lowering, const struct library_
         if (item->kind == TYPE_FUNCTION) {
             struct argument any = {either_value(lowering, pool, derive(lowering, LOAD_POINTER, pool)), pool};
             constrain(lowering, STORE_POINTER, targets,
-                      emit_call(lowering, call, (struct call){.target = operand_targets(lowering, operand), .others = any, .result_address = targets}));
+                      emit_call(lowering, call,
+                                (struct call){.target = operand_targets(lowering, operand),
+                                              .others = any,
+                                              .result_address = targets}));
         }
         emit_any_special(lowering, call, item, either_value(lowering, pool, use->into));
         if (operand->node->flags & NODE_BINDS_REFERENCE && !(operand->node->flags & NODE_IS_CONST_ARGUMENT))
@@ -85,7 +90,8 @@ static value_id lower_algorithm(struct lowering *lowering, const struct library_
         lower_thrust_work(lowering, use, pool);
     if (only_picks)
         return library_result(lowering, use, 0, addresses);
-    return library_result(lowering, use, ends_with(call->name, "inserter") ? pool : targets, either_value(lowering, pool, made));
+    return library_result(lowering, use, ends_with(call->name, "inserter") ? pool : targets,
+                          either_value(lowering, pool, made));
 }
 
 static value_id lower_identity(struct lowering *lowering, const struct library_use *use)
@@ -99,7 +105,8 @@ static value_id lower_identity(struct lowering *lowering, const struct library_u
     emit_access(lowering, DO_READ, call, all_addresses(lowering, use));
     value_id made = emit_hooks(lowering, call, &call->hooks, all_addresses(lowering, use));
     bool wraps = use->into != 0 && starts_with(call->name, "make_");
-    return library_result(lowering, use, all_targets(lowering, use), either_value(lowering, made, wraps ? all_addresses(lowering, use) : 0));
+    return library_result(lowering, use, all_targets(lowering, use),
+                          either_value(lowering, made, wraps ? all_addresses(lowering, use) : 0));
 }
 
 // Containers hand their storage over, so that has to exist first.
@@ -119,15 +126,20 @@ static value_id lower_swap(struct lowering *lowering, const struct library_use *
 static void call_constructor(struct lowering *lowering, const struct library_use *use, size_t first,
                              struct function *constructor, value_id object, value_id converted)
 {
-    struct call call = {.callee = constructor, .object = object, .others = {address_of_fixed(lowering, CELL_NOTHING), converted}};
+    struct call call = {.callee = constructor,
+                        .object = object,
+                        .others = {address_of_fixed(lowering, CELL_NOTHING), converted}};
     for (size_t i = first; i < use->operands.count; i++) {
         struct argument argument = argument_of(lowering, &use->operands.items[i]);
-        const struct type *wanted = i - first < constructor->parameters.count ? type_element(constructor->parameters.items[i - first]->type) : NULL;
+        const struct type *wanted = i - first < constructor->parameters.count
+                                        ? type_element(constructor->parameters.items[i - first]->type)
+                                        : NULL;
         if (wanted && wanted->kind == TYPE_RECORD && wanted != use->operands.items[i].type) {
             value_id made = address_of_temporary(lowering, use->call);
             constrain(lowering, STORE_POINTER, made, operand_targets(lowering, &use->operands.items[i]));
             emit_access(lowering, DO_READ, use->call, operand_targets(lowering, &use->operands.items[i]));
-            argument.address = either_value(lowering, either_value(lowering, argument.address, made), converted);
+            argument.address =
+                either_value(lowering, either_value(lowering, argument.address, made), converted);
         }
         array_push(&call.arguments, argument);
     }
@@ -136,8 +148,8 @@ static void call_constructor(struct lowering *lowering, const struct library_use
 
 // The hooks hold the constructor, unless the compiler or a library writes it. Its default arguments are not
 // shown.
-void emit_construction(struct lowering *lowering, const struct library_use *use, size_t first, struct type *type,
-                       value_id object)
+void emit_construction(struct lowering *lowering, const struct library_use *use, size_t first,
+                       struct type *type, value_id object)
 {
     function_array constructors = {0};
     function_array others = {0};
@@ -159,7 +171,8 @@ void emit_construction(struct lowering *lowering, const struct library_use *use,
             value_id targets = operand_targets(lowering, operand);
             constrain(lowering, COPY_CONTENTS, object, argument_of(lowering, operand).address);
             emit_access(lowering, DO_READ, use->call, type_is_aggregate(type) ? targets : 0);
-            constrain(lowering, COPY_CONTENTS, type_leads_to_items(type) ? address_of_items(lowering, object, type) : 0, targets);
+            constrain(lowering, COPY_CONTENTS,
+                      type_leads_to_items(type) ? address_of_items(lowering, object, type) : 0, targets);
         }
     }
     emit_access(lowering, DO_WRITE, use->call, object);
@@ -172,12 +185,14 @@ static value_id lower_make(struct lowering *lowering, const struct library_use *
     struct type *made = use->call->type->item;
     bool has_allocator = lowering->graphs->program->has_own_allocator;
     array_each (type, &lowering->graphs->program->types)
-        has_allocator = has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
+        has_allocator =
+            has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
     if (has_allocator)
         return lower_unknown_call(lowering, use->call, &use->operands, use->into);
     value_id object = address_of_new(lowering, use->call, MEMORY_OF_HOST);
     lowering->repetitions += made->kind == TYPE_ARRAY;
-    emit_construction(lowering, use, made->kind == TYPE_ARRAY ? use->operands.count : 0, type_element(made), object);
+    emit_construction(lowering, use, made->kind == TYPE_ARRAY ? use->operands.count : 0, type_element(made),
+                      object);
     lowering->repetitions -= made->kind == TYPE_ARRAY;
     return library_result(lowering, use, object, 0);
 }

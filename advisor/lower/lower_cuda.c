@@ -10,7 +10,8 @@ static value_id handle_at(struct lowering *lowering, const struct library_use *u
     return handle != 0 ? handle : new_value(lowering);
 }
 
-static struct instruction *emit_in_stream(struct lowering *lowering, const struct library_use *use, enum instruction_kind kind, unsigned effects)
+static struct instruction *emit_in_stream(struct lowering *lowering, const struct library_use *use,
+                                          enum instruction_kind kind, unsigned effects)
 {
     value_id stream = handle_at(lowering, use, use->row->stream);
     value_id event = handle_at(lowering, use, use->row->event);
@@ -33,7 +34,8 @@ static void lower_copy(struct lowering *lowering, const struct library_use *use)
     value_id source = is_copy ? or_lost(lowering, bytes_at(lowering, use, use->row->source)) : 0;
     constrain(lowering, COPY_CONTENTS, destination, source);
     constrain(lowering, STORE_POINTER, is_copy ? 0 : destination, address_of_fixed(lowering, CELL_NOTHING));
-    struct instruction *work = emit_in_stream(lowering, use, DO_ENQUEUE, is_copy ? EFFECT_COPY : EFFECT_GPU_WORK);
+    struct instruction *work =
+        emit_in_stream(lowering, use, DO_ENQUEUE, is_copy ? EFFECT_COPY : EFFECT_GPU_WORK);
     work->address = source;
     work->written = destination;
     work->flags |= IS_THROUGH_POINTER;
@@ -47,9 +49,11 @@ static void lower_creation(struct lowering *lowering, const struct library_use *
     constrain(lowering, STORE_POINTER, targets_at(lowering, use, row->destination), made);
     array_each (operand, &use->operands) {
         if (operand->node->flags & NODE_IS_POINTER && operand - use->operands.items + 1 != row->stream)
-            emit_access(lowering, operand->node->flags & NODE_IS_CONST_ARGUMENT ? DO_READ : DO_WRITE, use->call, operand->value);
+            emit_access(lowering, operand->node->flags & NODE_IS_CONST_ARGUMENT ? DO_READ : DO_WRITE,
+                        use->call, operand->value);
     }
-    struct instruction *allocation = emit_in_stream(lowering, use, row->is_async ? DO_ENQUEUE : DO_ALLOCATE, EFFECT_ALLOCATE);
+    struct instruction *allocation =
+        emit_in_stream(lowering, use, row->is_async ? DO_ENQUEUE : DO_ALLOCATE, EFFECT_ALLOCATE);
     allocation->written = row->is_async ? made : 0;
     allocation->effects |= row->is_async ? EFFECT_GPU_WORK : 0;
 }
@@ -85,10 +89,11 @@ static void lower_queued_call(struct lowering *lowering, const struct library_us
     value_id addresses = is_kernel ? derive(lowering, LOAD_POINTER, given) : 0;
     value_id stream = handle_at(lowering, use, use->row->stream);
     emit_access(lowering, DO_READ, use->call, is_kernel ? either_value(lowering, given, addresses) : 0);
-    emit_call(lowering, use->call,
-              (struct call){.target = or_lost(lowering, targets_at(lowering, use, use->row->destination)),
-                            .place = is_kernel ? RUNS_ON_DEVICE : RUNS_IN_STREAM,
-                            .others = {is_kernel ? derive(lowering, LOAD_POINTER, addresses) : given, addresses}});
+    emit_call(
+        lowering, use->call,
+        (struct call){.target = or_lost(lowering, targets_at(lowering, use, use->row->destination)),
+                      .place = is_kernel ? RUNS_ON_DEVICE : RUNS_IN_STREAM,
+                      .others = {is_kernel ? derive(lowering, LOAD_POINTER, addresses) : given, addresses}});
     array_last(&lowering->graph->instructions)->stream = stream;
 }
 
@@ -99,12 +104,14 @@ static void lower_any_work(struct lowering *lowering, const struct library_use *
         if (operand - use->operands.items + 1 != use->row->stream)
             constrain(lowering, LET_ESCAPE, 0, operand->value | operand->address);
     }
-    struct instruction *work = emit_in_stream(lowering, use, DO_ENQUEUE, EFFECT_GPU_WORK | EFFECT_DEVICE_OUTPUT | EFFECT_POLL);
+    struct instruction *work =
+        emit_in_stream(lowering, use, DO_ENQUEUE, EFFECT_GPU_WORK | EFFECT_DEVICE_OUTPUT | EFFECT_POLL);
     work->address = any;
     work->written = any;
 }
 
-void emit_library_work(struct lowering *lowering, const struct node *cause, value_id reads, value_id writes, value_id stream)
+void emit_library_work(struct lowering *lowering, const struct node *cause, value_id reads, value_id writes,
+                       value_id stream)
 {
     struct instruction *work = emit(lowering, DO_ENQUEUE, cause);
     work->effects = EFFECT_GPU_WORK;
@@ -149,8 +156,10 @@ static void lower_library_work(struct lowering *lowering, const struct library_u
     }
     if (matches_any(use->call->name, "cublas[GS]et* cublas?copy* cublas?swap*"))
         constrain(lowering, COPY_CONTENTS, writes, reads);
-    writes = either_value(lowering, writes, derive(lowering, LOAD_POINTER, address_of_fixed(lowering, CELL_HANDLE_MEMORY)));
-    emit_library_work(lowering, use->call, either_value(lowering, reads, writes), writes, derive(lowering, LOAD_POINTER, stream_holder(lowering, use)));
+    writes = either_value(lowering, writes,
+                          derive(lowering, LOAD_POINTER, address_of_fixed(lowering, CELL_HANDLE_MEMORY)));
+    emit_library_work(lowering, use->call, either_value(lowering, reads, writes), writes,
+                      derive(lowering, LOAD_POINTER, stream_holder(lowering, use)));
     emit_effect(lowering, use->call, EFFECT_LIBRARY_STATE);
 }
 
@@ -169,10 +178,13 @@ static void lower_library_setup(struct lowering *lowering, const struct library_
             constrain(lowering, STORE_POINTER, made, address_of_fixed(lowering, CELL_NOTHING));
             constrain(lowering, STORE_POINTER, operand->value, made);
         } else if (same_string(item->name, "void") || same_string(item->name, "const void")) {
-            constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_HANDLE_MEMORY), operand->value);
+            constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_HANDLE_MEMORY),
+                      operand->value);
         }
     }
-    emit_effect(lowering, use->call, EFFECT_LIBRARY_STATE | (matches_any(use->call->name, "*Create* *Plan*") ? EFFECT_ALLOCATE : 0));
+    emit_effect(lowering, use->call,
+                EFFECT_LIBRARY_STATE |
+                    (matches_any(use->call->name, "*Create* *Plan*") ? EFFECT_ALLOCATE : 0));
 }
 
 static void lower_stream_choice(struct lowering *lowering, const struct library_use *use)

@@ -23,8 +23,8 @@ static bool may_hold_pointer(const struct node *node)
     return !(node->flags & NODE_IS_PLAIN_NUMBER);
 }
 
-static struct instruction *emit_use(struct lowering *lowering, enum instruction_kind kind, const struct node *cause,
-                                    const struct node *place, value_id address)
+static struct instruction *emit_use(struct lowering *lowering, enum instruction_kind kind,
+                                    const struct node *cause, const struct node *place, value_id address)
 {
     struct instruction *use = emit(lowering, kind, cause);
     place = node_without_conversions(place);
@@ -32,9 +32,10 @@ static struct instruction *emit_use(struct lowering *lowering, enum instruction_
     use->effects = place->flags & NODE_IS_VOLATILE ? EFFECT_SIGNAL : 0;
     use->flags |= place->kind == NODE_DEREFERENCE || place->kind == NODE_MEMBER ? IS_THROUGH_POINTER : 0;
     // A kernel has its own copy of what its lambda captures.
-    use->flags |= place->kind == NODE_NAME && place->symbol->is_captured && place->symbol->owner != lowering->function
-                      ? IS_ONLY_ON_HOST
-                      : 0;
+    use->flags |=
+        place->kind == NODE_NAME && place->symbol->is_captured && place->symbol->owner != lowering->function
+            ? IS_ONLY_ON_HOST
+            : 0;
     return use;
 }
 
@@ -69,8 +70,10 @@ static value_id lower_dereference(struct lowering *lowering, const struct node *
     each_child (operand, node)
         has_pointer = has_pointer || operand->flags & (NODE_IS_POINTER | NODE_IS_ARRAY);
     each_child (operand, node) {
-        bool is_base = has_pointer ? operand->flags & (NODE_IS_POINTER | NODE_IS_ARRAY) : operand == node->first_child;
-        value_id value = is_base && !has_pointer ? lower_place(lowering, operand) : lower_value(lowering, operand);
+        bool is_base =
+            has_pointer ? operand->flags & (NODE_IS_POINTER | NODE_IS_ARRAY) : operand == node->first_child;
+        value_id value =
+            is_base && !has_pointer ? lower_place(lowering, operand) : lower_value(lowering, operand);
         address = is_base ? value : address;
     }
     return node->first_child->next ? derive(lowering, SELECT_ITEM, address) : address;
@@ -83,7 +86,8 @@ static value_id lower_assignment(struct lowering *lowering, const struct node *n
     const struct node *source = target->next;
     bool is_plain = node_has_sign(node, "=");
     const struct node *bytes = node_without_conversions(source);
-    bool copies_bytes = bytes && bytes->kind == NODE_DEREFERENCE && bytes->type->bytes == 1 && target->kind == NODE_DEREFERENCE;
+    bool copies_bytes = bytes && bytes->kind == NODE_DEREFERENCE && bytes->type->bytes == 1 &&
+                        target->kind == NODE_DEREFERENCE;
     value_id from = copies_bytes ? lower_place(lowering, bytes) : 0;
     *value = copies_bytes ? read_place(lowering, bytes, from) : source ? lower_value(lowering, source) : 0;
     value_id address = lower_place(lowering, target);
@@ -96,7 +100,8 @@ static value_id lower_assignment(struct lowering *lowering, const struct node *n
     if (may_hold_pointer(target) && !is_record(target))
         constrain(lowering, STORE_POINTER, address, *value);
     struct instruction *write = emit_use(lowering, DO_WRITE, node, target, address);
-    write->variable = node_without_conversions(target)->kind == NODE_NAME ? node_without_conversions(target)->symbol : NULL;
+    write->variable =
+        node_without_conversions(target)->kind == NODE_NAME ? node_without_conversions(target)->symbol : NULL;
     write->operand = is_plain ? source : NULL;
     return address;
 }
@@ -133,7 +138,8 @@ static value_id lower_binary(struct lowering *lowering, const struct node *node)
     const struct node *right = left->next;
     value_id first = lower_value(lowering, left);
     bool may_skip = matches_any(node->sign, "&& ||") || (node_has_sign(node, "") && !may_hold_pointer(node));
-    uint32_t end = may_skip ? emit_branch(lowering, node_has_sign(node, "&&") ? left : NULL) : new_label(lowering);
+    uint32_t end =
+        may_skip ? emit_branch(lowering, node_has_sign(node, "&&") ? left : NULL) : new_label(lowering);
     value_id second = is_record(node) ? lower_place(lowering, right) : lower_value(lowering, right);
     place_label(lowering, end);
     if (is_record(node) || !may_hold_pointer(node))
@@ -149,20 +155,23 @@ static value_id lower_binary(struct lowering *lowering, const struct node *node)
 static value_id lower_new(struct lowering *lowering, const struct node *node)
 {
     struct type *made = node->type->item;
-    value_id address = node->condition ? lower_value(lowering, node->condition) : address_of_new(lowering, node, MEMORY_OF_HOST);
+    value_id address = node->condition ? lower_value(lowering, node->condition)
+                                       : address_of_new(lowering, node, MEMORY_OF_HOST);
     each_child (part, node) {
         if (part != node->condition && part != node->body)
             lower_value(lowering, part);
     }
     bool has_allocator = lowering->graphs->program->has_own_allocator;
     array_each (type, &lowering->graphs->program->types)
-        has_allocator = has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
+        has_allocator =
+            has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
     if (has_allocator) {
         constrain(lowering, LET_ESCAPE, 0, address);
         emit(lowering, DO_UNKNOWN, node)->effects = EFFECT_UNKNOWN;
     }
     if (node->body)
-        lower_into(lowering, node->body, address, node->body->flags & NODE_IS_ARRAY ? node->body->type : made);
+        lower_into(lowering, node->body, address,
+                   node->body->flags & NODE_IS_ARRAY ? node->body->type : made);
     emit_access(lowering, DO_WRITE, node, address);
     return address;
 }
@@ -170,7 +179,8 @@ static value_id lower_new(struct lowering *lowering, const struct node *node)
 static void lower_throw(struct lowering *lowering, const struct node *node)
 {
     if (node->first_child)
-        lower_into(lowering, node->first_child, address_of_fixed(lowering, CELL_EXCEPTION), node->first_child->type);
+        lower_into(lowering, node->first_child, address_of_fixed(lowering, CELL_EXCEPTION),
+                   node->first_child->type);
     emit(lowering, DO_NOTHING, node)->effects = EFFECT_THROW;
     jump_to(lowering, current_landing(lowering));
 }
@@ -190,7 +200,8 @@ static void lower_lambda(struct lowering *lowering, const struct node *node)
             continue;
         value_id address = address_of_variable(lowering, name->symbol);
         emit_access(lowering, DO_READ, node, address);
-        emit_access(lowering, DO_READ, node, name->symbol->is_reference ? derive(lowering, LOAD_POINTER, address) : 0);
+        emit_access(lowering, DO_READ, node,
+                    name->symbol->is_reference ? derive(lowering, LOAD_POINTER, address) : 0);
         constrain(lowering, LET_ESCAPE, 0, node->type->model == CLASS_UNKNOWN ? address : 0);
     }
 }
@@ -200,7 +211,8 @@ static unsigned effects_of_opaque(const struct node *node)
 {
     struct arena arena = {0};
     const char *text = node->type ? "" : node_text(&arena, node);
-    unsigned effects = EFFECT_UNKNOWN | (strstr(text, "printf") ? EFFECT_OUTPUT : 0) | (strstr(text, "trap") ? EFFECT_TRAP : 0);
+    unsigned effects = EFFECT_UNKNOWN | (strstr(text, "printf") ? EFFECT_OUTPUT : 0) |
+                       (strstr(text, "trap") ? EFFECT_TRAP : 0);
     effects |= strstr(text, "rdtsc") || strstr(text, "cntvct") ? EFFECT_CLOCK | EFFECT_UNRECORDED : 0;
     arena_free(&arena);
     return effects;
@@ -235,7 +247,9 @@ static value_id lower_other(struct lowering *lowering, const struct node *node)
     each_child (part, node) {
         if (is_statement(part) || !node->type)
             lower_statement(lowering, part);
-        value = either_value(lowering, value, is_statement(part) || !node->type ? lowering->last_value : lower_value(lowering, part));
+        value = either_value(lowering, value,
+                             is_statement(part) || !node->type ? lowering->last_value
+                                                               : lower_value(lowering, part));
     }
     bool is_literal = !node->first_child && node->flags & (NODE_IS_POINTER | NODE_IS_ARRAY);
     return is_literal ? address_of_fixed(lowering, CELL_NOTHING) : value;
@@ -246,9 +260,11 @@ static value_id lower_conversion(struct lowering *lowering, const struct node *n
 {
     const struct node *operand = node->first_child;
     value_id value = lower_value(lowering, operand);
-    if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_CONSTANT && !(operand->flags & NODE_IS_POINTER)) {
+    if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_CONSTANT &&
+        !(operand->flags & NODE_IS_POINTER)) {
         if (operand->value == LEGACY_HANDLE || operand->value == PER_THREAD_HANDLE)
-            return address_of_fixed(lowering, operand->value == LEGACY_HANDLE ? CELL_LEGACY_STREAM : CELL_THREAD_STREAM);
+            return address_of_fixed(lowering, operand->value == LEGACY_HANDLE ? CELL_LEGACY_STREAM
+                                                                              : CELL_THREAD_STREAM);
         return address_of_fixed(lowering, operand->value == 0 ? CELL_NOTHING : CELL_ANY);
     }
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_POINTER && operand->item_bytes > 0 &&
@@ -257,19 +273,22 @@ static value_id lower_conversion(struct lowering *lowering, const struct node *n
     return may_hold_pointer(node) ? value : 0;
 }
 
-static void lower_list(struct lowering *lowering, const struct node *list, value_id address, const struct type *type)
+static void lower_list(struct lowering *lowering, const struct node *list, value_id address,
+                       const struct type *type)
 {
     size_t position = 0;
     bool is_array = type->kind == TYPE_ARRAY;
     each_child (item, list) {
         const struct symbol *field = list->flags & NODE_IS_BY_FIELD ? type->fields.items[position++] : NULL;
-        const struct node *value = same_string(item->type->name, "void") && item->first_child ? item->first_child : item;
+        const struct node *value =
+            same_string(item->type->name, "void") && item->first_child ? item->first_child : item;
         if (field) {
             lower_into(lowering, value, address_of_field(lowering, address, field), field->type);
             continue;
         }
         if (!is_array && type->kind == TYPE_RECORD && node_is_place(value) && !(value->kind == NODE_CONVERT))
-            constrain(lowering, STORE_POINTER, address, lower_place(lowering, value)); // it may bind a reference
+            constrain(lowering, STORE_POINTER, address,
+                      lower_place(lowering, value)); // it may bind a reference
         lower_into(lowering, value, address, value->type);
     }
     if (type_is_aggregate(type) && !(list->flags & NODE_IS_BY_FIELD && position == type->fields.count)) {
@@ -285,7 +304,8 @@ static void lower_list(struct lowering *lowering, const struct node *list, value
 static bool makes_object(const struct node *node)
 {
     return node->kind == NODE_LIST || node->kind == NODE_LAMBDA ||
-           (node->kind == NODE_CALL && type_is_aggregate(node->type) && !(node->flags & NODE_RETURNS_REFERENCE));
+           (node->kind == NODE_CALL && type_is_aggregate(node->type) &&
+            !(node->flags & NODE_RETURNS_REFERENCE));
 }
 
 // std::initializer_list is made by a conversion.
@@ -309,10 +329,12 @@ void lower_into(struct lowering *lowering, const struct node *node, value_id add
     } else if (wraps_array(node)) {
         constrain(lowering, STORE_POINTER, address, lower_place(lowering, node->first_child));
     } else if (node->kind == NODE_OTHER && !node->first_child) {
-        constrain(lowering, STORE_POINTER, address, may_hold_pointer(node) ? address_of_fixed(lowering, CELL_NOTHING) : 0);
+        constrain(lowering, STORE_POINTER, address,
+                  may_hold_pointer(node) ? address_of_fixed(lowering, CELL_NOTHING) : 0);
     } else {
-        constrain(lowering, type_is_aggregate(type) && !(node->flags & NODE_IS_POINTER) ? COPY_CONTENTS : STORE_POINTER, address,
-                  lower_value(lowering, node));
+        constrain(lowering,
+                  type_is_aggregate(type) && !(node->flags & NODE_IS_POINTER) ? COPY_CONTENTS : STORE_POINTER,
+                  address, lower_value(lowering, node));
     }
 }
 
@@ -331,8 +353,10 @@ static value_id place_of_conversion(struct lowering *lowering, const struct node
 {
     const struct node *operand = node->first_child;
     bool decays = operand->flags & NODE_IS_ARRAY && !(node->flags & NODE_IS_ARRAY);
-    bool is_function = operand->type && operand->type->kind == TYPE_FUNCTION && node->type->kind != TYPE_FUNCTION;
-    if (wraps_array(node) || decays || is_function || (!is_record(node) && !(node->flags & NODE_IS_ARRAY) && !node_is_place(node)))
+    bool is_function =
+        operand->type && operand->type->kind == TYPE_FUNCTION && node->type->kind != TYPE_FUNCTION;
+    if (wraps_array(node) || decays || is_function ||
+        (!is_record(node) && !(node->flags & NODE_IS_ARRAY) && !node_is_place(node)))
         return lower_temporary(lowering, node);
     value_id address = lower_place(lowering, operand);
     if (!is_record(node) && node->type->bytes != operand->type->bytes) {
@@ -349,7 +373,9 @@ value_id lower_place(struct lowering *lowering, const struct node *node)
     case NODE_NAME:
         return through_reference(lowering, node, address_of_variable(lowering, node->symbol));
     case NODE_MEMBER:
-        return through_reference(lowering, node, address_of_field(lowering, lower_base(lowering, node->first_child), node->symbol));
+        return through_reference(
+            lowering, node,
+            address_of_field(lowering, lower_base(lowering, node->first_child), node->symbol));
     case NODE_SOME_MEMBER:
         lower_value(lowering, node->first_child->next);
         return lower_base(lowering, node->first_child);
@@ -373,15 +399,17 @@ value_id lower_place(struct lowering *lowering, const struct node *node)
     }
     if (node->kind == NODE_OTHER && node->flags & NODE_IS_ARRAY)
         return lower_other(lowering, node);
-    return node->flags & NODE_RETURNS_REFERENCE ? lower_call(lowering, node, 0) : lower_temporary(lowering, node);
+    return node->flags & NODE_RETURNS_REFERENCE ? lower_call(lowering, node, 0)
+                                                : lower_temporary(lowering, node);
 }
 
 value_id lower_value(struct lowering *lowering, const struct node *node)
 {
     value_id value = 0;
     if (makes_object(node) || wraps_array(node))
-        return type_is_aggregate(node->type) ? lower_temporary(lowering, node)
-                                             : derive(lowering, LOAD_POINTER, lower_temporary(lowering, node));
+        return type_is_aggregate(node->type)
+                   ? lower_temporary(lowering, node)
+                   : derive(lowering, LOAD_POINTER, lower_temporary(lowering, node));
     switch (node->kind) {
     case NODE_CONVERT:
         return lower_conversion(lowering, node);

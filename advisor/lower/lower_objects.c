@@ -5,11 +5,13 @@
 
 // The user's own, or else one that stands for what the compiler writes. Which of the user's copies or moves
 // is not told apart, so that one stands for those too.
-static struct function *special_function(struct graphs *graphs, struct type *type, enum special_member special)
+static struct function *special_function(struct graphs *graphs, struct type *type,
+                                         enum special_member special)
 {
     array_each (method, &type->methods) {
         bool is_only_one = special == SPECIAL_DESTROY || special == SPECIAL_INITIALIZE;
-        if (is_only_one && (*method)->owner == type && (*method)->special == special && !(*method)->is_defaulted)
+        if (is_only_one && (*method)->owner == type && (*method)->special == special &&
+            !(*method)->is_defaulted)
             return *method;
     }
     uint64_t key = hash_pair((uintptr_t)type, special);
@@ -24,7 +26,8 @@ static struct function *special_function(struct graphs *graphs, struct type *typ
     return graphs->program->functions.items[map_get(&graphs->special_functions, key) - 1];
 }
 
-static void call_on(struct lowering *lowering, const struct node *cause, struct function *method, value_id object, value_id other)
+static void call_on(struct lowering *lowering, const struct node *cause, struct function *method,
+                    value_id object, value_id other)
 {
     emit_call(lowering, cause, (struct call){.callee = method, .object = object, .others = {other, other}});
 }
@@ -50,13 +53,15 @@ void emit_any_special(struct lowering *lowering, const struct node *cause, struc
         if (type_is_trivial(type, special))
             continue;
         uint32_t skipped = emit_branch(lowering, NULL);
-        emit_special(lowering, cause, type, special, items, special == SPECIAL_COPY || special == SPECIAL_ASSIGN ? items : 0);
+        emit_special(lowering, cause, type, special, items,
+                     special == SPECIAL_COPY || special == SPECIAL_ASSIGN ? items : 0);
         place_label(lowering, skipped);
     }
     end_repetition(lowering, head);
 }
 
-static void emit_unknown_on(struct lowering *lowering, const struct node *cause, value_id object, value_id other)
+static void emit_unknown_on(struct lowering *lowering, const struct node *cause, value_id object,
+                            value_id other)
 {
     call_on(lowering, cause, lowering->graphs->unknown, object, other);
 }
@@ -88,7 +93,8 @@ void emit_delete(struct lowering *lowering, const struct node *cause, struct typ
 static const struct node *written_initializer(const struct function *function, const struct symbol *field,
                                               const struct type *base)
 {
-    for (const struct node *part = function->body ? function->body->first_child : NULL; part; part = part->next) {
+    for (const struct node *part = function->body ? function->body->first_child : NULL; part;
+         part = part->next) {
         if (part->kind == NODE_INITIALIZE && part->symbol == field && (field || part->type == base))
             return part;
     }
@@ -112,7 +118,8 @@ static void lower_inherited(struct lowering *lowering, struct type *base)
     uint32_t end = new_label(lowering);
     bool has_one = false;
     array_each (method, &base->methods) {
-        if (!(*method)->is_constructor || (*method)->is_defaulted || (*method)->parameters.count != graph->parameters.count)
+        if (!(*method)->is_constructor || (*method)->is_defaulted ||
+            (*method)->parameters.count != graph->parameters.count)
             continue;
         uint32_t other = emit_branch(lowering, NULL);
         struct call call = {.callee = *method, .object = graph->object};
@@ -150,7 +157,8 @@ static void lower_unwritten(struct lowering *lowering, struct type *type)
         if (field->initializer)
             call_on(lowering, function->body, field->initializer, object, 0);
         else if (!type_is_trivial(field->type, SPECIAL_INITIALIZE))
-            emit_special(lowering, function->body, field->type, SPECIAL_INITIALIZE, address_of_field(lowering, object, field), 0);
+            emit_special(lowering, function->body, field->type, SPECIAL_INITIALIZE,
+                         address_of_field(lowering, object, field), 0);
     }
 }
 
@@ -174,7 +182,8 @@ static void run_on_parts(struct lowering *lowering, enum special_member special,
         emit_unknown_on(lowering, function->body, object, other);
     array_each (field, &type->fields) {
         if (!type_is_trivial((*field)->type, special) || other != 0)
-            emit_special(lowering, function->body, (*field)->type, special, address_of_field(lowering, object, *field),
+            emit_special(lowering, function->body, (*field)->type, special,
+                         address_of_field(lowering, object, *field),
                          address_of_field(lowering, other, *field));
     }
     array_each (base, &type->bases)
@@ -208,7 +217,9 @@ void lower_defaulted(struct lowering *lowering)
     const struct function *function = lowering->function;
     enum special_member special = function->special;
     value_id object = lowering->graph->object;
-    value_id other = special == SPECIAL_DESTROY || special == SPECIAL_INITIALIZE ? 0 : lowering->graph->parameters.items[0].address;
+    value_id other = special == SPECIAL_DESTROY || special == SPECIAL_INITIALIZE
+                         ? 0
+                         : lowering->graph->parameters.items[0].address;
     constrain(lowering, MOVE_POINTER, lowering->graph->result, object);
     if (function->owner->model != CLASS_PLAIN) {
         lower_library_special(lowering, other);

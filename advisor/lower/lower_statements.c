@@ -11,7 +11,8 @@ static void lower_full_expression(struct lowering *lowering, const struct node *
 static bool is_returned(const struct symbol *variable)
 {
     each_node (node, variable->owner->body) {
-        const struct node *value = node->kind == NODE_RETURN ? node_without_conversions(node->first_child) : NULL;
+        const struct node *value =
+            node->kind == NODE_RETURN ? node_without_conversions(node->first_child) : NULL;
         if (value && value->flags & NODE_IS_CONSTRUCTION && value->first_child &&
             node_without_conversions(value->first_child)->symbol == variable)
             return true;
@@ -54,7 +55,8 @@ static void lower_declaration(struct lowering *lowering, const struct node *decl
         return;
     }
     initialize_variable(lowering, declaration, address);
-    const struct node *scope = declaration->parent->kind == NODE_DECLARATIONS ? declaration->parent->parent : declaration->parent;
+    const struct node *scope =
+        declaration->parent->kind == NODE_DECLARATIONS ? declaration->parent->parent : declaration->parent;
     bool is_destroyed = !type_is_trivial(variable->type, SPECIAL_DESTROY);
     if (is_destroyed || !graphs_track(lowering->graphs, variable))
         push_cleanup(lowering, (struct cleanup){scope, declaration, address, variable->type,
@@ -92,7 +94,8 @@ static void lower_loop_test(struct lowering *lowering, const struct node *loop, 
     const struct node *condition = loop->condition;
     if (condition && loop->first_child->kind == NODE_DECLARE)
         lower_declaration(lowering, loop->first_child);
-    if (!condition || (condition->flags & NODE_IS_CONSTANT && condition->value != 0 && !condition->symbol && !condition->first_child))
+    if (!condition || (condition->flags & NODE_IS_CONSTANT && condition->value != 0 && !condition->symbol &&
+                       !condition->first_child))
         return;
     lower_full_expression(lowering, condition);
     uint32_t done = emit_branch(lowering, condition);
@@ -159,7 +162,8 @@ static void lower_switch(struct lowering *lowering, const struct node *node)
     each_child (statement, node->body)
         has_default = has_default || statement->flags & NODE_IS_DEFAULT_CASE;
     if (!has_default)
-        lowering->graph->instructions.items[lowering->last_case_test].next = lowering->break_target.instruction;
+        lowering->graph->instructions.items[lowering->last_case_test].next =
+            lowering->break_target.instruction;
     place_label(lowering, lowering->break_target.instruction);
     lowering->break_target = outer_break;
     lowering->last_case_test = outer_test;
@@ -194,7 +198,8 @@ static void lower_goto(struct lowering *lowering, const struct node *jump)
         label = node->kind == NODE_LABEL && node->name && same_string(node->name, jump->name) ? node : label;
     for (size_t i = lowering->cleanups.count; label && i-- > 0;) {
         const struct cleanup *cleanup = &lowering->cleanups.items[i];
-        if (cleanup->address != 0 && (!node_contains(cleanup->scope, label) || cleanup->declaration->number > label->number))
+        if (cleanup->address != 0 &&
+            (!node_contains(cleanup->scope, label) || cleanup->declaration->number > label->number))
             run_cleanup(lowering, cleanup, jump);
     }
     emit(lowering, DO_NOTHING, jump)->flags |= label && label->number < jump->number ? IS_LOOP_HEAD : 0;
@@ -218,7 +223,8 @@ static bool is_failing_status(const struct node *status, const struct node *caus
     return plain->flags & NODE_IS_STATUS && node_handles_failure(cause);
 }
 
-void lower_exit(struct lowering *lowering, const struct node *cause, const struct node *status, bool runs_handlers)
+void lower_exit(struct lowering *lowering, const struct node *cause, const struct node *status,
+                bool runs_handlers)
 {
     if (runs_handlers)
         emit_call(lowering, cause, (struct call){.callee = lowering->graphs->at_exit});
@@ -263,7 +269,8 @@ static void lower_handler(struct lowering *lowering, const struct node *handler)
         value_id variable = address_of_variable(lowering, part->symbol);
         constrain(lowering, part->symbol->is_reference ? STORE_POINTER : COPY_CONTENTS, variable, thrown);
         emit_access(lowering, DO_WRITE, part, variable);
-        emit_any_special(lowering, part, type_element(part->symbol->type), either_value(lowering, variable, thrown));
+        emit_any_special(lowering, part, type_element(part->symbol->type),
+                         either_value(lowering, variable, thrown));
     }
 }
 
@@ -278,7 +285,8 @@ static void lower_try(struct lowering *lowering, const struct node *node)
     for (const struct node *handler = node->first_child->next; handler; handler = handler->next) {
         jump_to(lowering, end);
         place_label(lowering, untaken);
-        untaken = handler->first_child->kind == NODE_DECLARE ? emit_branch(lowering, NULL) : new_label(lowering);
+        untaken =
+            handler->first_child->kind == NODE_DECLARE ? emit_branch(lowering, NULL) : new_label(lowering);
         lower_handler(lowering, handler);
     }
     jump_to(lowering, end);
@@ -332,7 +340,8 @@ static void lower_by_kind(struct lowering *lowering, const struct node *node)
         break;
     case NODE_BREAK:
     case NODE_CONTINUE:
-        lower_jump(lowering, node, node->kind == NODE_BREAK ? lowering->break_target : lowering->continue_target);
+        lower_jump(lowering, node,
+                   node->kind == NODE_BREAK ? lowering->break_target : lowering->continue_target);
         break;
     case NODE_RETURN:
         lower_return(lowering, node);
@@ -348,7 +357,8 @@ static void lower_by_kind(struct lowering *lowering, const struct node *node)
 void lower_statement(struct lowering *lowering, const struct node *statement)
 {
     size_t outer = lowering->cleanups.count;
-    bool declares = statement->kind == NODE_DECLARATIONS || statement->kind == NODE_DECLARE || statement->kind == NODE_LABEL;
+    bool declares = statement->kind == NODE_DECLARATIONS || statement->kind == NODE_DECLARE ||
+                    statement->kind == NODE_LABEL;
     lowering->repetitions += (statement->flags & NODE_IS_PARALLEL) != 0;
     emit(lowering, DO_ENTER, statement);
     if (statement->hidden)

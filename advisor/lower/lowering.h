@@ -29,7 +29,7 @@ struct lowering {
     struct jump_target continue_target;
     uint32_t last_case_test;
     struct map labels;
-    struct map values;  // of variables' addresses and fixed cells
+    struct map values;   // of variables' addresses and fixed cells
     value_id last_value; // of the latest expression statement
 };
 
@@ -47,7 +47,8 @@ typedef ARRAY(struct operand) operand_array;
 
 // Returns it, to be filled in before the next is emitted.
 struct instruction *emit(struct lowering *lowering, enum instruction_kind kind, const struct node *node);
-void emit_access(struct lowering *lowering, enum instruction_kind kind, const struct node *node, value_id address);
+void emit_access(struct lowering *lowering, enum instruction_kind kind, const struct node *node,
+                 value_id address);
 void emit_effect(struct lowering *lowering, const struct node *node, unsigned effects);
 void emit_possible_throw(struct lowering *lowering, const struct node *node);
 
@@ -95,7 +96,8 @@ void lower_statement(struct lowering *lowering, const struct node *statement);
 void lower_hidden(struct lowering *lowering, const struct node *node);
 
 // `status` may be NULL.
-void lower_exit(struct lowering *lowering, const struct node *cause, const struct node *status, bool runs_handlers);
+void lower_exit(struct lowering *lowering, const struct node *cause, const struct node *status,
+                bool runs_handlers);
 
 // lower_expressions.c
 
@@ -106,7 +108,8 @@ value_id lower_value(struct lowering *lowering, const struct node *node);
 value_id lower_place(struct lowering *lowering, const struct node *node);
 
 // Initializes an object of this type.
-void lower_into(struct lowering *lowering, const struct node *node, value_id address, const struct type *type);
+void lower_into(struct lowering *lowering, const struct node *node, value_id address,
+                const struct type *type);
 value_id lower_opaque(struct lowering *lowering, const struct node *node);
 
 // lower_objects.c
@@ -137,7 +140,8 @@ operand_array lower_operands(struct lowering *lowering, const struct node *call)
 struct argument argument_of(struct lowering *lowering, const struct operand *operand);
 
 // Calls them any number of times, with any of `pool` for any argument. Returns what they may give.
-value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks, value_id pool);
+value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks,
+                    value_id pool);
 value_id lower_unknown_call(struct lowering *lowering, const struct node *call, const operand_array *operands,
                             value_id into);
 void lower_range_step(struct lowering *lowering, const struct node *node);
@@ -165,11 +169,12 @@ value_id lower_c_call(struct lowering *lowering, const struct library_use *use);
 value_id lower_cpp_call(struct lowering *lowering, const struct library_use *use);
 
 // Gives a result that points to `targets`, or holds what is at `contents`.
-value_id library_result(struct lowering *lowering, const struct library_use *use, value_id targets, value_id contents);
+value_id library_result(struct lowering *lowering, const struct library_use *use, value_id targets,
+                        value_id contents);
 
 // Makes an object from the operands from `first` on, as std::make_unique and emplace_back do.
-void emit_construction(struct lowering *lowering, const struct library_use *use, size_t first, struct type *type,
-                       value_id object);
+void emit_construction(struct lowering *lowering, const struct library_use *use, size_t first,
+                       struct type *type, value_id object);
 value_id pool_of_operands(struct lowering *lowering, const struct library_use *use);
 
 // lower_classes.c

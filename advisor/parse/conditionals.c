@@ -6,9 +6,10 @@
 #include "advisor/parse/macro_variants.h"
 
 // No build for Linux and NVIDIA's GPUs defines these, unless the parse does too.
-static const char platform_names[] = "defined _WIN* WIN32 WIN64 __WIN* _MSC_* _M_* __APPLE__ __MACH__ __CYGWIN__ "
-                                     "__MINGW* __*BSD* __ANDROID__ __QNX* __HIP* __has_* __cplusplus __CUDACC__ "
-                                     "__CUDACC_RTC__ __arm__ __aarch64__ __i386__ __x86_64__ __powerpc* true false";
+static const char platform_names[] =
+    "defined _WIN* WIN32 WIN64 __WIN* _MSC_* _M_* __APPLE__ __MACH__ __CYGWIN__ "
+    "__MINGW* __*BSD* __ANDROID__ __QNX* __HIP* __has_* __cplusplus __CUDACC__ "
+    "__CUDACC_RTC__ __arm__ __aarch64__ __i386__ __x86_64__ __powerpc* true false";
 // The parse and the build differ in these, whatever the flags.
 static const char compiler_names[] = "__NVCC__ __clang* __CUDA__";
 
@@ -36,7 +37,8 @@ static enum CXChildVisitResult note_definition(CXCursor cursor, CXCursor parent,
     (void)parent;
     struct judge *judge = context;
     if (cursor.kind == CXCursor_MacroDefinition) {
-        uint64_t key = hash_string(clang_take_string(&judge->parse->tokens.arena, clang.getCursorSpelling(cursor)));
+        uint64_t key =
+            hash_string(clang_take_string(&judge->parse->tokens.arena, clang.getCursorSpelling(cursor)));
         map_put(&judge->defined, key, 1);
     }
     return CXChildVisit_Continue;
@@ -48,7 +50,8 @@ static bool is_name(const char *word)
 }
 
 // `#ifndef NAME` and `#define NAME …`: a default, which the build may override, or else a header's guard.
-static const struct directive *own_definition(const struct judge *judge, const struct group *group, const char *name)
+static const struct directive *own_definition(const struct judge *judge, const struct group *group,
+                                              const char *name)
 {
     for (uint32_t i = group->heads.items[0]; i < *array_last(&group->heads); i++) {
         const struct directive *directive = &judge->result->directives.items[i];
@@ -98,7 +101,8 @@ static void read_side(const struct judge *judge, const struct directive *head, c
     uint32_t last = source_line_at(source, next->start) - 1;
     if (first > last)
         return;
-    const char *text = source_slice(&judge->parse->tokens.arena, source, source_line_start(source, first), next->start);
+    const char *text =
+        source_slice(&judge->parse->tokens.arena, source, source_line_start(source, first), next->start);
     side->has_text |= text[strspn(text, " \t\r\n")] != '\0';
     side->has_code |= recording_has_code(judge->recording, source->recorded_file, first, last);
     side->defines |= find_word(text, "define") || find_word(text, "include") || find_word(text, "typedef") ||
@@ -110,11 +114,13 @@ static void propose_flags(struct judge *judge, const struct group *group, const 
 {
     const string_array *words = &head->words;
     for (size_t i = 0; i < words->count; i++) {
-        if (!may_come_from_build(judge, group, words->items[i]) || matches_any(words->items[i], compiler_names))
+        if (!may_come_from_build(judge, group, words->items[i]) ||
+            matches_any(words->items[i], compiler_names))
             continue;
         bool compares = i + 2 < words->count && matches_any(words->items[i + 1], "== >= >") &&
                         isdigit((unsigned char)words->items[i + 2][0]);
-        long value = compares ? strtol(words->items[i + 2], NULL, 0) + same_string(words->items[i + 1], ">") : 1;
+        long value =
+            compares ? strtol(words->items[i + 2], NULL, 0) + same_string(words->items[i + 1], ">") : 1;
         array_push(&judge->result->missing_flags,
                    arena_format(&judge->parse->tokens.arena, "-D%s=%ld", words->items[i], value));
     }
@@ -122,7 +128,8 @@ static void propose_flags(struct judge *judge, const struct group *group, const 
 
 static bool knows_lines(const struct judge *judge, const struct source *source)
 {
-    return source->recorded_file != 0 && judge->recording->files.items[source->recorded_file].flags & FILE_HAS_LINES;
+    return source->recorded_file != 0 &&
+           judge->recording->files.items[source->recorded_file].flags & FILE_HAS_LINES;
 }
 
 // A side with code settles the group. So does the lack of any, where only plain statements were left out.
@@ -145,7 +152,8 @@ static void judge_group(struct judge *judge, struct group *group)
     bool is_wrong = left_out.has_code && group->is_open;
     if (!is_wrong && taken.has_code && !group->depends_on_device)
         return;
-    bool is_settled = taken.has_code || (knows_lines(judge, first->source) && !taken.has_text && !left_out.defines);
+    bool is_settled =
+        taken.has_code || (knows_lines(judge, first->source) && !taken.has_text && !left_out.defines);
     array_push(&judge->result->groups,
                (struct open_group){first->source, first->start, last->end, is_wrong,
                                    !is_wrong && (is_settled || !group->is_open), left_out.has_text});
@@ -156,7 +164,8 @@ static void judge_group(struct judge *judge, struct group *group)
 static void find_heads(const directive_array *directives, uint32_t first, id_array *heads)
 {
     int depth = 0;
-    for (uint32_t i = first; i < directives->count && directives->items[i].source == directives->items[first].source; i++) {
+    for (uint32_t i = first;
+         i < directives->count && directives->items[i].source == directives->items[first].source; i++) {
         const char *name = directives->items[i].name;
         depth += starts_with(name, "if");
         if (depth == 1 && matches_any(name, "if* el* endif"))
@@ -185,7 +194,8 @@ static void judge_groups(struct judge *judge)
 }
 
 // A group may test a macro that another file's open group defines.
-void conditionals_judge(struct conditionals *conditionals, struct parse *parse, const struct recording *recording)
+void conditionals_judge(struct conditionals *conditionals, struct parse *parse,
+                        const struct recording *recording)
 {
     *conditionals = (struct conditionals){directives_read(parse)};
     struct judge judge = {conditionals, parse, recording};

@@ -1,5 +1,5 @@
-// Whether the parse took the side of each `#if` that the build took. Debug info does not say which macros were
-// given with -D, but its line table says which lines became code.
+// Whether the parse took the side of each `#if` that the build took. Debug info does not say which macros
+// were given with -D, but its line table says which lines became code.
 #pragma once
 
 #include "advisor/parse/directives.h"
@@ -29,5 +29,6 @@ struct conditionals {
     string_array missing_flags; // -D flags that would mend the wrong groups. They last as long as the parse
 };
 
-void conditionals_judge(struct conditionals *conditionals, struct parse *parse, const struct recording *recording);
+void conditionals_judge(struct conditionals *conditionals, struct parse *parse,
+                        const struct recording *recording);
 void conditionals_free(struct conditionals *conditionals);

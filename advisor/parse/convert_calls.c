@@ -31,11 +31,13 @@ static struct node *convert_object(struct converter *converter, CXCursor call, b
     CXCursor base = is_operator ? clang.Cursor_getArgument(call, 0) : clang.getNullCursor();
     cursor_array parts = is_operator ? (cursor_array){0} : cursor_children(member);
     array_each (part, &parts) {
-        bool is_object = clang.isExpression(part->kind) && convert_type(converter, clang.getCursorType(*part))->kind > TYPE_WIDE_NUMBER;
+        bool is_object = clang.isExpression(part->kind) &&
+                         convert_type(converter, clang.getCursorType(*part))->kind > TYPE_WIDE_NUMBER;
         base = is_object ? *part : base;
     }
     array_free(&parts);
-    struct node *object = clang.Cursor_isNull(base) ? convert_name_of(converter, NULL, call) : convert(converter, base);
+    struct node *object =
+        clang.Cursor_isNull(base) ? convert_name_of(converter, NULL, call) : convert(converter, base);
     if (is_operator || !(object->flags & NODE_IS_POINTER))
         object->flags |= NODE_BINDS_REFERENCE;
     return object;
@@ -66,7 +68,8 @@ static unsigned flags_of_parameter(CXType parameter)
 {
     parameter = clang.getCanonicalType(parameter);
     CXType target = clang.getPointeeType(parameter);
-    unsigned flags = target.kind != CXType_Invalid && clang.isConstQualifiedType(target) ? NODE_IS_CONST_ARGUMENT : 0;
+    unsigned flags =
+        target.kind != CXType_Invalid && clang.isConstQualifiedType(target) ? NODE_IS_CONST_ARGUMENT : 0;
     if (parameter.kind == CXType_RValueReference)
         return flags | NODE_BINDS_REFERENCE | NODE_IS_MOVED;
     return flags | (parameter.kind == CXType_LValueReference ? NODE_BINDS_REFERENCE : 0);
@@ -88,8 +91,9 @@ static void convert_arguments(struct converter *converter, struct node *node, CX
         struct node *argument = convert_argument(converter, clang.Cursor_getArgument(call, (unsigned)i),
                                                  clang.Cursor_getArgument(callee, (unsigned)(i - first)));
         bool is_variadic = i - first >= clang.getNumArgTypes(signature);
-        argument->flags |= is_variadic ? NODE_IS_CONST_ARGUMENT
-                                       : flags_of_parameter(clang.getArgType(signature, (unsigned)(i - first)));
+        argument->flags |= is_variadic
+                               ? NODE_IS_CONST_ARGUMENT
+                               : flags_of_parameter(clang.getArgType(signature, (unsigned)(i - first)));
         node_append(node, argument);
         node->argument_count++;
     }
@@ -99,8 +103,8 @@ static void convert_configuration(struct converter *converter, struct node *node
 {
     cursor_array parts = cursor_children(call);
     array_each (part, &parts) {
-        if (part->kind != CXCursor_CallExpr ||
-            !matches_any(converter_spelling(converter, *part), "__cudaPushCallConfiguration cudaConfigureCall"))
+        if (part->kind != CXCursor_CallExpr || !matches_any(converter_spelling(converter, *part),
+                                                            "__cudaPushCallConfiguration cudaConfigureCall"))
             continue;
         CXCursor callee = clang.getCursorReferenced(*part);
         struct node *shape = converter_node(converter, NODE_OTHER, *part);
@@ -154,9 +158,10 @@ static struct node *convert_indirect(struct converter *converter, struct node *n
     signature = signature.kind == CXType_Pointer ? clang.getPointeeType(signature) : signature;
     if (signature.kind != CXType_FunctionProto && signature.kind != CXType_FunctionNoProto)
         return convert_with_children(converter, NODE_OPAQUE, call);
-    node->flags |= NODE_IS_INDIRECT | (flags_of_parameter(clang.getResultType(signature)) & NODE_BINDS_REFERENCE
-                                           ? NODE_RETURNS_REFERENCE
-                                           : 0);
+    node->flags |=
+        NODE_IS_INDIRECT |
+        (flags_of_parameter(clang.getResultType(signature)) & NODE_BINDS_REFERENCE ? NODE_RETURNS_REFERENCE
+                                                                                   : 0);
     convert_arguments(converter, node, call, clang.getNullCursor(), signature);
     node_append(node, convert(converter, target));
     convert_configuration(converter, node, call);
@@ -196,15 +201,18 @@ struct node *convert_call(struct converter *converter, CXCursor cursor)
     if (!cursor_is_function(callee) || calls_result_of_call(cursor, callee))
         return convert_indirect(converter, node, cursor);
     if (callee.kind != CXCursor_FunctionDecl)
-        node->callee_class = convert_type(converter, clang.getCursorType(clang.getCursorSemanticParent(callee)));
+        node->callee_class =
+            convert_type(converter, clang.getCursorType(clang.getCursorSemanticParent(callee)));
     if (callee.kind == CXCursor_ConversionFunction && node->callee_class->is_closure)
         return convert_closure_conversion(converter, cursor);
     node->flags |= callee.kind == CXCursor_Constructor ? NODE_IS_CONSTRUCTION : 0;
-    node->flags |=
-        flags_of_parameter(clang.getCursorResultType(callee)) & NODE_BINDS_REFERENCE ? NODE_RETURNS_REFERENCE : 0;
+    node->flags |= flags_of_parameter(clang.getCursorResultType(callee)) & NODE_BINDS_REFERENCE
+                       ? NODE_RETURNS_REFERENCE
+                       : 0;
     convert_arguments(converter, node, cursor, callee, clang.getCursorType(callee));
     convert_configuration(converter, node, cursor);
-    bool is_compilers = type_has_model(node->callee_class, CLASS_PLAIN) && clang.CXXMethod_isDefaulted(callee);
+    bool is_compilers =
+        type_has_model(node->callee_class, CLASS_PLAIN) && clang.CXXMethod_isDefaulted(callee);
     if (is_compilers || (cursor_is_users(callee) && !matches_any(node->name, BUILT_IN_NAMES)))
         node->callee = converter_function(converter, callee);
     else

@@ -45,7 +45,8 @@ static struct node *convert_name(struct converter *converter, CXCursor cursor)
         return convert_name_of(converter, converter_symbol(converter, declaration), cursor);
     if (cursor_is_function(declaration))
         return convert_function_name(converter, cursor, declaration);
-    bool is_constant = declaration.kind == CXCursor_EnumConstantDecl || declaration.kind == CXCursor_FieldDecl;
+    bool is_constant =
+        declaration.kind == CXCursor_EnumConstantDecl || declaration.kind == CXCursor_FieldDecl;
     return converter_node(converter, is_constant ? NODE_OTHER : NODE_OPAQUE, cursor);
 }
 
@@ -55,14 +56,17 @@ static struct node *convert_member(struct converter *converter, CXCursor cursor)
     CXCursor member = clang.getCursorReferenced(cursor);
     CXCursor base = cursor_last_expression(cursor);
     if (member.kind != CXCursor_FieldDecl) {
-        bool has_plain_base = clang.Cursor_isNull(base) || clang.getCursorReferenced(base).kind == CXCursor_VarDecl;
+        bool has_plain_base =
+            clang.Cursor_isNull(base) || clang.getCursorReferenced(base).kind == CXCursor_VarDecl;
         if (strstr(convert_type(converter, clang.getCursorType(base))->name, "__cuda_builtin_"))
             return converter_node(converter, NODE_OTHER, cursor);
-        return has_plain_base ? convert_name(converter, cursor) : convert_with_children(converter, NODE_OPAQUE, cursor);
+        return has_plain_base ? convert_name(converter, cursor)
+                              : convert_with_children(converter, NODE_OPAQUE, cursor);
     }
     struct node *node = converter_node(converter, NODE_MEMBER, cursor);
     node->symbol = converter_symbol(converter, member);
-    node_append(node, clang.Cursor_isNull(base) ? convert_name_of(converter, NULL, cursor) : convert(converter, base));
+    node_append(node, clang.Cursor_isNull(base) ? convert_name_of(converter, NULL, cursor)
+                                                : convert(converter, base));
     return node;
 }
 
@@ -110,7 +114,8 @@ static struct function *closure_code(struct converter *converter, CXCursor lambd
     cursor_array members = cursor_children(clang.getTypeDeclaration(clang.getCursorType(lambda)));
     struct function *code = NULL;
     array_each (member, &members) {
-        if (member->kind == CXCursor_CXXMethod && same_string(converter_spelling(converter, *member), "operator()"))
+        if (member->kind == CXCursor_CXXMethod &&
+            same_string(converter_spelling(converter, *member), "operator()"))
             code = converter_function(converter, *member);
     }
     array_free(&members);
@@ -155,7 +160,8 @@ static bool gives_fields_in_order(const struct node *list)
         return false;
     each_child (child, list) {
         const struct symbol *field = position < type->fields.count ? type->fields.items[position++] : NULL;
-        if (!field || field->is_overlaid || field->name[0] == '\0' || same_string(child->type->name, "void") ||
+        if (!field || field->is_overlaid || field->name[0] == '\0' ||
+            same_string(child->type->name, "void") ||
             (type_is_aggregate(field->type) && type_element(child->type) != type_element(field->type) &&
              child->kind != NODE_LIST))
             return false;
@@ -173,7 +179,8 @@ static struct node *convert_list(struct converter *converter, CXCursor cursor)
 static struct node *convert_cast(struct converter *converter, CXCursor cursor)
 {
     CXCursor operand = cursor_last_expression(cursor);
-    struct node *node = converter_node(converter, clang.Cursor_isNull(operand) ? NODE_OTHER : NODE_CONVERT, cursor);
+    struct node *node =
+        converter_node(converter, clang.Cursor_isNull(operand) ? NODE_OTHER : NODE_CONVERT, cursor);
     if (node->kind == NODE_CONVERT)
         node_append(node, convert(converter, operand));
     return node;
@@ -190,7 +197,8 @@ static struct node *convert_unexposed(struct converter *converter, CXCursor curs
         node->flags |= node->type->kind == TYPE_NUMBER ? 0 : NODE_IS_CONSTANT;
     } else if (operand->next) {
         node->kind = NODE_OPAQUE;
-    } else if (operand->type && strstr(operand->type->name, "va_list") && !strstr(node->type->name, "va_list")) {
+    } else if (operand->type && strstr(operand->type->name, "va_list") &&
+               !strstr(node->type->name, "va_list")) {
         node->kind = NODE_DEREFERENCE;
     }
     return node;
@@ -213,7 +221,8 @@ static bool is_literal(enum CXCursorKind kind)
 static bool is_cast(enum CXCursorKind kind)
 {
     return (kind >= CXCursor_CXXStaticCastExpr && kind <= CXCursor_CXXFunctionalCastExpr) ||
-           kind == CXCursor_CStyleCastExpr || kind == CXCursor_ParenExpr || kind == CXCursor_CompoundLiteralExpr;
+           kind == CXCursor_CStyleCastExpr || kind == CXCursor_ParenExpr ||
+           kind == CXCursor_CompoundLiteralExpr;
 }
 
 static struct node *convert_by_kind(struct converter *converter, CXCursor cursor)
@@ -253,7 +262,8 @@ static struct node *convert_by_kind(struct converter *converter, CXCursor cursor
     default:
         if (is_literal(cursor.kind))
             return converter_node(converter, NODE_OTHER, cursor);
-        return is_cast(cursor.kind) ? convert_cast(converter, cursor) : convert_with_children(converter, NODE_OPAQUE, cursor);
+        return is_cast(cursor.kind) ? convert_cast(converter, cursor)
+                                    : convert_with_children(converter, NODE_OPAQUE, cursor);
     }
 }
 

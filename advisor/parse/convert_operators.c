@@ -38,7 +38,8 @@ static bool is_bare_place(CXCursor cursor, const struct node *node)
     }
     if (node->kind == NODE_CHOICE)
         return is_bare_place(cursor_last_expression(cursor), node_child(node, 2));
-    return cursor.kind != CXCursor_UnexposedExpr && cursor.kind != CXCursor_CXXThisExpr && node_is_place(node);
+    return cursor.kind != CXCursor_UnexposedExpr && cursor.kind != CXCursor_CXXThisExpr &&
+           node_is_place(node);
 }
 
 static const char *binary_sign(struct converter *converter, CXCursor left, CXCursor right)
@@ -47,7 +48,8 @@ static const char *binary_sign(struct converter *converter, CXCursor left, CXCur
     const char *sign = token_before(tokens, right, left, BINARY_SIGNS);
     if (matches_any(sign, "and or"))
         return sign[0] == 'a' ? "&&" : "||";
-    bool is_one_word = token_near(tokens, left, 0)[0] != '(' && clang.Cursor_isNull(cursor_last_expression(left));
+    bool is_one_word =
+        token_near(tokens, left, 0)[0] != '(' && clang.Cursor_isNull(cursor_last_expression(left));
     if (sign[0] == '\0' && is_one_word && matches_any(token_near(tokens, left, 1), "== !="))
         sign = token_near(tokens, left, 1);
     return kept(converter, sign);
@@ -72,7 +74,8 @@ struct node *convert_binary(struct converter *converter, CXCursor cursor)
         return node;
     }
     CXCursor first = without_implicit(operands.items[0]);
-    node->sign = binary_sign(converter, first.kind == CXCursor_DeclRefExpr ? first : operands.items[0], operands.items[1]);
+    node->sign = binary_sign(converter, first.kind == CXCursor_DeclRefExpr ? first : operands.items[0],
+                             operands.items[1]);
     bool may_assign = node->sign[0] == '\0' && is_bare_place(operands.items[0], left);
     if (left->next->type->kind == TYPE_MEMBER_POINTER && left->type->kind != TYPE_MEMBER_POINTER)
         node->kind = NODE_SOME_MEMBER;

@@ -50,13 +50,15 @@ static struct node *last_child(const struct node *node)
     return last;
 }
 
-static bool follows(struct converter *converter, const cursor_array *parts, size_t position, const char *token)
+static bool follows(struct converter *converter, const cursor_array *parts, size_t position,
+                    const char *token)
 {
     CXCursor earlier = position > 0 ? parts->items[position - 1] : clang.getNullCursor();
     return token_before(&converter->parse->tokens, parts->items[position], earlier, token)[0] != '\0';
 }
 
-// Three expressions may be `if (init; condition) body`, or have an else. libclang 14 leaves the first part out.
+// Three expressions may be `if (init; condition) body`, or have an else. libclang 14 leaves the first part
+// out.
 static struct node *convert_if(struct converter *converter, CXCursor cursor)
 {
     struct node *node = convert_with_children(converter, NODE_IF, cursor);
@@ -65,11 +67,13 @@ static struct node *convert_if(struct converter *converter, CXCursor cursor)
     while (position < parts.count && !clang.isExpression(parts.items[position].kind))
         position++;
     size_t rest = parts.count - position;
-    bool may_be_init = position < parts.count && rest >= 3 && clang.isExpression(parts.items[position + 1].kind);
+    bool may_be_init =
+        position < parts.count && rest >= 3 && clang.isExpression(parts.items[position + 1].kind);
     bool is_init = may_be_init && (rest == 4 || follows(converter, &parts, position + 1, ";"));
     bool is_unclear = may_be_init && !is_init && !follows(converter, &parts, position + 1, ")") &&
                       !follows(converter, &parts, position + 2, "else");
-    bool lacks_part = parts.count > 0 && parts.items[0].kind != CXCursor_VarDecl && follows(converter, &parts, 0, ";");
+    bool lacks_part =
+        parts.count > 0 && parts.items[0].kind != CXCursor_VarDecl && follows(converter, &parts, 0, ";");
     node->condition = node_child(node, (int)position + is_init);
     node->body = node->condition ? node->condition->next : NULL;
     if (!node->body || is_unclear || lacks_part)
@@ -109,7 +113,9 @@ static struct node *convert_for(struct converter *converter, CXCursor cursor)
     cursor_array parts = cursor_children(cursor);
     size_t count = parts.count - 1;
     loop->body = last_child(loop);
-    bool has_init = count >= 3 || (count > 0 && (parts.items[0].kind == CXCursor_DeclStmt || follows(converter, &parts, 0, "(")));
+    bool has_init =
+        count >= 3 ||
+        (count > 0 && (parts.items[0].kind == CXCursor_DeclStmt || follows(converter, &parts, 0, "(")));
     size_t rest = count - has_init;
     bool is_unclear = !has_init && count > 0 && !follows(converter, &parts, 0, ";");
     if (rest == 1 && !follows(converter, &parts, count - 1, ";"))
@@ -160,7 +166,8 @@ static struct node *convert_range_loop(struct converter *converter, CXCursor cur
     cursor_array parts = cursor_children(cursor);
     CXCursor iterator = parts.count == 3 ? variable_behind(parts.items[0]) : clang.getNullCursor();
     CXCursor range = variable_behind(iterator);
-    if (clang.Cursor_isNull(range) || parts.items[0].kind != CXCursor_VarDecl || follows(converter, &parts, 0, ";")) {
+    if (clang.Cursor_isNull(range) || parts.items[0].kind != CXCursor_VarDecl ||
+        follows(converter, &parts, 0, ";")) {
         array_free(&parts);
         return convert_with_children(converter, NODE_OPAQUE, cursor);
     }
@@ -212,7 +219,8 @@ static enum node_kind simple_kind(struct converter *converter, CXCursor cursor)
     case CXCursor_NullStmt:
         return NODE_OTHER;
     case CXCursor_UnexposedStmt: // one with an attribute, such as #pragma unroll, or else part of a coroutine
-        return matches_any(token_near(&converter->parse->tokens, cursor, 0), "co_* {") ? NODE_OPAQUE : NODE_OTHER;
+        return matches_any(token_near(&converter->parse->tokens, cursor, 0), "co_* {") ? NODE_OPAQUE
+                                                                                       : NODE_OTHER;
     default:
         return NODE_OPAQUE;
     }

@@ -60,7 +60,8 @@ enum special_member special_member_of(struct converter *converter, CXCursor meth
         return SPECIAL_COPY;
     if (clang.CXXConstructor_isDefaultConstructor(method))
         return SPECIAL_INITIALIZE;
-    bool assigns = method.kind == CXCursor_CXXMethod && same_string(converter_spelling(converter, method), "operator=");
+    bool assigns =
+        method.kind == CXCursor_CXXMethod && same_string(converter_spelling(converter, method), "operator=");
     return assigns ? SPECIAL_ASSIGN : SPECIAL_NONE;
 }
 
@@ -114,7 +115,8 @@ static void read_method(struct record_reading *reading, CXCursor method)
     const char *name = converter_spelling(converter, method);
     enum special_member special = special_member_of(converter, method);
     type->has_own_allocator |= matches_any(name, "operator?new* operator?delete*");
-    if (clang.getCursorAvailability(method) == CXAvailability_NotAvailable || clang.CXXMethod_isDefaulted(method))
+    if (clang.getCursorAvailability(method) == CXAvailability_NotAvailable ||
+        clang.CXXMethod_isDefaulted(method))
         return;
     type->declared[special]++;
     if (!reading->is_instance) {
@@ -208,7 +210,8 @@ static void read_record(struct converter *converter, struct type *type, CXType o
     type->is_users = cursor_is_users(declaration);
     type->is_closure = starts_with(type->name, "(lambda");
     for (int i = (int)type->arguments.count; i < clang.Type_getNumTemplateArguments(original); i++) {
-        struct type *argument = convert_type(converter, clang.Type_getTemplateArgumentAsType(original, (unsigned)i));
+        struct type *argument =
+            convert_type(converter, clang.Type_getTemplateArgumentAsType(original, (unsigned)i));
         array_push(&type->arguments, argument);
     }
     if (!type->is_users)
@@ -285,5 +288,6 @@ void convert_type_of(struct converter *converter, struct node *node, CXType type
 {
     node->type = convert_type(converter, type);
     node->flags = flags_of(node->type, clang.getCanonicalType(type));
-    node->item_bytes = node->flags & (NODE_IS_POINTER | NODE_IS_ARRAY) && node->type->item ? node->type->item->bytes : 0;
+    node->item_bytes =
+        node->flags & (NODE_IS_POINTER | NODE_IS_ARRAY) && node->type->item ? node->type->item->bytes : 0;
 }

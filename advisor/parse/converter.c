@@ -71,7 +71,8 @@ bool converter_has_attribute(struct converter *converter, CXCursor declaration, 
         if (part->kind != CXCursor_UnexposedAttr)
             continue;
         bool is_scoped = same_string(token_near(&converter->parse->tokens, *part, 1), "::");
-        has_one = has_one || matches_any(token_near(&converter->parse->tokens, *part, is_scoped ? 2 : 0), patterns);
+        has_one =
+            has_one || matches_any(token_near(&converter->parse->tokens, *part, is_scoped ? 2 : 0), patterns);
     }
     array_free(&parts);
     return has_one;
@@ -90,8 +91,9 @@ CXCursor field_initializer(CXCursor field)
     CXCursor last = cursor_last_expression(field);
     enum CXTypeKind own = clang.getCanonicalType(clang.getCursorType(field)).kind;
     enum CXTypeKind given = clang.getCanonicalType(clang.getCursorType(last)).kind;
-    bool is_size = (own != given && (given <= CXType_Int128 || given == CXType_Enum) &&
-                    own != CXType_LValueReference) || clang.Cursor_isBitField(field);
+    bool is_size =
+        (own != given && (given <= CXType_Int128 || given == CXType_Enum) && own != CXType_LValueReference) ||
+        clang.Cursor_isBitField(field);
     bool is_in_type =
         offset_of(clang.getRangeEnd(clang.getCursorExtent(last))) < offset_of(clang.getCursorLocation(field));
     return clang.Cursor_isNull(last) || is_size || is_in_type ? clang.getNullCursor() : last;
@@ -110,8 +112,10 @@ static void describe_variable(struct converter *converter, struct symbol *symbol
     bool is_local = clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
     CXCursor parent = clang.getCursorSemanticParent(declaration);
     symbol->owner = is_local ? converter->function : NULL;
-    symbol->is_global = !is_local && clang_take_string(&converter->scratch, clang.getCursorUSR(parent))[0] == '\0';
-    symbol->is_constant = clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
+    symbol->is_global =
+        !is_local && clang_take_string(&converter->scratch, clang.getCursorUSR(parent))[0] == '\0';
+    symbol->is_constant =
+        clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
     symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
     symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External;
     symbol->is_on_device = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) ||
@@ -122,8 +126,8 @@ static void describe_variable(struct converter *converter, struct symbol *symbol
 static struct symbol *new_symbol(struct converter *converter, CXCursor declaration, uint64_t key)
 {
     struct program *program = converter->program;
-    struct symbol *symbol =
-        program_add_symbol(program, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)), NULL);
+    struct symbol *symbol = program_add_symbol(
+        program, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)), NULL);
     map_put(&converter->symbol_numbers, key, symbol->number + 1);
     symbol->is_users = cursor_is_users(declaration);
     symbol->type = convert_type(converter, clang.getCursorType(declaration));
@@ -147,7 +151,8 @@ static void queue_initializer(struct converter *converter, struct symbol *symbol
         return;
     }
     CXCursor definition = clang.getCursorDefinition(declaration);
-    bool is_tentative = clang.Cursor_isNull(definition) && clang.Cursor_getStorageClass(declaration) != CX_SC_Extern &&
+    bool is_tentative = clang.Cursor_isNull(definition) &&
+                        clang.Cursor_getStorageClass(declaration) != CX_SC_Extern &&
                         clang.getCursorSemanticParent(declaration).kind != CXCursor_StructDecl &&
                         clang.getCursorSemanticParent(declaration).kind != CXCursor_ClassDecl;
     bool has_value = !clang.Cursor_isNull(clang.Cursor_getVarDeclInitializer(declaration));
@@ -194,7 +199,8 @@ static void describe_method(struct converter *converter, struct function *functi
 }
 
 // The compiler finds these by their arguments.
-static void add_to_argument_types(struct converter *converter, struct function *function, CXCursor declaration)
+static void add_to_argument_types(struct converter *converter, struct function *function,
+                                  CXCursor declaration)
 {
     CXType signature = clang.getCursorType(declaration);
     for (int i = 0; i < clang.getNumArgTypes(signature); i++) {
@@ -207,7 +213,8 @@ static void add_to_argument_types(struct converter *converter, struct function *
 static void describe_function(struct converter *converter, struct function *function, CXCursor declaration)
 {
     CXCursor parent = clang.getCursorSemanticParent(declaration);
-    const struct source *header = parse_source_at(converter->parse, clang.getCursorLocation(declaration), NULL);
+    const struct source *header =
+        parse_source_at(converter->parse, clang.getCursorLocation(declaration), NULL);
     function->header = header ? header->path : "";
     function->is_users = cursor_is_users(declaration);
     function->is_global = clang_take_string(&converter->scratch, clang.getCursorUSR(parent))[0] == '\0';
@@ -217,14 +224,16 @@ static void describe_function(struct converter *converter, struct function *func
     function->result = convert_type(converter, clang.getCursorResultType(declaration));
     function->is_external = clang.getCursorLinkage(declaration) == CXLinkage_External;
     function->is_kernel = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDAGlobalAttr));
-    function->is_on_device = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) &&
-                             clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDAHostAttr));
+    function->is_on_device =
+        !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) &&
+        clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDAHostAttr));
     if (declaration.kind != CXCursor_FunctionDecl) {
         describe_method(converter, function, declaration);
         return;
     }
     function->is_main = function->is_global && same_string(function->name, "main");
-    function->is_called_by_library = converter_has_attribute(converter, declaration, "*constructor* *destructor*");
+    function->is_called_by_library =
+        converter_has_attribute(converter, declaration, "*constructor* *destructor*");
     converter->program->has_own_allocator |=
         function->is_users && matches_any(function->name, "operator?new* operator?delete*");
     if (matches_any(function->name, "operator* end"))
@@ -232,9 +241,11 @@ static void describe_function(struct converter *converter, struct function *func
 }
 
 // Two modules may each have their own, and a weak one may give way.
-static void check_second_definition(struct converter *converter, struct function *function, CXCursor definition)
+static void check_second_definition(struct converter *converter, struct function *function,
+                                    CXCursor definition)
 {
-    const struct source *source = parse_source_at(converter->parse, clang.getCursorLocation(definition), NULL);
+    const struct source *source =
+        parse_source_at(converter->parse, clang.getCursorLocation(definition), NULL);
     if (source && source != function->source && !function->parse_error)
         function->parse_error = arena_format(&converter->program->arena, "%s defines it too", source->path);
 }
@@ -244,8 +255,8 @@ struct function *converter_function(struct converter *converter, CXCursor declar
     struct program *program = converter->program;
     uint64_t key = hash_pair(converter_key(converter, declaration), 0);
     if (map_get(&converter->function_numbers, key) == 0) {
-        struct function *added =
-            program_add_function(program, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)));
+        struct function *added = program_add_function(
+            program, clang_take_string(&program->arena, clang.getCursorSpelling(declaration)));
         map_put(&converter->function_numbers, key, added->number + 1);
         describe_function(converter, added, declaration);
     }
@@ -253,7 +264,8 @@ struct function *converter_function(struct converter *converter, CXCursor declar
     if (!function->is_users || function->is_defaulted || map_get(&converter->queued, key))
         return function;
     map_put(&converter->queued, key, 1);
-    CXCursor definition = cursor_is_function(declaration) ? clang.getCursorDefinition(declaration) : declaration;
+    CXCursor definition =
+        cursor_is_function(declaration) ? clang.getCursorDefinition(declaration) : declaration;
     if (function->body && !clang.Cursor_isNull(definition))
         check_second_definition(converter, function, definition);
     else if (!clang.Cursor_isNull(definition))

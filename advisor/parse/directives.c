@@ -45,7 +45,8 @@ static void read_file(struct reading *reading, CXFile file, struct source *sourc
                 array_push(&directive.words, token_text(tokens, all, i + 1));
             directive.end = list[i + 1].end;
         }
-        directive.is_skipped = is_skipped(skipped, source_line_start(source, source_line_at(source, directive.end) + 1));
+        directive.is_skipped =
+            is_skipped(skipped, source_line_start(source, source_line_at(source, directive.end) + 1));
         array_push(&reading->directives, directive);
     }
     clang.disposeSourceRangeList(skipped);
@@ -59,7 +60,8 @@ static void visit_file(CXFile file, CXSourceLocation *includers, unsigned depth,
     struct parse *parse = reading->parse;
     size_t bytes = 0;
     clang.getFileContents(parse->tokens.parsed, file, &bytes);
-    if (clang.Location_isInSystemHeader(clang.getLocationForOffset(parse->tokens.parsed, file, (unsigned)bytes)))
+    if (clang.Location_isInSystemHeader(
+            clang.getLocationForOffset(parse->tokens.parsed, file, (unsigned)bytes)))
         return;
     struct source *source = parse_source_of(parse, file);
     if (!source || has_source(&parse->unit->included, source))

@@ -44,7 +44,8 @@ static struct node *add_directive(struct program *program, struct node *block, u
 }
 
 // In a loop's header, it runs in every round.
-static void hide_at(struct program *program, struct function *function, uint32_t offset, struct hidden_code code)
+static void hide_at(struct program *program, struct function *function, uint32_t offset,
+                    struct hidden_code code)
 {
     struct node *place = innermost_at(function->body, offset);
     if (place->kind == NODE_BLOCK && !(place->flags & NODE_IN_MACRO)) {
@@ -77,12 +78,14 @@ static void mark_pragma(struct program *program, struct function *function, uint
         governed->flags |= NODE_IS_PARALLEL;
 }
 
-static bool is_within(const struct function *function, const struct source *source, uint32_t start, uint32_t end)
+static bool is_within(const struct function *function, const struct source *source, uint32_t start,
+                      uint32_t end)
 {
     return source == function->source && function->body->start <= start && end <= function->body->end;
 }
 
-static void mark_directives(struct program *program, struct function *function, const directive_array *directives)
+static void mark_directives(struct program *program, struct function *function,
+                            const directive_array *directives)
 {
     array_each (directive, directives) {
         if (!is_within(function, directive->source, directive->start, directive->end))
@@ -133,24 +136,29 @@ static void forget_constants(struct function *function, const struct expansion *
     }
 }
 
-static void mark_expansion(struct program *program, struct function *function, const struct expansion *expansion,
-                           enum macro_doubt doubt, const struct recording *recording)
+static void mark_expansion(struct program *program, struct function *function,
+                           const struct expansion *expansion, enum macro_doubt doubt,
+                           const struct recording *recording)
 {
     const struct source *source = function->source;
     forget_constants(function, expansion);
     if (doubt == MACRO_MAY_HAVE_OTHER_VALUE)
         return;
-    bool left_no_code = source->recorded_file != 0 && recording->files.items[source->recorded_file].flags & FILE_HAS_LINES &&
-                        !recording_has_code(recording, source->recorded_file, source_line_at(source, expansion->start),
-                                            source_line_at(source, expansion->end - 1));
+    bool left_no_code =
+        source->recorded_file != 0 && recording->files.items[source->recorded_file].flags & FILE_HAS_LINES &&
+        !recording_has_code(recording, source->recorded_file, source_line_at(source, expansion->start),
+                            source_line_at(source, expansion->end - 1));
     hide_at(program, function, expansion->start,
-            (struct hidden_code){arena_format(&program->arena, "the build may define `%s` in another way: " GIVE_FLAGS, expansion->name),
+            (struct hidden_code){arena_format(&program->arena,
+                                              "the build may define `%s` in another way: " GIVE_FLAGS,
+                                              expansion->name),
                                  source_slice(&program->arena, source, expansion->start, expansion->end),
                                  doubt == MACRO_MAY_NOT_BE_EMPTY && left_no_code});
 }
 
-void hidden_code_mark(struct program *program, struct function *function, const struct conditionals *conditionals,
-                      const expansion_array *expansions, const struct recording *recording)
+void hidden_code_mark(struct program *program, struct function *function,
+                      const struct conditionals *conditionals, const expansion_array *expansions,
+                      const struct recording *recording)
 {
     mark_directives(program, function, &conditionals->directives);
     array_each (group, &conditionals->groups)
@@ -194,7 +202,8 @@ void macro_texts_free(struct macro_texts *macros)
     map_free(&macros->numbers);
 }
 
-static void add_words(struct arena *arena, const char *text, const struct macro_texts *macros, struct map *words)
+static void add_words(struct arena *arena, const char *text, const struct macro_texts *macros,
+                      struct map *words)
 {
     for (text += strcspn(text, WORD_CHARACTERS); *text; text += strcspn(text, WORD_CHARACTERS)) {
         size_t length = strspn(text, WORD_CHARACTERS);
@@ -204,7 +213,8 @@ static void add_words(struct arena *arena, const char *text, const struct macro_
             continue;
         map_put(words, key, 1);
         if (map_get(&macros->numbers, key))
-            add_words(arena, text_string(&macros->texts.items[map_get(&macros->numbers, key) - 1]), macros, words);
+            add_words(arena, text_string(&macros->texts.items[map_get(&macros->numbers, key) - 1]), macros,
+                      words);
     }
 }
 
@@ -218,12 +228,14 @@ static void resolve_names(struct program *program, struct node *node, const stru
     code->may_print = map_get(&words, hash_string("printf")) || map_get(&words, hash_string("assert"));
     array_each (entry, &program->symbols) {
         struct symbol *symbol = *entry;
-        bool is_in_scope = symbol->owner ? symbol->owner == function || symbol->is_captured : !symbol->is_field;
+        bool is_in_scope =
+            symbol->owner ? symbol->owner == function || symbol->is_captured : !symbol->is_field;
         if (is_in_scope && (symbol == function->this_pointer || map_get(&words, hash_string(symbol->name))))
             array_push(&code->variables, symbol);
     }
     array_each (other, &program->functions) {
-        if (*other != function && (*other)->body && !(*other)->is_initializer && map_get(&words, hash_string((*other)->name)))
+        if (*other != function && (*other)->body && !(*other)->is_initializer &&
+            map_get(&words, hash_string((*other)->name)))
             array_push(&code->functions, *other);
     }
     map_free(&words);
@@ -236,9 +248,10 @@ void hidden_code_resolve(struct program *program, const struct macro_texts *macr
         struct function *function = *entry;
         if (function->body && !function_is_readable(function))
             hide(program, function->body,
-                 (struct hidden_code){arena_format(&program->arena, "`%s` could not be read (%s)", function->name,
-                                                   function->parse_error ? function->parse_error : function->source->problem),
-                                      node_text(&program->arena, function->body)});
+                 (struct hidden_code){
+                     arena_format(&program->arena, "`%s` could not be read (%s)", function->name,
+                                  function->parse_error ? function->parse_error : function->source->problem),
+                     node_text(&program->arena, function->body)});
     }
     array_each (node, &program->nodes) {
         if ((*node)->hidden)

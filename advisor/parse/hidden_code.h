@@ -14,8 +14,9 @@ void macro_texts_add(struct macro_texts *macros, const directive_array *directiv
 void macro_texts_free(struct macro_texts *macros);
 
 // Adds a node for each directive in the function, and marks OpenMP's statements, and what is in doubt.
-void hidden_code_mark(struct program *program, struct function *function, const struct conditionals *conditionals,
-                      const expansion_array *expansions, const struct recording *recording);
+void hidden_code_mark(struct program *program, struct function *function,
+                      const struct conditionals *conditionals, const expansion_array *expansions,
+                      const struct recording *recording);
 
 // Once all units are parsed: hides the functions that cannot be read, and looks up the names in hidden text.
 void hidden_code_resolve(struct program *program, const struct macro_texts *macros);

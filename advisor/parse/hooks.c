@@ -16,7 +16,8 @@ static void note_function(struct hook_search *search, CXCursor function)
     if (map_get(&search->seen, key))
         return;
     map_put(&search->seen, key, 1);
-    bool is_users = cursor_is_users(function) && !starts_with(converter_spelling(search->converter, function), "__builtin");
+    bool is_users = cursor_is_users(function) &&
+                    !starts_with(converter_spelling(search->converter, function), "__builtin");
     if (is_users) {
         struct function *hook = converter_function(search->converter, function);
         array_push(search->hooks, hook);

@@ -45,7 +45,8 @@ static size_t body_start(const struct directive *definition)
 static bool does_nothing(const struct directive *definition)
 {
     for (size_t i = body_start(definition); i < definition->words.count; i++) {
-        if (is_name(definition->words.items[i]) && !matches_any(definition->words.items[i], "do while void false"))
+        if (is_name(definition->words.items[i]) &&
+            !matches_any(definition->words.items[i], "do while void false"))
             return false;
     }
     return true;
@@ -64,7 +65,8 @@ static size_t used_parameters(const struct directive *definition)
 {
     size_t count = count_word(definition, "__VA_ARGS__") > 0;
     for (size_t i = 1; i < body_start(definition) && i < definition->words.count; i++)
-        count += is_name(definition->words.items[i]) && count_word(definition, definition->words.items[i]) > 1;
+        count +=
+            is_name(definition->words.items[i]) && count_word(definition, definition->words.items[i]) > 1;
     return count;
 }
 
@@ -74,7 +76,8 @@ static bool is_harmless(const struct directive *definition)
         const char *word = definition->words.items[i];
         bool changes_argument = matches_any(word, "++ -- = [-+*/|&^]=") &&
                                 !matches_any(definition->words.items[i - 1], "err* _err* status*");
-        if (changes_argument || (is_name(word) && !is_parameter(definition, word) && !matches_any(word, harmless_words)))
+        if (changes_argument ||
+            (is_name(word) && !is_parameter(definition, word) && !matches_any(word, harmless_words)))
             return false;
     }
     return true;
@@ -86,7 +89,8 @@ static enum macro_doubt compare(const struct directive *taken, const struct dire
     if (!taken)
         return is_harmless(other) ? MACRO_MAY_HAVE_OTHER_VALUE : MACRO_MAY_DO_ANYTHING;
     bool waits = count_word(taken, "cudaDeviceSynchronize") > count_word(other, "cudaDeviceSynchronize");
-    if (is_harmless(taken) && is_harmless(other) && used_parameters(taken) == used_parameters(other) && !waits)
+    if (is_harmless(taken) && is_harmless(other) && used_parameters(taken) == used_parameters(other) &&
+        !waits)
         return MACRO_MAY_HAVE_OTHER_VALUE;
     return does_nothing(taken) && body_start(taken) > 1 ? MACRO_MAY_NOT_BE_EMPTY : MACRO_MAY_DO_ANYTHING;
 }
@@ -106,10 +110,12 @@ void macro_variants_judge(const struct directive *first, const struct directive 
             continue;
         const struct directive *taken = NULL;
         for (const struct directive *same = first; same < last; same++) {
-            if (is_definition(same) && !same->is_skipped && same_string(same->words.items[0], other->words.items[0]))
+            if (is_definition(same) && !same->is_skipped &&
+                same_string(same->words.items[0], other->words.items[0]))
                 taken = same;
         }
-        raise_doubt(doubts, other->words.items[0], other->is_skipped ? compare(taken, other) : MACRO_MAY_HAVE_OTHER_VALUE);
+        raise_doubt(doubts, other->words.items[0],
+                    other->is_skipped ? compare(taken, other) : MACRO_MAY_HAVE_OTHER_VALUE);
     }
 }
 
@@ -118,7 +124,8 @@ void macro_variants_spread(const directive_array *directives, struct map *doubts
     for (bool has_spread = true; has_spread;) {
         has_spread = false;
         array_each (directive, directives) {
-            for (size_t i = 1; is_definition(directive) && !directive->is_skipped && i < directive->words.count; i++)
+            for (size_t i = 1;
+                 is_definition(directive) && !directive->is_skipped && i < directive->words.count; i++)
                 has_spread |= raise_doubt(doubts, directive->words.items[0],
                                           map_get(doubts, hash_string(directive->words.items[i])));
         }

@@ -24,7 +24,8 @@ static void add_extent(struct parser *parser, expansion_array *extents, CXCursor
 {
     struct expansion expansion = {.name = converter_spelling(&parser->converter, cursor)};
     CXSourceRange extent = clang.getCursorExtent(cursor);
-    expansion.source = parse_source_at(parser->converter.parse, clang.getRangeStart(extent), &expansion.start);
+    expansion.source =
+        parse_source_at(parser->converter.parse, clang.getRangeStart(extent), &expansion.start);
     clang.getFileLocation(clang.getRangeEnd(extent), NULL, NULL, NULL, &expansion.end);
     array_push(extents, expansion);
 }
@@ -93,12 +94,14 @@ static void read_diagnostics(struct parser *parser)
         CXDiagnostic diagnostic = clang.getDiagnostic(parsed, i);
         if (clang_is_harmful(diagnostic)) {
             uint32_t offset = 0;
-            const struct source *source = parse_source_at(converter->parse, clang.getDiagnosticLocation(diagnostic), &offset);
+            const struct source *source =
+                parse_source_at(converter->parse, clang.getDiagnosticLocation(diagnostic), &offset);
             const char *message = arena_format(
                 &converter->program->arena, "%s:%u: %s", source ? path_name(source->path) : "flags",
                 source ? source_line_at(source, offset) : 0,
                 clang_take_string(&converter->scratch, clang.getDiagnosticSpelling(diagnostic)));
-            blame(parser, clang.getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal ? NULL : source, offset, message);
+            blame(parser, clang.getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal ? NULL : source,
+                  offset, message);
         }
         clang.disposeDiagnostic(diagnostic);
     }
@@ -148,7 +151,8 @@ static void convert_parse(struct parser *parser, struct parse *parse, const stru
     forget_parse(parser);
 }
 
-static void convert_with_probes(struct parser *parser, struct parse *parse, const struct conditionals *conditionals)
+static void convert_with_probes(struct parser *parser, struct parse *parse,
+                                const struct conditionals *conditionals)
 {
     struct unit *unit = parse->unit;
     struct text probes = {0};
@@ -207,7 +211,8 @@ static void take_unit(struct parse *parse, void *context)
         program->lacks_units = true;
         if (!unit->source->problem)
             unit->source->problem = arena_format(
-                &program->arena, "libclang cannot read %s: check its entry in compile_commands.json, and the flags after --",
+                &program->arena,
+                "libclang cannot read %s: check its entry in compile_commands.json, and the flags after --",
                 unit->source->path);
         return;
     }
@@ -221,7 +226,8 @@ static void take_unit(struct parse *parse, void *context)
 }
 
 // With its macro the headers would rename most of CUDA's functions, so only the flag's meaning is kept.
-static struct unit describe_unit(struct program *program, struct source *source, const struct parse_settings *settings)
+static struct unit describe_unit(struct program *program, struct source *source,
+                                 const struct parse_settings *settings)
 {
     const struct build_flags *command = build_flags_of(&settings->build, source->recorded_file);
     struct unit unit = {source, .knows_flags = command && !command->problem};

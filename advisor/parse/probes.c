@@ -50,11 +50,13 @@ static enum CXChildVisitResult visit_probe(CXCursor cursor, CXCursor parent, CXC
 {
     (void)parent;
     struct probe_reading *reading = context;
-    CXCursor named = clang.isExpression(cursor.kind) ? clang.getCursorReferenced(cursor) : clang.getNullCursor();
+    CXCursor named =
+        clang.isExpression(cursor.kind) ? clang.getCursorReferenced(cursor) : clang.getNullCursor();
     if (cursor_is_function(named) && cursor_is_users(named) &&
         !same_string(converter_spelling(reading->converter, named), "Made"))
         converter_function(reading->converter, named);
-    if (cursor.kind == CXCursor_VarDecl && same_string(converter_spelling(reading->converter, cursor), "base"))
+    if (cursor.kind == CXCursor_VarDecl &&
+        same_string(converter_spelling(reading->converter, cursor), "base"))
         note_base(reading, cursor);
     return CXChildVisit_Recurse;
 }
@@ -63,7 +65,8 @@ static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor paren
 {
     (void)parent;
     struct probe_reading *reading = context;
-    const char *name = cursor.kind == CXCursor_FunctionDecl ? converter_spelling(reading->converter, cursor) : "";
+    const char *name =
+        cursor.kind == CXCursor_FunctionDecl ? converter_spelling(reading->converter, cursor) : "";
     size_t number = starts_with(name, PROBE_NAME) ? strtoul(name + strlen(PROBE_NAME), NULL, 10) : SIZE_MAX;
     if (number < reading->probed->count) {
         reading->type = reading->probed->items[number];

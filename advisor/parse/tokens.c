@@ -93,8 +93,8 @@ static CXFile find_spelling(const struct tokens *tokens, CXSourceLocation locati
     CXFile file = NULL;
     clang.tokenize(tokens->parsed, clang.getRange(location, location), &found, &count);
     if (count > 0)
-        clang.getFileLocation(clang.getRangeStart(clang.getTokenExtent(tokens->parsed, found[0])), &file, NULL,
-                              NULL, offset);
+        clang.getFileLocation(clang.getRangeStart(clang.getTokenExtent(tokens->parsed, found[0])), &file,
+                              NULL, NULL, offset);
     clang.disposeTokens(tokens->parsed, found, count);
     return file;
 }

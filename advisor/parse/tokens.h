@@ -1,5 +1,5 @@
-// The tokens of a unit's files. libclang 16 does not name a binary operator, nor say which parts of a `for` or
-// an `if` are there. The token in front of a cursor tells, also in a macro's body.
+// The tokens of a unit's files. libclang 16 does not name a binary operator, nor say which parts of a `for`
+// or an `if` are there. The token in front of a cursor tells, also in a macro's body.
 #pragma once
 
 #include "advisor/parse/clang_library.h"
@@ -34,9 +34,9 @@ const char *token_text(struct tokens *tokens, const struct file_tokens *file, si
 // Counts from a cursor's first token, where that is spelled: in a macro's body, if it comes from one.
 const char *token_near(struct tokens *tokens, CXCursor cursor, int distance);
 
-// The token in front of a cursor, if it matches one of these shell patterns. If the cursor begins with a macro,
-// that is the token in front of the invocation, provided that there is an `earlier` cursor, and it ends
-// before that.
+// The token in front of a cursor, if it matches one of these shell patterns. If the cursor begins with a
+// macro, that is the token in front of the invocation, provided that there is an `earlier` cursor, and it
+// ends before that.
 const char *token_before(struct tokens *tokens, CXCursor cursor, CXCursor earlier, const char *patterns);
 
 // Tells apart two cursors from one invocation of a macro.

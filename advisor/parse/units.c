@@ -56,9 +56,8 @@ static size_t parses_at_once(void)
     return (size_t)LESSER(count + 1, MOST_PARSES_AT_ONCE);
 }
 
-void parse_each(struct unit *units, size_t count, struct sources *sources,
-                const replaced_files *replaced, void (*take)(struct parse *parse, void *context),
-                void *context)
+void parse_each(struct unit *units, size_t count, struct sources *sources, const replaced_files *replaced,
+                void (*take)(struct parse *parse, void *context), void *context)
 {
     struct job *jobs = allocate(count, sizeof *jobs);
     size_t ahead = parses_at_once();
@@ -112,9 +111,8 @@ static enum CXChildVisitResult note_binding(CXCursor cursor, CXCursor parent, CX
         cursor.kind != CXCursor_TypeRef && cursor.kind != CXCursor_MacroExpansion)
         return CXChildVisit_Recurse;
     CXCursor declaration = clang.getCursorReferenced(cursor);
-    struct binding binding = {
-        .name = clang_take_string(search->arena, clang.getCursorSpelling(declaration)),
-        .is_variable_or_function = clang.isExpression(cursor.kind)};
+    struct binding binding = {.name = clang_take_string(search->arena, clang.getCursorSpelling(declaration)),
+                              .is_variable_or_function = clang.isExpression(cursor.kind)};
     binding.source = parse_source_at(search->parse, clang.getCursorLocation(cursor), &binding.offset);
     if (cursor_is_users(declaration))
         binding.declared_in =

@@ -45,9 +45,8 @@ void parse_begin(struct parse *parse, struct unit *unit, struct sources *sources
 void parse_end(struct parse *parse);
 
 // Calls `take` for each unit in order, on this thread, while the next ones are being parsed.
-void parse_each(struct unit *units, size_t count, struct sources *sources,
-                const replaced_files *replaced, void (*take)(struct parse *parse, void *context),
-                void *context);
+void parse_each(struct unit *units, size_t count, struct sources *sources, const replaced_files *replaced,
+                void (*take)(struct parse *parse, void *context), void *context);
 
 // NULL if the place is in no file that can be read.
 struct source *parse_source_of(struct parse *parse, CXFile file);

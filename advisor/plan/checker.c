@@ -49,10 +49,11 @@ static enum wait_width width_of_call(const struct rewrite_context *context, cons
 {
     if (node_calls(call, CALL_DEVICE_WAIT) || node_calls(call, CALL_FREE) || call->flags & NODE_IS_THRUST)
         return DEVICE_WAIT;
-    if (node_calls(call, CALL_COPY) && !node_stream(call) && !(context->usage->stream_kinds & MAY_BE_NON_BLOCKING))
+    if (node_calls(call, CALL_COPY) && !node_stream(call) &&
+        !(context->usage->stream_kinds & MAY_BE_NON_BLOCKING))
         return DEVICE_WAIT;
-    bool may_wait = node_calls(call, CALL_COPY) || node_calls(call, CALL_STREAM_WAIT) || node_calls(call, CALL_EVENT_WAIT) ||
-                    node_calls(call, CALL_ALLOCATE);
+    bool may_wait = node_calls(call, CALL_COPY) || node_calls(call, CALL_STREAM_WAIT) ||
+                    node_calls(call, CALL_EVENT_WAIT) || node_calls(call, CALL_ALLOCATE);
     return may_wait ? STREAM_WAIT : NO_WAIT;
 }
 
@@ -61,7 +62,8 @@ static enum wait_width width_of_code(const struct rewrite_context *context, cons
 {
     enum wait_width width = NO_WAIT;
     array_each (root, code) {
-        width = GREATER(width, width_of_text(statement_of(*root) == *root ? statement_lines(context->arena, *root) : ""));
+        width = GREATER(
+            width, width_of_text(statement_of(*root) == *root ? statement_lines(context->arena, *root) : ""));
         each_node (node, *root)
             width = GREATER(width, width_of_call(context, node));
     }
@@ -75,7 +77,8 @@ static bool widens_wait(const struct rewrite_context *context, const struct prop
         added = GREATER(added, width_of_text(edit->replacement));
     array_each (helper, &proposal->helpers)
         added = GREATER(added, width_of_text(helper->lines));
-    return added > width_of_code(context, &proposal->removed) && added > width_of_code(context, &proposal->replaced) &&
+    return added > width_of_code(context, &proposal->removed) &&
+           added > width_of_code(context, &proposal->replaced) &&
            added > width_of_code(context, &proposal->quoted);
 }
 
@@ -88,9 +91,11 @@ static const char *find_larger_peak(const struct rewrite_context *context, const
     node_list beside = {0};
     struct effects rest = {0};
     const struct node *first = proposal->held_from;
-    while (node_previous(first) && !(effect_flags(context->flow, node_previous(first)) & (EFFECT_FREE | EFFECT_GPU_QUERY)))
+    while (node_previous(first) &&
+           !(effect_flags(context->flow, node_previous(first)) & (EFFECT_FREE | EFFECT_GPU_QUERY)))
         first = node_previous(first);
-    for (const struct node *statement = first; statement != proposal->held_to->next; statement = statement->next)
+    for (const struct node *statement = first; statement != proposal->held_to->next;
+         statement = statement->next)
         array_push(&beside, statement);
     array_push(&beside, NULL);
     effects_add(context->flow, proposal->loop, beside.items, &rest);
@@ -125,12 +130,17 @@ static void add_doubts(const struct rewrite_context *context, struct proposal *p
     struct arena *arena = context->arena;
     const struct gpu_work *polling = proposal->may_wait_for_more ? context->usage->polling : NULL;
     if (polling)
-        add_doubt(proposal, arena_format(arena, "the work of %s may run until it is told to stop, and the edit may wait for it", step_place(arena, polling->step)),
+        add_doubt(proposal,
+                  arena_format(
+                      arena, "the work of %s may run until it is told to stop, and the edit may wait for it",
+                      step_place(arena, polling->step)),
                   "no kernel waits for the host, or for later work");
     if (proposal->held_from)
-        add_doubt(proposal, find_larger_peak(context, proposal), "there is memory enough for the buffer throughout the loop");
+        add_doubt(proposal, find_larger_peak(context, proposal),
+                  "there is memory enough for the buffer throughout the loop");
     if (program_captures(context) && moves_more_than_waits(proposal))
-        add_doubt(proposal, "the call may be captured into a graph", "no graph is being captured while the loop runs");
+        add_doubt(proposal, "the call may be captured into a graph",
+                  "no graph is being captured while the loop runs");
     array_each (statement, &proposal->removed) {
         const struct node *body = (*statement)->function->body;
         if (body->hidden && !body->hidden->is_only_on_device)
@@ -157,7 +167,8 @@ static uint64_t hash_of_edits(const text_edit_list *edits)
 {
     uint64_t hash = 0;
     array_each (edit, edits)
-        hash = hash_pair(hash_pair(hash, (uintptr_t)edit->source), hash_pair((uint64_t)edit->start << 32 | edit->end, hash_string(edit->replacement)));
+        hash = hash_pair(hash_pair(hash, (uintptr_t)edit->source),
+                         hash_pair((uint64_t)edit->start << 32 | edit->end, hash_string(edit->replacement)));
     return hash;
 }
 
@@ -178,7 +189,9 @@ const char *checker_parse(const struct checker *checker, const struct proposal *
     helpers_write(&plan->arena, &all.helpers, &all.edits);
     uint64_t key = hash_of_edits(&all.edits);
     bool is_known = all.edits.count == 0 || map_get(&plan->parsed_patches, key);
-    const char *problem = is_known ? NULL : check_patched_parse(&plan->arena, &plan->sources, &plan->units, &all.edits, &all.quoted);
+    const char *problem =
+        is_known ? NULL
+                 : check_patched_parse(&plan->arena, &plan->sources, &plan->units, &all.edits, &all.quoted);
     if (!problem)
         map_put(&plan->parsed_patches, key, 1);
     array_free(&all.edits);

@@ -150,8 +150,7 @@ struct choices choices_for_statement(const struct checker *checker, const struct
          !no_site && depth < stack_depth(recording, stack) && stack_frame_is_users(recording, stack, depth);
          depth++) {
         site_array sites = {0};
-        no_site =
-            sites_find(context->arena, context->flow, context->analysis, finding->path, depth, &sites);
+        no_site = sites_find(context->arena, context->flow, context->analysis, finding->path, depth, &sites);
         if (!no_site)
             try_at_depth(checker, finding, &sites, &choices);
         else if (!choices.reason && depth == stack_site_depth(recording, stack))

@@ -15,7 +15,8 @@ struct comparison {
 };
 
 // Where a byte of the original is in the patched text, or IN_EDIT.
-static uint32_t patched_offset(const struct comparison *comparison, const struct source *source, uint32_t offset)
+static uint32_t patched_offset(const struct comparison *comparison, const struct source *source,
+                               uint32_t offset)
 {
     uint32_t moved = offset;
     array_each (entry, &comparison->edits) {
@@ -30,7 +31,8 @@ static uint32_t patched_offset(const struct comparison *comparison, const struct
 }
 
 // The edit that wrote a byte of the patched text, or NULL.
-static const struct text_edit *writer_of(const struct comparison *comparison, const struct source *source, uint32_t offset)
+static const struct text_edit *writer_of(const struct comparison *comparison, const struct source *source,
+                                         uint32_t offset)
 {
     uint32_t shift = 0;
     array_each (entry, &comparison->edits) {
@@ -48,7 +50,8 @@ static const struct text_edit *writer_of(const struct comparison *comparison, co
 // A declaration that is moved is known by its name alone.
 static uint64_t meaning_of(const struct binding *binding, uint32_t declared_at)
 {
-    return hash_pair(hash_string(binding->name), binding->declared_in ? hash_pair((uintptr_t)binding->declared_in, declared_at) : 0);
+    return hash_pair(hash_string(binding->name),
+                     binding->declared_in ? hash_pair((uintptr_t)binding->declared_in, declared_at) : 0);
 }
 
 static uint64_t original_meaning(const struct comparison *comparison, const struct binding *binding)
@@ -58,13 +61,16 @@ static uint64_t original_meaning(const struct comparison *comparison, const stru
 
 static uint64_t patched_meaning(const struct comparison *comparison, const struct binding *binding)
 {
-    return meaning_of(binding, writer_of(comparison, binding->declared_in, binding->declared_at) ? IN_EDIT : binding->declared_at);
+    return meaning_of(binding, writer_of(comparison, binding->declared_in, binding->declared_at)
+                                   ? IN_EDIT
+                                   : binding->declared_at);
 }
 
 static bool is_quoted(const struct comparison *comparison, const struct binding *binding)
 {
     array_each (node, comparison->quoted) {
-        if ((*node)->function->source == binding->source && (*node)->start <= binding->offset && binding->offset < (*node)->end)
+        if ((*node)->function->source == binding->source && (*node)->start <= binding->offset &&
+            binding->offset < (*node)->end)
             return true;
     }
     return false;
@@ -73,18 +79,24 @@ static bool is_quoted(const struct comparison *comparison, const struct binding 
 static void object(struct comparison *comparison, const struct binding *binding)
 {
     if (!comparison->problem)
-        comparison->problem = arena_format(comparison->arena, "after the edit, `%s` would stand for something else in %s",
-                                           binding->name, path_name(binding->source->path));
+        comparison->problem =
+            arena_format(comparison->arena, "after the edit, `%s` would stand for something else in %s",
+                         binding->name, path_name(binding->source->path));
 }
 
-static void compare_unchanged_text(struct comparison *comparison, const binding_array *before, const binding_array *after)
+static void compare_unchanged_text(struct comparison *comparison, const binding_array *before,
+                                   const binding_array *after)
 {
     struct map found = {0};
     array_each (binding, after)
-        map_put(&found, hash_pair(hash_pair((uintptr_t)binding->source, binding->offset), patched_meaning(comparison, binding)), 1);
+        map_put(&found,
+                hash_pair(hash_pair((uintptr_t)binding->source, binding->offset),
+                          patched_meaning(comparison, binding)),
+                1);
     array_each (binding, before) {
         uint32_t offset = patched_offset(comparison, binding->source, binding->offset);
-        uint64_t key = hash_pair(hash_pair((uintptr_t)binding->source, offset), original_meaning(comparison, binding));
+        uint64_t key =
+            hash_pair(hash_pair((uintptr_t)binding->source, offset), original_meaning(comparison, binding));
         if (offset != IN_EDIT && binding->is_variable_or_function && !map_get(&found, key))
             object(comparison, binding);
     }
@@ -92,7 +104,8 @@ static void compare_unchanged_text(struct comparison *comparison, const binding_
 }
 
 // What one piece of new text declares and uses by itself is its own affair.
-static void compare_new_text(struct comparison *comparison, const binding_array *before, const binding_array *after)
+static void compare_new_text(struct comparison *comparison, const binding_array *before,
+                             const binding_array *after)
 {
     struct map known = {0};
     array_each (binding, before) {
@@ -104,8 +117,10 @@ static void compare_new_text(struct comparison *comparison, const binding_array 
     }
     array_each (binding, after) {
         const struct text_edit *writer = writer_of(comparison, binding->source, binding->offset);
-        if (writer && binding->declared_in && writer != writer_of(comparison, binding->declared_in, binding->declared_at) &&
-            map_get(&known, hash_string(binding->name)) && !map_get(&known, patched_meaning(comparison, binding)))
+        if (writer && binding->declared_in &&
+            writer != writer_of(comparison, binding->declared_in, binding->declared_at) &&
+            map_get(&known, hash_string(binding->name)) &&
+            !map_get(&known, patched_meaning(comparison, binding)))
             object(comparison, binding);
     }
     map_free(&known);

@@ -4,7 +4,7 @@
 #include "advisor/edit/text_edits.h"
 #include "advisor/parse/units.h"
 
-// Returns NULL if each unit with an edited file has no new error, and every name in it stands for what it did.
-// A name in new text is compared with those in the text that is replaced, and in the `quoted` nodes.
+// Returns NULL if each unit with an edited file has no new error, and every name in it stands for what it
+// did. A name in new text is compared with those in the text that is replaced, and in the `quoted` nodes.
 const char *check_patched_parse(struct arena *arena, struct sources *sources, const unit_array *units,
                                 const text_edit_list *edits, const node_array *quoted);

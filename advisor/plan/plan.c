@@ -1,9 +1,9 @@
 #include "advisor/plan/plan.h"
 
+#include "advisor/flags/other_programs.h"
 #include "advisor/plan/planner.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
-#include "advisor/flags/other_programs.h"
 #include "support/progress.h"
 
 // In every process that took this path.

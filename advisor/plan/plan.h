@@ -3,8 +3,8 @@
 
 #include "advisor/edit/text_edits.h"
 #include "advisor/parse/parser.h"
-#include "analyzer/findings/analysis.h"
 #include "advisor/prove/gpu_usage.h"
+#include "analyzer/findings/analysis.h"
 
 struct plan_request {
     const char *recording_path;

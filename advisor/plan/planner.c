@@ -240,7 +240,7 @@ static bool run(struct plan *plan, bool allows_likely, bool parses_each)
 {
     const struct analysis *analysis = plan->analysis;
     struct planner planner = {.plan = plan, .allows_likely = allows_likely};
-    planner.context = (struct rewrite_context){&plan->arena,   analysis,          &plan->flow,
+    planner.context = (struct rewrite_context){&plan->arena, analysis,          &plan->flow,
                                                &plan->usage, &planner.accepted, find_unwanted_paths(plan)};
     planner.checker = (struct checker){plan, &planner.context, parses_each};
     planner.fixer_of_path =

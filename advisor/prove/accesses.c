@@ -69,7 +69,8 @@ static void search_statements(struct search search, struct node *first, const st
         enum access_kind kind = access_in(search.question, statement);
         if (kind <= search.covered)
             continue;
-        if (statement->kind == NODE_IF && !(statement->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_PARALLEL)) &&
+        if (statement->kind == NODE_IF &&
+            !(statement->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_PARALLEL)) &&
             access_in_header(search.question, statement) == ACCESS_NONE) {
             search_branches(search, statement);
             continue;

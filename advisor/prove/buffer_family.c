@@ -40,11 +40,11 @@ static bool has_any(const id_set *objects, const id_set *wanted)
     return false;
 }
 
-static void add_frees(const struct flow *flow, const struct family_rules *rules,
-                      struct buffer_family *family)
+static void add_frees(const struct flow *flow, const struct family_rules *rules, struct buffer_family *family)
 {
     array_each (call, &flow->program->calls) {
-        if (!node_calls(*call, rules->free_class) || (*call)->library->is_async || node_array_has(&family->frees, *call))
+        if (!node_calls(*call, rules->free_class) || (*call)->library->is_async ||
+            node_array_has(&family->frees, *call))
             continue;
         id_set freed = freed_by(flow, *call);
         if (has_any(&freed, &family->objects))
@@ -109,17 +109,20 @@ const char *explain_escape(struct arena *arena, const struct flow *flow, const i
 }
 
 // By a container or a smart pointer, by realloc, or through a pointer to the function.
-static const char *find_other_free(struct arena *arena, const struct flow *flow, const struct buffer_family *family)
+static const char *find_other_free(struct arena *arena, const struct flow *flow,
+                                   const struct buffer_family *family)
 {
     const char *found = NULL;
     array_each (instance, &flow->instances) {
         for (uint32_t i = 0; !found && i < (*instance)->graph->instructions.count; i++) {
             struct step step = {*instance, i};
             id_set freed = {0};
-            if (instruction_at(step)->kind == DO_FREE && !node_array_has(&family->frees, instruction_at(step)->node))
+            if (instruction_at(step)->kind == DO_FREE &&
+                !node_array_has(&family->frees, instruction_at(step)->node))
                 flow_memory(flow, step, instruction_at(step)->address, &freed);
             if (has_any(&freed, &family->objects))
-                found = arena_format(arena, "the code at %s may free the buffer in another way", step_place(arena, step));
+                found = arena_format(arena, "the code at %s may free the buffer in another way",
+                                     step_place(arena, step));
             array_free(&freed);
         }
     }
@@ -127,7 +130,8 @@ static const char *find_other_free(struct arena *arena, const struct flow *flow,
 }
 
 // Another build of the same source has to keep working.
-static const char *find_skipped_free(struct arena *arena, const struct flow *flow, const struct buffer_family *family)
+static const char *find_skipped_free(struct arena *arena, const struct flow *flow,
+                                     const struct buffer_family *family)
 {
     const char *doubt = NULL;
     array_each (object, &family->objects) {

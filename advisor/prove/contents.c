@@ -24,13 +24,14 @@ static bool only_computes(const struct node *declaration)
 }
 
 // Adds what the values of the loop's own variables come from, and skips their declarations.
-static void follow_declarations(const struct flow *flow, const struct node *loop, id_set *cells, node_list *skipped)
+static void follow_declarations(const struct flow *flow, const struct node *loop, id_set *cells,
+                                node_list *skipped)
 {
     for (size_t seen = 0; seen < cells->count;) {
         seen = cells->count;
         each_node (node, loop->body) {
-            if (node->kind != NODE_DECLARE || !node->first_child || type_is_aggregate(node->type) || !node->symbol->owner ||
-                !is_among(flow, node->symbol, cells) || !only_computes(node))
+            if (node->kind != NODE_DECLARE || !node->first_child || type_is_aggregate(node->type) ||
+                !node->symbol->owner || !is_among(flow, node->symbol, cells) || !only_computes(node))
                 continue;
             struct effects source = {0};
             effects_add(flow, node->first_child, NULL, &source);
@@ -59,7 +60,8 @@ const char *check_unchanged(struct arena *arena, const struct flow *flow, const 
     const char *problem = NULL;
     effects_add(flow, loop, left_out.items, &rest);
     if (effects_change(flow, &rest, &watched, &name))
-        problem = name ? arena_format(arena, "the loop may change `%s`", name) : "the loop may change what the call uses";
+        problem = name ? arena_format(arena, "the loop may change `%s`", name)
+                       : "the loop may change what the call uses";
     else if (rest.flags & EFFECT_DEVICE_CHANGE)
         problem = "the loop may go on to another device, or reset this one";
     else if (effects_expose(flow, &rest, &watched, false))
@@ -94,7 +96,8 @@ static bool step_changes(const struct change_search *walk, struct step step)
     const char *name;
     if (instruction_at(step)->kind != DO_CALL)
         effects_add_step(walk->search.flow, step, &own);
-    bool changes = effects_change(walk->search.flow, &own, walk->cells, &name) || own.flags & EFFECT_DEVICE_CHANGE ||
+    bool changes = effects_change(walk->search.flow, &own, walk->cells, &name) ||
+                   own.flags & EFFECT_DEVICE_CHANGE ||
                    effects_expose(walk->search.flow, &own, walk->cells, false);
     effects_free(&own);
     return changes;
@@ -109,7 +112,8 @@ static enum search_move follow_contents(struct search *search, struct search_poi
         struct step change = walk->changes.items[point->mode - FIRST_CHANGE];
         walk->objection = instruction_at(change)->kind == DO_UNKNOWN
                               ? explain_unknown(walk->arena, change)
-                              : arena_format(walk->arena, "the data may change between two copies, at %s", step_place(walk->arena, change));
+                              : arena_format(walk->arena, "the data may change between two copies, at %s",
+                                             step_place(walk->arena, change));
         search->is_done = true;
     }
     if (point->is_doomed || (is_copy && point->mode != AT_FIRST_COPY))
@@ -126,7 +130,8 @@ static enum search_move follow_contents(struct search *search, struct search_poi
 static void leave_contents(struct search *search, const struct search_point *point)
 {
     struct change_search *walk = (struct change_search *)search;
-    walk->objection = arena_format(walk->arena, "not all callers of `%s` are known", point->step.instance->graph->function->name);
+    walk->objection = arena_format(walk->arena, "not all callers of `%s` are known",
+                                   point->step.instance->graph->function->name);
     search->is_done = true;
 }
 
@@ -147,10 +152,12 @@ const char *check_copy_repeats(struct arena *arena, const struct flow *flow, con
     effects_add(flow, statement, NULL, &copy);
     bool overlaps = cells_overlap(flow->cells, &copy.sets[DEVICE_READS], &copy.sets[DEVICE_WRITES], &name);
     id_set_add_all(&copy.sets[DEVICE_READS], &copy.sets[DEVICE_WRITES]);
-    const struct gpu_work *writer = overlaps ? NULL : find_pending_writer(flow, usage, statement, &copy.sets[DEVICE_READS]);
+    const struct gpu_work *writer =
+        overlaps ? NULL : find_pending_writer(flow, usage, statement, &copy.sets[DEVICE_READS]);
     effects_free(&copy);
     if (writer)
-        return arena_format(arena, "the work of %s may still be writing one of the copy's ends", step_place(arena, writer->step));
+        return arena_format(arena, "the work of %s may still be writing one of the copy's ends",
+                            step_place(arena, writer->step));
     return overlaps ? "the copy's two ends may overlap" : NULL;
 }
 
@@ -174,7 +181,8 @@ static enum search_move seek_repeat(struct search *search, struct search_point *
     const char *name;
     if (instruction->kind == DO_WRITE)
         flow_memory(search->flow, point->step, instruction->address, &written);
-    bool writes = written.count == 1 && written.items[0] > CELL_ANY && cells_overlap(search->flow->cells, &written, walk->source, &name);
+    bool writes = written.count == 1 && written.items[0] > CELL_ANY &&
+                  cells_overlap(search->flow->cells, &written, walk->source, &name);
     array_free(&written);
     walk->write = writes && !walk->write.instance ? point->step : walk->write;
     return writes || point->is_doomed ? SEARCH_STOP : SEARCH_ON;
@@ -192,7 +200,9 @@ const char *find_certain_change(struct arena *arena, const struct flow *flow, co
     effects_free(&copy);
     if (walk.repeats_unwritten || !walk.write.instance)
         return NULL;
-    return arena_format(arena, "the host writes the copy's source before each repeat, at %s, though it gave the same bytes in this run",
+    return arena_format(arena,
+                        "the host writes the copy's source before each repeat, at %s, though it gave the "
+                        "same bytes in this run",
                         step_place(arena, walk.write));
 }
 
@@ -206,9 +216,10 @@ bool is_constant_within(const struct flow *flow, const struct node *expression, 
     effects_add(flow, scope, NULL, &around);
     const id_set *read = &own.sets[HOST_READS];
     bool may_be_handle = expression->flags & NODE_IS_POINTER && expression->item_bytes == 0;
-    bool is_constant = own.flags == 0 && own.sets[HOST_WRITES].count == 0 && !effects_change(flow, &around, read, &name) &&
-                       !effects_expose(flow, &around, read, false) && !effects_change(flow, &flow->threads, read, &name) &&
-                       !(may_be_handle && around.flags & EFFECT_DESTROY);
+    bool is_constant =
+        own.flags == 0 && own.sets[HOST_WRITES].count == 0 && !effects_change(flow, &around, read, &name) &&
+        !effects_expose(flow, &around, read, false) && !effects_change(flow, &flow->threads, read, &name) &&
+        !(may_be_handle && around.flags & EFFECT_DESTROY);
     effects_free(&own);
     effects_free(&around);
     return is_constant;

@@ -6,8 +6,8 @@
 // These return NULL, or why not.
 
 // Whether the rest of the loop, and any other thread, leaves these cells as they are. A variable that is
-// declared in the loop, set from what does not change, and never assigned, does not change. `skipped` ends with
-// NULL.
+// declared in the loop, set from what does not change, and never assigned, does not change. `skipped` ends
+// with NULL.
 const char *check_unchanged(struct arena *arena, const struct flow *flow, const struct node *loop,
                             const struct node *const *skipped, const id_set *cells);
 
@@ -15,7 +15,8 @@ const char *check_unchanged(struct arena *arena, const struct flow *flow, const 
 const char *check_unchanged_between(struct arena *arena, const struct flow *flow, const struct node *copy,
                                     const id_set *cells);
 
-// What else a second run of the copy in a statement could bring: its ends overlap, or earlier work still writes.
+// What else a second run of the copy in a statement could bring: its ends overlap, or earlier work still
+// writes.
 const char *check_copy_repeats(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
                                const struct node *statement);
 

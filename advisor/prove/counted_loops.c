@@ -8,8 +8,7 @@ static bool read_start(const struct node *start, struct counted_loop *counted)
     counted->declares_counter = start->kind == NODE_DECLARATIONS;
     if (counted->declares_counter && target && !target->next)
         counted->first = target->first_child;
-    else if (start->kind == NODE_ASSIGN && target->kind == NODE_NAME &&
-             node_has_sign(start, "="))
+    else if (start->kind == NODE_ASSIGN && target->kind == NODE_NAME && node_has_sign(start, "="))
         counted->first = target->next;
     counted->counter = target && counted->first ? target->symbol : NULL;
     return counted->counter != NULL;

@@ -37,22 +37,28 @@ static bool is_assigned(const struct symbol *variable)
     return false;
 }
 
-static bool is_positive(const struct flow *flow, const struct instance *instance, const struct node *number, int depth)
+static bool is_positive(const struct flow *flow, const struct instance *instance, const struct node *number,
+                        int depth)
 {
     const int longest_chain = 16;
     const struct node *plain = node_without_conversions(number);
     if (!number || depth > longest_chain || number->flags & NODE_IS_CONSTANT)
         return number && number->flags & NODE_IS_CONSTANT && number->value > 0;
     if (plain->kind == NODE_BINARY && matches_any(plain->sign, "[*+]"))
-        return is_positive(flow, instance, plain->first_child, depth + 1) && is_positive(flow, instance, plain->first_child->next, depth + 1);
+        return is_positive(flow, instance, plain->first_child, depth + 1) &&
+               is_positive(flow, instance, plain->first_child->next, depth + 1);
     const struct symbol *variable = plain->kind == NODE_NAME ? plain->symbol : NULL;
-    if (!variable || plain->flags & NODE_IS_FRACTIONAL || !graphs_track(&flow->graphs, variable) || is_assigned(variable))
+    if (!variable || plain->flags & NODE_IS_FRACTIONAL || !graphs_track(&flow->graphs, variable) ||
+        is_assigned(variable))
         return false;
     if (!variable->is_parameter)
-        return variable->declaration && is_positive(flow, instance, variable->declaration->first_child, depth + 1);
-    const struct node *call = instance->callers.count == 1 ? instruction_at(instance->callers.items[0])->node : NULL;
+        return variable->declaration &&
+               is_positive(flow, instance, variable->declaration->first_child, depth + 1);
+    const struct node *call =
+        instance->callers.count == 1 ? instruction_at(instance->callers.items[0])->node : NULL;
     return call && call->kind == NODE_CALL && call->callee == variable->owner &&
-           is_positive(flow, instance->callers.items[0].instance, node_argument_for(call, variable), depth + 1);
+           is_positive(flow, instance->callers.items[0].instance, node_argument_for(call, variable),
+                       depth + 1);
 }
 
 static bool is_all_on_device(const struct flow *flow, struct step step, value_id value, bool is_wanted)
@@ -61,7 +67,10 @@ static bool is_all_on_device(const struct flow *flow, struct step step, value_id
     bool is_all = true;
     flow_memory(flow, step, value, &cells);
     array_each (cell, &cells)
-        is_all = is_all && (is_wanted ? cell_is_on_device(flow->cells, *cell) : cell_is_pageable(flow->cells, *cell) && !(cell_variable(flow->cells, *cell) && cell_variable(flow->cells, *cell)->is_on_device));
+        is_all = is_all && (is_wanted ? cell_is_on_device(flow->cells, *cell)
+                                      : cell_is_pageable(flow->cells, *cell) &&
+                                            !(cell_variable(flow->cells, *cell) &&
+                                              cell_variable(flow->cells, *cell)->is_on_device));
     array_free(&cells);
     return is_all;
 }
@@ -69,14 +78,15 @@ static bool is_all_on_device(const struct flow *flow, struct step step, value_id
 static bool goes_to_host(const struct flow *flow, struct step copy)
 {
     const struct instruction *instruction = instruction_at(copy);
-    return copy_is_download(instruction->node) ||
-           (is_all_on_device(flow, copy, instruction->address, true) && is_all_on_device(flow, copy, instruction->written, false));
+    return copy_is_download(instruction->node) || (is_all_on_device(flow, copy, instruction->address, true) &&
+                                                   is_all_on_device(flow, copy, instruction->written, false));
 }
 
 bool copy_waits(const struct flow *flow, struct step copy, bool may_be_empty)
 {
     const struct node *call = instruction_at(copy)->node;
-    if (instruction_at(copy)->kind != DO_ENQUEUE || !call || !node_calls(call, CALL_COPY) || call->library->is_async || !goes_to_host(flow, copy))
+    if (instruction_at(copy)->kind != DO_ENQUEUE || !call || !node_calls(call, CALL_COPY) ||
+        call->library->is_async || !goes_to_host(flow, copy))
         return false;
     return may_be_empty || is_positive(flow, copy.instance, node_child(call, call->library->size - 1), 0);
 }
@@ -102,7 +112,8 @@ static void add_work(struct gpu_usage *usage, const struct flow *flow, struct st
         return;
     struct effects own = {0};
     effects_add_step(flow, step, &own);
-    struct gpu_work work = {step, handle_of(flow, step, instruction->stream), own.sets[DEVICE_READS], own.sets[DEVICE_WRITES], own.flags};
+    struct gpu_work work = {step, handle_of(flow, step, instruction->stream), own.sets[DEVICE_READS],
+                            own.sets[DEVICE_WRITES], own.flags};
     if (blocks && copy_is_upload(call))
         work.reads.count = 0;
     if ((blocks || instruction->flags & ENDS_WITH_HOST) && !usage->registers_memory) {
@@ -124,7 +135,8 @@ static void add_unseen_work(struct gpu_usage *usage, const struct flow *flow, st
             continue;
         id_set_add_all(&work.reads, &kernel->summary.sets[HOST_READS]);
         id_set_add_all(&work.writes, &kernel->summary.sets[HOST_WRITES]);
-        work.effects |= (kernel->summary.flags & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0) | (kernel->summary.flags & EFFECT_TRAP);
+        work.effects |= (kernel->summary.flags & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0) |
+                        (kernel->summary.flags & EFFECT_TRAP);
     }
     array_push(&usage->works, work);
 }
@@ -168,7 +180,8 @@ static bool may_poll(const struct flow *flow, const struct gpu_work *work)
 
 void gpu_usage_find(struct gpu_usage *usage, const struct flow *flow, const struct recording *recording)
 {
-    *usage = (struct gpu_usage){.registers_memory = program_find_call(flow->program, "cu*HostRegister*") != NULL};
+    *usage =
+        (struct gpu_usage){.registers_memory = program_find_call(flow->program, "cu*HostRegister*") != NULL};
     array_each (instance, &flow->instances) {
         if (!(*instance)->is_on_device)
             add_works_of(usage, flow, *instance);
@@ -180,7 +193,9 @@ void gpu_usage_find(struct gpu_usage *usage, const struct flow *flow, const stru
         usage->polling = !usage->polling && may_poll(flow, work) ? work : usage->polling;
     }
     array_each (stream, &recording->streams)
-        usage->stream_kinds |= stream->kind == STREAM_LEGACY ? 0 : stream->kind == STREAM_NON_BLOCKING ? MAY_BE_NON_BLOCKING : MAY_BE_BLOCKING;
+        usage->stream_kinds |= stream->kind == STREAM_LEGACY         ? 0
+                               : stream->kind == STREAM_NON_BLOCKING ? MAY_BE_NON_BLOCKING
+                                                                     : MAY_BE_BLOCKING;
 }
 
 void gpu_usage_free(struct gpu_usage *usage)

@@ -18,8 +18,8 @@ typedef ARRAY(struct gpu_work) gpu_work_array;
 struct gpu_usage {
     gpu_work_array works; // those of one stream are neighbours
     id_set writes;
-    unsigned stream_kinds;     // that any may be in
-    bool registers_memory;     // so that any may be pinned
+    unsigned stream_kinds;          // that any may be in
+    bool registers_memory;          // so that any may be pinned
     const struct gpu_work *polling; // one that may run until the host or other work lets it end, or NULL
 };
 

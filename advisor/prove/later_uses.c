@@ -26,7 +26,8 @@ static void object_at(struct use_search *walk, const char *what, struct step ste
 static void leave(struct search *search, const struct search_point *point)
 {
     struct use_search *walk = (struct use_search *)search;
-    object(walk, arena_format(walk->arena, "not all callers of `%s` are known", point->step.instance->graph->function->name));
+    object(walk, arena_format(walk->arena, "not all callers of `%s` are known",
+                              point->step.instance->graph->function->name));
 }
 
 static void check_use(struct use_search *walk, struct step step, bool counts_writes, const char *what)
@@ -37,7 +38,8 @@ static void check_use(struct use_search *walk, struct step step, bool counts_wri
     const char *name;
     if (kind != DO_CALL && kind != DO_END && kind != DO_FREE)
         effects_add_step(flow, step, &own);
-    if (effects_read(flow, &own, walk->cells, &name) || (counts_writes && effects_change(flow, &own, walk->cells, &name)))
+    if (effects_read(flow, &own, walk->cells, &name) ||
+        (counts_writes && effects_change(flow, &own, walk->cells, &name)))
         object_at(walk, what, step);
     else if (effects_expose(flow, &own, walk->cells, true))
         object(walk, explain_unknown(walk->arena, own.unknown));
@@ -82,9 +84,13 @@ static enum search_move seek_use_outside(struct search *search, struct search_po
                            (instruction->node && !node_contains(walk->origin, instruction->node))))
         point->mode = HAS_LEFT_LOOP;
     if (point->mode == HAS_LEFT_LOOP && walk->cells)
-        check_use(walk, point->step, !point->is_doomed, "an exception or a failed call may leave the loop, and the data is then used");
-    else if (point->mode == HAS_LEFT_LOOP && !point->is_doomed && instruction->effects & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY))
-        object_at(walk, "an exception or a failed call may leave the loop, and the buffer would still be held", point->step);
+        check_use(walk, point->step, !point->is_doomed,
+                  "an exception or a failed call may leave the loop, and the data is then used");
+    else if (point->mode == HAS_LEFT_LOOP && !point->is_doomed &&
+             instruction->effects & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY))
+        object_at(walk,
+                  "an exception or a failed call may leave the loop, and the buffer would still be held",
+                  point->step);
     return SEARCH_ON;
 }
 
@@ -152,8 +158,9 @@ static enum search_move seek_statement(struct search *search, struct search_poin
         return SEARCH_STOP;
     bool is_in_function = point->step.instance->graph->function == walk->loop->function;
     bool passes_it = instruction->kind == DO_LEAVE && node_contains(instruction->node, walk->statement);
-    walk->may_miss = instruction->kind == DO_EXIT || instruction->kind == DO_UNKNOWN ||
-                     (is_in_function && (passes_it || instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND));
+    walk->may_miss =
+        instruction->kind == DO_EXIT || instruction->kind == DO_UNKNOWN ||
+        (is_in_function && (passes_it || instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND));
     search->is_done = walk->may_miss;
     return SEARCH_ON;
 }

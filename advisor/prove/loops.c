@@ -27,7 +27,8 @@ static bool has_directive_before(const struct node *statement, const struct node
 {
     int depth = 0;
     for (const struct node *node = loop; node && node != statement; node = node_following(node, loop)) {
-        const char *text = node->kind == NODE_DIRECTIVE ? node->function->source->contents.items + node->start : "";
+        const char *text =
+            node->kind == NODE_DIRECTIVE ? node->function->source->contents.items + node->start : "";
         text += strspn(text, "# \t");
         depth += starts_with(text, "if") - starts_with(text, "endif");
     }
@@ -161,7 +162,8 @@ bool runs_whenever(const struct node *part, const struct node *statement)
     for (; part != statement; part = part->parent) {
         enum node_kind kind = part->parent->kind;
         bool branches = kind == NODE_IF || kind == NODE_BINARY || kind == NODE_CHOICE || kind == NODE_SWITCH;
-        if (kind == NODE_LOOP || kind == NODE_TRY || (branches && part != part->parent->first_child && part != part->parent->condition))
+        if (kind == NODE_LOOP || kind == NODE_TRY ||
+            (branches && part != part->parent->first_child && part != part->parent->condition))
             return false;
     }
     return true;
@@ -234,4 +236,3 @@ bool can_run_outside(struct arena *arena, const struct node *statement, const st
     bool always_runs = loop->flags & NODE_ALWAYS_RUNS && runs_in_every_round(statement, loop);
     return has_only_loops_between(statement, loop) && (always_runs || is_harmless_to_evaluate(arena, call));
 }
-

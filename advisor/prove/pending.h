@@ -6,14 +6,14 @@
 
 // The mode of the search. Above these bits, it holds places in `handles`.
 enum pending_flag {
-    IS_PAST_WAIT = 1 << 0,    // so the original program has waited for the work, and the patched one has not
-    HAS_LEFT = 1 << 1,        // the call of the function that holds the wait has ended
-    LOST_STREAM = 1 << 2,     // the variable that held the work's stream has changed
-    IS_STRANDED = 1 << 3,     // another device may be the current one
-    IS_KEPT = 1 << 4,         // the narrower wait will cover the work
+    IS_PAST_WAIT = 1 << 0, // so the original program has waited for the work, and the patched one has not
+    HAS_LEFT = 1 << 1,     // the call of the function that holds the wait has ended
+    LOST_STREAM = 1 << 2,  // the variable that held the work's stream has changed
+    IS_STRANDED = 1 << 3,  // another device may be the current one
+    IS_KEPT = 1 << 4,      // the narrower wait will cover the work
     IS_COVERED = 1 << 5,
-    ERROR_IS_OWED = 1 << 6,   // the original program would have reported a fault of the work by now
-    ERROR_IS_SEEN = 1 << 7,   // any CUDA call would now return it
+    ERROR_IS_OWED = 1 << 6, // the original program would have reported a fault of the work by now
+    ERROR_IS_SEEN = 1 << 7, // any CUDA call would now return it
     ERROR_IS_REPORTED = 1 << 8,
     PENDING_FLAG_BITS = 9,
 };

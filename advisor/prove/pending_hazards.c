@@ -18,7 +18,8 @@ static void object_at(struct pending *pending, const char *what, struct step ste
 
 const struct gpu_work *pending_work_with(const struct pending *pending, unsigned effects)
 {
-    for (const struct gpu_work *work = pending->first; (effects == 0 || pending->effects & effects) && work < pending->end; work++) {
+    for (const struct gpu_work *work = pending->first;
+         (effects == 0 || pending->effects & effects) && work < pending->end; work++) {
         if ((effects == 0 || work->effects & effects) && pending_reaches_wait(pending, work))
             return work;
     }
@@ -34,7 +35,8 @@ static const char *find_conflict(const struct pending *pending, uint32_t cell, b
     for (const struct gpu_work *work = pending->first; work < pending->end; work++) {
         const char *name = NULL;
         id_set one = {&cell, 1, 1};
-        bool conflicts = cells_overlap(cells, &one, &work->writes, &name) || (is_write && cells_overlap(cells, &one, &work->reads, &name));
+        bool conflicts = cells_overlap(cells, &one, &work->writes, &name) ||
+                         (is_write && cells_overlap(cells, &one, &work->reads, &name));
         name = cell_name(cells, cell) ? cell_name(cells, cell) : name;
         if (conflicts && pending_reaches_wait(pending, work))
             return name ? arena_format(pending->arena, "`%s`", name) : "the memory";
@@ -62,11 +64,14 @@ static const char *find_device_conflict(const struct pending *pending, const str
     return memory;
 }
 
-static void check_host_access(struct pending *pending, struct step step, const id_set *touched, const char *verb)
+static void check_host_access(struct pending *pending, struct step step, const id_set *touched,
+                              const char *verb)
 {
     const char *memory = find_host_conflict(pending, touched, !same_string(verb, "reads"));
     if (memory)
-        object_at(pending, arena_format(pending->arena, "the GPU may still use %s when the host %s it", memory, verb), step);
+        object_at(pending,
+                  arena_format(pending->arena, "the GPU may still use %s when the host %s it", memory, verb),
+                  step);
 }
 
 // cudaFree waits, unless the memory is from a pool.
@@ -78,10 +83,17 @@ static void check_free(struct pending *pending, struct step step, const id_set *
         return;
     }
     array_each (cell, freed) {
-        bool may_be_of_pool = cell_root(pending->search.flow->cells, *cell)->memory == MEMORY_OF_POOL || *cell <= CELL_ANY;
-        const char *memory = may_be_of_pool && !(instruction->node && instruction->node->library->is_async) ? find_conflict(pending, *cell, true) : NULL;
+        bool may_be_of_pool =
+            cell_root(pending->search.flow->cells, *cell)->memory == MEMORY_OF_POOL || *cell <= CELL_ANY;
+        const char *memory = may_be_of_pool && !(instruction->node && instruction->node->library->is_async)
+                                 ? find_conflict(pending, *cell, true)
+                                 : NULL;
         if (memory)
-            object_at(pending, arena_format(pending->arena, "the GPU may still use %s, and freeing memory of a pool does not wait,", memory), step);
+            object_at(pending,
+                      arena_format(pending->arena,
+                                   "the GPU may still use %s, and freeing memory of a pool does not wait,",
+                                   memory),
+                      step);
     }
 }
 
@@ -99,13 +111,18 @@ static void check_work(struct pending *pending, const struct search_point *point
             check_host_access(pending, point->step, &own->sets[DEVICE_WRITES], "writes");
     }
     if (own->flags & EFFECT_DEVICE_OUTPUT && pending_work_with(pending, EFFECT_DEVICE_OUTPUT))
-        object_at(pending, "the GPU's buffer for printf is emptied only by a wait, and more may be printed", point->step);
-    if (pending->question->ignores_stream_order || pending_follows_work(pending, point->mode, handle_of(pending->search.flow, point->step, instruction->stream)))
+        object_at(pending, "the GPU's buffer for printf is emptied only by a wait, and more may be printed",
+                  point->step);
+    if (pending->question->ignores_stream_order ||
+        pending_follows_work(pending, point->mode,
+                             handle_of(pending->search.flow, point->step, instruction->stream)))
         return;
     const char *memory = find_device_conflict(pending, own);
     if (memory)
-        object_at(pending, arena_format(pending->arena, "work that may be in another stream uses %s", memory), point->step);
-    else if (call && node_calls(call, CALL_EVENT_RECORD) && !pending->first->is_unseen && pending_work_with(pending, 0))
+        object_at(pending, arena_format(pending->arena, "work that may be in another stream uses %s", memory),
+                  point->step);
+    else if (call && node_calls(call, CALL_EVENT_RECORD) && !pending->first->is_unseen &&
+             pending_work_with(pending, 0))
         object_at(pending, "an event is recorded in what may be another stream", point->step);
 }
 
@@ -120,9 +137,13 @@ static void check_flags(struct pending *pending, struct step step, unsigned flag
     if (flags & EFFECT_OUTPUT && pending_work_with(pending, EFFECT_DEVICE_OUTPUT))
         object_at(pending, "a kernel may print, and so does the host", step);
     else if (flags & EFFECT_OUTPUT && pending_work_with(pending, EFFECT_TRAP))
-        object_at(pending, "a kernel may end itself with an error, which would show only after the output", step);
+        object_at(pending, "a kernel may end itself with an error, which would show only after the output",
+                  step);
     else if (flags & EFFECT_SIGNAL && works_on_exposed_memory(pending))
-        object_at(pending, "the GPU may still use memory that is out of sight, when another thread or process may be told to go on", step);
+        object_at(pending,
+                  "the GPU may still use memory that is out of sight, when another thread or process may be "
+                  "told to go on",
+                  step);
     else if (flags & EFFECT_CLOCK && is_seen && pending_work_with(pending, 0))
         object_at(pending, "the program reads a clock", step);
     else if (flags & EFFECT_GPU_QUERY && is_seen && pending_work_with(pending, 0))
@@ -138,12 +159,15 @@ static void check_exit(struct pending *pending, const struct search_point *point
     bool is_covered = point->mode & IS_COVERED;
     if (!is_covered && pending_work_with(pending, EFFECT_DEVICE_OUTPUT))
         object_at(pending, "what a kernel printed may be lost in the exit", point->step);
-    if (point->is_failure || point->is_doomed || point->mode & ERROR_IS_REPORTED || pending->first->is_unseen || !pending_work_with(pending, 0))
+    if (point->is_failure || point->is_doomed || point->mode & ERROR_IS_REPORTED ||
+        pending->first->is_unseen || !pending_work_with(pending, 0))
         return;
     if (point->mode & ERROR_IS_OWED || !(point->mode & ERROR_IS_SEEN)) {
         const struct node *node = instruction_at(point->step)->node;
-        pending_object(pending, node->kind == NODE_CALL ? arena_format(pending->arena, LOST_ERROR " before the exit at %s", node_place(pending->arena, node))
-                                                        : LOST_ERROR " before the program ends");
+        pending_object(pending, node->kind == NODE_CALL
+                                    ? arena_format(pending->arena, LOST_ERROR " before the exit at %s",
+                                                   node_place(pending->arena, node))
+                                    : LOST_ERROR " before the program ends");
     }
 }
 
@@ -155,15 +179,18 @@ void pending_check_step(struct pending *pending, const struct search_point *poin
         check_exit(pending, point);
     if (point->mode & IS_COVERED || instruction->kind == DO_CALL || instruction->kind == DO_EXIT)
         return;
-    if (instruction->effects & EFFECT_UNRECORDED && !point->is_doomed && !pending->first->is_unseen && pending_work_with(pending, 0))
+    if (instruction->effects & EFFECT_UNRECORDED && !point->is_doomed && !pending->first->is_unseen &&
+        pending_work_with(pending, 0))
         object_at(pending, UNSEEN_CLOCK, point->step);
-    if (pending->objection || (instruction->effects == 0 && instruction->address == 0 && !(instruction->flags & IS_THROUGH_POINTER)))
+    if (pending->objection || (instruction->effects == 0 && instruction->address == 0 &&
+                               !(instruction->flags & IS_THROUGH_POINTER)))
         return;
     struct effects own = {0};
     effects_add_step(pending->search.flow, point->step, &own);
     check_host_access(pending, point->step, &own.sets[HOST_READS], "reads");
     if (!point->is_doomed) {
-        check_host_access(pending, point->step, &own.sets[HOST_WRITES], instruction->kind == DO_END ? "ends the life of" : "writes");
+        check_host_access(pending, point->step, &own.sets[HOST_WRITES],
+                          instruction->kind == DO_END ? "ends the life of" : "writes");
         if (instruction->kind == DO_FREE)
             check_free(pending, point->step, &own.sets[FREED]);
         if (instruction->kind == DO_ENQUEUE)
@@ -188,8 +215,12 @@ void pending_check_threads(struct pending *pending)
     if (!memory && others->flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN) && works_on_exposed_memory(pending))
         memory = "the memory";
     if (memory)
-        pending_object(pending, arena_format(pending->arena, "the GPU may still use %s when another thread, or a callback, does", memory));
-    else if (others->flags & (EFFECT_OUTPUT | EFFECT_UNKNOWN) && pending_work_with(pending, EFFECT_DEVICE_OUTPUT | EFFECT_TRAP))
+        pending_object(pending,
+                       arena_format(pending->arena,
+                                    "the GPU may still use %s when another thread, or a callback, does",
+                                    memory));
+    else if (others->flags & (EFFECT_OUTPUT | EFFECT_UNKNOWN) &&
+             pending_work_with(pending, EFFECT_DEVICE_OUTPUT | EFFECT_TRAP))
         pending_object(pending, "a kernel may print or fail, and another thread prints too");
     else if (others->flags & EFFECT_GPU_QUERY && pending_work_with(pending, 0))
         pending_object(pending, "another thread asks how far the GPU has got");

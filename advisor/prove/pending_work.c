@@ -19,7 +19,8 @@ static struct handle handle_in(const struct pending *pending, uint32_t mode, enu
     return place == 0 ? (struct handle){.kinds = MAY_BE_ANY_STREAM} : pending->handles.items[place - 1];
 }
 
-static uint32_t with_handle(struct pending *pending, uint32_t mode, enum pending_handle which, struct handle handle)
+static uint32_t with_handle(struct pending *pending, uint32_t mode, enum pending_handle which,
+                            struct handle handle)
 {
     uint32_t shift = PENDING_FLAG_BITS + which * HANDLE_BITS;
     uint32_t place = 0;
@@ -62,11 +63,13 @@ static bool covers(const struct pending *pending, uint32_t mode, struct step ste
     const struct flow *flow = pending->search.flow;
     const struct instruction *instruction = instruction_at(step);
     if (instruction->kind != DO_WAIT)
-        return copy_waits(flow, step, may_be_empty) && pending_follows_work(pending, mode, handle_of(flow, step, instruction->stream));
+        return copy_waits(flow, step, may_be_empty) &&
+               pending_follows_work(pending, mode, handle_of(flow, step, instruction->stream));
     if (node_calls(instruction->node, CALL_DEVICE_WAIT))
         return !(mode & IS_STRANDED);
     if (node_calls(instruction->node, CALL_EVENT_WAIT))
-        return handles_are_same(handle_of(flow, step, instruction->event), handle_in(pending, mode, FOLLOWING_EVENT));
+        return handles_are_same(handle_of(flow, step, instruction->event),
+                                handle_in(pending, mode, FOLLOWING_EVENT));
     return is_stream_of_work(pending, mode, handle_of(flow, step, instruction->stream));
 }
 
@@ -81,15 +84,20 @@ static uint32_t note_order(struct pending *pending, uint32_t mode, struct step s
     bool follows = pending_follows_work(pending, mode, stream);
     if (call && node_calls(call, CALL_EVENT_RECORD)) {
         struct handle event = handle_of(flow, step, instruction->event);
-        bool may_replace = event.identity == 0 || marked.holder != 0 || event.holder != 0 || handles_are_same(event, marked);
+        bool may_replace =
+            event.identity == 0 || marked.holder != 0 || event.holder != 0 || handles_are_same(event, marked);
         if (follows && event.identity != 0)
             return with_handle(pending, mode, FOLLOWING_EVENT, event);
-        return !follows && may_replace ? with_handle(pending, mode, FOLLOWING_EVENT, (struct handle){0}) : mode;
+        return !follows && may_replace ? with_handle(pending, mode, FOLLOWING_EVENT, (struct handle){0})
+                                       : mode;
     }
     if (call && node_calls(call, CALL_EVENT_FOLLOW))
         follows = follows || handles_are_same(handle_of(flow, step, instruction->event), marked);
-    bool is_news = follows && !is_stream_of_work(pending, mode, stream) && handle_in(pending, mode, FOLLOWING_STREAM).identity == 0;
-    return is_news && !(call && node_calls(call, CALL_COPY)) ? with_handle(pending, mode, FOLLOWING_STREAM, stream) : mode;
+    bool is_news = follows && !is_stream_of_work(pending, mode, stream) &&
+                   handle_in(pending, mode, FOLLOWING_STREAM).identity == 0;
+    return is_news && !(call && node_calls(call, CALL_COPY))
+               ? with_handle(pending, mode, FOLLOWING_STREAM, stream)
+               : mode;
 }
 
 static bool overwrites(const struct pending *pending, struct step step, struct handle handle)
@@ -115,7 +123,9 @@ static uint32_t note_changes(struct pending *pending, uint32_t mode, struct step
         return mode;
     mode |= overwrites(pending, step, pending->first->stream) ? LOST_STREAM : 0;
     for (int which = 0; which < PENDING_HANDLE_COUNT; which++)
-        mode = overwrites(pending, step, handle_in(pending, mode, which)) ? with_handle(pending, mode, which, (struct handle){0}) : mode;
+        mode = overwrites(pending, step, handle_in(pending, mode, which))
+                   ? with_handle(pending, mode, which, (struct handle){0})
+                   : mode;
     return mode;
 }
 
@@ -127,14 +137,19 @@ static enum failure_handling handling_at(const struct pending *pending, struct s
     return map_get(pending->known, key);
 }
 
-// A kernel that ends itself does so on purpose: a program that carries on after that must learn of it on time.
+// A kernel that ends itself does so on purpose: a program that carries on after that must learn of it on
+// time.
 static uint32_t note_status(struct pending *pending, uint32_t mode, struct step status)
 {
     enum failure_handling handling = handling_at(pending, status);
-    const struct gpu_work *trapping = handling == FAILURE_ENDS_PROGRAM ? NULL : pending_work_with(pending, EFFECT_TRAP);
+    const struct gpu_work *trapping =
+        handling == FAILURE_ENDS_PROGRAM ? NULL : pending_work_with(pending, EFFECT_TRAP);
     if (trapping && !(mode & ERROR_IS_SEEN))
-        pending_object(pending, arena_format(pending->arena, "the kernel of %s may end itself with an error, and the program may go on from the check at %s",
-                                             step_place(pending->arena, trapping->step), step_place(pending->arena, status)));
+        pending_object(pending, arena_format(pending->arena,
+                                             "the kernel of %s may end itself with an error, and the program "
+                                             "may go on from the check at %s",
+                                             step_place(pending->arena, trapping->step),
+                                             step_place(pending->arena, status)));
     if (!(mode & ERROR_IS_SEEN))
         return mode | ERROR_IS_OWED;
     return handling == FAILURE_IS_IGNORED || trapping ? mode : mode | ERROR_IS_REPORTED;
@@ -143,7 +158,8 @@ static uint32_t note_status(struct pending *pending, uint32_t mode, struct step 
 static step_array steps_of_wait(const struct pending *pending, const struct instance *instance)
 {
     const struct node *node = pending->question->statement;
-    step_array starts = flow_steps(pending->search.flow, statement_of(node) ? statement_of(node) : node, DO_ENTER);
+    step_array starts =
+        flow_steps(pending->search.flow, statement_of(node) ? statement_of(node) : node, DO_ENTER);
     step_array steps = {0};
     array_each (start, &starts) {
         if (start->instance != instance)
@@ -169,8 +185,11 @@ static uint32_t pass_wait(struct pending *pending, uint32_t mode, const struct i
             mode = note_status(pending, mode, *step);
         if (instruction->kind == DO_WAIT && node_calls(instruction->node, CALL_STREAM_WAIT)) {
             struct handle stream = handle_of(pending->search.flow, *step, instruction->stream);
-            bool may_cover_more = stream.kinds & MAY_BE_LEGACY && own_stream(pending, mode).kinds & MAY_BE_BLOCKING;
-            mode = may_cover_more || is_stream_of_work(pending, mode, stream) ? mode : with_handle(pending, mode, FOLLOWING_STREAM, stream);
+            bool may_cover_more =
+                stream.kinds & MAY_BE_LEGACY && own_stream(pending, mode).kinds & MAY_BE_BLOCKING;
+            mode = may_cover_more || is_stream_of_work(pending, mode, stream)
+                       ? mode
+                       : with_handle(pending, mode, FOLLOWING_STREAM, stream);
         }
     }
     array_free(&steps);
@@ -199,7 +218,8 @@ static bool is_the_wait(const struct wait_question *question, const struct instr
 {
     if (instruction->node != question->statement)
         return false;
-    return question->keeps_its_work ? instruction->kind == DO_ENQUEUE || instruction->kind == DO_FREE : instruction->kind == DO_ENTER;
+    return question->keeps_its_work ? instruction->kind == DO_ENQUEUE || instruction->kind == DO_FREE
+                                    : instruction->kind == DO_ENTER;
 }
 
 static bool is_call_in_question(const struct wait_question *question, const struct instance *instance)
@@ -216,7 +236,9 @@ static enum search_move reach_wait(struct pending *pending, struct search_point 
     if (!is_call_in_question(question, point->step.instance))
         return SEARCH_SKIP;
     bool is_kept = question->kept_statement &&
-                   (point->mode & IS_KEPT || (!question->takes_event && is_stream_of_work(pending, point->mode, kept_stream(pending, point->step))));
+                   (point->mode & IS_KEPT ||
+                    (!question->takes_event &&
+                     is_stream_of_work(pending, point->mode, kept_stream(pending, point->step))));
     if (is_kept && !(point->mode & IS_PAST_WAIT))
         return SEARCH_STOP;
     pending->has_reached_wait = true;
@@ -225,7 +247,8 @@ static enum search_move reach_wait(struct pending *pending, struct search_point 
         return SEARCH_STOP;
     }
     if (!(point->mode & IS_COVERED))
-        point->mode = is_kept ? wait_again(pending, point->mode) : pass_wait(pending, point->mode, point->step.instance);
+        point->mode = is_kept ? wait_again(pending, point->mode)
+                              : pass_wait(pending, point->mode, point->step.instance);
     return question->keeps_its_work ? SEARCH_ON : SEARCH_SKIP;
 }
 
@@ -245,13 +268,15 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
                               : question->waits_before_jumps && is_jump_statement(node, question->loop);
     if (comes_again && (mode & (IS_PAST_WAIT | HAS_LEFT)) == IS_PAST_WAIT)
         return wait_again(pending, mode);
-    if (is_end && node == question->kept_statement && pending_follows_work(pending, mode, kept_stream(pending, step)))
+    if (is_end && node == question->kept_statement &&
+        pending_follows_work(pending, mode, kept_stream(pending, step)))
         return mode | IS_KEPT;
     const struct node *added = is_end ? node->wait_after : node->flags & NODE_NOW_WAITS ? node : NULL;
     if (!added || mode & IS_STRANDED || (is_end && !node_calls(added, CALL_DEVICE_WAIT)))
         return mode;
     bool is_checked = is_end ? node_value_is_used(added) : node_without_conversions(added)->library == NULL;
-    return mode | IS_COVERED | ERROR_IS_SEEN | (is_checked && !(pending->effects & EFFECT_TRAP) ? ERROR_IS_REPORTED : 0);
+    return mode | IS_COVERED | ERROR_IS_SEEN |
+           (is_checked && !(pending->effects & EFFECT_TRAP) ? ERROR_IS_REPORTED : 0);
 }
 
 // A download that may be empty is still where a fault most likely shows, which is enough unless a kernel
@@ -269,13 +294,21 @@ static uint32_t pass_step(struct pending *pending, const struct search_point *po
     if (instruction->kind == DO_WAIT || instruction->kind == DO_ENQUEUE) {
         if (covers(pending, mode, point->step, false))
             return mode | IS_COVERED | ERROR_IS_SEEN;
-        mode |= mode & IS_PAST_WAIT && !(pending->effects & EFFECT_TRAP) && covers(pending, mode, point->step, true) ? ERROR_IS_SEEN : 0;
+        mode |= mode & IS_PAST_WAIT && !(pending->effects & EFFECT_TRAP) &&
+                        covers(pending, mode, point->step, true)
+                    ? ERROR_IS_SEEN
+                    : 0;
         return instruction->kind == DO_ENQUEUE ? note_order(pending, mode, point->step) : mode;
     }
     bool ends_call = instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND;
-    const struct node *home = pending->question->caller ? pending->question->caller : pending->question->statement;
-    mode |= ends_call && mode & IS_PAST_WAIT && point->step.instance->graph->function == home->function ? HAS_LEFT : 0;
-    mode |= instruction->kind == DO_UNKNOWN && mode & IS_PAST_WAIT && !point->is_doomed && pending->objection ? ERROR_IS_REPORTED : 0;
+    const struct node *home =
+        pending->question->caller ? pending->question->caller : pending->question->statement;
+    mode |= ends_call && mode & IS_PAST_WAIT && point->step.instance->graph->function == home->function
+                ? HAS_LEFT
+                : 0;
+    mode |= instruction->kind == DO_UNKNOWN && mode & IS_PAST_WAIT && !point->is_doomed && pending->objection
+                ? ERROR_IS_REPORTED
+                : 0;
     return note_changes(pending, mode, point->step);
 }
 
@@ -308,9 +341,13 @@ static void leave(struct search *search, const struct search_point *point)
     if (!(point->mode & IS_PAST_WAIT) || !pending_work_with(pending, 0))
         return;
     if (function->outside_caller)
-        pending_object(pending, arena_format(pending->arena, "`%s` would return before the GPU is done, and %s may call it too", function->name, function->outside_caller));
+        pending_object(pending,
+                       arena_format(pending->arena,
+                                    "`%s` would return before the GPU is done, and %s may call it too",
+                                    function->name, function->outside_caller));
     else
-        pending_object(pending, arena_format(pending->arena, "not all callers of `%s` are known", function->name));
+        pending_object(pending,
+                       arena_format(pending->arena, "not all callers of `%s` are known", function->name));
 }
 
 // Between main and what code out of sight calls, there are no paths to follow.
@@ -321,7 +358,8 @@ static void add_starts(const struct pending *pending, const struct gpu_work *wor
     array_push(starts, (struct search_start){work->step, is_kept ? IS_KEPT : 0});
     array_each (instance, flow_instances(pending->search.flow, question->statement->function)) {
         bool crosses = ((*instance)->entries | work->step.instance->entries) & AT_ANY_TIME ||
-                       ((*instance)->entries != work->step.instance->entries && !work->is_unseen && pending->search.flow->is_open);
+                       ((*instance)->entries != work->step.instance->entries && !work->is_unseen &&
+                        pending->search.flow->is_open);
         array_each (index, &pending->search.flow->by_node.items[question->statement->number]) {
             struct step step = {*instance, *index};
             if (crosses && is_the_wait(question, instruction_at(step)))
@@ -346,8 +384,14 @@ bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *
 {
     uint64_t key = hash_pair(ANSWER_REACHES, (uintptr_t)work);
     if (map_get(pending->known, key) == 0) {
-        struct pending single = {{pending->search.flow}, pending->arena, pending->usage, pending->question, work, work + 1,
-                                 .known = pending->known, .only_seeks_wait = true};
+        struct pending single = {{pending->search.flow},
+                                 pending->arena,
+                                 pending->usage,
+                                 pending->question,
+                                 work,
+                                 work + 1,
+                                 .known = pending->known,
+                                 .only_seeks_wait = true};
         pending_follow(&single);
         map_put(pending->known, key, 1 + single.has_reached_wait);
     }

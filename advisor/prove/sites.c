@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "advisor/prove/statuses.h"
 #include "analyzer/model/places.h"
 #include "support/path.h"
-#include "advisor/prove/statuses.h"
 
 struct node *statement_call(const struct node *statement, enum call_class class)
 {
@@ -128,7 +128,7 @@ static bool may_be_at(const struct node *call, uint32_t line)
     const struct node *statement = statement_of(call);
     bool is_one_piece = statement && (!statement->body || statement->flags & NODE_IS_MACRO);
     return !node_handles_failure(call) && (spans_line(is_one_piece ? statement : call, line) ||
-                                            (statement && node_first_line(statement) == line));
+                                           (statement && node_first_line(statement) == line));
 }
 
 bool call_is_at_frame(const struct node *call, const struct frame *frame)

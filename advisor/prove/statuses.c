@@ -75,7 +75,8 @@ struct successful_run run_successfully(const struct flow *flow, struct step star
 }
 
 // A variable of a macro's or of a callee's, or a temporary.
-static bool is_statements_own(const struct flow *flow, struct step start, const struct successful_run *run, uint32_t cell)
+static bool is_statements_own(const struct flow *flow, struct step start, const struct successful_run *run,
+                              uint32_t cell)
 {
     const struct cell *root = cell_root(flow->cells, cell);
     while (root->kind == ROOT_STORAGE)
@@ -94,11 +95,14 @@ static bool is_statements_own(const struct flow *flow, struct step start, const 
 }
 
 // An allocation writes the one pointer that it is given.
-static bool changes_outer_memory(const struct flow *flow, struct step start, const struct successful_run *run, struct step step)
+static bool changes_outer_memory(const struct flow *flow, struct step start, const struct successful_run *run,
+                                 struct step step)
 {
     const struct instruction *instruction = instruction_at(step);
-    bool changes = instruction->kind == DO_WRITE || (instruction->kind == DO_FREE && !(instruction->effects & EFFECT_FREE));
-    if (!changes || (instruction->node && node_calls(instruction->node, CALL_ALLOCATE) && !strstr(instruction->node->name, "Pitch")))
+    bool changes = instruction->kind == DO_WRITE ||
+                   (instruction->kind == DO_FREE && !(instruction->effects & EFFECT_FREE));
+    if (!changes || (instruction->node && node_calls(instruction->node, CALL_ALLOCATE) &&
+                     !strstr(instruction->node->name, "Pitch")))
         return false;
     id_set cells = {0};
     bool is_outer = false;
@@ -130,7 +134,8 @@ static bool is_all_of_its_text(const struct node *statement)
     for (const struct node *outer = statement; outer->parent; outer = outer->parent) {
         each_child (sibling, outer->parent) {
             bool is_empty = sibling->kind == NODE_OTHER && !sibling->first_child;
-            if (sibling != outer && sibling->start < statement->end && statement->start < sibling->end && !is_empty)
+            if (sibling != outer && sibling->start < statement->end && statement->start < sibling->end &&
+                !is_empty)
                 return false;
         }
     }

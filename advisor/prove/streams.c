@@ -49,9 +49,11 @@ static const struct constraint *only_constraint(const struct graph *graph, value
     return found;
 }
 
-static uint32_t find_holder(const struct flow *flow, const struct instance *instance, value_id value, int depth);
+static uint32_t find_holder(const struct flow *flow, const struct instance *instance, value_id value,
+                            int depth);
 
-static uint32_t holder_across_call(const struct flow *flow, const struct instance *instance, value_id value, int depth)
+static uint32_t holder_across_call(const struct flow *flow, const struct instance *instance, value_id value,
+                                   int depth)
 {
     const struct graph *graph = instance->graph;
     array_each (call, &graph->calls) {
@@ -71,7 +73,8 @@ static uint32_t holder_across_call(const struct flow *flow, const struct instanc
 }
 
 // A variable that is set once is as good as what it was set from, while nothing changes that.
-static uint32_t find_holder(const struct flow *flow, const struct instance *instance, value_id value, int depth)
+static uint32_t find_holder(const struct flow *flow, const struct instance *instance, value_id value,
+                            int depth)
 {
     if (value == 0 || depth > LONGEST_CHAIN)
         return 0;
@@ -84,7 +87,9 @@ static uint32_t find_holder(const struct flow *flow, const struct instance *inst
     if (definition->kind != LOAD_POINTER || places->count != 1)
         return 0;
     const struct symbol *variable = cell_variable(flow->cells, places->items[0]);
-    const struct constraint *store = variable && graphs_track(&flow->graphs, variable) ? only_constraint(instance->graph, definition->from, true) : NULL;
+    const struct constraint *store = variable && graphs_track(&flow->graphs, variable)
+                                         ? only_constraint(instance->graph, definition->from, true)
+                                         : NULL;
     uint32_t origin = store ? find_holder(flow, instance, store->from, depth + 1) : 0;
     const char *name;
     if (origin != 0 && !effects_change(flow, &instance->summary, &(id_set){&origin, 1, 1}, &name))
@@ -98,8 +103,10 @@ static struct handle default_stream(const struct flow *flow, struct step step)
     const struct function *function = step.instance->graph->function;
     if (!flow->program->may_have_per_thread_streams)
         return (struct handle){identity(BY_OBJECT, CELL_LEGACY_STREAM), 0, MAY_BE_LEGACY};
-    bool is_known = function->source && !function->is_included && !(instruction_at(step)->flags & ENDS_WITH_HOST);
-    return (struct handle){is_known ? identity(BY_SOURCE, function->source->recorded_file) : 0, 0, kinds_of(flow, CELL_NOTHING)};
+    bool is_known =
+        function->source && !function->is_included && !(instruction_at(step)->flags & ENDS_WITH_HOST);
+    return (struct handle){is_known ? identity(BY_SOURCE, function->source->recorded_file) : 0, 0,
+                           kinds_of(flow, CELL_NOTHING)};
 }
 
 struct handle handle_of(const struct flow *flow, struct step step, value_id value)
@@ -111,7 +118,8 @@ struct handle handle_of(const struct flow *flow, struct step step, value_id valu
     array_each (object, objects)
         handle.kinds |= kinds_of(flow, *object);
     uint32_t only = objects->count == 1 ? objects->items[0] : CELL_UNKNOWN;
-    if (only == CELL_LEGACY_STREAM || only == CELL_THREAD_STREAM || (flow->cells->items[only].kind == ROOT_NEW && flow_is_one_place(flow, only))) {
+    if (only == CELL_LEGACY_STREAM || only == CELL_THREAD_STREAM ||
+        (flow->cells->items[only].kind == ROOT_NEW && flow_is_one_place(flow, only))) {
         handle.identity = identity(BY_OBJECT, only);
     } else if (!(flow->program->may_have_per_thread_streams && handle.kinds & MAY_BE_LEGACY)) {
         handle.holder = find_holder(flow, step.instance, value, 0);
@@ -122,6 +130,7 @@ struct handle handle_of(const struct flow *flow, struct step step, value_id valu
 
 bool stream_follows(struct handle later, struct handle earlier)
 {
-    return handles_are_same(later, earlier) || (later.kinds == MAY_BE_LEGACY && !(earlier.kinds & MAY_BE_NON_BLOCKING)) ||
+    return handles_are_same(later, earlier) ||
+           (later.kinds == MAY_BE_LEGACY && !(earlier.kinds & MAY_BE_NON_BLOCKING)) ||
            (earlier.kinds == MAY_BE_LEGACY && !(later.kinds & MAY_BE_NON_BLOCKING));
 }

@@ -33,11 +33,13 @@ const char *check_wait(struct arena *arena, const struct flow *flow, const struc
     const struct gpu_work *all_end = usage->works.items + usage->works.count;
     const char *objection = NULL;
     struct map known = {0};
-    for (const struct gpu_work *first = usage->works.items; first < all_end && !objection_is_final(objection);) {
+    for (const struct gpu_work *first = usage->works.items;
+         first < all_end && !objection_is_final(objection);) {
         const struct gpu_work *end = first;
         while (end < all_end && works_share_stream(first, end))
             end++;
-        objection = check_stream((struct pending){{flow}, arena, usage, question, first, end, .known = &known, .objection = objection});
+        objection = check_stream((struct pending){
+            {flow}, arena, usage, question, first, end, .known = &known, .objection = objection});
         first = end;
     }
     map_free(&known);
@@ -74,7 +76,8 @@ static bool comes_first(const struct flow *flow, const struct gpu_work *work, co
     array_each (copy, copies) {
         if (step_number(*copy) == step_number(work->step))
             return true;
-        is_first = is_first && stream_follows(handle_of(flow, *copy, instruction_at(*copy)->stream), work->stream);
+        is_first =
+            is_first && stream_follows(handle_of(flow, *copy, instruction_at(*copy)->stream), work->stream);
     }
     return is_first;
 }
@@ -89,8 +92,8 @@ const struct gpu_work *find_pending_writer(const struct flow *flow, const struct
     step_array copies = copies_of(flow, statement);
     array_each (work, &usage->works) {
         const char *name;
-        if (!found && cells_overlap(flow->cells, &work->writes, cells, &name) && !comes_first(flow, work, &copies) &&
-            pending_reaches_wait(&pending, work))
+        if (!found && cells_overlap(flow->cells, &work->writes, cells, &name) &&
+            !comes_first(flow, work, &copies) && pending_reaches_wait(&pending, work))
             found = work;
     }
     array_free(&copies);

@@ -10,7 +10,8 @@ static const char *propose(const struct rewrite_context *context, const struct s
     const struct node *last_passed = wait_motion_end(context, &motion);
     if (!last_passed)
         return "the host's work is not in statements of its own below the wait";
-    struct wait_question question = {site->statement, .repeats_query = query != NULL, .last_passed = last_passed};
+    struct wait_question question = {site->statement, .repeats_query = query != NULL,
+                                     .last_passed = last_passed};
     struct proposal proposal = {
         .action =
             arena_format(arena, "move the wait down, below the code at %s", node_place(arena, last_passed)),

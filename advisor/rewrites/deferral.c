@@ -1,6 +1,5 @@
 #include "advisor/rewrites/deferral.h"
 
-
 static const id_set *host_end(const struct deferral *deferral)
 {
     return &deferral->copy.sets[DEVICE_WRITES];
@@ -123,7 +122,8 @@ static const char *find_unfollowed_code(const struct deferral *deferral, bool co
     const char *doubt = all.flags & EFFECT_DEVICE_CHANGE ? "the loop may go on to another device" : NULL;
     if (effects_expose(context->flow, &all, &deferral->copy.sets[HOST_READS], false))
         doubt = explain_unknown(context->arena, all.unknown);
-    else if (effects_expose(context->flow, open, host_end(deferral), true) || effects_expose(context->flow, open, device_end(deferral), false))
+    else if (effects_expose(context->flow, open, host_end(deferral), true) ||
+             effects_expose(context->flow, open, device_end(deferral), false))
         doubt = explain_unknown(context->arena, open->unknown);
     effects_free(&unguarded);
     effects_free(&all);
@@ -136,7 +136,8 @@ static bool gpu_may_use_host_end(const struct deferral *deferral)
     array_each (work, &context->usage->works) {
         const struct node *call = instruction_at(work->step)->node;
         const char *name;
-        if (call == deferral->download || work->is_unseen || (deferral->upload && node_contains(deferral->upload, call)))
+        if (call == deferral->download || work->is_unseen ||
+            (deferral->upload && node_contains(deferral->upload, call)))
             continue;
         if (cells_overlap(context->flow->cells, host_end(deferral), &work->reads, &name) ||
             cells_overlap(context->flow->cells, host_end(deferral), &work->writes, &name))
@@ -156,7 +157,8 @@ static const char *find_doubt(const struct deferral *deferral, bool counts_unkno
         return "the copy's two ends may overlap";
     const char *doubt = find_concurrent_use(arena, flow, deferral->loop, host_end(deferral), true);
     doubt = doubt ? doubt : find_concurrent_use(arena, flow, deferral->loop, device_end(deferral), false);
-    doubt = doubt ? doubt : find_concurrent_use(arena, flow, deferral->loop, &deferral->copy.sets[HOST_READS], false);
+    doubt = doubt ? doubt
+                  : find_concurrent_use(arena, flow, deferral->loop, &deferral->copy.sets[HOST_READS], false);
     doubt = doubt ? doubt : find_use_after_leaving(arena, flow, deferral->loop, host_end(deferral));
     return doubt ? doubt : find_unfollowed_code(deferral, counts_unknown);
 }
@@ -204,8 +206,7 @@ static bool find_range(const struct deferral *deferral, const struct access *use
            argument_text(arena, call, 3) && node_is_same_place(host, host) &&
            node_is_same_place(device, device) && simple_text(arena, host) && simple_text(arena, device) &&
            host->item_bytes > 0 && host->item_bytes == device->item_bytes &&
-           read_range_find(arena, deferral->context->flow, use->statement, host, host_end(deferral),
-                           range);
+           read_range_find(arena, deferral->context->flow, use->statement, host, host_end(deferral), range);
 }
 
 const char *deferral_doubt_about_waits(const struct deferral *deferral, bool keeps_wait)
@@ -222,8 +223,7 @@ const char *deferral_doubt_about_waits(const struct deferral *deferral, bool kee
     if (doubt || !deferral->upload)
         return doubt;
     struct effects quiet = {0};
-    effects_add(context->flow, deferral->loop, (const struct node *[]){deferral->loop->body, NULL},
-                &quiet);
+    effects_add(context->flow, deferral->loop, (const struct node *[]){deferral->loop->body, NULL}, &quiet);
     for (const struct node *node = site->statement->next; node; node = node->next)
         effects_add(context->flow, node, NULL, &quiet);
     for (const struct node *node = deferral->loop->body->first_child; node != deferral->upload;

@@ -18,8 +18,8 @@ struct pair {
 static struct node *free_in(const struct node *statement, const struct node *pointer)
 {
     for (const struct node *node = statement; node; node = node_following(node, statement)) {
-        if (node_calls(node, CALL_FREE) && !node->library->is_async && node_is_same_place(node->first_child, pointer) &&
-            !node_handles_failure(node))
+        if (node_calls(node, CALL_FREE) && !node->library->is_async &&
+            node_is_same_place(node->first_child, pointer) && !node_handles_failure(node))
             return (struct node *)node;
     }
     return NULL;
@@ -122,9 +122,11 @@ static const char *check_shape(const struct rewrite_context *context, struct pai
 {
     struct arena *arena = context->arena;
     const struct node *statement = pair->site->statement;
-    pair->is_always_made = runs_in_every_round(statement, loop) && first_round_reaches(context->flow, loop, statement);
+    pair->is_always_made =
+        runs_in_every_round(statement, loop) && first_round_reaches(context->flow, loop, statement);
     const char *problem = check_declaration(context, pair, loop);
-    problem = problem ? problem : check_room_around(arena, loop, statement, pair->declaration || !pair->is_always_made);
+    problem = problem ? problem
+                      : check_room_around(arena, loop, statement, pair->declaration || !pair->is_always_made);
     problem = problem ? problem : check_room_around(arena, loop, pair->free_statement, false);
     problem = problem ? problem : check_names(arena, statement, loop, pair->pointer->symbol);
     problem = problem ? problem : check_names(arena, pair->free_statement, loop, pair->pointer->symbol);
@@ -148,7 +150,8 @@ static const char *check_data(const struct rewrite_context *context, const struc
     const char *problem = NULL;
     array_each (object, &own.sets[HOST_READS]) {
         if (id_set_has(&rest.sets[HOST_WRITES], *object) && context->flow->cells->items[*object].symbol)
-            problem = arena_format(context->arena, "the loop changes `%s`", context->flow->cells->items[*object].symbol->name);
+            problem = arena_format(context->arena, "the loop changes `%s`",
+                                   context->flow->cells->items[*object].symbol->name);
     }
     *doubt = check_unchanged(context->arena, context->flow, loop, skipped, &own.sets[HOST_READS]);
     if (!*doubt && cells_overlap(context->flow->cells, &own.sets[FREED], &rest.sets[FREED], &name))
@@ -205,22 +208,28 @@ static const char *predict(const struct rewrite_context *context, const struct p
 
 static void write_before_loop(struct arena *arena, const struct pair *pair, struct proposal *proposal)
 {
-    edit_insert_before(arena, &proposal->edits, proposal->loop, statement_lines(arena, pair->site->statement));
+    edit_insert_before(arena, &proposal->edits, proposal->loop,
+                       statement_lines(arena, pair->site->statement));
     edit_remove(arena, &proposal->edits, pair->site->statement);
     edit_insert_after(arena, &proposal->edits, proposal->loop, statement_lines(arena, pair->free_statement));
     proposal->hoisted = pair->site->statement;
 }
 
-static void write_behind_flag(const struct rewrite_context *context, const struct pair *pair, struct proposal *proposal)
+static void write_behind_flag(const struct rewrite_context *context, const struct pair *pair,
+                              struct proposal *proposal)
 {
     struct arena *arena = context->arena;
     const struct node *loop = proposal->loop;
     const struct node *statement = pair->site->statement;
     const char *flag = new_variable_name(context, loop, name_stem(pair->pointer), "allocated");
-    const char *first_time = arena_format(arena, "%s%s", statement_lines(arena, statement), flag_assignment(arena, loop->function, flag, true));
+    const char *first_time = arena_format(arena, "%s%s", statement_lines(arena, statement),
+                                          flag_assignment(arena, loop->function, flag, true));
     edit_insert_before(arena, &proposal->edits, loop, flag_declaration(arena, loop->function, flag));
-    edit_replace(arena, &proposal->edits, statement, lines_under(arena, statement, arena_format(arena, "!%s", flag), first_time, NULL));
-    edit_insert_after(arena, &proposal->edits, loop, lines_under(arena, statement, flag, statement_lines(arena, pair->free_statement), NULL));
+    edit_replace(arena, &proposal->edits, statement,
+                 lines_under(arena, statement, arena_format(arena, "!%s", flag), first_time, NULL));
+    edit_insert_after(
+        arena, &proposal->edits, loop,
+        lines_under(arena, statement, flag, statement_lines(arena, pair->free_statement), NULL));
 }
 
 static struct proposal write_proposal(const struct rewrite_context *context, const struct pair *pair,
@@ -228,8 +237,9 @@ static struct proposal write_proposal(const struct rewrite_context *context, con
 {
     struct arena *arena = context->arena;
     struct proposal proposal = {
-        .action = arena_format(arena, "allocate once, %s the loop at %s%s", pair->is_always_made ? "before" : "in the first round of", node_place(arena, loop),
-                               wait ? ", and keep the free's wait" : ""),
+        .action = arena_format(arena, "allocate once, %s the loop at %s%s",
+                               pair->is_always_made ? "before" : "in the first round of",
+                               node_place(arena, loop), wait ? ", and keep the free's wait" : ""),
         .now_waits = wait ? pair->free_statement : NULL,
         .loop = loop,
         .assumption = "the size stays the same in the loop, and nothing else frees the buffer",

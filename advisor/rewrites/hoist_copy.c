@@ -29,7 +29,8 @@ static bool predict(const struct analysis *analysis, const struct site *site, co
 static bool can_go_first(const struct rewrite_context *context, const struct site *site,
                          const struct node *loop, const id_set *used)
 {
-    if (!runs_in_every_round(site->statement, loop) || !first_round_reaches(context->flow, loop, site->statement) ||
+    if (!runs_in_every_round(site->statement, loop) ||
+        !first_round_reaches(context->flow, loop, site->statement) ||
         check_names(context->arena, site->statement, loop, NULL))
         return false;
     struct effects earlier = {0};
@@ -40,11 +41,10 @@ static bool can_go_first(const struct rewrite_context *context, const struct sit
     const char *name;
     struct effects copy = {0};
     effects_add(context->flow, site->statement, NULL, &copy);
-    bool is_apart =
-        (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_OUTPUT | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE)) ==
-            0 &&
-        !effects_change(context->flow, &earlier, used, &name) &&
-        !effects_change(context->flow, &copy, &earlier.sets[HOST_READS], &name);
+    bool is_apart = (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_OUTPUT | EFFECT_SIGNAL |
+                                                 EFFECT_LIBRARY_STATE)) == 0 &&
+                    !effects_change(context->flow, &earlier, used, &name) &&
+                    !effects_change(context->flow, &copy, &earlier.sets[HOST_READS], &name);
     effects_free(&copy);
     effects_free(&earlier);
     return is_apart;
@@ -91,7 +91,9 @@ static void add_proposals(const struct rewrite_context *context, const struct si
     id_set used = objects_of_copy(context, site->statement);
     const char *data_doubt = check_unchanged(context->arena, context->flow, loop,
                                              (const struct node *[]){site->statement, NULL}, &used);
-    data_doubt = data_doubt ? data_doubt : check_copy_repeats(context->arena, context->flow, context->usage, site->statement);
+    data_doubt = data_doubt
+                     ? data_doubt
+                     : check_copy_repeats(context->arena, context->flow, context->usage, site->statement);
     const char *wait_doubt = doubt_about_copys_wait(context, site);
     if (!is_waited_on && !objection_is_final(wait_doubt)) {
         struct proposal proposal = start_proposal(site, changes, data_doubt ? data_doubt : wait_doubt, 0);

@@ -110,8 +110,8 @@ static const char *propose(const struct rewrite_context *context, const struct s
     if (!loop || !call || !is_whole_body(site->statement, loop) || !runs_whenever(call, site->statement) ||
         !matches_any(call->name, "cudaMemcpy cudaMemcpyAsync") ||
         !(copy_is_upload(call) || copy_is_download(call)) ||
-        !counted_loop_read(arena, context->flow, loop, &merge.counted) ||
-        !merge.counted.declares_counter || merge.counted.includes_bound || !node_is_null(merge.counted.first))
+        !counted_loop_read(arena, context->flow, loop, &merge.counted) || !merge.counted.declares_counter ||
+        merge.counted.includes_bound || !node_is_null(merge.counted.first))
         return "the copy is not all that a loop from 0 does";
     const char *merged = merged_call(&merge, call);
     const char *lines = merged ? statement_lines_with(arena, site->statement, call, merged) : NULL;

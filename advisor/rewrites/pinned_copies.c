@@ -7,7 +7,8 @@
 #include "support/range_map.h"
 
 // Whether the recorded stack, from this depth outwards, may be one of those that lead to the instance.
-static bool may_have_stack(const struct recording *recording, const struct instance *instance, uint32_t stack, size_t depth)
+static bool may_have_stack(const struct recording *recording, const struct instance *instance, uint32_t stack,
+                           size_t depth)
 {
     if (instance->callers.count != 1 || depth >= stack_depth(recording, stack))
         return true;
@@ -15,7 +16,8 @@ static bool may_have_stack(const struct recording *recording, const struct insta
     const struct node *call = instruction_at(caller)->node;
     const struct frame *frame = stack_frame_at(recording, stack, depth);
     if (!call || call->kind != NODE_CALL || frame->file != call->function->source->recorded_file ||
-        frame->line < node_first_line(call->function->body) || frame->line > node_last_line(call->function->body))
+        frame->line < node_first_line(call->function->body) ||
+        frame->line > node_last_line(call->function->body))
         return true;
     return call_is_at_frame(call, frame) && may_have_stack(recording, caller.instance, stack, depth + 1);
 }
@@ -37,7 +39,9 @@ id_set host_objects_of_path(const struct rewrite_context *context, const struct 
         step_array steps = flow_steps(context->flow, *call, DO_ENQUEUE);
         array_each (step, &steps) {
             if (may_have_stack(recording, step->instance, path->stack, outer_depth))
-                flow_memory(context->flow, *step, is_upload ? instruction_at(*step)->address : instruction_at(*step)->written, &objects);
+                flow_memory(context->flow, *step,
+                            is_upload ? instruction_at(*step)->address : instruction_at(*step)->written,
+                            &objects);
         }
         array_free(&steps);
     }
@@ -130,8 +134,10 @@ static const char *check_library_calls(const struct rewrite_context *context, co
         if (matches_any(call->name, "cu*BeginCapture* cu*LaunchHostFunc cu*StreamAddCallback"))
             return arena_format(arena, "memory must not be pinned or released during `%s` at %s", call->name,
                                 node_place(arena, call));
-        bool treats_it_apart = matches_any(call->name, "mprotect madvise mlock cu*HostRegister* cu*PointerGetAttribute*") ||
-                               call->flags & NODE_IS_THRUST || (node_calls(call, CALL_UNKNOWN) && matches_any(call->name, "cu*"));
+        bool treats_it_apart =
+            matches_any(call->name, "mprotect madvise mlock cu*HostRegister* cu*PointerGetAttribute*") ||
+            call->flags & NODE_IS_THRUST ||
+            (node_calls(call, CALL_UNKNOWN) && matches_any(call->name, "cu*"));
         if (treats_it_apart && call_is_given(context->flow, call, objects))
             return arena_format(arena, "`%s` at %s may treat pinned memory differently", call->name,
                                 node_place(arena, call));
@@ -151,8 +157,7 @@ static const char *check_device_is_chosen(const struct rewrite_context *context,
             array_push(&choices, *call);
     }
     array_each (start, pinning->starts) {
-        if (choices.count > 0 &&
-            find_way_to(context->arena, context->flow, *start, &choices))
+        if (choices.count > 0 && find_way_to(context->arena, context->flow, *start, &choices))
             problem = "the buffer may be allocated before the device is chosen";
     }
     array_free(&choices);
@@ -272,7 +277,8 @@ static const char *serve_async_copies(const struct rewrite_context *context, con
         if (node_is_removed(copy))
             return "another edit moves one of the buffer's copies";
         const char *doubt = doubt_about_async_copy(context, copy, false);
-        if (!doubt || (allows_doubt && !objection_is_final(doubt) && recording_allows_no_wait(context, copy))) {
+        if (!doubt ||
+            (allows_doubt && !objection_is_final(doubt) && recording_allows_no_wait(context, copy))) {
             proposal->doubt = either(proposal->doubt, doubt);
             continue;
         }
@@ -288,7 +294,8 @@ static const char *add_proposal(const struct rewrite_context *context, const str
 {
     struct proposal proposal = {
         base->action, base->doubt,
-        "nothing relies on an asynchronous copy's blocking: each stream works on its own data", .registered = base->registered, .may_wait_for_more = true};
+        "nothing relies on an asynchronous copy's blocking: each stream works on its own data",
+        .registered = base->registered, .may_wait_for_more = true};
     node_array waiting = {0};
     array_each (edit, &base->edits)
         array_push(&proposal.edits, *edit);

@@ -36,9 +36,8 @@ static bool has_managed_memory(const struct recording *recording)
 static const char *check_program(const struct rewrite_context *context)
 {
     const struct recording *recording = context->analysis->recording;
-    const struct node *call =
-        program_find_call(context->flow->program,
-                          "cu*Ipc* cu*Peer* cu*BeginCapture* cu*MemPool* MPI_* nccl* nvshmem* cuFile*");
+    const struct node *call = program_find_call(
+        context->flow->program, "cu*Ipc* cu*Peer* cu*BeginCapture* cu*MemPool* MPI_* nccl* nvshmem* cuFile*");
     if (calibrated_ns(recording, COST_POOL_CALLS, 1, -1) < 0)
         return "the recording does not show that the device has a memory pool";
     if (recording_has_several_contexts(recording))
@@ -71,8 +70,11 @@ static const char *add_family(struct pooling *pooling, const struct call_path *p
     const char *problem =
         family_of_path(context, path, &(struct family_rules){CALL_FREE, is_device_allocation}, &family);
     const char *unknown = family.frees_unknown ? "a free may also be given memory of another kind" : NULL;
-    const char *reset = problem ? NULL : find_reset_between(context->arena, context->flow, &family.allocations, &family.allocations);
-    const char *doubt = either(either(family.doubt, unknown), reset ? "a reset of the device does not free memory from a pool" : NULL);
+    const char *reset =
+        problem ? NULL
+                : find_reset_between(context->arena, context->flow, &family.allocations, &family.allocations);
+    const char *doubt = either(either(family.doubt, unknown),
+                               reset ? "a reset of the device does not free memory from a pool" : NULL);
     problem = either(problem, has_managed_memory(context->analysis->recording) ? unknown : NULL);
     problem = either(problem, pooling->allows_doubt ? NULL : doubt);
     if (!problem) {
@@ -116,14 +118,19 @@ static const char *find_other_allocation(const struct pooling *pooling, const st
     array_each (entry, &context->flow->program->calls) {
         struct node *other = *entry;
         bool is_followed = other->callee && (other->callee->body || other->callee->is_defaulted);
-        bool allocates = node_calls(other, CALL_ALLOCATE) ? !matches_any(other->name, "*Host*")
-                                                          : node_calls(other, CALL_LIBRARY_SETUP) || other->flags & NODE_IS_THRUST || (!is_followed && (other->callee || other->flags & NODE_MAY_USE_GPU));
-        if (allocates && !node_array_has(&pooling->allocations, other) && !node_array_has(&pooling->proposal.replaced, other))
+        bool allocates = node_calls(other, CALL_ALLOCATE)
+                             ? !matches_any(other->name, "*Host*")
+                             : node_calls(other, CALL_LIBRARY_SETUP) || other->flags & NODE_IS_THRUST ||
+                                   (!is_followed && (other->callee || other->flags & NODE_MAY_USE_GPU));
+        if (allocates && !node_array_has(&pooling->allocations, other) &&
+            !node_array_has(&pooling->proposal.replaced, other))
             array_push(&others, other);
     }
     const char *way = others.count > 0 ? find_way_to(context->arena, context->flow, call, &others) : NULL;
     array_free(&others);
-    return way ? arena_format(context->arena, "memory that the pool has yet to release may be needed when %s", way) : NULL;
+    return way ? arena_format(context->arena, "memory that the pool has yet to release may be needed when %s",
+                              way)
+               : NULL;
 }
 
 // A free in the legacy stream follows the work of all streams but the non-blocking ones.
@@ -157,7 +164,8 @@ static void write_calls(struct pooling *pooling)
         struct node *call = *entry;
         bool is_runtimes = starts_with(call->name, "cuda");
         bool waits = !can_drop_wait(pooling, call);
-        const char *helper = arena_format(context->arena, "%sfree_%s", is_runtimes ? "" : "mem_", waits ? "to_pool" : "in_stream");
+        const char *helper = arena_format(context->arena, "%sfree_%s", is_runtimes ? "" : "mem_",
+                                          waits ? "to_pool" : "in_stream");
         rename_to_helper(context, call, helper, pooling->options, proposal);
         if (!waits)
             array_push(&pooling->frees_without_wait, call);
@@ -186,8 +194,7 @@ static void predict(struct pooling *pooling)
 
 static const char *doubt_about_program(const struct rewrite_context *context)
 {
-    const struct node *call =
-        program_find_call(context->flow->program, "cu*MemGetInfo* cu*GetAddressRange*");
+    const struct node *call = program_find_call(context->flow->program, "cu*MemGetInfo* cu*GetAddressRange*");
     if (call)
         return arena_format(context->arena, "`%s` at %s may give other values", call->name,
                             node_place(context->arena, call));
@@ -236,9 +243,12 @@ static const char *propose(const struct rewrite_context *context, const struct f
         return problem;
     uint64_t threshold_bytes = pool_threshold_bytes(context->analysis);
     const char *megabytes = arena_format(context->arena, "%llu", (unsigned long long)threshold_bytes >> 20);
-    struct pooling pooling = {
-        context, .threshold_bytes = threshold_bytes,
-        .options = {context->usage->stream_kinds & MAY_BE_NON_BLOCKING || context->flow->program->may_have_per_thread_streams ? "waits" : NULL, megabytes}};
+    struct pooling pooling = {context, .threshold_bytes = threshold_bytes,
+                              .options = {context->usage->stream_kinds & MAY_BE_NON_BLOCKING ||
+                                                  context->flow->program->may_have_per_thread_streams
+                                              ? "waits"
+                                              : NULL,
+                                          megabytes}};
     pooling.proposal = (struct proposal){
         .action = arena_format(
             context->arena, "take repeated allocations from the device's pool, which keeps %s MB", megabytes),

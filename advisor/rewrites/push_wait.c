@@ -21,8 +21,8 @@ static bool ends_its_function(const struct push *push)
     const struct node *next = push->query ? push->query->next : statement->next;
     bool returns_at_once = !next || (next->kind == NODE_RETURN &&
                                      (!next->first_child || next->first_child->flags & NODE_IS_CONSTANT));
-    return node_previous(statement) && statement->parent->parent == function->body &&
-           returns_at_once && function->callers.count > 0 && !function->has_hidden_callers && !function->is_constructor &&
+    return node_previous(statement) && statement->parent->parent == function->body && returns_at_once &&
+           function->callers.count > 0 && !function->has_hidden_callers && !function->is_constructor &&
            !(function->owner && function->owner->is_closure);
 }
 
@@ -66,8 +66,8 @@ static const char *lines_at_caller(const struct push *push, const struct node *c
             : ends_with(source->path, ".cu") && !site_is_checked(site) && !push->query;
     const char *stream = push->stream ? simple_text(arena, node_argument_for(call, push->stream)) : NULL;
     if (!knows_names || !function_is_readable(call->function) ||
-        (push->stream && (!stream || !is_constant_within(push->context->flow,
-                                                         node_argument_for(call, push->stream), call))))
+        (push->stream &&
+         (!stream || !is_constant_within(push->context->flow, node_argument_for(call, push->stream), call))))
         return NULL;
     const char *lines = stream ? statement_lines_with(arena, site->statement, site->cuda_call,
                                                       stream_wait_like(arena, site->cuda_call, stream))
@@ -137,7 +137,9 @@ static const struct node *place_in_block(struct push *push, const struct node *c
     struct wait_motion motion = {statement, push->stream ? node_argument_for(call, push->stream) : NULL,
                                  events};
     const struct node *last_passed = events->count > 0 ? wait_motion_end(context, &motion) : NULL;
-    const char *doubt = last_passed ? doubt_at_caller(push, (struct wait_question){statement, .last_passed = last_passed}) : NULL;
+    const char *doubt =
+        last_passed ? doubt_at_caller(push, (struct wait_question){statement, .last_passed = last_passed})
+                    : NULL;
     if (!last_passed || objection_is_final(doubt) || (doubt && !push->allows_doubt)) {
         doubt = doubt_at_caller(push, (struct wait_question){statement, .last_passed = statement});
         push->proposal.doubt = either(push->proposal.doubt, doubt);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "advisor/edit/call_edits.h"
-#include "advisor/prove/counted_loops.h"
 #include "advisor/prove/contents.h"
+#include "advisor/prove/counted_loops.h"
 
 struct index_reader {
     struct arena *arena;
@@ -110,8 +110,7 @@ bool read_range_find(struct arena *arena, const struct flow *flow, const struct 
         if (node->kind == NODE_DECLARATIONS &&
             !node->first_child) // of a type, whose constants the index may name
             return false;
-        if (access_by(&question, node) != ACCESS_NONE &&
-            !add_read(&reader, node, array, range))
+        if (access_by(&question, node) != ACCESS_NONE && !add_read(&reader, node, array, range))
             return false;
     }
     return range->first != NULL;

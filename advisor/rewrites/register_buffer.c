@@ -8,8 +8,8 @@
 static bool is_vector(const struct symbol *variable)
 {
     const struct type *type = variable->type;
-    return variable->owner && starts_with(type->name, "std::vector<") && !starts_with(type->name, "std::vector<bool") &&
-           type_is_trivial(type->item, SPECIAL_DESTROY);
+    return variable->owner && starts_with(type->name, "std::vector<") &&
+           !starts_with(type->name, "std::vector<bool") && type_is_trivial(type->item, SPECIAL_DESTROY);
 }
 
 // A global is known in main if that, or a function above it, names it.
@@ -70,7 +70,8 @@ static const char *check_rest_of_block(const struct rewrite_context *context, co
         flow_variable_memory(context->flow, variable, &container);
     if (rest.flags & EFFECT_DEVICE_CHANGE)
         problem = "the device may be chosen or reset while the buffer is registered";
-    else if (effects_change(context->flow, &rest, &container, &name) || effects_change(context->flow, &context->flow->threads, &container, &name))
+    else if (effects_change(context->flow, &rest, &container, &name) ||
+             effects_change(context->flow, &context->flow->threads, &container, &name))
         problem = "the vector may move its items while it is registered";
     else if (is_vector(variable) && effects_expose(context->flow, &rest, &container, false))
         problem = explain_unknown(context->arena, rest.unknown);
@@ -93,8 +94,7 @@ static const char *propose_for_variable(const struct rewrite_context *context, c
     const char *problem = either(check_helper_room(arena, context->flow->program, place),
                                  check_rest_of_block(context, place, variable));
     problem = problem ? problem : check_room_around(arena, place, place, true);
-    problem =
-        problem ? problem : find_skipped_use(arena, context->flow->program, variable->name, "*Async*");
+    problem = problem ? problem : find_skipped_use(arena, context->flow->program, variable->name, "*Async*");
     if (problem)
         return problem;
     const char *name = variable->name;
@@ -119,8 +119,11 @@ static bool can_be_registered(const struct symbol *variable)
 {
     if (variable->is_registered || !variable->declaration || variable->is_reference || variable->is_on_device)
         return false;
-    bool is_array = variable->type->kind == TYPE_ARRAY && !strchr(variable->type->name, '<') && !strstr(variable->type->name, "[]");
-    return is_array ? !variable->is_constant && (variable->is_global || !variable->declaration->function->is_initializer) : is_vector(variable);
+    bool is_array = variable->type->kind == TYPE_ARRAY && !strchr(variable->type->name, '<') &&
+                    !strstr(variable->type->name, "[]");
+    return is_array ? !variable->is_constant &&
+                          (variable->is_global || !variable->declaration->function->is_initializer)
+                    : is_vector(variable);
 }
 
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,

@@ -90,18 +90,23 @@ static void add_proposal(const struct rewrite_context *context, const struct sit
 
 // Returns what stands in the way, if it adds none.
 static const char *add_proposals(const struct rewrite_context *context, const struct site *site,
-                          proposal_list *proposals)
+                                 proposal_list *proposals)
 {
     struct node *copy = site->cuda_call;
     struct effects own = {0};
     size_t known = proposals->count;
     effects_add_own(context->flow, copy, &own);
-    const char *doubt = check_unchanged_between(context->arena, context->flow, copy, &own.sets[DEVICE_WRITES]);
-    doubt = doubt ? doubt : check_copy_repeats(context->arena, context->flow, context->usage, site->statement);
+    const char *doubt =
+        check_unchanged_between(context->arena, context->flow, copy, &own.sets[DEVICE_WRITES]);
+    doubt =
+        doubt ? doubt : check_copy_repeats(context->arena, context->flow, context->usage, site->statement);
     doubt = either(doubt, program_changes_device(context) ? "the program may use several devices" : NULL);
-    const char *source_doubt = check_unchanged_between(context->arena, context->flow, copy, &own.sets[DEVICE_READS]);
-    bool is_shown_to_change = source_doubt && find_certain_change(context->arena, context->flow, site->statement);
-    if (!source_doubt || (!is_shown_to_change && (copy_is_upload(copy) || !gpu_may_write_source(context, copy, NULL))))
+    const char *source_doubt =
+        check_unchanged_between(context->arena, context->flow, copy, &own.sets[DEVICE_READS]);
+    bool is_shown_to_change =
+        source_doubt && find_certain_change(context->arena, context->flow, site->statement);
+    if (!source_doubt ||
+        (!is_shown_to_change && (copy_is_upload(copy) || !gpu_may_write_source(context, copy, NULL))))
         add_proposal(context, site, false, either(doubt, source_doubt), proposals);
     bool can_compare =
         copy_is_upload(copy) && calibrated_ns(context->analysis->recording, COST_COMPARE_BYTE, 1, -1) >= 0;

@@ -1,12 +1,12 @@
 // Removes a copy whose bytes nothing ever read.
 #include "advisor/rewrites/rewrites.h"
 
-
 static const char *find_read(const struct rewrite_context *context, const struct site *site)
 {
     struct effects copy = {0};
     effects_add(context->flow, site->statement, NULL, &copy);
-    const char *doubt = find_later_read(context->arena, context->flow, context->usage, site->statement, &copy.sets[DEVICE_WRITES]);
+    const char *doubt = find_later_read(context->arena, context->flow, context->usage, site->statement,
+                                        &copy.sets[DEVICE_WRITES]);
     effects_free(&copy);
     return doubt;
 }

@@ -75,7 +75,8 @@ const char *wait_like_copy(const struct rewrite_context *context, const struct n
     }
     if (!(context->usage->stream_kinds & MAY_BE_BLOCKING))
         return stream_wait_like(context->arena, copy, "0");
-    bool has_others = context->usage->stream_kinds & MAY_BE_NON_BLOCKING || context->flow->program->may_have_per_thread_streams;
+    bool has_others = context->usage->stream_kinds & MAY_BE_NON_BLOCKING ||
+                      context->flow->program->may_have_per_thread_streams;
     return has_others ? NULL : device_wait_like(copy);
 }
 
@@ -95,12 +96,14 @@ static bool has_no_pageable_end(const struct rewrite_context *context, const str
 
 static bool never_blocks(const struct rewrite_context *context, const struct site *site)
 {
-    return site->cuda_call && site->cuda_call->library->is_async && has_no_pageable_end(context, site->cuda_call);
+    return site->cuda_call && site->cuda_call->library->is_async &&
+           has_no_pageable_end(context, site->cuda_call);
 }
 
 const char *site_as_wait(const struct rewrite_context *context, const struct site *site)
 {
-    const char *wait = site->cuda_call && !never_blocks(context, site) ? wait_like_copy(context, site->cuda_call) : NULL;
+    const char *wait =
+        site->cuda_call && !never_blocks(context, site) ? wait_like_copy(context, site->cuda_call) : NULL;
     return wait ? statement_lines_with(context->arena, site->statement, site->cuda_call, wait) : NULL;
 }
 
@@ -109,7 +112,8 @@ const char *doubt_about_copys_wait(const struct rewrite_context *context, const 
 {
     if (never_blocks(context, site) && !gpu_usage_mixes_streams(context->usage))
         return NULL;
-    return check_wait(context->arena, context->flow, context->usage, &(struct wait_question){site->statement});
+    return check_wait(context->arena, context->flow, context->usage,
+                      &(struct wait_question){site->statement});
 }
 
 struct node *error_query_after(const struct rewrite_context *context, const struct node *statement)

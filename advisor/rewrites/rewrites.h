@@ -6,12 +6,12 @@
 
 #include "advisor/edit/call_edits.h"
 #include "advisor/edit/helpers.h"
-#include "advisor/prove/loops.h"
-#include "advisor/prove/sites.h"
-#include "advisor/prove/wait_check.h"
 #include "advisor/prove/contents.h"
 #include "advisor/prove/later_uses.h"
+#include "advisor/prove/loops.h"
+#include "advisor/prove/sites.h"
 #include "advisor/prove/statuses.h"
+#include "advisor/prove/wait_check.h"
 
 struct proposal {
     const char *action;     // "remove the wait"
@@ -28,8 +28,8 @@ struct proposal {
     struct node *declaration; // moved to before the loop
     struct symbol *registered;
     // For the checker.
-    node_array quoted;          // code that stays, and whose text or whose waiting the edit repeats
-    const struct node *hoisted; // a statement that now runs before the loop, whatever that does
+    node_array quoted;            // code that stays, and whose text or whose waiting the edit repeats
+    const struct node *hoisted;   // a statement that now runs before the loop, whatever that does
     const struct node *held_from; // an allocation that now lasts for the whole loop,
     const struct node *held_to;   // and its free
     bool may_wait_for_more;       // for work that the original did not wait for there

@@ -58,7 +58,8 @@ static const char *lines_after_loop(const struct rewrite_context *context, const
 {
     struct arena *arena = context->arena;
     const struct node *query = repeated_query(context, site, loop);
-    return arena_format(arena, "%s%s", statement_lines(arena, site->statement), query ? statement_lines(arena, query) : "");
+    return arena_format(arena, "%s%s", statement_lines(arena, site->statement),
+                        query ? statement_lines(arena, query) : "");
 }
 
 static const char *check_jumps(struct arena *arena, const struct site *site, const struct node *loop)

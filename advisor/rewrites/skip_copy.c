@@ -10,7 +10,8 @@ static const char *find_changes(const struct rewrite_context *context, const str
 {
     id_set used = objects_of_copy(context, site->statement);
     struct access_question question = {context->flow, NULL, &used, true};
-    bool is_clear = access_in_header(&question, loop) == ACCESS_NONE && access_by(&question, loop->body) == ACCESS_NONE &&
+    bool is_clear = access_in_header(&question, loop) == ACCESS_NONE &&
+                    access_by(&question, loop->body) == ACCESS_NONE &&
                     !(effect_flags(context->flow, loop) & EFFECT_HIDDEN);
     accesses_find(&question, loop->body->first_child, site->statement, changes);
     accesses_find(&question, site->statement->next, NULL, changes);

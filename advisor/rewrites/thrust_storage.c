@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "advisor/prove/buffer_family.h"
 #include "advisor/tree/skipped_code.h"
 #include "analyzer/model/places.h"
-#include "advisor/prove/buffer_family.h"
 
 // Those that take temporary storage, and whose iterators all have to be the device's.
 static const char algorithms[] = "sort* stable_sort* reduce* transform_reduce *clusive_scan* unique* count "

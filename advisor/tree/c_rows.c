@@ -7,7 +7,8 @@ enum {
 };
 
 const struct library_call c_rows[] = {
-    {"malloc calloc aligned_alloc valloc memalign alloca __builtin_alloca strdup strndup", CALL_HEAP_ALLOCATE},
+    {"malloc calloc aligned_alloc valloc memalign alloca __builtin_alloca strdup strndup",
+     CALL_HEAP_ALLOCATE},
     {"posix_memalign", CALL_HEAP_ALLOCATE, 1},
     {"realloc", CALL_HEAP_ALLOCATE, .source = 1},
     {"free", CALL_HEAP_FREE, 1},
@@ -30,9 +31,11 @@ const struct library_call c_rows[] = {
     {"sscanf", CALL_SCAN},
     {"rand srand random srandom [dlm]rand48 srand48 getopt getopt_long", CALL_PLAIN,
      .effects = EFFECT_LIBRARY_STATE},
-    {"memset __builtin_memset bzero memcmp memchr strlen strnlen strcmp strncmp strcasecmp strncasecmp strcpy "
+    {"memset __builtin_memset bzero memcmp memchr strlen strnlen strcmp strncmp strcasecmp strncasecmp "
+     "strcpy "
      "strncpy strcat strncat strchr strrchr strstr strspn strcspn strpbrk strerror sprintf snprintf vsprintf "
-     "vsnprintf ato[fil] atoll strto[dfl] strtol[dl] strtoul strtoull abs labs llabs div getenv getpid isatty "
+     "vsnprintf ato[fil] atoll strto[dfl] strtol[dl] strtoul strtoull abs labs llabs div getenv getpid "
+     "isatty "
      "fileno basename is[a-x]???? isxdigit tolower toupper __ctype_* __errno_location rand_r difftime "
      "localtime gmtime ctime asctime strftime omp_get_*thread* omp_get_num_procs omp_set_num_threads "
      "__builtin_va_end min max sqrtf expf logf sinf cosf fabsf fminf fmaxf powf",
@@ -48,7 +51,8 @@ const struct library_call c_rows[] = {
     {"__builtin_expect __builtin_assume_aligned", CALL_IDENTITY},
     {"surf* __st[cw][bgst] cudaTriggerProgrammatic*", CALL_UNKNOWN},
     {"__syncthreads* __syncwarp __nvvm_read_ptx_sreg_* clock64 __builtin_assume __builtin_constant_p "
-     "__builtin_prefetch __builtin_cl[zr]* __builtin_ctz* __builtin_ffs* __builtin_popcount* __builtin_bswap* "
+     "__builtin_prefetch __builtin_cl[zr]* __builtin_ctz* __builtin_ffs* __builtin_popcount* "
+     "__builtin_bswap* "
      "__builtin_*_overflow __builtin_is* __builtin_inf* __builtin_nan* __builtin_huge_val* __builtin_fabs* "
      "__builtin_sqrt* __builtin_signbit* __builtin_fpclassify __builtin_strlen",
      CALL_PLAIN},

@@ -4,8 +4,9 @@
 #include "support/memory.h"
 #include "support/text.h"
 
-#define ACCESSORS \
-    "operator[[]] operator[*] operator-> data c_str begin end cbegin cend rbegin rend front back size length " \
+#define ACCESSORS                                                                                       \
+    "operator[[]] operator[*] operator-> data c_str begin end cbegin cend rbegin rend front back size " \
+    "length "                                                                                           \
     "capacity empty get base operator?bool"
 #define COMPARISONS "operator== operator!= operator< operator> operator<= operator>="
 
@@ -80,7 +81,7 @@ static const struct library_call stream_rows[] = {
 const struct library_call *method_rows(enum class_model model)
 {
     static const struct library_call *const rows[CLASS_UNKNOWN + 1] = {
-        [CLASS_VALUE] = value_rows,    [CLASS_INLINE] = item_rows,   [CLASS_CONTAINER] = item_rows,
+        [CLASS_VALUE] = value_rows,     [CLASS_INLINE] = item_rows,   [CLASS_CONTAINER] = item_rows,
         [CLASS_POINTER] = pointer_rows, [CLASS_OWNER] = pointer_rows, [CLASS_CALLABLE] = callable_rows,
         [CLASS_STREAM] = stream_rows,
     };

@@ -48,8 +48,8 @@ const struct library_call cuda_rows[] = {
      CALL_PLAIN, .effects = EFFECT_GPU_QUERY},
 
     {"cudaLaunchKernel cudaLaunchCooperativeKernel", CALL_LAUNCH, 1, 4, .stream = 6},
-    {"cudaLaunchHostFunc cuLaunchHostFunc cudaStreamAddCallback cuStreamAddCallback", CALL_HOST_FUNCTION, 2, 3,
-     .stream = 1},
+    {"cudaLaunchHostFunc cuLaunchHostFunc cudaStreamAddCallback cuStreamAddCallback", CALL_HOST_FUNCTION, 2,
+     3, .stream = 1},
     {"cudaGraphLaunch cuGraphLaunch", CALL_ANY_WORK, .stream = 2},
     {"cuLaunchKernel cuLaunchCooperativeKernel", CALL_ANY_WORK, .stream = 9},
 
@@ -72,6 +72,7 @@ const struct library_call cuda_rows[] = {
      "cufftSet* curandCreate* curandDestroy* curandSet* cusparseCreate* cusparseDestroy* cusparse*Set* "
      "cusolver??Create* cusolver??Destroy* cudnnCreate* cudnnDestroy* cudnnSet* cudnnGet*",
      CALL_LIBRARY_SETUP},
-    {"cublas[A-Z]* cufftExec* curandGenerate* cusparse[A-Z]* cusolver[DS][np]* cudnn[A-Z]*", CALL_LIBRARY_WORK},
+    {"cublas[A-Z]* cufftExec* curandGenerate* cusparse[A-Z]* cusolver[DS][np]* cudnn[A-Z]*",
+     CALL_LIBRARY_WORK},
     {0},
 };

@@ -65,14 +65,15 @@ enum node_flag {
     NODE_IS_THRUST = 1 << 16,
     // The branch of an `if` that a failed CUDA call leads to. Only proposals go by this, and no proof.
     NODE_HANDLES_FAILURE = 1 << 17,
-    NODE_ALWAYS_RUNS = 1 << 18,     // a loop whose body runs at least once
-    NODE_IS_MACRO = 1 << 19,        // the outermost node of a macro's expansion
-    NODE_IN_MACRO = 1 << 20,        // part of a macro's body, with no text of its own
-    NODE_ADVANCES_RANGE = 1 << 21,  // the condition of a range-for. Its children are the range and the iterator
+    NODE_ALWAYS_RUNS = 1 << 18, // a loop whose body runs at least once
+    NODE_IS_MACRO = 1 << 19,    // the outermost node of a macro's expansion
+    NODE_IN_MACRO = 1 << 20,    // part of a macro's body, with no text of its own
+    NODE_ADVANCES_RANGE =
+        1 << 21, // the condition of a range-for. Its children are the range and the iterator
     NODE_IS_DEFAULT_CASE = 1 << 22,
-    NODE_IS_PARALLEL = 1 << 23,     // an OpenMP directive governs it
-    NODE_HAS_PLAIN_ITEMS = 1 << 24, // a `new` whose items need no constructor
-    NODE_IS_BY_FIELD = 1 << 25,     // a list whose children are the first fields of its type
+    NODE_IS_PARALLEL = 1 << 23,        // an OpenMP directive governs it
+    NODE_HAS_PLAIN_ITEMS = 1 << 24,    // a `new` whose items need no constructor
+    NODE_IS_BY_FIELD = 1 << 25,        // a list whose children are the first fields of its type
     NODE_BINDS_ALL_CAPTURES = 1 << 29, // a lambda that copies no variable
     NODE_MAY_USE_GPU = 1 << 30,        // an unknown function of one of CUDA's libraries
     // Set by the edits that were accepted so far.
@@ -99,7 +100,7 @@ struct symbol {
     bool is_captured; // by a lambda
     bool is_external; // other files can name it
     bool is_users;
-    bool has_cleanup;   // an attribute names a function for the end of its life
+    bool has_cleanup; // an attribute names a function for the end of its life
     bool is_on_device;
     bool is_shared;     // among the threads of a block
     bool is_registered; // by an accepted edit
@@ -143,7 +144,7 @@ struct node {
     struct function *callee;
     const struct library_call *library;
     struct type *callee_class; // of a library's method
-    function_array hooks;      // the user's functions that it may call besides, as a library or a range-for does
+    function_array hooks; // the user's functions that it may call besides, as a library or a range-for does
     // Set by the edits that were accepted so far.
     struct node *wait_after;   // a wait that now comes just after this loop
     struct node *moved_before; // the loop before which these declarations now stand
@@ -173,16 +174,16 @@ struct function {
     bool is_external;
     bool is_users;
     bool is_constructor;
-    bool is_defaulted; // the compiler writes its body
+    bool is_defaulted;    // the compiler writes its body
     bool stands_for_kind; // for whichever such special member its class has
-    bool is_inherited; // a constructor that passes its arguments to one of a base
+    bool is_inherited;    // a constructor that passes its arguments to one of a base
     bool is_virtual;
     bool is_pure;
     bool is_kernel;
-    bool is_on_device; // only
-    bool is_initializer;         // of a global variable
-    bool is_called_by_library;   // it overrides a library's method, or has an attribute to that end
-    const char *outside_caller;  // a file of another program that may call it, or NULL
+    bool is_on_device;          // only
+    bool is_initializer;        // of a global variable
+    bool is_called_by_library;  // it overrides a library's method, or has an attribute to that end
+    const char *outside_caller; // a file of another program that may call it, or NULL
     // Set by the flow analysis.
     node_array callers;      // that name it
     bool has_hidden_callers; // it is also called through a pointer, as a virtual method, or by the compiler
@@ -195,9 +196,9 @@ struct program {
     function_array functions;
     symbol_array symbols;
     type_array types;
-    node_array nodes; // by number
-    node_array calls; // in live functions
-    bool lacks_units; // a source of the recorded program could not be parsed
+    node_array nodes;       // by number
+    node_array calls;       // in live functions
+    bool lacks_units;       // a source of the recorded program could not be parsed
     bool has_own_allocator; // it replaces the global operator new or delete
     // In some file, stream 0 is the thread's own. A header's function may be compiled both ways.
     bool may_have_per_thread_streams;

@@ -7,8 +7,8 @@
 #include "support/array.h"
 
 enum type_kind {
-    TYPE_NUMBER,         // too narrow to hold an address; also void
-    TYPE_WIDE_NUMBER,    // may hold one, as a CUdeviceptr does
+    TYPE_NUMBER,      // too narrow to hold an address; also void
+    TYPE_WIDE_NUMBER, // may hold one, as a CUdeviceptr does
     TYPE_POINTER,
     TYPE_REFERENCE,
     TYPE_MEMBER_POINTER,
@@ -48,8 +48,9 @@ typedef ARRAY(struct function *) function_array;
 struct type {
     enum type_kind kind;
     const char *name;
-    int64_t bytes;     // or 0
-    struct type *item; // what it points or refers to, or its element; of a library's class, its first argument
+    int64_t bytes; // or 0
+    struct type
+        *item; // what it points or refers to, or its element; of a library's class, its first argument
     // Of a record.
     enum class_model model;
     symbol_array fields;

@@ -87,6 +87,18 @@ TEST(only_the_side_that_was_built_has_code)
     assert_true(has_code("sides.c", 10, 10));
 }
 
+TEST(a_line_that_only_calls_an_inlined_function_has_code)
+{
+    scratch_write("inlined.c", "volatile int seen;\n"
+                               "static inline void note(void) { seen = 1; }\n"
+                               "int main(void)\n"
+                               "{\n"
+                               "    note();\n"
+                               "}\n");
+    build(COMPILER, "-g -O2 -gno-statement-frontiers inlined.c");
+    assert_true(has_code("inlined.c", 5, 5));
+}
+
 TEST(a_header_without_code_is_known_to_have_none)
 {
     write_sides();
@@ -196,6 +208,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_side_that_was_built_has_code),
+        cmocka_unit_test(a_line_that_only_calls_an_inlined_function_has_code),
         cmocka_unit_test(a_header_without_code_is_known_to_have_none),
         cmocka_unit_test(a_file_that_is_built_twice_has_the_code_of_both),
         cmocka_unit_test(no_unit_is_too_late_to_be_listed),

@@ -45,7 +45,9 @@ int main() {
 """
 
 COPY_IN_A_HELPER = START + """\
-static void query(float value) {
+static float value;
+static void query(int change) {
+    if (change) value = change;
     CHECK(cudaMemcpy(table, &value, 4, cudaMemcpyHostToDevice)); /*copy*/
     step<<<1, 4>>>(table, state);
 }
