@@ -70,7 +70,7 @@ static bool update(struct function_futures *all, const struct instance *instance
     return has_changed;
 }
 
-// All instances of a function share the answer.
+// All instances of a function share the answer. Futures rise from the callees, and fates sink to them.
 void doom_mark(struct flow *flow)
 {
     struct arena arena = {0};
@@ -84,6 +84,8 @@ void doom_mark(struct flow *flow)
         has_changed = false;
         for (size_t i = flow->instances.count; i-- > 0;)
             has_changed |= update(all, flow->instances.items[i]);
+        array_each (instance, &flow->instances)
+            has_changed |= update(all, *instance);
     }
     array_each (instance, &flow->instances) {
         struct graph *graph = (*instance)->graph;

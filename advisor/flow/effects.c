@@ -44,7 +44,7 @@ static unsigned flags_of_queued(const struct instance *callee)
     unsigned flags = own & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0;
     if (!callee->is_on_device)
         return flags | (own & (NOT_SEEN | EFFECT_CLOCK | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE)
-                            ? EFFECT_DEVICE_OUTPUT | EFFECT_POLL
+                            ? EFFECT_DEVICE_OUTPUT | EFFECT_POLL | EFFECT_LIBRARY_STATE
                             : 0);
     return flags | (own & (EFFECT_TRAP | EFFECT_DEVICE_OUTPUT)) | (own & EFFECT_SIGNAL ? EFFECT_POLL : 0);
 }
@@ -151,6 +151,9 @@ void effects_add_step(const struct flow *flow, struct step step, struct effects 
     struct effects doomed = {0};
     add_unfiltered(flow, step, &doomed);
     id_set_add_all(&effects->sets[HOST_READS], &doomed.sets[HOST_READS]);
+    if (instruction->kind == DO_WRITE || instruction->kind == DO_CALL)
+        id_set_add_all(&effects->sets[HOST_WRITES], &doomed.sets[HOST_WRITES]);
+    effects->flags |= doomed.flags & EFFECT_GPU_QUERY;
     if (doomed.flags & NOT_SEEN)
         id_set_add(&effects->sets[HOST_READS], CELL_UNKNOWN);
     effects_free(&doomed);
@@ -285,7 +288,7 @@ const char *explain_unknown(struct arena *arena, struct step unknown)
     const struct node *node = step_node(unknown);
     const char *place = step_place(arena, unknown);
     const struct function *function = unknown.instance->graph->function;
-    if (instruction_at(unknown)->effects & EFFECT_HIDDEN)
+    if ((instruction_at(unknown)->effects & NOT_SEEN) == EFFECT_HIDDEN)
         return node->hidden->why;
     if (function->owner && !instruction_at(unknown)->node)
         return arena_format(arena,

@@ -131,6 +131,8 @@ value_id address_of_variable(struct lowering *lowering, const struct symbol *var
 {
     if (variable->is_shared)
         return address_of_fixed(lowering, CELL_SHARED);
+    if (variable->is_alias)
+        return address_of_fixed(lowering, CELL_ANY);
     return add_source_once(lowering, hash_pair(POINT_TO_VARIABLE, variable->number),
                            (struct constraint){POINT_TO_VARIABLE, .symbol = variable});
 }

@@ -1,6 +1,13 @@
 // Whole functions: their parameters, and those that have no text.
 #include "advisor/lower/lowering.h"
 
+static bool is_assigned_to(const struct node *place)
+{
+    while (place->parent->kind == NODE_CONVERT)
+        place = place->parent;
+    return place->parent->kind == NODE_ASSIGN && place->parent->first_child == place;
+}
+
 static bool only_takes_value(const struct node *use)
 {
     const struct node *user = use->parent;
@@ -8,12 +15,13 @@ static bool only_takes_value(const struct node *use)
         return false;
     switch (user->kind) {
     case NODE_CONVERT:
+        return only_takes_value(user);
     case NODE_CHOICE:
-        return (user->kind == NODE_CHOICE && use == user->first_child) || only_takes_value(user);
+        return use == user->first_child || (!is_assigned_to(user) && only_takes_value(user));
     case NODE_ASSIGN:
+        return use != user->first_child || (!is_assigned_to(user) && only_takes_value(user));
     case NODE_BINARY:
-        return (user->kind == NODE_BINARY ? user->sign[0] != '\0' : use != user->first_child) ||
-               only_takes_value(user);
+        return user->sign[0] != '\0' || (!is_assigned_to(user) && only_takes_value(user));
     case NODE_DECLARE:
     case NODE_INITIALIZE:
         return !user->symbol || !user->symbol->is_reference;
@@ -119,7 +127,7 @@ static void lower_without_body(struct lowering *lowering)
     constrain(lowering, LET_ESCAPE, 0, graph->result_address);
     constrain(lowering, MOVE_POINTER, graph->result, address_of_fixed(lowering, CELL_UNKNOWN));
     struct instruction *unknown = emit(lowering, DO_UNKNOWN, NULL);
-    unknown->effects = EFFECT_UNKNOWN;
+    unknown->effects = function == lowering->graphs->unshown ? EFFECTS_OF_UNSHOWN_CODE : EFFECT_UNKNOWN;
     unknown->flags |= MAY_USE_GPU;
     emit_possible_throw(lowering, NULL);
 }
@@ -218,10 +226,14 @@ void graphs_init(struct graphs *graphs, struct program *program)
     graphs->start = program_add_function(program, "the program's start");
     graphs->at_exit = program_add_function(program, "the program's exit");
     graphs->unknown = program_add_function(program, "");
+    graphs->unshown = program_add_function(program, "");
     array_each (entry, &program->nodes) {
         const struct node *node = *entry;
         graphs->changes_device |=
             node->library && same_string(node->name, "cudaSetDevice") && !node_is_null(node->first_child);
+        struct type *thrown = node->kind == NODE_THROW && node->first_child ? node->first_child->type : NULL;
+        if (thrown && type_brings_users_code(thrown) && !type_is_trivial(thrown, SPECIAL_DESTROY))
+            type_add_with_derived(&graphs->thrown_types, thrown);
     }
 }
 
@@ -240,6 +252,7 @@ void graphs_free(struct graphs *graphs)
         free(graph);
     }
     array_free(&graphs->by_function);
+    array_free(&graphs->thrown_types);
     map_free(&graphs->special_functions);
     map_free(&graphs->lent_symbols);
     map_free(&graphs->argument_values);

@@ -164,6 +164,8 @@ struct graphs {
     struct function *start;     // makes the globals, and calls main
     struct function *at_exit;   // destroys them, and calls the handlers
     struct function *unknown;   // stands for any function out of sight
+    struct function *unshown;   // and for one of the user's that the parse does not name
+    type_array thrown_types;    // whose destructors are the user's
     bool changes_device;        // some call may choose a device other than 0
 };
 

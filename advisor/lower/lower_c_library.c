@@ -67,6 +67,17 @@ static void touch_operand(struct lowering *lowering, const struct library_use *u
         emit_access(lowering, DO_WRITE, use->call, targets);
 }
 
+// The address of a pointer that is filled in from text, or 0.
+static value_id pointer_read_from_text(const struct library_use *use, const struct operand *operand)
+{
+    const struct type *type = operand->type;
+    if (type->kind != TYPE_POINTER)
+        return 0;
+    if (use->row->class == CALL_SCAN)
+        return type->item && type->item->kind == TYPE_POINTER ? operand->value : 0;
+    return same_string(use->call->name, "operator>>") ? operand->address : 0;
+}
+
 // Where it gives a pointer, that leads into an argument or to the library's own data. It may also clear one.
 value_id lower_plain_call(struct lowering *lowering, const struct library_use *use)
 {
@@ -78,6 +89,8 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
     value_id pointers = either_value(lowering, given, address_of_fixed(lowering, CELL_LIBRARY));
     array_each (operand, &use->operands) {
         const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
+        constrain(lowering, STORE_POINTER, pointer_read_from_text(use, operand),
+                  address_of_fixed(lowering, CELL_ANY));
         if (item && item->kind == TYPE_POINTER && !(operand->node->flags & NODE_IS_CONST_ARGUMENT))
             constrain(lowering, STORE_POINTER, operand->value,
                       either_value(lowering, use->operands.items[0].value,

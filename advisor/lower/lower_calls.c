@@ -101,11 +101,13 @@ static value_id lower_virtual_call(struct lowering *lowering, const struct node 
 {
     type_array types = {0};
     function_array overriders = {0};
-    bool lacks_some = lowering->graphs->program->lacks_units;
+    bool lacks_some = false;
     type_add_with_derived(&types, node->callee->owner);
     array_each (type, &types)
         add_overriders(*type, node, &overriders, &lacks_some);
-    if (lacks_some || overriders.count == 0)
+    if (lacks_some)
+        array_push(&overriders, lowering->graphs->unshown);
+    else if (lowering->graphs->program->lacks_units || overriders.count == 0)
         array_push(&overriders, lowering->graphs->unknown);
     uint32_t end = new_label(lowering);
     value_id result = 0;
@@ -268,7 +270,7 @@ void lower_range_step(struct lowering *lowering, const struct node *node)
     add_methods_named(iterator, "operator++ operator!= operator==", &hooks);
     if (lacks_end || (type_has_model(iterator, CLASS_PLAIN) && steps.count == 0))
         emit_call(lowering, node,
-                  (struct call){.callee = lowering->graphs->unknown,
+                  (struct call){.callee = lowering->graphs->unshown,
                                 .object = either_value(lowering, whole, position)});
     emit_hooks(lowering, node, &hooks, either_value(lowering, whole, position));
     if (iterator->kind == TYPE_POINTER)
@@ -277,25 +279,6 @@ void lower_range_step(struct lowering *lowering, const struct node *node)
     emit_access(lowering, DO_WRITE, node, position);
     array_free(&hooks);
     array_free(&steps);
-}
-
-static bool involves_unknown_class(const struct library_use *use)
-{
-    array_each (operand, &use->operands) {
-        if (type_has_model(operand->type, CLASS_UNKNOWN))
-            return true;
-    }
-    return use->call->flags & NODE_IS_LAUNCH || type_has_model(use->call->type, CLASS_UNKNOWN);
-}
-
-static value_id lower_library_call(struct lowering *lowering, const struct library_use *use)
-{
-    enum call_class class = use->row->class;
-    if (class == CALL_UNKNOWN || involves_unknown_class(use))
-        return lower_unknown_call(lowering, use->call, &use->operands, use->into);
-    if (class >= CALL_ERROR_QUERY)
-        return lower_cuda_call(lowering, use);
-    return class >= CALL_ACCESSOR ? lower_cpp_call(lowering, use) : lower_c_call(lowering, use);
 }
 
 // A constructor of an array runs for each item.

@@ -92,11 +92,11 @@ static value_id lower_inline_method(struct lowering *lowering, const struct meth
 static void call_deleter(struct lowering *lowering, const struct node *cause, const struct type *deleter,
                          value_id object, value_id held)
 {
-    struct call call = {.callee = lowering->graphs->unknown, .object = object, .others = {held, object}};
+    struct call call = {.callee = lowering->graphs->unshown, .object = object, .others = {held, object}};
     size_t count = 0;
     array_each (method, &deleter->methods) {
         if (same_string((*method)->name, "operator()"))
-            call.callee = count++ == 0 ? *method : lowering->graphs->unknown;
+            call.callee = count++ == 0 ? *method : lowering->graphs->unshown;
     }
     emit_call(lowering, cause, call);
 }
@@ -239,9 +239,6 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
         involves_device = involves_device || operand->type->is_on_device;
     if (involves_device)
         emit_device_work(lowering, call, pool);
-    emit_effect(lowering, call,
-                matches_any(call->name, "substr insert erase replace compare reserve resize") ? EFFECT_THROW
-                                                                                              : 0);
     if (gives_itself(method) || call->flags & NODE_IS_CONSTRUCTION)
         return method->object;
     if (!type_has_model(call->type, CLASS_CONTAINER) || call->flags & NODE_RETURNS_REFERENCE)
@@ -340,7 +337,8 @@ void lower_library_special(struct lowering *lowering, value_id other)
     constrain(lowering, COPY_CONTENTS, object, other);
     if (type->model == CLASS_UNKNOWN) {
         constrain(lowering, LET_ESCAPE, 0, either_value(lowering, object, other));
-        emit(lowering, DO_UNKNOWN, NULL)->effects = EFFECT_UNKNOWN;
+        emit(lowering, DO_UNKNOWN, NULL)->effects =
+            type_brings_users_code(type) ? EFFECTS_OF_UNSHOWN_CODE : EFFECT_UNKNOWN;
     } else if (type->model == CLASS_CONTAINER) {
         lower_container_special(lowering, other);
     } else if (type->model == CLASS_OWNER && function->special != SPECIAL_COPY) {

@@ -187,8 +187,10 @@ static value_id lower_make(struct lowering *lowering, const struct library_use *
     array_each (type, &lowering->graphs->program->types)
         has_allocator =
             has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
-    if (has_allocator)
+    if (has_allocator) {
+        emit(lowering, DO_UNKNOWN, use->call)->effects = EFFECTS_OF_UNSHOWN_CODE;
         return lower_unknown_call(lowering, use->call, &use->operands, use->into);
+    }
     value_id object = address_of_new(lowering, use->call, MEMORY_OF_HOST);
     lowering->repetitions += made->kind == TYPE_ARRAY;
     emit_construction(lowering, use, made->kind == TYPE_ARRAY ? use->operands.count : 0, type_element(made),

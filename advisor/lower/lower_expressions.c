@@ -57,6 +57,13 @@ static value_id through_reference(struct lowering *lowering, const struct node *
     return derive(lowering, LOAD_POINTER, address);
 }
 
+// Such as optind, which the library changes unseen.
+static bool is_librarys_state(const struct symbol *variable)
+{
+    return !variable->is_users && variable->is_global && !variable->is_constant &&
+           !type_is_aggregate(variable->type) && !matches_any(variable->name, "stdin stdout stderr");
+}
+
 static value_id lower_base(struct lowering *lowering, const struct node *base)
 {
     return base->flags & NODE_IS_POINTER ? lower_value(lowering, base) : lower_place(lowering, base);
@@ -167,8 +174,9 @@ static value_id lower_new(struct lowering *lowering, const struct node *node)
             has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
     if (has_allocator) {
         constrain(lowering, LET_ESCAPE, 0, address);
-        emit(lowering, DO_UNKNOWN, node)->effects = EFFECT_UNKNOWN;
+        emit(lowering, DO_UNKNOWN, node)->effects = EFFECTS_OF_UNSHOWN_CODE;
     }
+    emit_possible_throw(lowering, node);
     if (node->body)
         lower_into(lowering, node->body, address,
                    node->body->flags & NODE_IS_ARRAY ? node->body->type : made);
@@ -211,7 +219,7 @@ static unsigned effects_of_opaque(const struct node *node)
 {
     struct arena arena = {0};
     const char *text = node->type ? "" : node_text(&arena, node);
-    unsigned effects = EFFECT_UNKNOWN | (strstr(text, "printf") ? EFFECT_OUTPUT : 0) |
+    unsigned effects = EFFECTS_OF_UNSHOWN_CODE | (strstr(text, "printf") ? EFFECT_OUTPUT : 0) |
                        (strstr(text, "trap") ? EFFECT_TRAP : 0);
     effects |= strstr(text, "rdtsc") || strstr(text, "cntvct") ? EFFECT_CLOCK | EFFECT_UNRECORDED : 0;
     arena_free(&arena);
@@ -229,7 +237,7 @@ value_id lower_opaque(struct lowering *lowering, const struct node *node)
         else
             constrain(lowering, LET_ESCAPE, 0, lower_place(lowering, part));
         place_label(lowering, skipped);
-        emit(lowering, DO_UNKNOWN, node)->effects = EFFECT_UNKNOWN;
+        emit(lowering, DO_UNKNOWN, node)->effects = EFFECTS_OF_UNSHOWN_CODE;
     }
     end_repetition(lowering, head);
     emit(lowering, DO_UNKNOWN, node)->effects = effects_of_opaque(node);
@@ -255,6 +263,15 @@ static value_id lower_other(struct lowering *lowering, const struct node *node)
     return is_literal ? address_of_fixed(lowering, CELL_NOTHING) : value;
 }
 
+static bool joins_bits(const struct node *number)
+{
+    each_node (part, number) {
+        if (part->kind == NODE_BINARY && node_has_sign(part, "<<") && !(part->flags & NODE_IS_CONSTANT))
+            return true;
+    }
+    return false;
+}
+
 // A pointer to a field that is cast to one to something larger covers the field's neighbours.
 static value_id lower_conversion(struct lowering *lowering, const struct node *node)
 {
@@ -267,6 +284,9 @@ static value_id lower_conversion(struct lowering *lowering, const struct node *n
                                                                               : CELL_THREAD_STREAM);
         return address_of_fixed(lowering, operand->value == 0 ? CELL_NOTHING : CELL_ANY);
     }
+    if (node->flags & NODE_IS_POINTER && operand->type->kind <= TYPE_WIDE_NUMBER &&
+        (operand->type->kind == TYPE_NUMBER || joins_bits(operand)))
+        return address_of_fixed(lowering, CELL_ANY);
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_POINTER && operand->item_bytes > 0 &&
         node->item_bytes != operand->item_bytes && node->item_bytes > 0)
         return derive(lowering, SELECT_WHOLE, value);
@@ -371,6 +391,7 @@ value_id lower_place(struct lowering *lowering, const struct node *node)
     value_id value = 0;
     switch (node->kind) {
     case NODE_NAME:
+        emit_effect(lowering, node, is_librarys_state(node->symbol) ? EFFECT_LIBRARY_STATE : 0);
         return through_reference(lowering, node, address_of_variable(lowering, node->symbol));
     case NODE_MEMBER:
         return through_reference(

@@ -63,7 +63,7 @@ void emit_any_special(struct lowering *lowering, const struct node *cause, struc
 static void emit_unknown_on(struct lowering *lowering, const struct node *cause, value_id object,
                             value_id other)
 {
-    call_on(lowering, cause, lowering->graphs->unknown, object, other);
+    call_on(lowering, cause, lowering->graphs->unshown, object, other);
 }
 
 // It may be null, or an array.

@@ -258,8 +258,13 @@ static void lower_return(struct lowering *lowering, const struct node *node)
     jump_to(lowering, RETURN_INSTRUCTION);
 }
 
+// The exception is destroyed when the handler is left.
 static void lower_handler(struct lowering *lowering, const struct node *handler)
 {
+    size_t outer = lowering->cleanups.count;
+    array_each (type, &lowering->graphs->thrown_types)
+        push_cleanup(lowering, (struct cleanup){handler, handler, address_of_fixed(lowering, CELL_EXCEPTION),
+                                                *type, true});
     each_child (part, handler) {
         if (part->kind != NODE_DECLARE) {
             lower_statement(lowering, part);
@@ -272,6 +277,7 @@ static void lower_handler(struct lowering *lowering, const struct node *handler)
         emit_any_special(lowering, part, type_element(part->symbol->type),
                          either_value(lowering, variable, thrown));
     }
+    close_scope(lowering, outer, handler);
 }
 
 // Any handler may be the one that fits.

@@ -4,6 +4,9 @@
 #include "advisor/lower/graph.h"
 
 // What has to happen when a scope is left. An entry for a `try` has only its landing.
+// The user's code can name any variable, so it need not be given one to change it.
+#define EFFECTS_OF_UNSHOWN_CODE (EFFECT_UNKNOWN | EFFECT_HIDDEN)
+
 struct cleanup {
     const struct node *scope;
     const struct node *declaration; // or the expression of a temporary
@@ -163,6 +166,7 @@ value_id targets_at(struct lowering *lowering, const struct library_use *use, in
 // The same for the end of a copy, which may go on beyond the field that it starts in.
 value_id bytes_at(struct lowering *lowering, const struct library_use *use, int position);
 value_id lower_plain_call(struct lowering *lowering, const struct library_use *use);
+value_id lower_library_call(struct lowering *lowering, struct library_use *use);
 value_id lower_c_call(struct lowering *lowering, const struct library_use *use);
 
 // lower_cpp_library.c

@@ -17,7 +17,7 @@ void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const
     lowering->cleanups = (__typeof__(outer)){0};
     if (own.declaration->kind == NODE_DECLARE && own.declaration->symbol->has_cleanup) {
         constrain(lowering, LET_ESCAPE, 0, own.address);
-        emit(lowering, DO_UNKNOWN, cause)->effects = EFFECT_UNKNOWN;
+        emit(lowering, DO_UNKNOWN, cause)->effects = EFFECTS_OF_UNSHOWN_CODE;
     }
     if (!type_is_trivial(own.type, SPECIAL_DESTROY)) {
         uint32_t skipped = own.may_be_left_out ? emit_branch(lowering, NULL) : new_label(lowering);

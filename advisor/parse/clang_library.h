@@ -29,7 +29,7 @@
     X(getCursorAvailability) X(CXXConstructor_isDefaultConstructor) X(CXXConstructor_isCopyConstructor) \
     X(CXXConstructor_isMoveConstructor) X(CXXMethod_isPureVirtual) X(Cursor_isAnonymousRecordDecl) \
     X(Cursor_isBitField) X(isVolatileQualifiedType) X(Cursor_getStorageClass) X(Cursor_isFunctionInlined) \
-    X(getOverriddenCursors) X(disposeOverriddenCursors) X(getResultType)
+    X(getOverriddenCursors) X(disposeOverriddenCursors) X(getResultType) X(getCursorTLSKind) X(isVirtualBase)
 // clang-format on
 
 #define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name;

@@ -136,6 +136,7 @@ static void describe_library_call(struct converter *converter, struct node *node
         .scope = outermost_namespace(converter, callee),
         .header = clang_take_string(&converter->scratch, clang.getFileName(file)),
         .owner = node->callee_class,
+        .is_constructor = callee.kind == CXCursor_Constructor,
         .first = node->first_child ? node->first_child->type : NULL,
     };
     if (function.owner && function.owner->model == CLASS_UNKNOWN && node->flags & NODE_IS_METHOD_CALL &&

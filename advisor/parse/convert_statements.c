@@ -1,10 +1,20 @@
 #include "advisor/parse/converter.h"
 
+static bool has_variable_length(CXType type)
+{
+    type = clang.getCanonicalType(type);
+    if (type.kind == CXType_Pointer)
+        return has_variable_length(clang.getPointeeType(type));
+    return type.kind == CXType_VariableArray;
+}
+
 // A structured binding's names become NODE_OPAQUE, so what they are bound to has to be within its reach.
 static struct node *convert_child(struct converter *converter, CXCursor child, CXCursor parent)
 {
     if (child.kind == CXCursor_VarDecl)
         return convert_declaration(converter, child);
+    if (clang.isDeclaration(child.kind) && has_variable_length(clang.getCursorType(child)))
+        return convert_with_children(converter, NODE_OPAQUE, child);
     if (child.kind == CXCursor_UnexposedDecl && parent.kind == CXCursor_DeclStmt)
         return convert_with_children(converter, NODE_OPAQUE, child);
     return clang.isExpression(child.kind) || clang.isStatement(child.kind) ? convert(converter, child) : NULL;
@@ -26,6 +36,15 @@ struct node *convert_with_children(struct converter *converter, enum node_kind k
     return parent;
 }
 
+// They are evaluated in the place of an initializer.
+static struct node *convert_lengths(struct converter *converter, CXCursor array)
+{
+    struct node *lengths = convert_with_children(converter, NODE_OTHER, array);
+    lengths->type = lengths->first_child ? lengths->first_child->type
+                                         : convert_type(converter, clang.getCursorType(array));
+    return lengths;
+}
+
 // The function of a `cleanup` attribute is not shown, so the variable counts as one of an unknown class.
 struct node *convert_declaration(struct converter *converter, CXCursor variable)
 {
@@ -38,6 +57,8 @@ struct node *convert_declaration(struct converter *converter, CXCursor variable)
     node->symbol->has_cleanup = converter_has_attribute(converter, variable, "*cleanup*");
     if (!clang.Cursor_isNull(initializer))
         node_append(node, convert(converter, initializer));
+    else if (has_variable_length(clang.getCursorType(variable)))
+        node_append(node, convert_lengths(converter, variable));
     correct_decayed_type(node);
     return node;
 }

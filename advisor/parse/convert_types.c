@@ -135,6 +135,8 @@ static void read_base(struct record_reading *reading, CXCursor specifier)
 {
     struct converter *converter = reading->converter;
     struct type *base = convert_type(converter, clang.getCursorType(specifier));
+    reading->type->has_virtual_base |= clang.isVirtualBase(specifier) || base->has_virtual_base;
+    reading->type->unseen_bases += base->has_virtual_base; // the most derived class makes that one
     if (base->kind == TYPE_RECORD) {
         type_add_base(reading->type, base);
         return;
@@ -167,8 +169,26 @@ static void read_members(struct record_reading *reading, CXCursor definition)
     array_free(&members);
 }
 
+// Whether the library would call a function that the object holds: a comparison, a hash or a deleter.
+static bool holds_function(const struct type *type)
+{
+    size_t first = matches_any(type->name, "std::map<* std::multimap<* std::unordered_map<*") ? 2 : 1;
+    for (size_t i = first; i < type->arguments.count; i++) {
+        const struct type *argument = type->arguments.items[i];
+        if (type->model == CLASS_CONTAINER && argument->kind != TYPE_RECORD)
+            return true;
+        if (type_has_model(argument, CLASS_CALLABLE) || type_has_model(argument, CLASS_POINTER))
+            return type->model == CLASS_CONTAINER || type->model == CLASS_OWNER;
+    }
+    return false;
+}
+
+// What the model of its class does not cover.
 static bool has_odd_argument(const struct type *type)
 {
+    if (holds_function(type) ||
+        matches_any(type->name, "std::*shared_ptr<*void* std::*shared_ptr_access<*void*"))
+        return true;
     const struct type *last = type->arguments.count > 1 ? *array_last(&type->arguments) : NULL;
     bool is_adaptor = matches_any(type->name, "std::queue<* std::stack<* std::priority_queue<*");
     if (type->model == CLASS_CONTAINER && !is_adaptor)

@@ -120,6 +120,9 @@ static void describe_variable(struct converter *converter, struct symbol *symbol
     symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External;
     symbol->is_on_device = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) ||
                            (!is_local && converter_has_attribute(converter, declaration, "*managed*"));
+    symbol->is_alias = !is_local && symbol->is_users &&
+                       (converter_has_attribute(converter, declaration, "*alias* *weakref*") ||
+                        !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_AsmLabelAttr)));
     symbol->is_shared = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDASharedAttr));
 }
 
@@ -219,6 +222,8 @@ static void describe_function(struct converter *converter, struct function *func
     function->is_users = cursor_is_users(declaration);
     function->is_global = clang_take_string(&converter->scratch, clang.getCursorUSR(parent))[0] == '\0';
     function->is_initializer = declaration.kind == CXCursor_VarDecl;
+    function->is_called_by_library =
+        function->is_initializer && clang.getCursorTLSKind(declaration) != CXTLS_None;
     if (!cursor_is_function(declaration))
         return;
     function->result = convert_type(converter, clang.getCursorResultType(declaration));

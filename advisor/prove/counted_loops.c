@@ -16,7 +16,7 @@ static bool read_start(const struct node *start, struct counted_loop *counted)
 
 static bool is_counter(const struct node *node, const struct counted_loop *counted)
 {
-    node = node_without_conversions(node);
+    node = node_without_widening(node);
     return node && node->kind == NODE_NAME && node->symbol == counted->counter;
 }
 

@@ -41,7 +41,7 @@ static bool is_positive(const struct flow *flow, const struct instance *instance
                         int depth)
 {
     const int longest_chain = 16;
-    const struct node *plain = node_without_conversions(number);
+    const struct node *plain = node_without_widening(number);
     if (!number || depth > longest_chain || number->flags & NODE_IS_CONSTANT)
         return number && number->flags & NODE_IS_CONSTANT && number->value > 0;
     if (plain->kind == NODE_BINARY && matches_any(plain->sign, "[*+]"))

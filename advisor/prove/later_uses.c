@@ -84,7 +84,7 @@ static enum search_move seek_use_outside(struct search *search, struct search_po
                            (instruction->node && !node_contains(walk->origin, instruction->node))))
         point->mode = HAS_LEFT_LOOP;
     if (point->mode == HAS_LEFT_LOOP && walk->cells)
-        check_use(walk, point->step, !point->is_doomed,
+        check_use(walk, point->step, !point->is_doomed || instruction->kind == DO_WRITE,
                   "an exception or a failed call may leave the loop, and the data is then used");
     else if (point->mode == HAS_LEFT_LOOP && !point->is_doomed &&
              instruction->effects & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY))

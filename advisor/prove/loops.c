@@ -206,6 +206,7 @@ bool runs_in_every_round(const struct node *statement, const struct node *loop)
     return true;
 }
 
+// A stream or an event need not exist if the loop makes no round.
 static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call)
 {
     for (const struct node *node = call->first_child; node; node = node_following(node, call)) {
@@ -215,7 +216,9 @@ static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call
         bool divides = node->kind == NODE_BINARY && !(node->flags & NODE_IS_CONSTANT) &&
                        !(node->first_child->next->flags & NODE_IS_CONSTANT) &&
                        strpbrk(node_text(arena, node), "/%");
-        if (node->kind == NODE_DEREFERENCE || follows_pointer || divides ||
+        bool is_handle = node->symbol && node->flags & NODE_IS_POINTER && node->type->item &&
+                         node->type->item->kind == TYPE_RECORD && !node->type->item->is_complete;
+        if (is_handle || node->kind == NODE_DEREFERENCE || follows_pointer || divides ||
             (node->kind == NODE_CALL && !node_calls(node, CALL_ACCESSOR)))
             return false;
     }

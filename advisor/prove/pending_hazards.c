@@ -139,6 +139,9 @@ static void check_flags(struct pending *pending, struct step step, unsigned flag
     else if (flags & EFFECT_OUTPUT && pending_work_with(pending, EFFECT_TRAP))
         object_at(pending, "a kernel may end itself with an error, which would show only after the output",
                   step);
+    else if (flags & EFFECT_LIBRARY_STATE && pending_work_with(pending, EFFECT_LIBRARY_STATE))
+        object_at(pending, "a host function in a stream may use the C library's state, and so does the host",
+                  step);
     else if (flags & EFFECT_SIGNAL && works_on_exposed_memory(pending))
         object_at(pending,
                   "the GPU may still use memory that is out of sight, when another thread or process may be "
@@ -171,7 +174,7 @@ static void check_exit(struct pending *pending, const struct search_point *point
     }
 }
 
-// Of an error path, only what it reads and prints can show.
+// Of an error path, only what can change its message counts.
 void pending_check_step(struct pending *pending, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
@@ -188,7 +191,10 @@ void pending_check_step(struct pending *pending, const struct search_point *poin
     struct effects own = {0};
     effects_add_step(pending->search.flow, point->step, &own);
     check_host_access(pending, point->step, &own.sets[HOST_READS], "reads");
-    if (!point->is_doomed) {
+    if (point->is_doomed && instruction->kind != DO_END) {
+        check_host_access(pending, point->step, &own.sets[HOST_WRITES], "writes");
+        check_flags(pending, point->step, own.flags & EFFECT_GPU_QUERY);
+    } else if (!point->is_doomed) {
         check_host_access(pending, point->step, &own.sets[HOST_WRITES],
                           instruction->kind == DO_END ? "ends the life of" : "writes");
         if (instruction->kind == DO_FREE)

@@ -78,7 +78,7 @@ static bool is_allocated_first(const struct node *variable)
     while (call && call->kind == NODE_CONVERT)
         call = call->parent;
     return node_is_null(variable->first_child) && call && node_calls(call, CALL_ALLOCATE) &&
-           statement_of(call)->parent == block;
+           statement_of(call)->parent == block && runs_whenever(call, statement_of(call));
 }
 
 // A declaration of several variables moves as a whole. One without a value has none at the start of any
@@ -117,13 +117,37 @@ static const char *check_earlier_use(struct arena *arena, const struct pair *pai
     return NULL;
 }
 
+static bool may_be_seen_earlier(const struct flow *flow, const struct node *statement,
+                                const struct node *loop)
+{
+    struct effects own = {0};
+    struct effects earlier = {0};
+    const char *name;
+    effects_add(flow, statement, NULL, &own);
+    for (const struct node *node = loop; node != statement; node = node_following(node, loop))
+        effects_add_own(flow, node, &earlier);
+    id_set written = {0};
+    array_each (cell, &own.sets[HOST_WRITES]) {
+        const struct symbol *variable = cell_variable(flow->cells, *cell);
+        if (!variable || !variable->declaration || !node_contains(statement, variable->declaration))
+            id_set_add(&written, *cell);
+    }
+    bool is_seen =
+        effects_read(flow, &earlier, &written, &name) || effects_expose(flow, &earlier, &written, true);
+    array_free(&written);
+    effects_free(&own);
+    effects_free(&earlier);
+    return is_seen;
+}
+
 static const char *check_shape(const struct rewrite_context *context, struct pair *pair,
                                const struct node *loop)
 {
     struct arena *arena = context->arena;
     const struct node *statement = pair->site->statement;
-    pair->is_always_made =
-        runs_in_every_round(statement, loop) && first_round_reaches(context->flow, loop, statement);
+    pair->is_always_made = runs_in_every_round(statement, loop) &&
+                           first_round_reaches(context->flow, loop, statement) &&
+                           !may_be_seen_earlier(context->flow, statement, loop);
     const char *problem = check_declaration(context, pair, loop);
     problem = problem ? problem
                       : check_room_around(arena, loop, statement, pair->declaration || !pair->is_always_made);

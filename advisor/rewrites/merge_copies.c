@@ -21,7 +21,7 @@ static bool multiply(const struct merge *merge, const struct node *factor, struc
 {
     if (factor->flags & NODE_IS_CONSTANT)
         return !__builtin_mul_overflow(product->constant, factor->value, &product->constant);
-    factor = node_without_conversions(factor);
+    factor = node_without_widening(factor);
     if (factor->kind == NODE_BINARY && node_has_sign(factor, "*"))
         return multiply(merge, factor->first_child, product) &&
                multiply(merge, factor->first_child->next, product);

@@ -35,13 +35,11 @@ static bool edit_new(const struct rewrite_context *context, struct node *node, c
         length--;
     if (memchr(type, '(', (size_t)length))
         return false;
-    const char *count =
-        as_operand(context->arena, arena_substring(context->arena, bracket + 1, strlen(bracket + 1) - 1));
+    const char *count = arena_substring(context->arena, bracket + 1, strlen(bracket + 1) - 1);
     const char *name =
         helper_add(context->arena, &proposal->helpers, node, helper, (struct helper_options){0});
     edit_bytes(&proposal->edits, node, expression_start(node), expression_end(node),
-               arena_format(context->arena, "(%.*s *)%s(sizeof(%.*s) * %s)", length, type, name, length, type,
-                            count));
+               arena_format(context->arena, "%s<%.*s>(%s)", name, length, type, count));
     return true;
 }
 
@@ -63,7 +61,7 @@ static const char *edit_call(const struct rewrite_context *context, struct node 
                              struct proposal *proposal)
 {
     bool is_delete = node->kind == NODE_CALL && same_string(node->name, "delete");
-    const char *action = node->kind == NODE_NEW ? "malloc" : is_delete ? "free" : node->name;
+    const char *action = node->kind == NODE_NEW ? "new" : is_delete ? "free" : node->name;
     const char *helper = arena_format(context->arena, "%s_%s", action, is_kept ? "kept" : "pinned");
     if (node->kind != NODE_NEW && !is_delete) {
         rename_to_helper(context, node, helper, (struct helper_options){0}, proposal);

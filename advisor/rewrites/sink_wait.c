@@ -74,11 +74,24 @@ static const char *check_jumps(struct arena *arena, const struct site *site, con
     return NULL;
 }
 
-static void write_waits(const struct rewrite_context *context, const struct site *site,
-                        const struct node *loop, text_edit_list *edits)
+// Returns the lines that wait if the loop has come to the wait's old place.
+static const char *write_flag(const struct rewrite_context *context, const struct site *site,
+                              const struct node *loop, text_edit_list *edits)
 {
-    const char *lines = lines_after_loop(context, site, loop);
-    edit_remove(context->arena, edits, site->statement);
+    struct arena *arena = context->arena;
+    const char *flag = new_variable_name(context, loop, "gpu", "busy");
+    edit_insert_before(arena, edits, loop, flag_declaration(arena, loop->function, flag));
+    edit_replace(arena, edits, site->statement, flag_assignment(arena, loop->function, flag, true));
+    return lines_under(arena, site->statement, flag, lines_after_loop(context, site, loop), NULL);
+}
+
+static void write_waits(const struct rewrite_context *context, const struct site *site,
+                        const struct node *loop, bool needs_flag, text_edit_list *edits)
+{
+    const char *lines =
+        needs_flag ? write_flag(context, site, loop, edits) : lines_after_loop(context, site, loop);
+    if (!needs_flag)
+        edit_remove(context->arena, edits, site->statement);
     each_node (node, loop) {
         if (is_jump_out_of(node, loop))
             edit_surround(context->arena, edits, statement_of(node), lines, "");
@@ -111,7 +124,9 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
         return "the loop may leave the wait out because a graph is being captured";
     if (!waits_for_the_same(context->analysis, site, loop))
         return "the loop waits for different things in turn";
-    const char *problem = check_room_around(arena, loop, site->statement, false);
+    bool needs_flag =
+        uses_outer_variable(site->statement) && !can_run_outside(arena, site->statement, site->call, loop);
+    const char *problem = check_room_around(arena, loop, site->statement, needs_flag);
     problem = problem ? problem : check_names(arena, site->statement, loop, NULL);
     problem = problem ? problem : check_jumps(arena, site, loop);
     problem = problem ? problem : check_same_wait(context, site, loop);
@@ -124,18 +139,13 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
         .doubt = check_wait(arena, context->flow, context->usage, &question),
         .assumption = "nothing in the loop needs the GPU's results",
         .loop = loop,
-        .moved_wait = site->cuda_call,
+        .moved_wait = needs_flag ? NULL : site->cuda_call,
         .may_wait_for_more = true,
     };
     bool is_for_event = !site->cuda_call || node_calls(site->cuda_call, CALL_EVENT_WAIT);
     if (!proposal.doubt && is_for_event && gpu_usage_has_side_streams(context->usage))
         proposal.doubt = "the last wait may cover less than the earlier ones did";
-    if (!proposal.doubt && uses_outer_variable(site->statement) &&
-        !can_run_outside(arena, site->statement, site->call, loop)) {
-        proposal.doubt = "the wait would also be made in runs that did not reach it";
-        proposal.assumption = "what the wait names is valid whenever the loop ends";
-    }
-    write_waits(context, site, loop, &proposal.edits);
+    write_waits(context, site, loop, needs_flag, &proposal.edits);
     array_push(&proposal.removed, site->statement);
     predict(context->analysis, site, loop, &proposal.changes);
     array_push(proposals, proposal);

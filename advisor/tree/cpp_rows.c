@@ -8,6 +8,8 @@
     "operator[[]] operator[*] operator-> data c_str begin end cbegin cend rbegin rend front back size " \
     "length "                                                                                           \
     "capacity empty get base operator?bool"
+#define OBJECTS_METHODS "operator* ~* swap " CONSTRUCTOR_NAME
+#define SEARCHES "find* rfind compare substr starts_with ends_with"
 #define COMPARISONS "operator== operator!= operator< operator> operator<= operator>="
 
 const struct library_call standard_function_rows[] = {
@@ -43,6 +45,7 @@ const struct library_call thrust_function_rows[] = {
 static const struct library_call value_rows[] = {
     {"now", CALL_PLAIN, .effects = EFFECT_CLOCK},
     {"lock unlock try_lock *_lock lock_guard notify_*", CALL_PLAIN, .effects = EFFECT_SIGNAL},
+    {"allocate deallocate construct destroy", CALL_UNKNOWN},
     {"*", CALL_PLAIN},
     {0},
 };
@@ -50,27 +53,32 @@ static const struct library_call value_rows[] = {
 static const struct library_call item_rows[] = {
     {"at value", CALL_ACCESSOR, .effects = EFFECT_THROW},
     {ACCESSORS, CALL_ACCESSOR},
-    {"*", CALL_METHOD},
+    {OBJECTS_METHODS " " SEARCHES " push* pop* top emplace* try_emplace insert* erase clear resize reserve "
+                                  "shrink_to_fit assign append replace "
+                     "count contains *_bound equal_range fill sort reverse max_size has_value value_or reset "
+                     "load store exchange "
+                     "compare_exchange_* fetch_*",
+     CALL_METHOD},
     {0},
 };
 
 static const struct library_call pointer_rows[] = {
     {"at", CALL_ACCESSOR, .effects = EFFECT_THROW},
     {ACCESSORS " operator+ operator- operator?*[&] use_count", CALL_ACCESSOR},
-    {"get_deleter owner_before", CALL_UNKNOWN},
-    {"*", CALL_METHOD},
+    {OBJECTS_METHODS " " SEARCHES " reset release subspan first last remove_prefix remove_suffix size_bytes",
+     CALL_METHOD},
     {0},
 };
 
 static const struct library_call callable_rows[] = {
-    {"function operator= operator() operator?bool " COMPARISONS, CALL_METHOD},
+    {CONSTRUCTOR_NAME " operator= operator() operator?bool " COMPARISONS, CALL_METHOD},
     {0},
 };
 
 static const struct library_call stream_rows[] = {
     {"operator<< write put flush close endl", CALL_PLAIN,
      .effects = EFFECT_OUTPUT | EFFECT_SIGNAL | EFFECT_THROW},
-    {"operator>> read get getline peek ignore open seek[gp] tell[gp] basic_*stream", CALL_PLAIN,
+    {"operator>> read get getline peek ignore open seek[gp] tell[gp] " CONSTRUCTOR_NAME, CALL_PLAIN,
      .effects = EFFECT_LIBRARY_STATE | EFFECT_SIGNAL | EFFECT_THROW},
     {"str good bad fail eof is_open clear gcount operator! operator?bool precision width fill setf unsetf "
      "flags sync_with_stdio",

@@ -26,6 +26,8 @@ const struct library_call *library_call_named(const char *name)
 static const struct library_call *find_method(const struct type *owner, const char *name)
 {
     bool inserts = same_string(name, "operator[]") && matches_any(owner->name, "std::map<* std::*_map<*");
+    if (same_string(name, "operator()") && starts_with(owner->name, "std::default_delete<"))
+        return NULL;
     return find_row(method_rows(owner->model), inserts ? "insert" : name);
 }
 
@@ -56,7 +58,9 @@ static const struct library_call *find_function(const struct library_function *f
 
 const struct library_call *library_call_find(const struct library_function *function)
 {
+    bool constructs = function->is_constructor && function->owner->model != CLASS_VALUE;
+    const char *name = constructs ? CONSTRUCTOR_NAME : function->name;
     const struct library_call *row =
-        function->owner ? find_method(function->owner, function->name) : find_function(function);
+        function->owner ? find_method(function->owner, name) : find_function(function);
     return row ? row : &unknown;
 }

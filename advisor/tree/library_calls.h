@@ -102,6 +102,7 @@ struct library_function {
     const char *header;       // the path
     const struct type *owner; // the class of a method, or NULL
     const struct type *first; // what the first argument is or refers to, or NULL
+    bool is_constructor;
 };
 
 // Never NULL.

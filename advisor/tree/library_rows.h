@@ -4,6 +4,9 @@
 
 #include "advisor/tree/library_calls.h"
 
+// Stands for any constructor in the rows of methods.
+#define CONSTRUCTOR_NAME "constructor"
+
 extern const struct library_call cuda_rows[];
 extern const struct library_call c_rows[];
 extern const struct library_call standard_function_rows[];

@@ -17,6 +17,15 @@ struct node *node_without_conversions(const struct node *node)
     return (struct node *)node;
 }
 
+struct node *node_without_widening(const struct node *node)
+{
+    while (node && node->kind == NODE_CONVERT && node->first_child &&
+           !(node->first_child->flags & NODE_IS_FRACTIONAL) &&
+           node->type->bytes >= LESSER(node->first_child->type->bytes, (int64_t)sizeof(int)))
+        node = node->first_child;
+    return (struct node *)node;
+}
+
 bool node_contains(const struct node *outer, const struct node *inner)
 {
     while (inner && inner != outer)

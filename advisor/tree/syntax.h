@@ -101,6 +101,7 @@ struct symbol {
     bool is_external; // other files can name it
     bool is_users;
     bool has_cleanup; // an attribute names a function for the end of its life
+    bool is_alias;    // an attribute makes it another name of some variable
     bool is_on_device;
     bool is_shared;     // among the threads of a block
     bool is_registered; // by an accepted edit
@@ -182,7 +183,7 @@ struct function {
     bool is_kernel;
     bool is_on_device;          // only
     bool is_initializer;        // of a global variable
-    bool is_called_by_library;  // it overrides a library's method, or has an attribute to that end
+    bool is_called_by_library;  // by an override, an attribute, or a thread's first use of a variable
     const char *outside_caller; // a file of another program that may call it, or NULL
     // Set by the flow analysis.
     node_array callers;      // that name it
@@ -220,6 +221,8 @@ bool node_array_has(const node_array *nodes, const struct node *node);
 // NULL if there is no such child.
 struct node *node_child(const struct node *node, int position);
 struct node *node_without_conversions(const struct node *node);
+// Leaves the conversions from a fraction, and those to a type narrower than an int.
+struct node *node_without_widening(const struct node *node);
 bool node_contains(const struct node *outer, const struct node *inner);
 bool node_handles_failure(const struct node *node);
 

@@ -66,6 +66,7 @@ struct type {
     unsigned declared_virtual;
     unsigned unseen_bases;
     bool is_complete;
+    bool has_virtual_base;
     bool has_own_allocator; // an operator new or delete
     bool is_users;
     bool is_closure;
