@@ -106,9 +106,11 @@ static void add_access(const struct flow *flow, struct step step, enum access_se
     array_free(&cells);
 }
 
-static void add_unfiltered(const struct flow *flow, struct step step, struct effects *effects)
+void effects_add_all_of_step(const struct flow *flow, struct step step, struct effects *effects)
 {
     const struct instruction *instruction = instruction_at(step);
+    if (instruction->flags & (step.instance->is_on_device ? IS_ONLY_ON_HOST : IS_ONLY_ON_DEVICE))
+        return;
     switch (instruction->kind) {
     case DO_READ:
         add_access(flow, step, HOST_READS, effects);
@@ -142,14 +144,12 @@ static void add_unfiltered(const struct flow *flow, struct step step, struct eff
 void effects_add_step(const struct flow *flow, struct step step, struct effects *effects)
 {
     const struct instruction *instruction = instruction_at(step);
-    if (instruction->flags & (step.instance->is_on_device ? IS_ONLY_ON_HOST : IS_ONLY_ON_DEVICE))
-        return;
     if (!(instruction->flags & IS_DOOMED) || step.instance->is_on_device) {
-        add_unfiltered(flow, step, effects);
+        effects_add_all_of_step(flow, step, effects);
         return;
     }
     struct effects doomed = {0};
-    add_unfiltered(flow, step, &doomed);
+    effects_add_all_of_step(flow, step, &doomed);
     id_set_add_all(&effects->sets[HOST_READS], &doomed.sets[HOST_READS]);
     if (instruction->kind == DO_WRITE || instruction->kind == DO_CALL)
         id_set_add_all(&effects->sets[HOST_WRITES], &doomed.sets[HOST_WRITES]);

@@ -17,6 +17,9 @@ void effects_add_own(const struct flow *flow, const struct node *node, struct ef
 // With all that it calls or launches.
 void effects_add_step(const struct flow *flow, struct step step, struct effects *effects);
 
+// Also on a path to a failing exit, of which the others take only what can change its message.
+void effects_add_all_of_step(const struct flow *flow, struct step step, struct effects *effects);
+
 // Just the flags of a tree.
 unsigned effect_flags(const struct flow *flow, const struct node *root);
 

@@ -158,7 +158,7 @@ static void judge_group(struct judge *judge, struct group *group)
                (struct open_group){first->source, first->start, last->end, is_wrong,
                                    !is_wrong && (is_settled || !group->is_open), left_out.has_text});
     if (group->is_open)
-        macro_variants_judge(first, last, &judge->result->macro_doubts);
+        macro_variants_judge(&judge->result->directives, first, last, &judge->result->macro_doubts);
 }
 
 static void find_heads(const directive_array *directives, uint32_t first, id_array *heads)

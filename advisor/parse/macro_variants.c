@@ -70,27 +70,45 @@ static size_t used_parameters(const struct directive *definition)
     return count;
 }
 
-static bool is_harmless(const struct directive *definition)
+static bool is_harmless(const directive_array *all, const struct directive *definition, int depth);
+
+// A name that only an #if tests, and no file defines, is a number from the build's flags.
+static bool is_harmless_macro(const directive_array *all, const char *name, int depth)
+{
+    const int deepest = 3;
+    bool is_known = false;
+    array_each (directive, all) {
+        bool defines = is_definition(directive) && same_string(directive->words.items[0], name);
+        if (defines && (depth == deepest || !is_harmless(all, directive, depth + 1)))
+            return false;
+        is_known = is_known || defines ||
+                   (matches_any(directive->name, "if* elif") && count_word(directive, name) > 0);
+    }
+    return is_known;
+}
+
+static bool is_harmless(const directive_array *all, const struct directive *definition, int depth)
 {
     for (size_t i = body_start(definition); i < definition->words.count; i++) {
         const char *word = definition->words.items[i];
         bool changes_argument = matches_any(word, "++ -- = [-+*/|&^]=") &&
                                 !matches_any(definition->words.items[i - 1], "err* _err* status*");
-        if (changes_argument ||
-            (is_name(word) && !is_parameter(definition, word) && !matches_any(word, harmless_words)))
+        if (changes_argument || (is_name(word) && !is_parameter(definition, word) &&
+                                 !matches_any(word, harmless_words) && !is_harmless_macro(all, word, depth)))
             return false;
     }
     return true;
 }
 
 // `taken` is NULL if the parse has no definition here, and so one from elsewhere or none.
-static enum macro_doubt compare(const struct directive *taken, const struct directive *other)
+static enum macro_doubt compare(const directive_array *all, const struct directive *taken,
+                                const struct directive *other)
 {
     if (!taken)
-        return is_harmless(other) ? MACRO_MAY_HAVE_OTHER_VALUE : MACRO_MAY_DO_ANYTHING;
+        return is_harmless(all, other, 0) ? MACRO_MAY_HAVE_OTHER_VALUE : MACRO_MAY_DO_ANYTHING;
     bool waits = count_word(taken, "cudaDeviceSynchronize") > count_word(other, "cudaDeviceSynchronize");
-    if (is_harmless(taken) && is_harmless(other) && used_parameters(taken) == used_parameters(other) &&
-        !waits)
+    if (is_harmless(all, taken, 0) && is_harmless(all, other, 0) &&
+        used_parameters(taken) == used_parameters(other) && !waits)
         return MACRO_MAY_HAVE_OTHER_VALUE;
     return does_nothing(taken) && body_start(taken) > 1 ? MACRO_MAY_NOT_BE_EMPTY : MACRO_MAY_DO_ANYTHING;
 }
@@ -103,7 +121,8 @@ static bool raise_doubt(struct map *doubts, const char *name, enum macro_doubt d
     return true;
 }
 
-void macro_variants_judge(const struct directive *first, const struct directive *last, struct map *doubts)
+void macro_variants_judge(const directive_array *all, const struct directive *first,
+                          const struct directive *last, struct map *doubts)
 {
     for (const struct directive *other = first; other < last; other++) {
         if (!is_definition(other))
@@ -115,7 +134,7 @@ void macro_variants_judge(const struct directive *first, const struct directive 
                 taken = same;
         }
         raise_doubt(doubts, other->words.items[0],
-                    other->is_skipped ? compare(taken, other) : MACRO_MAY_HAVE_OTHER_VALUE);
+                    other->is_skipped ? compare(all, taken, other) : MACRO_MAY_HAVE_OTHER_VALUE);
     }
 }
 

@@ -174,7 +174,7 @@ static bool may_poll(const struct flow *flow, const struct gpu_work *work)
 {
     bool sees_others = work->stream.kinds != MAY_BE_LEGACY;
     array_each (cell, &work->reads)
-        sees_others = sees_others || !cell_is_on_device(flow->cells, *cell);
+        sees_others = sees_others || (*cell != CELL_SHARED && !cell_is_on_device(flow->cells, *cell));
     return work->effects & EFFECT_POLL && sees_others;
 }
 

@@ -157,12 +157,30 @@ static void check_flags(struct pending *pending, struct step step, unsigned flag
         pending_object(pending, explain_unknown(pending->arena, step));
 }
 
+static bool reports_failed_call(struct step step)
+{
+    const struct node *node = instruction_at(step)->node;
+    if (node && node_handles_failure(node))
+        return true;
+    return step.instance->callers.count == 1 && !step.instance->is_shared &&
+           reports_failed_call(step.instance->callers.items[0]);
+}
+
+// Where the work prints or ends itself, that shows even in a run that is about to fail.
+static bool counts_in_full(const struct pending *pending, const struct search_point *point)
+{
+    if (!point->is_doomed || pending_work_with(pending, EFFECT_DEVICE_OUTPUT))
+        return true;
+    return pending_work_with(pending, EFFECT_TRAP) && !reports_failed_call(point->step);
+}
+
 static void check_exit(struct pending *pending, const struct search_point *point)
 {
     bool is_covered = point->mode & IS_COVERED;
     if (!is_covered && pending_work_with(pending, EFFECT_DEVICE_OUTPUT))
         object_at(pending, "what a kernel printed may be lost in the exit", point->step);
-    if (point->is_failure || point->is_doomed || point->mode & ERROR_IS_REPORTED ||
+    bool hides_trap = pending_work_with(pending, EFFECT_TRAP) && !reports_failed_call(point->step);
+    if (((point->is_failure || point->is_doomed) && !hides_trap) || point->mode & ERROR_IS_REPORTED ||
         pending->first->is_unseen || !pending_work_with(pending, 0))
         return;
     if (point->mode & ERROR_IS_OWED || !(point->mode & ERROR_IS_SEEN)) {
@@ -174,7 +192,6 @@ static void check_exit(struct pending *pending, const struct search_point *point
     }
 }
 
-// Of an error path, only what can change its message counts.
 void pending_check_step(struct pending *pending, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
@@ -189,21 +206,19 @@ void pending_check_step(struct pending *pending, const struct search_point *poin
                                !(instruction->flags & IS_THROUGH_POINTER)))
         return;
     struct effects own = {0};
-    effects_add_step(pending->search.flow, point->step, &own);
+    effects_add_all_of_step(pending->search.flow, point->step, &own);
+    if (point->is_doomed && own.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
+        id_set_add(&own.sets[HOST_READS], CELL_UNKNOWN);
     check_host_access(pending, point->step, &own.sets[HOST_READS], "reads");
-    if (point->is_doomed && instruction->kind != DO_END) {
-        check_host_access(pending, point->step, &own.sets[HOST_WRITES], "writes");
-        check_flags(pending, point->step, own.flags & EFFECT_GPU_QUERY);
-    } else if (!point->is_doomed) {
-        check_host_access(pending, point->step, &own.sets[HOST_WRITES],
-                          instruction->kind == DO_END ? "ends the life of" : "writes");
-        if (instruction->kind == DO_FREE)
-            check_free(pending, point->step, &own.sets[FREED]);
-        if (instruction->kind == DO_ENQUEUE)
-            check_work(pending, point, &own);
-        else
-            check_flags(pending, point->step, own.flags);
-    }
+    check_host_access(pending, point->step, &own.sets[HOST_WRITES],
+                      instruction->kind == DO_END ? "ends the life of" : "writes");
+    if (instruction->kind == DO_FREE)
+        check_free(pending, point->step, &own.sets[FREED]);
+    if (instruction->kind == DO_ENQUEUE)
+        check_work(pending, point, &own);
+    else
+        check_flags(pending, point->step,
+                    own.flags & (counts_in_full(pending, point) ? ~0U : EFFECT_GPU_QUERY));
     effects_free(&own);
 }
 

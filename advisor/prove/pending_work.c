@@ -322,7 +322,7 @@ static enum search_move visit(struct search *search, struct search_point *point)
     struct pending *pending = (struct pending *)search;
     const struct instruction *instruction = instruction_at(point->step);
     bool is_wait = is_the_wait(pending->question, instruction);
-    if (point->is_doomed && (!(point->mode & IS_PAST_WAIT) || point->mode & IS_COVERED))
+    if (point->is_doomed && point->mode & IS_COVERED && !(pending->effects & EFFECT_TRAP))
         return SEARCH_STOP;
     if (is_wait && instruction->kind == DO_ENTER)
         return reach_wait(pending, point);

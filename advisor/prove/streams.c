@@ -97,6 +97,25 @@ static uint32_t find_holder(const struct flow *flow, const struct instance *inst
     return flow_is_one_place(flow, places->items[0]) ? places->items[0] : 0;
 }
 
+// The variable may change after it was read, by another argument or by the function that returns its value.
+static bool changes_on_the_way(const struct flow *flow, struct step step, uint32_t holder)
+{
+    bool changes = false;
+    for (int depth = 0; !changes && depth < LONGEST_CHAIN; depth++) {
+        const struct node *call = instruction_at(step)->node;
+        struct effects arguments = {0};
+        const char *name;
+        for (const struct node *part = call ? call->first_child : NULL; part; part = part->next)
+            effects_add(flow, part, NULL, &arguments);
+        changes = effects_change(flow, &arguments, &(id_set){&holder, 1, 1}, &name);
+        effects_free(&arguments);
+        if (step.instance->callers.count != 1)
+            break;
+        step = step.instance->callers.items[0];
+    }
+    return changes;
+}
+
 // Where files may differ in what stream 0 is, it is the same within one that no other includes.
 static struct handle default_stream(const struct flow *flow, struct step step)
 {
@@ -123,6 +142,8 @@ struct handle handle_of(const struct flow *flow, struct step step, value_id valu
         handle.identity = identity(BY_OBJECT, only);
     } else if (!(flow->program->may_have_per_thread_streams && handle.kinds & MAY_BE_LEGACY)) {
         handle.holder = find_holder(flow, step.instance, value, 0);
+        if (handle.holder != 0 && changes_on_the_way(flow, step, handle.holder))
+            handle.holder = 0;
         handle.identity = handle.holder != 0 ? identity(BY_HOLDER, handle.holder) : 0;
     }
     return handle;

@@ -17,6 +17,21 @@ struct merge {
     struct counted_loop counted;
 };
 
+// Whether its initializer would give the same value anywhere in the loop.
+static bool equals_initializer(const struct merge *merge, const struct symbol *variable)
+{
+    const struct node *declaration = variable->declaration;
+    if (!declaration || !declaration->first_child || !variable->is_constant || !variable->owner ||
+        declaration->parent->parent != merge->loop->parent)
+        return false;
+    for (const struct node *node = declaration->parent; node && node != merge->loop->next;
+         node = node->next) {
+        if (!is_constant_within(merge->context->flow, declaration->first_child, node))
+            return false;
+    }
+    return true;
+}
+
 static bool multiply(const struct merge *merge, const struct node *factor, struct product *product)
 {
     if (factor->flags & NODE_IS_CONSTANT)
@@ -27,16 +42,9 @@ static bool multiply(const struct merge *merge, const struct node *factor, struc
                multiply(merge, factor->first_child->next, product);
     if (factor->kind != NODE_NAME)
         return false;
-    const struct node *declaration = factor->symbol->declaration;
     struct product named = *product;
-    bool is_known = declaration && declaration->first_child && factor->symbol->is_constant &&
-                    declaration->parent->parent &&
-                    is_constant_within(merge->context->flow, declaration->first_child, merge->loop);
-    for (const struct node *node = is_known ? declaration->parent->next : NULL;
-         node && is_known && !node_contains(node, merge->loop); node = node->next)
-        is_known = is_constant_within(merge->context->flow, declaration->first_child, node);
-    if (is_known && declaration->parent->parent == merge->loop->parent &&
-        multiply(merge, declaration->first_child, &named))
+    if (equals_initializer(merge, factor->symbol) &&
+        multiply(merge, factor->symbol->declaration->first_child, &named))
         *product = named;
     else if (factor->symbol == merge->counted.counter)
         product->counters++;

@@ -21,6 +21,8 @@ static const char *constant_text(const struct index_reader *reader, const struct
     bool is_harmless = text && (node->flags & NODE_IS_CONSTANT || !strpbrk(text, "/%[>"));
     each_node (part, node)
         is_harmless = is_harmless && part->kind != NODE_DEREFERENCE;
+    each_node (part, reader->statement)
+        is_harmless = is_harmless && !(part->kind == NODE_DECLARE && find_word(text, part->symbol->name));
     return is_harmless && is_constant_within(reader->flow, node, reader->statement)
                ? as_operand(reader->arena, text)
                : NULL;
@@ -32,7 +34,7 @@ static const char *counter_text(const struct index_reader *reader, const struct 
         struct counted_loop counted;
         if (inner != inner->parent->body ||
             !counted_loop_read(reader->arena, reader->flow, inner->parent, &counted) ||
-            counted.counter != name->symbol)
+            counted.counter != name->symbol || name->type->bytes < (int64_t)sizeof(int))
             continue;
         const char *text = constant_text(reader, reader->wants_last ? counted.bound : counted.first);
         return text && reader->wants_last && !counted.includes_bound

@@ -63,7 +63,7 @@ enum node_flag {
     NODE_IS_VIRTUAL = 1 << 14,
     NODE_IS_INDIRECT = 1 << 15,
     NODE_IS_THRUST = 1 << 16,
-    // The branch of an `if` that a failed CUDA call leads to. Only proposals go by this, and no proof.
+    // The branch of an `if` that a failed CUDA call leads to.
     NODE_HANDLES_FAILURE = 1 << 17,
     NODE_ALWAYS_RUNS = 1 << 18, // a loop whose body runs at least once
     NODE_IS_MACRO = 1 << 19,    // the outermost node of a macro's expansion

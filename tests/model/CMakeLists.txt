@@ -43,6 +43,7 @@ on_model_test(model_generated generated --count 160 --least-patched 40)
 # The sanitizers would learn little more from these, and they take minutes.
 if(NOT CUADVISE_SANITIZE)
     on_model_test(model_traps programs traps/)
+    on_model_test(model_hazards programs hazards/)
     on_model_test(model_faults programs faults/)
     on_model_test(model_edits edits)
     on_model_test(model_generated_likely generated --first 201 --count 80 --likely)
