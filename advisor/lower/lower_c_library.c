@@ -78,6 +78,24 @@ static value_id pointer_read_from_text(const struct library_use *use, const stru
     return same_string(use->call->name, "operator>>") ? operand->address : 0;
 }
 
+// Bytes and wide numbers may carry addresses, also by way of a stream.
+static void carry_addresses(struct lowering *lowering, const struct library_use *use)
+{
+    bool moves_bytes = use->call->callee_class && matches_any(use->call->name, "read write copy move");
+    value_id bytes = moves_bytes ? address_of_fixed(lowering, CELL_FILES) : 0;
+    value_id numbers = 0;
+    array_each (operand, &use->operands) {
+        if (moves_bytes && operand->type->kind == TYPE_POINTER)
+            bytes = either_value(lowering, bytes, derive(lowering, SELECT_WHOLE, operand->value));
+        if (operand->type->kind == TYPE_WIDE_NUMBER)
+            numbers = either_value(lowering, numbers, operand->value);
+        else if (operand->type->kind == TYPE_POINTER && operand->type->item &&
+                 operand->type->item->kind == TYPE_WIDE_NUMBER)
+            constrain(lowering, STORE_POINTER, operand->value, numbers);
+    }
+    constrain(lowering, COPY_CONTENTS, bytes, bytes);
+}
+
 // Where it gives a pointer, that leads into an argument or to the library's own data. It may also clear one.
 value_id lower_plain_call(struct lowering *lowering, const struct library_use *use)
 {
@@ -103,6 +121,7 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
               !node_without_conversions(operand->node)->callee->is_users))
             emit_call(lowering, use->call, (struct call){.target = operand->value, .others = {given, given}});
     }
+    carry_addresses(lowering, use);
     if (matches_any(use->call->name, "*memset bzero"))
         constrain(lowering, STORE_POINTER, derive(lowering, SELECT_WHOLE, use->operands.items[0].value),
                   address_of_fixed(lowering, CELL_NOTHING));

@@ -172,6 +172,12 @@ static value_id lower_users_call(struct lowering *lowering, const struct node *n
     return result;
 }
 
+bool gives_place(const struct function *hook)
+{
+    return hook->result && hook->result->kind == TYPE_REFERENCE;
+}
+
+// The library may read what one of them returns a reference to, and give it to the next.
 value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks,
                     value_id pool)
 {
@@ -179,23 +185,26 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
         return 0;
     value_id scratch = address_of_temporary(lowering, cause);
     value_id results = 0;
-    pool = either_value(lowering, pool, scratch);
+    value_id places = new_value(lowering);
+    pool = either_value(lowering, either_value(lowering, pool, scratch), places);
     struct argument any = {either_value(lowering, pool, derive(lowering, LOAD_POINTER, pool)), pool};
     emit_access(lowering, DO_READ, cause, pool);
     uint32_t head = begin_repetition(lowering);
     array_each (hook, hooks) {
         uint32_t another = emit_branch(lowering, NULL);
         value_id object = (*hook)->is_constructor ? scratch : pool;
-        results = either_value(
-            lowering, results,
-            emit_call(
-                lowering, cause,
-                (struct call){.callee = *hook, .object = object, .others = any, .result_address = scratch}));
+        value_id result = emit_call(
+            lowering, cause,
+            (struct call){.callee = *hook, .object = object, .others = any, .result_address = scratch});
+        results = either_value(lowering, results, result);
+        constrain(lowering, MOVE_POINTER, places, gives_place(*hook) ? result : 0);
         if ((*hook)->result && (*hook)->result->kind == TYPE_RECORD)
             emit_any_special(lowering, cause, (*hook)->result, scratch);
         place_label(lowering, another);
     }
     end_repetition(lowering, head);
+    emit_access(lowering, DO_READ, cause, places);
+    constrain(lowering, COPY_CONTENTS, scratch, places);
     constrain(lowering, STORE_POINTER, scratch, results);
     return scratch;
 }

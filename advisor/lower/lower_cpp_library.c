@@ -83,6 +83,9 @@ static value_id lower_algorithm(struct lowering *lowering, const struct library_
     }
     end_repetition(lowering, head);
     if (!matches_any(call->name, READING_ALGORITHMS)) {
+        array_each (hook, &call->hooks)
+            targets = either_value(lowering, targets,
+                                   gives_place(*hook) ? derive(lowering, LOAD_POINTER, made) : 0);
         constrain(lowering, COPY_CONTENTS, targets, either_value(lowering, pool, made));
         emit_access(lowering, DO_WRITE, call, targets);
     }

@@ -211,11 +211,21 @@ static struct node *convert_choice(struct converter *converter, CXCursor cursor)
     return node;
 }
 
+// The operand of sizeof is evaluated only if it is an array of variable length.
+static struct node *convert_size(struct converter *converter, CXCursor cursor)
+{
+    CXEvalResult value = clang.Cursor_Evaluate(cursor);
+    if (!value)
+        return convert_with_children(converter, NODE_OTHER, cursor);
+    clang.EvalResult_dispose(value);
+    return converter_node(converter, NODE_OTHER, cursor);
+}
+
 static bool is_literal(enum CXCursorKind kind)
 {
     return (kind >= CXCursor_IntegerLiteral && kind <= CXCursor_CharacterLiteral) ||
            kind == CXCursor_CXXBoolLiteralExpr || kind == CXCursor_CXXNullPtrLiteralExpr ||
-           kind == CXCursor_GNUNullExpr || kind == CXCursor_UnaryExpr || kind == CXCursor_SizeOfPackExpr;
+           kind == CXCursor_GNUNullExpr || kind == CXCursor_SizeOfPackExpr;
 }
 
 static bool is_cast(enum CXCursorKind kind)
@@ -257,6 +267,8 @@ static struct node *convert_by_kind(struct converter *converter, CXCursor cursor
         return convert_list(converter, cursor);
     case CXCursor_StmtExpr:
         return convert_with_children(converter, NODE_OTHER, cursor);
+    case CXCursor_UnaryExpr:
+        return convert_size(converter, cursor);
     case CXCursor_UnexposedExpr:
         return convert_unexposed(converter, cursor);
     default:
