@@ -143,14 +143,14 @@ static bool may_be_elided(const struct node *node)
 static value_id lower_users_call(struct lowering *lowering, const struct node *node,
                                  const operand_array *operands, value_id into)
 {
-    if (node->flags & NODE_IS_VIRTUAL && node->callee->special == SPECIAL_DESTROY) {
-        emit_delete(lowering, node, node->callee->owner,
-                    operands->items[0].value | operands->items[0].address);
-        return 0;
-    }
-    if (node->flags & NODE_IS_VIRTUAL)
+    bool is_virtual = node->callee && node->flags & NODE_IS_VIRTUAL;
+    if (is_virtual && node->callee->special != SPECIAL_DESTROY)
         return lower_virtual_call(lowering, node, operands, into);
     struct call call = call_with(node, operands, into);
+    if (is_virtual) {
+        emit_delete(lowering, node, node->callee->owner, call.object);
+        return 0;
+    }
     const struct node *part = node_child(node, (int)node->argument_count);
     if (node->flags & NODE_IS_INDIRECT) {
         call.target = lower_value(lowering, part);
@@ -164,7 +164,7 @@ static value_id lower_users_call(struct lowering *lowering, const struct node *n
         array_last(&lowering->graph->instructions)->stream = stream ? stream : new_value(lowering);
         return 0;
     }
-    bool is_optional = node->callee && may_be_elided(node);
+    bool is_optional = node->callee && operands->count > 0 && may_be_elided(node);
     uint32_t end = is_optional ? emit_branch(lowering, NULL) : new_label(lowering);
     constrain(lowering, COPY_CONTENTS, into, is_optional ? operands->items[0].address : 0);
     value_id result = emit_call(lowering, node, call);

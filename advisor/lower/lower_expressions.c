@@ -373,13 +373,12 @@ static value_id place_of_conversion(struct lowering *lowering, const struct node
 {
     const struct node *operand = node->first_child;
     bool decays = operand->flags & NODE_IS_ARRAY && !(node->flags & NODE_IS_ARRAY);
-    bool is_function =
-        operand->type && operand->type->kind == TYPE_FUNCTION && node->type->kind != TYPE_FUNCTION;
+    bool is_function = operand->type->kind == TYPE_FUNCTION && node->type->kind != TYPE_FUNCTION;
     if (wraps_array(node) || decays || is_function ||
         (!is_record(node) && !(node->flags & NODE_IS_ARRAY) && !node_is_place(node)))
         return lower_temporary(lowering, node);
     value_id address = lower_place(lowering, operand);
-    if (!is_record(node) && node->type->bytes != operand->type->bytes) {
+    if (node->type->kind != TYPE_RECORD && node->type->bytes != operand->type->bytes) {
         emit_use(lowering, DO_READ, node, operand, address);
         return derive(lowering, SELECT_WHOLE, address);
     }

@@ -140,7 +140,7 @@ static void describe_library_call(struct converter *converter, struct node *node
         .first = node->first_child ? node->first_child->type : NULL,
     };
     if (function.owner && function.owner->model == CLASS_UNKNOWN && node->flags & NODE_IS_METHOD_CALL &&
-        function.first->kind == TYPE_RECORD && !function.first->is_users)
+        function.first && function.first->kind == TYPE_RECORD && !function.first->is_users)
         function.owner = function.first;
     node->library = library_call_find(&function);
     node->flags |= same_string(function.scope, "thrust") ? NODE_IS_THRUST : 0;
