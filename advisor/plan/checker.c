@@ -148,6 +148,38 @@ static void add_doubts(const struct rewrite_context *context, struct proposal *p
     }
 }
 
+static bool is_beside(const struct text_edit *edit, const struct node *first)
+{
+    const struct source *source = first->function->source;
+    uint32_t start = source_line_start(source, node_first_line(first));
+    uint32_t end = source_line_start(source, node_last_line(first->next) + 1);
+    bool is_in_arguments = first->next->start < edit->start && edit->end < first->end;
+    if (edit->source != source || is_in_arguments)
+        return false;
+    return edit->start == edit->end ? start <= edit->start && edit->start <= end
+                                    : start < edit->end && edit->start < end;
+}
+
+// Where one macro makes several statements, no text stands between them.
+static const char *check_loose_macros(const struct rewrite_context *context, const struct proposal *proposal)
+{
+    array_each (entry, &context->flow->program->nodes) {
+        const struct node *node = *entry;
+        const struct node *next = node->next;
+        if (!next || !node->parent || node->parent->kind != NODE_BLOCK || next->end == 0 ||
+            next->start >= node->end || next->kind == NODE_DIRECTIVE || statement_of(node) != node)
+            continue;
+        array_each (edit, &proposal->edits) {
+            if (is_beside(edit, node))
+                return arena_format(
+                    context->arena,
+                    "the macro at %s makes several statements: put `do { … } while (0)` around them",
+                    node_place(context->arena, next));
+        }
+    }
+    return NULL;
+}
+
 const char *checker_judge(const struct checker *checker, struct proposal *proposal)
 {
     const struct rewrite_context *context = checker->context;
@@ -160,7 +192,7 @@ const char *checker_judge(const struct checker *checker, struct proposal *propos
     if (proposal->hoisted && !first_round_reaches(context->flow, proposal->loop, proposal->hoisted))
         return "the edit would make the call also where the loop does not reach it";
     add_doubts(context, proposal);
-    return NULL;
+    return check_loose_macros(context, proposal);
 }
 
 static uint64_t hash_of_edits(const text_edit_list *edits)

@@ -243,12 +243,11 @@ static const char *propose(const struct rewrite_context *context, const struct f
         return problem;
     uint64_t threshold_bytes = pool_threshold_bytes(context->analysis);
     const char *megabytes = arena_format(context->arena, "%llu", (unsigned long long)threshold_bytes >> 20);
+    bool must_be_ready = context->usage->stream_kinds & MAY_BE_NON_BLOCKING ||
+                         context->flow->program->may_have_per_thread_streams ||
+                         context->flow->all.flags & EFFECT_GPU_QUERY;
     struct pooling pooling = {context, .threshold_bytes = threshold_bytes,
-                              .options = {context->usage->stream_kinds & MAY_BE_NON_BLOCKING ||
-                                                  context->flow->program->may_have_per_thread_streams
-                                              ? "waits"
-                                              : NULL,
-                                          megabytes}};
+                              .options = {must_be_ready ? "waits" : NULL, megabytes}};
     pooling.proposal = (struct proposal){
         .action = arena_format(
             context->arena, "take repeated allocations from the device's pool, which keeps %s MB", megabytes),

@@ -1,6 +1,30 @@
 #include "advisor/rewrites/reuse.h"
 
+#include "advisor/prove/statuses.h"
 #include "analyzer/model/places.h"
+
+// A macro can turn its argument into a string, which the new name would change.
+static const char *check_not_printed(const struct rewrite_context *context, const struct node *call)
+{
+    bool is_in_macro = false;
+    bool prints = false;
+    for (const struct node *outer = call->parent; outer; outer = outer->parent)
+        is_in_macro = is_in_macro || outer->flags & NODE_IS_MACRO;
+    step_array starts = is_in_macro && statement_of(call)
+                            ? flow_steps(context->flow, statement_of(call), DO_ENTER)
+                            : (step_array){0};
+    array_each (start, &starts) {
+        struct successful_run run = run_successfully(context->flow, *start);
+        array_each (step, &run.steps)
+            prints = prints || (instruction_at(*step)->effects & (EFFECT_OUTPUT | EFFECT_UNKNOWN) &&
+                                !(instruction_at(*step)->flags & IS_DOOMED));
+        array_free(&run.steps);
+    }
+    array_free(&starts);
+    return prints ? arena_format(context->arena, "the macro at %s may print the text of the call",
+                                 node_place(context->arena, call))
+                  : NULL;
+}
 
 const char *check_can_rename(const struct rewrite_context *context, const node_array *calls)
 {
@@ -11,6 +35,7 @@ const char *check_can_rename(const struct rewrite_context *context, const node_a
             return "another edit changes the same lines";
         bool is_operator = call->kind == NODE_NEW || same_string(call->name, "delete");
         problem = either(problem, is_operator ? NULL : check_call_text(context->arena, call));
+        problem = either(problem, check_not_printed(context, call));
         problem = either(problem, check_helper_room(context->arena, context->flow->program, call));
     }
     return problem;
@@ -95,6 +120,9 @@ const char *check_can_keep(const struct rewrite_context *context, const struct b
         is_in_one_file = is_in_one_file && (*call)->function->source == first->source;
     if (!is_in_one_file)
         return "buffers can be kept only if one file, which is no header, allocates and frees them";
+    if (program_find_call(context->flow->program, "cu*PointerGetAttribute*"))
+        return "the program asks what kind of memory an address is, and a kept buffer stays pinned after its "
+               "free";
     return find_reset_between(context->arena, context->flow, &family->allocations, &family->allocations);
 }
 

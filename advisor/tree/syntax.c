@@ -201,7 +201,7 @@ struct node *statement_of(const struct node *node)
     const struct node *outermost_macro = node;
     for (const struct node *outer = node; outer; outer = outer->parent)
         outermost_macro = outer->flags & NODE_IS_MACRO ? outer : outermost_macro;
-    for (node = outermost_macro; node->parent; node = node->parent) {
+    for (node = outermost_macro; node && node->parent; node = node->parent) {
         if (holds_statements(node->parent, node))
             return (struct node *)node;
     }
