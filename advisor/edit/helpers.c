@@ -52,6 +52,9 @@ const char *check_helper_room(struct arena *arena, const struct program *program
     if (function->room_above == NO_ROOM || strstr(head, "__device__") || strstr(head, "constexpr") ||
         runs_on_device(function, 0))
         return arena_format(arena, "the code at %s cannot call a new function", node_place(arena, user));
+    if (program->library_macro)
+        return arena_format(arena, "the program's macro `%s` would change a new function too",
+                            program->library_macro);
     if (!sees_cuda(program, user))
         return arena_format(arena, "CUDA may not be declared at %s", node_place(arena, user));
     return NULL;

@@ -210,7 +210,7 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
 }
 
 // Code out of sight may call the operators and the virtual methods of what it is given.
-static void let_methods_escape(struct lowering *lowering, struct type *type, int depth)
+void let_methods_escape(struct lowering *lowering, struct type *type, int depth)
 {
     const int deepest = 4;
     if (!type || depth > deepest)

@@ -42,6 +42,18 @@ static void initialize_variable(struct lowering *lowering, const struct node *de
     }
 }
 
+// The initializer of a thread_local global may run at any time, so it stands for the destructor too.
+static void lower_threads_end(struct lowering *lowering, const struct node *declaration, value_id address)
+{
+    struct type *type = declaration->symbol->type;
+    if (lowering->function->is_initializer) {
+        emit_special(lowering, declaration, type, SPECIAL_DESTROY, address, 0);
+    } else if (!type_is_trivial(type, SPECIAL_DESTROY) && type_brings_users_code(type)) {
+        constrain(lowering, LET_ESCAPE, 0, address);
+        let_methods_escape(lowering, type, 0);
+    }
+}
+
 static void lower_declaration(struct lowering *lowering, const struct node *declaration)
 {
     const struct symbol *variable = declaration->symbol;
@@ -51,6 +63,8 @@ static void lower_declaration(struct lowering *lowering, const struct node *decl
         uint32_t done = is_conditional ? emit_branch(lowering, NULL) : new_label(lowering);
         if (declaration->first_child && !(declaration->first_child->flags & NODE_IS_CONSTANT))
             initialize_variable(lowering, declaration, address);
+        if (variable->is_per_thread)
+            lower_threads_end(lowering, declaration, address);
         place_label(lowering, done);
         return;
     }

@@ -166,6 +166,7 @@ value_id targets_at(struct lowering *lowering, const struct library_use *use, in
 // The same for the end of a copy, which may go on beyond the field that it starts in.
 value_id bytes_at(struct lowering *lowering, const struct library_use *use, int position);
 value_id lower_plain_call(struct lowering *lowering, const struct library_use *use);
+void let_methods_escape(struct lowering *lowering, struct type *type, int depth);
 bool gives_place(const struct function *hook);
 value_id lower_library_call(struct lowering *lowering, struct library_use *use);
 value_id lower_c_call(struct lowering *lowering, const struct library_use *use);

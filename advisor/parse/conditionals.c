@@ -25,6 +25,7 @@ struct group {
     id_array heads; // the last is the #endif
     bool is_open;
     bool depends_on_device;
+    bool depends_on_compiler; // on its version, its options or what it supports
 };
 
 static const struct directive *head_of(const struct judge *judge, const struct group *group, size_t position)
@@ -78,6 +79,11 @@ static void read_conditions(const struct judge *judge, struct group *group)
 {
     for (size_t i = 0; i + 1 < group->heads.count; i++) {
         const string_array *words = &head_of(judge, group, i)->words;
+        array_each (word, words) {
+            bool asks_for_language = same_string(*word, "__cplusplus") && words->count == 1;
+            group->depends_on_compiler |=
+                starts_with(*word, "__") && !starts_with(*word, "__CUDA") && !asks_for_language;
+        }
         for (size_t j = 0; j < words->count && !starts_with(words->items[j], "__has_"); j++) {
             if (same_string(words->items[j], "__CUDA_ARCH__"))
                 group->depends_on_device = true;
@@ -140,7 +146,7 @@ static void judge_group(struct judge *judge, struct group *group)
     const struct directive *first = head_of(judge, group, 0);
     const struct directive *last = head_of(judge, group, group->heads.count - 1);
     read_conditions(judge, group);
-    if (last->is_skipped || !(group->is_open || group->depends_on_device))
+    if (last->is_skipped || !(group->is_open || group->depends_on_device || group->depends_on_compiler))
         return;
     for (size_t i = 0; i + 1 < group->heads.count; i++) {
         const struct directive *head = head_of(judge, group, i);
@@ -149,8 +155,8 @@ static void judge_group(struct judge *judge, struct group *group)
         if (left_out.has_code && !had_code)
             propose_flags(judge, group, same_string(head->name, "else") ? first : head);
     }
-    bool is_wrong = left_out.has_code && group->is_open;
-    if (!is_wrong && taken.has_code && !group->depends_on_device)
+    bool is_wrong = left_out.has_code && (group->is_open || group->depends_on_compiler);
+    if (!is_wrong && (taken.has_code || !group->is_open) && !group->depends_on_device)
         return;
     bool is_settled =
         taken.has_code || (knows_lines(judge, first->source) && !taken.has_text && !left_out.defines);

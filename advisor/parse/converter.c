@@ -41,13 +41,25 @@ static bool belongs_to_unit(CXCursor cursor)
     return false;
 }
 
+// To the linker, an `extern "C"` name is the same in every namespace.
+static const char *without_namespaces_of_c_name(struct converter *converter, const char *usr, CXCursor parent)
+{
+    const char *name = usr + strlen("c:");
+    bool may_be_of_c = parent.kind == CXCursor_LinkageSpec || parent.kind == CXCursor_UnexposedDecl;
+    if (!may_be_of_c || !starts_with(usr, "c:@N@") || strchr(usr, '#') || starts_with(usr, "c:@N@std@"))
+        return usr;
+    while (starts_with(name, "@N@") && strchr(name + strlen("@N@"), '@'))
+        name = strchr(name + strlen("@N@"), '@');
+    return starts_with(name, "@S") ? usr : arena_format(&converter->scratch, "c:%s", name);
+}
+
 // Clang's name for a declaration holds only the last part of a file's path, and is the same for all that one
 // invocation of a macro declares under one name.
 uint64_t converter_key(struct converter *converter, CXCursor declaration)
 {
     const char *usr = clang_take_string(&converter->scratch, clang.getCursorUSR(declaration));
     CXCursor parent = clang.getCursorSemanticParent(declaration);
-    uint64_t key = hash_string(usr);
+    uint64_t key = hash_string(without_namespaces_of_c_name(converter, usr, parent));
     if (declaration.kind == CXCursor_FieldDecl && converter_spelling(converter, declaration)[0] != '\0')
         return hash_pair(converter_key(converter, parent),
                          hash_string(converter_spelling(converter, declaration)));
@@ -123,6 +135,7 @@ static void describe_variable(struct converter *converter, struct symbol *symbol
     symbol->is_alias = !is_local && symbol->is_users &&
                        (converter_has_attribute(converter, declaration, "*alias* *weakref*") ||
                         !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_AsmLabelAttr)));
+    symbol->is_per_thread = clang.getCursorTLSKind(declaration) != CXTLS_None;
     symbol->is_shared = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDASharedAttr));
 }
 

@@ -241,6 +241,19 @@ static struct unit describe_unit(struct program *program, struct source *source,
     return unit;
 }
 
+// The functions that patches add make these calls.
+static const char *find_library_macro(const struct macro_texts *macros)
+{
+    static const char *const names[] = {"malloc",   "calloc",     "realloc",       "free",
+                                        "memcpy",   "memcmp",     "memset",        "cudaMalloc",
+                                        "cudaFree", "cudaMemcpy", "cudaHostAlloc", "cudaFreeHost"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (map_get(&macros->numbers, hash_string(names[i])))
+            return names[i];
+    }
+    return NULL;
+}
+
 bool parse_program(struct program *program, unit_array *units, struct sources *sources,
                    const struct recording *recording, const struct parse_settings *settings,
                    struct error *error)
@@ -261,6 +274,7 @@ bool parse_program(struct program *program, unit_array *units, struct sources *s
     struct parser parser = {{program}, recording};
     parse_each(units->items, units->count, sources, NULL, take_unit, &parser);
     hidden_code_resolve(program, &parser.macros);
+    program->library_macro = find_library_macro(&parser.macros);
     macro_texts_free(&parser.macros);
     map_free(&parser.converter.function_numbers);
     map_free(&parser.converter.symbol_numbers);

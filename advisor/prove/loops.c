@@ -19,7 +19,13 @@ bool follows_pragma(struct arena *arena, const struct node *node)
                         source_line_content(arena, source, line)[0] == '\0' ||
                         starts_with(source_line_content(arena, source, line), "//")))
         line--;
-    return matches_any(source_line_content(arena, source, line), "#*pragma* _Pragma*");
+    const struct node *previous =
+        node->parent && node->parent->kind == NODE_BLOCK ? node_previous(node) : node;
+    bool is_of_no_statement = previous != node && (!previous || node_last_line(previous) < line);
+    const char *text = source_line_content(arena, source, line);
+    bool may_be_macro_for_one = is_of_no_statement && matches_any(text, "[A-Z]*") && !strpbrk(text, ";{}:") &&
+                                line > node_first_line(node->parent);
+    return may_be_macro_for_one || matches_any(text, "#*pragma* _Pragma*");
 }
 
 // Code that moves from under a directive would be compiled in other builds than before.

@@ -245,4 +245,9 @@ void pending_check_threads(struct pending *pending)
         pending_object(pending, "a kernel may print or fail, and another thread prints too");
     else if (others->flags & EFFECT_GPU_QUERY && pending_work_with(pending, 0))
         pending_object(pending, "another thread asks how far the GPU has got");
+    else if (flow->threads.flags & EFFECT_CLOCK && pending_work_with(pending, 0))
+        pending_object(pending, "another thread reads a clock");
+    else if (flow->threads.flags & EFFECT_LIBRARY_STATE && pending_work_with(pending, EFFECT_LIBRARY_STATE))
+        pending_object(
+            pending, "a host function in a stream may use the C library's state, and so does another thread");
 }

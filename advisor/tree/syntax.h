@@ -102,6 +102,7 @@ struct symbol {
     bool is_users;
     bool has_cleanup; // an attribute names a function for the end of its life
     bool is_alias;    // an attribute makes it another name of some variable
+    bool is_per_thread;
     bool is_on_device;
     bool is_shared;     // among the threads of a block
     bool is_registered; // by an accepted edit
@@ -197,10 +198,11 @@ struct program {
     function_array functions;
     symbol_array symbols;
     type_array types;
-    node_array nodes;       // by number
-    node_array calls;       // in live functions
-    bool lacks_units;       // a source of the recorded program could not be parsed
-    bool has_own_allocator; // it replaces the global operator new or delete
+    node_array nodes;          // by number
+    node_array calls;          // in live functions
+    const char *library_macro; // a library's function that a macro of the user's replaces, or NULL
+    bool lacks_units;          // a source of the recorded program could not be parsed
+    bool has_own_allocator;    // it replaces the global operator new or delete
     // In some file, stream 0 is the thread's own. A header's function may be compiled both ways.
     bool may_have_per_thread_streams;
 };

@@ -1,0 +1,2 @@
+namespace legacy { extern "C" unsigned h[]; }
+void bump() { legacy::h[0]++; }
