@@ -53,12 +53,10 @@ static const struct library_call value_rows[] = {
 static const struct library_call item_rows[] = {
     {"at value", CALL_ACCESSOR, .effects = EFFECT_THROW},
     {ACCESSORS, CALL_ACCESSOR},
-    {OBJECTS_METHODS " " SEARCHES " push* pop* top emplace* try_emplace insert* erase clear resize reserve "
-                                  "shrink_to_fit assign append replace "
-                     "count contains *_bound equal_range fill sort reverse max_size has_value value_or reset "
-                     "load store exchange "
-                     "compare_exchange_* fetch_*",
-     CALL_METHOD},
+    {OBJECTS_METHODS " " SEARCHES, CALL_METHOD},
+    {"push* pop* top emplace* try_emplace insert* erase clear resize reserve shrink_to_fit", CALL_METHOD},
+    {"assign append replace count contains *_bound equal_range fill sort reverse max_size", CALL_METHOD},
+    {"has_value value_or reset load store exchange compare_exchange_* fetch_*", CALL_METHOD},
     {0},
 };
 
