@@ -102,6 +102,26 @@ static void predict(const struct analysis *analysis, const struct site *site, co
     }
 }
 
+// A copy fails if it runs over the edge of a registered range.
+static const char *doubt_about_registration(const struct rewrite_context *context, const struct node *copy)
+{
+    id_set host_end = {0};
+    const char *doubt = NULL;
+    flow_argument_memory(context->flow, node_child(copy, copy_is_upload(copy)), &host_end);
+    array_each (call, &context->flow->program->calls) {
+        id_set registered = {0};
+        const char *name;
+        if ((*call)->library && matches_any((*call)->name, "cu*HostRegister*"))
+            flow_argument_memory(context->flow, (*call)->first_child, &registered);
+        if (cells_overlap(context->flow->cells, &host_end, &registered, &name))
+            doubt = arena_format(context->arena, "the call at %s may register only some of the pieces",
+                                 node_place(context->arena, *call));
+        array_free(&registered);
+    }
+    array_free(&host_end);
+    return doubt;
+}
+
 static bool is_whole_body(const struct node *statement, const struct node *loop)
 {
     return loop->body == statement ||
@@ -134,7 +154,11 @@ static const char *propose(const struct rewrite_context *context, const struct s
             arena, site->statement,
             arena_format(arena, "%s > 0", as_operand(arena, simple_text(arena, merge.counted.bound))), lines,
             NULL);
-    struct proposal proposal = {.action = "copy all of the loop's pieces in one call"};
+    struct proposal proposal = {
+        .action = "copy all of the loop's pieces in one call",
+        .doubt = doubt_about_registration(context, call),
+        .assumption = "the pieces are all in one registered range, or all in none",
+    };
     edit_replace(arena, &proposal.edits, loop, lines);
 
     predict(context->analysis, site, loop, &proposal.changes);
