@@ -94,6 +94,27 @@ const char *argument_text(struct arena *arena, const struct node *call, int posi
     return count == 0 ? found : NULL;
 }
 
+static bool has_part_of_macro_at(const struct node *expression, uint32_t start)
+{
+    each_node (node, expression) {
+        if (node->flags & NODE_IN_MACRO && node->start == start)
+            return true;
+    }
+    return false;
+}
+
+// With `#define ROWS 2 + 4`, each side of the sum `i * ROWS` has a part of the macro.
+static bool shares_macro(const struct node *expression, const struct node *part)
+{
+    for (const struct node *outer = expression; outer->parent && outer->parent->type; outer = outer->parent) {
+        each_child (neighbour, outer->parent) {
+            if (neighbour != outer && has_part_of_macro_at(neighbour, part->start))
+                return true;
+        }
+    }
+    return false;
+}
+
 const char *simple_text(struct arena *arena, const struct node *expression)
 {
     if (!expression || expression->end <= expression->start)
@@ -103,16 +124,19 @@ const char *simple_text(struct arena *arena, const struct node *expression)
             node->flags & NODE_IN_MACRO && !(node->flags & NODE_IS_CONSTANT && node->end > node->start);
         bool acts = node->kind == NODE_ASSIGN || node->kind == NODE_NEW || node->kind == NODE_OPAQUE ||
                     (node->kind == NODE_CALL && !node_calls(node, CALL_ACCESSOR));
-        if (is_in_macro || acts)
+        if (is_in_macro || acts || (node->flags & NODE_IN_MACRO && shares_macro(expression, node)))
             return NULL;
     }
     const char *text = node_text(arena, expression);
     return strchr(text, '\n') ? NULL : text;
 }
 
-const char *as_operand(struct arena *arena, const char *text)
+const char *as_operand(struct arena *arena, const struct node *expression, const char *text)
 {
-    return text[strspn(text, WORD_CHARACTERS ".")] == '\0' ? text : arena_format(arena, "(%s)", text);
+    enum node_kind kind = node_without_conversions(expression)->kind;
+    bool is_one_word = text[strspn(text, WORD_CHARACTERS ".")] == '\0';
+    return is_one_word && kind != NODE_BINARY && kind != NODE_CHOICE ? text
+                                                                     : arena_format(arena, "(%s)", text);
 }
 
 void edit_bytes(text_edit_list *edits, const struct node *node, uint32_t start, uint32_t end,

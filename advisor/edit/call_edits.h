@@ -17,8 +17,9 @@ const char *argument_text(struct arena *arena, const struct node *call, int posi
 // hides a part of it.
 const char *simple_text(struct arena *arena, const struct node *expression);
 
-// The text, in parentheses unless it is a single name or number.
-const char *as_operand(struct arena *arena, const char *text);
+// The expression's text, in parentheses unless it is a single name or number. A macro's name may hide an
+// operator.
+const char *as_operand(struct arena *arena, const struct node *expression, const char *text);
 
 // These make no edit that is in the list already, as all instances of a template have one text.
 void edit_bytes(text_edit_list *edits, const struct node *node, uint32_t start, uint32_t end,

@@ -112,12 +112,23 @@ static const char *with_indentation(struct arena *arena, const char *lines, cons
     return text;
 }
 
-const char *statement_lines(struct arena *arena, const struct node *statement)
+const char *lines_with_comments_of(struct arena *arena, const struct node *statement, const char *lines)
 {
     const struct source *source = statement->function->source;
     struct extent extent = extent_of(arena, statement);
-    return without_indentation(arena, source_slice(arena, source, extent.start, extent.end),
-                               indentation_at(arena, source, statement->start));
+    if (!extent.is_whole_lines)
+        return lines;
+    uint32_t line_start = source_line_start(source, node_first_line(statement));
+    const char *above = without_indentation(arena, source_slice(arena, source, extent.start, line_start),
+                                            indentation_at(arena, source, statement->start));
+    const char *beside = text_of(statement) + statement_end(statement);
+    return arena_format(arena, "%s%.*s%.*s\n", above, (int)strlen(lines) - 1, lines,
+                        (int)strcspn(beside, "\r\n"), beside);
+}
+
+const char *statement_lines(struct arena *arena, const struct node *statement)
+{
+    return lines_with_comments_of(arena, statement, statement_lines_without_comments(arena, statement));
 }
 
 const char *statement_lines_without_comments(struct arena *arena, const struct node *statement)

@@ -20,7 +20,11 @@ const char *statement_lines(struct arena *arena, const struct node *statement);
 
 const char *statement_lines_without_comments(struct arena *arena, const struct node *statement);
 
-// The same, with the text of `call` replaced. NULL if a macro's body makes the call.
+// Other lines, with the comments that belong to the statement.
+const char *lines_with_comments_of(struct arena *arena, const struct node *statement, const char *lines);
+
+// A statement without its comments, and with the text of `call` replaced. NULL if a macro's body makes the
+// call.
 const char *statement_lines_with(struct arena *arena, const struct node *statement, const struct node *call,
                                  const char *replacement);
 

@@ -221,12 +221,21 @@ void effects_summarize(struct flow *flow)
     free(is_settled);
 }
 
+static bool has_library_state(const struct flow *flow, const id_set *cells)
+{
+    array_each (cell, cells) {
+        if (flow->cells->items[*cell].root == CELL_LIBRARY_STATE)
+            return true;
+    }
+    return false;
+}
+
 bool effects_change(const struct flow *flow, const struct effects *effects, const id_set *cells,
                     const char **name)
 {
     return cells_overlap(flow->cells, cells, &effects->sets[HOST_WRITES], name) ||
            cells_overlap(flow->cells, cells, &effects->sets[DEVICE_WRITES], name) ||
-           cells_overlap(flow->cells, cells, &effects->sets[FREED], name);
+           cells_overlap(flow->cells, cells, &effects->sets[FREED], name) || has_library_state(flow, cells);
 }
 
 bool effects_read(const struct flow *flow, const struct effects *effects, const id_set *cells,

@@ -195,7 +195,7 @@ static void select_storage(struct points_to *analysis, uint32_t cell, const stru
 static void let_escape(struct points_to *analysis, uint32_t cell)
 {
     struct cell *root = &analysis->cells.items[analysis->cells.items[cell].root];
-    if (root->is_escaped || cell == CELL_NOTHING || cell == CELL_LIBRARY)
+    if (root->is_escaped || cell == CELL_NOTHING || cell == CELL_LIBRARY || cell == CELL_LIBRARY_STATE)
         return;
     root->is_escaped = true;
     if (root->kind == ROOT_FUNCTION)

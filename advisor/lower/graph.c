@@ -80,8 +80,7 @@ static void lower_body(struct lowering *lowering)
 {
     struct function *function = lowering->function;
     find_lent_symbols(lowering->graphs, function);
-    each_node (node, function->body)
-        lowering->repetitions |= node->kind == NODE_GOTO && !node_handles_failure(node);
+    lowering->repetitions |= function_jumps_back(function);
     constrain(lowering, STORE_POINTER, address_of_variable(lowering, function->this_pointer),
               lowering->graph->object);
     emit_access(lowering, DO_WRITE, function->body,

@@ -64,9 +64,10 @@ struct instruction {
 enum fixed_cell {
     CELL_UNKNOWN, // all that code out of sight can reach
     CELL_ANY,
-    CELL_NOTHING, // what a null pointer or a literal points to
-    CELL_SHARED,  // within a block of GPU threads
-    CELL_LIBRARY, // the C library's own data, and the arguments of main
+    CELL_NOTHING,       // what a null pointer or a literal points to
+    CELL_SHARED,        // within a block of GPU threads
+    CELL_LIBRARY,       // the C library's own data, and the arguments of main
+    CELL_LIBRARY_STATE, // such as errno and the result of gmtime, which any call may change
     CELL_FILES,
     CELL_EXCEPTION,
     CELL_EXIT_HANDLERS,

@@ -104,7 +104,8 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
         touch_operand(lowering, use, operand);
         given = either_value(lowering, given, operand->value | operand->address);
     }
-    value_id pointers = either_value(lowering, given, address_of_fixed(lowering, CELL_LIBRARY));
+    enum fixed_cell own_data = use->row->effects == EFFECT_LIBRARY_STATE ? CELL_LIBRARY_STATE : CELL_LIBRARY;
+    value_id pointers = either_value(lowering, given, address_of_fixed(lowering, own_data));
     array_each (operand, &use->operands) {
         const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
         constrain(lowering, STORE_POINTER, pointer_read_from_text(use, operand),

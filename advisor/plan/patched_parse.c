@@ -66,12 +66,35 @@ static uint64_t patched_meaning(const struct comparison *comparison, const struc
                                    : binding->declared_at);
 }
 
-static bool is_quoted(const struct comparison *comparison, const struct binding *binding)
+static bool is_within(const struct node *node, const struct binding *binding)
+{
+    return node->function->source == binding->source && node->start <= binding->offset &&
+           binding->offset < node->end;
+}
+
+static bool is_replaced(const struct comparison *comparison, const struct binding *binding)
+{
+    return patched_offset(comparison, binding->source, binding->offset) == IN_EDIT;
+}
+
+static bool moves_name_in(const struct comparison *comparison, const binding_array *bindings,
+                          const struct function *function, const char *name)
+{
+    array_each (binding, bindings) {
+        if (is_within(function->body, binding) && same_string(binding->name, name) &&
+            is_replaced(comparison, binding))
+            return true;
+    }
+    return false;
+}
+
+// A name that the function's moved text has too must keep the meaning that it had there.
+static bool may_be_repeated(const struct comparison *comparison, const binding_array *bindings,
+                            const struct binding *binding)
 {
     array_each (node, comparison->quoted) {
-        if ((*node)->function->source == binding->source && (*node)->start <= binding->offset &&
-            binding->offset < (*node)->end)
-            return true;
+        if (is_within(*node, binding))
+            return !moves_name_in(comparison, bindings, (*node)->function, binding->name);
     }
     return false;
 }
@@ -109,10 +132,9 @@ static void compare_new_text(struct comparison *comparison, const binding_array 
 {
     struct map known = {0};
     array_each (binding, before) {
-        bool is_replaced = patched_offset(comparison, binding->source, binding->offset) == IN_EDIT;
-        if (is_replaced && binding->declared_in)
+        if (is_replaced(comparison, binding) && binding->declared_in)
             map_put(&known, hash_string(binding->name), 1);
-        if (is_replaced || is_quoted(comparison, binding))
+        if (is_replaced(comparison, binding) || may_be_repeated(comparison, before, binding))
             map_put(&known, original_meaning(comparison, binding), 1);
     }
     array_each (binding, after) {

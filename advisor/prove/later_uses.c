@@ -171,3 +171,26 @@ bool first_round_reaches(const struct flow *flow, const struct node *loop, const
     search_run_from(&walk.search, loop, DO_ENTER, 0);
     return !walk.may_miss;
 }
+
+static enum search_move seek_later_statement(struct search *search, struct search_point *point)
+{
+    struct round_search *walk = (struct round_search *)search;
+    const struct instruction *instruction = instruction_at(point->step);
+    bool is_in_function = point->step.instance->graph->function == walk->loop->function;
+    bool has_left = instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND;
+    if (point->is_doomed || (is_in_function && has_left) ||
+        (instruction->kind == DO_ENTER && instruction->node == walk->statement))
+        return SEARCH_STOP;
+    walk->may_miss = (instruction->kind == DO_ENTER && instruction->node == walk->loop->body) ||
+                     (instruction->kind == DO_LEAVE && instruction->node == walk->loop);
+    search->is_done = walk->may_miss;
+    return SEARCH_ON;
+}
+
+bool round_may_skip(const struct flow *flow, const struct node *loop, const struct node *first,
+                    const struct node *later)
+{
+    struct round_search walk = {{flow, seek_later_statement}, loop, later};
+    search_run_from(&walk.search, first, DO_LEAVE, 0);
+    return walk.may_miss;
+}

@@ -20,3 +20,7 @@ const char *find_way_to(struct arena *arena, const struct flow *flow, const stru
 
 // Whether the loop's first round comes to the statement, on every path on which CUDA's calls succeed.
 bool first_round_reaches(const struct flow *flow, const struct node *loop, const struct node *statement);
+
+// Whether the loop may go on, or come to its end, on a path from one statement that misses a later one.
+bool round_may_skip(const struct flow *flow, const struct node *loop, const struct node *first,
+                    const struct node *later);

@@ -177,8 +177,10 @@ bool runs_whenever(const struct node *part, const struct node *statement)
 
 bool is_jump_out_of(const struct node *node, const struct node *root)
 {
-    return node->kind >= NODE_GOTO && node->kind <= NODE_THROW && node_contains(root, node) &&
-           !stays_within(node, root) && !node_handles_failure(node);
+    if (node->kind < NODE_GOTO || node->kind > NODE_THROW || !node_contains(root, node))
+        return false;
+    bool is_local = node->kind == NODE_BREAK || node->kind == NODE_CONTINUE;
+    return is_local ? !stays_within(node, root) : !node_handles_failure(node);
 }
 
 const struct node *find_jump_out(const struct node *root)

@@ -26,7 +26,7 @@ const char *check_not_hidden(struct arena *arena, const struct node *statement, 
 // `#else` above the statement. Otherwise NULL.
 const char *directive_above(struct arena *arena, const struct node *statement);
 
-// Whether the loop is left only through its end or a break, failures of CUDA aside.
+// Whether the loop is left only through its end or a break, as far as is_jump_out_of sees.
 const char *check_single_exit(struct arena *arena, const struct node *loop);
 
 // Whether the statement is reached in every round of the loop: there are only blocks and loops that always
@@ -41,7 +41,9 @@ bool can_run_outside(struct arena *arena, const struct node *statement, const st
 // Whether a part of a statement is under none of the statement's conditions or loops.
 bool runs_whenever(const struct node *part, const struct node *statement);
 
+// A `return`, `throw` or `goto` after a failed call does not count, since nearly every checking macro has
+// one. Neither does a callee's exception. Whoever asks this must therefore also follow the paths that leave.
 bool is_jump_out_of(const struct node *node, const struct node *root);
 
-// The first jump that can leave a node, failures of CUDA aside, or NULL.
+// The first such jump, or NULL.
 const struct node *find_jump_out(const struct node *node);

@@ -10,6 +10,7 @@ enum {
 
 enum answer_kind {
     ANSWER_HANDLING,
+    ANSWER_OWN_HANDLING,
     ANSWER_REACHES,
 };
 
@@ -199,9 +200,10 @@ static uint32_t pass_wait(struct pending *pending, uint32_t mode, const struct i
 static uint32_t wait_again(const struct pending *pending, uint32_t mode)
 {
     const struct node *wait = pending->question->statement;
-    bool is_checked = pending->question->repeats_query;
-    each_node (node, wait)
-        is_checked = is_checked || (node->kind == NODE_CALL && (node->callee || node_value_is_used(node)));
+    uint64_t key = hash_pair(ANSWER_OWN_HANDLING, 0);
+    if (map_get(pending->known, key) == 0)
+        map_put(pending->known, key, handling_in_statement(pending->search.flow, wait));
+    bool is_checked = pending->question->repeats_query || map_get(pending->known, key) != FAILURE_IS_IGNORED;
     return mode | IS_COVERED | ERROR_IS_SEEN | (is_checked ? ERROR_IS_REPORTED : 0);
 }
 

@@ -74,6 +74,30 @@ struct successful_run run_successfully(const struct flow *flow, struct step star
     return walk.run;
 }
 
+static enum failure_handling handling_in_run(const struct flow *flow, struct step start)
+{
+    struct successful_run run = run_successfully(flow, start);
+    enum failure_handling handling = FAILURE_IS_IGNORED;
+    array_each (step, &run.steps) {
+        if (instruction_at(*step)->kind == DO_STATUS)
+            handling = handling_of_failure(flow, *step);
+    }
+    array_free(&run.steps);
+    return handling;
+}
+
+enum failure_handling handling_in_statement(const struct flow *flow, const struct node *statement)
+{
+    step_array starts = flow_steps(flow, statement, DO_ENTER);
+    enum failure_handling weakest = starts.count > 0 ? FAILURE_ENDS_PROGRAM : FAILURE_IS_IGNORED;
+    array_each (start, &starts) {
+        enum failure_handling handling = handling_in_run(flow, *start);
+        weakest = LESSER(weakest, handling);
+    }
+    array_free(&starts);
+    return weakest;
+}
+
 // A variable of a macro's or of a callee's, or a temporary.
 static bool is_statements_own(const struct flow *flow, struct step start, const struct successful_run *run,
                               uint32_t cell)

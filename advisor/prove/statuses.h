@@ -12,6 +12,9 @@ enum failure_handling {
 // For a DO_STATUS.
 enum failure_handling handling_of_failure(const struct flow *flow, struct step status);
 
+// For a statement that makes one call, itself or in a helper: the weakest of all its instances.
+enum failure_handling handling_in_statement(const struct flow *flow, const struct node *statement);
+
 // What one instance of a statement does if all its CUDA calls succeed.
 struct successful_run {
     step_array steps; // with those of the functions that it calls

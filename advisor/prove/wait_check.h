@@ -10,7 +10,7 @@ struct wait_question {
     const struct node *statement; // that goes away, or no longer waits; may be just a call
     bool keeps_its_work;          // it is a call that stays
     const struct node *caller;    // if not NULL, only the calls of its function by this statement are meant
-    bool repeats_query;           // the error query below the wait comes again wherever the wait does
+    bool repeats_query;           // where the wait comes again, it is checked like the error query below it
     // Where the same wait comes again. Each may be NULL.
     const struct node *loop;
     const struct node *last_passed; // a later statement of its block

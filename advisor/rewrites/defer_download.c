@@ -29,8 +29,9 @@ static const char *partial_download(const struct deferral *deferral, const struc
     const char *call =
         arena_format(arena, "cudaMemcpy(%s + %s, %s + %s, (%s - %s + 1) * sizeof *%s, %s)", host, first,
                      device, first, last, first, host, argument_text(arena, site->cuda_call, 3));
-    const char *fits = arena_format(arena, "%s <= %s && %s < %s / sizeof *%s", first, last, last,
-                                    as_operand(arena, argument_text(arena, site->cuda_call, 2)), host);
+    const char *fits = arena_format(
+        arena, "%s <= %s && %s < %s / sizeof *%s", first, last, last,
+        as_operand(arena, node_child(site->cuda_call, 2), argument_text(arena, site->cuda_call, 2)), host);
     return arena_format(arena, "size_t %s = %s, %s = %s;\n%s", first, range->first, last, range->last,
                         lines_under(arena, site->statement, fits,
                                     statement_lines_with(arena, site->statement, site->cuda_call, call),

@@ -1,4 +1,5 @@
 // Moves a wait down its block, past host work that does not need it, to just before the first use.
+#include "advisor/rewrites/moved_wait.h"
 #include "advisor/rewrites/wait_motion.h"
 
 static const char *propose(const struct rewrite_context *context, const struct site *site,
@@ -10,6 +11,9 @@ static const char *propose(const struct rewrite_context *context, const struct s
     const struct node *last_passed = wait_motion_end(context, &motion);
     if (!last_passed)
         return "the host's work is not in statements of its own below the wait";
+    const char *lines = moved_wait_lines(context, &(struct moved_wait){site, query, .takes_comments = true});
+    if (!lines)
+        return "a helper makes the wait, and only the query after it reports a fault";
     struct wait_question question = {site->statement, .repeats_query = query != NULL,
                                      .last_passed = last_passed};
     struct proposal proposal = {
@@ -19,10 +23,9 @@ static const char *propose(const struct rewrite_context *context, const struct s
         .assumption = "the code that it moves past needs nothing from the GPU",
     };
     edit_remove(arena, &proposal.edits, site->statement);
-    edit_insert_after(arena, &proposal.edits, last_passed, statement_lines(arena, site->statement));
+    edit_insert_after(arena, &proposal.edits, last_passed, lines);
     if (query)
-        edit_insert_after(arena, &proposal.edits, last_passed,
-                          statement_lines_without_comments(arena, query));
+        array_push(&proposal.quoted, (struct node *)query);
     array_push(&proposal.removed, site->statement);
     wait_motion_predict(context->analysis, &motion, last_passed, &proposal.changes);
     array_push(proposals, proposal);

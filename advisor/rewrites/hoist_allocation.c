@@ -155,6 +155,8 @@ static const char *check_shape(const struct rewrite_context *context, struct pai
     problem = problem ? problem : check_names(arena, statement, loop, pair->pointer->symbol);
     problem = problem ? problem : check_names(arena, pair->free_statement, loop, pair->pointer->symbol);
     problem = problem ? problem : check_earlier_use(arena, pair, loop);
+    if (!problem && round_may_skip(context->flow, loop, statement, pair->free_statement))
+        return "an exception or a failed call may skip the free, and the loop goes on";
     return problem ? problem : check_single_exit(arena, loop);
 }
 

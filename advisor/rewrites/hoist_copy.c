@@ -44,7 +44,9 @@ static bool can_go_first(const struct rewrite_context *context, const struct sit
     bool is_apart = (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_OUTPUT | EFFECT_SIGNAL |
                                                  EFFECT_LIBRARY_STATE)) == 0 &&
                     !effects_change(context->flow, &earlier, used, &name) &&
-                    !effects_change(context->flow, &copy, &earlier.sets[HOST_READS], &name);
+                    !effects_change(context->flow, &copy, &earlier.sets[HOST_READS], &name) &&
+                    !(earlier.flags & EFFECT_ALLOCATE &&
+                      find_use_after_leaving(context->arena, context->flow, loop, &copy.sets[DEVICE_WRITES]));
     effects_free(&copy);
     effects_free(&earlier);
     return is_apart;

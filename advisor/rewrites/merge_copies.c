@@ -88,7 +88,8 @@ static const char *merged_call(const struct merge *merge, const struct node *cal
     if (!destination || !source)
         return NULL;
     return arena_format(arena, "%s(%s, %s, (size_t)%s * %s, %s%s%s)", call->name, destination, source,
-                        as_operand(arena, count), as_operand(arena, argument_text(arena, call, 2)),
+                        as_operand(arena, merge->counted.bound, count),
+                        as_operand(arena, node_child(call, 2), argument_text(arena, call, 2)),
                         argument_text(arena, call, 3), stream ? ", " : "", either(stream, ""));
 }
 
@@ -152,8 +153,9 @@ static const char *propose(const struct rewrite_context *context, const struct s
     if (!(loop->flags & NODE_ALWAYS_RUNS))
         lines = lines_under(
             arena, site->statement,
-            arena_format(arena, "%s > 0", as_operand(arena, simple_text(arena, merge.counted.bound))), lines,
-            NULL);
+            arena_format(arena, "%s > 0",
+                         as_operand(arena, merge.counted.bound, simple_text(arena, merge.counted.bound))),
+            lines, NULL);
     struct proposal proposal = {
         .action = "copy all of the loop's pieces in one call",
         .doubt = doubt_about_registration(context, call),

@@ -126,7 +126,7 @@ static const char *check_library_calls(const struct rewrite_context *context, co
     struct arena *arena = context->arena;
     array_each (entry, &context->flow->program->calls) {
         const struct node *call = *entry;
-        if (call->callee || node_handles_failure(call))
+        if (call->callee)
             continue;
         if (matches_any(call->name, "fork vfork daemon setenv putenv MPI_Init*"))
             return arena_format(arena, "pinning starts CUDA, perhaps before `%s` at %s", call->name,

@@ -1,5 +1,6 @@
 // Takes the wait off the end of a function, and gives it to those callers that need it: after the loop around
 // the call, further down the call's block, or right after the call.
+#include "advisor/rewrites/moved_wait.h"
 #include "advisor/rewrites/wait_motion.h"
 
 #include "advisor/tree/skipped_code.h"
@@ -7,7 +8,7 @@
 struct push {
     const struct rewrite_context *context;
     const struct site *site;
-    const struct node *query;    // repeated after each new wait; or NULL
+    const struct node *query;    // below the wait, or NULL
     const struct symbol *stream; // the parameter that the wait names, or NULL
     bool allows_doubt;
     struct proposal proposal;
@@ -30,8 +31,10 @@ static bool ends_its_function(const struct push *push)
 static bool may_return_before(const struct node *statement)
 {
     for (const struct node *above = statement->parent->first_child; above != statement; above = above->next) {
-        if (find_jump_out(above))
-            return true;
+        each_node (node, above) {
+            if (node->kind == NODE_RETURN || node->kind == NODE_GOTO)
+                return true;
+        }
     }
     return false;
 }
@@ -69,12 +72,8 @@ static const char *lines_at_caller(const struct push *push, const struct node *c
         (push->stream &&
          (!stream || !is_constant_within(push->context->flow, node_argument_for(call, push->stream), call))))
         return NULL;
-    const char *lines = stream ? statement_lines_with(arena, site->statement, site->cuda_call,
-                                                      stream_wait_like(arena, site->cuda_call, stream))
-                               : statement_lines_without_comments(arena, site->statement);
-    return lines && push->query
-               ? arena_format(arena, "%s%s", lines, statement_lines_without_comments(arena, push->query))
-               : lines;
+    const char *wait = stream ? stream_wait_like(arena, site->cuda_call, stream) : NULL;
+    return moved_wait_lines(push->context, &(struct moved_wait){site, push->query, wait});
 }
 
 static id_array events_through(const struct push *push, const struct node *statement)

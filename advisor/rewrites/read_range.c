@@ -24,7 +24,7 @@ static const char *constant_text(const struct index_reader *reader, const struct
     each_node (part, reader->statement)
         is_harmless = is_harmless && !(part->kind == NODE_DECLARE && find_word(text, part->symbol->name));
     return is_harmless && is_constant_within(reader->flow, node, reader->statement)
-               ? as_operand(reader->arena, text)
+               ? as_operand(reader->arena, node, text)
                : NULL;
 }
 

@@ -116,12 +116,6 @@ const char *doubt_about_copys_wait(const struct rewrite_context *context, const 
                       &(struct wait_question){site->statement});
 }
 
-struct node *error_query_after(const struct rewrite_context *context, const struct node *statement)
-{
-    struct node *next = statement->parent->kind == NODE_BLOCK ? statement->next : NULL;
-    return next && statement_only_makes_call(context->flow, next, EFFECT_ERROR_QUERY) ? next : NULL;
-}
-
 const char *name_stem(const struct node *expression)
 {
     each_node (node, expression) {

@@ -118,10 +118,6 @@ const char *site_as_wait(const struct rewrite_context *context, const struct sit
 // Why the program may rely on the waiting of the site's copy, or NULL.
 const char *doubt_about_copys_wait(const struct rewrite_context *context, const struct site *site);
 
-// The statement below a wait if it only asks for the last error, which is then what reports the work's
-// errors.
-struct node *error_query_after(const struct rewrite_context *context, const struct node *statement);
-
 // The first variable that an expression names, for a new name to be made from.
 const char *name_stem(const struct node *expression);
 

@@ -1,5 +1,5 @@
 // Moves a wait from inside a loop to just after it, and to before each jump out of it.
-#include "advisor/rewrites/rewrites.h"
+#include "advisor/rewrites/moved_wait.h"
 
 static bool uses_outer_variable(const struct node *statement)
 {
@@ -45,7 +45,6 @@ static bool waits_for_the_same(const struct analysis *analysis, const struct sit
     return true;
 }
 
-// An error query right after the wait is repeated after the moved one.
 static const struct node *repeated_query(const struct rewrite_context *context, const struct site *site,
                                          const struct node *loop)
 {
@@ -56,10 +55,8 @@ static const struct node *repeated_query(const struct rewrite_context *context, 
 static const char *lines_after_loop(const struct rewrite_context *context, const struct site *site,
                                     const struct node *loop)
 {
-    struct arena *arena = context->arena;
-    const struct node *query = repeated_query(context, site, loop);
-    return arena_format(arena, "%s%s", statement_lines(arena, site->statement),
-                        query ? statement_lines(arena, query) : "");
+    return moved_wait_lines(
+        context, &(struct moved_wait){site, repeated_query(context, site, loop), .takes_comments = true});
 }
 
 static const char *check_jumps(struct arena *arena, const struct site *site, const struct node *loop)
@@ -122,6 +119,8 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     }
     if (program_captures(context) && !runs_in_every_round(site->statement, loop))
         return "the loop may leave the wait out because a graph is being captured";
+    if (!lines_after_loop(context, site, loop))
+        return "a helper makes the wait, and only the query after it reports a fault";
     if (!waits_for_the_same(context->analysis, site, loop))
         return "the loop waits for different things in turn";
     bool needs_flag =

@@ -29,15 +29,16 @@ const struct library_call c_rows[] = {
      CALL_PLAIN, .effects = READS_FILE},
     {"scanf fscanf __isoc99_*scanf", CALL_SCAN, .effects = READS_FILE},
     {"sscanf", CALL_SCAN},
-    {"rand srand random srandom [dlm]rand48 srand48 getopt getopt_long __errno_location", CALL_PLAIN,
-     .effects = EFFECT_LIBRARY_STATE},
+    {"rand srand random srandom [dlm]rand48 srand48 getopt getopt_long __errno_location "
+     "localtime gmtime ctime asctime strerror basename",
+     CALL_PLAIN, .effects = EFFECT_LIBRARY_STATE},
     {"memset __builtin_memset bzero memcmp memchr strlen strnlen strcmp strncmp strcasecmp strncasecmp "
      "strcpy "
-     "strncpy strcat strncat strchr strrchr strstr strspn strcspn strpbrk strerror sprintf snprintf vsprintf "
+     "strncpy strcat strncat strchr strrchr strstr strspn strcspn strpbrk sprintf snprintf vsprintf "
      "vsnprintf ato[fil] atoll strto[dfl] strtol[dl] strtoul strtoull abs labs llabs div getenv getpid "
      "isatty "
-     "fileno basename is[a-x]???? isxdigit tolower toupper __ctype_* rand_r difftime "
-     "localtime gmtime ctime asctime strftime omp_get_*thread* omp_get_num_procs omp_set_num_threads "
+     "fileno is[a-x]???? isxdigit tolower toupper __ctype_* rand_r difftime "
+     "strftime omp_get_*thread* omp_get_num_procs omp_set_num_threads "
      "__builtin_va_end min max sqrtf expf logf sinf cosf fabsf fminf fmaxf powf",
      CALL_PLAIN},
     {"__builtin_va_start", CALL_VARIABLE_ARGUMENTS},

@@ -62,7 +62,8 @@ static const struct library_call item_rows[] = {
 
 static const struct library_call pointer_rows[] = {
     {"at", CALL_ACCESSOR, .effects = EFFECT_THROW},
-    {ACCESSORS " operator+ operator- operator?*[&] use_count", CALL_ACCESSOR},
+    {"use_count", CALL_PLAIN, .effects = EFFECT_LIBRARY_STATE},
+    {ACCESSORS " operator+ operator- operator?*[&]", CALL_ACCESSOR},
     {OBJECTS_METHODS " " SEARCHES " reset release subspan first last remove_prefix remove_suffix size_bytes",
      CALL_METHOD},
     {0},

@@ -47,10 +47,19 @@ bool node_is_in_loop(const struct node *node)
     return node != NULL;
 }
 
-static bool has_goto(const struct function *function)
+static bool has_label_below(const struct node *jump)
+{
+    for (const struct node *node = jump; node; node = node_following(node, jump->function->body)) {
+        if (node->kind == NODE_LABEL && node->name && same_string(node->name, jump->name))
+            return true;
+    }
+    return false;
+}
+
+bool function_jumps_back(const struct function *function)
 {
     each_node (node, function->body) {
-        if (node->kind == NODE_GOTO && !node_handles_failure(node))
+        if (node->kind == NODE_GOTO && !has_label_below(node))
             return true;
     }
     return false;
@@ -60,7 +69,7 @@ static unsigned count_runs(const struct node *node, int depth)
 {
     const int longest_chain = 16;
     const struct function *function = node->function;
-    if (depth > longest_chain || node_is_in_loop(node) || has_goto(function))
+    if (depth > longest_chain || node_is_in_loop(node) || function_jumps_back(function))
         return MANY_RUNS;
     if (function->is_main || function->has_hidden_callers || function->callers.count == 0)
         return function->is_main ? 1 : MANY_RUNS;

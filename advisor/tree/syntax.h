@@ -230,6 +230,9 @@ bool node_handles_failure(const struct node *node);
 
 bool node_is_in_loop(const struct node *node);
 
+// Whether a `goto` may repeat some of its code.
+bool function_jumps_back(const struct function *function);
+
 enum {
     MANY_RUNS = 9
 };

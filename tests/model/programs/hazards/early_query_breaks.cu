@@ -1,0 +1,33 @@
+// The query after an early wait counts refused launches.
+#include "case.h"
+
+enum { N = 1 << 13 };
+static unsigned h[N];
+__global__ void solve(unsigned *a, unsigned step) { device_work(400); a[0] = a[0] * 31 + step + 1; }
+
+int main(int argc, char **argv)
+{
+    const bool other = argc > 1;
+    unsigned total = 0, sum = 0, *d, *d_sum;
+    double begun = begin_case();
+    fill(h, N, 3);
+    CHECK(cudaMalloc(&d, sizeof h));
+    CHECK(cudaMalloc(&d_sum, 4));
+    CHECK(cudaMemset(d, 0, sizeof h));
+    CHECK(cudaMemset(d_sum, 0, 4));
+    unsigned *p, noise = 1;
+    CHECK(cudaMallocHost(&p, 4096));
+    memset(p, 0, 4096);
+    unsigned refused = 0;
+    for (unsigned step = 0; step < 50; step++) {
+        solve<<<other && step == 9 ? 0 : 1, 1>>>(p, step);
+        CHECK(cudaDeviceSynchronize());
+        if (cudaPeekAtLastError() != cudaSuccess)
+            refused++;
+        noise = host_work(noise, 200);
+        total += p[0];
+    }
+    total += noise + refused;
+    CHECK(cudaMemcpy(&sum, d_sum, 4, cudaMemcpyDeviceToHost));
+    return end_case(begun, total + sum);
+}

@@ -1,0 +1,30 @@
+// A branch has its own type of the name that the download's size uses.
+#include "case.h"
+
+enum { N = 1 << 13 };
+static unsigned h[N];
+__global__ void evolve(unsigned *a, unsigned step) { EACH(i, 400) a[i * 20] = a[i * 20] * 31 + step + i; }
+typedef unsigned item;
+
+int main(int argc, char **argv)
+{
+    const bool other = argc > 1;
+    unsigned total = 0, sum = 0, *d, *d_sum;
+    double begun = begin_case();
+    fill(h, N, 3);
+    CHECK(cudaMalloc(&d, sizeof h));
+    CHECK(cudaMalloc(&d_sum, 4));
+    CHECK(cudaMemset(d, 0, sizeof h));
+    CHECK(cudaMemset(d_sum, 0, 4));
+    for (unsigned step = 0; step < 100; step++) {
+        evolve<<<1, 1>>>(d, step);
+        CHECK(cudaMemcpy(h, d, N * sizeof(item), cudaMemcpyDeviceToHost));
+        if (other) {
+            typedef unsigned char item;
+            total += (item)digest(h, N);
+        }
+    }
+    total += digest(h, N);
+    CHECK(cudaMemcpy(&sum, d_sum, 4, cudaMemcpyDeviceToHost));
+    return end_case(begun, total + sum);
+}
