@@ -72,6 +72,15 @@ static void add_parallel_region(struct flow *flow, const struct node *region)
     }
 }
 
+// Code out of sight may end the program, whose handlers and destructors then see the data as it is.
+static void add_reads_at_exit(struct flow *flow)
+{
+    array_each (instance, flow_instances(flow, flow->graphs.at_exit)) {
+        id_set_add_all(&flow->outside.sets[HOST_READS], &(*instance)->summary.sets[HOST_READS]);
+        id_set_add_all(&flow->outside.sets[DEVICE_READS], &(*instance)->summary.sets[DEVICE_READS]);
+    }
+}
+
 static void find_other_entries(struct flow *flow)
 {
     array_each (entry, &flow->instances) {
@@ -88,6 +97,7 @@ static void find_other_entries(struct flow *flow)
             effect_flags(flow, node) & CONCURRENT_EFFECTS)
             add_parallel_region(flow, node);
     }
+    add_reads_at_exit(flow);
     effects_merge(&flow->all, &flow->outside);
     effects_merge(&flow->all, &flow->instances.items[0]->summary);
 }

@@ -51,7 +51,7 @@ uint32_t emit_branch(struct lowering *lowering, const struct node *condition)
 
 void emit_possible_throw(struct lowering *lowering, const struct node *node)
 {
-    if (lowering->function->is_c)
+    if (lowering->function->is_c && !lowering->graphs->has_long_jumps)
         return;
     uint32_t landing = current_landing(lowering);
     struct instruction *branch = emit(lowering, DO_BRANCH, node);

@@ -81,6 +81,7 @@ static void lower_body(struct lowering *lowering)
     struct function *function = lowering->function;
     find_lent_symbols(lowering->graphs, function);
     lowering->repetitions |= function_jumps_back(function);
+    catch_long_jumps(lowering);
     constrain(lowering, STORE_POINTER, address_of_variable(lowering, function->this_pointer),
               lowering->graph->object);
     emit_access(lowering, DO_WRITE, function->body,
@@ -230,6 +231,7 @@ void graphs_init(struct graphs *graphs, struct program *program)
         const struct node *node = *entry;
         graphs->changes_device |=
             node->library && same_string(node->name, "cudaSetDevice") && !node_is_null(node->first_child);
+        graphs->has_long_jumps |= node_takes_long_jumps(node);
         struct type *thrown = node->kind == NODE_THROW && node->first_child ? node->first_child->type : NULL;
         if (thrown && type_brings_users_code(thrown) && !type_is_trivial(thrown, SPECIAL_DESTROY))
             type_add_with_derived(&graphs->thrown_types, thrown);

@@ -167,6 +167,7 @@ struct graphs {
     struct function *unknown;   // stands for any function out of sight
     struct function *unshown;   // and for one of the user's that the parse does not name
     type_array thrown_types;    // whose destructors are the user's
+    bool has_long_jumps;        // they take the paths of exceptions, and pass every handler
     bool changes_device;        // some call may choose a device other than 0
 };
 

@@ -304,6 +304,8 @@ value_id lower_call(struct lowering *lowering, const struct node *node, value_id
         result = lower_unknown_call(lowering, node, &use.operands, into);
     else
         result = lower_users_call(lowering, node, &use.operands, into);
+    if (node_takes_long_jumps(node))
+        place_long_jump_target(lowering);
     if (node->library && node->flags & NODE_IS_STATUS && node_value_is_used(node))
         emit(lowering, DO_STATUS, node);
     if (is_for_array)

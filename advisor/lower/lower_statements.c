@@ -305,8 +305,8 @@ static void lower_try(struct lowering *lowering, const struct node *node)
     for (const struct node *handler = node->first_child->next; handler; handler = handler->next) {
         jump_to(lowering, end);
         place_label(lowering, untaken);
-        untaken =
-            handler->first_child->kind == NODE_DECLARE ? emit_branch(lowering, NULL) : new_label(lowering);
+        bool may_be_passed = handler->first_child->kind == NODE_DECLARE || lowering->graphs->has_long_jumps;
+        untaken = may_be_passed ? emit_branch(lowering, NULL) : new_label(lowering);
         lower_handler(lowering, handler);
     }
     jump_to(lowering, end);

@@ -3,10 +3,10 @@
 
 #include "advisor/lower/graph.h"
 
-// What has to happen when a scope is left. An entry for a `try` has only its landing.
 // The user's code can name any variable, so it need not be given one to change it.
 #define EFFECTS_OF_UNSHOWN_CODE (EFFECT_UNKNOWN | EFFECT_HIDDEN)
 
+// What has to happen when a scope is left. An entry for a `try` has only its landing.
 struct cleanup {
     const struct node *scope;
     const struct node *declaration; // or the expression of a temporary
@@ -31,6 +31,7 @@ struct lowering {
     struct jump_target break_target;
     struct jump_target continue_target;
     uint32_t last_case_test;
+    uint32_t last_long_jump_test;
     struct map labels;
     struct map values;   // of variables' addresses and fixed cells
     value_id last_value; // of the latest expression statement
@@ -92,6 +93,10 @@ void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const
 
 // Where an exception goes from here.
 uint32_t current_landing(struct lowering *lowering);
+
+// The first begins a function. The second follows each of its calls of setjmp.
+void catch_long_jumps(struct lowering *lowering);
+void place_long_jump_target(struct lowering *lowering);
 
 // lower_statements.c
 

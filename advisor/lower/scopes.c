@@ -61,3 +61,27 @@ uint32_t current_landing(struct lowering *lowering)
 {
     return landing_within(lowering, lowering->cleanups.count);
 }
+
+static void end_long_jump_tests(struct lowering *lowering, uint32_t last_test)
+{
+    lowering->last_long_jump_test = last_test;
+    lowering->graph->instructions.items[last_test].next = UNWIND_INSTRUCTION;
+}
+
+void catch_long_jumps(struct lowering *lowering)
+{
+    if (!lowering->graphs->has_long_jumps)
+        return;
+    end_long_jump_tests(lowering, new_label(lowering));
+    push_cleanup(lowering,
+                 (struct cleanup){lowering->function->body, .landing = lowering->last_long_jump_test});
+}
+
+void place_long_jump_target(struct lowering *lowering)
+{
+    uint32_t target = new_label(lowering);
+    jump_to(lowering, target);
+    lowering->last = lowering->last_long_jump_test;
+    end_long_jump_tests(lowering, emit_branch(lowering, NULL));
+    place_label(lowering, target);
+}

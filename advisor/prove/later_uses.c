@@ -191,6 +191,6 @@ bool round_may_skip(const struct flow *flow, const struct node *loop, const stru
                     const struct node *later)
 {
     struct round_search walk = {{flow, seek_later_statement}, loop, later};
-    search_run_from(&walk.search, first, DO_LEAVE, 0);
+    search_run_from(&walk.search, first, DO_ENTER, 0);
     return walk.may_miss;
 }

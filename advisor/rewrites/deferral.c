@@ -63,6 +63,9 @@ static const char *check_busy_part(const struct deferral *deferral)
             return arena_format(arena, "the code at %s may use the host's copy while the GPU changes its own",
                                 node_place(arena, statement));
     }
+    if (round_may_skip(deferral->context->flow, deferral->loop, deferral->first_change,
+                       deferral->site->statement))
+        return "the loop may go on without the download, after the GPU has changed the data";
     return NULL;
 }
 

@@ -56,10 +56,16 @@ static bool has_label_below(const struct node *jump)
     return false;
 }
 
+bool node_takes_long_jumps(const struct node *node)
+{
+    return node->kind == NODE_CALL && node->library &&
+           matches_any(node->name, "*setjmp getcontext swapcontext");
+}
+
 bool function_jumps_back(const struct function *function)
 {
     each_node (node, function->body) {
-        if (node->kind == NODE_GOTO && !has_label_below(node))
+        if ((node->kind == NODE_GOTO && !has_label_below(node)) || node_takes_long_jumps(node))
             return true;
     }
     return false;

@@ -230,7 +230,10 @@ bool node_handles_failure(const struct node *node);
 
 bool node_is_in_loop(const struct node *node);
 
-// Whether a `goto` may repeat some of its code.
+// Whether it is a call of setjmp or its like, which may return again.
+bool node_takes_long_jumps(const struct node *node);
+
+// Whether a `goto` or a long jump may repeat some of its code.
 bool function_jumps_back(const struct function *function);
 
 enum {
