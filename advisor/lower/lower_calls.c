@@ -245,7 +245,7 @@ value_id lower_unknown_call(struct lowering *lowering, const struct node *call, 
     for (const struct node *part = node_child(call, (int)call->argument_count); part; part = part->next)
         lower_value(lowering, part);
     struct instruction *unknown = emit(lowering, DO_UNKNOWN, call);
-    unknown->effects = EFFECT_UNKNOWN;
+    unknown->effects = EFFECT_UNKNOWN | (call->library ? call->library->effects & EFFECT_HIDDEN : 0);
     unknown->flags |= call->flags & (NODE_MAY_USE_GPU | NODE_IS_THRUST | NODE_IS_LAUNCH) ||
                               (call->callee && call->callee->is_users)
                           ? MAY_USE_GPU

@@ -16,6 +16,8 @@ const struct library_call c_rows[] = {
      "__builtin_trap __builtin_unreachable",
      CALL_EXIT},
     {"atexit", CALL_AT_EXIT},
+    {"fork vfork _Fork daemon clone", CALL_UNKNOWN,
+     .effects = EFFECT_HIDDEN}, // the child has all data, and no GPU
 
     {"memcpy memmove __builtin_memcpy __builtin_memmove", CALL_MOVE_BYTES, 1, 2, .size = 3},
     {"fwrite", CALL_MOVE_BYTES, .source = 1, .effects = WRITES_FILE},
