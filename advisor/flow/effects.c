@@ -38,14 +38,27 @@ static void add_lasting(const struct flow *flow, const struct instance *callee, 
     array_free(&lasting);
 }
 
+// Summaries leave out the paths that end in a failing exit.
+static bool may_exit(const struct instance *instance)
+{
+    bool exits = instance->is_shared;
+    for (uint32_t i = 0; !exits && i < instance->graph->instructions.count; i++) {
+        exits = instance->graph->instructions.items[i].kind == DO_EXIT;
+        array_each (target, step_targets((struct step){instance, i}))
+            exits = exits || may_exit(*target);
+    }
+    return exits;
+}
+
 static unsigned flags_of_queued(const struct instance *callee)
 {
     unsigned own = callee->summary.flags;
     unsigned flags = own & EFFECT_OUTPUT ? EFFECT_DEVICE_OUTPUT : 0;
     if (!callee->is_on_device)
-        return flags | (own & (NOT_SEEN | EFFECT_CLOCK | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE)
-                            ? EFFECT_DEVICE_OUTPUT | EFFECT_POLL | EFFECT_LIBRARY_STATE
-                            : 0);
+        return flags |
+               (own & (NOT_SEEN | EFFECT_CLOCK | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE) || may_exit(callee)
+                    ? EFFECT_DEVICE_OUTPUT | EFFECT_POLL | EFFECT_LIBRARY_STATE
+                    : 0);
     return flags | (own & (EFFECT_TRAP | EFFECT_DEVICE_OUTPUT)) | (own & EFFECT_SIGNAL ? EFFECT_POLL : 0);
 }
 

@@ -276,6 +276,8 @@ static bool joins_bits(const struct node *number)
 static value_id lower_conversion(struct lowering *lowering, const struct node *node)
 {
     const struct node *operand = node->first_child;
+    if (node_has_sign(node, "&"))
+        return read_place(lowering, node, lower_place(lowering, node));
     value_id value = lower_value(lowering, operand);
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_CONSTANT &&
         !(operand->flags & NODE_IS_POINTER)) {
@@ -368,6 +370,29 @@ static value_id lower_temporary(struct lowering *lowering, const struct node *no
     return address;
 }
 
+static bool is_bound_to_reference(const struct node *place)
+{
+    while (!(place->flags & NODE_BINDS_REFERENCE) && place->parent->kind == NODE_CONVERT)
+        place = place->parent;
+    enum node_kind user = place->parent->kind;
+    return place->flags & NODE_BINDS_REFERENCE || user == NODE_DECLARE || user == NODE_INITIALIZE ||
+           user == NODE_LIST || user == NODE_CHOICE;
+}
+
+static value_id place_or_copy(struct lowering *lowering, const struct node *node, value_id address)
+{
+    bool may_be_copied =
+        !type_is_aggregate(node->type) && !node_has_sign(node, "&") && is_bound_to_reference(node) &&
+        (node->type->kind <= TYPE_WIDE_NUMBER || node->type->kind != node->first_child->type->kind);
+    if (!may_be_copied)
+        return address;
+    value_id copy = address_of_temporary(lowering, node);
+    constrain(lowering, COPY_CONTENTS, copy, address);
+    emit_use(lowering, DO_READ, node, node->first_child, address);
+    emit_access(lowering, DO_WRITE, node, copy);
+    return either_value(lowering, address, copy);
+}
+
 // libclang does not say whether a conversion keeps the place, or reads it into a temporary. It does both.
 static value_id place_of_conversion(struct lowering *lowering, const struct node *node)
 {
@@ -378,11 +403,12 @@ static value_id place_of_conversion(struct lowering *lowering, const struct node
         (!is_record(node) && !(node->flags & NODE_IS_ARRAY) && !node_is_place(node)))
         return lower_temporary(lowering, node);
     value_id address = lower_place(lowering, operand);
-    if (node->type->kind != TYPE_RECORD && node->type->bytes != operand->type->bytes) {
+    if (node_has_sign(node, "&") ||
+        (node->type->kind != TYPE_RECORD && node->type->bytes != operand->type->bytes)) {
         emit_use(lowering, DO_READ, node, operand, address);
-        return derive(lowering, SELECT_WHOLE, address);
+        address = derive(lowering, SELECT_WHOLE, address);
     }
-    return address;
+    return place_or_copy(lowering, node, address);
 }
 
 value_id lower_place(struct lowering *lowering, const struct node *node)

@@ -176,13 +176,26 @@ static struct node *convert_list(struct converter *converter, CXCursor cursor)
     return node;
 }
 
+// Any other cast of a place has an implicit conversion in between, which reads the value.
+static bool casts_to_reference(CXCursor cast, const struct node *node)
+{
+    CXCursor operand = cursor_last_expression(cast);
+    while (operand.kind == CXCursor_ParenExpr)
+        operand = cursor_last_expression(operand);
+    return cast.kind != CXCursor_ParenExpr && operand.kind != CXCursor_UnexposedExpr && node_is_place(node) &&
+           node->type->bytes > 0 && node->first_child->type->kind != TYPE_RECORD &&
+           node->type != node->first_child->type;
+}
+
 static struct node *convert_cast(struct converter *converter, CXCursor cursor)
 {
     CXCursor operand = cursor_last_expression(cursor);
     struct node *node =
         converter_node(converter, clang.Cursor_isNull(operand) ? NODE_OTHER : NODE_CONVERT, cursor);
-    if (node->kind == NODE_CONVERT)
-        node_append(node, convert(converter, operand));
+    if (node->kind != NODE_CONVERT)
+        return node;
+    node_append(node, convert(converter, operand));
+    node->sign = casts_to_reference(cursor, node) ? "&" : NULL;
     return node;
 }
 

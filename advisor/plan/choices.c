@@ -120,7 +120,12 @@ static void try_at_sites(const struct checker *checker, const struct statement_r
 {
     proposal_list *lists = allocate(sites->count, sizeof *lists);
     for (size_t i = 0; i < sites->count; i++) {
-        const char *problem = rewrite->propose(checker->context, &sites->items[i], &lists[i]);
+        const struct site *site = &sites->items[i];
+        const char *problem = site->is_conditional && !rewrite->allows_condition
+                                  ? arena_format(checker->context->arena,
+                                                 "the statement at %s makes the call only under a condition",
+                                                 node_place(checker->context->arena, site->statement))
+                                  : rewrite->propose(checker->context, site, &lists[i]);
         choices->reason = either(choices->reason, lists[i].count == 0 ? problem : NULL);
     }
     consider_all(checker, choices, lists, sites->count);

@@ -135,7 +135,12 @@ static void check_flags(struct pending *pending, struct step step, unsigned flag
 {
     bool is_seen = !pending->first->is_unseen;
     if (flags & EFFECT_OUTPUT && pending_work_with(pending, EFFECT_DEVICE_OUTPUT))
-        object_at(pending, "a kernel may print, and so does the host", step);
+        object_at(pending,
+                  pending_work_with(pending, EFFECT_LIBRARY_STATE)
+                      ? "a host function in a stream may use files or end the program, and the host writes "
+                        "its output"
+                      : "a kernel may print, and so does the host",
+                  step);
     else if (flags & EFFECT_OUTPUT && pending_work_with(pending, EFFECT_TRAP))
         object_at(pending, "a kernel may end itself with an error, which would show only after the output",
                   step);

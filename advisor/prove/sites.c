@@ -110,10 +110,12 @@ static const char *add_site(struct arena *arena, const struct flow *flow, struct
         return explain_parse_error(arena, call->function);
     if (sites->count > 0 && (!statement || statement->start != sites->items[0].statement->start))
         return arena_format(arena, "there is more than one such call at %s", place);
-    if (!statement || !statement_only_makes_call(flow, statement, effect_flag))
+    enum statement_role role = statement ? role_of_statement(flow, statement, effect_flag) : DOES_MORE;
+    if (role == DOES_MORE)
         return arena_format(arena, "the statement at %s does more than make this call and check its result",
                             place);
-    array_push(sites, (struct site){statement, call, call->library ? call : NULL});
+    array_push(sites, (struct site){statement, call, call->library ? call : NULL,
+                                    .is_conditional = role == MAY_MAKE_CALL});
     return NULL;
 }
 

@@ -10,6 +10,7 @@ struct site {
     struct node *call;      // in the statement: of CUDA, or of a helper that does nothing else
     struct node *cuda_call; // NULL if it lies in a helper
     id_array events;        // in order
+    bool is_conditional;    // its macro or helper may leave the call out
 };
 
 typedef ARRAY(struct site) site_array;

@@ -38,6 +38,13 @@ enum failure_handling handling_of_failure(const struct flow *flow, struct step s
     return failure.is_tested ? FAILURE_IS_TESTED : FAILURE_IS_IGNORED;
 }
 
+#define CALL_EFFECTS (EFFECT_WAIT | EFFECT_COPY | EFFECT_ALLOCATE | EFFECT_FREE | EFFECT_ERROR_QUERY)
+
+enum {
+    BEFORE_CALL,
+    AFTER_CALL
+};
+
 struct run_search {
     struct search search;
     struct step start;
@@ -51,8 +58,12 @@ static enum search_move follow_success(struct search *search, struct search_poin
     const struct instruction *instruction = instruction_at(point->step);
     const struct node *statement = instruction_at(walk->start)->node;
     bool is_at_home = point->step.instance == walk->start.instance;
-    if (is_at_home && instruction->kind == DO_LEAVE && instruction->node == statement)
+    if (is_at_home && instruction->kind == DO_LEAVE && instruction->node == statement) {
+        walk->run.may_skip_call |= point->mode == BEFORE_CALL;
         return SEARCH_STOP;
+    }
+    if (instruction->effects & CALL_EFFECTS)
+        point->mode = AFTER_CALL;
     bool has_left = instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND ||
                     (instruction->node && !node_contains(statement, instruction->node));
     if (instruction->kind == DO_EXIT || (is_at_home && has_left)) {
@@ -137,7 +148,7 @@ static bool changes_outer_memory(const struct flow *flow, struct step start, con
     return is_outer;
 }
 
-static bool only_makes_call(const struct flow *flow, struct step start, unsigned effect_flag)
+static enum statement_role role_of_instance(const struct flow *flow, struct step start, unsigned effect_flag)
 {
     struct successful_run run = run_successfully(flow, start);
     size_t calls = 0;
@@ -149,7 +160,9 @@ static bool only_makes_call(const struct flow *flow, struct step start, unsigned
                     instruction->flags & IS_LOOP_HEAD || changes_outer_memory(flow, start, &run, *step);
     }
     array_free(&run.steps);
-    return calls == 1 && !does_more;
+    if (calls != 1 || does_more)
+        return DOES_MORE;
+    return run.may_skip_call ? MAY_MAKE_CALL : MAKES_CALL;
 }
 
 // A macro that expands to several statements is several nodes with one text.
@@ -166,12 +179,15 @@ static bool is_all_of_its_text(const struct node *statement)
     return statement->kind != NODE_DECLARATIONS;
 }
 
-bool statement_only_makes_call(const struct flow *flow, const struct node *statement, unsigned effect_flag)
+enum statement_role role_of_statement(const struct flow *flow, const struct node *statement,
+                                      unsigned effect_flag)
 {
     step_array starts = flow_steps(flow, statement, DO_ENTER);
-    bool is_alone = starts.count > 0 && is_all_of_its_text(statement);
-    array_each (start, &starts)
-        is_alone = is_alone && only_makes_call(flow, *start, effect_flag);
+    enum statement_role role = starts.count > 0 && is_all_of_its_text(statement) ? MAKES_CALL : DOES_MORE;
+    array_each (start, &starts) {
+        enum statement_role own = role == DOES_MORE ? role : role_of_instance(flow, *start, effect_flag);
+        role = LESSER(role, own);
+    }
     array_free(&starts);
-    return is_alone;
+    return role;
 }

@@ -17,12 +17,26 @@ enum failure_handling handling_in_statement(const struct flow *flow, const struc
 
 // What one instance of a statement does if all its CUDA calls succeed.
 struct successful_run {
-    step_array steps; // with those of the functions that it calls
-    bool may_leave;   // by a jump, an exception or an exit
+    step_array steps;   // with those of the functions that it calls
+    bool may_leave;     // by a jump, an exception or an exit
+    bool may_skip_call; // some path makes no wait, copy, allocation, free or error query
 };
 
 // `start` is the statement's DO_ENTER. The caller frees the steps.
 struct successful_run run_successfully(const struct flow *flow, struct step start);
 
+enum statement_role {
+    DOES_MORE,
+    MAY_MAKE_CALL, // under a condition in its macro or helper
+    MAKES_CALL,
+};
+
 // Whether a statement does nothing but one CUDA call of these effects, and handles its failure.
-bool statement_only_makes_call(const struct flow *flow, const struct node *statement, unsigned effect_flag);
+enum statement_role role_of_statement(const struct flow *flow, const struct node *statement,
+                                      unsigned effect_flag);
+
+static inline bool statement_only_makes_call(const struct flow *flow, const struct node *statement,
+                                             unsigned effect_flag)
+{
+    return role_of_statement(flow, statement, effect_flag) == MAKES_CALL;
+}

@@ -145,4 +145,4 @@ static const char *propose(const struct rewrite_context *context, const struct s
     return propose_for_each_loop(context, site, propose_for_loop, proposals);
 }
 
-const struct statement_rewrite hoist_copy = {"copy.duplicate", propose};
+const struct statement_rewrite hoist_copy = {"copy.duplicate", propose, .allows_condition = true};

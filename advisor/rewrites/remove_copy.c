@@ -46,4 +46,4 @@ static const char *propose(const struct rewrite_context *context, const struct s
     return NULL;
 }
 
-const struct statement_rewrite remove_copy = {"copy.unread", propose};
+const struct statement_rewrite remove_copy = {"copy.unread", propose, .allows_condition = true};

@@ -26,4 +26,4 @@ static const char *propose(const struct rewrite_context *context, const struct s
     return NULL;
 }
 
-const struct statement_rewrite remove_wait = {"sync.unnecessary", propose};
+const struct statement_rewrite remove_wait = {"sync.unnecessary", propose, .allows_condition = true};

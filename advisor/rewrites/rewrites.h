@@ -61,6 +61,7 @@ struct statement_rewrite {
     const char *kinds;
     const char *(*propose)(const struct rewrite_context *context, const struct site *site,
                            proposal_list *proposals);
+    bool allows_condition; // it is right also for a site that may leave its call out
 };
 
 // Leaves the statements in place, and changes how their buffers are allocated or copied.

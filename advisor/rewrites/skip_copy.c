@@ -79,4 +79,4 @@ static const char *propose(const struct rewrite_context *context, const struct s
     return problem;
 }
 
-const struct statement_rewrite skip_copy = {"copy.duplicate", propose};
+const struct statement_rewrite skip_copy = {"copy.duplicate", propose, .allows_condition = true};

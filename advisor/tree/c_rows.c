@@ -26,21 +26,22 @@ const struct library_call c_rows[] = {
     {"read pread", CALL_MOVE_BYTES, 2, .effects = READS_FILE},
     {"printf fprintf dprintf vprintf vfprintf puts fputs putchar putc fputc fflush perror fclose close",
      CALL_PLAIN, .effects = WRITES_FILE},
-    {"fopen open pipe fgets fgetc getc getchar ungetc feof ferror fseek ftell rewind lseek stat fstat access "
-     "mkdir remove rename unlink sleep usleep nanosleep sched_yield pthread_mutex_* pthread_cond_*",
+    {"fopen open mkdir remove rename unlink", CALL_PLAIN, .effects = READS_FILE | WRITES_FILE},
+    {"pipe fgets fgetc getc getchar ungetc feof ferror fseek ftell rewind lseek stat fstat access "
+     "sleep usleep nanosleep sched_yield pthread_mutex_* pthread_cond_*",
      CALL_PLAIN, .effects = READS_FILE},
     {"scanf fscanf __isoc99_*scanf", CALL_SCAN, .effects = READS_FILE},
     {"sscanf", CALL_SCAN},
-    {"rand srand random srandom [dlm]rand48 srand48 getopt getopt_long __errno_location "
+    {"rand srand random srandom [dlm]rand48 srand48 getopt __errno_location getenv omp_[gs]et_*threads "
      "localtime gmtime ctime asctime strerror basename",
      CALL_PLAIN, .effects = EFFECT_LIBRARY_STATE},
     {"memset __builtin_memset bzero memcmp memchr strlen strnlen strcmp strncmp strcasecmp strncasecmp "
      "strcpy "
      "strncpy strcat strncat strchr strrchr strstr strspn strcspn strpbrk sprintf snprintf vsprintf "
-     "vsnprintf ato[fil] atoll strto[dfl] strtol[dl] strtoul strtoull abs labs llabs div getenv getpid "
+     "vsnprintf ato[fil] atoll strto[dfl] strtol[dl] strtoul strtoull abs labs llabs div getpid "
      "isatty "
      "fileno is[a-x]???? isxdigit tolower toupper __ctype_* rand_r difftime "
-     "strftime omp_get_*thread* omp_get_num_procs omp_set_num_threads "
+     "strftime omp_get_thread* omp_get_num_procs "
      "__builtin_va_end min max sqrtf expf logf sinf cosf fabsf fminf fmaxf powf",
      CALL_PLAIN},
     {"__builtin_va_start", CALL_VARIABLE_ARGUMENTS},

@@ -77,7 +77,9 @@ static const struct library_call callable_rows[] = {
 static const struct library_call stream_rows[] = {
     {"operator<< write put flush close endl", CALL_PLAIN,
      .effects = EFFECT_OUTPUT | EFFECT_SIGNAL | EFFECT_THROW},
-    {"operator>> read get getline peek ignore open seek[gp] tell[gp] " CONSTRUCTOR_NAME, CALL_PLAIN,
+    {"open " CONSTRUCTOR_NAME, CALL_PLAIN,
+     .effects = EFFECT_OUTPUT | EFFECT_LIBRARY_STATE | EFFECT_SIGNAL | EFFECT_THROW},
+    {"operator>> read get getline peek ignore seek[gp] tell[gp]", CALL_PLAIN,
      .effects = EFFECT_LIBRARY_STATE | EFFECT_SIGNAL | EFFECT_THROW},
     {"str good bad fail eof is_open clear gcount operator! operator?bool precision width fill setf unsetf "
      "flags sync_with_stdio",

@@ -30,7 +30,7 @@ enum node_kind {
     NODE_DEREFERENCE, // of a pointer, perhaps with an index as a second child
     NODE_ADDRESS,
     NODE_ASSIGN,  // to the first child, with or without a second
-    NODE_CONVERT, // casts and parentheses
+    NODE_CONVERT, // casts and parentheses. The sign is "&" if it takes the operand's bytes for another type
     NODE_BINARY,
     NODE_CHOICE,
     // The children are a method's object, the arguments, and what is called if that is a value. A launch ends
