@@ -37,6 +37,16 @@ static bool gives_itself(const struct method_use *method)
            matches_any(method->call->name, "operator*= operator++ operator-- append assign");
 }
 
+// As those of std::vector<bool>, std::optional and std::atomic do.
+static bool gives_value_of_item(const struct method_use *method)
+{
+    const struct node *call = method->call;
+    if (same_string(call->name, "operator bool"))
+        return method->type->model != CLASS_OWNER;
+    return !(call->flags & NODE_RETURNS_REFERENCE) && !type_leads_to_items(call->type) &&
+           matches_any(call->name, "operator[[]] operator[*] front back at value");
+}
+
 static value_id lower_accessor(struct lowering *lowering, const struct method_use *method)
 {
     const struct node *call = method->call;
@@ -290,8 +300,12 @@ value_id lower_method(struct lowering *lowering, const struct library_use *use)
     if (use->operands.count == 0 && !(use->call->flags & NODE_IS_CONSTRUCTION))
         return lower_unknown_call(lowering, use->call, &use->operands, use->into);
     struct method_use method = describe(use);
-    if (use->row->class == CALL_ACCESSOR)
+    if (use->row->class == CALL_ACCESSOR && !gives_value_of_item(&method))
         return lower_accessor(lowering, &method);
+    if (use->row->class == CALL_ACCESSOR) {
+        emit_access(lowering, DO_READ, use->call, derive(lowering, SELECT_REACHED, method.object));
+        emit_effect(lowering, use->call, use->row->effects);
+    }
     switch (method.type->model) {
     case CLASS_POINTER:
     case CLASS_OWNER:

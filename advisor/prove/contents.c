@@ -23,19 +23,23 @@ static bool only_computes(const struct node *declaration)
     return true;
 }
 
-// Adds what the values of the loop's own variables come from, and skips their declarations.
-static void follow_declarations(const struct flow *flow, const struct node *loop, id_set *cells,
-                                node_list *skipped)
+// Adds what the values of the loop's own variables come from, and skips their declarations. That does not
+// hold for one that is copied to, or that is made from what is.
+static void follow_declarations(const struct flow *flow, const struct node *loop, const id_set *copied_to,
+                                id_set *cells, node_list *skipped)
 {
     for (size_t seen = 0; seen < cells->count;) {
         seen = cells->count;
         each_node (node, loop->body) {
             if (node->kind != NODE_DECLARE || !node->first_child || type_is_aggregate(node->type) ||
-                !node->symbol->owner || !is_among(flow, node->symbol, cells) || !only_computes(node))
+                !node->symbol->owner || !is_among(flow, node->symbol, cells) ||
+                is_among(flow, node->symbol, copied_to) || !only_computes(node))
                 continue;
             struct effects source = {0};
             effects_add(flow, node->first_child, NULL, &source);
-            if (source.flags == 0 && source.sets[HOST_WRITES].count == 0) {
+            const char *name;
+            if (source.flags == 0 && source.sets[HOST_WRITES].count == 0 &&
+                !cells_overlap(flow->cells, &source.sets[HOST_READS], copied_to, &name)) {
                 id_set_add_all(cells, &source.sets[HOST_READS]);
                 array_push(skipped, node);
             }
@@ -49,10 +53,14 @@ const char *check_unchanged(struct arena *arena, const struct flow *flow, const 
 {
     node_list left_out = {0};
     id_set watched = {0};
-    for (; *skipped; skipped++)
+    struct effects own = {0};
+    for (; *skipped; skipped++) {
         array_push(&left_out, *skipped);
+        effects_add(flow, *skipped, NULL, &own);
+    }
     id_set_add_all(&watched, cells);
-    follow_declarations(flow, loop, &watched, &left_out);
+    follow_declarations(flow, loop, &own.sets[DEVICE_WRITES], &watched, &left_out);
+    effects_free(&own);
     array_push(&left_out, NULL);
 
     struct effects rest = {0};
@@ -151,6 +159,8 @@ const char *check_copy_repeats(struct arena *arena, const struct flow *flow, con
     const char *name;
     effects_add(flow, statement, NULL, &copy);
     bool overlaps = cells_overlap(flow->cells, &copy.sets[DEVICE_READS], &copy.sets[DEVICE_WRITES], &name);
+    bool changes_arguments =
+        cells_overlap(flow->cells, &copy.sets[HOST_READS], &copy.sets[DEVICE_WRITES], &name);
     id_set_add_all(&copy.sets[DEVICE_READS], &copy.sets[DEVICE_WRITES]);
     const struct gpu_work *writer =
         overlaps ? NULL : find_pending_writer(flow, usage, statement, &copy.sets[DEVICE_READS]);
@@ -158,7 +168,9 @@ const char *check_copy_repeats(struct arena *arena, const struct flow *flow, con
     if (writer)
         return arena_format(arena, "the work of %s may still be writing one of the copy's ends",
                             step_place(arena, writer->step));
-    return overlaps ? "the copy's two ends may overlap" : NULL;
+    if (overlaps)
+        return "the copy's two ends may overlap";
+    return changes_arguments ? "the copy may change its own arguments" : NULL;
 }
 
 struct write_search {

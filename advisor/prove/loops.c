@@ -214,20 +214,44 @@ bool runs_in_every_round(const struct node *statement, const struct node *loop)
     return true;
 }
 
-// A stream or an event need not exist if the loop makes no round.
-static bool is_harmless_to_evaluate(struct arena *arena, const struct node *call)
+static bool part_may_fault(const struct node *part)
 {
-    for (const struct node *node = call->first_child; node; node = node_following(node, call)) {
-        bool follows_pointer =
-            node->kind == NODE_MEMBER && node->first_child->flags & NODE_IS_POINTER &&
-            !same_string(node->first_child->symbol ? node->first_child->symbol->name : "", "this");
-        bool divides = node->kind == NODE_BINARY && !(node->flags & NODE_IS_CONSTANT) &&
-                       !(node->first_child->next->flags & NODE_IS_CONSTANT) &&
-                       strpbrk(node_text(arena, node), "/%");
-        bool is_handle = node->symbol && node->flags & NODE_IS_POINTER && node->type->item &&
-                         node->type->item->kind == TYPE_RECORD && !node->type->item->is_complete;
-        if (is_handle || node->kind == NODE_DEREFERENCE || follows_pointer || divides ||
-            (node->kind == NODE_CALL && !node_calls(node, CALL_ACCESSOR)))
+    const struct node *first = part->first_child;
+    bool follows_pointer = first && first->flags & NODE_IS_POINTER &&
+                           !(node_without_conversions(first)->kind == NODE_NAME &&
+                             same_string(node_without_conversions(first)->symbol->name, "this"));
+    switch (part->kind) {
+    case NODE_MEMBER:
+        return follows_pointer;
+    case NODE_BINARY:
+        return !(first->next->flags & NODE_IS_CONSTANT) &&
+               (part->sign[0] == '\0' || strpbrk(part->sign, "/%"));
+    case NODE_CALL:
+        return follows_pointer || !node_calls(part, CALL_ACCESSOR) ||
+               !matches_any(part->name, "size length capacity empty data get");
+    default:
+        return part->kind == NODE_DEREFERENCE || part->kind == NODE_SOME_MEMBER;
+    }
+}
+
+bool expression_may_fault(const struct node *expression)
+{
+    bool may_fault = !(expression->flags & NODE_IS_CONSTANT) && part_may_fault(expression);
+    each_child (part, expression)
+        may_fault = may_fault || (!(expression->flags & NODE_IS_CONSTANT) && expression_may_fault(part));
+    return may_fault;
+}
+
+// A stream or an event need not exist if the loop makes no round.
+static bool has_harmless_arguments(const struct node *call)
+{
+    each_child (argument, call) {
+        if (expression_may_fault(argument))
+            return false;
+    }
+    each_node (node, call) {
+        if (node->symbol && node->flags & NODE_IS_POINTER && node->type->item &&
+            node->type->item->kind == TYPE_RECORD && !node->type->item->is_complete)
             return false;
     }
     return true;
@@ -241,9 +265,8 @@ static bool has_only_loops_between(const struct node *statement, const struct no
     return statement == loop;
 }
 
-bool can_run_outside(struct arena *arena, const struct node *statement, const struct node *call,
-                     const struct node *loop)
+bool can_run_outside(const struct node *statement, const struct node *call, const struct node *loop)
 {
     bool always_runs = loop->flags & NODE_ALWAYS_RUNS && runs_in_every_round(statement, loop);
-    return has_only_loops_between(statement, loop) && (always_runs || is_harmless_to_evaluate(arena, call));
+    return has_only_loops_between(statement, loop) && (always_runs || has_harmless_arguments(call));
 }

@@ -33,10 +33,12 @@ const char *check_single_exit(struct arena *arena, const struct node *loop);
 // run between the two, and no jump comes before it.
 bool runs_in_every_round(const struct node *statement, const struct node *loop);
 
+// Whether working it out could fault, where a condition kept the program from doing so.
+bool expression_may_fault(const struct node *expression);
+
 // Whether the statement's call can be made even if the loop does not run: no condition guards it, and its
 // arguments cannot fault where the original never worked them out.
-bool can_run_outside(struct arena *arena, const struct node *statement, const struct node *call,
-                     const struct node *loop);
+bool can_run_outside(const struct node *statement, const struct node *call, const struct node *loop);
 
 // Whether a part of a statement is under none of the statement's conditions or loops.
 bool runs_whenever(const struct node *part, const struct node *statement);

@@ -176,7 +176,7 @@ static bool has_room_around_loop(const struct narrowing *narrowing)
            !program_changes_device(narrowing->context) &&
            !(effect_flags(narrowing->context->flow, loop) & EFFECT_DEVICE_CHANGE) &&
            (!stream || (is_constant_within(narrowing->context->flow, stream, loop) &&
-                        can_run_outside(arena, statement, narrowing->site->call, loop)));
+                        can_run_outside(statement, narrowing->site->call, loop)));
 }
 
 static const char *propose(const struct rewrite_context *context, const struct site *site,

@@ -93,7 +93,7 @@ static bool has_room_after(const struct push *push, const struct node *call, con
            !program_changes_device(push->context) &&
            (!push->stream ||
             (is_constant_within(push->context->flow, node_argument_for(call, push->stream), loop) &&
-             can_run_outside(arena, statement_of(call), call, loop)));
+             can_run_outside(statement_of(call), call, loop)));
 }
 
 // It follows the path from the wait itself, so that what the function destroys as it returns is seen too.

@@ -5,6 +5,7 @@
 #include "advisor/edit/call_edits.h"
 #include "advisor/prove/contents.h"
 #include "advisor/prove/counted_loops.h"
+#include "advisor/prove/loops.h"
 
 struct index_reader {
     struct arena *arena;
@@ -18,14 +19,38 @@ struct index_reader {
 static const char *constant_text(const struct index_reader *reader, const struct node *node)
 {
     const char *text = simple_text(reader->arena, node);
-    bool is_harmless = text && (node->flags & NODE_IS_CONSTANT || !strpbrk(text, "/%[>"));
-    each_node (part, node)
-        is_harmless = is_harmless && part->kind != NODE_DEREFERENCE;
+    bool is_harmless = text && !expression_may_fault(node);
     each_node (part, reader->statement)
         is_harmless = is_harmless && !(part->kind == NODE_DECLARE && find_word(text, part->symbol->name));
     return is_harmless && is_constant_within(reader->flow, node, reader->statement)
                ? as_operand(reader->arena, node, text)
                : NULL;
+}
+
+static bool is_in_arithmetic(const struct node *name)
+{
+    while (name->parent->kind == NODE_CONVERT)
+        name = name->parent;
+    return name->parent->kind == NODE_BINARY;
+}
+
+// The index need never be worked out at the bound, so there it could wrap. In 64 bits it can do so only if
+// the bound is too far for the loop to reach.
+static const char *last_count_text(const struct index_reader *reader, const struct node *name,
+                                   const struct node *loop, const struct counted_loop *counted)
+{
+    const char *text = constant_text(reader, counted->bound);
+    if (text && is_in_arithmetic(name)) {
+        bool may_end_early = effect_flags(reader->flow, loop) & (EFFECT_THROW | EFFECT_EXIT);
+        each_node (node, loop)
+            may_end_early = may_end_early || (node->kind >= NODE_GOTO && node->kind <= NODE_THROW &&
+                                              node->kind != NODE_CONTINUE);
+        if (counted->bound->type->bytes < (int64_t)sizeof(size_t))
+            text = arena_format(reader->arena, "(size_t)%s", text);
+        else if (may_end_early)
+            return NULL;
+    }
+    return text && !counted->includes_bound ? arena_format(reader->arena, "(%s - 1)", text) : text;
 }
 
 static const char *counter_text(const struct index_reader *reader, const struct node *name)
@@ -36,10 +61,8 @@ static const char *counter_text(const struct index_reader *reader, const struct 
             !counted_loop_read(reader->arena, reader->flow, inner->parent, &counted) ||
             counted.counter != name->symbol || name->type->bytes < (int64_t)sizeof(int))
             continue;
-        const char *text = constant_text(reader, reader->wants_last ? counted.bound : counted.first);
-        return text && reader->wants_last && !counted.includes_bound
-                   ? arena_format(reader->arena, "(%s - 1)", text)
-                   : text;
+        return reader->wants_last ? last_count_text(reader, name, inner->parent, &counted)
+                                  : constant_text(reader, counted.first);
     }
     return NULL;
 }

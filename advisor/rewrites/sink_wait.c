@@ -124,7 +124,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     if (!waits_for_the_same(context->analysis, site, loop))
         return "the loop waits for different things in turn";
     bool needs_flag =
-        uses_outer_variable(site->statement) && !can_run_outside(arena, site->statement, site->call, loop);
+        uses_outer_variable(site->statement) && !can_run_outside(site->statement, site->call, loop);
     const char *problem = check_room_around(arena, loop, site->statement, needs_flag);
     problem = problem ? problem : check_names(arena, site->statement, loop, NULL);
     problem = problem ? problem : check_jumps(arena, site, loop);

@@ -1,0 +1,27 @@
+// The download goes to a variable that each round declares and clears.
+#include "case.h"
+
+enum { N = 1 << 13 };
+static unsigned h[N], *d, *d_sum, total;
+static bool other;
+__global__ void put(unsigned *a, unsigned n, unsigned v) { EACH(i, n) a[i] = v + i; }
+
+int main(int argc, char **argv)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    fill(h, N, 3);
+    CHECK(cudaMalloc(&d, sizeof h));
+    CHECK(cudaMalloc(&d_sum, 4));
+    CHECK(cudaMemset(d, 0, sizeof h));
+    CHECK(cudaMemset(d_sum, 0, 4));
+    put<<<1, 1>>>(d, 4, other ? 7 : 0);
+    for (unsigned step = 0; step < 300; step++) {
+        unsigned count = 0;
+        CHECK(cudaMemcpy(&count, d, 4, cudaMemcpyDeviceToHost));
+        total += count;
+    }
+    unsigned sum;
+    CHECK(cudaMemcpy(&sum, d_sum, 4, cudaMemcpyDeviceToHost));
+    return end_case(begun, total + sum);
+}
