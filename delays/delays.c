@@ -15,6 +15,7 @@
 #include "delays/delay_kernel.h"
 #include "delays/delay_schedule.h"
 #include "inject/api_readers.h"
+#include "inject/cupti_problem.h"
 #include "inject/cupti_subscription.h"
 #include "inject/macros.h"
 
@@ -175,10 +176,13 @@ static const char *subscribe(void)
     const char *problem = cuda_libraries_load();
     if (problem)
         return problem;
-    if (!cuda.cuStreamIsCapturing || cupti_subscription_start(&subscription) != CUPTI_SUCCESS)
-        return "CUPTI does not start: turn off any other profiler, or set " CUPTI_PATH_VARIABLE
-               " to a libcupti.so that matches the driver";
-    return NULL;
+    CUptiResult status =
+        cuda.cuStreamIsCapturing ? cupti_subscription_start(&subscription) : CUPTI_ERROR_NOT_COMPATIBLE;
+    if (status == CUPTI_SUCCESS)
+        return NULL;
+    static char message[sizeof "CUPTI " + CUPTI_PROBLEM_BYTES] = "CUPTI ";
+    cupti_problem_describe(status, message + strlen(message));
+    return message;
 }
 
 // The driver calls this during cuInit. Whatever goes wrong here, the program runs on.

@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#include "module_identity.h"
 #include "vocabulary.h"
 
 #define SPOOL_FOLDER_VARIABLE "CUADVISE_SPOOL"
@@ -116,6 +117,7 @@ struct spool_module {
     uint64_t bias;
     uint64_t start;
     uint64_t end;
+    struct module_identity identity;
     char path[];
 };
 
@@ -125,6 +127,7 @@ struct spool_name {
     char text[];
 };
 
+// Its times are both 0 if CUPTI had none.
 struct spool_work {
     struct spool_header header;
     uint64_t start_ns;

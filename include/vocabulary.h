@@ -3,13 +3,13 @@
 #pragma once
 
 enum operation {
-    OP_UNKNOWN = 0, // a function that the API table lacks: it may touch anything
+    OP_UNKNOWN = 0, // a function that the API table lacks, or leaves unknown: it may touch anything
     OP_LAUNCH = 1,
     OP_COPY = 2,
     OP_MEMSET = 3,
     OP_GRAPH_LAUNCH = 4,
     OP_HOST_FUNCTION = 5,
-    OP_STREAM_WORK = 6, // takes its turn in a stream and changes no value: a prefetch
+    OP_STREAM_WORK = 6, // takes its turn in a stream, and leaves no value of use: a prefetch or a discard
     OP_DEVICE_WAIT = 7,
     OP_STREAM_WAIT = 8,
     OP_EVENT_WAIT = 9,
@@ -39,6 +39,12 @@ enum operation {
     OP_HOST_ACCESS = 33,
     OP_CLOCK_READ = 34,
     OP_EXIT = 35,
+    OP_RELEASE = 36, // takes away what earlier work may still use: a texture, a pool's spare memory
+    OP_STREAM_SIGNAL =
+        37,              // a stream lets others go on, not by an event: by a value in memory, or a semaphore
+    OP_STREAM_HOLD = 38, // a stream waits for such a signal, and may give one too
+    OP_CONTEXT_RECORD = 39, // an event takes in all of a context's work
+    OP_CONTEXT_JOIN = 40,   // all of a context's streams wait for an event
     OP_COUNT
 };
 
@@ -59,6 +65,7 @@ enum event_flag {
     // pointer that was moved out of its own allocation.
     EVENT_INNER_POINTER = 1 << 12, // one lies in an allocation, and not at its start
     EVENT_STRAY_POINTER = 1 << 13, // one lies among the allocations, and in none
+    EVENT_UNTIMED = 1 << 14,       // CUPTI gave no times for some of its GPU work, which has no row
 };
 
 enum touch_flag {

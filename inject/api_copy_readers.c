@@ -136,18 +136,75 @@ void read_copy_3d(struct call *call)
     add_copy(call, destination, source, (struct extent){copy->WidthInBytes, copy->Height, copy->Depth});
 }
 
+void add_unified_range(struct call *call, uint64_t address, uint64_t bytes, unsigned flags)
+{
+    struct side side = {.type = CU_MEMORYTYPE_UNIFIED, .address = address};
+    add_side(call, side, (struct extent){bytes, 1, 1}, flags);
+}
+
+static void note_source_order(struct call *call, int source_access_order)
+{
+    if (source_access_order != COPY_IN_STREAM_ORDER)
+        call->event->flags |= EVENT_STARTS_EARLY;
+}
+
 void read_copy_batch(struct call *call)
 {
     const struct copy_batch *batch = call->parameters;
     for (size_t i = 0; batch->destinations && batch->sources && batch->sizes && i < batch->count; i++) {
-        struct side destination = {.type = CU_MEMORYTYPE_UNIFIED, .address = batch->destinations[i]};
-        struct side source = {.type = CU_MEMORYTYPE_UNIFIED, .address = batch->sources[i]};
-        add_copy(call, destination, source, (struct extent){batch->sizes[i], 1, 1});
+        add_unified_range(call, batch->destinations[i], batch->sizes[i], TOUCH_WRITE);
+        add_unified_range(call, batch->sources[i], batch->sizes[i], TOUCH_READ);
     }
-    for (size_t i = 0; batch->attributes && i < batch->attribute_count; i++) {
-        if (batch->attributes[i].source_access_order != COPY_IN_STREAM_ORDER)
-            call->event->flags |= EVENT_STARTS_EARLY;
+    for (size_t i = 0; batch->attributes && i < batch->attribute_count; i++)
+        note_source_order(call, batch->attributes[i].source_access_order);
+}
+
+void read_attributed_copy(struct call *call)
+{
+    const struct attributed_copy *copy = call->parameters;
+    add_unified_range(call, copy->destination, copy->bytes, TOUCH_WRITE);
+    add_unified_range(call, copy->source, copy->bytes, TOUCH_READ);
+    if (copy->attributes)
+        note_source_order(call, copy->attributes->source_access_order);
+}
+
+// A length of 0 stands for that of the copy.
+static struct side side_of_operand(const struct copy_operand *operand, struct extent extent)
+{
+    if (operand->type != OPERAND_IS_POINTER)
+        return (struct side){.type = CU_MEMORYTYPE_ARRAY, .address = operand->address};
+    return (struct side){CU_MEMORYTYPE_UNIFIED, operand->address,
+                         operand->row_length ? operand->row_length : extent.row_bytes,
+                         operand->layer_height ? operand->layer_height : extent.rows};
+}
+
+// Between an array and a pointer, lengths count the array's elements, whose size is not at hand.
+static void add_3d_operations(struct call *call, const struct copy_3d_operation *copies, size_t count)
+{
+    for (size_t i = 0; copies && i < count; i++) {
+        const struct copy_3d_operation *copy = &copies[i];
+        struct extent extent = {copy->width, copy->height, copy->depth};
+        if (copy->source.type != copy->destination.type) {
+            call->event->operation = OP_UNKNOWN;
+            call->event->flags |= EVENT_REACHES_ALL;
+            call->touch_count = 0;
+            return;
+        }
+        add_copy(call, side_of_operand(&copy->destination, extent), side_of_operand(&copy->source, extent),
+                 extent);
+        note_source_order(call, copy->source_access_order);
     }
+}
+
+void read_copy_3d_batch(struct call *call)
+{
+    const struct copy_3d_batch *batch = call->parameters;
+    add_3d_operations(call, batch->copies, batch->count);
+}
+
+void read_attributed_copy_3d(struct call *call)
+{
+    add_3d_operations(call, *(const struct copy_3d_operation *const *)call->parameters, 1);
 }
 
 void read_memset(struct call *call)

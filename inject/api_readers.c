@@ -89,7 +89,7 @@ void read_access_rights(struct call *call)
     if (is_for_host)
         call->event->operation = OP_SHARE;
     else if (restricts)
-        call->event->operation = OP_UNKNOWN;
+        call->event->operation = OP_RELEASE;
 }
 
 // The runtime asks for the address and for the size in separate calls.
@@ -222,8 +222,7 @@ void read_configured_launch(struct call *call)
 CUstream read_stream(const struct call *call, bool per_thread_stream)
 {
     const struct api_function *function = call->function;
-    unsigned char position = function->stream ? function->stream : function->opaque_stream;
-    CUstream stream = (CUstream)argument_at(call, position);
+    CUstream stream = (CUstream)argument_at(call, function->stream);
     if (function->read == read_configured_launch)
         stream = configured_stream(call);
     if (stream)

@@ -35,8 +35,20 @@ void read_array_copy(struct call *call);
 void read_copy_2d(struct call *call);
 void read_copy_3d(struct call *call);
 void read_copy_batch(struct call *call);
+void read_copy_3d_batch(struct call *call);
+void read_attributed_copy(struct call *call);
+void read_attributed_copy_3d(struct call *call);
 void read_memset(struct call *call);
 void read_memset_2d(struct call *call);
+
+void read_prefetch_batch(struct call *call);
+void read_discard_batch(struct call *call);
+void read_attachment(struct call *call);
+void read_stream_value(struct call *call);
+void read_value_batch(struct call *call);
+
+// Adds a touch of bytes in a row, which may lie in any kind of memory.
+void add_unified_range(struct call *call, uint64_t address, uint64_t bytes, unsigned flags);
 
 // The pointer-sized argument that a row names, or 0 if it names none.
 static inline uint64_t argument_at(const struct call *call, unsigned char position)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "inject/api_families.h"
 #include "inject/api_readers.h"
 #include "inject/macros.h"
 
@@ -49,7 +50,17 @@
     ROW(function, .operation = OP_EVENT_RECORD, .event_flags = EVENT_CAPTURED, .object = AT(function, event))
 #define DESCRIBES_NODE(function, offset, ...) \
     ROW(function, .operation = OP_OTHER, .read = read_graph_node, .address = AT_OFFSET(offset), __VA_ARGS__)
-#define MAY_TOUCH_ANYTHING .operation = OP_UNKNOWN, .event_flags = EVENT_REACHES_ALL
+#define TWO_VERSIONS(function, ...)          \
+    {.name = #function, __VA_ARGS__},        \
+    {                                        \
+        .name = #function "_v2", __VA_ARGS__ \
+    }
+#define WORD(index) AT_OFFSET((index) * sizeof(uint64_t))
+#define ON_VALUE(class, size)                                                               \
+    .operation = (class), .read = read_stream_value, .stream = WORD(0), .address = WORD(1), \
+    .element_bytes = (size)
+#define OPAQUE_IN_STREAM(class, position) \
+    .operation = (class), .stream = (position), .event_flags = EVENT_REACHES_ALL
 #define CREATES_STREAM(function) \
     ROW(function, .operation = OP_STREAM_CREATE, .traits = API_READ_AFTER, .read = read_new_stream)
 
@@ -58,13 +69,35 @@ static const struct api_function functions[] = {
     ON_STREAM(cuLaunchCooperativeKernel, OP_LAUNCH, .read = read_cooperative_launch),
     ROW(cuLaunchKernelEx, .operation = OP_LAUNCH, .read = read_configured_launch),
     ON_STREAM(cuGraphLaunch, OP_GRAPH_LAUNCH, .event_flags = EVENT_REACHES_ALL),
-    ON_STREAM(cuLaunchHostFunc, OP_HOST_FUNCTION, .event_flags = EVENT_REACHES_ALL),
+    TWO_VERSIONS(cuLaunchHostFunc, OPAQUE_IN_STREAM(OP_HOST_FUNCTION, WORD(0))),
     ON_STREAM(cuStreamAddCallback, OP_HOST_FUNCTION, .event_flags = EVENT_REACHES_ALL),
     ON_STREAM(cuMemPrefetchAsync, OP_STREAM_WORK, .read = read_address,
               .address = AT(cuMemPrefetchAsync, devPtr)),
     ROW(cuMemPrefetchAsync_v2, .operation = OP_STREAM_WORK, .stream = AT_OFFSET(PREFETCH_V2_STREAM_OFFSET),
         .read = read_address, .address = AT(cuMemPrefetchAsync, devPtr)),
+    ROW(cuMemPrefetchBatchAsync, .operation = OP_STREAM_WORK, .stream = WORD(PREFETCH_BATCH_STREAM_WORD),
+        .read = read_prefetch_batch),
+    ROW(cuMemDiscardBatchAsync, .operation = OP_STREAM_WORK, .stream = WORD(DISCARD_BATCH_STREAM_WORD),
+        .read = read_discard_batch),
+    ROW(cuMemDiscardAndPrefetchBatchAsync, .operation = OP_STREAM_WORK,
+        .stream = WORD(PREFETCH_BATCH_STREAM_WORD), .read = read_discard_batch),
+    ON_STREAM(cuStreamAttachMemAsync, OP_STREAM_WORK, .read = read_attachment),
     ON_STREAM(cuGraphUpload, OP_STREAM_WORK),
+    ON_STREAM(cuMemMapArrayAsync, OP_STREAM_WORK, .event_flags = EVENT_REACHES_ALL),
+    ROW(cuMemBatchDecompressAsync, OPAQUE_IN_STREAM(OP_STREAM_WORK, WORD(DECOMPRESS_STREAM_WORD))),
+
+    TWO_VERSIONS(cuStreamWriteValue32, ON_VALUE(OP_STREAM_SIGNAL, 4)),
+    TWO_VERSIONS(cuStreamWriteValue64, ON_VALUE(OP_STREAM_SIGNAL, 8)),
+    TWO_VERSIONS(cuStreamWaitValue32, ON_VALUE(OP_STREAM_HOLD, 4)),
+    TWO_VERSIONS(cuStreamWaitValue64, ON_VALUE(OP_STREAM_HOLD, 8)),
+    TWO_VERSIONS(cuStreamBatchMemOp, .operation = OP_STREAM_HOLD, .stream = WORD(0),
+                 .read = read_value_batch),
+    ROW(cuSignalExternalSemaphoresAsync, .operation = OP_STREAM_SIGNAL,
+        .stream = AT(cuSignalExternalSemaphoresAsync, stream)),
+    ROW(cuWaitExternalSemaphoresAsync, .operation = OP_STREAM_HOLD,
+        .stream = AT(cuWaitExternalSemaphoresAsync, stream)),
+    ON_STREAM(cuGraphicsMapResources, OP_STREAM_HOLD, .traits = API_HIDES_MEMORY),
+    ON_STREAM(cuGraphicsUnmapResources, OP_STREAM_SIGNAL, .event_flags = EVENT_REACHES_ALL),
 
     BLOCKING_COPY(cuMemcpy, LINEAR(cuMemcpy, dst, src), .traits = API_UNIFIED),
     BLOCKING_COPY(cuMemcpyHtoD_v2, LINEAR(cuMemcpyHtoD_v2, dstDevice, srcHost), .traits = API_FROM_HOST),
@@ -95,8 +128,14 @@ static const struct api_function functions[] = {
         .read = read_copy_batch),
     ROW(cuMemcpyBatchAsync_v2, .operation = OP_COPY, .stream = AT_OFFSET(BATCH_V2_STREAM_OFFSET),
         .read = read_copy_batch),
-    ROW(cuMemcpy3DBatchAsync, MAY_TOUCH_ANYTHING, .opaque_stream = AT_OFFSET(BATCH_3D_STREAM_OFFSET)),
-    ROW(cuMemcpy3DBatchAsync_v2, MAY_TOUCH_ANYTHING, .opaque_stream = AT_OFFSET(BATCH_3D_V2_STREAM_OFFSET)),
+    ROW(cuMemcpy3DBatchAsync, .operation = OP_COPY, .stream = AT_OFFSET(BATCH_3D_STREAM_OFFSET),
+        .read = read_copy_3d_batch),
+    ROW(cuMemcpy3DBatchAsync_v2, .operation = OP_COPY, .stream = AT_OFFSET(BATCH_3D_V2_STREAM_OFFSET),
+        .read = read_copy_3d_batch),
+    ROW(cuMemcpyWithAttributesAsync, .operation = OP_COPY, .stream = WORD(ATTRIBUTED_COPY_STREAM_WORD),
+        .read = read_attributed_copy),
+    ROW(cuMemcpy3DWithAttributesAsync, .operation = OP_COPY, .stream = WORD(ATTRIBUTED_3D_STREAM_WORD),
+        .read = read_attributed_copy_3d),
 
     FILL(cuMemsetD8_v2, 1),
     FILL(cuMemsetD16_v2, 2),
@@ -120,6 +159,8 @@ static const struct api_function functions[] = {
     ON_STREAM(cuEventRecord, OP_EVENT_RECORD, .object = AT(cuEventRecord, hEvent)),
     ON_STREAM(cuEventRecordWithFlags, OP_EVENT_RECORD, .object = AT(cuEventRecordWithFlags, hEvent)),
     ON_STREAM(cuStreamWaitEvent, OP_STREAM_JOIN, .object = AT(cuStreamWaitEvent, hEvent)),
+    ROW(cuCtxRecordEvent, .operation = OP_CONTEXT_RECORD, .object = WORD(1), .read = read_context),
+    ROW(cuCtxWaitEvent, .operation = OP_CONTEXT_JOIN, .object = WORD(1), .read = read_context),
     ROW(cuEventElapsedTime, .operation = OP_EVENT_TIME, .object = AT(cuEventElapsedTime, hStart),
         .other = AT(cuEventElapsedTime, hEnd)),
     ROW(cuEventElapsedTime_v2, .operation = OP_EVENT_TIME, .object = AT(cuEventElapsedTime, hStart),
@@ -136,11 +177,12 @@ static const struct api_function functions[] = {
     ALLOCATES(cuMemAllocManaged, MEMORY_MANAGED, dptr, SIZED(cuMemAllocManaged, bytesize)),
     ALLOCATES(cuArrayCreate_v2, MEMORY_ARRAY, pHandle, .read = read_allocation),
     ALLOCATES(cuArray3DCreate_v2, MEMORY_ARRAY, pHandle, .read = read_allocation),
-    ALLOCATES(cuIpcOpenMemHandle_v2, MEMORY_IMPORTED, pdptr, .read = read_imported_allocation),
+    TWO_VERSIONS(cuIpcOpenMemHandle, .operation = OP_ALLOCATE, .memory = MEMORY_IMPORTED,
+                 .traits = API_READ_AFTER, .address = WORD(0), .read = read_imported_allocation),
     ALLOCATES(cuMemPoolImportPointer, MEMORY_IMPORTED, ptr_out, .read = read_imported_allocation),
     ALLOCATES(cuExternalMemoryGetMappedBuffer, MEMORY_IMPORTED, devPtr, .read = read_external_allocation),
-    ON_ADDRESS(cuMemHostRegister_v2, OP_ALLOCATE, p, .memory = MEMORY_REGISTERED,
-               .bytes = AT(cuMemHostRegister_v2, bytesize)),
+    TWO_VERSIONS(cuMemHostRegister, .operation = OP_ALLOCATE, .memory = MEMORY_REGISTERED,
+                 .read = read_address, .address = WORD(0), .bytes = WORD(1)),
     ON_ADDRESS(cuMemMap, OP_ALLOCATE, ptr, .memory = MEMORY_MAPPED, .bytes = AT(cuMemMap, size)),
     ON_ADDRESS(cuMemFree_v2, OP_FREE, dptr),
     ON_ADDRESS(cuMemFreeAsync, OP_FREE, dptr, ORDERED(cuMemFreeAsync)),
@@ -149,6 +191,19 @@ static const struct api_function functions[] = {
     ON_ADDRESS(cuArrayDestroy, OP_FREE, hArray),
     ON_ADDRESS(cuIpcCloseMemHandle, OP_FREE, dptr),
     ON_ADDRESS(cuMemUnmap, OP_FREE, ptr, .bytes = AT(cuMemUnmap, size)),
+    PLAIN(cuTexObjectDestroy, OP_RELEASE),
+    PLAIN(cuSurfObjectDestroy, OP_RELEASE),
+    PLAIN(cuTexRefDestroy, OP_RELEASE),
+    PLAIN(cuSurfRefDestroy, OP_RELEASE),
+    PLAIN(cuMipmappedArrayDestroy, OP_RELEASE),
+    PLAIN(cuDestroyExternalMemory, OP_RELEASE),
+    PLAIN(cuDestroyExternalSemaphore, OP_RELEASE),
+    PLAIN(cuGraphicsUnregisterResource, OP_RELEASE),
+    PLAIN(cuMulticastUnbind, OP_RELEASE),
+    PLAIN(cuCtxDisablePeerAccess, OP_RELEASE),
+    PLAIN(cuMemPoolSetAccess, OP_RELEASE),
+    PLAIN(cuMemPoolTrimTo, OP_RELEASE), // it gives back only memory whose free a wait has seen done
+    PLAIN(cuDeviceGraphMemTrim, OP_RELEASE),
     SYMBOL(cuModuleGetGlobal_v2, read_module_symbol),
     SYMBOL(cuLibraryGetGlobal, read_library_symbol),
 
@@ -159,13 +214,18 @@ static const struct api_function functions[] = {
     ROW(cuIpcGetEventHandle, .operation = OP_SHARE, .object = AT(cuIpcGetEventHandle, event)),
     PLAIN(cuMemExportToShareableHandle, OP_SHARE),
     PLAIN(cuMemImportFromShareableHandle, OP_SHARE),
+    TWO_VERSIONS(cuMulticastBindMem, .operation = OP_SHARE),
+    TWO_VERSIONS(cuMulticastBindAddr, .traits = API_NOT_MODELLED), // any memory may get a second address
     ON_ADDRESS(cuPointerGetAttribute, OP_INSPECT, ptr),
     ON_ADDRESS(cuPointerGetAttributes, OP_INSPECT, ptr),
     ON_ADDRESS(cuMemGetAddressRange_v2, OP_INSPECT, dptr),
     ROW(cuTexObjectCreate, .operation = OP_PUBLISH, .read = read_resource),
     ROW(cuSurfObjectCreate, .operation = OP_PUBLISH, .read = read_resource),
+    ON_ADDRESS(cuTexRefSetAddress_v2, OP_PUBLISH, dptr),
+    ON_ADDRESS(cuTexRefSetAddress2D_v2, OP_PUBLISH, dptr),
+    ON_ADDRESS(cuTexRefSetAddress2D_v3, OP_PUBLISH, dptr),
     ROW(cuMemHostGetDevicePointer_v2, .operation = OP_PUBLISH, .traits = API_READ_AFTER, .read = read_alias),
-    ROW(cuGraphicsResourceGetMappedPointer_v2, .traits = API_HIDES_MEMORY),
+    ROW(cuGraphicsResourceGetMappedPointer_v2, .operation = OP_OTHER, .traits = API_HIDES_MEMORY),
     ROW(cuMipmappedArrayCreate, .operation = OP_OTHER, .traits = API_HIDES_MEMORY),
     ROW(cuGraphAddMemAllocNode, .operation = OP_OTHER, .traits = API_HIDES_MEMORY),
     ROW(cuMemSetAccess, .operation = OP_OTHER, .read = read_access_rights),
@@ -174,76 +234,29 @@ static const struct api_function functions[] = {
 
     CREATES_STREAM(cuStreamCreate),
     CREATES_STREAM(cuStreamCreateWithPriority),
-    ON_STREAM(cuStreamDestroy_v2, OP_STREAM_DESTROY),
+    TWO_VERSIONS(cuStreamDestroy, .operation = OP_STREAM_DESTROY, .stream = WORD(0)),
     ROW(cuEventCreate, .operation = OP_EVENT_CREATE, .traits = API_READ_AFTER, .read = read_new_event),
-    ON_EVENT(cuEventDestroy_v2, OP_EVENT_DESTROY),
-    ON_STREAM(cuStreamBeginCapture_v2, OP_CAPTURE_BEGIN),
-    ROW(cuStreamBeginCaptureToGraph, .operation = OP_CAPTURE_BEGIN, .stream = AT_OFFSET(0)),
-    ROW(cuStreamBeginCaptureToCig, .operation = OP_CAPTURE_BEGIN, .stream = AT_OFFSET(0)),
+    TWO_VERSIONS(cuEventDestroy, .operation = OP_EVENT_DESTROY, .object = WORD(0)),
+    TWO_VERSIONS(cuStreamBeginCapture, .operation = OP_CAPTURE_BEGIN, .stream = WORD(0)),
+    ROW(cuStreamBeginCaptureToGraph, .operation = OP_CAPTURE_BEGIN, .stream = WORD(0)),
+    ROW(cuStreamBeginRecaptureToGraph, .operation = OP_CAPTURE_BEGIN, .stream = WORD(0)),
+    ROW(cuStreamBeginCaptureToCig, .operation = OP_CAPTURE_BEGIN, .stream = WORD(0)),
     ON_STREAM(cuStreamEndCapture, OP_CAPTURE_END),
-    ROW(cuStreamEndCaptureToCig, .operation = OP_CAPTURE_END, .stream = AT_OFFSET(0),
-        .traits = API_NOT_MODELLED),
+    ROW(cuStreamEndCaptureToCig, .operation = OP_CAPTURE_END, .stream = WORD(0), .traits = API_NOT_MODELLED),
     GIVES_GRAPH_EVENT(cuGraphAddEventRecordNode),
     GIVES_GRAPH_EVENT(cuGraphEventRecordNodeSetEvent),
     GIVES_GRAPH_EVENT(cuGraphExecEventRecordNodeSetEvent),
     ROW(cuGraphAddHostNode, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
     ROW(cuGraphAddMemcpyNode, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
+    ROW(cuGraphAddBatchMemOpNode, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
+    ROW(cuGraphAddExternalSemaphoresSignalNode, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
+    ROW(cuGraphAddExternalSemaphoresWaitNode, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
     DESCRIBES_NODE(cuGraphAddNode, ADDED_NODE_OFFSET, .traits = API_GRAPH_HOST | API_HIDES_MEMORY),
     DESCRIBES_NODE(cuGraphAddNode_v2, ADDED_NODE_V2_OFFSET, .traits = API_GRAPH_HOST | API_HIDES_MEMORY),
     DESCRIBES_NODE(cuGraphNodeSetParams, CHANGED_NODE_OFFSET, .traits = API_GRAPH_HOST),
     DESCRIBES_NODE(cuGraphExecNodeSetParams, CHANGED_EXEC_NODE_OFFSET, .traits = API_GRAPH_HOST),
     ROW(cuGraphExecMemcpyNodeSetParams, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
     ROW(cuGraphMemcpyNodeSetParams, .operation = OP_OTHER, .traits = API_GRAPH_HOST),
-};
-
-// Families of functions, tried in order after the rows above. A context's birth and death are told by
-// callbacks of their own, during one of these calls.
-static const struct api_function families[] = {
-    {"cuModuleLoad*", .operation = OP_MODULE_LOAD},
-    {"cuLibraryLoad*", .operation = OP_MODULE_LOAD},
-    {"cuModuleUnload", .operation = OP_MODULE_UNLOAD},
-    {"cuLibraryUnload", .operation = OP_MODULE_UNLOAD},
-    {"cuCtxCreate*", .operation = OP_OTHER},
-    {"cuCtxDestroy*", .operation = OP_OTHER},
-    {"cuDevicePrimaryCtxRe*", .operation = OP_OTHER},
-    {"cuGraphInstantiate*", .operation = OP_OTHER},
-    {"cuMemCreate", .operation = OP_OTHER},
-    {"cuMemRelease", .operation = OP_OTHER},
-    {"cuLink*", .operation = OP_OTHER},
-    // The patterns below would match these. The last two can take memory from a kernel that still runs.
-    {"cuGraphLaunch*", MAY_TOUCH_ANYTHING},
-    {"cuCtxDisablePeerAccess", MAY_TOUCH_ANYTHING},
-    {"cuMemPoolSetAccess", MAY_TOUCH_ANYTHING},
-};
-
-// Queries, and settings that only change speed or what later calls mean.
-static const char *const inert_patterns[] = {
-    "cuInit",
-    "cu*Get*",
-    "cuDevice*",
-    "cuOccupancy*",
-    "cuFunc*",
-    "cuKernel*",
-    "cuGraph[A-Z]*",
-    "cuMemPool*",
-    "cuMemSetMemPool",
-    "cuMemAddress*",
-    "cuMemAdvise*",
-    "cuMemRetainAllocationHandle",
-    "cuCtx*Current*",
-    "cuCtxSet*",
-    "cuCtxEnablePeerAccess",
-    "cuCtxResetPersistingL2Cache",
-    "cuStreamIsCapturing",
-    "cuStream*Attribute*",
-    "cuStreamUpdateCaptureDependencies*",
-    "cuThreadExchangeStreamCaptureMode",
-    "cuUserObject*",
-    "cuTensorMap*",
-    "cuProfiler*",
-    "cuLogs*",
-    "cuCoredump*",
-    "cu*Enumerate*",
 };
 
 static const char *stream_suffix(const char *name)
@@ -259,7 +272,6 @@ bool api_uses_per_thread_stream(const char *name)
 
 const struct api_function *api_table_find(const char *name)
 {
-    static const struct api_function unknown = {.name = "", .event_flags = EVENT_REACHES_ALL};
     char plain[128];
     const char *suffix = stream_suffix(name);
     snprintf(plain, sizeof plain, "%.*s", (int)(suffix ? (size_t)(suffix - name) : strlen(name)), name);
@@ -267,15 +279,7 @@ const struct api_function *api_table_find(const char *name)
         if (strcmp(functions[i].name, plain) == 0)
             return &functions[i];
     }
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        if (fnmatch(families[i].name, plain, 0) == 0)
-            return &families[i];
-    }
-    for (size_t i = 0; i < COUNT_OF(inert_patterns); i++) {
-        if (fnmatch(inert_patterns[i], plain, 0) == 0)
-            return NULL;
-    }
-    return &unknown;
+    return api_families_find(plain);
 }
 
 bool api_starts_async_work(const struct api_function *function)
@@ -289,7 +293,7 @@ bool api_starts_async_work(const struct api_function *function)
     case OP_COPY: // of those without "Async", the ones within the device do not block
         return !(function->event_flags & EVENT_BLOCKING && function->traits & (API_FROM_HOST | API_TO_HOST));
     default:
-        return function->opaque_stream != 0;
+        return false;
     }
 }
 

@@ -8,7 +8,7 @@ enum api_trait {
     API_TO_HOST = 1 << 1,      // the destination is
     API_UNIFIED = 1 << 2,      // either may be
     API_READ_AFTER = 1 << 3,   // its arguments hold results
-    API_GRAPH_HOST = 1 << 4,   // may give a graph a node that uses ordinary host memory
+    API_GRAPH_HOST = 1 << 4,   // may give a graph a node that uses ordinary host memory, or signals
     API_HIDES_MEMORY = 1 << 5, // hands out device memory that the collector does not follow
     API_NOT_MODELLED = 1 << 6, // after it, the ordering model does not hold
 };
@@ -22,7 +22,6 @@ struct api_function {
     unsigned short event_flags;
     unsigned short traits;
     unsigned char stream;
-    unsigned char opaque_stream; // of work of class OP_UNKNOWN, whose event names no stream
     unsigned char object;
     unsigned char other;
     unsigned char address; // what is written, freed or described; with API_READ_AFTER, the result's place
@@ -32,7 +31,7 @@ struct api_function {
 };
 
 // The row for a name that CUPTI reports. NULL for a function that can neither order nor touch anything, and a
-// row of class OP_UNKNOWN for one that the table lacks.
+// row of class OP_UNKNOWN with an empty name for one that the table lacks.
 const struct api_function *api_table_find(const char *name);
 
 // Whether it gives a stream a kernel, a graph, a host function, a copy or a memset, and is of a kind that may

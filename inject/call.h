@@ -19,6 +19,10 @@ struct call {
     CUfunction kernel;
     void **arguments;
     void **extra;
+
+    // Arguments that the call may store where kernels can read them.
+    const void *stored;
+    size_t stored_bytes;
 };
 
 // Past the limit, the call is marked as one that may reach anything.

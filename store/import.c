@@ -10,6 +10,7 @@
 #include "store/spool_reader.h"
 #include "support/progress.h"
 #include "support/text.h"
+#include "waiting_calls.h"
 
 // The mapped spool counts as the process's memory, and is larger than the recording.
 enum {
@@ -324,7 +325,9 @@ static void add_work(struct process_importer *importer, const struct spool_work 
         .kind = (uint16_t)source->kind,
         .device = (uint16_t)source->device,
     };
-    if (work.event != NO_EVENT)
+    if (work.event != NO_EVENT && source->end_ns == 0)
+        importer->recording->events.items[work.event].flags |= EVENT_UNTIMED;
+    else if (work.event != NO_EVENT)
         array_push(&importer->recording->works, work);
 }
 
@@ -373,7 +376,24 @@ static bool lacks_all_work(const struct process_importer *importer)
     return false;
 }
 
-static void add_works(struct process_importer *importer)
+// Work that was still running at the exit has no times either, and no saving depends on those. So only the
+// calls before the last wait count.
+static bool lacks_many_times(const struct process_importer *importer, size_t first_event)
+{
+    const size_t bearable_one_in = 10;
+    const struct recording *recording = importer->recording;
+    size_t untimed = 0;
+    size_t awaited_untimed = 0;
+    for (size_t i = first_event; i < recording->events.count; i++) {
+        const struct event *event = &recording->events.items[i];
+        untimed += (event->flags & EVENT_UNTIMED) != 0;
+        if (work_explicitly_awaited_by(event->operation) != AWAITS_NOTHING || event->flags & EVENT_BLOCKING)
+            awaited_untimed = untimed;
+    }
+    return awaited_untimed * bearable_one_in > importer->issues.count;
+}
+
+static void add_works(struct process_importer *importer, size_t first_event)
 {
     if (lacks_all_work(importer))
         importer->flags |= PROCESS_HAS_GAPS;
@@ -382,6 +402,8 @@ static void add_works(struct process_importer *importer)
         add_work(importer, importer->works.items[i]);
         note_read(importer, "importing GPU work", i, importer->works.count);
     }
+    if (lacks_many_times(importer, first_event))
+        importer->flags |= PROCESS_HAS_GAPS;
     array_free(&importer->works);
     array_free(&importer->issues);
 }
@@ -391,8 +413,9 @@ static void import_process(struct process_importer *importer, const struct spool
     struct recording *recording = importer->recording;
     for (size_t i = 0; i < count; i++)
         read_file(importer, &files[i]);
+    size_t first_event = recording->events.count;
     add_events(importer);
-    add_works(importer);
+    add_works(importer, first_event);
     array_each (span, &importer->spans)
         add_span(importer, *span);
     stack_importer_list_sources(&importer->stacks);

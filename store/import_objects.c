@@ -57,6 +57,8 @@ static bool uses_stream(const struct event *event)
     case OP_STREAM_QUERY:
     case OP_EVENT_RECORD:
     case OP_STREAM_JOIN:
+    case OP_STREAM_SIGNAL:
+    case OP_STREAM_HOLD:
     case OP_STREAM_CREATE:
     case OP_STREAM_DESTROY:
     case OP_CAPTURE_BEGIN:
@@ -109,7 +111,8 @@ static uint32_t begin_allocation(struct object_importer *importer, const struct 
                                    is_shared ? ALLOCATION_SHARED : 0});
     range_map_set(&importer->live_allocations,
                   (struct range){range->address, range->address + range->bytes, id});
-    array_push(&importer->context_allocations, (struct owned_allocation){id, context});
+    if (!(source->flags & EVENT_STREAM_ORDERED)) // a pool's memory outlives the context
+        array_push(&importer->context_allocations, (struct owned_allocation){id, context});
     return id;
 }
 

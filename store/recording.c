@@ -200,7 +200,7 @@ bool recording_saw_per_thread_streams(const struct recording *recording)
             return true;
     }
     array_each (file, &recording->files) {
-        if (file->flags & FILE_PER_THREAD_STREAM)
+        if (file->flags & (FILE_PER_THREAD_STREAM | FILE_LACKS_DWO))
             return true;
     }
     array_each (frame, &recording->frames) {

@@ -65,6 +65,9 @@ enum file_flag {
     // Of a unit. One that was built more than once has the flag if any of its builds does.
     FILE_IN_LIBRARY = 1 << 4,        // it is part of a shared library
     FILE_PER_THREAD_STREAM = 1 << 5, // its stream 0 is the thread's own: --default-stream per-thread
+    // It is in a unit that was built with -gsplit-dwarf, and whose .dwo file was not found. So its lines are
+    // not known, nor its default stream.
+    FILE_LACKS_DWO = 1 << 6,
 };
 
 struct source_file {
@@ -86,6 +89,7 @@ enum frame_flag {
     FRAME_SCRIPT = 1 << 1,
     FRAME_IN_EXECUTABLE = 1 << 2,
     FRAME_INTENDED = 1 << 3, // by a comment in the source
+    FRAME_REPLACED = 1 << 4, // its module's file was no longer the one that ran, so only the offset is known
 };
 
 struct frame {
@@ -238,6 +242,7 @@ bool recording_has_code(const struct recording *recording, uint32_t file, uint32
 
 // Whether stream 0 is a thread's own default stream anywhere in the program, as far as that was seen: in a
 // unit with FILE_PER_THREAD_STREAM, or in a recorded call from any code, also code without debug info.
+// With FILE_LACKS_DWO it may be, which counts too.
 bool recording_saw_per_thread_streams(const struct recording *recording);
 
 // Whether this is one of CUDA's entry points for such code, as cudaMemcpy_ptds and cuLaunchKernel_ptsz are.

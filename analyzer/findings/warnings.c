@@ -30,7 +30,7 @@ static bool has_finding_without_line(const struct analysis *analysis)
     const struct recording *recording = analysis->recording;
     array_each (finding, &analysis->findings) {
         const struct frame *site = stack_site(recording, finding->path->stack);
-        if (site && site->line == 0 && site->flags & FRAME_IN_EXECUTABLE)
+        if (site && site->line == 0 && site->flags & FRAME_IN_EXECUTABLE && !(site->flags & FRAME_REPLACED))
             return true;
     }
     return false;
@@ -43,7 +43,7 @@ static bool has_process_without_gpu_records(const struct recording *recording)
     for (uint32_t i = 0; i < recording->events.count; i++) {
         const struct event *event = &recording->events.items[i];
         has_launch |= event->operation == OP_LAUNCH && event_took_effect(event);
-        has_record |= event->work_count > 0;
+        has_record |= event->work_count > 0 || event->flags & EVENT_UNTIMED;
         if (!event_ends_process(recording, i))
             continue;
         if (has_launch && !has_record && !(event_process_flags(recording, event) & PROCESS_CUT_SHORT))
@@ -52,6 +52,19 @@ static bool has_process_without_gpu_records(const struct recording *recording)
         has_record = false;
     }
     return false;
+}
+
+static void warn_of_untimed_work(struct analysis *analysis)
+{
+    size_t count = 0;
+    array_each (event, &analysis->recording->events)
+        count += (event->flags & EVENT_UNTIMED) != 0;
+    if (count > 0)
+        array_push(&analysis->warnings,
+                   arena_format(&analysis->arena,
+                                "CUPTI gave no times for the GPU work of %zu call%s, so savings may be off: "
+                                "wait for the GPU before the program ends, and leave some of its memory free",
+                                count, PLURAL(count)));
 }
 
 void add_warnings(struct analysis *analysis)
@@ -78,6 +91,7 @@ void add_warnings(struct analysis *analysis)
         array_push(&analysis->warnings,
                    "CUPTI reported none of the kernels that were launched, so no saving can be predicted: if "
                    "the program has a profiler linked into it, turn that off, and record again");
+    warn_of_untimed_work(analysis);
     array_each (message, &recording->messages)
         array_push(&analysis->warnings, *message);
     if (has_finding_without_line(analysis))

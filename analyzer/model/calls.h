@@ -43,6 +43,8 @@ static inline bool event_is_stream_operation(const struct event *event)
     case OP_STREAM_WORK:
     case OP_EVENT_RECORD:
     case OP_STREAM_JOIN:
+    case OP_STREAM_SIGNAL:
+    case OP_STREAM_HOLD:
         return true;
     default:
         return event->flags & EVENT_STREAM_ORDERED;

@@ -349,7 +349,7 @@ static void add_event(struct dataflow *flow, uint32_t index)
         add_wildcard(flow, index);
     if (writes)
         add_write(flow, index);
-    else if (event->operation == OP_LAUNCH)
+    else if (event->operation == OP_LAUNCH || event->operation == OP_STREAM_HOLD)
         add_kernel(flow, index);
     else if (event->operation == OP_HOST_ACCESS)
         add_host_access(flow, index);

@@ -12,7 +12,7 @@ enum {
 
 struct cuda_event_state {
     uint32_t last_record; // counted from 1
-    uint32_t last_launch; // that was given it as an attribute, counted from 1
+    uint32_t last_launch; // that was given it as an attribute, or a context's record; counted from 1
     bool is_local;        // made in this process, and not shared
     bool is_in_graph;     // so any launch of a graph may record it
 };
@@ -29,6 +29,7 @@ struct ordering {
     bool *is_timed;             // for each event: a record whose time the program asks for
     bool *starts_early;         // for each stack
     uint32_t last_unknown_call; // counted from 1
+    frontier open_holds;        // those that no wait has seen end
 };
 
 static void find_timed_records(struct ordering *ordering)
@@ -37,7 +38,7 @@ static void find_timed_records(struct ordering *ordering)
     uint32_t *last_records = allocate(recording->cuda_event_count, sizeof *last_records);
     for (uint32_t i = 0; i < recording->events.count; i++) {
         const struct event *event = &recording->events.items[i];
-        if (event->operation == OP_EVENT_RECORD)
+        if (event->operation == OP_EVENT_RECORD || event->operation == OP_CONTEXT_RECORD)
             last_records[event->object] = i + 1;
         if (event->operation != OP_EVENT_TIME)
             continue;
@@ -140,6 +141,39 @@ static void follow_cuda_event(struct ordering *ordering, uint32_t index, const f
     }
 }
 
+// Whoever gets a signal may rely on all that was waited for. A stream that is held may come to follow
+// anything.
+static void follow_signal(struct ordering *ordering, uint32_t index, const frontier *earlier)
+{
+    const struct event *event = &ordering->recording->events.items[index];
+    struct need need = {index, 0, REASON_SIGNAL};
+    wait_ledger_require_all(ordering->ledger, earlier, need);
+    if (event->operation != OP_STREAM_HOLD)
+        return;
+    wait_ledger_require_blindly(ordering->ledger, (struct work_span){event->stream, index, index}, need);
+    frontier_advance(&ordering->open_holds, (struct stream_point){event->stream, index + 1},
+                     &ordering->effort);
+}
+
+// While a stream is held, the host may let it go after any wait, for work that was given to it long before.
+static void keep_wait_during_hold(struct ordering *ordering, uint32_t index)
+{
+    if (ordering->open_holds.count > 0)
+        wait_ledger_keep(ordering->ledger, index,
+                         (struct need){ordering->open_holds.items[0].point - 1, 0, REASON_SIGNAL});
+}
+
+static void close_holds(struct ordering *ordering, const frontier *done)
+{
+    size_t kept = 0;
+    effort_spend(&ordering->effort, ordering->open_holds.count, STEPS_TO_SCAN_AN_ENTRY);
+    array_each (hold, &ordering->open_holds) {
+        if (frontier_point(done, hold->stream) < hold->point)
+            ordering->open_holds.items[kept++] = *hold;
+    }
+    ordering->open_holds.count = kept;
+}
+
 static bool blocks_the_host(const struct recording *recording, const struct event *event)
 {
     return event->flags & EVENT_BLOCKING && copy_host_side(recording, event);
@@ -184,6 +218,8 @@ static void add_stream_operation(struct ordering *ordering, uint32_t index)
         wait_ledger_add(ordering->ledger, index, earlier, WAIT_INCIDENTAL);
     if (event->operation == OP_EVENT_RECORD || event->operation == OP_STREAM_JOIN)
         follow_cuda_event(ordering, index, earlier);
+    if (event->operation == OP_STREAM_SIGNAL || event->operation == OP_STREAM_HOLD)
+        follow_signal(ordering, index, earlier);
     if (event->operation == OP_COPY)
         wait_before_copy(ordering, index, earlier);
     if (event->operation == OP_STREAM_JOIN && is_record_certain(ordering, event->object))
@@ -201,6 +237,8 @@ static void add_event_wait(struct ordering *ordering, uint32_t index, enum wait_
     bool is_certain = is_record_certain(ordering, event->object);
     wait_ledger_add(ordering->ledger, index, stream_order_of_event(ordering->order, event->object),
                     is_certain ? strength : WAIT_INCIDENTAL);
+    if (is_certain)
+        close_holds(ordering, stream_order_of_event(ordering->order, event->object));
     if (!ordering->cuda_events[event->object].is_local)
         wait_ledger_keep(ordering->ledger, index,
                          (struct need){index, 0, reason_for_foreign_event(ordering, event)});
@@ -216,11 +254,13 @@ static void add_explicit_wait(struct ordering *ordering, uint32_t index)
     enum wait_strength strength = event->flags & EVENT_FAILED ? WAIT_INCIDENTAL : WAIT_DOCUMENTED;
     if (event->operation == OP_DEVICE_WAIT) {
         wait_ledger_add(ordering->ledger, index, stream_order_of_context(order, event->context), strength);
+        close_holds(ordering, stream_order_of_context(order, event->context));
         if (strength == WAIT_DOCUMENTED)
             stream_order_forget_destroyed(order, event->context);
     } else if (event->operation == OP_STREAM_WAIT) {
         wait_ledger_add(ordering->ledger, index, stream_order_of_stream(order, event->stream), strength);
         wait_ledger_add(ordering->ledger, index, stream_order_implied(order, event->stream), WAIT_INCIDENTAL);
+        close_holds(ordering, stream_order_of_stream(order, event->stream));
     } else {
         add_event_wait(ordering, index, strength);
     }
@@ -257,6 +297,18 @@ static void require_record(struct ordering *ordering, uint32_t cuda_event, uint3
     wait_ledger_require(ordering->ledger, work, NULL, (struct need){witness, 0, REASON_EVENT_TIME});
 }
 
+// Each of the context's streams may now hold work that touches, or follows, anything.
+static void lose_sight_of_streams(struct ordering *ordering, struct need need)
+{
+    uint32_t index = need.witness;
+    const id_array *streams =
+        stream_order_streams(ordering->order, ordering->recording->events.items[index].context);
+    array_each (stream, streams) {
+        stream_order_append(ordering->order, *stream, index);
+        wait_ledger_require_blindly(ordering->ledger, (struct work_span){*stream, index, index}, need);
+    }
+}
+
 // It may rely on anything, and may have put work that touches anything into any stream. It may have
 // recorded any event.
 static void add_unknown_call(struct ordering *ordering, uint32_t index)
@@ -266,11 +318,16 @@ static void add_unknown_call(struct ordering *ordering, uint32_t index)
     struct need need = {index, 0, is_inherited ? REASON_BEFORE_RECORDING : REASON_UNKNOWN_CALL};
     wait_ledger_require_all(ordering->ledger, NULL, need);
     ordering->last_unknown_call = index + 1;
-    const id_array *streams = stream_order_streams(ordering->order, recording->events.items[index].context);
-    array_each (stream, streams) {
-        stream_order_append(ordering->order, *stream, index);
-        wait_ledger_require_blindly(ordering->ledger, (struct work_span){*stream, index, index}, need);
-    }
+    lose_sight_of_streams(ordering, need);
+}
+
+// What the event stands for is not followed, so whatever uses it may rely on anything.
+static void add_context_record(struct ordering *ordering, uint32_t index)
+{
+    struct cuda_event_state *state = &ordering->cuda_events[ordering->recording->events.items[index].object];
+    if (ordering->is_timed[index] || !state->is_local)
+        wait_ledger_require_all(ordering->ledger, NULL, (struct need){index, 0, REASON_SIGNAL});
+    state->last_launch = index + 1;
 }
 
 static void add_draining_call(struct ordering *ordering, uint32_t index)
@@ -314,6 +371,15 @@ static void add_other_event(struct ordering *ordering, uint32_t index)
     case OP_STREAM_DESTROY:
         stream_order_destroy(ordering->order, event->stream);
         break;
+    case OP_RELEASE:
+        wait_ledger_require_all(ordering->ledger, NULL, (struct need){index, 0, REASON_RELEASE});
+        break;
+    case OP_CONTEXT_RECORD:
+        add_context_record(ordering, index);
+        break;
+    case OP_CONTEXT_JOIN:
+        lose_sight_of_streams(ordering, (struct need){index, 0, REASON_SIGNAL});
+        break;
     case OP_UNKNOWN:
         add_unknown_call(ordering, index);
         break;
@@ -345,6 +411,7 @@ static void add_event(struct ordering *ordering, uint32_t index)
         add_other_event(ordering, index);
     else if (event->flags & EVENT_CAPTURED)
         note_events_in_graph(ordering, event);
+    keep_wait_during_hold(ordering, index);
     if (event->flags & EVENT_PRINTED)
         wait_ledger_keep(ordering->ledger, index, (struct need){index, 0, REASON_DEVICE_OUTPUT});
     if (!event_has_evidence(ordering->recording, event))
@@ -386,6 +453,7 @@ static void end_process(struct ordering *ordering, uint32_t last)
                             (struct need){last, 0, is_cut_short ? REASON_CUT_SHORT : REASON_ERROR});
     wait_ledger_start_process(ordering->ledger);
     conflicts_start_process(ordering->conflicts);
+    ordering->open_holds.count = 0;
 }
 
 bool ordering_judge_waits(const struct recording *recording, const struct lifetime *lifetimes,
@@ -416,6 +484,7 @@ bool ordering_judge_waits(const struct recording *recording, const struct lifeti
     conflicts_free(ordering.conflicts);
     wait_ledger_free(ordering.ledger);
     stream_order_free(ordering.order);
+    array_free(&ordering.open_holds);
     free(ordering.cuda_events);
     free(ordering.is_timed);
     free(ordering.starts_early);

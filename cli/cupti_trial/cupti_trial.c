@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "inject/cupti_problem.h"
 #include "inject/cupti_subscription.h"
 
 static void start_driver(void)
@@ -22,16 +23,9 @@ static void start_cupti(struct cupti_trial *trial)
         status = cuda.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     if (status == CUPTI_SUCCESS)
         return;
-    const char *name = "an unknown error";
-    cuda.cuptiGetResultString(status, &name);
-    if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-        snprintf(trial->problem, sizeof trial->problem,
-                 "another profiler uses it, and there can be only one: take that out of LD_PRELOAD");
-    else
-        snprintf(trial->problem, sizeof trial->problem,
-                 "it fails with %s on this driver, which is for CUDA %d.%d: set " CUPTI_PATH_VARIABLE
-                 " to a libcupti.so of that version",
-                 name, cuda.driver_version / 1000, cuda.driver_version % 1000 / 10);
+    char problem[CUPTI_PROBLEM_BYTES];
+    cupti_problem_describe(status, problem);
+    snprintf(trial->problem, sizeof trial->problem, "it %s", problem);
 }
 
 void cupti_trial_run(struct cupti_trial *trial)

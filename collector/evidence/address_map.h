@@ -10,6 +10,7 @@ enum allocation_mark {
     MARK_UNWATCHED = 4, // the spool says that it cannot be guarded
     MARK_SCANNED = 8,   // it was searched for addresses once
     MARK_SHARED = 16,   // something out of sight may use it, which a window that opens later has to know
+    MARK_POOLED = 32,   // it outlives its context
 };
 
 struct allocation {

@@ -58,6 +58,10 @@ void allocations_after_allocate(struct call *call)
     if (allocation.kind == MEMORY_REGISTERED && host_pages_are_shared(allocation.start))
         range->flags |= TOUCH_UNCERTAIN;
     allocation.marks = range->flags & TOUCH_UNCERTAIN ? MARK_SHARED : 0;
+    if (call->event->flags & EVENT_STREAM_ORDERED) {
+        allocation.marks |= MARK_POOLED;
+        allocation.context = devices_context_beside(allocation.start, call->event->context);
+    }
     if (allocation.kind == MEMORY_MANAGED && !devices_allow_concurrent_managed_access())
         note_exclusive_managed_memory();
     pointers_note_allocation(&allocation);
@@ -91,7 +95,7 @@ void allocations_end_context(uint32_t context)
 {
     struct allocation allocation = {0};
     while (address_map_next(allocation.end, &allocation)) {
-        if (allocation.context == context)
+        if (allocation.context == context && !(allocation.marks & MARK_POOLED))
             forget(&allocation);
     }
 }

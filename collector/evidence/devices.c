@@ -8,6 +8,7 @@ enum {
 
 static atomic_uint_fast64_t described_devices;
 static atomic_bool lacks_concurrent_access;
+static atomic_uint latest_contexts[MAX_DEVICES];
 
 static uint32_t attribute(CUdevice device, CUdevice_attribute which)
 {
@@ -48,9 +49,21 @@ void devices_notice(struct thread_state *thread, uint32_t context)
     if (context == noticed_context || cuda.cuCtxGetDevice(&device) != CUDA_SUCCESS)
         return;
     noticed_context = context;
+    latest_contexts[device % MAX_DEVICES] = context;
     uint64_t bit = 1ULL << device % MAX_DEVICES;
     if (!(atomic_fetch_or(&described_devices, bit) & bit))
         describe(thread, device);
+}
+
+uint32_t devices_context_beside(uintptr_t address, uint32_t current_context)
+{
+    CUdevice holder = -1;
+    CUdevice current = -1;
+    cuda.cuPointerGetAttribute(&holder, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
+    if (holder < 0 || holder >= MAX_DEVICES)
+        return 0;
+    cuda.cuCtxGetDevice(&current);
+    return holder == current ? current_context : latest_contexts[holder];
 }
 
 bool devices_allow_concurrent_managed_access(void)

@@ -52,6 +52,9 @@ static void take_before(struct thread_state *thread, struct call *call)
     case OP_STREAM_QUERY:
     case OP_EVENT_QUERY:
     case OP_FREE:
+    case OP_STREAM_SIGNAL:
+    case OP_STREAM_HOLD:
+    case OP_RELEASE:
     case OP_MODULE_UNLOAD:
     case OP_UNKNOWN:
         device_check_finish_blocking(thread);
@@ -88,8 +91,10 @@ static void note_what_is_out_of_sight(const struct call *call)
 {
     static atomic_uint noted;
     unsigned flags = 0;
-    bool uses_host = call->event->operation == OP_HOST_FUNCTION || uses_pageable_memory(call);
-    bool may_be_any_node = call->event->operation == OP_UNKNOWN && open_captures > 0;
+    enum operation operation = call->event->operation;
+    bool uses_host = operation == OP_HOST_FUNCTION || operation == OP_STREAM_SIGNAL ||
+                     operation == OP_STREAM_HOLD || uses_pageable_memory(call);
+    bool may_be_any_node = operation == OP_UNKNOWN && open_captures > 0;
     if (call->function->traits & API_GRAPH_HOST || may_be_any_node ||
         (call->event->flags & EVENT_CAPTURED && uses_host))
         flags |= PROCESS_GRAPHS_USE_HOST;
@@ -117,6 +122,8 @@ static void take_after_success(struct call *call)
         reach_publish(call);
     if (operation == OP_LAUNCH)
         reach_read_arguments(call);
+    if (call->stored)
+        reach_scan(call, (uintptr_t)call->stored, call->stored_bytes);
     if (call->event->flags & EVENT_CAPTURED)
         return;
     if (operation == OP_LAUNCH || operation == OP_GRAPH_LAUNCH)

@@ -1,5 +1,7 @@
 #include "collector/session/activity.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +9,7 @@
 #include "collector/session/device_code.h"
 #include "collector/spool/thread_state.h"
 #include "inject/cupti_activity.h"
+#include "inject/cupti_problem.h"
 
 // Where these cannot be had, loading counts as the time of the call that caused it.
 static const CUpti_ActivityKind span_kinds[] = {CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_JIT};
@@ -108,6 +111,16 @@ static bool jit_records_name_threads(void)
     return cuda.cupti_version >= FIRST_CUPTI_WITH_JIT_THREADS;
 }
 
+// CUPTI has no times for work that a forced flush found unfinished, or when it lacked device memory for them.
+static void write_work(struct thread_state *thread, struct spool_work work)
+{
+    if (work.start_ns == 0 || work.end_ns < work.start_ns) {
+        work.start_ns = 0;
+        work.end_ns = 0;
+    }
+    spool_append(&thread->spool, SPOOL_WORK, &work, sizeof work, NULL);
+}
+
 static void write_record(struct thread_state *thread, const CUpti_Activity *record)
 {
     const struct jit_record *jit = (const struct jit_record *)record;
@@ -116,9 +129,8 @@ static void write_record(struct thread_state *thread, const CUpti_Activity *reco
         write_overhead(thread, (const overhead_record *)record);
     else if (record->kind == CUPTI_ACTIVITY_KIND_JIT && jit_records_name_threads())
         write_span(thread, SPAN_JIT, jit->tid, jit->start_ns, jit->end_ns);
-    else if (work.start_ns != 0 &&
-             work.end_ns >= work.start_ns) // a forced flush delivers unfinished work too
-        spool_append(&thread->spool, SPOOL_WORK, &work, sizeof work, NULL);
+    else if (work.correlation != 0)
+        write_work(thread, work);
 }
 
 static void write_buffer(struct thread_state *thread, uint8_t *buffer, size_t used_bytes)
@@ -162,6 +174,15 @@ CUptiResult activity_start(void)
     for (size_t i = 0; names_threads && i < COUNT_OF(span_kinds); i++)
         cuda.cuptiActivityEnable(span_kinds[i]);
     return status;
+}
+
+void activity_report_failure(CUptiResult status)
+{
+    char problem[CUPTI_PROBLEM_BYTES];
+    char message[PATH_MAX + sizeof problem];
+    cupti_problem_describe(status, problem);
+    snprintf(message, sizeof message, "CUPTI (%s) %s", cuda.cupti_path, problem);
+    thread_write_note(PROCESS_HAS_GAPS, message);
 }
 
 void activity_stop(void)

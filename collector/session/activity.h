@@ -5,6 +5,10 @@
 
 CUptiResult activity_register(void);
 CUptiResult activity_start(void);
+
+// Tells the user why this or another step of CUPTI's start failed.
+void activity_report_failure(CUptiResult status);
+
 void activity_stop(void);
 
 // Unless it is forced, a buffer stays with CUPTI while any of its work still runs. Forced, that work is lost.

@@ -47,6 +47,8 @@ static bool may_wait(enum operation operation)
     case OP_MEMSET:
     case OP_EVENT_RECORD:
     case OP_STREAM_JOIN:
+    case OP_STREAM_SIGNAL:
+    case OP_STREAM_HOLD:
     case OP_ALLOCATE:
     case OP_INSPECT:
         return false;

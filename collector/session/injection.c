@@ -1,9 +1,7 @@
 // The start and the end of a recording within one process.
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,23 +68,6 @@ static void in_child(void)
     guard_unlock();
 }
 
-static void report_cupti_failure(CUptiResult status)
-{
-    const char *name = "an unknown error";
-    char message[PATH_MAX + 256];
-    cuda.cuptiGetResultString(status, &name);
-    if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-        snprintf(
-            message, sizeof message,
-            "another profiler already uses CUPTI in this process, and there can be only one: turn it off");
-    else
-        snprintf(message, sizeof message,
-                 "CUPTI (%s) does not work with this driver, which is for CUDA %d.%d: it failed with %s; "
-                 "set " CUPTI_PATH_VARIABLE " to a libcupti.so of that version",
-                 cuda.cupti_path, cuda.driver_version / 1000, cuda.driver_version % 1000 / 10, name);
-    thread_write_note(PROCESS_HAS_GAPS, message);
-}
-
 static uint64_t describe_process(void)
 {
     uint64_t flags = is_preloaded() ? 0 : PROCESS_NOT_PRELOADED | PROCESS_LIGHT;
@@ -122,7 +103,7 @@ static void start(struct thread_state *thread)
     if (status != CUPTI_SUCCESS) {
         collector.recording = false;
         collector.is_in_window = false;
-        report_cupti_failure(status);
+        activity_report_failure(status);
         return;
     }
     pthread_atfork(before_fork, guard_unlock, in_child);

@@ -83,7 +83,9 @@ void window_before_call(struct thread_state *thread, uint32_t context)
     look_at_clock();
     if (window_is_over() || !advance(WINDOW_DUE, WINDOW_OPENING))
         return;
-    activity_start();
+    CUptiResult status = activity_start();
+    if (status != CUPTI_SUCCESS)
+        activity_report_failure(status);
     opening_ns = clock_now_ns();
     collector.is_in_window = true;
     inheritance_write(thread, opening_ns);

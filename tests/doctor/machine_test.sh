@@ -74,7 +74,8 @@ check_incomplete_tree() {
 check_cupti() {
     expect 0 collector "$cuadvise" doctor
     has_line ok CUPTI "$standin, which works with this driver"
-    STANDIN_IS_TOO_OLD=1 reports problem CUPTI "on this driver, which is for CUDA 12.4"
+    STANDIN_IS_TOO_OLD=1 reports problem CUPTI "with this driver, which is for CUDA 12.4"
+    STANDIN_ACTIVITY_ERROR=35 reports problem CUPTI "it lacks the privilege"
     STANDIN_OTHER_PROFILER=1 reports problem CUPTI "another profiler"
     CUADVISE_CUPTI=/absent.so reports problem CUPTI "CUADVISE_CUPTI is '/absent.so'"
     CUADVISE_CUPTI=$hide reports problem CUPTI "too old"

@@ -8,7 +8,7 @@ add_executable(standin_delayed delayed.c)
 set_target_properties(standin_delayed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(standin_delayed PRIVATE standin_driver)
 
-add_executable(rare_calls rare_calls.c ../hidden_pointers.c ../harmless/main.c)
+add_executable(rare_calls rare_calls.c stream_calls.c ../hidden_pointers.c ../harmless/main.c)
 set_target_properties(rare_calls PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} SKIP_BUILD_RPATH ON)
 target_link_libraries(rare_calls PRIVATE scenario_support)
 
@@ -17,3 +17,6 @@ target_sources(collector_test PRIVATE ../harmless/harness.c)
 add_dependencies(collector_test cuadvise cuadvise-collector rare_calls)
 set(places CUADVISE=$<TARGET_FILE:cuadvise> SOURCES=${CMAKE_CURRENT_SOURCE_DIR} STANDIN=$<TARGET_FILE:standin_driver>)
 set_tests_properties(collector PROPERTIES TIMEOUT 300 ENVIRONMENT "${places}")
+
+cuadvise_test(api_table api_table_test.c inject)
+target_compile_definitions(api_table_test PRIVATE CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")

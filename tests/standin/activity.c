@@ -3,8 +3,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdlib.h>
 
 #include "profiler.h"
+#include "standin.h"
 #include "timeline.h"
 
 enum {
@@ -29,6 +31,7 @@ static CUpti_TimestampCallbackFunc timestamp;
 static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static atomic_bool is_enabled;
+static atomic_bool times_kernels = true;
 static atomic_size_t dropped_records;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer buffers[MAX_BUFFERS];
@@ -108,8 +111,8 @@ void trace_kernel(const struct traced_call *call, const char *name)
     if (!is_enabled)
         return;
     union record record = {.kernel = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = name}};
-    record.kernel.start = call->start_ns;
-    record.kernel.end = end_of_work(call);
+    record.kernel.start = times_kernels ? call->start_ns : 0;
+    record.kernel.end = times_kernels ? end_of_work(call) : 0;
     record.kernel.correlationId = call->data.correlationId;
     add_record(&record);
 }
@@ -137,6 +140,11 @@ void trace_fill(const struct traced_call *call, size_t bytes)
     add_record(&record);
 }
 
+void standin_time_kernels(bool is_on)
+{
+    times_kernels = is_on;
+}
+
 void standin_drop_records(size_t count)
 {
     dropped_records += count;
@@ -158,6 +166,9 @@ CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc f
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
+    const char *error = getenv("STANDIN_ACTIVITY_ERROR");
+    if (error)
+        return (CUptiResult)strtol(error, NULL, 10);
     is_enabled = true;
     return CUPTI_SUCCESS;
 }

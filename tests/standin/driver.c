@@ -89,12 +89,22 @@ static CUmemorytype type_at(CUdeviceptr address)
     return type;
 }
 
+static CUdeviceptr on_second_device;
+
+void standin_move_to_second_device(CUdeviceptr buffer)
+{
+    on_second_device = buffer;
+}
+
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address)
 {
     CUmemorytype type = type_at(address);
-    if (type == 0 || attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+    if (type != 0 && attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+        *(CUmemorytype *)value = type;
+    else if (type != 0 && attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
+        *(CUdevice *)value = address == on_second_device;
+    else
         return CUDA_ERROR_INVALID_VALUE;
-    *(CUmemorytype *)value = type;
     return CUDA_SUCCESS;
 }
 

@@ -1,33 +1,11 @@
-// Scenarios with driver functions that the stand-in only reports. Parameters are given as words in the order
-// of the documented signature, so that they do not depend on the headers of this build.
+// Scenarios with driver functions that the stand-in only reports.
 #include <cupti.h>
 
-#include "../harmless/scenario.h"
-#include "standin.h"
-
-#define CALL(function, ...) standin_report_call(#function, (uint64_t[]){__VA_ARGS__})
-#define WORD(pointer) ((uintptr_t)(pointer))
+#include "reported_calls.h"
 
 enum {
-    STREAM = 3,
-    IN_STREAM_ORDER = 1,
-    IN_ANY_ORDER = 3,
-    LAUNCH_COMPLETION_EVENT = 12,
+    LAUNCH_COMPLETION_EVENT = 12
 };
-
-// Its wait takes the blame for errors, and for an unknown call before it.
-static void finish(void)
-{
-    launch_store(on_device, 0);
-    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
-}
-
-static CUevent new_event(int index)
-{
-    CUevent event = STANDIN_EVENT(index);
-    CALL(cuEventCreate, WORD(&event), 0);
-    return event;
-}
 
 static void launch_with(CUlaunchAttribute attribute)
 {
@@ -115,7 +93,7 @@ SCENARIO(events_of_graph_nodes)
 SCENARIO(unknown_call_in_a_capture)
 {
     CALL(cuStreamBeginCaptureToGraph, WORD(STANDIN_CAPTURING_STREAM), 0, 0, 0, 0, 0);
-    CALL(cuLaunchHostFunc_v2, WORD(STANDIN_CAPTURING_STREAM), 0, 0, 0);
+    CALL(cuWorkOfTheFuture, WORD(STANDIN_CAPTURING_STREAM));
     CALL(cuStreamEndCapture, WORD(STANDIN_CAPTURING_STREAM), 0);
     finish();
     CALL(cuGraphLaunch, 0, STREAM);
@@ -132,18 +110,18 @@ static void take_rights(CUmemAccess_flags rights, CUmemLocationType from)
 SCENARIO(lost_rights)
 {
     launch_store(on_device, 1);
-    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! unknown unknown_call
+    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed release
     CALL(cuCtxDisablePeerAccess, 0);
     finish();
     launch_store(on_device, 1);
-    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! unknown unknown_call
+    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed release
     CALL(cuMemPoolSetAccess, 0, 0, 0);
     finish();
     launch_store(on_device, 1);
     REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needless
     take_rights(CU_MEM_ACCESS_FLAGS_PROT_READWRITE, CU_MEM_LOCATION_TYPE_DEVICE);
     launch_store(on_device, 1);
-    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! unknown unknown_call
+    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed release
     take_rights(CU_MEM_ACCESS_FLAGS_PROT_NONE, CU_MEM_LOCATION_TYPE_DEVICE);
     finish();
 }
@@ -156,13 +134,6 @@ SCENARIO(newer_graph_launch)
     finish();
 }
 
-// Twice, so that it does not look like a buffer whose address a set-up kernel kept.
-static void use(CUdeviceptr buffer)
-{
-    launch_store(buffer, 1);
-    launch_store(buffer, 2);
-}
-
 SCENARIO(pools)
 {
     CUdeviceptr from_device_pool = new_buffer();
@@ -172,6 +143,25 @@ SCENARIO(pools)
     REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needless
     use(WORD(pinned));
     REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed other_process
+    finish();
+}
+
+// The kernel that compares bytes runs on the current device, from where the other's memory may be out of
+// reach.
+SCENARIO(pool_of_another_device)
+{
+    CUdeviceptr near = new_buffer();
+    CUdeviceptr far = new_buffer();
+    standin_move_to_second_device(far);
+    CALL(cuMemAllocAsync, WORD(&near), BYTES, 0);
+    CALL(cuMemAllocAsync, WORD(&far), BYTES, STREAM);
+    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
+    for (int round = 0; round < ROUNDS; round++) {
+        REQUIRE(cuMemcpyHtoD(near, pinned, BYTES) == CUDA_SUCCESS); //! needless
+        REQUIRE(cuMemcpyHtoD(far, pinned, BYTES) == CUDA_SUCCESS);  //! unknown not_checked
+        launch_store(near, 0);
+        launch_store(far, 0);
+    }
     finish();
 }
 
@@ -217,5 +207,43 @@ SCENARIO(linked_profiler)
     REQUIRE(cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS);
     use(on_device);
     REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! unknown no_evidence
+    finish();
+}
+
+static void launch_untimed(int count, int untimed_count)
+{
+    for (int i = 0; i < count; i++) {
+        standin_time_kernels(i >= untimed_count);
+        launch_store(on_device, 1);
+    }
+    standin_time_kernels(true);
+}
+
+SCENARIO(few_without_times)
+{
+    launch_untimed(100, 3);
+    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needless
+    finish();
+}
+
+SCENARIO(many_without_times)
+{
+    launch_untimed(100, 30);
+    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! unknown no_evidence
+    finish();
+}
+
+SCENARIO(unfinished_at_the_exit)
+{
+    use(on_device);
+    REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needless
+    finish();
+    launch_untimed(2, 2);
+}
+
+SCENARIO(profiled)
+{
+    CUresult cuProfilerStart(void);
+    REQUIRE(cuProfilerStart() == CUDA_SUCCESS);
     finish();
 }

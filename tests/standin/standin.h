@@ -3,6 +3,8 @@
 // reaches host memory without faults, as DMA does.
 #pragma once
 
+#include <stdbool.h>
+
 #include <cuda.h>
 
 // Cast a pointer to one of these to CUfunction. Every parameter takes 8 bytes.
@@ -37,8 +39,14 @@ void standin_runtime_free(CUdeviceptr address);
 // can.
 void standin_report_call(const char *name, const void *parameters);
 
+// The driver says from now on that this buffer, and no other, lies on a device that is never current.
+void standin_move_to_second_device(CUdeviceptr buffer);
+
 // Makes CUPTI say that it dropped records.
 void standin_drop_records(size_t count);
+
+// While this is off, the records of kernels have no times.
+void standin_time_kernels(bool is_on);
 
 // The sum of the delays that were put in a stream. They take no time.
 unsigned long long standin_delay_ns(CUstream stream);

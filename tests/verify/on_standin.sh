@@ -36,7 +36,7 @@ expect 0 fresh "$cuadvise" record "$PWD/app" "it's \$one; word" "$PWD/app.sh"
 edit app.sh 's/A comment/Another/'
 expect 0 "passed 2 plain runs, and 3 with delays (4 injected)" verify
 STANDIN_OTHER_PROFILER=1 expect 0 "NO delays were injected" verify
-said "turn off any other profiler"
+said "is in use by another profiler"
 STANDIN_REFUSES_DELAYS=1 expect 0 "NO delays were injected" verify
 said "the driver refused a delay"
 edit app.sh 's/^test/unset CUDA_INJECTION64_PATH; &/'

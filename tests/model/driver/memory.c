@@ -79,7 +79,11 @@ static enum memory_kind kind_at(CUdeviceptr address)
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address)
 {
     enum memory_kind kind = kind_at(address);
-    if (kind == MEMORY_PAGEABLE || kind == MEMORY_INVALID || attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+    if (kind == MEMORY_PAGEABLE || kind == MEMORY_INVALID)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
+        return cuCtxGetDevice(value);
+    if (attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
         return CUDA_ERROR_INVALID_VALUE;
     *(CUmemorytype *)value = kind >= MEMORY_PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
     return CUDA_SUCCESS;
