@@ -8,6 +8,7 @@
 #include "store/limits.h"
 #include "store/line_runs.h"
 #include "store/spool_reader.h"
+#include "support/path.h"
 #include "support/progress.h"
 #include "support/text.h"
 #include "waiting_calls.h"
@@ -413,13 +414,13 @@ static void import_process(struct process_importer *importer, const struct spool
     struct recording *recording = importer->recording;
     for (size_t i = 0; i < count; i++)
         read_file(importer, &files[i]);
+    stack_importer_list_sources(&importer->stacks);
     size_t first_event = recording->events.count;
     add_events(importer);
     add_works(importer, first_event);
     array_each (span, &importer->spans)
         add_span(importer, *span);
-    stack_importer_list_sources(&importer->stacks);
-    const char *executable = keep_text(recording, files->thread->executable, LONGEST_PATH_BYTES);
+    const char *executable = importer->stacks.executable;
     array_push(&recording->processes,
                (struct process){executable, files->thread->pid, importer->flags, importer->lost_records});
 
@@ -444,6 +445,15 @@ static size_t files_of_process(const struct spool *spool, size_t first)
     return end - first;
 }
 
+// The kernel marks the path of one that was deleted, as a linker does before it writes the new one.
+static const char *executable_of(struct recording *recording, const struct spool_file *file)
+{
+    const char *mark = " (deleted)";
+    const char *path = keep_text(recording, file->thread->executable, LONGEST_PATH_BYTES);
+    bool is_marked = ends_with(path, mark) && !path_is_file(path);
+    return is_marked ? keep_text(recording, path, strlen(path) - strlen(mark)) : path;
+}
+
 static void import_processes(const struct spool *spool, struct recording *recording)
 {
     struct interner interner = {.recording = recording};
@@ -458,12 +468,16 @@ static void import_processes(const struct spool *spool, struct recording *record
             .origin_ns = spool->files.items[0].thread->process_key,
             .flags = PROCESS_CUT_SHORT,
             .kernels = &kernels,
-            .stacks = {.interner = &interner, .symbols = symbols, .executable = files->thread->executable},
+            .stacks = {.interner = &interner,
+                       .symbols = symbols,
+                       .executable = executable_of(recording, files)},
             .objects = {.recording = recording, .first_allocation = recording->allocations.count},
         };
         import_process(&importer, files, files_of_process(spool, first));
     }
     kernel_importer_finish(&kernels);
+    array_each (problem, symbols_problems(symbols))
+        add_message(recording, *problem);
     symbols_free(symbols);
     interner_free(&interner);
 }

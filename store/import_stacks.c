@@ -45,17 +45,36 @@ static bool is_tool(const struct spool_module *module)
     return matches_any(path_name(module->path), tool_libraries);
 }
 
-static void append_native_frames(struct stack_importer *importer, const struct spool_module *module,
-                                 uint64_t address, id_array *frames)
+static struct module_file file_of(const struct stack_importer *importer, const struct spool_module *module)
 {
-    const char *path = path_of(importer, module);
-    uint64_t key = hash_pair(hash_string(path), address - module->bias);
+    return (struct module_file){path_of(importer, module), &module->identity, is_executable(module),
+                                is_tool(module)};
+}
+
+static struct module_address address_in(const struct stack_importer *importer,
+                                        const struct spool_module *module, uint64_t address)
+{
+    return (struct module_address){file_of(importer, module), address - module->bias};
+}
+
+static uint64_t address_key(const struct module_address *address)
+{
+    return address->file.path ? hash_pair(module_file_key(&address->file), address->offset) : 0;
+}
+
+// With the tail calls that led from there to the callee, which has no path if it is not known.
+static void append_native_frames(struct stack_importer *importer, const struct module_address *address,
+                                 const struct module_address *callee, id_array *frames)
+{
+    uint64_t key = hash_pair(address_key(address), address_key(callee));
     id_array *known = &importer->address_frames;
     uint32_t position = map_get(&importer->resolved_addresses, key);
     if (position == 0) {
         array_push(known, 0);
         position = (uint32_t)known->count;
-        symbols_resolve(importer->symbols, path, is_executable(module), address - module->bias, known);
+        if (callee->file.path)
+            symbols_resolve_tail_calls(importer->symbols, address, callee, &importer->files, known);
+        symbols_resolve(importer->symbols, address, known);
         known->items[position - 1] = (uint32_t)known->count - position;
         map_put(&importer->resolved_addresses, key, position);
     }
@@ -90,6 +109,7 @@ static bool is_interpreter(const struct stack_importer *importer, const struct s
 static uint32_t resolve(struct stack_importer *importer, const struct spool_stack *stack)
 {
     id_array frames = {0};
+    struct module_address callee = {0};
     bool has_script = spool_frame_count(stack) > stack->native_count;
     for (size_t i = 0; i < stack->native_count; i++) {
         // A return address may belong to the line after the call.
@@ -97,8 +117,11 @@ static uint32_t resolve(struct stack_importer *importer, const struct spool_stac
         const struct spool_module *module = module_history_find(&importer->modules, address, stack->time_ns);
         if (module && has_script && is_interpreter(importer, module))
             break;
-        if (module && !is_tool(module))
-            append_native_frames(importer, module, address, &frames);
+        struct module_address place =
+            module ? address_in(importer, module, address) : (struct module_address){0};
+        if (module && !place.file.is_tool)
+            append_native_frames(importer, &place, &callee, &frames);
+        callee = place;
     }
     for (size_t i = stack->native_count; i < spool_frame_count(stack); i++)
         append_script_frame(importer, stack->frames[i], &frames);
@@ -145,23 +168,31 @@ void stack_importer_note_per_thread_call(struct stack_importer *importer, uint64
         if (calling && module != calling)
             return;
         calling = module;
-        if (symbols_note_per_thread_call(importer->symbols, path_of(importer, module), is_executable(module),
-                                         address - module->bias))
+        struct module_address place = address_in(importer, module, address);
+        if (symbols_note_per_thread_call(importer->symbols, &place))
             return;
     }
 }
 
 void stack_importer_list_sources(struct stack_importer *importer)
 {
+    struct map seen = {0};
     array_each (listing, &importer->modules.listings) {
-        if (!is_tool(*listing) && !is_interpreter(importer, *listing))
-            symbols_list_sources(importer->symbols, path_of(importer, *listing), is_executable(*listing));
+        struct module_file file = file_of(importer, *listing);
+        uint64_t key = module_file_key(&file);
+        if (map_get(&seen, key) || file.is_tool || is_interpreter(importer, *listing))
+            continue;
+        map_put(&seen, key, 1);
+        array_push(&importer->files, file);
+        symbols_list_sources(importer->symbols, &file);
     }
+    map_free(&seen);
 }
 
 void stack_importer_free(struct stack_importer *importer)
 {
     module_history_free(&importer->modules);
+    array_free(&importer->files);
     array_free(&importer->definitions);
     array_free(&importer->address_frames);
     map_free(&importer->definition_numbers);

@@ -10,6 +10,7 @@ struct stack_importer {
     struct symbols *symbols;
     const char *executable;
     struct module_history modules;
+    module_file_array files; // each once
     ARRAY(const struct spool_header *) definitions;
     struct map definition_numbers; // of stacks and script frames, by key
     struct map resolved_stacks;
@@ -29,7 +30,8 @@ bool stack_importer_is_in_network_library(struct stack_importer *importer, uint6
 // Gives FILE_PER_THREAD_STREAM to the unit that made the call with this stack, if that has debug info.
 void stack_importer_note_per_thread_call(struct stack_importer *importer, uint64_t key);
 
-// Adds the sources of the modules that the process loaded, whether or not they are on a stack.
+// Adds the sources of the modules that the process loaded, whether or not they are on a stack. This comes
+// before the first stack is resolved.
 void stack_importer_list_sources(struct stack_importer *importer);
 
 void stack_importer_free(struct stack_importer *importer);

@@ -17,7 +17,9 @@ void symbol_table_read(struct symbol_table *table, Dwfl_Module *module)
         const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
         if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
             symbol.st_size > 0)
-            array_push(&table->functions, (struct function_symbol){address, symbol.st_size, name, i});
+            array_push(&table->functions,
+                       (struct function_symbol){address, symbol.st_size, name, i,
+                                                GELF_ST_BIND(symbol.st_info) != STB_LOCAL});
     }
     array_sort(&table->functions, compare_symbols);
 }
@@ -25,6 +27,7 @@ void symbol_table_read(struct symbol_table *table, Dwfl_Module *module)
 void symbol_table_free(struct symbol_table *table)
 {
     array_free(&table->functions);
+    map_free(&table->by_name);
 }
 
 const char *symbol_table_find(const struct symbol_table *table, uint64_t address)
@@ -42,4 +45,21 @@ const char *symbol_table_find(const struct symbol_table *table, uint64_t address
         return NULL;
     const struct function_symbol *symbol = &table->functions.items[low - 1];
     return address - symbol->address < symbol->bytes ? symbol->name : NULL;
+}
+
+static void index_names(struct symbol_table *table)
+{
+    for (uint32_t i = 0; i < table->functions.count; i++) {
+        uint64_t key = hash_string(table->functions.items[i].name);
+        if (table->functions.items[i].is_global || map_get(&table->by_name, key) == 0)
+            map_put(&table->by_name, key, i + 1);
+    }
+}
+
+const struct function_symbol *symbol_table_find_name(struct symbol_table *table, const char *name)
+{
+    if (table->by_name.count == 0)
+        index_names(table);
+    uint32_t number = map_get(&table->by_name, hash_string(name));
+    return number != 0 ? &table->functions.items[number - 1] : NULL;
 }

@@ -1,27 +1,15 @@
 #include "store/symbols.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <sys/stat.h>
 
-#include "store/symbol_table.h"
+#include "store/tail_calls.h"
 #include "store/units.h"
 #include "support/path.h"
-#include "support/range_map.h"
 
 struct module {
-    Dwfl *session;
-    Dwfl_Module *elf; // NULL if the file cannot be read
-    Dwarf *dwarf;
-    Dwarf_Addr dwarf_bias;
+    struct debug_module debug; // first, so that a place's module leads here
     struct unit_reader units;
-    uint32_t name;
-    bool has_read_symbols;
-    struct symbol_table symbol_table;
-    struct range_map unit_ranges;     // values count from 1, in `entries`
-    struct range_map function_ranges; // likewise, for the units that were indexed
-    ARRAY(Dwarf_Die) entries;
-    struct map indexed_units;
+    const char *path;
 };
 
 struct symbols {
@@ -29,7 +17,9 @@ struct symbols {
     struct arena arena;
     struct map module_numbers;
     ARRAY(struct module *) modules;
-    struct map listed_modules; // those whose sources are in the recording, by their path
+    struct map listed_modules; // those whose sources are in the recording
+    struct map exports;        // of those, by the module and the function's name
+    string_array problems;
 };
 
 struct symbols *symbols_create(struct interner *interner)
@@ -40,130 +30,114 @@ struct symbols *symbols_create(struct interner *interner)
     return symbols;
 }
 
-static void close_module(struct module *module)
-{
-    symbol_table_free(&module->symbol_table);
-    dwfl_end(module->session);
-    range_map_free(&module->unit_ranges);
-    range_map_free(&module->function_ranges);
-    array_free(&module->entries);
-    map_free(&module->indexed_units);
-}
-
 void symbols_free(struct symbols *symbols)
 {
     array_each (module, &symbols->modules)
-        close_module(*module);
+        debug_module_close(&(*module)->debug);
     map_free(&symbols->listed_modules);
+    map_free(&symbols->exports);
     array_free(&symbols->modules);
     map_free(&symbols->module_numbers);
+    array_free(&symbols->problems);
     arena_free(&symbols->arena);
     free(symbols);
 }
 
-// Code that the linker discarded keeps its entry, at address 0.
-static void add_ranges(struct module *module, struct range_map *map, Dwarf_Die *entry)
+const string_array *symbols_problems(const struct symbols *symbols)
 {
-    Dwarf_Addr base;
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    bool is_listed = false;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
-        if (start == 0 || range_map_get(map, start) != 0)
-            continue;
-        if (!is_listed)
-            array_push(&module->entries, *entry);
-        is_listed = true;
-        range_map_set(map, (struct range){start, end, (uint32_t)module->entries.count});
-    }
+    return &symbols->problems;
 }
 
-// Not every compiler writes .debug_aranges, so the units' own ranges are read.
-static void index_units(struct module *module)
+uint64_t module_file_key(const struct module_file *file)
 {
-    Dwarf_CU *unit = NULL;
-    Dwarf_Die entry;
-    while (dwarf_get_units(module->dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0)
-        add_ranges(module, &module->unit_ranges, &entry);
-}
-
-// Functions can lie in namespaces, in classes, and, as lambdas, in other functions.
-static void index_functions(struct module *module, Dwarf_Die *parent)
-{
-    Dwarf_Die child;
-    for (int status = dwarf_child(parent, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
-        int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram)
-            add_ranges(module, &module->function_ranges, &child);
-        if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_enumeration_type)
-            index_functions(module, &child);
-    }
+    uint64_t words[sizeof *file->identity / sizeof(uint64_t)] = {0};
+    uint64_t key = hash_string(file->path);
+    if (file->identity)
+        memcpy(words, file->identity, sizeof words);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        key = hash_pair(key, words[i]);
+    return key;
 }
 
 // The system's libraries are not the user's to change, and their debug info is large.
-static bool wants_lines(const char *path)
+static bool wants_lines(const struct module_file *file)
 {
-    return !matches_any(path, "/lib/* /lib64/* /usr/lib/* /usr/lib64/* */site-packages/*");
+    return !file->is_tool &&
+           !matches_any(file->path, "/lib/* /lib64/* /usr/lib/* /usr/lib64/* */site-packages/*");
 }
 
-static struct module *open_module(struct symbols *symbols, const char *path, bool is_executable)
+// A library that a program compiles for itself is often removed again, which is no news.
+static bool is_lost(const struct module *module)
 {
-    static const Dwfl_Callbacks callbacks = {
-        .find_debuginfo = dwfl_standard_find_debuginfo,
-        .section_address = dwfl_offline_section_address,
-    };
-    struct module *module = arena_allocate(&symbols->arena, 1, sizeof *module);
-    module->units = (struct unit_reader){symbols->interner, &symbols->arena, is_executable};
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return module;
-    module->units.built_unix_ns =
-        (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
-    module->session = dwfl_begin(&callbacks);
-    module->elf = dwfl_report_elf(module->session, path, path, -1, 0, true);
-    dwfl_report_end(module->session, NULL, NULL);
-    if (module->elf && wants_lines(path))
-        module->dwarf = dwfl_module_getdwarf(module->elf, &module->dwarf_bias);
-    return module;
+    return module->debug.state == MODULE_REPLACED ||
+           (module->debug.state == MODULE_MISSING && module->units.is_executable);
 }
 
-// The advisor follows calls into all of the user's files, not only those on a stack.
-static void list_sources(struct symbols *symbols, const struct module *module, const char *path)
+static void open_module(struct symbols *symbols, const struct module_file *file, struct module *module)
 {
-    if (module->dwarf && !map_get(&symbols->listed_modules, hash_string(path)))
-        units_list(&module->units, module->dwarf);
-    map_put(&symbols->listed_modules, hash_string(path), 1);
+    debug_module_open(&module->debug, file->path, file->identity, wants_lines(file));
+    module->units = (struct unit_reader){symbols->interner, &symbols->arena, file->is_executable,
+                                         module->debug.built_unix_ns};
+    module->path = file->path;
+    if (is_lost(module) && !file->is_tool)
+        array_push(
+            &symbols->problems,
+            arena_format(&symbols->arena,
+                         "%s was %s during the recording, so its functions and lines are not known, and "
+                         "its code cannot be patched: record again, and leave it alone until that ends",
+                         file->path,
+                         module->debug.state == MODULE_REPLACED ? "built again or replaced"
+                                                                : "removed or made unreadable"));
+}
+
+static void list_units(struct symbols *symbols, const struct module *module)
+{
+    if (!units_list(&module->units, module->debug.dwarf))
+        array_push(
+            &symbols->problems,
+            arena_format(&symbols->arena,
+                         "%s was built with -gsplit-dwarf, and .dwo files of it are missing, so stacks "
+                         "lack inlined functions and fewer edits are safe: nvcc keeps those files only "
+                         "with -c, so compile and link in two steps, or leave that flag out",
+                         module->path));
+}
+
+static void note_exports(struct symbols *symbols, struct module *module, uint64_t key)
+{
+    const struct symbol_table *table = debug_module_symbols(&module->debug);
+    array_each (symbol, &table->functions) {
+        if (symbol->is_global)
+            map_put(&symbols->exports, hash_pair(key, hash_string(symbol->name)), 1);
+    }
 }
 
 // It is closed again, as a process may load more libraries than this one may open files.
-void symbols_list_sources(struct symbols *symbols, const char *module_path, bool is_executable)
+void symbols_list_sources(struct symbols *symbols, const struct module_file *file)
 {
-    if (map_get(&symbols->listed_modules, hash_string(module_path)) || !wants_lines(module_path))
+    uint64_t key = module_file_key(file);
+    if (map_get(&symbols->listed_modules, key) || !wants_lines(file))
         return;
-    struct module *module = open_module(symbols, module_path, is_executable);
-    list_sources(symbols, module, module_path);
-    close_module(module);
+    map_put(&symbols->listed_modules, key, 1);
+    struct module module;
+    open_module(symbols, file, &module);
+    if (module.debug.dwarf)
+        list_units(symbols, &module);
+    if (module.debug.dwarf && !file->is_executable)
+        note_exports(symbols, &module, key);
+    debug_module_close(&module.debug);
 }
 
-static struct module *module_at(struct symbols *symbols, const char *path, bool is_executable)
+static struct module *module_at(struct symbols *symbols, const struct module_file *file)
 {
-    uint32_t number = map_get(&symbols->module_numbers, hash_string(path));
+    uint64_t key = module_file_key(file);
+    uint32_t number = map_get(&symbols->module_numbers, key);
     if (number != 0)
         return symbols->modules.items[number - 1];
-    struct module *module = open_module(symbols, path, is_executable);
-    module->name = intern_name(symbols->interner, path);
-    if (module->dwarf)
-        index_units(module);
-    list_sources(symbols, module, path);
+    struct module *module = arena_allocate(&symbols->arena, 1, sizeof *module);
+    open_module(symbols, file, module);
     array_push(&symbols->modules, module);
-    map_put(&symbols->module_numbers, hash_string(path), (uint32_t)symbols->modules.count);
+    map_put(&symbols->module_numbers, key, (uint32_t)symbols->modules.count);
     return module;
-}
-
-static const char *string_attribute(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
 }
 
 static Dwarf_Word number_attribute(Dwarf_Die *entry, unsigned name)
@@ -176,9 +150,7 @@ static Dwarf_Word number_attribute(Dwarf_Die *entry, unsigned name)
 
 static uint32_t function_name(struct symbols *symbols, Dwarf_Die *function)
 {
-    const char *name = string_attribute(function, DW_AT_linkage_name);
-    if (!name)
-        name = string_attribute(function, DW_AT_name);
+    const char *name = debug_function_symbol(function);
     return intern_demangled(symbols->interner, name ? name : "");
 }
 
@@ -225,61 +197,99 @@ static void append_inlined_frames(struct lookup *lookup, Dwarf_Die *scope)
 static void read_debug_info(struct lookup *lookup)
 {
     struct module *module = lookup->module;
-    uint32_t unit = range_map_get(&module->unit_ranges, lookup->address);
-    if (unit == 0)
-        return;
-    lookup->unit = module->entries.items[unit - 1];
-    if (!map_get(&module->indexed_units, unit))
-        index_functions(module, &lookup->unit);
-    map_put(&module->indexed_units, unit, 1);
-
     Dwarf_Line *line = dwarf_getsrc_die(&lookup->unit, lookup->address);
     int number = 0;
     if (line && dwarf_lineno(line, &number) == 0) {
         lookup->frame.file = unit_file(&module->units, &lookup->unit, dwarf_linesrc(line, NULL, NULL));
         lookup->frame.line = (uint32_t)number;
     }
-    uint32_t function = range_map_get(&module->function_ranges, lookup->address);
-    if (function != 0) {
-        Dwarf_Die entry = module->entries.items[function - 1];
-        append_inlined_frames(lookup, &entry);
-        lookup->frame.function = function_name(lookup->symbols, &entry);
+    Dwarf_Die function;
+    if (debug_module_find_function(&module->debug, lookup->frame.offset, &function)) {
+        append_inlined_frames(lookup, &function);
+        lookup->frame.function = function_name(lookup->symbols, &function);
     }
 }
 
-static uint32_t symbol_name(struct symbols *symbols, struct module *module, uint64_t offset)
+static void append_frames(struct symbols *symbols, struct module *module, uint64_t offset, bool wants_line,
+                          id_array *frames)
 {
-    if (!module->has_read_symbols)
-        symbol_table_read(&module->symbol_table, module->elf);
-    module->has_read_symbols = true;
-    const char *name = symbol_table_find(&module->symbol_table, offset);
-    return name ? intern_demangled(symbols->interner, name) : 0;
-}
-
-void symbols_resolve(struct symbols *symbols, const char *module_path, bool is_executable, uint64_t offset,
-                     id_array *frames)
-{
-    struct module *module = module_at(symbols, module_path, is_executable);
     struct lookup lookup = {
         .symbols = symbols,
         .module = module,
-        .address = offset - module->dwarf_bias,
-        .frame = {.offset = offset, .module = module->name, .flags = is_executable ? FRAME_IN_EXECUTABLE : 0},
+        .address = offset - module->debug.dwarf_bias,
+        .frame.offset = offset,
+        .frame.module = intern_name(symbols->interner, module->path),
+        .frame.flags =
+            (module->units.is_executable ? FRAME_IN_EXECUTABLE : 0) | (is_lost(module) ? FRAME_REPLACED : 0),
         .frames = frames,
     };
-    if (module->dwarf)
+    if (wants_line && debug_module_find_unit(&module->debug, offset, &lookup.unit))
         read_debug_info(&lookup);
-    if (module->elf && lookup.frame.function == 0)
-        lookup.frame.function = symbol_name(symbols, module, offset);
+    const char *symbol =
+        lookup.frame.function == 0 ? symbol_table_find(debug_module_symbols(&module->debug), offset) : NULL;
+    if (symbol)
+        lookup.frame.function = intern_demangled(symbols->interner, symbol);
     array_push(frames, intern_frame(symbols->interner, lookup.frame));
 }
 
-bool symbols_note_per_thread_call(struct symbols *symbols, const char *module_path, bool is_executable,
-                                  uint64_t offset)
+void symbols_resolve(struct symbols *symbols, const struct module_address *address, id_array *frames)
 {
-    struct module *module = module_at(symbols, module_path, is_executable);
-    uint32_t unit = range_map_get(&module->unit_ranges, offset - module->dwarf_bias);
-    if (unit != 0)
-        unit_note_per_thread_stream(&module->units, &module->entries.items[unit - 1]);
-    return unit != 0;
+    symbols_list_sources(symbols, &address->file);
+    append_frames(symbols, module_at(symbols, &address->file), address->offset, true, frames);
+}
+
+struct exporters {
+    struct symbols *symbols;
+    const module_file_array *modules;
+};
+
+// If several modules have it, the recording does not show which the loader chose.
+static bool find_export(void *context, const char *name, struct code_place *place)
+{
+    const struct exporters *exporters = context;
+    const struct module_file *only = NULL;
+    uint64_t name_key = hash_string(name);
+    array_each (file, exporters->modules) {
+        if (!map_get(&exporters->symbols->exports, hash_pair(module_file_key(file), name_key)))
+            continue;
+        if (only)
+            return false;
+        only = file;
+    }
+    if (!only)
+        return false;
+    struct debug_module *module = &module_at(exporters->symbols, only)->debug;
+    const struct function_symbol *symbol = symbol_table_find_name(debug_module_symbols(module), name);
+    if (symbol)
+        *place = (struct code_place){module, symbol->address};
+    return symbol != NULL;
+}
+
+void symbols_resolve_tail_calls(struct symbols *symbols, const struct module_address *caller,
+                                const struct module_address *callee, const module_file_array *modules,
+                                id_array *frames)
+{
+    struct code_place from = {&module_at(symbols, &caller->file)->debug, caller->offset};
+    if (!from.module->dwarf)
+        return;
+    struct code_place to = {&module_at(symbols, &callee->file)->debug, callee->offset};
+    tail_call_array calls = {0};
+    tail_calls_find(from, to, (struct export_finder){find_export, &(struct exporters){symbols, modules}},
+                    &calls);
+    for (size_t i = calls.count; i-- > 0;) {
+        const struct tail_call *call = &calls.items[i];
+        append_frames(symbols, (struct module *)call->place.module, call->place.offset, call->is_at_jump,
+                      frames);
+    }
+    array_free(&calls);
+}
+
+bool symbols_note_per_thread_call(struct symbols *symbols, const struct module_address *address)
+{
+    struct module *module = module_at(symbols, &address->file);
+    Dwarf_Die unit;
+    bool has_unit = debug_module_find_unit(&module->debug, address->offset, &unit);
+    if (has_unit)
+        unit_note_per_thread_stream(&module->units, &unit);
+    return has_unit;
 }

@@ -11,6 +11,7 @@ struct unit {
     Dwarf_Die contents; // the same, or with -gsplit-dwarf the entry in the .dwo file
     const char *name;   // "<artificial>" for code that was generated at link time. May be NULL
     id_array files;     // by their index in the line table; 0 for one that is not the user's
+    bool lacks_dwo;
 };
 
 static const char *full_path(const struct unit_reader *reader, Dwarf_Die *unit, const char *path)
@@ -51,6 +52,8 @@ static struct unit open_unit(const struct unit_reader *reader, Dwarf_Die *entry)
     if (dwarf_cu_info(entry->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
         type == DW_UT_skeleton && split.cu)
         unit.contents = split;
+    else
+        unit.lacks_dwo = type == DW_UT_skeleton;
     unit.name = dwarf_diename(&unit.contents);
     if (!unit.name && type == DW_UT_skeleton && dwarf_getsrcfiles(entry, &files, NULL) == 0)
         unit.name = dwarf_filesrc(files, 0, NULL, NULL);
@@ -162,6 +165,14 @@ static void read_inlined_calls(const struct unit *unit, Dwarf_Die *scope, struct
     }
 }
 
+// Some lines have their only trace in the .dwo file, so one unit without it spoils a header's for all.
+static void note_lines(struct source_file *file, bool lacks_dwo)
+{
+    file->flags |= lacks_dwo ? FILE_LACKS_DWO : FILE_HAS_LINES;
+    if (file->flags & FILE_LACKS_DWO)
+        file->flags &= ~(uint32_t)FILE_HAS_LINES;
+}
+
 static void read_lines(struct unit *unit, struct map *known_lines)
 {
     Dwarf_Lines *rows;
@@ -170,7 +181,7 @@ static void read_lines(struct unit *unit, struct map *known_lines)
         return;
     array_each (file, &unit->files) {
         if (*file != 0)
-            file_at(unit, *file)->flags |= FILE_HAS_LINES;
+            note_lines(file_at(unit, *file), unit->lacks_dwo);
     }
     for (size_t i = 0; i < count; i++)
         add_line(unit, run_of_row(unit, dwarf_onesrcline(rows, i)), known_lines);
@@ -185,7 +196,8 @@ static bool was_built_elsewhere(const struct unit *unit)
     return !path_is_file(full_path(unit->reader, unit->entry, unit->name));
 }
 
-static void list_unit(struct unit *unit, struct map *known_lines)
+// Returns whether all could be read that concerns the user's files.
+static bool list_unit(struct unit *unit, struct map *known_lines)
 {
     uint32_t flags = FILE_IS_UNIT;
     if (!unit->reader->is_executable)
@@ -195,10 +207,16 @@ static void list_unit(struct unit *unit, struct map *known_lines)
     read_files(unit);
     flag_source(unit, flags);
     read_lines(unit, known_lines);
+    array_each (file, &unit->files) {
+        if (*file != 0 && unit->lacks_dwo)
+            return false;
+    }
+    return true;
 }
 
-void units_list(const struct unit_reader *reader, Dwarf *dwarf)
+bool units_list(const struct unit_reader *reader, Dwarf *dwarf)
 {
+    bool is_complete = true;
     struct map known_lines = {0};
     Dwarf_CU *next = NULL;
     Dwarf_Die entry;
@@ -208,10 +226,11 @@ void units_list(const struct unit_reader *reader, Dwarf *dwarf)
             continue;
         struct unit unit = open_unit(reader, &entry);
         if (unit.name && !was_built_elsewhere(&unit))
-            list_unit(&unit, &known_lines);
+            is_complete &= list_unit(&unit, &known_lines);
         array_free(&unit.files);
     }
     map_free(&known_lines);
+    return is_complete;
 }
 
 void unit_note_per_thread_stream(const struct unit_reader *reader, Dwarf_Die *entry)

@@ -15,8 +15,9 @@ struct unit_reader {
 };
 
 // Adds the files of all units to the recording, with their flags, and pushes their lines to its `line_runs`.
-// The caller tidies those. A library's unit whose source is not on this machine is left out.
-void units_list(const struct unit_reader *reader, Dwarf *dwarf);
+// The caller tidies those. A library's unit whose source is not on this machine is left out. Returns false if
+// it gave any file FILE_LACKS_DWO.
+bool units_list(const struct unit_reader *reader, Dwarf *dwarf);
 
 // The recording's file for a path that a unit names, or 0 for NULL.
 uint32_t unit_file(const struct unit_reader *reader, Dwarf_Die *unit, const char *path);

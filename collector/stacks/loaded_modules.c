@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collector/stacks/running_identity.h"
+
 enum {
     MAX_DRIVER_MODULES = 16
 };
@@ -118,6 +120,7 @@ static int write_module(struct dl_phdr_info *info, size_t size, void *context)
 
     struct spool_module module = {.time_ns = listing->time_ns};
     measure(info, &module);
+    module.identity = running_identity_of(info, module.start);
     const char *path = info->dlpi_name; // empty for the executable
     char absolute[PATH_MAX];
     if (path[0] != '\0' && path[0] != '/' && realpath(path, absolute))

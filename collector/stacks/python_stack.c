@@ -3,61 +3,30 @@
 #include "collector/stacks/python_stack.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-// Byte offsets in the interpreter's structs, on 64-bit machines.
-struct layout {
-    int minor_version;
-    int thread_frame;
-    int frame_indirection; // of the frame pointer in the C frame that `thread_frame` leads to, or -1
-    int frame_previous;
-    int frame_code;
-    int frame_instruction;
-    int frame_owner; // or -1 where there are no placeholder frames
-    int code_file;
-    int code_name;
-    int code_bytecode; // or -1 where `frame_instruction` is an index
-    int ascii_text;
-    int compact_text;
-};
-
-static const struct layout layouts[] = {
-    {10, 24, -1, 24, 32, 96, -1, 104, 112, -1, 48, 72},
-    {11, 56, 8, 48, 32, 56, -1, 112, 120, 184, 48, 72},
-    {12, 56, 0, 8, 0, 56, 70, 112, 120, 192, 40, 56},
-    {13, 72, -1, 8, 0, 56, 70, 112, 120, 200, 40, 56},
-};
+#include "collector/stacks/python_layout.h"
 
 enum {
     OBJECT_TYPE = 8,
     STRING_LENGTH = 16,
     STRING_HASH = 24,
     STRING_STATE = 32,
-    OWNED_BY_C_STACK = 3,
+    FIRST_PLACEHOLDER_OWNER = 3, // the C stack, or the interpreter
+    REFERENCE_TAG = 1,
     INSTRUCTION_BYTES = 2,
     MAX_TEXT_BYTES = 1024,
 };
 
-static const struct layout *layout;
+static struct python_layout layout;
+static bool has_layout;
 static const void *code_type;
 static void *(*this_thread_state)(void);
 static int (*is_initialized)(void);
 static int (*line_of)(const void *code, int byte_offset);
-
-static const struct layout *layout_for(const char *version)
-{
-    if (strncmp(version, "3.", 2) != 0 || strstr(version, "free-threading"))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        if (layouts[i].minor_version == strtol(version + 2, NULL, 10))
-            return &layouts[i];
-    }
-    return NULL;
-}
 
 void python_stack_init(void)
 {
@@ -68,12 +37,11 @@ void python_stack_init(void)
     is_initialized = (__typeof__(is_initialized))dlsym(RTLD_DEFAULT, "Py_IsInitialized");
     line_of = (__typeof__(line_of))dlsym(RTLD_DEFAULT, "PyCode_Addr2Line");
     code_type = dlsym(RTLD_DEFAULT, "PyCode_Type");
-    bool traces_references =
-        dlsym(RTLD_DEFAULT, "_Py_ForgetReference") != NULL; // a debug build, laid out otherwise
-    if (this_thread_state && is_initialized && line_of && code_type && !traces_references)
-        layout = layout_for(version());
-    if (!layout)
-        thread_write_note(0, "Python lines are missing from the stacks: they need CPython 3.10 to 3.13");
+    has_layout =
+        this_thread_state && is_initialized && line_of && code_type && python_layout_find(version(), &layout);
+    if (!has_layout)
+        thread_write_note(0, "Python lines are missing from the stacks: they need CPython 3.10 to 3.14, in a "
+                             "build that is not free-threaded");
 }
 
 static const char *pointer_at(const char *object, int offset)
@@ -105,7 +73,7 @@ static size_t copy_string(const char *string, char *out)
     bool is_compact = state >> 5 & 1;
     bool is_ascii = state >> 6 & 1;
     size_t length = is_compact ? *(const size_t *)(string + STRING_LENGTH) : 0;
-    const char *characters = string + (is_ascii ? layout->ascii_text : layout->compact_text);
+    const char *characters = string + (is_ascii ? layout.ascii_text : layout.compact_text);
     size_t written = 0;
     for (size_t i = 0; i < length && written + 4 <= MAX_TEXT_BYTES; i++) {
         uint32_t character = 0;
@@ -118,9 +86,9 @@ static size_t copy_string(const char *string, char *out)
 static void define_frame(struct thread_state *thread, uint64_t key, const char *code, int byte_offset)
 {
     char text[2 * MAX_TEXT_BYTES + 2];
-    size_t length = copy_string(pointer_at(code, layout->code_name), text);
+    size_t length = copy_string(pointer_at(code, layout.code_name), text);
     text[length++] = '\n';
-    length += copy_string(pointer_at(code, layout->code_file), text + length);
+    length += copy_string(pointer_at(code, layout.code_file), text + length);
     text[length] = '\0';
     int line = line_of(code, byte_offset);
     struct spool_script_frame frame = {.key = key, .line = line > 0 ? (uint32_t)line : 0};
@@ -129,20 +97,20 @@ static void define_frame(struct thread_state *thread, uint64_t key, const char *
 
 static int byte_offset_in(const char *frame, const char *code)
 {
-    if (layout->code_bytecode < 0)
-        return *(const int *)(frame + layout->frame_instruction) * INSTRUCTION_BYTES;
-    return (int)(pointer_at(frame, layout->frame_instruction) - (code + layout->code_bytecode));
+    if (layout.code_bytecode < 0)
+        return *(const int *)(frame + layout.frame_instruction) * INSTRUCTION_BYTES;
+    return (int)(pointer_at(frame, layout.frame_instruction) - (code + layout.code_bytecode));
 }
 
 // A code object's address can be reused, so its names are part of the key.
 static uint64_t intern_frame(struct thread_state *thread, const char *frame, const char *code)
 {
     int byte_offset = byte_offset_in(frame, code);
-    const char *name = pointer_at(code, layout->code_name);
+    const char *name = pointer_at(code, layout.code_name);
     const uintptr_t identity[] = {
         (uintptr_t)code,
         (uintptr_t)byte_offset,
-        (uintptr_t)pointer_at(code, layout->code_file),
+        (uintptr_t)pointer_at(code, layout.code_file),
         (uintptr_t)pointer_at(name, STRING_HASH),
     };
     uint64_t key = XXH3_64bits(identity, sizeof identity);
@@ -153,19 +121,25 @@ static uint64_t intern_frame(struct thread_state *thread, const char *frame, con
 
 static const char *innermost_frame(void)
 {
-    const char *state = layout && is_initialized() ? this_thread_state() : NULL;
-    const char *frame = state ? pointer_at(state, layout->thread_frame) : NULL;
-    return frame && layout->frame_indirection >= 0 ? pointer_at(frame, layout->frame_indirection) : frame;
+    const char *state = has_layout && is_initialized() ? this_thread_state() : NULL;
+    const char *frame = state ? pointer_at(state, layout.thread_frame) : NULL;
+    return frame && layout.frame_indirection >= 0 ? pointer_at(frame, layout.frame_indirection) : frame;
+}
+
+// Since 3.14, the lowest bit of a frame's reference says whether it is counted.
+static const char *code_of(const char *frame)
+{
+    return (const char *)((uintptr_t)pointer_at(frame, layout.frame_code) & ~(uintptr_t)REFERENCE_TAG);
 }
 
 size_t python_stack_capture(struct thread_state *thread, uint64_t *keys, size_t capacity)
 {
     size_t count = 0;
     const char *frame = innermost_frame();
-    for (; frame && count < capacity; frame = pointer_at(frame, layout->frame_previous)) {
-        if (layout->frame_owner >= 0 && frame[layout->frame_owner] == OWNED_BY_C_STACK)
+    for (; frame && count < capacity; frame = pointer_at(frame, layout.frame_previous)) {
+        if (layout.frame_owner >= 0 && frame[layout.frame_owner] >= FIRST_PLACEHOLDER_OWNER)
             continue;
-        const char *code = pointer_at(frame, layout->frame_code);
+        const char *code = code_of(frame);
         if (code && pointer_at(code, OBJECT_TYPE) == code_type)
             keys[count++] = intern_frame(thread, frame, code);
     }

@@ -14,7 +14,8 @@ static void read_sources(const char *module, bool is_executable)
     struct error error;
     struct interner interner = {.recording = &recording};
     struct symbols *symbols = symbols_create(&interner);
-    symbols_list_sources(symbols, path_resolve(&scratch_arena, module), is_executable);
+    symbols_list_sources(symbols,
+                         &(struct module_file){path_resolve(&scratch_arena, module), NULL, is_executable});
     symbols_free(symbols);
     interner_free(&interner);
     line_runs_tidy(&recording);
@@ -198,6 +199,37 @@ TEST(each_unit_has_its_own_default_stream)
     assert_true(recording_saw_per_thread_streams(&recording));
 }
 
+TEST(a_split_unit_tells_as_much_as_a_whole_one)
+{
+    if (NVCC[0] == '\0')
+        skip();
+    write_kernels();
+    scratch_write("own.cu", "static inline void wait() { cudaStreamSynchronize(0); }\n"
+                            "int calls()\n"
+                            "{\n"
+                            "    wait();\n"
+                            "    return 1;\n"
+                            "}\n");
+    run("'" NVCC
+        "' -g -O2 -Xcompiler -gsplit-dwarf,-gno-statement-frontiers --default-stream per-thread -c own.cu");
+    build(NVCC, "-g kernels.cu own.o");
+    assert_int_equal(flags_of(&recording, "own.cu"), UNIT | FILE_PER_THREAD_STREAM);
+    assert_true(has_code("own.cu", 4, 4));
+}
+
+// As after one run of nvcc that compiles and links.
+TEST(without_its_dwo_file_it_is_known_to_tell_less)
+{
+    write_sides();
+    run("'" COMPILER "' -g -gsplit-dwarf -c sides.c && rm sides.dwo");
+    scratch_write("whole.c", "#include \"twice.h\"\nint whole(void) { return twice(1); }\n");
+    build(COMPILER, "-g sides.o whole.c");
+    assert_int_equal(flags_of(&recording, "sides.c"), FILE_IS_USERS | FILE_IS_UNIT | FILE_LACKS_DWO);
+    assert_int_equal(flags_of(&recording, "twice.h"), FILE_IS_USERS | FILE_LACKS_DWO);
+    assert_int_equal(flags_of(&recording, "whole.c"), UNIT);
+    assert_true(recording_saw_per_thread_streams(&recording));
+}
+
 static int leave(void **state)
 {
     recording_free(&recording);
@@ -216,6 +248,8 @@ int main(void)
         cmocka_unit_test(a_kernel_has_code_only_at_its_braces),
         cmocka_unit_test(the_source_is_found_however_nvcc_names_the_unit),
         cmocka_unit_test(each_unit_has_its_own_default_stream),
+        cmocka_unit_test(a_split_unit_tells_as_much_as_a_whole_one),
+        cmocka_unit_test(without_its_dwo_file_it_is_known_to_tell_less),
     };
     return cmocka_run_group_tests(tests, scratch_enter, leave);
 }
