@@ -8,7 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// In the file's header.
+#define FILE_MAGIC "SQLite format 3"
+
+// In the file's header, which starts with that.
 enum {
     PAGE_BYTES_OFFSET = 16,
     PAGE_COUNT_OFFSET = 28,

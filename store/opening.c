@@ -9,8 +9,6 @@
 #include "store/limits.h"
 #include "store/tables.h"
 
-#define MAGIC "SQLite format 3"
-
 static bool check_file(const char *path, uint64_t *file_bytes, struct error *error)
 {
     struct stat status;
@@ -31,7 +29,7 @@ static bool check_file(const char *path, uint64_t *file_bytes, struct error *err
 static bool check_identity(const unsigned char *header, const char *path, uint64_t file_bytes,
                            struct error *error)
 {
-    if (memcmp(header, MAGIC, LESSER(file_bytes, sizeof MAGIC)) != 0)
+    if (memcmp(header, FILE_MAGIC, LESSER(file_bytes, sizeof FILE_MAGIC)) != 0)
         return fail(error, "%s is not a cuadvise recording: name the file that `cuadvise record` wrote",
                     path);
     if (file_bytes < FILE_HEADER_BYTES)

@@ -9,6 +9,7 @@
 #include "store/btree_format.h"
 #include "store/btree_writer.h"
 #include "store/database.h"
+#include "store/destination.h"
 #include "store/tables.h"
 
 extern const char schema_sql[];
@@ -136,6 +137,7 @@ bool recording_save(const struct recording *recording, const char *path, struct 
     int file = mkstemp(draft.items);
     bool saved = file >= 0 || fail(error, "cannot write %s: %s", path, strerror(errno));
     saved = saved && write_database(recording, file, draft.items, path, error);
+    saved = saved && destination_check(path, error);
     if (saved && (fchmod(file, usual_file_mode()) != 0 || rename(draft.items, path) != 0))
         saved = fail(error, "cannot write %s: %s", path, strerror(errno));
     if (file >= 0)

@@ -6,7 +6,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include "cli/common/cli.h"
 #include "report/common/terminal.h"
 #include "store/database.h"
+#include "store/destination.h"
 #include "store/import.h"
 #include "store/spool_reader.h"
 #include "support/path.h"
@@ -77,11 +77,6 @@ static void read_note(const char *folder, struct recording *recording)
 // Beside the recording there is room, and that the place can be written is known before the run.
 const char *spool_folder_make(struct arena *arena, const char *output, char **command)
 {
-    struct stat status;
-    if (output[0] == '\0' || (stat(output, &status) == 0 && !S_ISREG(status.st_mode))) {
-        complain("cannot write the recording to '%s': give -o the name of an ordinary file", output);
-        return NULL;
-    }
     char *pattern = arena_format(arena, "%s" FOLDER_MARK "XXXXXX", output);
     const char *folder = mkdtemp(pattern) ? path_resolve(arena, pattern) : NULL;
     if (folder && write_note(arena, folder, command))
@@ -124,7 +119,8 @@ bool spool_folder_save(struct recording *recording, const char *output, struct e
 {
     if (same_string(recording->runs.items[0].host, host_name(&recording->arena)))
         calibration_add(recording);
-    if (!recording_save(recording, output, error))
+    const char *path = destination_find(&recording->arena, output, error);
+    if (!path || !recording_save(recording, path, error))
         return false;
     complain("recorded %zu event%s%s in %s; next: cuadvise analyze%s", recording->events.count,
              PLURAL(recording->events.count), describe_end(recording), output,

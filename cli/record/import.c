@@ -2,6 +2,7 @@
 
 #include "cli/common/cli.h"
 #include "cli/common/spool_folder.h"
+#include "store/destination.h"
 
 static const char help[] =
     "Usage: cuadvise import [OPTION...] FOLDER\n\n"
@@ -19,10 +20,12 @@ static int import(const char *folder, const char *output)
     struct error error;
     recording_init(&recording);
     output = output ? output : spool_folder_output(&recording.arena, folder);
-    bool is_saved = spool_folder_import(folder, &recording, &error) &&
+    output = output ? output : DEFAULT_RECORDING;
+    bool is_saved = destination_find(&recording.arena, output, &error) &&
+                    spool_folder_import(folder, &recording, &error) &&
                     (recording_has_calls(&recording) ||
                      fail(&error, "%s holds no calls that this release of cuadvise recorded", folder)) &&
-                    spool_folder_save(&recording, output ? output : DEFAULT_RECORDING, &error);
+                    spool_folder_save(&recording, output, &error);
     if (!is_saved)
         complain("%s", error.message);
     recording_free(&recording);

@@ -10,6 +10,7 @@
 #include "cli/record/empty_run.h"
 #include "cli/record/output_name.h"
 #include "spool_format.h"
+#include "store/destination.h"
 #include "support/path.h"
 #include "support/words.h"
 
@@ -33,9 +34,15 @@ static bool find_collector(struct record_job *job)
 // The program's process ID is not known yet, so ours stands in the spool's name.
 static bool make_spool(struct record_job *job)
 {
-    const char *output = output_name_expand(&job->arena, job->options.output, getpid());
-    if (!output)
+    struct error error;
+    const char *name = output_name_expand(&job->arena, job->options.output, getpid());
+    if (!name)
         return false;
+    const char *output = destination_find(&job->arena, name, &error);
+    if (!output) {
+        complain("%s", error.message);
+        return false;
+    }
     spool_folder_mention_leftovers(output);
     job->spool = spool_folder_make(&job->arena, output, job->options.command);
     return job->spool != NULL;

@@ -117,6 +117,62 @@ TEST(a_run_that_records_nothing_leaves_the_earlier_recording)
     assert_string_equal(expect_status(0, "cmp cuadvise.db earlier.db && echo cuadvise.db*"), "cuadvise.db\n");
 }
 
+#define LIST_FILES "ls -lAi --full-time"
+
+TEST(only_a_recording_or_an_empty_file_is_replaced)
+{
+    const struct {
+        const char *making;
+        const char *complaint;
+    } cases[] = {
+        {"echo 'int main() {}' >x", "x is not a cuadvise recording"},
+        {"printf S >x", "x is not a cuadvise recording"},
+        {"{ head -c 68 ../cuadvise.db; printf else; tail -c +73 ../cuadvise.db; } >x",
+         "x is another program's database"},
+        {"echo text >main.cu; ln -s main.cu x", "main.cu is not a cuadvise recording"},
+        {"ln -s absent x", "x is a symbolic link that leads to no recording"},
+        {"ln -s x x", "x is a symbolic link that leads to no recording"},
+        {"ln -s /dev/null x", "ordinary file"},
+        {"mkdir x", "ordinary file"},
+        {"mkfifo x", "ordinary file"},
+    };
+    expect_status(0, RECORD SCENARIOS "secrets && mv spool kept");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *before =
+            expect_status(0, "rm -rf case; mkdir case; cd case; %s; " LIST_FILES, cases[i].making);
+        assert_contains(expect_status(125, "cd case; " RECORD "-o x touch ran"), cases[i].complaint);
+        assert_contains(expect_status(2, "cd case; " CUADVISE "import -o x ../kept"), cases[i].complaint);
+        assert_string_equal(expect_status(0, "cd case; " LIST_FILES), before);
+    }
+    expect_status(
+        0, "rm -r case; mkdir case; cd case; echo text >cuadvise.db; cp -r ../kept cuadvise.db.spool-1");
+    assert_contains(expect_status(125, "cd case; " RECORD "true"), "cuadvise.db is not a cuadvise recording");
+    expect_status(2, "cd case; " CUADVISE "import cuadvise.db.spool-1");
+    expect_status(2, "cd case; " CUADVISE "import ../kept");
+    assert_string_equal(scratch_read("case/cuadvise.db"), "text\n");
+}
+
+TEST(an_empty_file_a_damaged_recording_and_a_links_target_are_replaced)
+{
+    expect_status(0, ": >cuadvise.db; " RECORD SCENARIOS "waits");
+    expect_status(0, "truncate -s 200 cuadvise.db; " RECORD SCENARIOS "waits");
+    assert_int_equal(count_events(recorded(), OP_DEVICE_WAIT), 16);
+    expect_status(0, "ln -s cuadvise.db link.db; " RECORD "-o link.db " SCENARIOS
+                     "keeps_errno && test -L link.db");
+    assert_int_equal(count_events(recorded(), OP_DEVICE_WAIT), 2);
+}
+
+TEST(a_file_that_appears_during_the_run_stays_and_so_does_the_run)
+{
+    const char *output =
+        expect_status(125, RECORD "-o result sh -c '\"$0\" waits; echo 42 >result' " SCENARIOS);
+    assert_contains(output, "result is not a cuadvise recording");
+    assert_contains(output, "the run's data stays");
+    assert_string_equal(scratch_read("result"), "42\n");
+    expect_status(0, "rm -f cuadvise.db; " CUADVISE "import -o cuadvise.db result.spool-*");
+    assert_int_equal(count_events(recorded(), OP_DEVICE_WAIT), 16);
+}
+
 TEST(neither_spool_nor_recording_holds_secrets)
 {
     expect_status(0,
@@ -141,6 +197,9 @@ int main(void)
         cmocka_unit_test(dropped_records_are_counted_and_rule_out_patches),
         cmocka_unit_test(each_reason_for_an_empty_run_has_its_message),
         cmocka_unit_test(a_run_that_records_nothing_leaves_the_earlier_recording),
+        cmocka_unit_test(only_a_recording_or_an_empty_file_is_replaced),
+        cmocka_unit_test(an_empty_file_a_damaged_recording_and_a_links_target_are_replaced),
+        cmocka_unit_test(a_file_that_appears_during_the_run_stays_and_so_does_the_run),
         cmocka_unit_test(neither_spool_nor_recording_holds_secrets),
     };
     return cmocka_run_group_tests(tests, harness_enter, harness_leave);
