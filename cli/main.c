@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -86,12 +87,26 @@ static int run(int count, char **arguments)
     return EXIT_BAD_INPUT;
 }
 
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+// A write past `ulimit -f` then fails, and can be reported. Unlike SIG_IGN, a handler is not inherited by the
+// programs that we start.
+static void survive_file_size_limit(void)
+{
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int count, char **arguments)
 {
     if (count < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;
     }
+    survive_file_size_limit();
     terminal_choose_colour();
     if (isatty(STDERR_FILENO))
         progress_enable(stderr);

@@ -18,6 +18,10 @@
 #define WINDOW_PROFILER_VARIABLE "CUADVISE_PROFILER_API"
 #define WINDOW_COUNT_VARIABLE "CUADVISE_COUNT"
 #define SPOOL_SUFFIX ".spool"
+// An empty file. The first thread that cannot write gives it the second name, with an errno after it: that
+// needs no space, no file size and no descriptor.
+#define SPOOL_WHOLE_NAME "whole"
+#define SPOOL_STOPPED_PREFIX "stopped-"
 
 enum {
     SPOOL_VERSION = 1,

@@ -11,6 +11,7 @@
 #include "store/database.h"
 #include "store/destination.h"
 #include "store/tables.h"
+#include "support/write_failure.h"
 
 extern const char schema_sql[];
 
@@ -75,6 +76,23 @@ static bool create_tables(sqlite3 *database)
     return created;
 }
 
+static bool fail_to_write(const char *path, int cause, struct error *error)
+{
+    return fail(error, "cannot write %s: %s; %s", path, strerror(cause), write_failure_advice(cause));
+}
+
+// SQLite calls a limit on file sizes an I/O error.
+static void explain_failure(sqlite3 *database, const char *path, struct error *error)
+{
+    int cause = sqlite3_errcode(database) == SQLITE_FULL ? ENOSPC : 0;
+    if (sqlite3_errcode(database) == SQLITE_IOERR)
+        sqlite3_file_control(database, NULL, SQLITE_FCNTL_LAST_ERRNO, &cause);
+    if (cause != 0)
+        fail_to_write(path, cause, error);
+    else
+        error_set(error, "cannot write %s: %s", path, sqlite3_errmsg(database));
+}
+
 // A table of integers stays empty, and its item in `root_pages` tells where it is.
 static bool save_through_sql(const struct recording *recording, const char *draft, const char *path,
                              uint32_t *root_pages, struct error *error)
@@ -91,7 +109,7 @@ static bool save_through_sql(const struct recording *recording, const char *draf
     }
     saved = saved && run_sql(database, "COMMIT");
     if (!saved)
-        error_set(error, "cannot write %s: %s", path, sqlite3_errmsg(database));
+        explain_failure(database, path, error);
     sqlite3_close(database);
     return saved;
 }
@@ -117,7 +135,7 @@ static bool write_database(const struct recording *recording, int file, const ch
     progress_begin();
     bool saved = save_through_sql(recording, draft, path, root_pages, error);
     if (saved && !save_as_pages(recording, file, root_pages))
-        saved = fail(error, "cannot write %s: %s", path, strerror(errno));
+        saved = fail_to_write(path, errno, error);
     progress_end();
     free(root_pages);
     return saved;
@@ -135,11 +153,11 @@ bool recording_save(const struct recording *recording, const char *path, struct 
     struct text draft = {0};
     text_format(&draft, "%s%s.XXXXXX", path[0] == '/' ? "" : "./", path); // SQLite reads "file:…" as a URI
     int file = mkstemp(draft.items);
-    bool saved = file >= 0 || fail(error, "cannot write %s: %s", path, strerror(errno));
+    bool saved = file >= 0 || fail_to_write(path, errno, error);
     saved = saved && write_database(recording, file, draft.items, path, error);
     saved = saved && destination_check(path, error);
     if (saved && (fchmod(file, usual_file_mode()) != 0 || rename(draft.items, path) != 0))
-        saved = fail(error, "cannot write %s: %s", path, strerror(errno));
+        saved = fail_to_write(path, errno, error);
     if (file >= 0)
         close(file);
     if (file >= 0 && !saved)

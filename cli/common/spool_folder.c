@@ -13,13 +13,16 @@
 #include "cli/common/calibration.h"
 #include "cli/common/cli.h"
 #include "report/common/terminal.h"
+#include "spool_format.h"
 #include "store/database.h"
 #include "store/destination.h"
 #include "store/import.h"
+#include "store/limits.h"
 #include "store/spool_reader.h"
 #include "support/path.h"
 #include "support/units.h"
 #include "support/words.h"
+#include "support/write_failure.h"
 
 #define FOLDER_MARK ".spool-"
 #define NOTE_NAME "run"
@@ -44,11 +47,22 @@ static const char *without_secret(struct arena *arena, const char *word)
     return word;
 }
 
+static int create_file(struct arena *arena, const char *folder, const char *name)
+{
+    return open(path_join(arena, folder, name), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static bool mark_as_whole(struct arena *arena, const char *folder)
+{
+    int file = create_file(arena, folder, SPOOL_WHOLE_NAME);
+    return file >= 0 && close(file) == 0;
+}
+
 // The time, the host, the folder and the command line, each with a NUL after it.
 static bool write_note(struct arena *arena, const char *folder, char **command)
 {
     const char *here = path_resolve(arena, ".");
-    int file = open(path_join(arena, folder, NOTE_NAME), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int file = create_file(arena, folder, NOTE_NAME);
     if (file < 0)
         return false;
     bool written = dprintf(file, "%lld%c%s%c%s%c", (long long)time(NULL), '\0', host_name(arena), '\0',
@@ -79,19 +93,50 @@ const char *spool_folder_make(struct arena *arena, const char *output, char **co
 {
     char *pattern = arena_format(arena, "%s" FOLDER_MARK "XXXXXX", output);
     const char *folder = mkdtemp(pattern) ? path_resolve(arena, pattern) : NULL;
-    if (folder && write_note(arena, folder, command))
+    if (folder && write_note(arena, folder, command) && mark_as_whole(arena, folder))
         return folder;
-    complain("cannot write in %s: %s; choose another place with -o", path_folder(arena, output),
-             strerror(errno));
+    int cause = errno;
+    complain("cannot write in %s: %s; %s", path_folder(arena, output), strerror(cause),
+             write_failure_advice(cause));
     if (folder)
         spool_folder_remove(folder);
     return NULL;
+}
+
+int spool_folder_stop_cause(const char *folder)
+{
+    int cause = 0;
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (starts_with(entry->d_name, SPOOL_STOPPED_PREFIX))
+            cause = (int)strtol(entry->d_name + strlen(SPOOL_STOPPED_PREFIX), NULL, 10);
+    }
+    if (listing)
+        closedir(listing);
+    return cause;
+}
+
+// A whole process may be missing, which the others could have relied on.
+static void note_stop(struct recording *recording, int cause)
+{
+    array_each (process, &recording->processes)
+        process->flags |= PROCESS_HAS_GAPS;
+    if (recording->messages.count == MOST_MESSAGES)
+        recording->messages.count--;
+    array_push(&recording->messages,
+               arena_format(&recording->arena,
+                            "recording stopped before the program did (%s): %s, and record again",
+                            cause == ENOSPC ? "the disk has too little room" : strerror(cause),
+                            write_failure_advice(cause)));
 }
 
 bool spool_folder_import(const char *folder, struct recording *recording, struct error *error)
 {
     read_note(folder, recording);
     bool imported = spool_import(folder, recording, error);
+    int cause = spool_folder_stop_cause(folder);
+    if (cause != 0)
+        note_stop(recording, cause);
     array_each (message, &recording->messages)
         print_line(stderr, "cuadvise: %s", *message);
     return imported;
@@ -132,6 +177,8 @@ void spool_folder_remove(const char *folder)
 {
     struct arena arena = {0};
     unlink(path_join(&arena, folder, NOTE_NAME));
+    unlink(path_join(&arena, folder, SPOOL_WHOLE_NAME));
+    unlink(arena_format(&arena, "%s/" SPOOL_STOPPED_PREFIX "%d", folder, spool_folder_stop_cause(folder)));
     arena_free(&arena);
     spool_remove(folder);
 }

@@ -10,6 +10,9 @@ const char *spool_folder_make(struct arena *arena, const char *output, char **co
 // Imports the folder into a recording that recording_init made, and prints the collector's messages.
 bool spool_folder_import(const char *folder, struct recording *recording, struct error *error);
 
+// The errno for which the collector had to stop writing there, or 0.
+int spool_folder_stop_cause(const char *folder);
+
 // Whether the program made any call that was recorded.
 bool recording_has_calls(const struct recording *recording);
 

@@ -1,18 +1,10 @@
 #include "cli/record/empty_run.h"
 
 #include <string.h>
-#include <sys/statvfs.h>
 
 #include "cli/common/cli.h"
 #include "cli/common/driver_probe.h"
-
-static bool is_full(const char *folder)
-{
-    const uint64_t least_bytes = 1 << 20;
-    struct statvfs disk;
-    return statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
-           (uint64_t)disk.f_bavail * disk.f_frsize < least_bytes;
-}
+#include "cli/common/spool_folder.h"
 
 // The driver starts the collector before it looks for a GPU, so it can have failed in a recorded process too.
 // Such a process had a driver, though, even if we find none.
@@ -36,8 +28,8 @@ void explain_empty_run(const struct record_options *options, const struct record
                        const char *spool, int signal_number)
 {
     struct error error;
-    if (is_full(spool))
-        complain("nothing was recorded: the disk is full; choose another place with -o");
+    if (spool_folder_stop_cause(spool) != 0)
+        complain("nothing was recorded, for that reason");
     else if (signal_number != 0 && !record_options_limit_window(options))
         complain("nothing was recorded: a signal (%s) ended %s before its first CUDA call; check that it "
                  "runs without cuadvise",

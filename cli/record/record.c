@@ -79,19 +79,25 @@ static struct child_result run_program(struct record_job *job)
     return result;
 }
 
+// The program's own failure says more than ours.
+static int exit_status(const struct child_result *result, bool has_failed)
+{
+    return has_failed && result->exit_status == 0 ? EXIT_RECORD_FAILED : result->exit_status;
+}
+
 // A failure to save leaves the spool, which is all there is of the run.
 static int save(struct record_job *job, struct recording *recording, const struct child_result *result)
 {
     struct error error;
     const char *output = output_name_expand(&job->arena, job->options.output, result->pid);
     bool imported = spool_folder_import(job->spool, recording, &error);
+    bool has_stopped = spool_folder_stop_cause(job->spool) != 0;
     if (imported && !recording_has_calls(recording)) {
         explain_empty_run(&job->options, recording, job->spool, result->signal);
         if (path_is_file(output))
             complain("%s is from an earlier run, and stays as it was", output);
         spool_folder_remove(job->spool);
-        return recording->processes.count > 0 && result->exit_status == 0 ? EXIT_RECORD_FAILED
-                                                                          : result->exit_status;
+        return exit_status(result, has_stopped || recording->processes.count > 0);
     }
     recording->runs.items[0].exit_status = (uint32_t)result->exit_status;
     if (!imported || !spool_folder_save(recording, output, &error)) {
@@ -101,7 +107,7 @@ static int save(struct record_job *job, struct recording *recording, const struc
     }
     spool_folder_remove(job->spool);
     command_note_save(output, job->options.command, result->exit_status);
-    return result->exit_status;
+    return exit_status(result, has_stopped);
 }
 
 static int record(struct record_job *job)

@@ -1,11 +1,13 @@
 #include "collector/spool/spool_writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "collector/spool/collector.h"
@@ -22,6 +24,7 @@ static char folder_path[PATH_MAX - FILE_NAME_BYTES];
 static char executable[PATH_MAX];
 static uint64_t process_key;
 static atomic_uint file_count;
+static atomic_uint_fast64_t taken_bytes;
 static _Atomic(struct spool_thread *) loss_record; // the first file's, which stays mapped
 
 bool spool_set_folder(const char *folder)
@@ -56,18 +59,49 @@ static bool within_file_size_limit(size_t bytes)
     return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
 }
 
-// Disk space is reserved first: a store to an unbacked page of a full disk raises SIGBUS.
-static void *map_part(const struct spool_writer *writer, size_t offset, size_t bytes)
+// The program's own files need room too, and so will the recording: as much stays free as this process took.
+static bool leaves_room(int file, size_t bytes)
+{
+    struct statfs disk;
+    return fstatfs(file, &disk) != 0 || disk.f_blocks == 0 ||
+           (uint64_t)disk.f_bavail * (uint64_t)disk.f_frsize >= taken_bytes + 2 * bytes;
+}
+
+// Disk space is reserved first: a store to an unbacked page of a full disk raises SIGBUS. Returns an errno.
+static int grow(int file, size_t offset, size_t bytes)
 {
     if (!within_file_size_limit(offset + bytes))
-        return NULL;
+        return EFBIG;
+    if (!leaves_room(file, bytes))
+        return ENOSPC;
+    int cause = EINTR;
+    while (cause == EINTR)
+        cause = posix_fallocate(file, (off_t)offset, (off_t)bytes);
+    taken_bytes += cause == 0 ? bytes : 0;
+    return cause;
+}
+
+// Not inlined, so that only a failure needs this much stack.
+__attribute__((noinline)) static void report_stop(int cause)
+{
+    char whole[PATH_MAX];
+    char stopped[PATH_MAX];
+    snprintf(whole, sizeof whole, "%s/" SPOOL_WHOLE_NAME, folder_path);
+    snprintf(stopped, sizeof stopped, "%s/" SPOOL_STOPPED_PREFIX "%d", folder_path, cause);
+    rename(whole, stopped);
+}
+
+static void *map_part(const struct spool_writer *writer, size_t offset, size_t bytes)
+{
     int file = open_file(writer);
-    if (file < 0)
-        return NULL;
+    int cause = file < 0 ? errno : grow(file, offset, bytes);
     void *mapping = MAP_FAILED;
-    if (posix_fallocate(file, (off_t)offset, (off_t)bytes) == 0)
+    if (cause == 0)
         mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
-    close(file);
+    if (mapping == MAP_FAILED)
+        report_stop(cause != 0 ? cause : errno);
+    if (file >= 0)
+        close(file);
     return mapping == MAP_FAILED ? NULL : mapping;
 }
 

@@ -1,7 +1,7 @@
 // Appends records to one thread's spool file, through a shared mapping that outlives a crash.
 //
-// A writer belongs to one thread and takes no lock. When the disk is full it counts what it loses, and the
-// program goes on.
+// A writer belongs to one thread and takes no lock. When it has no room it counts what it loses, leaves the
+// cause in the folder, and the program goes on.
 #pragma once
 
 #include <stdbool.h>

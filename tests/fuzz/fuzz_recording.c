@@ -1,6 +1,8 @@
 // An input chooses some events of a real recording, and then lists edits. Those to rows are saved with the
 // right checksum, and so reach the analyzer. Those to the file's bytes must be refused, or else change
 // nothing.
+#include <unistd.h>
+
 #include "exercise.h"
 #include "fuzzing.h"
 #include "store/database.h"
@@ -244,6 +246,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct edit edit = take_edit(&edits);
         edit_rows(&edited, &edit);
     }
+    unlink(path); // the last input may have left no recording there
     bool is_saved = recording_save(&edited, path, &error);
     fuzz_require(is_saved, "%s", error.message);
     damage_file(path, input);

@@ -59,8 +59,10 @@ TEST(a_long_run_spans_many_chunks)
 
 TEST(a_full_spool_stops_the_recording_and_not_the_program)
 {
-    assert_contains(expect_status(0, RECORD "sh -c 'ulimit -f 500; exec \"$0\" many_calls' " SCENARIOS),
-                    "records were lost");
+    const char *output =
+        expect_status(125, RECORD "sh -c 'ulimit -f 500; \"$0\" many_calls; echo status $?' " SCENARIOS);
+    assert_contains(output, "status 0\n");
+    assert_contains(output, "recording stopped before the program did (File too large): raise the limit");
     const struct recording *recording = recorded();
     assert_in_range(count_events(recording, OP_DEVICE_WAIT), 1, 19999);
     assert_true(count_events(recording, OP_DEVICE_WAIT) + recording->processes.items[0].lost_records >=
@@ -68,14 +70,89 @@ TEST(a_full_spool_stops_the_recording_and_not_the_program)
     assert_true(recording->processes.items[0].flags & PROCESS_HAS_GAPS);
 }
 
-TEST(a_full_disk_keeps_the_spool_for_another)
+TEST(a_process_without_room_for_a_first_file_is_not_taken_for_one_without_cuda)
+{
+    const char *output = expect_status(125, "ulimit -f 20; " RECORD "-o none.db " SCENARIOS "waits");
+    assert_contains(output, "`ulimit -f`");
+    assert_contains(output, "nothing was recorded, for that reason");
+    assert_string_equal(expect_status(0, "echo none.db*"), "none.db*\n");
+    assert_contains(expect_status(3, "ulimit -f 20; " RECORD SCENARIOS "ends_at_once"), "`ulimit -f`");
+    assert_contains(expect_status(0, "(ulimit -f 0; " RECORD "echo ran; echo status $?) 2>&1 | cat"),
+                    "(`ulimit -f`)\nstatus 125\n");
+
+    expect_status(125, RECORD "sh -c '\"$0\" waits; ulimit -f 20; \"$0\" waits' " SCENARIOS);
+    assert_int_equal(recorded()->processes.count, 1);
+    assert_true(recorded()->processes.items[0].flags & PROCESS_HAS_GAPS);
+    assert_contains(expect_status(0, CUADVISE "analyze"), "recording stopped before the program did");
+}
+
+// The first limit stops SQLite, and the second the long tables.
+TEST(a_limit_that_only_the_recording_meets_keeps_the_spool)
+{
+    const int limits_in_blocks[] = {20, 1000};
+    for (size_t i = 0; i < COUNT_OF(limits_in_blocks); i++) {
+        const char *output =
+            expect_status(125,
+                          "ulimit -S -f %d; " RECORD
+                          "-o large.db sh -c 'ulimit -f unlimited; exec \"$0\" many_calls' " SCENARIOS,
+                          limits_in_blocks[i]);
+        assert_contains(output, "cannot write large.db: File too large; raise the limit on file sizes");
+        assert_contains(
+            expect_status(2, "ulimit -f %d; " CUADVISE "import large.db.spool-*", limits_in_blocks[i]),
+            "`ulimit -f`");
+        assert_string_equal(expect_status(0, CUADVISE "import -o cuadvise.db large.db.spool-* 2>/dev/null && "
+                                                      "rm -r large.db.spool-* && echo large*"),
+                            "large*\n");
+        assert_int_equal(count_events(recorded(), OP_DEVICE_WAIT), 20000);
+    }
+}
+
+TEST(the_program_meets_the_limit_as_it_would)
+{
+    expect_status(128 + SIGXFSZ, "ulimit -f 20; " RECORD "head -c 100000 /dev/zero >long");
+    expect_status(1, "trap '' XFSZ; ulimit -f 20; " RECORD "head -c 100000 /dev/zero >long");
+}
+
+// The script runs with a tmpfs at small/.
+static const char *on_a_small_disk(const char *options, const char *script)
 {
     need("mkdir -p small && unshare -rm mount -t tmpfs none small");
-    const char *output = expect_status(
-        0, "unshare -rm sh -c 'mount -t tmpfs -o size=1100k none small && ! " RECORD
-           "-o small/x.db " SCENARIOS "many_calls && " CUADVISE "import -o cuadvise.db small/x.db.spool-*'");
-    assert_contains(output, "the run's data stays");
+    scratch_write("script", script);
+    return expect_status(
+        0, "rm -f cuadvise.db; unshare -rm sh -c 'mount -t tmpfs -o %s none small && . ./script'", options);
+}
+
+TEST(the_spool_leaves_room_for_the_programs_files_and_the_recording)
+{
+    const char *output = on_a_small_disk(
+        "size=2m",
+        RECORD "-o small/x.db sh -c '\"$0\" many_calls && head -c 400000 /dev/zero >small/own' " SCENARIOS
+               "; echo status $?; cp small/x.db cuadvise.db");
+    assert_contains(output, "(the disk has too little room): free some space");
+    assert_contains(output, "status 125\n");
     assert_in_range(count_events(recorded(), OP_DEVICE_WAIT), 1, 19999);
+}
+
+TEST(a_disk_that_the_program_fills_keeps_the_spool_for_another)
+{
+    const char *output = on_a_small_disk(
+        "size=2m", RECORD "-o small/x.db sh -c '\"$0\" waits; cat /dev/zero >small/own; true' " SCENARIOS
+                          "; echo status $?; " CUADVISE "import -o cuadvise.db small/x.db.spool-*");
+    assert_contains(output, "No space left on device; free some space");
+    assert_contains(output, "the run's data stays");
+    assert_contains(output, "status 125\n");
+    assert_int_equal(count_events(recorded(), OP_DEVICE_WAIT), 16);
+}
+
+TEST(a_disk_without_room_for_a_first_file_is_named)
+{
+    const char *const disks[] = {"size=32k", "nr_inodes=4", "nr_inodes=2"};
+    for (size_t i = 0; i < COUNT_OF(disks); i++) {
+        const char *output =
+            on_a_small_disk(disks[i], RECORD "-o small/x.db " SCENARIOS "waits; echo status $? $(ls small)");
+        assert_contains(output, "free some space");
+        assert_contains(output, "status 125\n");
+    }
 }
 
 TEST(dropped_records_are_counted_and_rule_out_patches)
@@ -193,7 +270,12 @@ int main(void)
         cmocka_unit_test(the_spool_of_a_killed_record_can_be_imported),
         cmocka_unit_test(a_long_run_spans_many_chunks),
         cmocka_unit_test(a_full_spool_stops_the_recording_and_not_the_program),
-        cmocka_unit_test(a_full_disk_keeps_the_spool_for_another),
+        cmocka_unit_test(a_process_without_room_for_a_first_file_is_not_taken_for_one_without_cuda),
+        cmocka_unit_test(a_limit_that_only_the_recording_meets_keeps_the_spool),
+        cmocka_unit_test(the_program_meets_the_limit_as_it_would),
+        cmocka_unit_test(the_spool_leaves_room_for_the_programs_files_and_the_recording),
+        cmocka_unit_test(a_disk_that_the_program_fills_keeps_the_spool_for_another),
+        cmocka_unit_test(a_disk_without_room_for_a_first_file_is_named),
         cmocka_unit_test(dropped_records_are_counted_and_rule_out_patches),
         cmocka_unit_test(each_reason_for_an_empty_run_has_its_message),
         cmocka_unit_test(a_run_that_records_nothing_leaves_the_earlier_recording),
