@@ -24,6 +24,8 @@ const char *finding_obstacle(struct arena *arena, const struct analysis *analysi
     const char *library = stack_library_call(arena, recording, stack);
     if (!planner_has_rewrite(finding, NULL))
         return "this kind of fix is left to you";
+    if (stack_site(recording, stack) && stack_site(recording, stack)->flags & FRAME_REPLACED)
+        return "the program was built again while it was recorded: record it again";
     if (stack_depth(recording, stack) == 0 ||
         !stack_frame_is_users(recording, stack, stack_site_depth(recording, stack)))
         return "the call has no source line: add -g to nvcc's flags, and record again";
