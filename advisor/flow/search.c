@@ -229,6 +229,15 @@ static void advance(struct solver *solver, struct path path, const struct search
     }
 }
 
+static void make_move(struct solver *solver, struct path path, const struct search_point *point,
+                      enum search_move move, bool is_first)
+{
+    if (move == SEARCH_SKIP || move == SEARCH_SKIP_OR_ON)
+        go_to(solver, path, end_of_statement(solver, path.step));
+    if (move == SEARCH_ON || move == SEARCH_SKIP_OR_ON)
+        advance(solver, path, point, is_first);
+}
+
 static void visit(struct solver *solver, struct path path)
 {
     const struct instruction *instruction = instruction_at(path.step);
@@ -237,16 +246,19 @@ static void visit(struct solver *solver, struct path path)
     struct known_value value = known_value_of(tests ? instruction->operand : NULL, path.known);
     path.is_first = false;
     path.is_doomed |= (instruction->flags & IS_DOOMED) != 0;
-    struct search_point point = {path.step, path.mode, path.is_doomed, value.subject != NULL,
+    struct search_point point = {path.step,
+                                 path.mode,
+                                 false,
+                                 path.is_doomed,
+                                 value.subject != NULL,
                                  instruction->flags & IS_FAILURE ||
                                      (value.subject && known_value_is_true(value))};
     enum search_move move =
         instruction->flags & IS_ONLY_ON_DEVICE ? SEARCH_ON : solver->search->visit(solver->search, &point);
+    if (point.keeps_old_mode)
+        make_move(solver, path, &point, move, is_first);
     path.mode = point.mode;
-    if (move == SEARCH_SKIP || move == SEARCH_SKIP_OR_ON)
-        go_to(solver, path, end_of_statement(solver, path.step));
-    if (move == SEARCH_ON || move == SEARCH_SKIP_OR_ON)
-        advance(solver, path, &point, is_first);
+    make_move(solver, path, &point, move, is_first);
 }
 
 // The nearest steps come first, so that the first hazard found is the one that a reader would name.

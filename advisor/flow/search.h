@@ -18,9 +18,10 @@ enum search_move {
 struct search_point {
     struct step step;
     uint32_t mode;
-    bool is_doomed;  // the path can only end in a failing exit
-    bool is_decided; // the known value decides this branch, or is this exit's status
-    bool is_failure; // this exit is a failing one
+    bool keeps_old_mode; // set it to go on in the mode that the path came in as well
+    bool is_doomed;      // the path can only end in a failing exit
+    bool is_decided;     // the known value decides this branch, or is this exit's status
+    bool is_failure;     // this exit is a failing one
 };
 
 enum status_assumption {

@@ -1,8 +1,22 @@
 // Calls of the user's functions: by name, through a pointer, as virtual methods, and from within a library.
 #include "advisor/lower/lowering.h"
 
+// libclang does not show the default arguments of a call that a library or the compiler makes.
+static void lower_unshown_arguments(struct lowering *lowering, const struct node *cause, struct call *call)
+{
+    for (size_t i = call->arguments.count; call->callee && i < call->callee->parameters.count; i++) {
+        if (!call->callee->parameters.items[i]->has_computed_default)
+            continue;
+        emit_call(lowering, cause, (struct call){.callee = lowering->graphs->unshown});
+        call->others.value = either_value(lowering, call->others.value, address_of_fixed(lowering, CELL_ANY));
+        call->others.address =
+            either_value(lowering, call->others.address, address_of_fixed(lowering, CELL_ANY));
+    }
+}
+
 value_id emit_call(struct lowering *lowering, const struct node *cause, struct call call)
 {
+    lower_unshown_arguments(lowering, cause, &call);
     struct graph *graph = lowering->graph;
     uint32_t landing = call.place == RUNS_HERE ? current_landing(lowering) : NO_INSTRUCTION;
     struct instruction *instruction = emit(lowering, call.place == RUNS_HERE ? DO_CALL : DO_ENQUEUE, cause);

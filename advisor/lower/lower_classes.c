@@ -30,6 +30,17 @@ static struct method_use describe(const struct library_use *use)
                                    (call->callee_class || object->node->flags & NODE_BINDS_REFERENCE)};
 }
 
+// A stream or an event that is left out or moved away is null, and that is a stream too.
+static void allow_null_handles(struct lowering *lowering, const struct type *type, value_id objects)
+{
+    bool holds_items =
+        type->model == CLASS_INLINE || type->model == CLASS_OWNER || type->model == CLASS_CONTAINER;
+    if (holds_items && matches_any(type->name, "*CUstream_st* *CUevent_st*"))
+        constrain(lowering, STORE_POINTER,
+                  type->model == CLASS_CONTAINER ? address_of_items(lowering, objects, type) : objects,
+                  address_of_fixed(lowering, CELL_NOTHING));
+}
+
 static bool gives_itself(const struct method_use *method)
 {
     return method->call->flags & NODE_RETURNS_REFERENCE && method->call->type->kind == TYPE_RECORD &&
@@ -95,7 +106,10 @@ static value_id lower_inline_method(struct lowering *lowering, const struct meth
         emit_any_special(lowering, method->call, *argument, all);
     emit_access(lowering, DO_WRITE, method->call, method->is_changing ? method->object : 0);
     emit_effect(lowering, method->call, strstr(method->type->name, "atomic") ? EFFECT_SIGNAL : 0);
-    return library_result(lowering, use, 0, method->object);
+    if (use->operands.count == 0)
+        constrain(lowering, STORE_POINTER, method->object, address_of_fixed(lowering, CELL_NOTHING));
+    return library_result(lowering, use, 0,
+                          same_string(method->call->name, "value_or") ? all : method->object);
 }
 
 // The operator of a template may not have been shown.
@@ -300,6 +314,8 @@ value_id lower_method(struct lowering *lowering, const struct library_use *use)
     if (use->operands.count == 0 && !(use->call->flags & NODE_IS_CONSTRUCTION))
         return lower_unknown_call(lowering, use->call, &use->operands, use->into);
     struct method_use method = describe(use);
+    if (use->call->flags & NODE_IS_CONSTRUCTION)
+        allow_null_handles(lowering, method.type, method.object);
     if (use->row->class == CALL_ACCESSOR && !gives_value_of_item(&method))
         return lower_accessor(lowering, &method);
     if (use->row->class == CALL_ACCESSOR) {
@@ -347,6 +363,7 @@ void lower_library_special(struct lowering *lowering, value_id other)
     const struct function *function = lowering->function;
     struct type *type = function->owner;
     value_id object = lowering->graph->object;
+    allow_null_handles(lowering, type, object);
     emit_access(lowering, DO_READ, NULL, other);
     constrain(lowering, COPY_CONTENTS, object, other);
     if (type->model == CLASS_UNKNOWN) {
@@ -357,6 +374,8 @@ void lower_library_special(struct lowering *lowering, value_id other)
         lower_container_special(lowering, other);
     } else if (type->model == CLASS_OWNER && function->special != SPECIAL_COPY) {
         release_owned(lowering, NULL, type, object);
+    } else if (type->model == CLASS_INLINE && function->special == SPECIAL_INITIALIZE) {
+        constrain(lowering, STORE_POINTER, object, address_of_fixed(lowering, CELL_NOTHING));
     } else if (type->model == CLASS_STREAM) {
         emit_effect(lowering, NULL, EFFECT_OUTPUT | EFFECT_SIGNAL);
     }

@@ -193,13 +193,37 @@ static void lower_throw(struct lowering *lowering, const struct node *node)
     jump_to(lowering, current_landing(lowering));
 }
 
+// It is not followed when a closure is copied or destroyed.
+static void let_special_members_escape(struct lowering *lowering, struct type *type, struct map *seen)
+{
+    type = type_element(type);
+    if (!type || type->kind != TYPE_RECORD || map_get(seen, hash_pair((uintptr_t)type, 0)))
+        return;
+    map_put(seen, hash_pair((uintptr_t)type, 0), 1);
+    array_each (method, &type->methods) {
+        if ((*method)->body && ((*method)->special == SPECIAL_COPY || (*method)->special == SPECIAL_DESTROY))
+            constrain(lowering, LET_ESCAPE, 0, address_of_function(lowering, *method));
+    }
+    array_each (field, &type->fields)
+        let_special_members_escape(lowering, (*field)->type, seen);
+    const type_array *const others[] = {&type->arguments, &type->bases, &type->derived};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        array_each (other, others[i])
+            let_special_members_escape(lowering, *other, seen);
+    }
+}
+
 static void lower_lambda(struct lowering *lowering, const struct node *node)
 {
+    struct map seen = {0};
+    let_special_members_escape(lowering, node->type->model == CLASS_UNKNOWN ? node->type : NULL, &seen);
+    map_free(&seen);
     each_child (capture, node) {
         value_id address = address_of_variable(lowering, capture->symbol);
         if (capture->first_child)
             lower_into(lowering, capture->first_child, address, capture->symbol->type);
         emit_access(lowering, DO_WRITE, capture, address);
+        constrain(lowering, LET_ESCAPE, 0, node->type->model == CLASS_UNKNOWN ? address : 0);
     }
     if (node->flags & NODE_BINDS_ALL_CAPTURES || !node->callee->body)
         return;

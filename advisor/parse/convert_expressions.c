@@ -95,16 +95,17 @@ static struct node *convert_delete(struct converter *converter, CXCursor cursor)
 
 struct capture_search {
     struct converter *converter;
+    struct type *closure;
     bool copies_values;
-    bool copies_objects;
 };
 
 static enum CXVisitorResult note_capture(CXCursor field, CXClientData context)
 {
     struct capture_search *search = context;
-    const struct type *type = convert_type(search->converter, clang.getCursorType(field));
+    struct type *type = convert_type(search->converter, clang.getCursorType(field));
     search->copies_values |= type->kind != TYPE_REFERENCE;
-    search->copies_objects |= !type_is_trivial(type, SPECIAL_COPY) || !type_is_trivial(type, SPECIAL_DESTROY);
+    if (!type_is_trivial(type, SPECIAL_COPY) || !type_is_trivial(type, SPECIAL_DESTROY))
+        array_push(&search->closure->arguments, type);
     return CXVisit_Continue;
 }
 
@@ -133,7 +134,8 @@ static struct function *closure_code(struct converter *converter, CXCursor lambd
 static struct node *convert_lambda(struct converter *converter, CXCursor cursor)
 {
     struct node *node = converter_node(converter, NODE_LAMBDA, cursor);
-    struct capture_search search = {converter};
+    struct capture_search search = {converter, node->type};
+    node->type->arguments.count = 0;
     cursor_array parts = cursor_children(cursor);
     node->type->maker = converter->function;
     array_each (part, &parts) {
@@ -147,7 +149,7 @@ static struct node *convert_lambda(struct converter *converter, CXCursor cursor)
     node->callee = closure_code(converter, cursor);
     clang.Type_visitFields(clang.getCursorType(cursor), note_capture, &search);
     node->flags |= search.copies_values ? 0 : NODE_BINDS_ALL_CAPTURES;
-    node->type->model = search.copies_objects ? CLASS_UNKNOWN : CLASS_PLAIN;
+    node->type->model = node->type->arguments.count > 0 ? CLASS_UNKNOWN : CLASS_PLAIN;
     return node;
 }
 

@@ -119,6 +119,21 @@ static void describe_field(struct converter *converter, struct symbol *symbol, C
     symbol->record = convert_type(converter, clang.getCursorType(parent));
 }
 
+static bool names_users_state(CXCursor expression)
+{
+    CXCursor named = clang.getCursorReferenced(expression);
+    bool may_name = expression.kind == CXCursor_DeclRefExpr || expression.kind == CXCursor_CallExpr;
+    CXType type = clang.getCanonicalType(clang.getCursorType(named));
+    bool is_fixed = named.kind == CXCursor_EnumConstantDecl ||
+                    (clang.isConstQualifiedType(type) && type.kind <= CXType_LastBuiltin);
+    bool names_some = may_name && !is_fixed && (cursor_is_users(named) || named.kind != CXCursor_Constructor);
+    cursor_array parts = cursor_children(expression);
+    array_each (part, &parts)
+        names_some = names_some || names_users_state(*part);
+    array_free(&parts);
+    return names_some;
+}
+
 static void describe_variable(struct converter *converter, struct symbol *symbol, CXCursor declaration)
 {
     bool is_local = clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
@@ -129,6 +144,9 @@ static void describe_variable(struct converter *converter, struct symbol *symbol
     symbol->is_constant =
         clang.isConstQualifiedType(clang.getCanonicalType(clang.getCursorType(declaration)));
     symbol->is_parameter = declaration.kind == CXCursor_ParmDecl;
+    CXCursor value = clang.Cursor_getVarDeclInitializer(declaration);
+    symbol->has_computed_default =
+        symbol->is_parameter && !clang.Cursor_isNull(value) && names_users_state(value);
     symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External;
     symbol->is_on_device = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) ||
                            (!is_local && converter_has_attribute(converter, declaration, "*managed*"));

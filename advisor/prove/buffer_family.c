@@ -173,8 +173,8 @@ const char *find_reset_between(struct arena *arena, const struct flow *flow, con
             continue;
         bool can_follow = false;
         array_each (node, first)
-            can_follow = can_follow || find_way_to(arena, flow, *node, &(node_array){call, 1, 1});
-        if (can_follow && find_way_to(arena, flow, *call, later))
+            can_follow = can_follow || find_any_way_to(arena, flow, *node, &(node_array){call, 1, 1});
+        if (can_follow && find_any_way_to(arena, flow, *call, later))
             return arena_format(arena, "the reset at %s would free the buffer while it is in use",
                                 node_place(arena, *call));
     }

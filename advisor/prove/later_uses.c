@@ -8,6 +8,7 @@ struct use_search {
     const id_set *cells;
     const struct node *origin;
     const node_array *nodes;
+    bool counts_doomed;
     bool has_unseen_callers; // of a function that holds one of the nodes
     const char *objection;
 };
@@ -111,7 +112,7 @@ static enum search_move seek_node(struct search *search, struct search_point *po
 {
     struct use_search *walk = (struct use_search *)search;
     const struct instruction *instruction = instruction_at(point->step);
-    if (point->is_doomed)
+    if (point->is_doomed && !walk->counts_doomed)
         return SEARCH_STOP;
     if (point->mode == AT_START && instruction->node != walk->origin && instruction->kind != DO_NOTHING)
         point->mode = ON_THE_WAY;
@@ -122,10 +123,10 @@ static enum search_move seek_node(struct search *search, struct search_point *po
     return SEARCH_ON;
 }
 
-const char *find_way_to(struct arena *arena, const struct flow *flow, const struct node *from,
-                        const node_array *nodes)
+static const char *find_way(struct arena *arena, const struct flow *flow, const struct node *from,
+                            const node_array *nodes, bool counts_doomed)
 {
-    struct use_search walk = {{flow, seek_node, leave}, arena, NULL, from, nodes};
+    struct use_search walk = {{flow, seek_node, leave}, arena, NULL, from, nodes, counts_doomed};
     search_start_array starts = {0};
     const id_array *own = &flow->by_node.items[from->number];
     array_each (node, nodes) {
@@ -141,6 +142,18 @@ const char *find_way_to(struct arena *arena, const struct flow *flow, const stru
     search_run(&walk.search, &starts);
     array_free(&starts);
     return walk.objection;
+}
+
+const char *find_way_to(struct arena *arena, const struct flow *flow, const struct node *from,
+                        const node_array *nodes)
+{
+    return find_way(arena, flow, from, nodes, false);
+}
+
+const char *find_any_way_to(struct arena *arena, const struct flow *flow, const struct node *from,
+                            const node_array *nodes)
+{
+    return find_way(arena, flow, from, nodes, true);
 }
 
 struct round_search {

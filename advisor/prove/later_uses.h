@@ -14,9 +14,12 @@ const char *find_later_read(struct arena *arena, const struct flow *flow, const 
 const char *find_use_after_leaving(struct arena *arena, const struct flow *flow, const struct node *loop,
                                    const id_set *cells);
 
-// Whether the code after `from` may reach one of these nodes.
+// Whether the code after `from` may reach one of these nodes. Only the second follows paths that end in a
+// failing exit.
 const char *find_way_to(struct arena *arena, const struct flow *flow, const struct node *from,
                         const node_array *nodes);
+const char *find_any_way_to(struct arena *arena, const struct flow *flow, const struct node *from,
+                            const node_array *nodes);
 
 // Whether the loop's first round comes to the statement, on every path on which CUDA's calls succeed.
 bool first_round_reaches(const struct flow *flow, const struct node *loop, const struct node *statement);

@@ -7,7 +7,7 @@
 // The mode of the search. Above these bits, it holds places in `handles`.
 enum pending_flag {
     IS_PAST_WAIT = 1 << 0, // so the original program has waited for the work, and the patched one has not
-    HAS_LEFT = 1 << 1,     // the call of the function that holds the wait has ended
+    HAS_LEFT = 1 << 1,     // the path has missed the wait's new place, by leaving its loop or function
     LOST_STREAM = 1 << 2,  // the variable that held the work's stream has changed
     IS_STRANDED = 1 << 3,  // another device may be the current one
     IS_KEPT = 1 << 4,      // the narrower wait will cover the work

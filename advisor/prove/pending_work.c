@@ -74,7 +74,8 @@ static bool covers(const struct pending *pending, uint32_t mode, struct step ste
     return is_stream_of_work(pending, mode, handle_of(flow, step, instruction->stream));
 }
 
-// The stream that the original wait was for is the one to remember, so no other takes its place.
+// The stream that the original wait was for is the one to remember, so no other takes its place. Work
+// that may be empty or refused orders nothing.
 static uint32_t note_order(struct pending *pending, uint32_t mode, struct step step)
 {
     const struct flow *flow = pending->search.flow;
@@ -96,7 +97,7 @@ static uint32_t note_order(struct pending *pending, uint32_t mode, struct step s
         follows = follows || handles_are_same(handle_of(flow, step, instruction->event), marked);
     bool is_news = follows && !is_stream_of_work(pending, mode, stream) &&
                    handle_in(pending, mode, FOLLOWING_STREAM).identity == 0;
-    return is_news && !(call && node_calls(call, CALL_COPY))
+    return is_news && call && node_calls(call, CALL_EVENT_FOLLOW)
                ? with_handle(pending, mode, FOLLOWING_STREAM, stream)
                : mode;
 }
@@ -176,25 +177,41 @@ static step_array steps_of_wait(const struct pending *pending, const struct inst
     return steps;
 }
 
-// What a wait for one stream covered is before all that comes later in that stream.
-static uint32_t pass_wait(struct pending *pending, uint32_t mode, const struct instance *instance)
+// If a wait for one stream covered the work, that is before all that comes later in the stream. If it did
+// not, a later call of the same wait may, so the path goes on in both ways.
+static void pass_stream_wait(struct pending *pending, struct search_point *point, struct step step)
 {
-    step_array steps = steps_of_wait(pending, instance);
+    struct handle stream = handle_of(pending->search.flow, step, instruction_at(step)->stream);
+    bool may_cover_more =
+        stream.kinds & MAY_BE_LEGACY && own_stream(pending, point->mode).kinds & MAY_BE_BLOCKING;
+    if (point->mode & IS_PAST_WAIT || may_cover_more || is_stream_of_work(pending, point->mode, stream))
+        return;
+    point->mode = with_handle(pending, point->mode, FOLLOWING_STREAM, stream);
+    point->keeps_old_mode = true;
+}
+
+// Where the wait comes again, it stands for its earlier calls only if they were for the same, as those in one
+// run of the loop are.
+static void pass_wait(struct pending *pending, struct search_point *point)
+{
+    step_array steps = steps_of_wait(pending, point->step.instance);
+    bool is_certain = false;
     array_each (step, &steps) {
         const struct instruction *instruction = instruction_at(*step);
         if (instruction->kind == DO_STATUS)
-            mode = note_status(pending, mode, *step);
-        if (instruction->kind == DO_WAIT && node_calls(instruction->node, CALL_STREAM_WAIT)) {
-            struct handle stream = handle_of(pending->search.flow, *step, instruction->stream);
-            bool may_cover_more =
-                stream.kinds & MAY_BE_LEGACY && own_stream(pending, mode).kinds & MAY_BE_BLOCKING;
-            mode = may_cover_more || is_stream_of_work(pending, mode, stream)
-                       ? mode
-                       : with_handle(pending, mode, FOLLOWING_STREAM, stream);
-        }
+            point->mode = note_status(pending, point->mode, *step);
+        if (instruction->kind == DO_WAIT || instruction->kind == DO_ENQUEUE)
+            is_certain = is_certain || covers(pending, point->mode, *step, true);
+        is_certain = is_certain || instruction->kind == DO_FREE;
+        if (instruction->kind == DO_WAIT && node_calls(instruction->node, CALL_STREAM_WAIT))
+            pass_stream_wait(pending, point, *step);
     }
     array_free(&steps);
-    return (mode | IS_PAST_WAIT) & ~(uint32_t)HAS_LEFT;
+    if (is_certain || !(point->mode & IS_PAST_WAIT))
+        point->mode &= ~(uint32_t)HAS_LEFT;
+    else if (!pending->question->loop)
+        point->mode |= HAS_LEFT;
+    point->mode |= IS_PAST_WAIT;
 }
 
 static uint32_t wait_again(const struct pending *pending, uint32_t mode)
@@ -248,9 +265,10 @@ static enum search_move reach_wait(struct pending *pending, struct search_point 
         pending->search.is_done = true;
         return SEARCH_STOP;
     }
-    if (!(point->mode & IS_COVERED))
-        point->mode = is_kept ? wait_again(pending, point->mode)
-                              : pass_wait(pending, point->mode, point->step.instance);
+    if (!(point->mode & IS_COVERED) && is_kept)
+        point->mode = wait_again(pending, point->mode);
+    else if (!(point->mode & IS_COVERED))
+        pass_wait(pending, point);
     return question->keeps_its_work ? SEARCH_ON : SEARCH_SKIP;
 }
 
@@ -270,6 +288,8 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
                               : question->waits_before_jumps && is_jump_statement(node, question->loop);
     if (comes_again && (mode & (IS_PAST_WAIT | HAS_LEFT)) == IS_PAST_WAIT)
         return wait_again(pending, mode);
+    if (!is_end && node == question->kept_statement)
+        mode &= ~(uint32_t)IS_KEPT;
     if (is_end && node == question->kept_statement &&
         pending_follows_work(pending, mode, kept_stream(pending, step)))
         return mode | IS_KEPT;
@@ -281,12 +301,24 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
            (is_checked && !(pending->effects & EFFECT_TRAP) ? ERROR_IS_REPORTED : 0);
 }
 
+static bool is_beyond_new_place(const struct wait_question *question, struct step step)
+{
+    const struct instruction *instruction = instruction_at(step);
+    const struct node *home = question->caller ? question->caller : question->statement;
+    if (step.instance->graph->function != home->function)
+        return false;
+    return instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND ||
+           (question->loop && instruction->kind == DO_ENTER &&
+            !node_contains(question->loop, instruction->node));
+}
+
 // A download that may be empty is still where a fault most likely shows, which is enough unless a kernel
 // ends itself on purpose.
 static uint32_t pass_step(struct pending *pending, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
     uint32_t mode = point->mode;
+    mode |= mode & IS_PAST_WAIT && is_beyond_new_place(pending->question, point->step) ? HAS_LEFT : 0;
     if (instruction->kind == DO_ENTER || instruction->kind == DO_LEAVE)
         return pass_marker(pending, mode, point->step);
     if (instruction->kind == DO_STATUS && mode & IS_PAST_WAIT && !point->is_doomed)
@@ -302,12 +334,7 @@ static uint32_t pass_step(struct pending *pending, const struct search_point *po
                     : 0;
         return instruction->kind == DO_ENQUEUE ? note_order(pending, mode, point->step) : mode;
     }
-    bool ends_call = instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND;
-    const struct node *home =
-        pending->question->caller ? pending->question->caller : pending->question->statement;
-    mode |= ends_call && mode & IS_PAST_WAIT && point->step.instance->graph->function == home->function
-                ? HAS_LEFT
-                : 0;
+
     mode |= instruction->kind == DO_UNKNOWN && mode & IS_PAST_WAIT && !point->is_doomed && pending->objection
                 ? ERROR_IS_REPORTED
                 : 0;

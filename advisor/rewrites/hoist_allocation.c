@@ -77,8 +77,9 @@ static bool is_allocated_first(const struct node *variable)
     const struct node *call = use && use->parent->kind == NODE_ADDRESS ? use->parent->parent : NULL;
     while (call && call->kind == NODE_CONVERT)
         call = call->parent;
-    return node_is_null(variable->first_child) && call && node_calls(call, CALL_ALLOCATE) &&
-           statement_of(call)->parent == block && runs_whenever(call, statement_of(call));
+    return node_is_null(variable->first_child) && !variable->symbol->is_captured && call &&
+           node_calls(call, CALL_ALLOCATE) && statement_of(call)->parent == block &&
+           runs_whenever(call, statement_of(call));
 }
 
 // A declaration of several variables moves as a whole. One without a value has none at the start of any
@@ -117,6 +118,17 @@ static const char *check_earlier_use(struct arena *arena, const struct pair *pai
     return NULL;
 }
 
+// Above a wait, the GPU may not have written the size yet.
+static bool reads_gpus_result(const struct rewrite_context *context, const struct node *statement)
+{
+    struct effects own = {0};
+    const char *name;
+    effects_add(context->flow, statement, NULL, &own);
+    bool reads = cells_overlap(context->flow->cells, &own.sets[HOST_READS], &context->usage->writes, &name);
+    effects_free(&own);
+    return reads;
+}
+
 static bool may_be_seen_earlier(const struct flow *flow, const struct node *statement,
                                 const struct node *loop)
 {
@@ -145,9 +157,9 @@ static const char *check_shape(const struct rewrite_context *context, struct pai
 {
     struct arena *arena = context->arena;
     const struct node *statement = pair->site->statement;
-    pair->is_always_made = runs_in_every_round(statement, loop) &&
-                           first_round_reaches(context->flow, loop, statement) &&
-                           !may_be_seen_earlier(context->flow, statement, loop);
+    pair->is_always_made =
+        runs_in_every_round(statement, loop) && first_round_reaches(context->flow, loop, statement) &&
+        !may_be_seen_earlier(context->flow, statement, loop) && !reads_gpus_result(context, statement);
     const char *problem = check_declaration(context, pair, loop);
     problem = problem ? problem
                       : check_room_around(arena, loop, statement, pair->declaration || !pair->is_always_made);

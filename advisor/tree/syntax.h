@@ -95,6 +95,7 @@ struct symbol {
     bool is_field;
     bool is_overlaid; // a field that may share its bytes with others
     bool is_parameter;
+    bool has_computed_default; // its default argument names a variable or calls a function
     bool is_constant;
     bool is_global;   // in no function, namespace or class
     bool is_captured; // by a lambda

@@ -56,7 +56,7 @@ struct type {
     symbol_array fields;
     type_array bases;
     type_array derived;
-    type_array arguments;   // of its template
+    type_array arguments;   // of its template; of a closure, the copies that need code
     function_array methods; // with the operators outside it that take it
     struct type *relative;  // leads to the one type that stands for all that inheritance connects
     struct function *maker; // in which a lambda is written
