@@ -3,7 +3,7 @@ target_compile_definitions(debug_info_test PRIVATE COMPILER="${CMAKE_C_COMPILER}
 
 if(CUADVISE_HAS_TOOLKIT)
     set(places CUADVISE=$<TARGET_FILE:cuadvise> SOURCES=${CMAKE_CURRENT_SOURCE_DIR} STANDIN=$<TARGET_FILE:standin_driver>)
-    foreach(name recorded_sources stack_lines rebuilt python_lines)
+    foreach(name module_units stack_lines rebuilt python_lines)
         cuadvise_test(${name} ${name}_test.c)
         target_sources(${name}_test PRIVATE ../harmless/harness.c)
         target_compile_definitions(${name}_test PRIVATE COMPILER="${CMAKE_C_COMPILER}")
