@@ -199,6 +199,8 @@ static bool add_part(struct merger *merger, const struct recording *part, uint64
         .time_ns = delay_ns,
     };
     bool agrees = true;
+    if (whole->runs.items[0].exit_status == 0)
+        whole->runs.items[0].exit_status = part->runs.items[0].exit_status;
     for (size_t i = 1; i < part->names.count; i++)
         to.names[i] = intern_name(&merger->interner, part->names.items[i]);
     for (size_t i = 1; agrees && i < part->files.count; i++)

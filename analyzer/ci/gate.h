@@ -10,8 +10,9 @@ struct gate {
     bool has_limit;
     struct amount limit; // on what all the findings would save together
     // Results.
-    string_array reasons; // why it failed
-    bool is_blind;        // the recording could not have shown all that it asks about
+    string_array reasons; // why it failed, or cannot decide
+    bool is_blind;        // nothing fails it, but what was not judged might
+    bool has_doubts;      // about call paths, among its reasons
 };
 
 bool gate_is_set(const struct gate *gate);

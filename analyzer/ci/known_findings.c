@@ -12,19 +12,37 @@ struct matching {
     bool *is_taken; // for each earlier finding
 };
 
-struct known_finding known_finding_of(struct analysis *analysis, const struct finding *finding)
+struct known_finding known_path(struct analysis *analysis, const struct call_path *path, const char *id,
+                                const char *kind)
 {
     const struct recording *recording = analysis->recording;
     const char *const *names = recording->names.items;
-    const struct frame *site = stack_site(recording, finding->path->stack);
-    struct known_finding known = {finding->id, finding->detector->kind, names[finding->path->name], "", "",
-                                  ""};
+    const struct frame *site = stack_site(recording, path->stack);
+    struct known_finding known = {id, kind, names[path->name], "", "", ""};
     if (site) {
         known.file = shown_path(recording, site->file);
         known.function = short_function_name(&analysis->arena, names[site->function]);
         known.source = names[site->source] + strspn(names[site->source], " \t");
     }
     return known;
+}
+
+struct known_finding known_finding_of(struct analysis *analysis, const struct finding *finding)
+{
+    return known_path(analysis, finding->path, finding->id, finding->detector->kind);
+}
+
+const char *known_doubt_kind(enum doubted doubted)
+{
+    return doubted == DOUBTED_BYTES ? "unknown.bytes" : "unknown.wait";
+}
+
+struct known_finding known_doubt_of(struct analysis *analysis, const struct doubt *doubt)
+{
+    uint64_t identity = call_path_identity(&analysis->paths, analysis->recording, doubt->path);
+    const char *id = arena_format(&analysis->arena, "%0*x", FINDING_ID_LENGTH,
+                                  (unsigned)(identity >> (64 - 4 * FINDING_ID_LENGTH)));
+    return known_path(analysis, doubt->path, id, known_doubt_kind(doubt->doubted));
 }
 
 known_finding_list known_findings_of(struct analysis *analysis)
@@ -40,11 +58,15 @@ static uint64_t key_of_id(const struct known_finding *finding)
     return hash_pair(hash_string(finding->kind), hash_string(finding->id));
 }
 
+uint64_t known_line_key(const struct known_finding *finding)
+{
+    uint64_t place = hash_pair(hash_string(path_name(finding->file)), hash_string(finding->function));
+    return hash_pair(hash_pair(hash_string(finding->api), place), hash_of_code(finding->source));
+}
+
 static uint64_t key_of_line(const struct known_finding *finding)
 {
-    uint64_t call = hash_pair(hash_string(finding->kind), hash_string(finding->api));
-    uint64_t place = hash_pair(hash_string(path_name(finding->file)), hash_string(finding->function));
-    return hash_pair(hash_pair(call, place), hash_of_code(finding->source));
+    return hash_pair(hash_string(finding->kind), known_line_key(finding));
 }
 
 static void match_by(struct matching *matching, uint64_t (*key_of)(const struct known_finding *))

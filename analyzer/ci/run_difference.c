@@ -1,8 +1,6 @@
 #include "analyzer/ci/run_difference.h"
 
-#include "analyzer/ci/known_findings.h"
-#include "analyzer/findings/kinds.h"
-#include "analyzer/model/calls.h"
+#include "analyzer/ci/blind_places.h"
 #include "analyzer/questions/overview.h"
 #include "analyzer/questions/profile.h"
 
@@ -13,13 +11,14 @@ struct time_table {
 
 const char *fate_name(enum finding_fate fate)
 {
-    static const char *const names[FATE_COUNT] = {"fixed", "new", "remains", "intended", "unknown"};
+    static const char *const names[FATE_COUNT] = {"fixed", "new", "remains", "intended", "minor", "unknown"};
     return names[fate];
 }
 
-static bool could_show(const struct analysis *analysis, const struct finding *finding)
+static enum finding_fate unless_hidden(const struct blind_places *places, const struct known_finding *finding,
+                                       enum finding_fate fate)
 {
-    return !kind_rests_on_evidence(finding->detector->kind) || recording_has_evidence(analysis->recording);
+    return blind_places_hide(places, finding) ? FATE_UNKNOWN : fate;
 }
 
 static int compare_fates(const void *left, const void *right)
@@ -27,48 +26,58 @@ static int compare_fates(const void *left, const void *right)
     return COMPARE(((const struct finding_pair *)left)->fate, ((const struct finding_pair *)right)->fate);
 }
 
-// The matches of the later run's intended findings follow those of its others.
-static void pair_findings(struct run_difference *difference, const size_t *matches)
+// The later run's listed findings come first, then its intended ones, and then its minor ones.
+static known_finding_list known_and_unlisted(struct analysis *analysis)
 {
-    const struct analysis *before = difference->before;
+    known_finding_list known = known_findings_of(analysis);
+    array_each (finding, &analysis->intended_findings)
+        array_push(&known, known_finding_of(analysis, finding));
+    array_each (finding, &analysis->minor_findings)
+        array_push(&known, known_finding_of(analysis, finding));
+    return known;
+}
+
+static void pair_later_findings(struct run_difference *difference, const known_finding_list *later,
+                                const size_t *matches, bool *is_paired)
+{
     const struct analysis *after = difference->after;
-    bool *remains = allocate(before->findings.count, sizeof *remains);
-    for (size_t i = 0; i < after->findings.count; i++) {
-        struct finding_pair pair = {.after = &after->findings.items[i]};
-        pair.fate = could_show(before, pair.after) ? FATE_NEW : FATE_UNKNOWN;
+    struct blind_places places;
+    blind_places_find(&places, difference->before, difference->after);
+    for (size_t i = 0; i < later->count; i++) {
+        struct finding_pair pair = {.after = i < after->findings.count ? &after->findings.items[i] : NULL};
         if (matches[i] != NO_MATCH) {
-            pair = (struct finding_pair){FATE_REMAINS, &before->findings.items[matches[i]], pair.after};
-            remains[matches[i]] = true;
+            bool is_intended = i < after->findings.count + after->intended_findings.count;
+            enum finding_fate if_unlisted = is_intended ? FATE_INTENDED : FATE_MINOR;
+            pair.fate = pair.after ? FATE_REMAINS : if_unlisted;
+            pair.before = &difference->before->findings.items[matches[i]];
+            is_paired[matches[i]] = true;
+        } else if (pair.after) {
+            pair.fate = unless_hidden(&places, &later->items[i], FATE_NEW);
         }
-        array_push(&difference->findings, pair);
+        if (pair.before || pair.after)
+            array_push(&difference->findings, pair);
     }
-    for (size_t i = 0; i < after->intended_findings.count; i++) {
-        size_t match = matches[after->findings.count + i];
-        if (match == NO_MATCH)
-            continue;
-        array_push(&difference->findings,
-                   (struct finding_pair){FATE_INTENDED, &before->findings.items[match]});
-        remains[match] = true;
-    }
-    for (size_t i = 0; i < before->findings.count; i++) {
-        const struct finding *finding = &before->findings.items[i];
-        if (!remains[i])
-            array_push(
-                &difference->findings,
-                (struct finding_pair){could_show(after, finding) ? FATE_FIXED : FATE_UNKNOWN, finding});
-    }
-    array_sort(&difference->findings, compare_fates);
-    free(remains);
+    blind_places_free(&places);
 }
 
 static void compare_findings(struct run_difference *difference)
 {
     known_finding_list before = known_findings_of(difference->before);
-    known_finding_list after = known_findings_of(difference->after);
-    array_each (finding, &difference->after->intended_findings)
-        array_push(&after, known_finding_of(difference->after, finding));
+    known_finding_list after = known_and_unlisted(difference->after);
     size_t *matches = known_findings_match(&before, &after);
-    pair_findings(difference, matches);
+    bool *is_paired = allocate(before.count, sizeof *is_paired);
+    struct blind_places places;
+    pair_later_findings(difference, &after, matches, is_paired);
+    blind_places_find(&places, difference->after, difference->before);
+    for (size_t i = 0; i < before.count; i++) {
+        if (!is_paired[i])
+            array_push(&difference->findings,
+                       (struct finding_pair){unless_hidden(&places, &before.items[i], FATE_FIXED),
+                                             &difference->before->findings.items[i]});
+    }
+    array_sort(&difference->findings, compare_fates);
+    blind_places_free(&places);
+    free(is_paired);
     free(matches);
     array_free(&before);
     array_free(&after);

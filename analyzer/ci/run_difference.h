@@ -8,7 +8,8 @@ enum finding_fate {
     FATE_NEW,
     FATE_REMAINS,
     FATE_INTENDED, // it is still there, and a comment now marks it
-    FATE_UNKNOWN,  // it is in one only, and the other lacks the evidence that would show it
+    FATE_MINOR,    // it is still there, and saves too little to be listed
+    FATE_UNKNOWN,  // it is in one only, and the other could not judge those calls
     FATE_COUNT
 };
 

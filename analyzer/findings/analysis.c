@@ -6,6 +6,42 @@ int64_t analysis_saving_ns(const struct analysis *analysis, const change_list *c
                                : analysis->end_ns - replay(analysis->recording, &analysis->timing, changes);
 }
 
+static struct replay_window replay_to_the_end(const struct analysis *analysis, change_selection *changes)
+{
+    const struct recording *recording = analysis->recording;
+    struct replay_window window = {.first = (uint32_t)recording->events.count,
+                                   .end = (uint32_t)recording->events.count};
+    if (recording->processes.count > 1)
+        window.process_ends_ns = allocate(recording->processes.count, sizeof *window.process_ends_ns);
+    replay_into_window(recording, &analysis->timing, changes, &window);
+    return window;
+}
+
+void analysis_time_run(struct analysis *analysis)
+{
+    struct replay_window window = replay_to_the_end(analysis, &(change_selection){0});
+    analysis->end_ns = window.end_ns;
+    analysis->process_ends_ns = window.process_ends_ns;
+    analysis->run_ns = GREATER(analysis->end_ns - analysis->timing.start_up_ns, 1);
+}
+
+// Ranks that do the same differ a little by chance, which is no range worth showing.
+struct saving analysis_predict(const struct analysis *analysis, change_selection *changes)
+{
+    const int64_t chance_one_in = 10;
+    if (changes->count == 0)
+        return (struct saving){0};
+    struct replay_window window = replay_to_the_end(analysis, changes);
+    int64_t run_ns = analysis->end_ns - window.end_ns;
+    int64_t most_ns = run_ns;
+    for (size_t i = 0; window.process_ends_ns && i < analysis->recording->processes.count; i++) {
+        if (analysis->process_ends_ns[i] > window.process_ends_ns[i])
+            most_ns = GREATER(most_ns, analysis->process_ends_ns[i] - window.process_ends_ns[i]);
+    }
+    free(window.process_ends_ns);
+    return (struct saving){run_ns, most_ns - run_ns > run_ns / chance_one_in ? most_ns : run_ns};
+}
+
 int64_t analysis_event_weight_ns(const struct analysis *analysis, uint32_t index)
 {
     const struct event *event = analysis_event(analysis, index);
@@ -22,14 +58,20 @@ int64_t analysis_weight_ns(const struct analysis *analysis, const change_list *c
 
 int64_t analysis_try_changes(struct analysis *analysis, const change_list *changes)
 {
-    if (analysis_weight_ns(analysis, changes) < analysis->least_saving_ns)
+    int64_t weight_ns = analysis_weight_ns(analysis, changes);
+    if (weight_ns < analysis->least_saving_ns)
         return 0;
     if (analysis->trials_left == 0) {
-        analysis->untried_fixes++;
+        analysis->untried.count++;
+        analysis->untried.weight_ns += weight_ns;
         return 0;
     }
     analysis->trials_left--;
-    return analysis_saving_ns(analysis, changes);
+    change_selection selection = {0};
+    change_selection_add(&selection, changes);
+    int64_t saving_ns = analysis_predict(analysis, &selection).most_ns;
+    array_free(&selection);
+    return saving_ns;
 }
 
 void analysis_free(struct analysis *analysis)
@@ -40,7 +82,10 @@ void analysis_free(struct analysis *analysis)
     array_free(&analysis->intended_findings);
     array_free(&analysis->groups);
     array_free(&analysis->paths_left_out);
-    array_free(&analysis->warnings);
+    array_free(&analysis->minor_findings);
+    array_free(&analysis->omissions);
+    array_free(&analysis->doubts);
+    free(analysis->process_ends_ns);
     timing_free(&analysis->timing);
     call_paths_free(&analysis->paths);
     free(analysis->lifetimes);

@@ -17,6 +17,18 @@ struct detector {
     bool (*detect)(struct analysis *analysis, const struct call_path *path, struct finding *finding);
 };
 
+// A bit for each of the detectors: see kinds.h.
+typedef uint64_t kind_set;
+
+#define EVERY_KIND (~(kind_set)0)
+
+// Nothing records how processes that run side by side wait for each other. If they never do, only a saving in
+// the last to end shortens the run. If they do, a saving in any of them may.
+struct saving {
+    int64_t run_ns;
+    int64_t most_ns; // no less
+};
+
 // Another line that a finding involves.
 struct related_place {
     const char *role;
@@ -40,6 +52,7 @@ struct finding {
     struct related_place related; // its role is NULL if there is none
     change_list changes;          // what the fix would do to the run
     int64_t saving_ns;            // of this fix alone
+    int64_t most_saving_ns;       // see struct saving
     uint32_t partner;             // an event whose findings may only pay with this one, or NO_EVENT
     bool joins_partner;           // its group takes in those findings, whatever they save
     bool is_grouped_by_function;  // and not just by its line
@@ -52,6 +65,38 @@ struct finding_group {
     size_t first;
     size_t count;
     int64_t saving_ns; // of all its fixes together
+    int64_t most_saving_ns;
+};
+
+// Something that limits what the analysis can say: see omissions.h.
+struct omission {
+    const char *cause; // its name in JSON
+    const char *text;
+    kind_set kinds;               // those that it may hide
+    bool distorts_savings;        // and may do no more than that
+    bool is_window;               // the user chose it
+    int64_t at_stake_ns;          // the most that the hidden findings could save, or 0 if nobody can tell
+    const struct call_path *path; // the heaviest that it is about, or NULL if it is about the whole recording
+    size_t calls;                 // on those paths
+};
+
+enum doubted {
+    DOUBTED_WAIT,
+    DOUBTED_SIDE_EFFECT, // the waiting of a call that has another purpose
+    DOUBTED_BYTES,
+};
+
+// A call path whose unknown verdicts could hide a finding: see doubts.h.
+struct doubt {
+    const struct call_path *path;
+    enum doubted doubted;
+    kind_set kinds;
+    enum reason reason; // the commonest
+    uint32_t example;
+    size_t calls; // that are unknown
+    int64_t weight_ns;
+    bool is_left_out; // by a filter, a baseline or a comment
+    bool is_listed;   // an omission stands for it
 };
 
 // Counts of findings that are not on the list.
@@ -61,6 +106,13 @@ struct left_out {
     size_t intended;
 };
 
+// Fixes for which no replay was left.
+struct untried {
+    size_t count;
+    kind_set kinds;
+    int64_t weight_ns;
+};
+
 struct analysis {
     const struct recording *recording;
     struct arena arena;
@@ -68,18 +120,22 @@ struct analysis {
     struct lifetime *lifetimes; // for each allocation
     struct verdicts verdicts;
     struct timing timing;
-    int64_t end_ns; // of the unchanged replay
-    int64_t run_ns; // the same, from the moment that the first context stood
+    int64_t end_ns;           // of the unchanged replay
+    int64_t run_ns;           // the same, from the moment that the first context stood
+    int64_t *process_ends_ns; // in that replay; NULL if there is only one process
     int64_t least_saving_ns;
-    size_t trials_left;   // replays that detectors may still ask for
-    size_t untried_fixes; // for lack of those
+    int64_t least_wanted_ns; // by a filter
+    size_t trials_left;      // replays that detectors may still ask for
+    struct untried untried;
     struct event_lists event_lists;
     ARRAY(struct finding) findings;
     ARRAY(struct finding_group) groups; // by saving, the largest first
     struct left_out left_out;
     ARRAY(struct finding) intended_findings; // without their IDs and changes
+    ARRAY(struct finding) minor_findings;    // that save too little for the list, without their changes
     id_array paths_left_out;                 // of findings that were taken off the list: see selection.h
-    string_array warnings;
+    ARRAY(struct omission) omissions;        // those about call paths come last
+    ARRAY(struct doubt) doubts;              // the heaviest first
 };
 
 void analysis_free(struct analysis *analysis);
@@ -87,8 +143,14 @@ void analysis_free(struct analysis *analysis);
 // What the run would save with these changes. Negative if it would take longer.
 int64_t analysis_saving_ns(const struct analysis *analysis, const change_list *changes);
 
-// The same for a detector, which gets 0 if the changes are too small to matter, or if the run is too long to
-// replay for all of them.
+// Sorts the selection.
+struct saving analysis_predict(const struct analysis *analysis, change_selection *changes);
+
+// Replays the unchanged run, and sets the times that rest on that.
+void analysis_time_run(struct analysis *analysis);
+
+// The most that they may save, for a detector, which gets 0 if the changes are too small to matter, or if the
+// run is too long to replay for all of them.
 int64_t analysis_try_changes(struct analysis *analysis, const change_list *changes);
 
 // The time of the calls that are changed, and of their GPU work: about the most that can be saved.

@@ -3,10 +3,11 @@
 #include <stdio.h>
 
 #include "analyzer/findings/agreement.h"
+#include "analyzer/findings/doubts.h"
 #include "analyzer/findings/judging.h"
 #include "analyzer/findings/kinds.h"
+#include "analyzer/findings/omissions.h"
 #include "analyzer/findings/ranking.h"
-#include "analyzer/findings/warnings.h"
 #include "support/map.h"
 #include "support/progress.h"
 
@@ -48,7 +49,10 @@ static void detect_on_path(struct analysis *analysis, const struct call_path *pa
         return;
     for (size_t i = 0; i < detector_count; i++) {
         struct finding finding = {.detector = detectors[i], .path = path, .partner = NO_EVENT};
+        size_t untried_before = analysis->untried.count;
         bool is_found = detectors[i]->detect(analysis, path, &finding) && processes_agree(analysis, &finding);
+        if (analysis->untried.count > untried_before)
+            analysis->untried.kinds |= kind_of(detectors[i]);
         if (is_found && !path->is_intended) {
             array_push(&analysis->findings, finding);
             continue;
@@ -69,21 +73,12 @@ static int compare_weights(const void *left_pointer, const void *right_pointer)
                                                : COMPARE(left->path, right->path);
 }
 
-static size_t detector_position(const struct detector *detector)
-{
-    size_t position = 0;
-    while (detectors[position] != detector)
-        position++;
-    return position;
-}
-
 static int compare_origins(const void *left_pointer, const void *right_pointer)
 {
     const struct finding *left = left_pointer;
     const struct finding *right = right_pointer;
-    return left->path != right->path
-               ? COMPARE(left->path, right->path)
-               : COMPARE(detector_position(left->detector), detector_position(right->detector));
+    return left->path != right->path ? COMPARE(left->path, right->path)
+                                     : COMPARE(kind_of(left->detector), kind_of(right->detector));
 }
 
 // The paths that take longest come first, as the replays may not last for all.
@@ -125,13 +120,13 @@ void analysis_run(struct analysis *analysis, const struct recording *recording)
     judge_calls(analysis, effort_allowed(recording->events.count));
 
     timing_measure(&analysis->timing, recording);
-    analysis->end_ns = replay(recording, &analysis->timing, NULL);
-    analysis->run_ns = GREATER(analysis->end_ns - analysis->timing.start_up_ns, 1);
+    analysis_time_run(analysis);
     analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
     event_lists_make(&analysis->event_lists, recording, &analysis->paths, analysis->lifetimes);
     detect(analysis);
     name_findings(analysis);
     rank_findings(analysis);
-    add_warnings(analysis);
+    omissions_add_of_recording(analysis);
+    doubts_find(analysis);
     progress_end();
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/findings/kinds.h"
 #include "analyzer/order/dataflow.h"
 #include "analyzer/order/ordering.h"
 
@@ -75,10 +76,11 @@ static void judge_without_order(struct analysis *analysis, bool *is_racing)
                                                                              .state = VERDICT_UNKNOWN,
                                                                              .reason = REASON_TOO_TANGLED};
     }
-    array_push(
-        &analysis->warnings,
-        "the order among so many streams and threads would take too long to follow, so no wait or copy is "
-        "called needless: record a shorter run, or one with fewer streams");
+    const char *text =
+        "the order among so many streams and threads would take too long to follow, so no wait "
+        "or copy is called needless: record a shorter run, or one with fewer streams";
+    array_push(&analysis->omissions,
+               (struct omission){"gave_up", text, kinds_matching(KINDS_THAT_NEED_EVIDENCE)});
 }
 
 void judge_calls(struct analysis *analysis, struct effort allowance)

@@ -1,6 +1,7 @@
 #include "analyzer/findings/kinds.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 
 #include "analyzer/findings/detectors/detectors.h"
@@ -17,6 +18,7 @@ const struct detector *const detectors[] = {
 };
 
 const size_t detector_count = COUNT_OF(detectors);
+_Static_assert(COUNT_OF(detectors) <= CHAR_BIT * sizeof(kind_set), "every kind needs a bit");
 
 bool kind_matches(const char *kind, const char *pattern)
 {
@@ -32,9 +34,33 @@ bool kind_is_among(const char *kind, const string_array *patterns)
     return false;
 }
 
+kind_set kind_of(const struct detector *detector)
+{
+    size_t position = 0;
+    while (detectors[position] != detector)
+        position++;
+    return (kind_set)1 << position;
+}
+
+kind_set kinds_among(const string_array *patterns)
+{
+    kind_set kinds = 0;
+    for (size_t i = 0; i < detector_count; i++)
+        kinds |= (kind_set)kind_is_among(detectors[i]->kind, patterns) << i;
+    return kinds;
+}
+
+kind_set kinds_matching(const char *patterns)
+{
+    kind_set kinds = 0;
+    for (size_t i = 0; i < detector_count; i++)
+        kinds |= (kind_set)matches_any(detectors[i]->kind, patterns) << i;
+    return kinds;
+}
+
 bool kind_rests_on_evidence(const char *kind)
 {
-    return matches_any(kind, "sync.* copy.duplicate copy.round_trip copy.partial *.unread *.unused");
+    return matches_any(kind, KINDS_THAT_NEED_EVIDENCE);
 }
 
 const char *kind_manual(struct arena *arena, const char *kind)

@@ -11,7 +11,14 @@ extern const size_t detector_count;
 bool kind_matches(const char *kind, const char *pattern);
 bool kind_is_among(const char *kind, const string_array *patterns);
 
-// Whether it calls something needless, which takes memory evidence.
+kind_set kind_of(const struct detector *detector);
+kind_set kinds_among(const string_array *patterns);
+
+// Takes shell patterns, with spaces between them.
+kind_set kinds_matching(const char *patterns);
+
+// Those that call something needless, which takes memory evidence.
+#define KINDS_THAT_NEED_EVIDENCE "sync.* copy.duplicate copy.round_trip copy.partial *.unread *.unused"
 bool kind_rests_on_evidence(const char *kind);
 
 // What it means, how to fix it, and code before and after, as lines. NULL if there is no such kind.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/findings/kinds.h"
 #include "analyzer/model/places.h"
 #include "support/map.h"
 #include "support/progress.h"
@@ -17,7 +18,7 @@ enum {
 struct candidate {
     id_array members;  // indexes of findings; empty once it is merged into another
     int64_t weight_ns; // the time of the calls that it changes
-    int64_t saving_ns;
+    struct saving saving;
 };
 
 struct ranking {
@@ -71,7 +72,7 @@ static int compare_weights(const void *left_pointer, const void *right_pointer)
 }
 
 // `second` may be NULL.
-static int64_t predict(struct ranking *ranking, const id_array *first, const id_array *second)
+static struct saving predict(struct ranking *ranking, const id_array *first, const id_array *second)
 {
     const struct analysis *analysis = ranking->analysis;
     change_selection changes = {0};
@@ -83,16 +84,34 @@ static int64_t predict(struct ranking *ranking, const id_array *first, const id_
                     ranking->replays_done + LESSER(ranking->replays_left, analysis->findings.count));
     ranking->replays_done++;
     ranking->replays_left -= ranking->replays_left > 0;
-    int64_t saving_ns = changes.count == 0 ? 0
-                                           : analysis->end_ns - replay_selection(analysis->recording,
-                                                                                 &analysis->timing, &changes);
+    struct saving saving = analysis_predict(analysis, &changes);
     array_free(&changes);
-    return saving_ns;
+    return saving;
+}
+
+static void leave_untried(struct ranking *ranking, const struct candidate *candidate)
+{
+    struct untried *untried = &ranking->analysis->untried;
+    untried->count++;
+    untried->weight_ns += candidate->weight_ns;
+    array_each (member, &candidate->members)
+        untried->kinds |= kind_of(finding_at(ranking, *member)->detector);
+}
+
+static void mention_untried(struct analysis *analysis)
+{
+    const struct untried *untried = &analysis->untried;
+    const char *text = arena_format(&analysis->arena,
+                                    "%zu smaller candidates were not replayed, as the run is long: fix the "
+                                    "larger findings, or record a part of it with --duration",
+                                    untried->count);
+    if (untried->count > 0)
+        array_push(&analysis->omissions, (struct omission){"not_replayed", text, untried->kinds,
+                                                           .at_stake_ns = untried->weight_ns});
 }
 
 static void predict_candidates(struct ranking *ranking)
 {
-    size_t skipped = ranking->analysis->untried_fixes;
     array_sort(&ranking->candidates, compare_weights);
     for (size_t i = 0; i < ranking->candidates.count; i++) {
         struct candidate *candidate = &ranking->candidates.items[i];
@@ -101,26 +120,21 @@ static void predict_candidates(struct ranking *ranking)
         if (candidate->weight_ns < ranking->analysis->least_saving_ns)
             continue;
         if (ranking->replays_left > 0)
-            candidate->saving_ns = predict(ranking, &candidate->members, NULL);
+            candidate->saving = predict(ranking, &candidate->members, NULL);
         else
-            skipped++;
+            leave_untried(ranking, candidate);
     }
-    if (skipped > 0)
-        array_push(&ranking->analysis->warnings,
-                   arena_format(&ranking->analysis->arena,
-                                "%zu smaller candidates were not replayed, as the run is long: "
-                                "fix the findings above, and record again",
-                                skipped));
+    mention_untried(ranking->analysis);
 }
 
-static void merge(struct ranking *ranking, size_t into, size_t from, int64_t saving_ns)
+static void merge(struct ranking *ranking, size_t into, size_t from, struct saving saving)
 {
     struct candidate *kept = &ranking->candidates.items[into];
     array_each (member, &ranking->candidates.items[from].members) {
         finding_at(ranking, *member)->group = into;
         array_push(&kept->members, *member);
     }
-    kept->saving_ns = saving_ns;
+    kept->saving = saving;
     array_free(&ranking->candidates.items[from].members);
 }
 
@@ -148,10 +162,10 @@ static void join_partner(struct ranking *ranking, const struct finding *finding,
     int64_t least_ns = ranking->analysis->least_saving_ns;
     if (first == second || first->weight_ns + second->weight_ns < least_ns || ranking->replays_left == 0)
         return;
-    int64_t together_ns = predict(ranking, &first->members, &second->members);
-    int64_t apart_ns = first->saving_ns + second->saving_ns;
-    if (finding->joins_partner || together_ns > apart_ns + GREATER(apart_ns / 4, least_ns))
-        merge(ranking, finding->group, other->group, together_ns);
+    struct saving together = predict(ranking, &first->members, &second->members);
+    int64_t apart_ns = first->saving.most_ns + second->saving.most_ns;
+    if (finding->joins_partner || together.most_ns > apart_ns + GREATER(apart_ns / 4, least_ns))
+        merge(ranking, finding->group, other->group, together);
 }
 
 static void join_partners(struct ranking *ranking)
@@ -175,14 +189,14 @@ static bool matters(const struct ranking *ranking, const struct candidate *candi
         if (finding_at(ranking, *member)->matters_without_saving)
             return true;
     }
-    return candidate->members.count > 0 && candidate->saving_ns >= ranking->analysis->least_saving_ns;
+    return candidate->members.count > 0 && candidate->saving.most_ns >= ranking->analysis->least_saving_ns;
 }
 
 static int compare_savings(const void *left_pointer, const void *right_pointer)
 {
     const struct candidate *left = left_pointer;
     const struct candidate *right = right_pointer;
-    int order = COMPARE(right->saving_ns, left->saving_ns);
+    int order = COMPARE(right->saving.most_ns, left->saving.most_ns);
     return order != 0 ? order : COMPARE(right->weight_ns, left->weight_ns);
 }
 
@@ -190,18 +204,19 @@ static int compare_findings(const void *left_pointer, const void *right_pointer)
 {
     const struct finding *left = left_pointer;
     const struct finding *right = right_pointer;
-    int order = COMPARE(right->saving_ns, left->saving_ns);
+    int order = COMPARE(right->most_saving_ns, left->most_saving_ns);
     return order != 0 ? order : strcmp(left->id, right->id);
 }
 
 // With no replay left, a member gets its share of what the group saves.
-static void estimate_member(const struct ranking *ranking, const struct candidate *candidate,
-                            int64_t group_weight_ns, struct finding *finding)
+static struct saving estimate_member(const struct ranking *ranking, const struct candidate *candidate,
+                                     int64_t group_weight_ns, struct finding *finding)
 {
     double share = (double)analysis_weight_ns(ranking->analysis, &finding->changes) /
                    (double)GREATER(group_weight_ns, 1);
-    finding->saving_ns = (int64_t)((double)candidate->saving_ns * share);
     finding->is_rough = true;
+    return (struct saving){(int64_t)((double)candidate->saving.run_ns * share),
+                           (int64_t)((double)candidate->saving.most_ns * share)};
 }
 
 static void predict_members(struct ranking *ranking, const struct candidate *candidate)
@@ -211,12 +226,13 @@ static void predict_members(struct ranking *ranking, const struct candidate *can
         group_weight_ns += analysis_weight_ns(ranking->analysis, &finding_at(ranking, *member)->changes);
     array_each (member, &candidate->members) {
         struct finding *finding = finding_at(ranking, *member);
-        if (candidate->members.count == 1)
-            finding->saving_ns = candidate->saving_ns;
-        else if (ranking->replays_left > 0)
-            finding->saving_ns = predict(ranking, &(id_array){member, 1, 1}, NULL);
-        else
-            estimate_member(ranking, candidate, group_weight_ns, finding);
+        struct saving saving = candidate->saving;
+        if (candidate->members.count > 1)
+            saving = ranking->replays_left > 0
+                         ? predict(ranking, &(id_array){member, 1, 1}, NULL)
+                         : estimate_member(ranking, candidate, group_weight_ns, finding);
+        finding->saving_ns = GREATER(saving.run_ns, 0);
+        finding->most_saving_ns = GREATER(saving.most_ns, 0);
     }
 }
 
@@ -225,12 +241,12 @@ static bool contributes(struct ranking *ranking, const struct candidate *candida
 {
     const struct finding *finding = finding_at(ranking, candidate->members.items[position]);
     int64_t least_ns = ranking->analysis->least_saving_ns;
-    if (finding->saving_ns >= least_ns || finding->matters_without_saving || finding->joins_partner ||
+    if (finding->most_saving_ns >= least_ns || finding->matters_without_saving || finding->joins_partner ||
         ranking->replays_left == 0)
         return true;
     id_array before = {candidate->members.items, position};
     id_array after = {candidate->members.items + position + 1, candidate->members.count - position - 1};
-    return candidate->saving_ns - predict(ranking, &before, &after) >=
+    return candidate->saving.most_ns - predict(ranking, &before, &after).most_ns >=
            least_ns / (int64_t)candidate->members.count;
 }
 
@@ -253,21 +269,25 @@ static void keep_groups(struct ranking *ranking)
             continue;
         predict_members(ranking, candidate);
         drop_idle_members(ranking, candidate);
-        struct finding_group group = {.first = kept.count, .saving_ns = GREATER(candidate->saving_ns, 0)};
+        struct finding_group group = {.first = kept.count,
+                                      .saving_ns = GREATER(candidate->saving.run_ns, 0),
+                                      .most_saving_ns = GREATER(candidate->saving.most_ns, 0)};
         array_each (member, &candidate->members) {
             struct finding *finding = finding_at(ranking, *member);
             finding->group = analysis->groups.count;
-            finding->saving_ns = GREATER(finding->saving_ns, 0);
             array_push(&kept, *finding);
-            finding->changes = (change_list){0};
+            *finding = (struct finding){0};
             group.count++;
         }
         if (group.count > 1)
             qsort(kept.items + group.first, group.count, sizeof *kept.items, compare_findings);
         array_push(&analysis->groups, group);
     }
-    array_each (finding, &analysis->findings)
+    array_each (finding, &analysis->findings) {
         array_free(&finding->changes);
+        if (finding->detector)
+            array_push(&analysis->minor_findings, *finding);
+    }
     array_free(&analysis->findings);
     analysis->findings = kept;
 }

@@ -7,21 +7,19 @@
 #include "analyzer/model/places.h"
 #include "support/text.h"
 
-static int64_t saving_together_ns(const struct analysis *analysis, size_t first, size_t count)
+static struct saving saving_together(const struct analysis *analysis, size_t first, size_t count)
 {
     change_selection changes = {0};
     for (size_t i = first; i < first + count; i++)
         change_selection_add(&changes, &analysis->findings.items[i].changes);
-    int64_t saving_ns = 0;
-    if (changes.count > 0)
-        saving_ns = analysis->end_ns - replay_selection(analysis->recording, &analysis->timing, &changes);
+    struct saving saving = analysis_predict(analysis, &changes);
     array_free(&changes);
-    return GREATER(saving_ns, 0);
+    return (struct saving){GREATER(saving.run_ns, 0), GREATER(saving.most_ns, 0)};
 }
 
-int64_t total_saving_ns(const struct analysis *analysis)
+struct saving total_saving(const struct analysis *analysis)
 {
-    return saving_together_ns(analysis, 0, analysis->findings.count);
+    return saving_together(analysis, 0, analysis->findings.count);
 }
 
 // Moves the group's remaining findings down to `first`.
@@ -30,7 +28,7 @@ static void shrink_group(struct analysis *analysis, struct finding_group *group,
 {
     struct finding *findings = analysis->findings.items;
     struct finding_group before = *group;
-    *group = (struct finding_group){first, 0, before.saving_ns};
+    *group = (struct finding_group){first, 0, before.saving_ns, before.most_saving_ns};
     for (size_t i = before.first; i < before.first + before.count; i++) {
         if (is_left_out[i]) {
             array_push(&analysis->paths_left_out, (uint32_t)(findings[i].path - analysis->paths.list.items));
@@ -39,14 +37,17 @@ static void shrink_group(struct analysis *analysis, struct finding_group *group,
             findings[first + group->count++] = findings[i];
         }
     }
-    if (group->count < before.count)
-        group->saving_ns = saving_together_ns(analysis, first, group->count);
+    if (group->count == before.count)
+        return;
+    struct saving saving = saving_together(analysis, first, group->count);
+    group->saving_ns = saving.run_ns;
+    group->most_saving_ns = saving.most_ns;
 }
 
 static int compare_groups(const void *left, const void *right)
 {
-    return COMPARE(((const struct finding_group *)right)->saving_ns,
-                   ((const struct finding_group *)left)->saving_ns);
+    return COMPARE(((const struct finding_group *)right)->most_saving_ns,
+                   ((const struct finding_group *)left)->most_saving_ns);
 }
 
 // Drops the empty groups, and puts the findings in the order of the others.
@@ -56,7 +57,7 @@ static void sort_groups(struct analysis *analysis)
     size_t group_count = 0;
     array_sort(&analysis->groups, compare_groups);
     array_each (group, &analysis->groups) {
-        struct finding_group moved = {sorted.count, group->count, group->saving_ns};
+        struct finding_group moved = {sorted.count, group->count, group->saving_ns, group->most_saving_ns};
         for (size_t i = group->first; i < group->first + group->count; i++) {
             array_push(&sorted, analysis->findings.items[i]);
             array_last(&sorted)->group = group_count;
@@ -134,7 +135,7 @@ static bool is_other_kind_or_file(const struct filter *filter, const struct anal
 static bool saves_too_little(const struct filter *filter, const struct analysis *analysis,
                              const struct finding *finding)
 {
-    return analysis->groups.items[finding->group].saving_ns <
+    return analysis->groups.items[finding->group].most_saving_ns <
            amount_ns(filter->least_saving, analysis->run_ns);
 }
 
@@ -149,10 +150,33 @@ static void leave_out_where(const struct filter *filter, struct analysis *analys
     free(is_left_out);
 }
 
+static void narrow_omissions(const struct filter *filter, struct analysis *analysis)
+{
+    kind_set kinds = filter->kinds.count > 0 ? kinds_among(&filter->kinds) : EVERY_KIND;
+    analysis->least_wanted_ns = amount_ns(filter->least_saving, analysis->run_ns);
+    array_each (omission, &analysis->omissions) {
+        bool is_too_small = omission->at_stake_ns > 0 && omission->at_stake_ns < analysis->least_wanted_ns;
+        omission->kinds &= is_too_small ? 0 : kinds;
+    }
+    array_each (doubt, &analysis->doubts) {
+        doubt->kinds &= kinds;
+        doubt->is_left_out |=
+            doubt->kinds == 0 || (filter->files.count > 0 &&
+                                  !stack_has_file(analysis->recording, doubt->path->stack, &filter->files));
+    }
+}
+
 void filter_apply(const struct filter *filter, struct analysis *analysis)
 {
     leave_out_where(filter, analysis, is_other_kind_or_file);
     leave_out_where(filter, analysis, saves_too_little);
+    narrow_omissions(filter, analysis);
+}
+
+bool filter_is_set(const struct filter *filter)
+{
+    return filter->kinds.count > 0 || filter->files.count > 0 || filter->least_saving.ns > 0 ||
+           filter->least_saving.percent > 0;
 }
 
 void filter_free(struct filter *filter)

@@ -11,7 +11,10 @@ struct filter {
     struct amount least_saving; // of the finding's group
 };
 
+// It also narrows the omissions down to what could hide a finding that passes, and leaves doubts out:
+// doubts_restate has to follow.
 void filter_apply(const struct filter *filter, struct analysis *analysis);
+bool filter_is_set(const struct filter *filter);
 void filter_free(struct filter *filter);
 
 // Whether any of the user's files in the recording matches.
@@ -21,4 +24,4 @@ bool recording_has_file(const struct recording *recording, const char *pattern);
 size_t leave_findings_out(struct analysis *analysis, const bool *is_left_out);
 
 // Of all the findings on the list, fixed together.
-int64_t total_saving_ns(const struct analysis *analysis);
+struct saving total_saving(const struct analysis *analysis);

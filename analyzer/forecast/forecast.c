@@ -42,10 +42,13 @@ static int64_t saving_of(struct forecast *forecast, struct analysis *analysis, e
     return saving_ns;
 }
 
-static int64_t recorded_end_ns(const struct recording *recording)
+static int64_t recorded_end_ns(const struct analysis *analysis)
 {
+    const struct recording *recording = analysis->recording;
     int64_t end_ns = 0;
     array_each (event, &recording->events) {
+        if (analysis->timing.processes[recording->threads.items[event->thread].process].is_onlooker)
+            continue;
         end_ns = GREATER(end_ns, (int64_t)event_end_ns(event));
         end_ns = GREATER(end_ns, work_end_ns(recording, event));
     }
@@ -79,7 +82,7 @@ static void weigh_item(struct forecast *forecast, struct analysis *analysis, siz
 void forecast_make(struct forecast *forecast, struct analysis *analysis)
 {
     progress_begin();
-    forecast->recorded_ns = GREATER(recorded_end_ns(analysis->recording) - analysis->timing.start_up_ns, 0);
+    forecast->recorded_ns = GREATER(recorded_end_ns(analysis) - analysis->timing.start_up_ns, 0);
     forecast->without_waste_ns = GREATER(analysis->run_ns - saving_of_all_findings(analysis), 0);
     change_list changes = changes_of(forecast, analysis, ALL_BUT, forecast->items.count);
     forecast->saving_ns = analysis_saving_ns(analysis, &changes);

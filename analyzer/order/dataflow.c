@@ -236,11 +236,12 @@ static void read_if_open(struct dataflow *flow, const struct open_write *write, 
         conclude_all_read(flow, write->event, reader);
 }
 
-static void doubt_if_open(struct dataflow *flow, const struct open_write *write, uint32_t reader)
+static void doubt_if_open(struct dataflow *flow, const struct open_write *write, enum reason reason,
+                          uint32_t reader)
 {
     if (write->open_bytes == 0)
         return;
-    conclude(flow, write->event, REASON_STRAY_POINTER, reader);
+    conclude(flow, write->event, reason, reader);
     copy_verdict_of(flow->verdicts, write->event)->read_share = WHOLE_SHARE;
 }
 
@@ -250,7 +251,7 @@ static void add_stray_pointer(struct dataflow *flow, uint32_t index)
     for (; flow->first_unseen_by_stray_pointer < flow->writes.count; flow->first_unseen_by_stray_pointer++) {
         const struct open_write *write = &flow->writes.items[flow->first_unseen_by_stray_pointer];
         if (!touch_is_on_host(flow->recording, destination_of(flow, write->event)))
-            doubt_if_open(flow, write, index);
+            doubt_if_open(flow, write, REASON_STRAY_POINTER, index);
     }
 }
 
@@ -265,7 +266,7 @@ static void add_kernel(struct dataflow *flow, uint32_t index)
     array_each (number, &flow->open_to_kernels) {
         const struct open_write *write = &flow->writes.items[*number];
         if (flow->lifetimes[destination_of(flow, write->event)->allocation].is_suspect)
-            doubt_if_open(flow, write, index);
+            doubt_if_open(flow, write, REASON_STRAY_POINTER, index);
         else
             read_if_open(flow, write, index);
     }
@@ -278,11 +279,13 @@ static void add_kernel(struct dataflow *flow, uint32_t index)
 // It reads host memory as well, and may do so without a fault.
 static void add_wildcard(struct dataflow *flow, uint32_t index)
 {
-    bool is_stray = flow->recording->events.items[index].flags & EVENT_STRAY_POINTER;
+    const struct event *event = &flow->recording->events.items[index];
     for (; flow->first_unseen_by_wildcard < flow->writes.count; flow->first_unseen_by_wildcard++) {
         const struct open_write *write = &flow->writes.items[flow->first_unseen_by_wildcard];
-        if (is_stray)
-            doubt_if_open(flow, write, index);
+        if (event->flags & EVENT_STRAY_POINTER)
+            doubt_if_open(flow, write, REASON_STRAY_POINTER, index);
+        else if (event->operation == OP_UNKNOWN)
+            doubt_if_open(flow, write, REASON_UNKNOWN_CALL, index);
         else
             read_if_open(flow, write, index);
     }

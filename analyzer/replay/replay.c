@@ -212,6 +212,10 @@ void replay_into_window(const struct recording *recording, const struct timing *
     gpu_resources_init(&simulation.resources, recording, timing->queued_gap_ns);
     launch_queues_init(&simulation.queues, recording);
     run_events(&simulation, changes, window);
+    for (size_t i = 0; window->process_ends_ns && i < recording->threads.count; i++) {
+        int64_t *end_ns = &window->process_ends_ns[recording->threads.items[i].process];
+        *end_ns = GREATER(*end_ns, simulation.threads[i].now_ns);
+    }
     launch_queues_free(&simulation.queues);
     gpu_resources_free(&simulation.resources);
     gpu_clock_free(&simulation.clock);

@@ -103,30 +103,54 @@ static void read_tracing_costs(const struct recording *recording, int64_t tracin
     tracing_ns[OP_STREAM_WAIT] = tracing_ns[OP_DEVICE_WAIT];
 }
 
-static void set_blocked_time(struct timing *timing, uint32_t index, int64_t blocked_ns)
+static void complete_call(struct timing *timing, uint32_t index, struct unusual_call rest)
 {
-    timing->measured[index].blocked_ns = (unsigned)LESSER(blocked_ns, LONG_BLOCK_NS);
-    if (blocked_ns < LONG_BLOCK_NS)
+    bool is_usual = rest.blocked_ns < UNUSUAL_CALL && rest.gap_change_ns == 0 && !rest.is_onlookers;
+    timing->measured[index].blocked_ns = is_usual ? (unsigned)rest.blocked_ns : UNUSUAL_CALL;
+    if (is_usual)
         return;
-    map_put(&timing->long_block_positions, index, (uint32_t)timing->long_blocks_ns.count);
-    array_push(&timing->long_blocks_ns, blocked_ns);
+    map_put(&timing->unusual_positions, index, (uint32_t)timing->unusual_calls.count);
+    array_push(&timing->unusual_calls, rest);
 }
 
-static void measure_call(struct measurement *measurement, uint32_t index)
+static int64_t end_of(const struct recording *recording, uint32_t index)
+{
+    return index == NO_EVENT ? 0 : (int64_t)event_end_ns(&recording->events.items[index]);
+}
+
+// A call that follows nothing in its own process follows what the process does. Returns the change to its
+// gap.
+static int64_t place_call(const struct recording *recording, const struct placed_process *process,
+                          const struct event *event, struct measured_call *call)
+{
+    if (call->after != NO_EVENT)
+        return -process_waiting_ns(process,
+                                   (struct period){end_of(recording, call->after), (int64_t)event->start_ns});
+    call->after = process->after;
+    return end_of(recording, process->after) + process->gap_ns - process->life.start_ns -
+           process_waiting_ns(process, (struct period){0, (int64_t)event->start_ns});
+}
+
+static void measure_call(struct measurement *measurement, const struct placed_process *process,
+                         uint32_t index)
 {
     const struct recording *recording = measurement->recording;
     const struct event *event = &recording->events.items[index];
     struct measured_call *call = &measurement->timing->measured[index];
+    struct unusual_call rest = {.is_onlookers = process->is_onlooker};
     call->after = predecessor(measurement, index);
     call->continues_polling = continues_polling(recording, event, call->after);
-    if (!is_of_a_waiting_class(recording, event, call->after))
-        return;
-    int64_t awaited_ns = gpu_clock_awaited_ns(&measurement->clock, event);
-    call->waits = event_is_explicit_wait(event) || awaited_ns <= (int64_t)event_end_ns(event) + CLOCK_SKEW_NS;
-    if (call->waits)
-        set_blocked_time(
-            measurement->timing, index,
-            LESSER(GREATER(awaited_ns - (int64_t)event->start_ns, 0), (int64_t)event->duration_ns));
+    if (is_of_a_waiting_class(recording, event, call->after)) {
+        int64_t awaited_ns = gpu_clock_awaited_ns(&measurement->clock, event);
+        call->waits =
+            event_is_explicit_wait(event) || awaited_ns <= (int64_t)event_end_ns(event) + CLOCK_SKEW_NS;
+        if (call->waits)
+            rest.blocked_ns =
+                LESSER(GREATER(awaited_ns - (int64_t)event->start_ns, 0), (int64_t)event->duration_ns);
+    }
+    if (call->after == NO_EVENT || process->waiting_for.count > 0)
+        rest.gap_change_ns = place_call(recording, process, event, call);
+    complete_call(measurement->timing, index, rest);
 }
 
 static void sample_launch(struct measurement *measurement, uint32_t index, int64_t ready_ns)
@@ -153,7 +177,11 @@ static void measure_event(struct measurement *measurement, uint32_t index)
     const struct recording *recording = measurement->recording;
     const struct event *event = &recording->events.items[index];
     progress_step("measuring the calls", index, recording->events.count);
-    measure_call(measurement, index);
+    const struct placed_process *process = &measurement->timing->processes[event_process(recording, index)];
+    measure_call(measurement, process, index);
+    measurement->threads[event->thread].last_event = index + 1;
+    if (process->is_onlooker)
+        return;
     if (event_is_explicit_wait(event) && measurement->timing->measured[index].waits)
         array_push(&measurement->waits, timing_of_call(measurement->timing, index).own_ns);
     if (event_is_stream_operation(event)) {
@@ -163,10 +191,11 @@ static void measure_event(struct measurement *measurement, uint32_t index)
         gpu_clock_add(&measurement->clock, event, work_end_ns(recording, event));
     }
     if (event->operation == OP_CONTEXT_CREATE && measurement->timing->start_up_ns == 0)
-        measurement->timing->start_up_ns = (int64_t)event_end_ns(event);
+        measurement->timing->start_up_ns =
+            (int64_t)event_end_ns(event) -
+            process_waiting_ns(process, (struct period){0, (int64_t)event->start_ns});
     if (index > 0 && event[-1].thread != event->thread)
         measurement->turn_start = index;
-    measurement->threads[event->thread].last_event = index + 1;
 }
 
 void timing_measure(struct timing *timing, const struct recording *recording)
@@ -177,6 +206,7 @@ void timing_measure(struct timing *timing, const struct recording *recording)
         .timing = timing,
         .threads = allocate(recording->threads.count, sizeof *measurement.threads),
     };
+    timing->processes = process_order_find(recording);
     timing->queue_depth = USUAL_QUEUE_DEPTH;
     gpu_clock_init(&measurement.clock, recording);
     read_tracing_costs(recording, timing->tracing_ns);
@@ -198,6 +228,8 @@ void timing_measure(struct timing *timing, const struct recording *recording)
 void timing_free(struct timing *timing)
 {
     free(timing->measured);
-    array_free(&timing->long_blocks_ns);
-    map_free(&timing->long_block_positions);
+    array_free(&timing->unusual_calls);
+    map_free(&timing->unusual_positions);
+    if (timing->processes)
+        process_order_free(timing->processes, timing->recording->processes.count);
 }

@@ -2,7 +2,7 @@
 // each call's own cost, its waiting, and the GPU's work. The collector's time is in none of them.
 #pragma once
 
-#include "store/recording.h"
+#include "analyzer/replay/process_order.h"
 #include "support/map.h"
 
 struct call_timing {
@@ -14,13 +14,20 @@ struct call_timing {
 };
 
 enum {
-    LONG_BLOCK_NS = (1 << 29) - 1
+    UNUSUAL_CALL = (1 << 29) - 1
+};
+
+// What does not fit a measured_call.
+struct unusual_call {
+    int64_t blocked_ns;
+    int64_t gap_change_ns; // for the order of the processes
+    bool is_onlookers;     // so it takes none of the run's time
 };
 
 // What it takes, beside the event, to work out its timing.
 struct measured_call {
     uint32_t after;
-    unsigned blocked_ns : 29; // or LONG_BLOCK_NS, if it is among the long blocks
+    unsigned blocked_ns : 29; // or UNUSUAL_CALL
     unsigned waits : 1;
     unsigned continues_polling : 1;
     unsigned is_in_long_queue : 1;
@@ -29,14 +36,15 @@ struct measured_call {
 struct timing {
     const struct recording *recording;
     struct measured_call *measured; // one for each event
-    ARRAY(int64_t) long_blocks_ns;
-    struct map long_block_positions; // by event
-    int64_t tracing_ns[OP_COUNT];    // what CUPTI adds to a call
-    int64_t start_delay_ns;          // from a call's return until an idle GPU starts its work
-    int64_t queued_gap_ns;           // between two pieces of work that were queued in one stream
-    int64_t launch_ns;               // a typical launch's own cost
-    int64_t idle_wait_ns;            // a typical wait's
-    int64_t start_up_ns;             // until the first context stood
+    ARRAY(struct unusual_call) unusual_calls;
+    struct map unusual_positions; // by event
+    struct placed_process *processes;
+    int64_t tracing_ns[OP_COUNT]; // what CUPTI adds to a call
+    int64_t start_delay_ns;       // from a call's return until an idle GPU starts its work
+    int64_t queued_gap_ns;        // between two pieces of work that were queued in one stream
+    int64_t launch_ns;            // a typical launch's own cost
+    int64_t idle_wait_ns;         // a typical wait's
+    int64_t start_up_ns;          // until the first context stood, an onlooker's aside
     size_t queue_depth; // the kernels that a stream holds: the usual number, or more if the run showed that
 };
 
@@ -50,13 +58,17 @@ static inline struct call_timing timing_of_call(const struct timing *timing, uin
     const struct event *events = timing->recording->events.items;
     const struct event *event = &events[index];
     struct measured_call measured = timing->measured[index];
+    struct unusual_call unusual = {.blocked_ns = measured.blocked_ns};
+    if (measured.blocked_ns == UNUSUAL_CALL)
+        unusual = timing->unusual_calls.items[map_get(&timing->unusual_positions, index)];
     struct call_timing call = {
-        .blocked_ns = measured.blocked_ns, .after = measured.after, .waits = measured.waits};
-    if (call.blocked_ns == LONG_BLOCK_NS)
-        call.blocked_ns = timing->long_blocks_ns.items[map_get(&timing->long_block_positions, index)];
+        .blocked_ns = unusual.blocked_ns, .after = measured.after, .waits = measured.waits};
+    if (unusual.is_onlookers)
+        return call;
     int64_t since_ns = call.after == NO_EVENT ? 0 : (int64_t)event_end_ns(&events[call.after]);
     if (!measured.continues_polling)
-        call.gap_ns = GREATER((int64_t)event->start_ns - since_ns - event->overhead_ns, 0);
+        call.gap_ns =
+            GREATER((int64_t)event->start_ns - since_ns - event->overhead_ns + unusual.gap_change_ns, 0);
     if (!measured.continues_polling || !(event->flags & EVENT_NOT_READY))
         call.own_ns = (int64_t)event->duration_ns - call.blocked_ns;
     call.own_ns -= LESSER(timing->tracing_ns[event->operation], call.own_ns / 2);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "analyzer/findings/doubts.h"
 #include "cli/common/cli.h"
 #include "cli/common/kind_names.h"
 #include "support/text.h"
@@ -108,13 +109,15 @@ bool choosing_apply(struct choosing *choosing, struct analysis *analysis)
         return false;
     if (choosing->new_baseline_path && !write_baseline(choosing->new_baseline_path, analysis))
         return false;
-    size_t gone = baseline_apply(&choosing->baseline, analysis);
+    size_t gone = choosing->baseline_path ? baseline_apply(&choosing->baseline, analysis) : 0;
     if (gone > 0 && !choosing->new_baseline_path)
         complain(
             "this run lacks %zu of the findings in %s: if they were fixed, --write-baseline keeps them from "
             "coming back unseen",
             gone, choosing->baseline_path);
     filter_apply(&choosing->filter, analysis);
+    if (choosing->baseline_path || filter_is_set(&choosing->filter))
+        doubts_restate(analysis);
     gate_check(&choosing->gate, analysis);
     return true;
 }
@@ -124,6 +127,10 @@ int choosing_conclude(const struct choosing *choosing)
     const struct gate *gate = &choosing->gate;
     array_each (reason, &gate->reasons)
         complain("%s: %s", gate->is_blind ? "the gate cannot decide" : "the gate failed", *reason);
+    if (gate->has_doubts)
+        complain(
+            "to accept calls that cannot be judged, write a baseline with --write-baseline, or mark them "
+            "with a comment `cuadvise: intended`");
     if (gate_is_set(gate) && gate_passed(gate))
         complain("the gate passed");
     if (gate->is_blind)

@@ -42,6 +42,8 @@ int command_diff(int count, char **arguments)
         complain("name two recordings, as in `cuadvise diff before.db after.db`");
         return EXIT_BAD_INPUT;
     }
+    before.shows_not_judged = !before.wants_json;
+    after.shows_not_judged = !before.wants_json;
     if (!reading_add_input(&before, arguments[optind]) || !reading_open(&before))
         return EXIT_BAD_INPUT;
     bool has_both = reading_add_input(&after, arguments[optind + 1]) && reading_open(&after);

@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "analyzer/findings/analyze.h"
+#include "analyzer/findings/omissions.h"
 #include "cli/common/cli.h"
 #include "cli/common/spool_folder.h"
 #include "report/common/terminal.h"
@@ -104,11 +105,13 @@ bool reading_open(struct reading *reading)
         return false;
     }
     analysis_run(&reading->analysis, &reading->recording);
-    array_each (warning, &reading->analysis.warnings) {
+    array_each (omission, &reading->analysis.omissions) {
+        if (omission->path || (reading->shows_not_judged && omission_hides_something(omission)))
+            continue;
         if (reading->names_recording_in_warnings)
-            complain("warning: %s: %s", reading->path, *warning);
+            complain("warning: %s: %s", reading->path, omission->text);
         else
-            complain("warning: %s", *warning);
+            complain("warning: %s", omission->text);
     }
     return true;
 }

@@ -48,6 +48,7 @@ static int read_options(struct suggest_job *job, int count, char **arguments)
     if (status != GO_ON)
         return status;
     planning_take_ids(&job->planning, count, arguments);
+    job->planning.reading.shows_not_judged = !job->planning.reading.wants_json;
     if (!job->wants_patch || !job->planning.reading.wants_json)
         return GO_ON;
     complain("--patch prints a diff, not JSON: give only one of --patch and --format json");

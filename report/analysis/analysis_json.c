@@ -2,7 +2,7 @@
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
 #include "report/analysis/analysis_report.h"
-#include "report/common/json_values.h"
+#include "report/common/not_judged.h"
 
 static json_t *json_path(struct analysis *analysis, const struct call_path *path)
 {
@@ -35,6 +35,7 @@ static json_t *json_finding(struct analysis *analysis, const struct finding *fin
     json_object_set_new(object, "title", json_string(finding->detector->title));
     json_object_set_new(object, "group", json_integer((json_int_t)finding->group));
     json_object_set_new(object, "saving_ns", json_integer(finding->saving_ns));
+    json_object_set_new(object, "most_saving_ns", json_integer(finding->most_saving_ns));
     json_object_set_new(object, "saving_is_rough", json_boolean(finding->is_rough));
     json_object_set_new(object, "affected_calls", json_integer((json_int_t)finding->affected_calls));
     json_object_set_new(object, "unknown_calls", json_integer((json_int_t)finding->unknown_calls));
@@ -50,7 +51,8 @@ static json_t *json_group(const struct analysis *analysis, const struct finding_
     json_t *ids = json_array();
     for (size_t i = 0; i < group->count; i++)
         json_array_append_new(ids, json_string(analysis->findings.items[group->first + i].id));
-    return json_pack("{sI so}", "saving_ns", (json_int_t)group->saving_ns, "findings", ids);
+    return json_pack("{sI sI so}", "saving_ns", (json_int_t)group->saving_ns, "most_saving_ns",
+                     (json_int_t)group->most_saving_ns, "findings", ids);
 }
 
 static json_t *json_verdicts(struct analysis *analysis, const struct call_path *path)
@@ -100,9 +102,9 @@ static json_t *json_overview(struct analysis *analysis)
 
 static json_t *json_selection(const struct left_out *left_out, const struct gate *gate)
 {
-    json_t *verdict =
-        gate ? json_pack("{sb so}", "passed", gate_passed(gate), "reasons", json_texts(&gate->reasons))
-             : json_null();
+    json_t *verdict = gate ? json_pack("{sb sb so}", "passed", gate_passed(gate), "undecided", gate->is_blind,
+                                       "reasons", json_texts(&gate->reasons))
+                           : json_null();
     return json_pack("{s{sI sI sI} so}", "left_out", "filtered", (json_int_t)left_out->filtered,
                      "in_baseline", (json_int_t)left_out->in_baseline, "intended",
                      (json_int_t)left_out->intended, "gate", verdict);
@@ -116,9 +118,9 @@ void report_analysis_json(FILE *out, struct analysis *analysis, const struct rep
         json_array_append_new(findings, json_finding(analysis, finding));
     array_each (group, &analysis->groups)
         json_array_append_new(groups, json_group(analysis, group));
-    json_t *report =
-        json_pack("{si so so so so}", "version", JSON_REPORT_VERSION, "run", json_run(analysis), "warnings",
-                  json_texts(&analysis->warnings), "findings", findings, "groups", groups);
+    json_t *report = json_pack("{si so so so so so}", "version", JSON_REPORT_VERSION, "run",
+                               json_run(analysis), "warnings", json_warnings(analysis), "not_judged",
+                               json_not_judged(analysis), "findings", findings, "groups", groups);
     json_object_update_new(report, json_overview(analysis));
     json_object_update_new(report, json_selection(&analysis->left_out, options->gate));
     if (options->lists_all) {

@@ -1,10 +1,10 @@
 #include "analyzer/findings/explanation.h"
 #include "analyzer/findings/selection.h"
-#include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
 #include "report/analysis/analysis_report.h"
 #include "report/analysis/finding_text.h"
+#include "report/common/not_judged.h"
 #include "report/common/terminal.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -50,6 +50,7 @@ static void print_overview(FILE *out, struct analysis *analysis, const struct re
         print_line(out, "%s: cuadvise %s%s%s%s", hint->text, hint->command, options->recording_option,
                    hint->argument ? " " : "",
                    hint->argument ? quote_word(&analysis->arena, hint->argument) : "");
+    print_not_judged(out, analysis, "Not judged:");
     fputc('\n', out);
 }
 
@@ -132,20 +133,7 @@ static void print_left_out(FILE *out, const struct left_out *left_out)
     text_free(&list);
 }
 
-static void print_nothing_found(FILE *out, const struct analysis *analysis)
-{
-    const struct left_out *left_out = &analysis->left_out;
-    if (left_out->filtered + left_out->in_baseline + left_out->intended > 0)
-        print_line(out, STYLE_GAIN "Nothing else worth fixing.");
-    else if (!recording_has_evidence(analysis->recording))
-        print_line(
-            out, "Nothing worth fixing was found, but this recording cannot show needless waits and copies.");
-    else
-        print_line(out, STYLE_GAIN "Nothing worth fixing:" STYLE_PLAIN " no finding would save %s or more.",
-                   DURATION(analysis->least_saving_ns));
-}
-
-static void print_summary(FILE *out, const struct analysis *analysis, size_t shown_groups)
+static void print_summary(FILE *out, struct analysis *analysis, size_t shown_groups)
 {
     size_t count = analysis->findings.count;
     if (shown_groups < analysis->groups.count) {
@@ -153,11 +141,11 @@ static void print_summary(FILE *out, const struct analysis *analysis, size_t sho
         print_line(out, "To see %zu more finding%s in full, add --top all.", more, PLURAL(more));
     }
     if (count == 0) {
-        print_nothing_found(out, analysis);
+        print_line(out, "%s%s", analysis_judged_all(analysis) ? STYLE_GAIN : STYLE_PLAIN,
+                   describe_no_findings(&analysis->arena, analysis));
     } else if (analysis->groups.count > 1) {
-        int64_t saving_ns = total_saving_ns(analysis);
-        print_line(out, "Fixing all %zu " STYLE_GAIN "saves about %s (%s of the run)" STYLE_PLAIN ".", count,
-                   DURATION(saving_ns), PERCENTAGE(saving_ns, analysis->run_ns));
+        print_line(out, "Fixing all %zu " STYLE_GAIN "%s" STYLE_PLAIN ".", count,
+                   describe_saving(analysis, total_saving(analysis), false));
     }
 }
 

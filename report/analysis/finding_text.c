@@ -6,13 +6,23 @@
 #include "support/text.h"
 #include "support/units.h"
 
-static const char *describe_saving(struct analysis *analysis, int64_t saving_ns, bool is_rough)
+const char *describe_saving(struct analysis *analysis, struct saving saving, bool is_rough)
 {
-    if (saving_ns < analysis->least_saving_ns)
+    if (saving.most_ns < analysis->least_saving_ns)
         return "saves little time";
-
+    if (saving.most_ns > saving.run_ns)
+        return arena_format(
+            &analysis->arena,
+            "%s %s to %s (%s to %s of the run), the more the other processes wait for this one",
+            is_rough ? "may save" : "saves", DURATION(saving.run_ns), DURATION(saving.most_ns),
+            PERCENTAGE(saving.run_ns, analysis->run_ns), PERCENTAGE(saving.most_ns, analysis->run_ns));
     return arena_format(&analysis->arena, "%s %s (%s of the run)", is_rough ? "may save" : "saves about",
-                        DURATION(saving_ns), PERCENTAGE(saving_ns, analysis->run_ns));
+                        DURATION(saving.run_ns), PERCENTAGE(saving.run_ns, analysis->run_ns));
+}
+
+static struct saving saving_of_group(const struct finding_group *group)
+{
+    return (struct saving){group->saving_ns, group->most_saving_ns};
 }
 
 static const char *describe_calls(struct analysis *analysis, const struct call_path *path)
@@ -56,24 +66,24 @@ static bool reads_alike(const struct analysis *analysis, const struct finding *f
 }
 
 static void print_headline(FILE *out, struct analysis *analysis, const struct finding *finding,
-                           int64_t saving_ns)
+                           struct saving saving)
 {
     print_line(
         out, STYLE_STRONG "%s: " STYLE_PROBLEM "%s" STYLE_PLAIN ", " STYLE_GAIN "%s" STYLE_PLAIN "  [%s %s]",
         event_place(&analysis->arena, analysis->recording, finding->path->events[0]),
-        finding->detector->title, describe_saving(analysis, saving_ns, finding->is_rough),
+        finding->detector->title, describe_saving(analysis, saving, finding->is_rough),
         finding->detector->kind, finding->id);
 }
 
 void print_group_headline(FILE *out, struct analysis *analysis, const struct finding_group *group)
 {
-    print_headline(out, analysis, &analysis->findings.items[group->first], group->saving_ns);
+    print_headline(out, analysis, &analysis->findings.items[group->first], saving_of_group(group));
 }
 
 static void print_finding(FILE *out, struct analysis *analysis, const struct finding *finding,
-                          int64_t saving_ns, size_t alike)
+                          struct saving saving, size_t alike)
 {
-    print_headline(out, analysis, finding, saving_ns);
+    print_headline(out, analysis, finding, saving);
     print_call_path(out, analysis, finding->path);
     if (alike > 0)
         print_line(out, "  and likewise on %zu more call path%s to this line", alike, PLURAL(alike));
@@ -123,13 +133,14 @@ void print_finding_group(FILE *out, struct analysis *analysis, const struct find
         if (count_alike(analysis, finding, group->first, i) > 0)
             continue;
         size_t alike = count_alike(analysis, finding, i + 1, end);
-        print_finding(out, analysis, finding,
-                      alike + 1 == group->count ? group->saving_ns : finding->saving_ns, alike);
+        struct saving own = {finding->saving_ns, finding->most_saving_ns};
+        print_finding(out, analysis, finding, alike + 1 == group->count ? saving_of_group(group) : own,
+                      alike);
         shown++;
     }
     if (shown > 1)
         print_line(out, "  together: fixing these %zu %s", shown,
-                   describe_saving(analysis, group->saving_ns, false));
+                   describe_saving(analysis, saving_of_group(group), false));
     print_next_command(out, analysis, group, recording_option);
     fputc('\n', out);
 }

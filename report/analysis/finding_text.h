@@ -14,3 +14,6 @@ void print_group_headline(FILE *out, struct analysis *analysis, const struct fin
 
 // The path's source line, and a line on its calls.
 void print_call_path(FILE *out, struct analysis *analysis, const struct call_path *path);
+
+// "saves about 5 ms (3% of the run)"
+const char *describe_saving(struct analysis *analysis, struct saving saving, bool is_rough);

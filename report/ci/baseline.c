@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <string.h>
 
+#include "analyzer/ci/blind_places.h"
+#include "analyzer/findings/kinds.h"
 #include "analyzer/findings/selection.h"
 #include "report/common/json_values.h"
 #include "support/path.h"
 #include "support/replacement.h"
 
 #define VERSION_FIELD "cuadvise_baseline"
+#define DOUBTS_FIELD "not_judged"
 #define WRITE_ADVICE "`cuadvise analyze --write-baseline FILE` makes one"
 
 enum {
@@ -16,7 +19,7 @@ enum {
     LARGEST_BASELINE_BYTES = 1 << 26,
 };
 
-static bool read_finding(struct baseline *baseline, json_t *entry)
+static bool read_finding(struct baseline *baseline, json_t *entry, known_finding_list *list)
 {
     struct known_finding known = {"", "", "", "", "", ""};
     if (json_unpack(entry, "{ss ss s?s s?s s?s s?s}", "id", &known.id, "kind", &known.kind, "api", &known.api,
@@ -25,7 +28,20 @@ static bool read_finding(struct baseline *baseline, json_t *entry)
     const char **texts[] = {&known.id, &known.kind, &known.api, &known.file, &known.function, &known.source};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = arena_string(&baseline->arena, *texts[i]);
-    array_push(&baseline->findings, known);
+    array_push(list, known);
+    return true;
+}
+
+static bool read_list(struct baseline *baseline, const json_t *entries, known_finding_list *list,
+                      const char *path, struct error *error)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (!read_finding(baseline, json_array_get(entries, i), list))
+            return fail(error,
+                        "%s %zu in %s lacks its id or kind, or has a field that is no string: "
+                        "mend it, or delete the file and write it again",
+                        list == &baseline->findings ? "finding" : "unjudged call", i + 1, path);
+    }
     return true;
 }
 
@@ -40,14 +56,8 @@ static bool read_document(struct baseline *baseline, const json_t *document, con
                     path, version, BASELINE_VERSION);
     if (version != BASELINE_VERSION || !json_is_array(entries))
         return fail(error, "%s is not a baseline: " WRITE_ADVICE, path);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        if (!read_finding(baseline, json_array_get(entries, i)))
-            return fail(error,
-                        "finding %zu in %s lacks its id or kind, or has a field that is no string: "
-                        "mend it, or delete the file and write it again",
-                        i + 1, path);
-    }
-    return true;
+    return read_list(baseline, entries, &baseline->findings, path, error) &&
+           read_list(baseline, json_object_get(document, DOUBTS_FIELD), &baseline->doubts, path, error);
 }
 
 static bool read_text(struct baseline *baseline, const struct text *text, const char *path,
@@ -78,6 +88,7 @@ bool baseline_read(struct baseline *baseline, const char *path, struct error *er
 void baseline_free(struct baseline *baseline)
 {
     array_free(&baseline->findings);
+    array_free(&baseline->doubts);
     arena_free(&baseline->arena);
 }
 
@@ -87,12 +98,15 @@ static int compare_findings(const void *left_pointer, const void *right_pointer)
     const struct known_finding *right = right_pointer;
     int order = strcmp(left->file, right->file);
     order = order != 0 ? order : strcmp(left->function, right->function);
-    return order != 0 ? order : strcmp(left->id, right->id);
+    order = order != 0 ? order : strcmp(left->id, right->id);
+    order = order != 0 ? order : strcmp(left->source, right->source);
+    order = order != 0 ? order : strcmp(left->api, right->api);
+    return order != 0 ? order : strcmp(left->kind, right->kind);
 }
 
-static struct text format_baseline(struct analysis *analysis)
+// It frees the list.
+static json_t *format_entries(known_finding_list findings)
 {
-    known_finding_list findings = known_findings_of(analysis);
     json_t *entries = json_array();
     array_sort(&findings, compare_findings);
     array_each (known, &findings)
@@ -101,7 +115,25 @@ static struct text format_baseline(struct analysis *analysis)
                                         json_text(known->api), "file", json_text(known->file), "function",
                                         json_text(known->function), "source", json_text(known->source)));
     array_free(&findings);
-    json_t *document = json_pack("{si so}", VERSION_FIELD, BASELINE_VERSION, "findings", entries);
+    return entries;
+}
+
+// All of them, however little they cost in this run, so that the file does not depend on times.
+static known_finding_list known_doubts_of(struct analysis *analysis)
+{
+    known_finding_list doubts = {0};
+    array_each (doubt, &analysis->doubts) {
+        if (!doubt->path->is_intended)
+            array_push(&doubts, known_doubt_of(analysis, doubt));
+    }
+    return doubts;
+}
+
+static struct text format_baseline(struct analysis *analysis)
+{
+    json_t *document = json_pack("{si so so}", VERSION_FIELD, BASELINE_VERSION, "findings",
+                                 format_entries(known_findings_of(analysis)), DOUBTS_FIELD,
+                                 format_entries(known_doubts_of(analysis)));
     char *dumped = json_dumps(document, JSON_INDENT(2));
     struct text text = {0};
     text_format(&text, "%s\n", dumped);
@@ -139,16 +171,64 @@ bool baseline_write(struct analysis *analysis, const char *path, struct error *e
     return is_written;
 }
 
+// Where an accepted finding's calls are now unknown, they can be no worse than was accepted.
+static known_finding_list accepted_doubts(const struct baseline *baseline, const bool *is_found)
+{
+    known_finding_list accepted = {0};
+    array_each (doubt, &baseline->doubts)
+        array_push(&accepted, *doubt);
+    for (size_t i = 0; i < baseline->findings.count; i++) {
+        struct known_finding known = baseline->findings.items[i];
+        if (is_found[i] || !kind_rests_on_evidence(known.kind))
+            continue;
+        known.kind = known_doubt_kind(kind_matches(known.kind, "sync") ? DOUBTED_WAIT : DOUBTED_BYTES);
+        array_push(&accepted, known);
+    }
+    return accepted;
+}
+
+static void accept_doubts(const struct baseline *baseline, struct analysis *analysis, const bool *is_found)
+{
+    known_finding_list accepted = accepted_doubts(baseline, is_found);
+    known_finding_list doubts = {0};
+    array_each (doubt, &analysis->doubts)
+        array_push(&doubts, known_doubt_of(analysis, doubt));
+    size_t *matches = known_findings_match(&accepted, &doubts);
+    for (size_t i = 0; i < doubts.count; i++)
+        analysis->doubts.items[i].is_left_out |= matches[i] != NO_MATCH;
+    free(matches);
+    array_free(&doubts);
+    array_free(&accepted);
+}
+
+static size_t count_gone(const struct baseline *baseline, struct analysis *analysis, const bool *is_found)
+{
+    struct blind_places places;
+    size_t count = 0;
+    blind_places_find(&places, analysis, NULL);
+    for (size_t i = 0; i < baseline->findings.count; i++)
+        count += !is_found[i] && !blind_places_hide(&places, &baseline->findings.items[i]);
+    blind_places_free(&places);
+    return count;
+}
+
 size_t baseline_apply(const struct baseline *baseline, struct analysis *analysis)
 {
     known_finding_list findings = known_findings_of(analysis);
     size_t *matches = known_findings_match(&baseline->findings, &findings);
     bool *is_accepted = allocate(findings.count, sizeof *is_accepted);
-    for (size_t i = 0; i < findings.count; i++)
+    bool *is_found = allocate(baseline->findings.count, sizeof *is_found);
+    for (size_t i = 0; i < findings.count; i++) {
         is_accepted[i] = matches[i] != NO_MATCH;
+        if (is_accepted[i])
+            is_found[matches[i]] = true;
+    }
     analysis->left_out.in_baseline = leave_findings_out(analysis, is_accepted);
+    accept_doubts(baseline, analysis, is_found);
+    size_t gone = count_gone(baseline, analysis, is_found);
+    free(is_found);
     free(is_accepted);
     free(matches);
     array_free(&findings);
-    return baseline->findings.count - analysis->left_out.in_baseline;
+    return gone;
 }

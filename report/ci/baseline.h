@@ -8,6 +8,7 @@
 struct baseline {
     struct arena arena;
     known_finding_list findings;
+    known_finding_list doubts; // calls that cannot be judged, which the team accepts too
 };
 
 // It has to be freed after a failure too.
@@ -17,5 +18,6 @@ void baseline_free(struct baseline *baseline);
 // Replaces the file only if it is a baseline, or empty.
 bool baseline_write(struct analysis *analysis, const char *path, struct error *error);
 
-// Takes its findings off the analysis's list. Returns how many of them the analysis did not have.
+// Takes its findings off the analysis's list, and leaves the doubts at its lines out: doubts_restate has to
+// follow. Returns how many of its findings the analysis shows to be gone.
 size_t baseline_apply(const struct baseline *baseline, struct analysis *analysis);

@@ -1,12 +1,13 @@
 #include "analyzer/questions/overview.h"
 #include "report/ci/difference_report.h"
-#include "report/common/json_values.h"
+#include "report/common/not_judged.h"
 
 static json_t *json_side(const struct analysis *analysis)
 {
-    return json_pack("{so sI sI so}", "command", json_text(analysis->recording->runs.items[0].command),
+    return json_pack("{so sI sI so so}", "command", json_text(analysis->recording->runs.items[0].command),
                      "time_ns", (json_int_t)analysis->run_ns, "start_up_ns",
-                     (json_int_t)analysis->timing.start_up_ns, "warnings", json_texts(&analysis->warnings));
+                     (json_int_t)analysis->timing.start_up_ns, "warnings", json_warnings(analysis),
+                     "not_judged", json_not_judged(analysis));
 }
 
 static json_t *json_finding(const struct analysis *analysis, const struct finding *finding)

@@ -2,6 +2,7 @@
 
 #include "analyzer/model/places.h"
 #include "report/ci/difference_report.h"
+#include "report/common/not_judged.h"
 #include "report/common/terminal.h"
 #include "support/units.h"
 
@@ -14,7 +15,8 @@ static const char *const headings[FATE_COUNT] = {
     [FATE_NEW] = STYLE_PROBLEM "New:",
     [FATE_REMAINS] = STYLE_STRONG "Still there:",
     [FATE_INTENDED] = STYLE_STRONG "Now marked as intended:",
-    [FATE_UNKNOWN] = STYLE_STRONG "Unknown, as the other recording is light or has gaps:",
+    [FATE_MINOR] = STYLE_STRONG "Still there, but now worth too little for a finding:",
+    [FATE_UNKNOWN] = STYLE_STRONG "Unknown, as the other recording could not judge these calls:",
 };
 
 static const char *describe_change(struct arena *arena, int64_t change_ns)
@@ -56,6 +58,13 @@ static void print_findings(FILE *out, const struct run_difference *difference)
         fputs("\nNeither has a finding.\n", out);
 }
 
+static void print_what_was_not_judged(FILE *out, const struct analysis *analysis, const char *heading)
+{
+    if (omissions_hidden_kinds(analysis, true) != 0 || !analysis_judged_all(analysis))
+        fputc('\n', out);
+    print_not_judged(out, analysis, heading);
+}
+
 static void print_times(FILE *out, struct arena *arena, const char *title, const time_pairs *pairs)
 {
     fputc('\n', out);
@@ -79,6 +88,8 @@ void report_difference_text(FILE *out, const struct run_difference *difference)
     struct arena *arena = &difference->after->arena;
     print_run(out, difference);
     print_findings(out, difference);
+    print_what_was_not_judged(out, difference->before, "Not judged before:");
+    print_what_was_not_judged(out, difference->after, "Not judged after:");
     print_times(out, arena, "On the critical path", &difference->limits);
     print_times(out, arena, "Calls that changed most, with start-up", &difference->calls);
     print_times(out, arena, "GPU work that changed most", &difference->works);

@@ -4,7 +4,7 @@
 #include "advisor/plan/examples.h"
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
-#include "report/common/json_values.h"
+#include "report/common/not_judged.h"
 #include "support/path.h"
 #include "support/words.h"
 
@@ -111,6 +111,7 @@ static json_t *json_finding(struct analysis *analysis, const struct group_patche
     set_text(object, "evidence", finding->evidence);
     set_text(object, "advice", finding->advice);
     set_number(object, "savingNs", finding->saving_ns);
+    set_number(object, "mostSavingNs", finding->most_saving_ns);
     set_number(object, "unknownCalls", (int64_t)finding->unknown_calls);
     json_object_set_new(object, "isRough", json_boolean(finding->is_rough));
     if (finding->related.role && finding->related.event != NO_EVENT) {
@@ -148,8 +149,9 @@ static json_t *json_groups(struct analysis *analysis, const struct group_patches
         json_t *findings = json_array();
         for (size_t i = group->first; i < group->first + group->count; i++)
             json_array_append_new(findings, json_finding(analysis, patches, i));
-        json_array_append_new(groups, json_pack("{sI so so}", "savingNs", (json_int_t)group->saving_ns,
-                                                "findings", findings, "patch",
+        json_array_append_new(groups, json_pack("{sI sI so so}", "savingNs", (json_int_t)group->saving_ns,
+                                                "mostSavingNs", (json_int_t)group->most_saving_ns, "findings",
+                                                findings, "patch",
                                                 json_patch(&analysis->arena, &patches->of_group[index])));
     }
     return groups;
@@ -175,6 +177,16 @@ static void add_overview(json_t *summary, struct analysis *analysis, const char 
     json_object_set_new(summary, "hints", hints);
 }
 
+static json_t *json_omissions(const struct analysis *analysis)
+{
+    json_t *list = json_array();
+    array_each (omission, &analysis->omissions)
+        json_array_append_new(list, json_pack("{ss so}", "label",
+                                              omission_hides_something(omission) ? "Not judged" : "Warning",
+                                              "text", json_text(omission->text)));
+    return list;
+}
+
 json_t *html_summary(struct analysis *analysis, const struct report_options *options)
 {
     const struct recording *recording = analysis->recording;
@@ -187,9 +199,9 @@ json_t *html_summary(struct analysis *analysis, const struct report_options *opt
     set_number(summary, "runNs", analysis->run_ns);
     set_number(summary, "startUpNs", analysis->timing.start_up_ns);
     set_number(summary, "leastSavingNs", analysis->least_saving_ns);
-    json_object_set_new(summary, "isFiltered", json_boolean(analysis->paths_left_out.count > 0));
+    set_text(summary, "withoutFindings", describe_no_findings(&analysis->arena, analysis));
     json_object_set_new(summary, "devices", devices);
-    json_object_set_new(summary, "warnings", json_texts(&analysis->warnings));
+    json_object_set_new(summary, "omissions", json_omissions(analysis));
     json_object_set_new(summary, "groups", json_groups(analysis, options->patches));
     add_overview(summary, analysis, options->recording_option);
     return summary;

@@ -1,6 +1,7 @@
 #include "advisor/edit/apply.h"
 #include "advisor/edit/diff.h"
 #include "analyzer/model/places.h"
+#include "report/common/not_judged.h"
 #include "report/common/terminal.h"
 #include "report/plan/plan_report.h"
 #include "support/path.h"
@@ -82,7 +83,8 @@ void report_plan_left_out(FILE *notes, struct plan *plan)
     if (advised.count > 0)
         print_line(notes, "cuadvise: no patch for the following, on which `cuadvise suggest` has advice:");
     print_and_free(notes, &advised);
-    if (plan->analysis->findings.count == 0)
+    print_not_judged(notes, plan->analysis, "cuadvise: not judged, and so not patched:");
+    if (plan->analysis->findings.count == 0 && analysis_judged_all(plan->analysis))
         print_line(notes, "cuadvise: nothing worth fixing");
 }
 

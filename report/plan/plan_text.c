@@ -1,5 +1,6 @@
 #include "advisor/plan/examples.h"
 #include "analyzer/model/places.h"
+#include "report/common/not_judged.h"
 #include "report/common/terminal.h"
 #include "report/plan/plan_report.h"
 #include "support/units.h"
@@ -46,8 +47,9 @@ void report_plan_text(FILE *out, struct plan *plan, const char *recording_option
         if (plan->fixes[i].state != FIX_NOT_WANTED)
             print_fix(out, plan, &analysis->findings.items[i], &plan->fixes[i], recording_option);
     }
+    print_not_judged(out, analysis, "Not judged:");
     if (analysis->findings.count == 0)
-        print_line(out, "Nothing worth fixing.");
+        print_line(out, "%s", describe_no_findings(&plan->arena, analysis));
     else if (plan->edits.count > 0)
         print_line(out, "Together, the edits in --patch save about %s (%s of the run).",
                    DURATION(plan->saving_ns), PERCENTAGE(plan->saving_ns, analysis->run_ns));

@@ -1,7 +1,9 @@
 #include "report/sarif/sarif_report.h"
+#include "report/analysis/finding_text.h"
 
 #include <ctype.h>
 
+#include "analyzer/findings/omissions.h"
 #include "analyzer/model/places.h"
 #include "report/common/json_values.h"
 #include "report/sarif/sarif_fixes.h"
@@ -70,23 +72,19 @@ static json_int_t rule_index(struct sarif_run *run, const struct detector *detec
 
 static bool matters_for_time(const struct analysis *analysis, const struct finding *finding)
 {
-    return analysis->groups.items[finding->group].saving_ns >= analysis->least_saving_ns;
+    return analysis->groups.items[finding->group].most_saving_ns >= analysis->least_saving_ns;
 }
 
-static void append_saving(struct text *message, const struct analysis *analysis,
-                          const struct finding *finding)
+static void append_saving(struct text *message, struct analysis *analysis, const struct finding *finding)
 {
-    int64_t group_ns = analysis->groups.items[finding->group].saving_ns;
-    const char *title = finding->detector->title;
-    const char *verb = finding->is_rough ? "may save" : "saves about";
-    if (finding->saving_ns >= analysis->least_saving_ns)
-        sarif_append_sentence(message, "%s: the fix %s %s (%s of the run)", title, verb,
-                              DURATION(finding->saving_ns), PERCENTAGE(finding->saving_ns, analysis->run_ns));
-    else if (matters_for_time(analysis, finding))
-        sarif_append_sentence(message, "%s: with the others of its group, the fix %s %s (%s of the run)",
-                              title, verb, DURATION(group_ns), PERCENTAGE(group_ns, analysis->run_ns));
-    else
-        sarif_append_sentence(message, "%s: the fix saves little time", title);
+    const struct finding_group *group = &analysis->groups.items[finding->group];
+    bool pays_in_group =
+        finding->most_saving_ns < analysis->least_saving_ns && matters_for_time(analysis, finding);
+    struct saving saving = pays_in_group ? (struct saving){group->saving_ns, group->most_saving_ns}
+                                         : (struct saving){finding->saving_ns, finding->most_saving_ns};
+    sarif_append_sentence(message, "%s: %sthe fix %s", finding->detector->title,
+                          pays_in_group ? "with the others of its group, " : "",
+                          describe_saving(analysis, saving, finding->is_rough));
 }
 
 static void append_calls(struct text *message, struct analysis *analysis, const struct call_path *path)
@@ -135,6 +133,7 @@ static json_t *result_properties(const struct analysis *analysis, const struct f
     json_object_set_new(properties, "saving_ns", json_integer(finding->saving_ns));
     json_object_set_new(properties, "saving_is_rough", json_boolean(finding->is_rough));
     json_object_set_new(properties, "group", json_integer((json_int_t)finding->group));
+    json_object_set_new(properties, "most_saving_ns", json_integer(finding->most_saving_ns));
     json_object_set_new(properties, "group_saving_ns",
                         json_integer(analysis->groups.items[finding->group].saving_ns));
     json_object_set_new(properties, "calls", json_integer((json_int_t)finding->path->count));
@@ -170,9 +169,11 @@ static json_t *make_result(struct sarif_run *run, const struct finding *finding)
 static json_t *make_invocations(const struct analysis *analysis)
 {
     json_t *notifications = json_array();
-    array_each (warning, &analysis->warnings)
+    array_each (omission, &analysis->omissions)
         json_array_append_new(notifications,
-                              json_pack("{ss so}", "level", "warning", "message", sarif_message(*warning)));
+                              json_pack("{ss so s{ss} s{sb}}", "level", "warning", "message",
+                                        sarif_message(omission->text), "descriptor", "id", omission->cause,
+                                        "properties", "not_judged", omission_hides_something(omission)));
     return json_pack("[{sb so}]", "executionSuccessful", true, "toolExecutionNotifications", notifications);
 }
 

@@ -586,7 +586,7 @@ TEST(nothing_is_needless_where_the_order_takes_too_long_to_follow)
     judge_calls(analysis, (struct effort){.steps_left = 5, .bytes_left = INT32_MAX});
     assert_reason(wait, "too_tangled");
     assert_int_equal(analysis_copy(analysis, overwritten)->state, VERDICT_UNKNOWN);
-    assert_contains(*array_last(&analysis->warnings), "no wait or copy is called needless");
+    assert_contains(array_last(&analysis->omissions)->text, "no wait or copy is called needless");
 }
 
 TEST(a_destroyed_stream_still_passes_its_order_to_the_legacy_stream)

@@ -80,7 +80,11 @@ function factList(finding) {
         .flatMap(([term, description]) => [element("dt", null, term), element("dd", null, description)]));
 }
 
-function describeSaving(summary, savingNs, isRough) {
+function describeSaving(summary, { savingNs, mostSavingNs = savingNs, isRough = false }) {
+    if (mostSavingNs > savingNs) {
+        const range = `${duration(savingNs)} to ${duration(mostSavingNs)}`;
+        return `saves ${range}, the more the other processes wait for this one`;
+    }
     if (savingNs < summary.leastSavingNs) {
         return "saves little time";
     }
@@ -89,7 +93,7 @@ function describeSaving(summary, savingNs, isRough) {
 }
 
 function findingView(summary, finding, isAlone) {
-    const saving = describeSaving(summary, finding.savingNs, finding.isRough);
+    const saving = describeSaving(summary, finding);
     return element("article", null,
         element("div", "row",
             element("h2", "title", finding.title),
@@ -116,7 +120,7 @@ function patchView(summary, { patch, findings }) {
     return element("div", "patch",
         element("div", "row",
             element("h3", null, "Diff"),
-            element("span", null, describeSaving(summary, patch.savingNs, false)),
+            element("span", null, describeSaving(summary, patch)),
             patch.root && element("span", "muted", `apply it in ${patch.root}`),
             tierBadge(patch)),
         diffListing(patch.diff),
@@ -139,7 +143,7 @@ export function showDetails(summary, group) {
     const isAlone = group.findings.length === 1;
     const views = [];
     if (!isAlone) {
-        const saving = describeSaving(summary, group.savingNs, false);
+        const saving = describeSaving(summary, group);
         views.push(element("p", null, `Fixing these ${group.findings.length} findings together ${saving}.`));
     }
     for (const [first, ...others] of gatherAlike(group.findings)) {

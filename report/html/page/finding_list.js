@@ -12,8 +12,11 @@ export function tierBadge(patch) {
 }
 
 function savingBadge(summary, group) {
-    if (group.savingNs < summary.leastSavingNs) {
+    if (group.mostSavingNs < summary.leastSavingNs) {
         return element("span", "muted at-end", "little time");
+    }
+    if (group.mostSavingNs > group.savingNs) {
+        return element("span", "gain at-end", `${duration(group.savingNs)} to ${duration(group.mostSavingNs)}`);
     }
     const sign = group.findings.every((finding) => finding.isRough) ? "≈ " : "";
     return element("span", "at-end",
@@ -52,9 +55,7 @@ export class FindingList {
     explainEmptiness(summary) {
         this.list.hidden = true;
         byId("no-findings").hidden = false;
-        byId("no-findings").textContent = summary.isFiltered
-            ? "Nothing worth fixing, apart from the findings that were filtered out."
-            : `Nothing worth fixing: no finding would save ${duration(summary.leastSavingNs)} or more.`;
+        byId("no-findings").textContent = summary.withoutFindings;
     }
 
     listen(onChoose) {

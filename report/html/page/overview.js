@@ -12,7 +12,10 @@ function describeDevices(names) {
 function describeGain(summary) {
     const savingNs = summary.timeline.endsNs.recorded - summary.timeline.endsNs.predicted;
     if (summary.groups.length === 0) {
-        return ["There is nothing worth fixing."];
+        return [summary.withoutFindings];
+    }
+    if (summary.groups.some((group) => group.mostSavingNs > group.savingNs)) {
+        return ["What fixing the findings would save depends on how the processes wait for each other."];
     }
     if (savingNs < summary.leastSavingNs) {
         return ["Fixing the findings would save little time."];
@@ -42,7 +45,8 @@ export function showOverview(summary) {
     byId("devices").textContent = describeDevices(summary.devices);
     byId("verdict").append("It ran for ", element("b", null, duration(summary.runNs)),
         ` after ${duration(summary.startUpNs)} of start-up. `, ...describeGain(summary));
-    fill(byId("warnings"), summary.warnings.map((text) => element("li", null, element("b", null, "Warning: "), text)));
+    fill(byId("warnings"), summary.omissions.map(({ label, text }) =>
+        element("li", null, element("b", null, `${label}: `), text)));
     fill(byId("hints"), summary.hints.map((hint) =>
         element("li", null, `${hint.text}: `, element("code", null, hint.command))));
     showLimits(summary);
