@@ -7,7 +7,7 @@ checkout=$(realpath "$(dirname "$0")/..")
 # shellcheck source=tests/expect.sh
 source "$checkout/tests/expect.sh"
 cp "$checkout/examples/recordings/demo.db" cuadvise.db
-cp "$checkout"/tests/recordings/{copies,occupancy,overlap-waits,overlap-packed}.db .
+cp "$checkout"/tests/recordings/{copies,occupancy,overlap-waits,overlap-packed,managed_variables}.db .
 escape=$'\033'
 
 # on_terminal ROWS COLUMNS ARGUMENT...
@@ -97,6 +97,29 @@ expect 0 "Still there:" "$cuadvise" diff cuadvise.db cuadvise.db
 not_said "Fixed:"
 expect 2 "name two recordings" "$cuadvise" diff cuadvise.db
 expect 2 "there is no recording at absent.db" "$cuadvise" diff cuadvise.db absent.db
+
+blind=managed_variables.db
+expect 0 "Not judged:" "$cuadvise" analyze $blind
+said "8 calls, of cudaDeviceSynchronize at tests/gpu/managed_variables.cu:16"
+not_said "worth fixing"
+expect 0 '"cause": "unwatched"' "$cuadvise" analyze $blind --format json
+expect 0 '"not_judged": true' "$cuadvise" analyze $blind --format sarif
+expect 0 "there may be waste in what was not judged" "$cuadvise" suggest -i $blind
+expect 0 "not judged, and so not patched" "$cuadvise" suggest -i $blind --patch
+expect 0 "Not judged after:" "$cuadvise" diff occupancy.db $blind
+expect 2 "the gate cannot decide: 8 calls" "$cuadvise" analyze $blind --fail-on sync
+expect 2 '"undecided": true' "$cuadvise" analyze $blind --fail-on 1% --format json
+expect 0 "the gate passed" "$cuadvise" analyze $blind --fail-on copy,99%
+expect 0 "Nothing worth fixing" "$cuadvise" analyze $blind --fail-on any --kind copy
+expect 0 "the gate passed" "$cuadvise" analyze $blind --fail-on any --min-saving 1s
+expect 0 "wrote 0 findings" "$cuadvise" analyze $blind --write-baseline blind.json
+expect 0 "the gate passed" "$cuadvise" analyze $blind --baseline blind.json --fail-on any
+not_said "Nothing worth fixing"
+expect 2 "the gate cannot decide" "$cuadvise" analyze $blind --baseline accepted.json --fail-on any
+# As if the line had been a finding when the baseline was written.
+sed '/"findings": \[\]/d; s/"not_judged"/"findings"/; s/unknown.wait/sync.unnecessary/' blind.json >seen.json
+expect 0 "the gate passed" "$cuadvise" analyze $blind --baseline seen.json --fail-on any
+! grep -q "lacks" "$work/errors" || fail "expected no claim that the finding is gone"
 
 for kind in $("$cuadvise" explain | cut -d ' ' -f 1); do
     expect 0 "Before:" "$cuadvise" explain "$kind"

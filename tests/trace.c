@@ -38,8 +38,9 @@ struct analysis *trace_analyze(void)
 {
     struct error error;
     trace.stack = 0;
-    on_thread(0);
-    if (!(trace.recording.processes.items[0].flags & PROCESS_CUT_SHORT))
+    if (trace.recording.threads.items[trace.thread].process == 0)
+        on_thread(0);
+    if (!(event_process_flags(&trace.recording, &(struct event){.thread = trace.thread}) & PROCESS_CUT_SHORT))
         add_call(OP_EXIT, 0, 0, 0);
     if (!recording_index(&trace.recording, &error)) {
         fprintf(stderr, "the trace is wrong: %s\n", error.message);

@@ -104,6 +104,7 @@ struct left_out {
     size_t filtered;
     size_t in_baseline;
     size_t intended;
+    size_t accepted_doubts; // by the baseline, of those that were listed
 };
 
 // Fixes for which no replay was left.

@@ -14,6 +14,7 @@ struct conflicts {
     const struct recording *recording;
     const struct lifetime *lifetimes;
     struct wait_ledger *ledger;
+    const uint32_t *heirs;
     struct effort *effort;
     pending_accesses
         *by_allocation; // item 0 is for ordinary host memory, and device memory of unknown origin
@@ -25,16 +26,19 @@ struct conflicts {
     struct hazards published; // leaving out symbols, which a process flag tells about
     bool *is_counted_as_published;
     bool *has_race;
+    uint32_t merges;       // how often streams were merged
+    uint32_t *merges_seen; // by each of `by_allocation`
 };
 
 struct conflicts *conflicts_create(const struct recording *recording, const struct lifetime *lifetimes,
-                                   struct wait_ledger *ledger, struct effort *effort)
+                                   struct wait_ledger *ledger, const uint32_t *heirs, struct effort *effort)
 {
     struct conflicts *conflicts = allocate(1, sizeof *conflicts);
-    *conflicts = (struct conflicts){recording, lifetimes, ledger, effort};
+    *conflicts = (struct conflicts){recording, lifetimes, ledger, heirs, effort};
     conflicts->by_allocation = allocate(recording->allocations.count, sizeof *conflicts->by_allocation);
     conflicts->is_counted_as_published = allocate(recording->allocations.count, sizeof(bool));
     conflicts->has_race = allocate(recording->allocations.count, sizeof(bool));
+    conflicts->merges_seen = allocate(recording->allocations.count, sizeof *conflicts->merges_seen);
     return conflicts;
 }
 
@@ -56,7 +60,25 @@ void conflicts_free(struct conflicts *conflicts)
     free(conflicts->by_allocation);
     free(conflicts->is_counted_as_published);
     free(conflicts->has_race);
+    free(conflicts->merges_seen);
     free(conflicts);
+}
+
+void conflicts_follow_heirs(struct conflicts *conflicts)
+{
+    pending_operations_follow_heirs(&conflicts->kernels, conflicts->heirs);
+    pending_operations_follow_heirs(&conflicts->wildcards, conflicts->heirs);
+    pending_operations_follow_heirs(&conflicts->to_published, conflicts->heirs);
+    conflicts->merges++;
+}
+
+// There may be many, so each list follows the heirs when it is next used.
+static const pending_accesses *accesses_to(struct conflicts *conflicts, uint32_t allocation)
+{
+    if (conflicts->merges_seen[allocation] != conflicts->merges)
+        pending_accesses_follow_heirs(&conflicts->by_allocation[allocation], conflicts->heirs);
+    conflicts->merges_seen[allocation] = conflicts->merges;
+    return &conflicts->by_allocation[allocation];
 }
 
 static void count_hazards(struct hazards *hazards, const struct allocation *allocation, int step)
@@ -135,7 +157,7 @@ static bool check_memory(struct conflicts *conflicts, bool is_pageable, struct c
 {
     const struct lifetime *lifetime = &conflicts->lifetimes[check.need.allocation];
     bool is_symbol = conflicts->recording->allocations.items[check.need.allocation].kind == MEMORY_SYMBOL;
-    bool is_all_done = check_list(conflicts, &conflicts->by_allocation[check.need.allocation], &check);
+    bool is_all_done = check_list(conflicts, accesses_to(conflicts, check.need.allocation), &check);
     if (is_pageable)
         return is_all_done;
     check.since = lifetime->allocated == NO_EVENT || is_symbol ? 0 : lifetime->allocated;

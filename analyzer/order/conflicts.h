@@ -10,9 +10,12 @@
 struct conflicts;
 
 struct conflicts *conflicts_create(const struct recording *recording, const struct lifetime *lifetimes,
-                                   struct wait_ledger *ledger, struct effort *effort);
+                                   struct wait_ledger *ledger, const uint32_t *heirs, struct effort *effort);
 void conflicts_free(struct conflicts *conflicts);
 void conflicts_start_process(struct conflicts *conflicts);
+
+// Call when streams were merged.
+void conflicts_follow_heirs(struct conflicts *conflicts);
 
 // Call for every event, before the functions below: allocations begin, end and are published.
 void conflicts_follow_lifetimes(struct conflicts *conflicts, uint32_t index);

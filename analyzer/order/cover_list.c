@@ -14,6 +14,11 @@ void cover_list_add(struct cover_list *list, struct cover cover)
     *cover_numbered(list, list->count) = cover;
 }
 
+struct cover cover_list_at(const struct cover_list *list, size_t position)
+{
+    return *cover_numbered(list, position + 1);
+}
+
 // The answer is mostly near the end, so the search widens from there.
 struct cover cover_list_first_reaching(const struct cover_list *list, uint32_t point)
 {

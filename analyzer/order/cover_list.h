@@ -20,6 +20,7 @@ struct cover_list {
 // It must reach further than the last.
 void cover_list_add(struct cover_list *list, struct cover cover);
 
+struct cover cover_list_at(const struct cover_list *list, size_t position);
 struct cover cover_list_first_reaching(const struct cover_list *list, uint32_t point);
 
 void cover_list_free(struct cover_list *list);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/order/heirs.h"
+
 static size_t position_of(const frontier *known, uint32_t stream)
 {
     size_t low = 0;
@@ -109,6 +111,23 @@ void frontier_copy(frontier *into, const frontier *from, struct effort *effort)
     resize(into, from->count, effort);
     if (from->count > 0)
         memcpy(into->items, from->items, from->count * sizeof *from->items);
+}
+
+void frontier_follow_heirs(frontier *known, const uint32_t *heirs, struct effort *effort)
+{
+    frontier inherited = {0};
+    size_t kept = 0;
+    effort_spend(effort, known->count, STEPS_TO_MERGE_A_POINT);
+    array_each (entry, known) {
+        if (heirs[entry->stream] == 0)
+            known->items[kept++] = *entry;
+        else
+            frontier_advance(&inherited, (struct stream_point){heir_of(heirs, entry->stream), entry->point},
+                             effort);
+    }
+    known->count = kept;
+    frontier_join(known, &inherited, effort);
+    frontier_free(&inherited, effort);
 }
 
 void frontier_free(frontier *known, struct effort *effort)

@@ -22,4 +22,5 @@ bool frontier_includes(const frontier *known, const frontier *other);
 void frontier_advance(frontier *known, struct stream_point reached, struct effort *effort);
 void frontier_join(frontier *into, const frontier *from, struct effort *effort);
 void frontier_copy(frontier *into, const frontier *from, struct effort *effort);
+void frontier_follow_heirs(frontier *known, const uint32_t *heirs, struct effort *effort);
 void frontier_free(frontier *known, struct effort *effort);

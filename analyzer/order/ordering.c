@@ -3,6 +3,7 @@
 #include "analyzer/model/calls.h"
 #include "analyzer/order/conflicts.h"
 #include "analyzer/order/early_starts.h"
+#include "analyzer/order/retirement.h"
 #include "support/progress.h"
 
 // The programming guide lets an upload of up to this size return at once, whatever the API's reference says.
@@ -25,6 +26,7 @@ struct ordering {
     struct stream_order *order;
     struct wait_ledger *ledger;
     struct conflicts *conflicts;
+    struct retirement *retirement;
     struct cuda_event_state *cuda_events;
     bool *is_timed;             // for each event: a record whose time the program asks for
     bool *starts_early;         // for each stack
@@ -266,7 +268,7 @@ static void add_unknown_call(struct ordering *ordering, uint32_t index)
     struct need need = {index, 0, is_inherited ? REASON_BEFORE_RECORDING : REASON_UNKNOWN_CALL};
     wait_ledger_require_all(ordering->ledger, NULL, need);
     ordering->last_unknown_call = index + 1;
-    const id_array *streams = stream_order_streams(ordering->order, recording->events.items[index].context);
+    const id_array *streams = retirement_live_streams(ordering->retirement, index);
     array_each (stream, streams) {
         stream_order_append(ordering->order, *stream, index);
         wait_ledger_require_blindly(ordering->ledger, (struct work_span){*stream, index, index}, need);
@@ -312,7 +314,8 @@ static void add_other_event(struct ordering *ordering, uint32_t index)
         ordering->cuda_events[event->object].is_local = false; // another process's event may get the handle
         break;
     case OP_STREAM_DESTROY:
-        stream_order_destroy(ordering->order, event->stream);
+        if (!retirement_spares(ordering->retirement, event->stream))
+            stream_order_destroy(ordering->order, event->stream);
         break;
     case OP_UNKNOWN:
         add_unknown_call(ordering, index);
@@ -400,19 +403,25 @@ bool ordering_judge_waits(const struct recording *recording, const struct lifeti
         .is_timed = allocate(recording->events.count, sizeof *ordering.is_timed),
         .starts_early = early_starts_by_stack(recording),
     };
+    uint32_t *heirs = allocate(recording->streams.count, sizeof *heirs);
     verdicts_clear_waits(verdicts);
     ordering.order = stream_order_create(recording, &ordering.effort);
-    ordering.ledger = wait_ledger_create(recording, verdicts, &ordering.effort);
-    ordering.conflicts = conflicts_create(recording, lifetimes, ordering.ledger, &ordering.effort);
+    ordering.ledger = wait_ledger_create(recording, heirs, verdicts, &ordering.effort);
+    ordering.conflicts = conflicts_create(recording, lifetimes, ordering.ledger, heirs, &ordering.effort);
+    ordering.retirement = retirement_create(recording, ordering.order, ordering.ledger, ordering.conflicts,
+                                            heirs, &ordering.effort);
     find_timed_records(&ordering);
     for (uint32_t i = 0; i < recording->events.count && !effort_is_spent(&ordering.effort); i++) {
         progress_step("ordering the waits", i, recording->events.count);
         add_event(&ordering, i);
         if (event_ends_process(recording, i))
             end_process(&ordering, i);
+        retirement_follow(ordering.retirement, i);
     }
     bool is_complete = !effort_is_spent(&ordering.effort);
     mark_racing_copies(&ordering);
+    retirement_free(ordering.retirement);
+    free(heirs);
     conflicts_free(ordering.conflicts);
     wait_ledger_free(ordering.ledger);
     stream_order_free(ordering.order);

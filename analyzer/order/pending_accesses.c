@@ -1,5 +1,7 @@
 #include "analyzer/order/pending_accesses.h"
 
+#include "analyzer/order/heirs.h"
+
 enum {
     MOST_ENTRIES_FOR_A_STREAM = 64
 };
@@ -32,33 +34,74 @@ static void merge_older_entries(pending_accesses *list, uint32_t stream)
     list->count = kept;
 }
 
-void pending_accesses_add(pending_accesses *list, struct access access, uint32_t stream, uint32_t index)
+static void add_access(pending_accesses *list, struct pending_access added)
 {
+    struct access access = added.access;
+    uint32_t stream = added.work.stream;
     size_t stream_entries = 0;
     array_each (entry, list) {
         if (entry->work.stream != stream)
             continue;
         if (entry->access.start == access.start && entry->access.end == access.end &&
             entry->access.writes == access.writes) {
-            entry->work.last = index;
+            absorb(entry, &added);
             return;
         }
         stream_entries++;
     }
     if (stream_entries >= MOST_ENTRIES_FOR_A_STREAM)
         merge_older_entries(list, stream);
-    array_push(list, (struct pending_access){access, {stream, index, index}});
+    array_push(list, added);
+}
+
+void pending_accesses_add(pending_accesses *list, struct access access, uint32_t stream, uint32_t index)
+{
+    add_access(list, (struct pending_access){access, {stream, index, index}});
+}
+
+void pending_accesses_follow_heirs(pending_accesses *list, const uint32_t *heirs)
+{
+    pending_accesses inherited = {0};
+    size_t kept = 0;
+    array_each (entry, list) {
+        if (heirs[entry->work.stream] == 0)
+            list->items[kept++] = *entry;
+        else
+            array_push(&inherited, *entry);
+    }
+    list->count = kept;
+    array_each (entry, &inherited) {
+        entry->work.stream = heir_of(heirs, entry->work.stream);
+        add_access(list, *entry);
+    }
+    array_free(&inherited);
+}
+
+static void add_operations(struct pending_operations *operations, struct work_span work)
+{
+    struct pending_access added = {ANY_ACCESS, work};
+    uint32_t position = map_get(&operations->positions, work.stream);
+    if (position != 0) {
+        absorb(&operations->list.items[position - 1], &added);
+        return;
+    }
+    array_push(&operations->list, added);
+    map_put(&operations->positions, work.stream, (uint32_t)operations->list.count);
 }
 
 void pending_operations_add(struct pending_operations *operations, uint32_t stream, uint32_t index)
 {
-    uint32_t position = map_get(&operations->positions, stream);
-    if (position != 0) {
-        operations->list.items[position - 1].work.last = index;
-        return;
-    }
-    array_push(&operations->list, (struct pending_access){ANY_ACCESS, {stream, index, index}});
-    map_put(&operations->positions, stream, (uint32_t)operations->list.count);
+    add_operations(operations, (struct work_span){stream, index, index});
+}
+
+void pending_operations_follow_heirs(struct pending_operations *operations, const uint32_t *heirs)
+{
+    struct pending_operations before = *operations;
+    *operations = (struct pending_operations){0};
+    array_each (entry, &before.list)
+        add_operations(operations, (struct work_span){heir_of(heirs, entry->work.stream), entry->work.first,
+                                                      entry->work.last});
+    pending_operations_free(&before);
 }
 
 void pending_operations_free(struct pending_operations *operations)

@@ -21,6 +21,9 @@ typedef ARRAY(struct pending_access) pending_accesses;
 // When a list grows long, a stream's entries are merged into one that spans them, which only adds conflicts.
 void pending_accesses_add(pending_accesses *list, struct access access, uint32_t stream, uint32_t index);
 
+// Gives the entries of merged streams to their heirs.
+void pending_accesses_follow_heirs(pending_accesses *list, const uint32_t *heirs);
+
 // Operations that may touch anything, with one entry for each stream. A zeroed list is empty.
 struct pending_operations {
     pending_accesses list;
@@ -28,6 +31,7 @@ struct pending_operations {
 };
 
 void pending_operations_add(struct pending_operations *operations, uint32_t stream, uint32_t index);
+void pending_operations_follow_heirs(struct pending_operations *operations, const uint32_t *heirs);
 void pending_operations_free(struct pending_operations *operations);
 
 static inline bool accesses_conflict(struct access first, struct access second)

@@ -11,7 +11,6 @@ struct stream_state {
 
 struct context_state {
     uint32_t legacy_stream;
-    id_array streams;
     frontier done;          // what a wait for it covers
     frontier blocking_done; // what its blocking streams follow, apart from the changes to these:
     id_array changed_blocking_streams;
@@ -43,7 +42,6 @@ struct stream_order *stream_order_create(const struct recording *recording, stru
     order->cuda_events = allocate(recording->cuda_event_count, sizeof *order->cuda_events);
     for (uint32_t i = 1; i < recording->streams.count; i++) {
         struct context_state *context = context_of(order, i);
-        array_push(&context->streams, i);
         if (recording->streams.items[i].kind == STREAM_LEGACY)
             context->legacy_stream = i;
     }
@@ -55,7 +53,6 @@ void stream_order_free(struct stream_order *order)
     for (size_t i = 0; i < order->recording->streams.count; i++)
         array_free(&order->streams[i].done);
     for (size_t i = 0; i < order->recording->context_count; i++) {
-        array_free(&order->contexts[i].streams);
         array_free(&order->contexts[i].done);
         array_free(&order->contexts[i].blocking_done);
         array_free(&order->contexts[i].changed_blocking_streams);
@@ -180,9 +177,30 @@ void stream_order_destroy_event(struct stream_order *order, uint32_t cuda_event)
     frontier_free(&order->cuda_events[cuda_event], order->effort);
 }
 
-const id_array *stream_order_streams(const struct stream_order *order, uint32_t context)
+uint32_t stream_order_last_point(const struct stream_order *order, uint32_t stream)
 {
-    return &order->contexts[context].streams;
+    return order->streams[stream].last_point;
+}
+
+// An heir may get the work of streams that were never destroyed, so it is not forgotten.
+void stream_order_merge(struct stream_order *order, uint32_t stream, uint32_t heir)
+{
+    struct stream_state *into = &order->streams[heir];
+    take_in_blocking_streams(order, context_of(order, stream));
+    frontier_free(&order->streams[stream].done, order->effort);
+    into->last_point = GREATER(into->last_point, order->streams[stream].last_point);
+    into->is_destroyed = false;
+}
+
+// What CUDA events hold is left, and is brought up to date in the streams that take it in.
+void stream_order_follow_heirs(struct stream_order *order, const id_array *streams, const uint32_t *heirs)
+{
+    array_each (stream, streams)
+        frontier_follow_heirs(&order->streams[*stream].done, heirs, order->effort);
+    for (size_t i = 0; i < order->recording->context_count; i++) {
+        frontier_follow_heirs(&order->contexts[i].done, heirs, order->effort);
+        frontier_follow_heirs(&order->contexts[i].blocking_done, heirs, order->effort);
+    }
 }
 
 const frontier *stream_order_of_stream(const struct stream_order *order, uint32_t stream)

@@ -21,8 +21,13 @@ void stream_order_join(struct stream_order *order, uint32_t stream, uint32_t cud
 void stream_order_destroy(struct stream_order *order, uint32_t stream);
 void stream_order_destroy_event(struct stream_order *order, uint32_t cuda_event);
 
-// All that the context ever has.
-const id_array *stream_order_streams(const struct stream_order *order, uint32_t context);
+uint32_t stream_order_last_point(const struct stream_order *order, uint32_t stream);
+
+// For a stream that no call will name again. It may be its own heir.
+void stream_order_merge(struct stream_order *order, uint32_t stream, uint32_t heir);
+
+// After merges, for all the streams that are left.
+void stream_order_follow_heirs(struct stream_order *order, const id_array *streams, const uint32_t *heirs);
 
 // These are valid until the next call.
 const frontier *stream_order_of_stream(const struct stream_order *order, uint32_t stream);

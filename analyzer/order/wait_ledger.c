@@ -3,63 +3,29 @@
 #include <string.h>
 
 #include "analyzer/model/calls.h"
-#include "analyzer/order/cover_list.h"
-#include "support/map.h"
+#include "analyzer/order/accounts.h"
+#include "analyzer/order/heirs.h"
 
-#define SEVERAL_THREADS UINT32_MAX
-
-// The waits of one strength with which one thread covered one stream.
-struct covers {
-    struct cover_list progress; // each one that reached further than those before it
-    struct cover furthest;      // the latest of those that reached furthest
-    struct cover latest;
-    size_t blind_needs_met;
-};
-
-struct account {
-    uint32_t thread;
-    uint32_t permanent_point;
-    struct cover kept; // the furthest of the earlier documented waits that are kept
-    struct covers documented;
-    struct covers incidental;
-};
-
-struct blind_need {
-    struct work_span work;
-    struct need need;
-};
-
-struct stream_accounts {
-    ARRAY(struct account) accounts;
-    ARRAY(struct blind_need) blind_needs;
-    uint32_t issuer; // the one thread that puts work into the stream, counted from 1, or SEVERAL_THREADS
-};
-
-struct wait_ledger {
-    const struct recording *recording;
-    struct verdicts *verdicts;
-    struct effort *effort;
-    struct map account_numbers; // by stream and thread, counted from 1
-    struct stream_accounts *streams;
-    id_array covered_streams; // each once
-    id_array changes;         // a stream for each of the last times that one was covered further
-    size_t forgotten_changes; // before those
-    size_t *changes_required; // by thread
-};
-
-struct wait_ledger *wait_ledger_create(const struct recording *recording, struct verdicts *verdicts,
-                                       struct effort *effort)
+struct wait_ledger *wait_ledger_create(const struct recording *recording, const uint32_t *heirs,
+                                       struct verdicts *verdicts, struct effort *effort)
 {
     struct wait_ledger *ledger = allocate(1, sizeof *ledger);
     ledger->recording = recording;
+    ledger->heirs = heirs;
     ledger->verdicts = verdicts;
     ledger->effort = effort;
     ledger->streams = allocate(recording->streams.count, sizeof *ledger->streams);
     ledger->changes_required = allocate(recording->threads.count, sizeof *ledger->changes_required);
-    array_each (event, &recording->events) {
-        uint32_t *issuer = &ledger->streams[event->stream].issuer;
-        if (event_is_stream_operation(event))
-            *issuer = *issuer == 0 || *issuer == event->thread + 1U ? event->thread + 1U : SEVERAL_THREADS;
+    ledger->is_thread_retired = allocate(recording->threads.count, sizeof *ledger->is_thread_retired);
+    for (uint32_t i = 0; i < recording->events.count; i++) {
+        const struct event *event = &recording->events.items[i];
+        struct stream_accounts *accounts = &ledger->streams[event->stream];
+        if (!event_is_stream_operation(event))
+            continue;
+        if (accounts->issuer == 0)
+            *accounts = (struct stream_accounts){.first_work = i, .issuer = event->thread + 1U};
+        else if (accounts->issuer != event->thread + 1U)
+            accounts->issuer = SEVERAL_THREADS;
     }
     return ledger;
 }
@@ -73,11 +39,13 @@ void wait_ledger_free(struct wait_ledger *ledger)
         }
         array_free(&ledger->streams[i].accounts);
         array_free(&ledger->streams[i].blind_needs);
+        old_waits_free(&ledger->streams[i].old_waits);
     }
     map_free(&ledger->account_numbers);
     array_free(&ledger->covered_streams);
     array_free(&ledger->changes);
     free(ledger->streams);
+    free(ledger->is_thread_retired);
     free(ledger->changes_required);
     free(ledger);
 }
@@ -89,14 +57,9 @@ void wait_ledger_start_process(struct wait_ledger *ledger)
     ledger->forgotten_changes = 0;
 }
 
-static bool is_kept(const struct wait_ledger *ledger, struct cover cover)
-{
-    return cover.point != 0 && wait_verdict_of(ledger->verdicts, cover.wait)->state != VERDICT_NEEDLESS;
-}
-
 // The first reason stands, since edits that move a wait go by its witness.
-static void keep_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream, uint32_t point,
-                     struct need need)
+void keep_wait_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream, uint32_t point,
+                   struct need need)
 {
     struct wait_verdict *verdict = wait_verdict_of(ledger->verdicts, wait);
     if (verdict->state == VERDICT_NONE)
@@ -116,39 +79,37 @@ static void keep_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream,
 
 void wait_ledger_keep(struct wait_ledger *ledger, uint32_t wait, struct need need)
 {
-    keep_for(ledger, wait, SEVERAL_STREAMS, wait + 1, need);
+    keep_wait_for(ledger, wait, SEVERAL_STREAMS, wait + 1, need);
 }
 
-static uint64_t account_key(uint32_t stream, uint32_t thread)
+void list_as_covered(struct wait_ledger *ledger, uint32_t stream)
 {
-    return (uint64_t)stream << 32 | thread;
+    if (!ledger->streams[stream].is_covered)
+        array_push(&ledger->covered_streams, stream);
+    ledger->streams[stream].is_covered = true;
 }
 
-static inline struct account *find_account(const struct wait_ledger *ledger, uint32_t stream, uint32_t thread)
-{
-    const struct stream_accounts *accounts = &ledger->streams[stream];
-    if (accounts->accounts.count > 0 && accounts->accounts.items[0].thread == thread)
-        return accounts->accounts.items;
-    uint32_t number = map_get(&ledger->account_numbers, account_key(stream, thread));
-    return number != 0 ? &accounts->accounts.items[number - 1] : NULL;
-}
-
-static struct account *open_account(struct wait_ledger *ledger, uint32_t stream, uint32_t thread)
+struct account *open_account(struct wait_ledger *ledger, uint32_t stream, uint32_t thread)
 {
     struct stream_accounts *accounts = &ledger->streams[stream];
-    if (accounts->accounts.count == 0)
-        array_push(&ledger->covered_streams, stream);
+    list_as_covered(ledger, stream);
     array_push(&accounts->accounts, (struct account){.thread = thread});
     map_put(&ledger->account_numbers, account_key(stream, thread), (uint32_t)accounts->accounts.count);
     effort_hold(ledger->effort, 2 * sizeof(struct account));
     return array_last(&accounts->accounts);
 }
 
-static inline void remember_if_kept(const struct wait_ledger *ledger, struct account *account,
-                                    struct cover cover)
+// The first from `low` on that a wait up to this point leaves unmet.
+static size_t first_blind_need_past(const struct stream_accounts *accounts, size_t low, uint32_t point)
 {
-    if (cover.point > account->kept.point && is_kept(ledger, cover))
-        account->kept = cover;
+    for (size_t high = accounts->blind_needs.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (accounts->blind_needs.items[middle].last_so_far < point)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 // Needs before `*met` are met for good. One after it may be met already, if an earlier wait went past it.
@@ -156,14 +117,16 @@ static void meet_blind_needs(struct wait_ledger *ledger, uint32_t stream, struct
                              uint32_t covered_before, size_t *met)
 {
     const struct stream_accounts *accounts = &ledger->streams[stream];
-    effort_spend(ledger->effort, accounts->blind_needs.count - *met, STEPS_TO_SCAN_AN_ENTRY);
-    for (size_t i = *met; i < accounts->blind_needs.count; i++) {
+    for (size_t i = first_blind_need_past(accounts, *met, covered_before); i < accounts->blind_needs.count;
+         i++) {
         const struct blind_need *blind = &accounts->blind_needs.items[i];
-        if (cover.point > GREATER(blind->work.first, covered_before) && blind->work.last >= covered_before)
-            keep_for(ledger, cover.wait, stream, cover.point, blind->need);
-        if (blind->work.last < cover.point && i == *met)
-            ++*met;
+        effort_spend(ledger->effort, 1, STEPS_TO_SCAN_AN_ENTRY);
+        if (cover.point > GREATER(blind->work.first, covered_before) && blind->work.last >= covered_before) {
+            keep_wait_for(ledger, cover.wait, stream, cover.point, blind->need);
+            break;
+        }
     }
+    *met = first_blind_need_past(accounts, *met, cover.point);
 }
 
 // Past as many changes as there are streams, it is quicker to go through the streams.
@@ -186,6 +149,11 @@ static void note_progress(struct wait_ledger *ledger, uint32_t stream, struct co
     cover_list_add(&covers->progress, cover);
     effort_hold(ledger->effort, sizeof cover);
     note_change(ledger, stream);
+}
+
+static bool is_settled_for(const struct wait_ledger *ledger, uint32_t stream, uint32_t thread)
+{
+    return ledger->streams[stream].is_heir && ledger->streams[stream].issuer == thread + 1;
 }
 
 static void add_cover(struct wait_ledger *ledger, uint32_t stream, uint32_t thread, struct cover cover,
@@ -217,8 +185,11 @@ void wait_ledger_add(struct wait_ledger *ledger, uint32_t wait, const frontier *
         verdict->state = VERDICT_NEEDLESS;
     }
     effort_spend(ledger->effort, covered->count, STEPS_TO_VISIT_AN_ACCOUNT);
-    array_each (entry, covered)
-        add_cover(ledger, entry->stream, thread, (struct cover){entry->point, wait}, strength);
+    array_each (entry, covered) {
+        uint32_t stream = heir_of(ledger->heirs, entry->stream);
+        if (!is_settled_for(ledger, stream, thread))
+            add_cover(ledger, stream, thread, (struct cover){entry->point, wait}, strength);
+    }
 }
 
 static struct cover latest_reaching(const struct covers *covers, uint32_t point)
@@ -238,7 +209,7 @@ static bool keep_cover(struct wait_ledger *ledger, uint32_t stream, struct cover
                        struct need need)
 {
     if (cover.point != 0)
-        keep_for(ledger, cover.wait, stream, point, need);
+        keep_wait_for(ledger, cover.wait, stream, point, need);
     return cover.point != 0;
 }
 
@@ -288,16 +259,44 @@ static void keep_waits_up_to(struct wait_ledger *ledger, uint32_t stream, uint32
         keep_other_threads_waits(ledger, stream, point, need);
 }
 
+static void keep_old_waits(struct wait_ledger *ledger, uint32_t stream, struct point_range range,
+                           struct need need)
+{
+    struct old_wait old;
+    while (old_waits_take(&ledger->streams[stream].old_waits, range, &old))
+        keep_wait_for(ledger, old.wait, old.stream, old.to, need);
+}
+
+// A stream's order may follow some of an heir's work and not the rest, so it excuses none of the old waits.
+static void require_old_waits(struct wait_ledger *ledger, struct work_span work, uint32_t ordered_point,
+                              struct need need)
+{
+    const struct stream_accounts *accounts = &ledger->streams[work.stream];
+    uint32_t thread = ledger->recording->events.items[need.witness].thread;
+    const struct account *own =
+        accounts->issuer == thread + 1 ? find_account(ledger, work.stream, thread) : NULL;
+    uint32_t done_point = GREATER(work.first, accounts->is_heir ? 0 : ordered_point);
+    if (own)
+        done_point = GREATER(done_point, own->documented.furthest.point);
+    if (done_point < LESSER(accounts->old_reach, work.last + 1))
+        keep_old_waits(ledger, work.stream, (struct point_range){done_point + 1, work.last + 1}, need);
+}
+
 // Each wait that reached less far than the furthest may be all that the program relies on, so each reach
 // counts.
 bool wait_ledger_require(struct wait_ledger *ledger, struct work_span work, const frontier *ordered,
                          struct need need)
 {
     effort_spend(ledger->effort, 4, STEPS_TO_VISIT_AN_ACCOUNT);
+    work.stream = heir_of(ledger->heirs, work.stream);
+    if (is_settled_for(ledger, work.stream, ledger->recording->events.items[need.witness].thread))
+        return true;
     uint32_t ordered_point = ordered ? frontier_point(ordered, work.stream) : 0;
+    if (ledger->streams[work.stream].old_reach > work.first)
+        require_old_waits(ledger, work, ordered_point, need);
     if (ordered_point > work.last)
         return true;
-    bool is_covered = false;
+    bool is_covered = ledger->streams[work.stream].old_reach > work.last;
     uint32_t last_point = 0;
     effort_spend(ledger->effort, ledger->streams[work.stream].accounts.count, STEPS_TO_VISIT_AN_ACCOUNT);
     array_each (account, &ledger->streams[work.stream].accounts) {
@@ -328,14 +327,23 @@ void wait_ledger_require_all(struct wait_ledger *ledger, const frontier *ordered
         *required = change_count;
 }
 
-void wait_ledger_require_blindly(struct wait_ledger *ledger, struct work_span work, struct need need)
+void add_blind_need(struct wait_ledger *ledger, struct work_span work, struct need need)
 {
     struct stream_accounts *accounts = &ledger->streams[work.stream];
     const struct blind_need *last =
         accounts->blind_needs.count > 0 ? array_last(&accounts->blind_needs) : NULL;
+    uint32_t last_so_far = GREATER(work.last, last ? last->last_so_far : 0);
     if (!last || last->work.first != work.first || last->work.last != work.last) {
-        array_push(&accounts->blind_needs, (struct blind_need){work, need});
+        array_push(&accounts->blind_needs, (struct blind_need){work, need, last_so_far});
         effort_hold(ledger->effort, sizeof *last);
     }
+}
+
+void wait_ledger_require_blindly(struct wait_ledger *ledger, struct work_span work, struct need need)
+{
+    work.stream = heir_of(ledger->heirs, work.stream);
+    add_blind_need(ledger, work, need);
     keep_other_threads_waits(ledger, work.stream, work.last + 1, need);
+    if (!is_settled_for(ledger, work.stream, ledger->recording->events.items[need.witness].thread))
+        keep_old_waits(ledger, work.stream, (struct point_range){work.last + 1, work.last + 1}, need);
 }

@@ -31,8 +31,8 @@ struct work_span {
 struct wait_ledger;
 
 // It writes the verdicts on waits. Once the effort is spent, it may leave needs unmet.
-struct wait_ledger *wait_ledger_create(const struct recording *recording, struct verdicts *verdicts,
-                                       struct effort *effort);
+struct wait_ledger *wait_ledger_create(const struct recording *recording, const uint32_t *heirs,
+                                       struct verdicts *verdicts, struct effort *effort);
 void wait_ledger_free(struct wait_ledger *ledger);
 
 void wait_ledger_add(struct wait_ledger *ledger, uint32_t wait, const frontier *covered,
@@ -50,6 +50,24 @@ void wait_ledger_require_all(struct wait_ledger *ledger, const frontier *ordered
 // Something out of sight may rely on this work at any time, so every wait stays that takes its thread further
 // into it.
 void wait_ledger_require_blindly(struct wait_ledger *ledger, struct work_span work, struct need need);
+
+// The rest of these serve retirement.h. An owner is a thread, counted from 1, or one of these.
+#define NOT_SETTLED 0
+#define SEVERAL_THREADS UINT32_MAX
+
+// For a thread that ended long ago.
+void wait_ledger_retire_thread(struct wait_ledger *ledger, uint32_t thread);
+
+// The owner into whose heir a stream with this end can go. With `is_pressed`, a wait that nothing has needed
+// so far may become unknown for that, with the event as its witness.
+uint32_t wait_ledger_settle(struct wait_ledger *ledger, struct stream_point end, uint32_t index,
+                            bool is_pressed);
+
+// The heir may be the stream itself.
+void wait_ledger_merge(struct wait_ledger *ledger, struct stream_point end, uint32_t heir, uint32_t owner);
+
+// After merges and retirements.
+void wait_ledger_tidy(struct wait_ledger *ledger);
 
 // Nothing in one process relies on a wait in another in a way that the ledger could follow.
 void wait_ledger_start_process(struct wait_ledger *ledger);

@@ -31,6 +31,7 @@ struct measurement {
     struct gpu_clock clock;
     struct thread_history *threads;
     uint32_t turn_start; // of the latest run of events on one thread
+    bool has_context;
     struct launch_queues queues;
     samples start_delays;
     samples queued_gaps;
@@ -190,10 +191,11 @@ static void measure_event(struct measurement *measurement, uint32_t index)
             sample_launch(measurement, index, ready_ns);
         gpu_clock_add(&measurement->clock, event, work_end_ns(recording, event));
     }
-    if (event->operation == OP_CONTEXT_CREATE && measurement->timing->start_up_ns == 0)
+    if (event->operation == OP_CONTEXT_CREATE && !measurement->has_context)
         measurement->timing->start_up_ns =
             (int64_t)event_end_ns(event) -
             process_waiting_ns(process, (struct period){0, (int64_t)event->start_ns});
+    measurement->has_context |= event->operation == OP_CONTEXT_CREATE;
     if (index > 0 && event[-1].thread != event->thread)
         measurement->turn_start = index;
 }

@@ -38,7 +38,7 @@ expect_the_steps_waste() {
     expect 'solver.py:21: duplicate copy'
     expect 'solver.py:18: needless wait'
     expect 'needed in [0-9]+: the host reads'
-    expect_no 'warning'
+    expect_no 'warning|Not judged'
 }
 
 analyze plain 5000
@@ -51,7 +51,7 @@ expect_the_steps_waste
 analyze threads 10000
 expect 'solver.py:21: duplicate copy'
 expect 'needless in [0-9]+: nothing depends on the wait'
-expect_no 'warning'
+expect_no 'warning|would take too long'
 
 analyze allocations 120000
 expect_the_steps_waste
@@ -67,3 +67,13 @@ expect 'Each later call of .* because of .*solver.py:15'
 
 analyze crowded 60000
 expect_the_steps_waste
+
+analyze brief_streams 150000
+expect_the_steps_waste
+
+for shape in brief_threads brief_both; do
+    analyze $shape 40000
+    expect 'solver.py:21: duplicate copy'
+    expect 'needed in [0-9]+: the host reads'
+    expect_no 'would take too long'
+done

@@ -3,6 +3,7 @@
 #include "support/path.h"
 
 #define BEGINNING_NS 1000000000000ULL
+#define EXECUTABLE "/nonexistent/program"
 #define LIBRARIES_ADDRESS 0x7f0000000000ULL
 
 enum {
@@ -25,6 +26,7 @@ static const struct {
     [LOAD_MODULE] = {"cuLibraryLoadData", OP_MODULE_LOAD, 2000000},
     [UNLOAD_MODULE] = {"cuLibraryUnload", OP_MODULE_UNLOAD, 200000},
     [CREATE_STREAM] = {"cudaStreamCreate", OP_STREAM_CREATE, 10000},
+    [DESTROY_STREAM] = {"cudaStreamDestroy", OP_STREAM_DESTROY, 5000},
     [CREATE_EVENT] = {"cudaEventCreate", OP_EVENT_CREATE, 1000},
     [ALLOCATE] = {"cudaMalloc", OP_ALLOCATE, 70000},
     [ALLOCATE_PINNED] = {"cudaMallocHost", OP_ALLOCATE, 700000},
@@ -92,13 +94,12 @@ void machine_list_libraries(struct machine *machine)
 
 void machine_start(struct machine *machine, const char *folder, const char *source_path, uint32_t threads)
 {
-    const char *executable = "/nonexistent/program";
-    *machine = (struct machine){.source_path = source_path};
+    *machine = (struct machine){.folder = folder, .source_path = source_path, .last_tid = threads + 1};
     for (uint32_t i = 0; i < threads; i++)
         array_push(
             &machine->threads,
-            (struct machine_thread){spool_file_open(folder, BEGINNING_NS, i + 1, executable), BEGINNING_NS});
-    machine->activity = spool_file_open(folder, BEGINNING_NS, threads + 1, executable);
+            (struct machine_thread){spool_file_open(folder, BEGINNING_NS, i + 1, EXECUTABLE), BEGINNING_NS});
+    machine->activity = spool_file_open(folder, BEGINNING_NS, threads + 1, EXECUTABLE);
     describe_machine(machine);
     machine_list_libraries(machine);
 }
@@ -228,6 +229,12 @@ void machine_call(struct machine *machine, struct call call)
 void machine_compute(struct machine *machine, uint64_t duration_ns)
 {
     current(machine)->now_ns += about(machine, duration_ns);
+}
+
+void machine_replace_thread(struct machine *machine)
+{
+    spool_file_close(current(machine)->file);
+    current(machine)->file = spool_file_open(machine->folder, BEGINNING_NS, ++machine->last_tid, EXECUTABLE);
 }
 
 void machine_join_threads(struct machine *machine)

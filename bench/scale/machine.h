@@ -13,6 +13,7 @@ enum function {
     LOAD_MODULE,
     UNLOAD_MODULE,
     CREATE_STREAM,
+    DESTROY_STREAM,
     CREATE_EVENT,
     ALLOCATE,
     ALLOCATE_PINNED,
@@ -49,7 +50,9 @@ struct machine_thread {
 };
 
 struct machine {
+    const char *folder;
     const char *source_path;
+    uint32_t last_tid;
     ARRAY(struct machine_thread) threads;
     ARRAY(uint64_t) stream_ends_ns;
     FILE *activity; // CUPTI's own thread
@@ -71,6 +74,9 @@ void machine_compute(struct machine *machine, uint64_t duration_ns);
 
 // As after dlopen: the collector lists all libraries again, and forgets the stacks that it knew.
 void machine_list_libraries(struct machine *machine);
+
+// Ends the current thread, and starts another in its place.
+void machine_replace_thread(struct machine *machine);
 
 // Moves all threads on to the present of the one that is furthest.
 void machine_join_threads(struct machine *machine);

@@ -11,6 +11,10 @@ const struct shape shapes[] = {
     {"paths", .threads = 1, .streams = 1, .arrays = 8, .step_copies = 500},
     {"reloads", .threads = 1, .streams = 1, .arrays = 8, .step_copies = 1, .reloads = 1000},
     {"crowded", .threads = 1, .streams = 1000, .arrays = 1, .step_copies = 1, .shares_arrays = true},
+    {"brief_streams", .threads = 1, .streams = 1, .arrays = 8, .step_copies = 1, .renews_streams = true},
+    {"brief_threads", .threads = 1, .streams = 1, .arrays = 8, .step_copies = 1, .renews_threads = true},
+    {"brief_both", .threads = 1, .streams = 1, .arrays = 8, .step_copies = 1, .renews_streams = true,
+     .renews_threads = true},
     {0},
 };
 
@@ -22,6 +26,7 @@ enum {
     LAUNCHES_IN_A_SWEEP = 5,
     FIRST_STREAM = SPOOL_PER_THREAD_STREAM + 1,
     SET_UP_LINE = 2,
+    RENEWAL_LINE = 13,
     RELOAD_LINE = 15,
     HELPER_LINE = 18,
     FIRST_STEP_LINE = 20,
@@ -173,6 +178,18 @@ static void reload_if_due(struct solver *solver)
     call(solver, (struct call){LOAD_MODULE});
 }
 
+// A spool has a file for each thread, so past a million calls a thread takes several steps.
+static void renew(struct solver *solver, uint64_t number, uint64_t calls)
+{
+    solver->line = RENEWAL_LINE;
+    if (solver->shape->renews_streams)
+        call(solver, (struct call){DESTROY_STREAM});
+    if (solver->shape->renews_threads && number % GREATER(calls / 1000000, 1) == 0)
+        machine_replace_thread(&solver->machine);
+    if (solver->shape->renews_streams)
+        call(solver, (struct call){CREATE_STREAM});
+}
+
 // A few copies of the step are hot, as in a real program: every other step is one of the first four.
 static uint32_t step_line(const struct shape *shape, uint64_t number)
 {
@@ -191,6 +208,7 @@ uint64_t solver_run(const struct shape *shape, uint64_t calls, const char *folde
         solver.lane = (uint32_t)(number % shape->streams);
         solver.machine.thread = solver.lane % shape->threads;
         solver.is_first_round = number < shape->streams;
+        renew(&solver, number, calls);
         reload_if_due(&solver);
         solver.line = step_line(shape, number);
         step(&solver);

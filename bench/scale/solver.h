@@ -15,6 +15,8 @@ struct shape {
     uint32_t reloads;     // of a library with kernels, in a million calls
     bool chains_streams;  // through events, the legacy stream and waits for the device
     bool shares_arrays;   // among the streams
+    bool renews_streams;  // each step makes its own, and destroys it
+    bool renews_threads;  // each step runs on a new one
 };
 
 // Ends with one that has no name.

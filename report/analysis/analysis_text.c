@@ -130,6 +130,9 @@ static void print_left_out(FILE *out, const struct left_out *left_out)
     add_count(&list, left_out->intended, "marked as intended");
     if (list.count > 0)
         print_line(out, "Findings that are not shown: %s.", list.items);
+    if (left_out->accepted_doubts > 0)
+        print_line(out, "The baseline accepts %zu call path%s that could not be judged.",
+                   left_out->accepted_doubts, PLURAL(left_out->accepted_doubts));
     text_free(&list);
 }
 

@@ -194,8 +194,11 @@ static void accept_doubts(const struct baseline *baseline, struct analysis *anal
     array_each (doubt, &analysis->doubts)
         array_push(&doubts, known_doubt_of(analysis, doubt));
     size_t *matches = known_findings_match(&accepted, &doubts);
-    for (size_t i = 0; i < doubts.count; i++)
-        analysis->doubts.items[i].is_left_out |= matches[i] != NO_MATCH;
+    for (size_t i = 0; i < doubts.count; i++) {
+        struct doubt *doubt = &analysis->doubts.items[i];
+        doubt->is_left_out |= matches[i] != NO_MATCH;
+        analysis->left_out.accepted_doubts += doubt->is_listed && matches[i] != NO_MATCH;
+    }
     free(matches);
     array_free(&doubts);
     array_free(&accepted);

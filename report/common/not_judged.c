@@ -62,7 +62,8 @@ json_t *json_warnings(const struct analysis *analysis)
 const char *describe_no_findings(struct arena *arena, const struct analysis *analysis)
 {
     const struct left_out *left_out = &analysis->left_out;
-    bool shows_all = left_out->filtered + left_out->in_baseline + left_out->intended == 0;
+    bool shows_all =
+        left_out->filtered + left_out->in_baseline + left_out->intended + left_out->accepted_doubts == 0;
     if (!analysis_judged_all(analysis))
         return shows_all ? "No finding, but there may be waste in what was not judged."
                          : "No other finding, but there may be waste in what was not judged.";

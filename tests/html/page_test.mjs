@@ -230,8 +230,9 @@ pageTest("its policy forbids requests", "demo", async (page) => {
     assertContains(page.problems.splice(0).join(), "Content Security Policy");
 });
 
-pageTest("without findings it says so, and still has warnings and a timeline", "clean", async (page) => {
-    assertContains(await page.text("#verdict"), "nothing worth fixing");
+pageTest("without findings it says what was not judged, and still has warnings and a timeline", "clean", async (page) => {
+    assertContains(await page.text("#verdict"), "waste in what was not judged");
+    assertContains(await page.text("#warnings"), "Not judged: 8 calls");
     assertContains(await page.text("#warnings"), "__managed__");
     assert.equal((await page.box("#predicted")).height, 0);
     assert.notEqual((await pixelsOf(page, "recorded", "kernel")).length, 0);

@@ -1,9 +1,10 @@
 // Generates small programs, makes every set of the edits that the analyzer accepts, and checks by brute force
 // that no schedule then changes a value that the host reads. CUADVISE_PROGRAMS sets how many; each has its
-// own seed.
+// own seed. Each is judged with its streams followed apart, and with them merged as soon as they end.
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analyzer/findings/judging.h"
 #include "schedules.h"
 #include "testing.h"
 #include "trace.h"
@@ -112,11 +113,24 @@ static uint32_t trace_step(const struct step *step, bool changes_nothing, unsign
     }
 }
 
+enum staffing {
+    ONE_THREAD,
+    BRIEF_THREADS, // each hands over to the next, or to the first thread for a step
+    STAFFING_COUNT
+};
+
+static void hand_over(uint32_t *newest_thread)
+{
+    *newest_thread += pick(3) == 0;
+    on_thread(pick(4) == 0 ? 0 : *newest_thread);
+}
+
 // Two launches on each buffer come first, so that none looks like one whose address a kernel kept.
-static void trace_program(const struct tiny_program *program, uint32_t *events)
+static void trace_program(const struct tiny_program *program, enum staffing staffing, uint32_t *events)
 {
     unsigned watches[CELL_COUNT] = {0};
     bool changes_nothing[MAX_STEPS];
+    uint32_t newest_thread = 0;
     run_in_order(program, changes_nothing);
     for (int i = 1; i < STREAM_COUNT; i++)
         new_stream(i == STREAM_COUNT - 1 ? STREAM_NON_BLOCKING : STREAM_BLOCKING);
@@ -131,6 +145,8 @@ static void trace_program(const struct tiny_program *program, uint32_t *events)
     read_clock();
     for (int i = 0; i < program->count; i++) {
         at_line((uint32_t)i + 2);
+        if (staffing == BRIEF_THREADS)
+            hand_over(&newest_thread);
         events[i] = trace_step(&program->steps[i], changes_nothing[i], watches);
     }
     trace_analyze();
@@ -183,15 +199,20 @@ static void print_program(const struct tiny_program *program, unsigned removed)
     }
 }
 
-// Returns how many sets of edits it tried.
-static size_t check_program(const struct tiny_program *program, uint64_t outcome, uint64_t seed)
+static unsigned needless_steps(const struct tiny_program *program, const uint32_t *events)
 {
-    uint32_t events[MAX_STEPS] = {0};
     unsigned needless = 0;
-    size_t tried = 0;
-    trace_program(program, events);
     for (int i = 0; i < program->count; i++)
         needless |= (unsigned)is_needless(&program->steps[i], events[i]) << i;
+    return needless;
+}
+
+// Returns how many sets of edits it tried.
+static size_t check_edits(const struct tiny_program *program, const uint32_t *events, uint64_t outcome,
+                          uint64_t seed)
+{
+    unsigned needless = needless_steps(program, events);
+    size_t tried = 0;
     for (unsigned removed = needless; removed != 0; removed = (removed - 1) & needless) {
         struct tiny_program edited = without(*program, events, removed);
         uint64_t edited_outcome = 0;
@@ -206,6 +227,33 @@ static size_t check_program(const struct tiny_program *program, uint64_t outcome
     return tried;
 }
 
+static void judge_with_merges(bool is_pressed)
+{
+    struct effort effort = effort_allowed(trace.recording.events.count);
+    effort.followed_apart = 0;
+    effort.kept_recent = 0;
+    effort.steps_reserved = is_pressed ? INT64_MAX : 0;
+    judge_calls(&trace.analysis, effort);
+}
+
+// On one thread, merging loses nothing until the analysis is pressed.
+static size_t check_program(const struct tiny_program *program, enum staffing staffing, uint64_t outcome,
+                            uint64_t seed)
+{
+    uint32_t events[MAX_STEPS] = {0};
+    trace_program(program, staffing, events);
+    size_t tried = check_edits(program, events, outcome, seed);
+    unsigned checked = needless_steps(program, events);
+    for (int is_pressed = 0; is_pressed <= 1; is_pressed++) {
+        judge_with_merges(is_pressed);
+        unsigned needless = needless_steps(program, events);
+        if (staffing == ONE_THREAD && !is_pressed && needless != checked)
+            fail_msg("merging changes the verdicts of seed %llu", (unsigned long long)seed);
+        tried += needless != checked ? check_edits(program, events, outcome, seed) : 0;
+    }
+    return tried;
+}
+
 TEST(no_accepted_set_of_edits_changes_what_the_host_reads)
 {
     const char *wanted = getenv("CUADVISE_PROGRAMS");
@@ -216,9 +264,11 @@ TEST(no_accepted_set_of_edits_changes_what_the_host_reads)
         uint64_t outcome;
         if (!is_deterministic(&program, &outcome))
             continue;
-        trace_begin(NULL);
-        tried += check_program(&program, outcome, seed);
-        trace_end(NULL);
+        for (enum staffing staffing = 0; staffing < STAFFING_COUNT; staffing++) {
+            trace_begin(NULL);
+            tried += check_program(&program, staffing, outcome, seed);
+            trace_end(NULL);
+        }
     }
     print_message("%zu sets of edits were tried\n", tried);
     assert_true(tried > count);
