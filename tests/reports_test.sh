@@ -91,6 +91,7 @@ expect 2 "report.json is not a baseline" "$cuadvise" analyze --baseline report.j
 
 expect 0 "% shorter" "$cuadvise" diff overlap-waits.db overlap-packed.db
 said "Fixed:"
+said "the commands differ"
 said "cudaStreamSynchronize (count: 80 to 0)"
 expect 0 '"state": "new"' "$cuadvise" diff overlap-packed.db overlap-waits.db --format json
 expect 0 "Still there:" "$cuadvise" diff cuadvise.db cuadvise.db

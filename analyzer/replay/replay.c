@@ -190,6 +190,10 @@ static void run_events(struct simulation *simulation, const change_selection *ch
         for (; next < changes->count && changes->items[next]->event == i; next++)
             change_combine(&change, changes->items[next]);
         run_event(simulation, i, &change);
+        if (window->process_ends_ns) {
+            int64_t *end_ns = &window->process_ends_ns[event_process(simulation->recording, i)];
+            *end_ns = GREATER(*end_ns, GREATER(simulation->step.end_ns, simulation->step.work_end_ns));
+        }
         if (i >= window->first)
             window->steps[i - window->first] = simulation->step;
     }
@@ -212,10 +216,6 @@ void replay_into_window(const struct recording *recording, const struct timing *
     gpu_resources_init(&simulation.resources, recording, timing->queued_gap_ns);
     launch_queues_init(&simulation.queues, recording);
     run_events(&simulation, changes, window);
-    for (size_t i = 0; window->process_ends_ns && i < recording->threads.count; i++) {
-        int64_t *end_ns = &window->process_ends_ns[recording->threads.items[i].process];
-        *end_ns = GREATER(*end_ns, simulation.threads[i].now_ns);
-    }
     launch_queues_free(&simulation.queues);
     gpu_resources_free(&simulation.resources);
     gpu_clock_free(&simulation.clock);

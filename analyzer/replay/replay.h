@@ -57,7 +57,7 @@ struct replay_window {
     uint32_t first;
     uint32_t end;
     struct replay_step *steps;
-    int64_t *process_ends_ns; // NULL, or zeroed room for when each process makes its last call
+    int64_t *process_ends_ns; // NULL, or zeroed room for when each process and its work end
     // Results, for the run up to the window's end.
     int64_t end_ns;
     bool ends_on_gpu;

@@ -200,6 +200,18 @@ static void measure_event(struct measurement *measurement, uint32_t index)
         measurement->turn_start = index;
 }
 
+// Until the first process begins that is none, if an onlooker came before it.
+static int64_t onlookers_time_ns(const struct timing *timing)
+{
+    bool has_onlooker = false;
+    for (size_t i = 0; i < timing->recording->processes.count; i++) {
+        if (!timing->processes[i].is_onlooker)
+            return has_onlooker ? timing->processes[i].life.start_ns : 0;
+        has_onlooker = true;
+    }
+    return 0;
+}
+
 void timing_measure(struct timing *timing, const struct recording *recording)
 {
     *timing = (struct timing){recording, allocate(recording->events.count, sizeof *timing->measured)};
@@ -217,6 +229,8 @@ void timing_measure(struct timing *timing, const struct recording *recording)
         measurement.threads[recording->events.items[i].thread].final_event = i;
     for (uint32_t i = 0; i < recording->events.count; i++)
         measure_event(&measurement, i);
+    if (!measurement.has_context)
+        timing->start_up_ns = onlookers_time_ns(timing);
 
     timing->start_delay_ns = take_median(&measurement.start_delays, 0);
     timing->queued_gap_ns = take_median(&measurement.queued_gaps, timing->start_delay_ns);

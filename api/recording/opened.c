@@ -25,7 +25,7 @@ static void convert_run(struct cuadvise_recording *recording)
         .is_complete = true,
     };
     array_each (process, &stored->processes) {
-        if (process->flags & (PROCESS_HAS_GAPS | PROCESS_CUT_SHORT))
+        if (process->flags & (PROCESS_HAS_GAPS | PROCESS_CUT_SHORT) || process->lost_records > 0)
             recording->run.is_complete = false;
     }
 }

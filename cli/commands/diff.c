@@ -23,6 +23,13 @@ static void compare(struct reading *before, struct reading *after)
     if (!same_string(first_device(&before->recording), first_device(&after->recording)))
         complain("warning: the recordings were made on different GPUs, %s and %s",
                  first_device(&before->recording), first_device(&after->recording));
+    const char *commands[] = {before->recording.runs.items[0].command,
+                              after->recording.runs.items[0].command};
+    if (!same_string(commands[0], commands[1]))
+        complain(
+            "warning: the commands differ, `%s` and `%s`, so a finding may be gone only because its code "
+            "did not run",
+            commands[0], commands[1]);
     run_difference_find(&difference, &before->analysis, &after->analysis);
     if (before->wants_json)
         report_difference_json(stdout, &difference);

@@ -105,9 +105,10 @@ static json_t *json_selection(const struct left_out *left_out, const struct gate
     json_t *verdict = gate ? json_pack("{sb sb so}", "passed", gate_passed(gate), "undecided", gate->is_blind,
                                        "reasons", json_texts(&gate->reasons))
                            : json_null();
-    return json_pack("{s{sI sI sI} so}", "left_out", "filtered", (json_int_t)left_out->filtered,
+    return json_pack("{s{sI sI sI sI} so}", "left_out", "filtered", (json_int_t)left_out->filtered,
                      "in_baseline", (json_int_t)left_out->in_baseline, "intended",
-                     (json_int_t)left_out->intended, "gate", verdict);
+                     (json_int_t)left_out->intended, "not_judged", (json_int_t)left_out->accepted_doubts,
+                     "gate", verdict);
 }
 
 void report_analysis_json(FILE *out, struct analysis *analysis, const struct report_options *options)

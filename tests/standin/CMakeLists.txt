@@ -17,3 +17,9 @@ target_sources(collector_test PRIVATE ../harmless/harness.c)
 add_dependencies(collector_test cuadvise cuadvise-collector rare_calls)
 set(places CUADVISE=$<TARGET_FILE:cuadvise> SOURCES=${CMAKE_CURRENT_SOURCE_DIR} STANDIN=$<TARGET_FILE:standin_driver>)
 set_tests_properties(collector PROPERTIES TIMEOUT 300 ENVIRONMENT "${places}")
+
+add_executable(standin_wasteful wasteful.c)
+set_target_properties(standin_wasteful PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(standin_wasteful PRIVATE standin_driver)
+add_test(NAME launchers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launchers_test.sh
+    $<TARGET_FILE:cuadvise> $<TARGET_FILE:standin_driver> $<TARGET_FILE:standin_wasteful>)
