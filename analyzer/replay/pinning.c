@@ -57,8 +57,8 @@ uint64_t host_buffer_bytes(const struct recording *recording, const id_array *co
     return bytes;
 }
 
-uint64_t pin_copies(const struct recording *recording, const struct timing *timing, const id_array *copies,
-                    change_list *changes)
+static uint64_t pin_in_one_process(const struct recording *recording, const struct timing *timing,
+                                   const id_array *copies, change_list *changes)
 {
     uint64_t buffer_bytes = host_buffer_bytes(recording, copies);
     size_t first = changes->count;
@@ -67,4 +67,21 @@ uint64_t pin_copies(const struct recording *recording, const struct timing *timi
     if (changes->count > first)
         changes->items[first].own_ns += pinning_ns(recording, buffer_bytes);
     return buffer_bytes;
+}
+
+uint64_t pin_copies(const struct recording *recording, const struct timing *timing, const id_array *copies,
+                    change_list *changes)
+{
+    uint64_t most_bytes = 0;
+    size_t first = 0;
+    for (size_t end = 1; end <= copies->count; end++) {
+        if (end < copies->count &&
+            event_process(recording, copies->items[end]) == event_process(recording, copies->items[first]))
+            continue;
+        uint64_t bytes =
+            pin_in_one_process(recording, timing, &(id_array){copies->items + first, end - first}, changes);
+        most_bytes = GREATER(most_bytes, bytes);
+        first = end;
+    }
+    return most_bytes;
 }

@@ -16,7 +16,7 @@ struct change pinned_copy(const struct recording *recording, const struct timing
 // How many different bytes of the host these copies use.
 uint64_t host_buffer_bytes(const struct recording *recording, const id_array *copies);
 
-// Adds a change for each of these copies, and returns the bytes of their buffers. Pinning costs more than
-// many copies save, so it is charged to the first.
+// Adds a change for each of these copies, and returns the bytes of their buffers in one process. Pinning
+// costs more than many copies save, so it is charged to the first in each.
 uint64_t pin_copies(const struct recording *recording, const struct timing *timing, const id_array *copies,
                     change_list *changes);

@@ -117,6 +117,7 @@ TEST(a_real_recording_twice_takes_as_long_and_has_the_same_findings)
     assert_int_equal(analysis.findings.count, single.findings.count);
     for (size_t i = 0; i < single.findings.count; i++) {
         assert_string_equal(analysis.findings.items[i].id, single.findings.items[i].id);
+        assert_int_equal(analysis.findings.items[i].most_saving_ns, single.findings.items[i].saving_ns);
         assert_int_equal(analysis.findings.items[i].affected_calls,
                          2 * single.findings.items[i].affected_calls);
     }

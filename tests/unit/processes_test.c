@@ -148,6 +148,23 @@ TEST(waste_in_a_rank_that_another_may_wait_for_has_a_range)
     gate_free(&gate);
 }
 
+TEST(what_each_process_makes_once_is_not_repeated)
+{
+    for (uint64_t process = 1; process <= 4; process++) {
+        next_process(process * SECOND);
+        at_line(10);
+        uint32_t buffer = new_buffer(MEMORY_DEVICE);
+        at_line(11);
+        uint32_t stream = new_stream(STREAM_BLOCKING);
+        event_at(add_call(OP_STREAM_CREATE, stream, 0, 0))->duration_ns = MILLISECOND;
+        host_works(MILLISECOND);
+        launch(stream, buffer, 0);
+        add_call(OP_STREAM_DESTROY, stream, 0, 0);
+        free_buffer(buffer);
+    }
+    assert_int_equal(trace_analyze()->findings.count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +177,7 @@ int main(void)
         TRACE_TEST(waste_in_a_child_counts_though_its_parent_ends_later),
         TRACE_TEST(and_so_does_waste_in_the_parent),
         TRACE_TEST(waste_in_a_rank_that_another_may_wait_for_has_a_range),
+        TRACE_TEST(what_each_process_makes_once_is_not_repeated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,15 +63,20 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     id_array waiting = {0};
     uint64_t smallest = UINT64_MAX;
     uint64_t largest = 0;
+    uint64_t held = 0; // the largest in this process
     for (size_t i = 0; path->operation == OP_ALLOCATE && i < path->count; i++) {
         const struct event *event = analysis_event(analysis, path->events[i]);
         const struct lifetime *lifetime = &analysis->lifetimes[event->object];
+        if (is_first_in_process(analysis, path, i)) {
+            waiting.count = 0;
+            held = 0;
+        }
         if (event->object == 0 || !event_took_effect(event) ||
             allocation_is_unused(analysis, path->events[i]))
             continue;
         uint64_t bytes = analysis->recording->allocations.items[event->object].bytes;
         uint32_t freed = take_freed(analysis, &waiting, path->events[i]);
-        if (freed != 0 && bytes <= largest) {
+        if (freed != 0 && bytes <= held) {
             finding_add(finding, (struct change){.event = path->events[i], .flags = CHANGE_DROP});
             array_push(&finding->changes, drop_free(analysis, freed, event->object));
         }
@@ -79,6 +84,7 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
             array_push(&waiting, event->object);
         smallest = LESSER(smallest, bytes);
         largest = GREATER(largest, bytes);
+        held = GREATER(held, bytes);
     }
     array_free(&waiting);
     if (finding->affected_calls < LEAST_REUSES || !finding_is_typical(finding))

@@ -117,3 +117,9 @@ bool allocation_is_unused(const struct analysis *analysis, uint32_t event)
            !(event_process_flags(recording, call) & PROCESS_CUT_SHORT) &&
            is_called_from_users_module(recording, analysis_path_of(analysis, event));
 }
+
+bool is_first_in_process(const struct analysis *analysis, const struct call_path *path, size_t position)
+{
+    return position == 0 || event_process(analysis->recording, path->events[position]) !=
+                                event_process(analysis->recording, path->events[position - 1]);
+}

@@ -76,3 +76,6 @@ static inline const char *place_of(struct analysis *analysis, uint32_t event)
 
 // Whether this call allocated device memory that nothing can have used.
 bool allocation_is_unused(const struct analysis *analysis, uint32_t event);
+
+// Whether the path's call at this position is its first in a process, which can reuse nothing from before.
+bool is_first_in_process(const struct analysis *analysis, const struct call_path *path, size_t position);

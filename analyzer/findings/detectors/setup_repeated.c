@@ -41,6 +41,8 @@ static void find_repeats(const struct analysis *analysis, const struct object_cl
     for (size_t next_creation = 0; next_creation < path->count;) {
         bool creates =
             next_ending == endings->count || path->events[next_creation] < endings->items[next_ending];
+        if (creates && is_first_in_process(analysis, path, next_creation))
+            destroys.count = 0;
         uint32_t i = creates ? path->events[next_creation++] : endings->items[next_ending++];
         const struct event *event = analysis_event(analysis, i);
         if ((!creates && event->operation != class->destroy) || !event_took_effect(event))
