@@ -76,12 +76,13 @@ static void examine(struct analysis *analysis, struct doubt doubt)
         array_push(&analysis->doubts, doubt);
 }
 
-// For each path, the kinds of its findings.
+// For each path, the kinds of its findings. A wait that could be narrowed or moved may yet be needless.
 static kind_set *kinds_found(const struct analysis *analysis)
 {
     kind_set *found = allocate(analysis->paths.list.count, sizeof *found);
+    kind_set partial = kinds_matching("sync.early sync.wide");
     array_each (finding, &analysis->findings)
-        found[finding->path - analysis->paths.list.items] |= kind_of(finding->detector);
+        found[finding->path - analysis->paths.list.items] |= kind_of(finding->detector) & ~partial;
     return found;
 }
 
