@@ -190,6 +190,10 @@ static void run_events(struct simulation *simulation, const change_selection *ch
         for (; next < changes->count && changes->items[next]->event == i; next++)
             change_combine(&change, changes->items[next]);
         run_event(simulation, i, &change);
+        if (window->process_ends_ns) {
+            int64_t *end_ns = &window->process_ends_ns[event_process(simulation->recording, i)];
+            *end_ns = GREATER(*end_ns, GREATER(simulation->step.end_ns, simulation->step.work_end_ns));
+        }
         if (i >= window->first)
             window->steps[i - window->first] = simulation->step;
     }

@@ -20,3 +20,9 @@ set_tests_properties(collector PROPERTIES TIMEOUT 300 ENVIRONMENT "${places}")
 
 cuadvise_test(api_table api_table_test.c inject)
 target_compile_definitions(api_table_test PRIVATE CUPTI_HEADERS="${CUPTI_INCLUDE_DIR}")
+
+add_executable(standin_wasteful wasteful.c)
+set_target_properties(standin_wasteful PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(standin_wasteful PRIVATE standin_driver)
+add_test(NAME launchers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launchers_test.sh
+    $<TARGET_FILE:cuadvise> $<TARGET_FILE:standin_driver> $<TARGET_FILE:standin_wasteful>)
