@@ -122,3 +122,11 @@ bool flow_may_run_in_parallel(const struct flow *flow, const struct node *node)
         node = node->parent;
     return node != NULL;
 }
+
+bool flow_is_doomed_at(const struct flow *flow, const struct node *statement, enum instruction_kind kind)
+{
+    step_array steps = flow_steps(flow, statement, kind);
+    bool is_doomed = steps.count > 0 && instruction_at(steps.items[0])->flags & IS_DOOMED;
+    array_free(&steps);
+    return is_doomed;
+}

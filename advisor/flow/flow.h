@@ -103,6 +103,9 @@ void flow_argument_memory(const struct flow *flow, const struct node *argument, 
 void flow_variable_memory(const struct flow *flow, const struct symbol *variable, id_set *memory);
 void flow_made_memory(const struct flow *flow, const struct node *maker, id_set *memory);
 
+// For a statement's DO_ENTER or DO_LEAVE: whether all paths from there end in a failing exit.
+bool flow_is_doomed_at(const struct flow *flow, const struct node *statement, enum instruction_kind kind);
+
 // Whether the instance is called once at most in the whole run.
 bool instance_runs_once(const struct instance *instance);
 

@@ -189,6 +189,7 @@ static void lower_throw(struct lowering *lowering, const struct node *node)
     if (node->first_child)
         lower_into(lowering, node->first_child, address_of_fixed(lowering, CELL_EXCEPTION),
                    node->first_child->type);
+    emit_access(lowering, DO_WRITE, node, address_of_fixed(lowering, CELL_EXCEPTION));
     emit(lowering, DO_NOTHING, node)->effects = EFFECT_THROW;
     jump_to(lowering, current_landing(lowering));
 }
@@ -231,9 +232,10 @@ static void lower_lambda(struct lowering *lowering, const struct node *node)
         if (name->kind != NODE_NAME || name->symbol->owner != lowering->function)
             continue;
         value_id address = address_of_variable(lowering, name->symbol);
+        bool is_indirect =
+            name->symbol->is_reference || name->symbol == lowering->function->this_pointer; // as in [*this]
         emit_access(lowering, DO_READ, node, address);
-        emit_access(lowering, DO_READ, node,
-                    name->symbol->is_reference ? derive(lowering, LOAD_POINTER, address) : 0);
+        emit_access(lowering, DO_READ, node, is_indirect ? derive(lowering, LOAD_POINTER, address) : 0);
         constrain(lowering, LET_ESCAPE, 0, node->type->model == CLASS_UNKNOWN ? address : 0);
     }
 }
@@ -319,34 +321,6 @@ static value_id lower_conversion(struct lowering *lowering, const struct node *n
     return may_hold_pointer(node) ? value : 0;
 }
 
-static void lower_list(struct lowering *lowering, const struct node *list, value_id address,
-                       const struct type *type)
-{
-    size_t position = 0;
-    bool is_array = type->kind == TYPE_ARRAY;
-    each_child (item, list) {
-        const struct symbol *field = list->flags & NODE_IS_BY_FIELD ? type->fields.items[position++] : NULL;
-        const struct node *value =
-            same_string(item->type->name, "void") && item->first_child ? item->first_child : item;
-        if (field) {
-            lower_into(lowering, value, address_of_field(lowering, address, field), field->type);
-            continue;
-        }
-        if (!is_array && type->kind == TYPE_RECORD && node_is_place(value) && !(value->kind == NODE_CONVERT))
-            constrain(lowering, STORE_POINTER, address,
-                      lower_place(lowering, value)); // it may bind a reference
-        lower_into(lowering, value, address, value->type);
-    }
-    if (type_is_aggregate(type) && !(list->flags & NODE_IS_BY_FIELD && position == type->fields.count)) {
-        constrain(lowering, STORE_POINTER, address, address_of_fixed(lowering, CELL_NOTHING));
-        uint32_t given = emit_branch(lowering, NULL);
-        emit_special(lowering, list, (struct type *)type, SPECIAL_INITIALIZE, address, 0);
-        place_label(lowering, given);
-    } else if (!list->first_child) {
-        constrain(lowering, STORE_POINTER, address, address_of_fixed(lowering, CELL_NOTHING));
-    }
-}
-
 static bool makes_object(const struct node *node)
 {
     return node->kind == NODE_LIST || node->kind == NODE_LAMBDA ||
@@ -367,7 +341,7 @@ void lower_into(struct lowering *lowering, const struct node *node, value_id add
     if (type->kind == TYPE_REFERENCE) {
         constrain(lowering, STORE_POINTER, address, lower_place(lowering, node));
     } else if (node->kind == NODE_LIST) {
-        lower_list(lowering, node, address, node->type);
+        lower_list(lowering, node, address);
     } else if (node->kind == NODE_LAMBDA) {
         lower_lambda(lowering, node);
     } else if (makes_object(node)) {

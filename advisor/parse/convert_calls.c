@@ -194,7 +194,7 @@ static struct node *convert_closure_conversion(struct converter *converter, CXCu
     return node;
 }
 
-struct node *convert_call(struct converter *converter, CXCursor cursor)
+static struct node *convert_named_call(struct converter *converter, CXCursor cursor)
 {
     CXCursor callee = clang.getCursorReferenced(cursor);
     struct node *node = converter_node(converter, NODE_CALL, cursor);
@@ -220,4 +220,23 @@ struct node *convert_call(struct converter *converter, CXCursor cursor)
         describe_library_call(converter, node, callee);
     node->flags |= clang.Cursor_isDynamicCall(cursor) ? NODE_IS_VIRTUAL : 0;
     return node;
+}
+
+// What stands in front of a static method is evaluated all the same, as if before a comma.
+struct node *convert_call(struct converter *converter, CXCursor cursor)
+{
+    CXCursor callee = clang.getCursorReferenced(cursor);
+    CXCursor member = first_child(cursor);
+    while (member.kind == CXCursor_UnexposedExpr || member.kind == CXCursor_ParenExpr)
+        member = first_child(member);
+    bool is_static = callee.kind == CXCursor_CXXMethod && clang.CXXMethod_isStatic(callee);
+    CXCursor base = is_static && member.kind == CXCursor_MemberRefExpr ? cursor_last_expression(member)
+                                                                       : clang.getNullCursor();
+    if (clang.Cursor_isNull(base))
+        return convert_named_call(converter, cursor);
+    struct node *comma = converter_node(converter, NODE_BINARY, cursor);
+    comma->sign = "";
+    node_append(comma, convert(converter, base));
+    node_append(comma, convert_named_call(converter, cursor));
+    return comma;
 }

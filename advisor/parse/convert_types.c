@@ -161,6 +161,10 @@ static void read_members(struct record_reading *reading, CXCursor definition)
         members = cursor_children(clang.getCursorDefinition(template));
     }
     array_each (member, &members) {
+        bool is_template = member->kind == CXCursor_FunctionTemplate;
+        reading->type->has_constructor |=
+            is_template || (member->kind == CXCursor_Constructor && !clang.CXXMethod_isDefaulted(*member));
+        reading->type->has_conversion |= is_template || member->kind == CXCursor_ConversionFunction;
         if (member->kind == CXCursor_CXXBaseSpecifier)
             read_base(reading, *member);
         else if (cursor_is_function(*member))

@@ -63,13 +63,29 @@ static void search_branches(struct search search, struct node *choice)
     }
 }
 
+// Effects leave out much of the code that leads to a failing exit. If any of that has an access, the first of
+// it counts as a write.
+static bool starts_failing_exit(const struct search *search, const struct node *statement,
+                                const struct node *end)
+{
+    bool has_access = false;
+    const struct flow *flow = search->question->flow;
+    if (!flow_is_doomed_at(flow, statement, DO_ENTER) &&
+        !(statement->next != end && flow_is_doomed_at(flow, statement, DO_LEAVE)))
+        return false;
+    for (; statement != end && !has_access; statement = statement->next)
+        has_access = access_in(search->question, statement) != ACCESS_NONE;
+    return has_access;
+}
+
 static void search_statements(struct search search, struct node *first, const struct node *end)
 {
     for (struct node *statement = first; statement != end; statement = statement->next) {
-        enum access_kind kind = access_in(search.question, statement);
+        bool starts_exit = starts_failing_exit(&search, statement, end);
+        enum access_kind kind = starts_exit ? ACCESS_WRITE : access_in(search.question, statement);
         if (kind <= search.covered)
             continue;
-        if (statement->kind == NODE_IF &&
+        if (statement->kind == NODE_IF && !starts_exit &&
             !(statement->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_PARALLEL)) &&
             access_in_header(search.question, statement) == ACCESS_NONE) {
             search_branches(search, statement);

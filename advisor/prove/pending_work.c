@@ -1,5 +1,4 @@
 // Follows work from its call to the wait in question, and from there to what covers it.
-#include "advisor/prove/loops.h"
 #include "advisor/prove/pending.h"
 #include "advisor/prove/statuses.h"
 
@@ -272,11 +271,6 @@ static enum search_move reach_wait(struct pending *pending, struct search_point 
     return question->keeps_its_work ? SEARCH_ON : SEARCH_SKIP;
 }
 
-static bool is_jump_statement(const struct node *statement, const struct node *loop)
-{
-    return is_jump_out_of(node_without_conversions(statement), loop);
-}
-
 // The wait in question comes again, or one that an accepted edit has put there.
 static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step step)
 {
@@ -284,8 +278,10 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
     const struct instruction *marker = instruction_at(step);
     const struct node *node = marker->node;
     bool is_end = marker->kind == DO_LEAVE;
-    bool comes_again = is_end ? node == question->loop || node == question->last_passed
-                              : question->waits_before_jumps && is_jump_statement(node, question->loop);
+    bool comes_again =
+        is_end ? node == question->loop || node == question->last_passed
+               : question->waits_before_jumps &&
+                     jump_takes_wait(pending->search.flow, node_without_conversions(node), question->loop);
     if (comes_again && (mode & (IS_PAST_WAIT | HAS_LEFT)) == IS_PAST_WAIT)
         return wait_again(pending, mode);
     if (!is_end && node == question->kept_statement)

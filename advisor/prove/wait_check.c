@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/prove/loops.h"
 #include "advisor/prove/pending.h"
 #include "advisor/prove/statuses.h"
 
@@ -44,6 +45,12 @@ const char *check_wait(struct arena *arena, const struct flow *flow, const struc
     }
     map_free(&known);
     return objection;
+}
+
+bool jump_takes_wait(const struct flow *flow, const struct node *jump, const struct node *loop)
+{
+    return is_jump_out_of(jump, loop) &&
+           !(statement_of(jump) && flow_is_doomed_at(flow, statement_of(jump), DO_ENTER));
 }
 
 bool objection_is_final(const char *objection)

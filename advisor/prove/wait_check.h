@@ -26,6 +26,9 @@ struct wait_question {
 const char *check_wait(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
                        const struct wait_question *question);
 
+// For `waits_before_jumps`. On the way to a failing exit, what the wait names may be gone already.
+bool jump_takes_wait(const struct flow *flow, const struct node *jump, const struct node *loop);
+
 // Whether no recording can excuse that reason: an error would go unreported, or a clock is read unseen.
 bool objection_is_final(const char *objection);
 

@@ -88,6 +88,17 @@ static void add_proposal(const struct rewrite_context *context, const struct sit
         proposal_free(&proposal);
 }
 
+// A lambda's own copy is taken for the variable, though another closure may come to lie at its address.
+static const char *find_captured(const struct rewrite_context *context, const id_set *cells)
+{
+    array_each (cell, cells) {
+        const struct symbol *variable = cell_root(context->flow->cells, *cell)->symbol;
+        if (variable && variable->is_captured)
+            return arena_format(context->arena, "a lambda may have its own copy of `%s`", variable->name);
+    }
+    return NULL;
+}
+
 // Returns what stands in the way, if it adds none.
 static const char *add_proposals(const struct rewrite_context *context, const struct site *site,
                                  proposal_list *proposals)
@@ -103,6 +114,8 @@ static const char *add_proposals(const struct rewrite_context *context, const st
     doubt = either(doubt, program_changes_device(context) ? "the program may use several devices" : NULL);
     const char *source_doubt =
         check_unchanged_between(context->arena, context->flow, copy, &own.sets[DEVICE_READS]);
+    source_doubt = either(source_doubt, find_captured(context, &own.sets[DEVICE_READS]));
+    doubt = either(doubt, find_captured(context, &own.sets[DEVICE_WRITES]));
     bool is_shown_to_change =
         source_doubt && find_certain_change(context->arena, context->flow, site->statement);
     if (!source_doubt ||

@@ -59,10 +59,15 @@ static const char *lines_after_loop(const struct rewrite_context *context, const
         context, &(struct moved_wait){site, repeated_query(context, site, loop), .takes_comments = true});
 }
 
-static const char *check_jumps(struct arena *arena, const struct site *site, const struct node *loop)
+static const char *check_jumps(const struct rewrite_context *context, const struct site *site,
+                               const struct node *loop)
 {
+    struct arena *arena = context->arena;
+    if (uses_outer_variable(site->statement) && flow_is_doomed_at(context->flow, loop, DO_LEAVE) &&
+        find_jump_out(loop))
+        return "the loop ends only on the way to a failing exit";
     each_node (node, loop) {
-        if (!is_jump_out_of(node, loop))
+        if (!jump_takes_wait(context->flow, node, loop))
             continue;
         if (node_without_conversions(statement_of(node)) != node || node->flags & NODE_IN_MACRO ||
             check_not_hidden(arena, site->statement, loop))
@@ -90,7 +95,7 @@ static void write_waits(const struct rewrite_context *context, const struct site
     if (!needs_flag)
         edit_remove(context->arena, edits, site->statement);
     each_node (node, loop) {
-        if (is_jump_out_of(node, loop))
+        if (jump_takes_wait(context->flow, node, loop))
             edit_surround(context->arena, edits, statement_of(node), lines, "");
     }
     edit_insert_after(context->arena, edits, loop, lines);
@@ -127,7 +132,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
         uses_outer_variable(site->statement) && !can_run_outside(site->statement, site->call, loop);
     const char *problem = check_room_around(arena, loop, site->statement, needs_flag);
     problem = problem ? problem : check_names(arena, site->statement, loop, NULL);
-    problem = problem ? problem : check_jumps(arena, site, loop);
+    problem = problem ? problem : check_jumps(context, site, loop);
     problem = problem ? problem : check_same_wait(context, site, loop);
     if (problem)
         return problem;

@@ -67,6 +67,8 @@ struct type {
     unsigned unseen_bases;
     bool is_complete;
     bool has_virtual_base;
+    bool has_constructor;   // of the user's, or may have
+    bool has_conversion;    // the same
     bool has_own_allocator; // an operator new or delete
     bool is_users;
     bool is_closure;

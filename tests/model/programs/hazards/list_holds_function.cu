@@ -1,0 +1,33 @@
+// An aggregate holds a std::function, made from a lambda inside its braces.
+#include "case.h"
+#include <functional>
+
+enum { N = 1 << 13 };
+static unsigned total;
+static bool other;
+static unsigned *d, *d_sum;
+__global__ void add(const unsigned *in, unsigned *sum) { *sum = *sum * 31 + in[0] + in[1] * 3 + in[2] * 7; }
+static unsigned h[N];
+struct Hook { int order; std::function<void()> run; };
+
+int main(int argc, char **)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    CHECK(cudaMalloc(&d, N * 4));
+    CHECK(cudaMalloc(&d_sum, 4));
+    CHECK(cudaMemset(d, 0, N * 4));
+    CHECK(cudaMemset(d_sum, 0, 4));
+    fill(h, N, 3);
+    Hook hook = {1, [] { h[0]++; }};
+    for (unsigned step = 0; step < 300; step++) {
+        CHECK(cudaMemcpy(d, h, sizeof h, cudaMemcpyHostToDevice));
+        add<<<1, 1>>>(d, d_sum);
+        if (other)
+            hook.run();
+    }
+    unsigned sum;
+    CHECK(cudaMemcpy(&sum, d_sum, 4, cudaMemcpyDeviceToHost));
+    total += sum;
+    return end_case(begun, total);
+}
