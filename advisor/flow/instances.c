@@ -85,7 +85,7 @@ static struct instance *add_instance(struct maker *maker, struct function *funct
     struct instance *instance = allocate(1, sizeof *instance);
     *instance = (struct instance){graph,
                                   (uint32_t)flow->instances.count,
-                                  points_to_add_slots(&flow->points_to, graph->value_count + 1),
+                                  points_to_add_slots(&flow->points_to, graph->value_count + 2),
                                   flow->step_count,
                                   .targets = allocate(graph->calls.count, sizeof *instance->targets),
                                   .is_on_device = is_on_device};
@@ -222,7 +222,7 @@ static uint32_t cell_of_source(struct maker *maker, const struct instance *insta
         return root_once(maker, constraint->function,
                          (struct cell){.kind = ROOT_FUNCTION, .function = constraint->function}, &is_new);
     case POINT_TO_FIXED:
-        return constraint->cell == CELL_UNKNOWN && instance->is_on_device ? CELL_NOTHING : constraint->cell;
+        return constraint->cell;
     default:
         return points_to_add_root(
             &maker->flow->points_to,
@@ -247,14 +247,20 @@ static void add_call(struct maker *maker, struct instance *instance, uint32_t nu
                       (struct slot_use){BIND_CALL, (uint32_t)maker->sites.count - 1});
 }
 
-// Unknown code in a kernel keeps nothing: the kernel just counts as using all that it can reach.
+// Unknown code in a kernel keeps nothing. It may give back what its function gave it, and the kernel counts
+// as using all that it can reach.
 static void add_constraint(struct maker *maker, struct instance *instance,
                            const struct constraint *constraint)
 {
     struct points_to *points_to = &maker->flow->points_to;
     uint32_t to = instance->first_slot + constraint->to;
     uint32_t from = instance->first_slot + constraint->from;
-    if (constraint->kind <= POINT_TO_FIXED) {
+    uint32_t given_away = instance->is_on_device ? instance->first_slot + instance->graph->value_count + 1
+                                                 : points_to_escape_slot(points_to);
+    if (instance->is_on_device && constraint->kind == POINT_TO_FIXED && constraint->cell == CELL_UNKNOWN) {
+        points_to_add_cell(points_to, to, CELL_NOTHING);
+        points_to_add_edge(points_to, given_away, to);
+    } else if (constraint->kind <= POINT_TO_FIXED) {
         points_to_add_cell(points_to, to, cell_of_source(maker, instance, constraint));
     } else if (constraint->kind == MOVE_POINTER || constraint->kind == SELECT_REACHED) {
         points_to_add_edge(points_to, from, to);
@@ -265,8 +271,9 @@ static void add_constraint(struct maker *maker, struct instance *instance,
         if (constraint->kind == COPY_CONTENTS)
             points_to_add_use(points_to, from, (struct slot_use){COPY_CONTENTS, to});
     } else if (constraint->kind == LET_ESCAPE) {
-        if (!instance->is_on_device)
-            points_to_add_edge(points_to, from, points_to_escape_slot(points_to));
+        points_to_add_edge(points_to, from, given_away);
+        if (instance->is_on_device)
+            points_to_add_use(points_to, given_away, (struct slot_use){SELECT_REACHED, given_away});
     } else if (constraint->kind == BIND_CALL) {
         add_call(maker, instance, constraint->to - 1);
     } else {

@@ -117,7 +117,7 @@ static uint32_t select_field(struct points_to *analysis, uint32_t cell, const st
 {
     if (has_no_parts(analysis, cell))
         return cell;
-    bool is_punned = false;
+    bool is_punned = field->is_overlaid;
     array_each (child, &analysis->cells.items[cell].children) {
         const struct symbol *other = analysis->cells.items[*child].symbol;
         if (other == field)

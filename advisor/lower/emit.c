@@ -139,7 +139,7 @@ value_id address_of_variable(struct lowering *lowering, const struct symbol *var
 
 value_id address_of_field(struct lowering *lowering, value_id object, const struct symbol *field)
 {
-    if (object == 0 || field->is_overlaid)
+    if (object == 0)
         return object;
     return add_source(lowering, (struct constraint){SELECT_FIELD, .from = object, .symbol = field});
 }

@@ -21,7 +21,8 @@ static bool only_takes_value(const struct node *use)
     case NODE_ASSIGN:
         return use != user->first_child || (!is_assigned_to(user) && only_takes_value(user));
     case NODE_BINARY:
-        return user->sign[0] != '\0' || (!is_assigned_to(user) && only_takes_value(user));
+        return (user->sign[0] != '\0' && !node_has_sign(user, ",")) ||
+               (!is_assigned_to(user) && only_takes_value(user));
     case NODE_DECLARE:
     case NODE_INITIALIZE:
         return !user->symbol || !user->symbol->is_reference;

@@ -44,6 +44,13 @@ static bool is_handle(const struct type *type)
             same_string(type->item->name, "struct _IO_FILE"));
 }
 
+static void write_through(struct lowering *lowering, const struct node *cause, value_id pointer)
+{
+    emit_access(lowering, DO_WRITE, cause, pointer);
+    if (pointer != 0)
+        array_last(&lowering->graph->instructions)->flags |= IS_THROUGH_POINTER;
+}
+
 static void touch_operand(struct lowering *lowering, const struct library_use *use,
                           const struct operand *operand)
 {
@@ -64,8 +71,9 @@ static void touch_operand(struct lowering *lowering, const struct library_use *u
         targets = derive(lowering, SELECT_WHOLE, targets);
     emit_access(lowering, DO_READ, use->call,
                 strstr(operand->type->name, "va_list") ? derive(lowering, SELECT_REACHED, targets) : targets);
-    if (is_written && operand->type->kind != TYPE_WIDE_NUMBER &&
-        (item || argument->flags & NODE_BINDS_REFERENCE))
+    if (is_written && item && item->kind != TYPE_FUNCTION)
+        write_through(lowering, use->call, targets);
+    else if (is_written && operand->type->kind != TYPE_WIDE_NUMBER && argument->flags & NODE_BINDS_REFERENCE)
         emit_access(lowering, DO_WRITE, use->call, targets);
 }
 
@@ -145,7 +153,7 @@ static value_id lower_move(struct lowering *lowering, const struct library_use *
     value_id source = bytes_at(lowering, use, row->source);
     emit_access(lowering, DO_READ, use->call, source);
     emit_effect(lowering, use->call, row->effects);
-    emit_access(lowering, DO_WRITE, use->call, destination);
+    write_through(lowering, use->call, destination);
     constrain(lowering, COPY_CONTENTS, row->destination ? destination : files, row->source ? source : files);
     return use->call->flags & NODE_IS_POINTER ? destination : 0;
 }

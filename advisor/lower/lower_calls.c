@@ -1,6 +1,8 @@
 // Calls of the user's functions: by name, through a pointer, as virtual methods, and from within a library.
 #include "advisor/lower/lowering.h"
 
+#include <string.h>
+
 // libclang does not show the default arguments of a call that a library or the compiler makes.
 static void lower_unshown_arguments(struct lowering *lowering, const struct node *cause, struct call *call)
 {
@@ -119,6 +121,8 @@ static value_id lower_virtual_call(struct lowering *lowering, const struct node 
     type_add_with_derived(&types, node->callee->owner);
     array_each (type, &types)
         add_overriders(*type, node, &overriders, &lacks_some);
+    array_each (type, &lowering->graphs->program->types)
+        lacks_some = lacks_some || ((*type)->unseen_bases > 0 && !(*type)->has_virtual_base);
     if (lacks_some)
         array_push(&overriders, lowering->graphs->unshown);
     else if (lowering->graphs->program->lacks_units || overriders.count == 0)
@@ -289,6 +293,9 @@ void lower_range_step(struct lowering *lowering, const struct node *node)
     function_array steps = {0};
     add_methods_named(range, "end", &hooks);
     bool lacks_end = type_has_model(range, CLASS_PLAIN) && hooks.count == 0;
+    array_each (end, &hooks)
+        lacks_end = lacks_end || (iterator->is_users && strchr(iterator->name, '<') &&
+                                  type_element((*end)->result) != iterator);
     add_methods_named(iterator, "operator++", &steps);
     add_methods_named(iterator, "operator++ operator!= operator==", &hooks);
     if (lacks_end || (type_has_model(iterator, CLASS_PLAIN) && steps.count == 0))

@@ -281,7 +281,9 @@ static value_id call_held(struct lowering *lowering, const struct method_use *me
         array_push(&call.arguments, argument);
     }
     emit_access(lowering, DO_READ, method->call, method->object);
-    return emit_call(lowering, method->call, call);
+    value_id result = emit_call(lowering, method->call, call);
+    constrain(lowering, STORE_POINTER, method->use->into, result); // the library may wrap a pointer
+    return result;
 }
 
 // std::function holds a copy of the object, and the code that the library would call.

@@ -126,6 +126,15 @@ static value_id lower_swap(struct lowering *lowering, const struct library_use *
     return library_result(lowering, use, 0, both);
 }
 
+// Such as a std::reference_wrapper or a std::span, which points to what it is made from.
+static bool has_view_inside(const struct type *type)
+{
+    bool has_one = type_has_model(type, CLASS_POINTER);
+    array_each (argument, &type->arguments)
+        has_one = has_one || (type_has_model(type, CLASS_INLINE) && has_view_inside(*argument));
+    return has_one;
+}
+
 static void call_constructor(struct lowering *lowering, const struct library_use *use, size_t first,
                              struct function *constructor, value_id object, value_id converted)
 {
@@ -149,8 +158,21 @@ static void call_constructor(struct lowering *lowering, const struct library_use
     emit_call(lowering, use->call, call);
 }
 
-// The hooks hold the constructor, unless the compiler or a library writes it. Its default arguments are not
-// shown.
+// Such as the value of a map's item.
+static void construct_parts(struct lowering *lowering, const struct node *cause, const function_array *hooks,
+                            value_id object, value_id pool)
+{
+    array_each (hook, hooks) {
+        if (!(*hook)->is_constructor || (*hook)->is_defaulted)
+            continue;
+        struct argument any = {either_value(lowering, pool, derive(lowering, LOAD_POINTER, pool)), pool};
+        uint32_t skipped = emit_branch(lowering, NULL);
+        emit_call(lowering, cause, (struct call){.callee = *hook, .object = object, .others = any});
+        place_label(lowering, skipped);
+    }
+}
+
+// The hooks hold the constructor, unless the compiler or a library writes it.
 void emit_construction(struct lowering *lowering, const struct library_use *use, size_t first,
                        struct type *type, value_id object)
 {
@@ -161,6 +183,7 @@ void emit_construction(struct lowering *lowering, const struct library_use *use,
     value_id pool = others.count > 0 || constructors.count == 0 ? pool_of_operands(lowering, use) : 0;
     value_id converted = emit_hooks(lowering, use->call, &others, either_value(lowering, pool, object));
     constrain(lowering, COPY_CONTENTS, object, converted);
+    construct_parts(lowering, use->call, &others, object, pool);
     array_each (constructor, &constructors) {
         uint32_t skipped = constructors.count > 1 ? emit_branch(lowering, NULL) : new_label(lowering);
         call_constructor(lowering, use, first, *constructor, object, converted);
@@ -173,6 +196,8 @@ void emit_construction(struct lowering *lowering, const struct library_use *use,
             const struct operand *operand = &use->operands.items[i];
             value_id targets = operand_targets(lowering, operand);
             constrain(lowering, COPY_CONTENTS, object, argument_of(lowering, operand).address);
+            constrain(lowering, STORE_POINTER, object,
+                      has_view_inside(type) ? either_value(lowering, operand->address, targets) : 0);
             emit_access(lowering, DO_READ, use->call, type_is_aggregate(type) ? targets : 0);
             constrain(lowering, COPY_CONTENTS,
                       type_leads_to_items(type) ? address_of_items(lowering, object, type) : 0, targets);

@@ -49,10 +49,24 @@ static value_id read_place(struct lowering *lowering, const struct node *node, v
     return may_hold_pointer(node) ? derive(lowering, LOAD_POINTER, address) : 0;
 }
 
+// An object with a constructor may point into itself, and is made where the caller has it.
+static value_id callers_object(const struct lowering *lowering, const struct symbol *variable)
+{
+    const symbol_array *parameters = &lowering->function->parameters;
+    bool stays =
+        variable->is_parameter && type_has_model(variable->type, CLASS_PLAIN) &&
+        !(type_is_trivial(variable->type, SPECIAL_COPY) && type_is_trivial(variable->type, SPECIAL_DESTROY));
+    for (size_t i = 0; stays && i < LESSER(parameters->count, lowering->graph->parameters.count); i++) {
+        if (parameters->items[i] == variable)
+            return lowering->graph->parameters.items[i].address;
+    }
+    return 0;
+}
+
 static value_id through_reference(struct lowering *lowering, const struct node *node, value_id address)
 {
     if (!node->symbol->is_reference)
-        return address;
+        return either_value(lowering, address, callers_object(lowering, node->symbol));
     emit_use(lowering, DO_READ, node, node, address);
     return derive(lowering, LOAD_POINTER, address);
 }
@@ -136,7 +150,8 @@ static value_id lower_choice(struct lowering *lowering, const struct node *node,
 
 static bool may_be_comma(const struct node *node)
 {
-    return node_has_sign(node, "") && node->type == node->first_child->next->type;
+    return node_has_sign(node, ",") ||
+           (node_has_sign(node, "") && node->type == node->first_child->next->type);
 }
 
 static value_id lower_binary(struct lowering *lowering, const struct node *node)
@@ -194,52 +209,6 @@ static void lower_throw(struct lowering *lowering, const struct node *node)
     jump_to(lowering, current_landing(lowering));
 }
 
-// It is not followed when a closure is copied or destroyed.
-static void let_special_members_escape(struct lowering *lowering, struct type *type, struct map *seen)
-{
-    type = type_element(type);
-    if (!type || type->kind != TYPE_RECORD || map_get(seen, hash_pair((uintptr_t)type, 0)))
-        return;
-    map_put(seen, hash_pair((uintptr_t)type, 0), 1);
-    array_each (method, &type->methods) {
-        if ((*method)->body && ((*method)->special == SPECIAL_COPY || (*method)->special == SPECIAL_DESTROY))
-            constrain(lowering, LET_ESCAPE, 0, address_of_function(lowering, *method));
-    }
-    array_each (field, &type->fields)
-        let_special_members_escape(lowering, (*field)->type, seen);
-    const type_array *const others[] = {&type->arguments, &type->bases, &type->derived};
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        array_each (other, others[i])
-            let_special_members_escape(lowering, *other, seen);
-    }
-}
-
-static void lower_lambda(struct lowering *lowering, const struct node *node)
-{
-    struct map seen = {0};
-    let_special_members_escape(lowering, node->type->model == CLASS_UNKNOWN ? node->type : NULL, &seen);
-    map_free(&seen);
-    each_child (capture, node) {
-        value_id address = address_of_variable(lowering, capture->symbol);
-        if (capture->first_child)
-            lower_into(lowering, capture->first_child, address, capture->symbol->type);
-        emit_access(lowering, DO_WRITE, capture, address);
-        constrain(lowering, LET_ESCAPE, 0, node->type->model == CLASS_UNKNOWN ? address : 0);
-    }
-    if (node->flags & NODE_BINDS_ALL_CAPTURES || !node->callee->body)
-        return;
-    each_node (name, node->callee->body) {
-        if (name->kind != NODE_NAME || name->symbol->owner != lowering->function)
-            continue;
-        value_id address = address_of_variable(lowering, name->symbol);
-        bool is_indirect =
-            name->symbol->is_reference || name->symbol == lowering->function->this_pointer; // as in [*this]
-        emit_access(lowering, DO_READ, node, address);
-        emit_access(lowering, DO_READ, node, is_indirect ? derive(lowering, LOAD_POINTER, address) : 0);
-        constrain(lowering, LET_ESCAPE, 0, node->type->model == CLASS_UNKNOWN ? address : 0);
-    }
-}
-
 // The text of assembly tells a little.
 static unsigned effects_of_opaque(const struct node *node)
 {
@@ -268,7 +237,7 @@ value_id lower_opaque(struct lowering *lowering, const struct node *node)
     end_repetition(lowering, head);
     emit(lowering, DO_UNKNOWN, node)->effects = effects_of_opaque(node);
     emit_possible_throw(lowering, node);
-    return address_of_fixed(lowering, CELL_UNKNOWN);
+    return address_of_fixed(lowering, node_has_sign(node, "::") ? CELL_ANY : CELL_UNKNOWN);
 }
 
 static value_id lower_other(struct lowering *lowering, const struct node *node)
@@ -334,6 +303,18 @@ static bool wraps_array(const struct node *node)
     return node->kind == NODE_CONVERT && is_record(node) && node->first_child->flags & NODE_IS_ARRAY;
 }
 
+static void lower_choice_into(struct lowering *lowering, const struct node *choice, value_id address)
+{
+    lower_value(lowering, choice->first_child);
+    uint32_t otherwise = emit_branch(lowering, choice->first_child);
+    uint32_t end = new_label(lowering);
+    lower_into(lowering, node_child(choice, 1), address, choice->type);
+    jump_to(lowering, end);
+    place_label(lowering, otherwise);
+    lower_into(lowering, node_child(choice, 2), address, choice->type);
+    place_label(lowering, end);
+}
+
 void lower_into(struct lowering *lowering, const struct node *node, value_id address, const struct type *type)
 {
     while (node->kind == NODE_CONVERT && !wraps_array(node) && type_is_aggregate(type))
@@ -342,6 +323,8 @@ void lower_into(struct lowering *lowering, const struct node *node, value_id add
         constrain(lowering, STORE_POINTER, address, lower_place(lowering, node));
     } else if (node->kind == NODE_LIST) {
         lower_list(lowering, node, address);
+    } else if (node->kind == NODE_CHOICE && is_record(node)) {
+        lower_choice_into(lowering, node, address);
     } else if (node->kind == NODE_LAMBDA) {
         lower_lambda(lowering, node);
     } else if (makes_object(node)) {
@@ -409,10 +392,24 @@ static value_id place_of_conversion(struct lowering *lowering, const struct node
     return place_or_copy(lowering, node, address);
 }
 
+// Braces around one place bind a reference to it, or make an object from it.
+static value_id place_of_list(struct lowering *lowering, const struct node *list)
+{
+    const struct node *item = list->first_child;
+    if (!item || item->next || !node_is_place(item))
+        return lower_temporary(lowering, list);
+    value_id place = lower_place(lowering, item);
+    return item->type == list->type && type_is_aggregate(list->type)
+               ? place
+               : either_value(lowering, place, lower_temporary(lowering, list));
+}
+
 value_id lower_place(struct lowering *lowering, const struct node *node)
 {
     value_id value = 0;
     switch (node->kind) {
+    case NODE_LIST:
+        return place_of_list(lowering, node);
     case NODE_NAME:
         emit_effect(lowering, node, is_librarys_state(node->symbol) ? EFFECT_LIBRARY_STATE : 0);
         return through_reference(lowering, node, address_of_variable(lowering, node->symbol));

@@ -68,6 +68,10 @@ static bool fits_row(const struct library_use *use)
         if (is_beyond_row(use, operand->type))
             return false;
     }
+    const struct node *call = use->call;
+    if (starts_with(call->name, "operator") && !call->callee_class &&
+        type_has_model(call->type, CLASS_POINTER) && use->operands.items[0].type->kind != TYPE_RECORD)
+        return false; // a number plus an iterator
     return use->row->class != CALL_UNKNOWN && !(use->call->flags & NODE_IS_LAUNCH) &&
            !is_unknown_class(use->call->type);
 }

@@ -40,7 +40,9 @@ static enum hidden_code_owner code_that_makes(struct type *type, int depth)
         return USERS_CODE;
     if (type->model == CLASS_PLAIN)
         return code_that_makes_members(type, depth);
-    return type->model == CLASS_CALLABLE || type_brings_users_code(type) ? USERS_CODE : LIBRARYS_CODE;
+    return type->model == CLASS_CALLABLE || (type->model != CLASS_VALUE && type_brings_users_code(type))
+               ? USERS_CODE
+               : LIBRARYS_CODE;
 }
 
 static enum hidden_code_owner code_that_converts(const struct type *type)
@@ -48,7 +50,7 @@ static enum hidden_code_owner code_that_converts(const struct type *type)
     if (type->kind != TYPE_RECORD)
         return NO_CODE;
     if (type->model != CLASS_PLAIN)
-        return type_brings_users_code(type) ? USERS_CODE : LIBRARYS_CODE;
+        return type->model != CLASS_VALUE && type_brings_users_code(type) ? USERS_CODE : LIBRARYS_CODE;
     bool converts = type->is_closure || type->has_conversion || type->bases.count + type->unseen_bases > 0;
     return converts ? USERS_CODE : NO_CODE;
 }

@@ -162,9 +162,26 @@ static void lower_unwritten(struct lowering *lowering, struct type *type)
     }
 }
 
+// An exception that leaves a constructor destroys the members that have been made.
+static void destroy_members_on_unwinding(struct lowering *lowering)
+{
+    uint32_t resumed = lowering->last;
+    uint32_t outer = current_landing(lowering);
+    uint32_t landing = new_label(lowering);
+    lowering->last = landing;
+    uint32_t none_made = emit_branch(lowering, NULL);
+    lower_member_destruction(lowering);
+    place_label(lowering, none_made);
+    jump_to(lowering, outer);
+    lowering->last = resumed;
+    push_cleanup(lowering, (struct cleanup){lowering->function->body, .landing = landing});
+}
+
 void lower_initializers(struct lowering *lowering)
 {
     const struct function *function = lowering->function;
+    if (function->is_constructor && !type_is_trivial(function->owner, SPECIAL_DESTROY))
+        destroy_members_on_unwinding(lowering);
     if (function->is_constructor && !written_initializer(function, NULL, function->owner))
         lower_unwritten(lowering, function->owner);
     each_child (part, function->body) {

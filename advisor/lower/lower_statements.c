@@ -220,6 +220,18 @@ static void lower_goto(struct lowering *lowering, const struct node *jump)
     jump_to(lowering, label_named(lowering, jump->name));
 }
 
+static void lower_computed_goto(struct lowering *lowering, const struct node *jump)
+{
+    each_node (label, jump->function->body) {
+        if (label->kind != NODE_LABEL || !label->name)
+            continue;
+        uint32_t another = emit_branch(lowering, NULL);
+        emit(lowering, DO_NOTHING, jump)->flags |= IS_LOOP_HEAD;
+        jump_to(lowering, label_named(lowering, label->name));
+        place_label(lowering, another);
+    }
+}
+
 // Within a statement that is not understood, the target may be missing.
 static void lower_jump(struct lowering *lowering, const struct node *jump, struct jump_target target)
 {
@@ -370,6 +382,8 @@ static void lower_by_kind(struct lowering *lowering, const struct node *node)
         break;
     default:
         lower_header_part(lowering, node);
+        if (node_has_sign(node, "goto"))
+            lower_computed_goto(lowering, node);
     }
 }
 

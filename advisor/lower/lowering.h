@@ -120,6 +120,9 @@ void lower_into(struct lowering *lowering, const struct node *node, value_id add
                 const struct type *type);
 value_id lower_opaque(struct lowering *lowering, const struct node *node);
 
+// lower_lambdas.c
+void lower_lambda(struct lowering *lowering, const struct node *node);
+
 // lower_lists.c
 void lower_list(struct lowering *lowering, const struct node *list, value_id address);
 

@@ -235,7 +235,7 @@ struct node *convert_call(struct converter *converter, CXCursor cursor)
     if (clang.Cursor_isNull(base))
         return convert_named_call(converter, cursor);
     struct node *comma = converter_node(converter, NODE_BINARY, cursor);
-    comma->sign = "";
+    comma->sign = ",";
     node_append(comma, convert(converter, base));
     node_append(comma, convert_named_call(converter, cursor));
     return comma;

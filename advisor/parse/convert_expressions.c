@@ -47,7 +47,11 @@ static struct node *convert_name(struct converter *converter, CXCursor cursor)
         return convert_function_name(converter, cursor, declaration);
     bool is_constant =
         declaration.kind == CXCursor_EnumConstantDecl || declaration.kind == CXCursor_FieldDecl;
-    return converter_node(converter, is_constant ? NODE_OTHER : NODE_OPAQUE, cursor);
+    struct node *node = converter_node(converter, is_constant ? NODE_OTHER : NODE_OPAQUE, cursor);
+    bool is_local_binding = declaration.kind == CXCursor_UnexposedDecl &&
+                            cursor_is_function(clang.getCursorSemanticParent(declaration));
+    node->sign = is_constant || is_local_binding ? NULL : "::";
+    return node;
 }
 
 // threadIdx.x and its like are no fields.
@@ -214,7 +218,7 @@ static struct node *convert_unexposed(struct converter *converter, CXCursor curs
         node->kind = NODE_OPAQUE;
     } else if (operand->type && strstr(operand->type->name, "va_list") &&
                !strstr(node->type->name, "va_list")) {
-        node->kind = NODE_DEREFERENCE;
+        node->kind = node->type->kind == TYPE_RECORD ? NODE_OPAQUE : NODE_DEREFERENCE;
     }
     return node;
 }
@@ -280,6 +284,10 @@ static struct node *convert_by_kind(struct converter *converter, CXCursor cursor
         return convert_lambda(converter, cursor);
     case CXCursor_InitListExpr:
         return convert_list(converter, cursor);
+    case CXCursor_CXXDynamicCastExpr: // one to a reference may throw
+        return clang.getCanonicalType(clang.getCursorType(cursor)).kind == CXType_Record
+                   ? convert_with_children(converter, NODE_OPAQUE, cursor)
+                   : convert_cast(converter, cursor);
     case CXCursor_StmtExpr:
         return convert_with_children(converter, NODE_OTHER, cursor);
     case CXCursor_UnaryExpr:

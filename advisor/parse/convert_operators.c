@@ -29,7 +29,8 @@ struct node *convert_unary(struct converter *converter, CXCursor cursor)
     return node;
 }
 
-// A place whose value is taken lies in an implicit conversion, so a bare one is being changed.
+// A place whose value is taken lies in an implicit conversion, so a bare one is being changed, or stands
+// beside a comma.
 static bool is_bare_place(CXCursor cursor, const struct node *node)
 {
     while (node->kind == NODE_CONVERT && cursor.kind != CXCursor_UnexposedExpr) {
@@ -76,6 +77,8 @@ struct node *convert_binary(struct converter *converter, CXCursor cursor)
     CXCursor first = without_implicit(operands.items[0]);
     node->sign = binary_sign(converter, first.kind == CXCursor_DeclRefExpr ? first : operands.items[0],
                              operands.items[1]);
+    if (node->sign[0] == '\0' && is_bare_place(operands.items[1], left->next))
+        node->sign = ",";
     bool may_assign = node->sign[0] == '\0' && is_bare_place(operands.items[0], left);
     if (left->next->type->kind == TYPE_MEMBER_POINTER && left->type->kind != TYPE_MEMBER_POINTER)
         node->kind = NODE_SOME_MEMBER;

@@ -270,6 +270,7 @@ struct node *convert(struct converter *converter, CXCursor cursor)
         return convert_named(converter, NODE_GOTO, cursor);
     default: {
         struct node *node = convert_with_children(converter, simple_kind(converter, cursor), cursor);
+        node->sign = cursor.kind == CXCursor_IndirectGotoStmt ? "goto" : NULL;
         node->flags |= cursor.kind == CXCursor_DefaultStmt ? NODE_IS_DEFAULT_CASE : 0;
         return node;
     }

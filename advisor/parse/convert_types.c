@@ -31,6 +31,7 @@ static enum type_kind kind_of(CXType type)
     case CXType_Atomic:
         return TYPE_WIDE_NUMBER;
     case CXType_Enum:
+        return clang.Type_getSizeOf(type) >= (long long)sizeof(void *) ? TYPE_WIDE_NUMBER : TYPE_NUMBER;
     case CXType_Complex:
     case CXType_Vector:
     case CXType_ExtVector:
@@ -148,6 +149,18 @@ static void read_base(struct record_reading *reading, CXCursor specifier)
     reading->type->unseen_bases++;
 }
 
+static bool may_construct_from_nothing(struct converter *converter, CXCursor member, CXCursor definition)
+{
+    if (member.kind != CXCursor_FunctionTemplate)
+        return false;
+    const char *name = arena_format(&converter->scratch, "%s %s<*", converter_spelling(converter, definition),
+                                    converter_spelling(converter, definition));
+    const char *signature =
+        clang_take_string(&converter->scratch, clang.getTypeSpelling(clang.getCursorType(member)));
+    return matches_any(converter_spelling(converter, member), name) &&
+           (strstr(signature, "...") || strstr(signature, "()"));
+}
+
 static void read_members(struct record_reading *reading, CXCursor definition)
 {
     cursor_array members = cursor_children(definition);
@@ -165,6 +178,8 @@ static void read_members(struct record_reading *reading, CXCursor definition)
         reading->type->has_constructor |=
             is_template || (member->kind == CXCursor_Constructor && !clang.CXXMethod_isDefaulted(*member));
         reading->type->has_conversion |= is_template || member->kind == CXCursor_ConversionFunction;
+        reading->type->declared[SPECIAL_INITIALIZE] +=
+            may_construct_from_nothing(reading->converter, *member, definition);
         if (member->kind == CXCursor_CXXBaseSpecifier)
             read_base(reading, *member);
         else if (cursor_is_function(*member))
@@ -192,6 +207,9 @@ static bool has_odd_argument(const struct type *type)
 {
     if (holds_function(type) ||
         matches_any(type->name, "std::*shared_ptr<*void* std::*shared_ptr_access<*void*"))
+        return true;
+    if (matches_any(type->name, "std::reverse_iterator<* std::move_iterator<* std::*insert_iterator<*") &&
+        type->item && type->item->is_users)
         return true;
     const struct type *last = type->arguments.count > 1 ? *array_last(&type->arguments) : NULL;
     bool is_adaptor = matches_any(type->name, "std::queue<* std::stack<* std::priority_queue<*");
@@ -256,6 +274,9 @@ static struct type *new_type(struct converter *converter, CXType original)
     type->name = clang_take_string(&program->arena, clang.getTypeSpelling(original));
     if (type->kind == TYPE_NUMBER || type->kind == TYPE_WIDE_NUMBER || type->kind == TYPE_POINTER)
         type->bytes = original.kind == CXType_Void ? 0 : GREATER(clang.Type_getSizeOf(original), 0);
+    type->takes_operators =
+        original.kind == CXType_Enum ||
+        (type->kind == TYPE_RECORD && !strstr(type->name, "::") && clang.Type_getSizeOf(original) > 0);
     array_push(&program->types, type);
     return type;
 }

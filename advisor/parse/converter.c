@@ -106,8 +106,11 @@ CXCursor field_initializer(CXCursor field)
     bool is_size =
         (own != given && (given <= CXType_Int128 || given == CXType_Enum) && own != CXType_LValueReference) ||
         clang.Cursor_isBitField(field);
-    bool is_in_type =
-        offset_of(clang.getRangeEnd(clang.getCursorExtent(last))) < offset_of(clang.getCursorLocation(field));
+    CXString spelling = clang.getTypeSpelling(clang.getCursorType(field));
+    bool has_operand = strchr(clang.getCString(spelling), '(') || strchr(clang.getCString(spelling), '<');
+    clang.disposeString(spelling);
+    bool is_in_type = has_operand && offset_of(clang.getRangeEnd(clang.getCursorExtent(last))) <
+                                         offset_of(clang.getCursorLocation(field));
     return clang.Cursor_isNull(last) || is_size || is_in_type ? clang.getNullCursor() : last;
 }
 

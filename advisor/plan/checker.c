@@ -70,13 +70,19 @@ static enum wait_width width_of_code(const struct rewrite_context *context, cons
     return width;
 }
 
-static bool widens_wait(const struct rewrite_context *context, const struct proposal *proposal)
+static enum wait_width width_of_new_text(const struct proposal *proposal)
 {
     enum wait_width added = NO_WAIT;
     array_each (edit, &proposal->edits)
         added = GREATER(added, width_of_text(edit->replacement));
     array_each (helper, &proposal->helpers)
         added = GREATER(added, width_of_text(helper->lines));
+    return added;
+}
+
+static bool widens_wait(const struct rewrite_context *context, const struct proposal *proposal)
+{
+    enum wait_width added = width_of_new_text(proposal);
     return added > width_of_code(context, &proposal->removed) &&
            added > width_of_code(context, &proposal->replaced) &&
            added > width_of_code(context, &proposal->quoted);
@@ -128,7 +134,9 @@ static void add_doubt(struct proposal *proposal, const char *doubt, const char *
 static void add_doubts(const struct rewrite_context *context, struct proposal *proposal)
 {
     struct arena *arena = context->arena;
-    const struct gpu_work *polling = proposal->may_wait_for_more ? context->usage->polling : NULL;
+    bool turns_into_wait = moves_more_than_waits(proposal) && width_of_new_text(proposal) != NO_WAIT;
+    const struct gpu_work *polling =
+        proposal->may_wait_for_more || turns_into_wait ? context->usage->polling : NULL;
     if (polling)
         add_doubt(proposal,
                   arena_format(

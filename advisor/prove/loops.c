@@ -163,13 +163,24 @@ const char *directive_above(struct arena *arena, const struct node *statement)
     return depth == 1 ? opening : NULL;
 }
 
+static bool follows_jump(const struct node *statement)
+{
+    for (const struct node *earlier = statement->parent->first_child;
+         statement->parent->kind == NODE_BLOCK && earlier != statement; earlier = earlier->next) {
+        if (find_jump_out(earlier))
+            return true;
+    }
+    return false;
+}
+
 bool runs_whenever(const struct node *part, const struct node *statement)
 {
     for (; part != statement; part = part->parent) {
         enum node_kind kind = part->parent->kind;
         bool branches = kind == NODE_IF || kind == NODE_BINARY || kind == NODE_CHOICE || kind == NODE_SWITCH;
         if (kind == NODE_LOOP || kind == NODE_TRY ||
-            (branches && part != part->parent->first_child && part != part->parent->condition))
+            (branches && part != part->parent->first_child && part != part->parent->condition) ||
+            follows_jump(part))
             return false;
     }
     return true;
@@ -205,11 +216,8 @@ bool runs_in_every_round(const struct node *statement, const struct node *loop)
         if (parent->kind != NODE_BLOCK && parent != loop &&
             !(parent->kind == NODE_LOOP && parent->flags & NODE_ALWAYS_RUNS))
             return false;
-        for (const struct node *earlier = parent->first_child; parent->kind == NODE_BLOCK && earlier != node;
-             earlier = earlier->next) {
-            if (find_jump_out(earlier))
-                return false;
-        }
+        if (follows_jump(node))
+            return false;
     }
     return true;
 }
@@ -245,6 +253,8 @@ bool expression_may_fault(const struct node *expression)
 // A stream or an event need not exist if the loop makes no round.
 static bool has_harmless_arguments(const struct node *call)
 {
+    if (call->callee)
+        return false;
     each_child (argument, call) {
         if (expression_may_fault(argument))
             return false;
@@ -257,10 +267,12 @@ static bool has_harmless_arguments(const struct node *call)
     return true;
 }
 
+// A program that keeps away from CUDA under some condition may have no GPU then.
 static bool has_only_loops_between(const struct node *statement, const struct node *loop)
 {
     while (statement != loop &&
-           (statement->parent->kind == NODE_BLOCK || statement->parent->kind == NODE_LOOP))
+           (statement->parent->kind == NODE_BLOCK || statement->parent->kind == NODE_LOOP) &&
+           !follows_jump(statement))
         statement = statement->parent;
     return statement == loop;
 }

@@ -63,7 +63,7 @@ static bool covers(const struct pending *pending, uint32_t mode, struct step ste
     const struct flow *flow = pending->search.flow;
     const struct instruction *instruction = instruction_at(step);
     if (instruction->kind != DO_WAIT)
-        return copy_waits(flow, step, may_be_empty) &&
+        return copy_waits(flow, step, may_be_empty) && !(instruction->node->flags & NODE_IS_REMOVED) &&
                pending_follows_work(pending, mode, handle_of(flow, step, instruction->stream));
     if (node_calls(instruction->node, CALL_DEVICE_WAIT))
         return !(mode & IS_STRANDED);
@@ -287,7 +287,8 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
     if (!is_end && node == question->kept_statement)
         mode &= ~(uint32_t)IS_KEPT;
     if (is_end && node == question->kept_statement &&
-        pending_follows_work(pending, mode, kept_stream(pending, step)))
+        (question->takes_event ? pending_follows_work : is_stream_of_work)(pending, mode,
+                                                                           kept_stream(pending, step)))
         return mode | IS_KEPT;
     const struct node *added = is_end ? node->wait_after : node->flags & NODE_NOW_WAITS ? node : NULL;
     if (!added || mode & IS_STRANDED || (is_end && !node_calls(added, CALL_DEVICE_WAIT)))

@@ -176,7 +176,7 @@ static bool is_all_of_its_text(const struct node *statement)
                 return false;
         }
     }
-    return statement->kind != NODE_DECLARATIONS;
+    return statement->kind != NODE_DECLARATIONS && !statement_gives_value(statement);
 }
 
 enum statement_role role_of_statement(const struct flow *flow, const struct node *statement,

@@ -178,8 +178,10 @@ static const char *add_proposal(const struct deferral *deferral, const char *wai
         return proposal.doubt;
     if (deferral->wait)
         array_push(&proposal.quoted, deferral->wait);
-    array_each (use, &deferral->uses)
-        array_push(&proposal.quoted, use->statement);
+    array_each (use, &deferral->uses) {
+        if (takes_parts && deferral_range_of(deferral, use))
+            array_push(&proposal.quoted, use->statement);
+    }
     const char *problem = predict(deferral, wait != NULL, takes_parts, &proposal.changes);
     if (needs_no_flag(deferral))
         write_without_flag(deferral, wait, &proposal);

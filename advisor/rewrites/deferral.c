@@ -104,6 +104,9 @@ static const char *find_uses(struct deferral *deferral, bool counts_unknown)
     each_node (node, deferral->loop->body) {
         if (node->flags & NODE_IS_REMOVED && access_in(&question, node) != ACCESS_NONE)
             return "another edit moves code that uses the data";
+        if (node_array_has(&deferral->context->accepted->quoted, node) &&
+            access_in(&(struct access_question){question.flow, host_end(deferral)}, node) != ACCESS_NONE)
+            return "another edit repeats code that uses the data";
     }
     return NULL;
 }

@@ -156,7 +156,8 @@ static bool serve_caller(struct push *push, const struct node *call)
     const struct node *statement = statement_of(call);
     const char *lines = lines_at_caller(push, call);
     if (!statement || node_without_conversions(statement) != call || node_is_removed(statement) ||
-        call->flags & NODE_IN_MACRO || !lines || follows_pragma(arena, statement))
+        statement_gives_value(statement) || call->flags & NODE_IN_MACRO || !lines ||
+        follows_pragma(arena, statement))
         return false;
     const struct node *loop = enclosing_loop(statement);
     id_array events = events_through(push, statement);

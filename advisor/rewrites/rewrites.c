@@ -65,13 +65,15 @@ const char *stream_wait_like(struct arena *arena, const struct node *call, const
                         stream);
 }
 
-// The legacy stream also waits for the blocking ones, which a wait for it is not documented to do.
+// A copy also follows the legacy stream, or the blocking ones if it is in that. A wait for its stream is not
+// documented to.
 const char *wait_like_copy(const struct rewrite_context *context, const struct node *copy)
 {
     const struct node *stream = node_stream(copy);
     if (stream) {
         const char *text = simple_text(context->arena, stream);
-        return text ? stream_wait_like(context->arena, copy, text) : NULL;
+        return text && !gpu_usage_mixes_streams(context->usage) ? stream_wait_like(context->arena, copy, text)
+                                                                : NULL;
     }
     if (!(context->usage->stream_kinds & MAY_BE_BLOCKING))
         return stream_wait_like(context->arena, copy, "0");

@@ -4,7 +4,7 @@
 static bool uses_outer_variable(const struct node *statement)
 {
     each_node (node, statement) {
-        if (node->kind == NODE_NAME && !node->symbol->is_constant && !node_handles_failure(node) &&
+        if (node->kind == NODE_NAME && !(node->flags & NODE_IS_CONSTANT) && !node_handles_failure(node) &&
             !node_contains(statement, node->symbol->declaration))
             return true;
     }
@@ -128,8 +128,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
         return "a helper makes the wait, and only the query after it reports a fault";
     if (!waits_for_the_same(context->analysis, site, loop))
         return "the loop waits for different things in turn";
-    bool needs_flag =
-        uses_outer_variable(site->statement) && !can_run_outside(site->statement, site->call, loop);
+    bool needs_flag = !can_run_outside(site->statement, site->call, loop);
     const char *problem = check_room_around(arena, loop, site->statement, needs_flag);
     problem = problem ? problem : check_names(arena, site->statement, loop, NULL);
     problem = problem ? problem : check_jumps(context, site, loop);

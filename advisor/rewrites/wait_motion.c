@@ -29,8 +29,8 @@ static bool can_pass(const struct rewrite_context *context, const struct wait_mo
             return false;
     }
     return !(effect_flags(context->flow, statement) & in_the_way) && !find_jump_out(statement) &&
-           statement->kind != NODE_LABEL && statement->kind != NODE_DIRECTIVE &&
-           !(statement->flags & NODE_IS_REMOVED) &&
+           !statement_gives_value(statement) && statement->kind != NODE_LABEL &&
+           statement->kind != NODE_DIRECTIVE && !(statement->flags & NODE_IS_REMOVED) &&
            (!motion->names || keeps_names(context, motion->names, statement));
 }
 

@@ -62,6 +62,7 @@ static const struct library_call item_rows[] = {
 
 static const struct library_call pointer_rows[] = {
     {"at", CALL_ACCESSOR, .effects = EFFECT_THROW},
+    {"operator()", CALL_UNKNOWN},
     {"use_count", CALL_PLAIN, .effects = EFFECT_LIBRARY_STATE},
     {ACCESSORS " operator+ operator- operator?*[&]", CALL_ACCESSOR},
     {OBJECTS_METHODS " " SEARCHES " reset release subspan first last remove_prefix remove_suffix size_bytes",

@@ -65,7 +65,8 @@ bool node_takes_long_jumps(const struct node *node)
 bool function_jumps_back(const struct function *function)
 {
     each_node (node, function->body) {
-        if ((node->kind == NODE_GOTO && !has_label_below(node)) || node_takes_long_jumps(node))
+        if ((node->kind == NODE_GOTO && !has_label_below(node)) || node_has_sign(node, "goto") ||
+            node_takes_long_jumps(node))
             return true;
     }
     return false;
@@ -241,6 +242,8 @@ bool node_is_place(const struct node *node)
         return true;
     case NODE_CALL:
         return node->flags & NODE_RETURNS_REFERENCE;
+    case NODE_BINARY:
+        return node_has_sign(node, ",") && node_is_place(node_child(node, 1));
     case NODE_CHOICE:
         return node_is_place(node_child(node, 1)) || node_is_place(node_child(node, 2));
     default:
@@ -305,4 +308,11 @@ void program_free(struct program *program)
     array_free(&program->calls);
     array_free(&program->nodes);
     arena_free(&program->arena);
+}
+
+bool statement_gives_value(const struct node *statement)
+{
+    const struct node *user = statement->parent->parent;
+    return !statement->next && statement->parent->kind == NODE_BLOCK && user && user->type &&
+           user != user->function->body;
 }

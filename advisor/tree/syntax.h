@@ -40,7 +40,10 @@ enum node_kind {
     NODE_LIST,       // of initializers
     NODE_INITIALIZE, // in a constructor: the field `symbol`, or else the base of this type
     NODE_DIRECTIVE,  // a line of the preprocessor's
-    NODE_OPAQUE,     // is not understood: it may do anything, also with what its children name
+    // Is not understood: it may do anything, also with what its children name. The sign is "::" if it may
+    // stand for any
+    // memory, and "goto" if it may jump to any label.
+    NODE_OPAQUE,
 };
 
 enum node_flag {
@@ -289,6 +292,9 @@ const struct node *program_find_call(const struct program *program, const char *
 
 // The statement that a node is part of, as it is written: a macro's invocation is one. NULL if there is none.
 struct node *statement_of(const struct node *node);
+
+// Whether it ends a `({ … })`, which has its value.
+bool statement_gives_value(const struct node *statement);
 
 // Whether anything is done with an expression's value.
 bool node_value_is_used(const struct node *node);

@@ -113,7 +113,7 @@ static bool brings_users_code(const struct type *type, int depth)
 {
     if (!type || depth > DEEPEST_TYPE)
         return type != NULL;
-    if (type->is_users || type->kind == TYPE_FUNCTION)
+    if (type->is_users || type->takes_operators || type->kind == TYPE_FUNCTION)
         return true;
     array_each (argument, &type->arguments) {
         if (brings_users_code(*argument, depth + 1))

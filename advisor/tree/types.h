@@ -71,6 +71,7 @@ struct type {
     bool has_conversion;    // the same
     bool has_own_allocator; // an operator new or delete
     bool is_users;
+    bool takes_operators; // the user may have written some for it, as for an enum or a float4
     bool is_closure;
     bool is_on_device; // a library's class whose items are in the device's memory
 };

@@ -1,0 +1,34 @@
+// An object that is emplaced in a map registers itself.
+#include "case.h"
+#include <map>
+
+enum { N = 1 << 13 };
+static unsigned h[N], spare[N], total, *d, *d_sum;
+static bool other;
+__global__ void add(const unsigned *in, unsigned *sum) { *sum = *sum * 31 + in[0] + in[1] * 3 + in[2] * 7; }
+struct Table;
+static Table *current;
+struct Table { unsigned v[N]; explicit Table(unsigned seed) { fill(v, N, seed); current = this; } };
+
+int main(int argc, char **)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    CHECK(cudaMalloc(&d, N * 4));
+    CHECK(cudaMalloc(&d_sum, 4));
+    CHECK(cudaMemset(d_sum, 0, 4));
+    fill(h, N, 3);
+    std::map<int, Table> tables;
+    tables.try_emplace(0, 3u);
+    const unsigned *source = tables.at(0).v;
+    for (unsigned step = 0; step < 100; step++) {
+        CHECK(cudaMemcpy(d, source, N * 4, cudaMemcpyHostToDevice));
+        add<<<1, 1>>>(d, d_sum);
+        if (other) {
+            current->v[0]++;
+        }
+    }
+    unsigned sum;
+    CHECK(cudaMemcpy(&sum, d_sum, 4, cudaMemcpyDeviceToHost));
+    return end_case(begun, total + sum);
+}

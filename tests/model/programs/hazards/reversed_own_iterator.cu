@@ -1,0 +1,40 @@
+// The table is written through a reverse_iterator around the program's own iterator.
+#include "case.h"
+#include <iterator>
+
+enum { N = 1 << 13 };
+static unsigned h[N], spare[N], total, *d, *d_sum;
+static bool other;
+__global__ void add(const unsigned *in, unsigned *sum) { *sum = *sum * 31 + in[0] + in[1] * 3 + in[2] * 7; }
+struct Cursor {
+    using iterator_category = std::bidirectional_iterator_tag;
+    using value_type = unsigned;
+    using difference_type = long;
+    using pointer = unsigned *;
+    using reference = unsigned &;
+    long index;
+    unsigned &operator*() const { return h[index]; }
+    Cursor &operator--() { index--; return *this; }
+    Cursor &operator++() { index++; return *this; }
+};
+
+int main(int argc, char **)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    CHECK(cudaMalloc(&d, N * 4));
+    CHECK(cudaMalloc(&d_sum, 4));
+    CHECK(cudaMemset(d_sum, 0, 4));
+    fill(h, N, 3);
+    std::reverse_iterator<Cursor> last(Cursor{3});
+    for (unsigned step = 0; step < 100; step++) {
+        CHECK(cudaMemcpy(d, h, N * 4, cudaMemcpyHostToDevice));
+        add<<<1, 1>>>(d, d_sum);
+        if (other) {
+            *last += 1;
+        }
+    }
+    unsigned sum;
+    CHECK(cudaMemcpy(&sum, d_sum, 4, cudaMemcpyDeviceToHost));
+    return end_case(begun, total + sum);
+}

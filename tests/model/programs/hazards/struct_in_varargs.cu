@@ -1,0 +1,40 @@
+// A span is passed among variable arguments.
+#include "case.h"
+#include <cstdarg>
+
+enum { N = 1 << 13 };
+static unsigned h[N], spare[N], total, *d, *d_sum;
+static bool other;
+__global__ void add(const unsigned *in, unsigned *sum) { *sum = *sum * 31 + in[0] + in[1] * 3 + in[2] * 7; }
+struct Span { unsigned *p; int n; };
+static void bump_all(int count, ...)
+{
+    va_list list;
+    va_start(list, count);
+    while (count--) {
+        Span s = va_arg(list, Span);
+        s.p[0]++;
+    }
+    va_end(list);
+}
+
+int main(int argc, char **)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    CHECK(cudaMalloc(&d, N * 4));
+    CHECK(cudaMalloc(&d_sum, 4));
+    CHECK(cudaMemset(d_sum, 0, 4));
+    fill(h, N, 3);
+    Span whole = {h, N};
+    for (unsigned step = 0; step < 100; step++) {
+        CHECK(cudaMemcpy(d, h, N * 4, cudaMemcpyHostToDevice));
+        add<<<1, 1>>>(d, d_sum);
+        if (other) {
+            bump_all(1, whole);
+        }
+    }
+    unsigned sum;
+    CHECK(cudaMemcpy(&sum, d_sum, 4, cudaMemcpyDeviceToHost));
+    return end_case(begun, total + sum);
+}
