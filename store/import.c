@@ -15,14 +15,12 @@
 
 // The mapped spool counts as the process's memory, and is larger than the recording.
 enum {
-    RECORDS_BETWEEN_DROPS = 1 << 18
+    RECORDS_BETWEEN_DROPS = 1 << 17
 };
 
 struct pending_event {
     uint64_t order_ns;
-    const struct spool_event *record;
-    uint32_t thread;
-    uint32_t sequence;
+    struct spool_place place;
 };
 
 // A call that gave the GPU work.
@@ -32,7 +30,8 @@ struct issue {
 };
 
 struct process_importer {
-    const struct spool *spool;
+    struct spool *spool;
+    struct arena definitions; // copies of the records that `stacks` refers to
     size_t records_read;
     struct recording *recording;
     struct interner *interner;
@@ -51,8 +50,8 @@ struct process_importer {
     ARRAY(struct pending_event) events;
     ARRAY(struct issue) issues;
     size_t last_issue; // the one that the last work belonged to
-    ARRAY(const struct spool_work *) works;
-    ARRAY(const struct spool_span *) spans;
+    ARRAY(struct spool_place) works;
+    ARRAY(struct spool_place) spans;
 };
 
 static void note_read(struct process_importer *importer, const char *activity, uint64_t done, uint64_t total)
@@ -122,11 +121,18 @@ static void add_name(struct process_importer *importer, const struct spool_name 
 static uint32_t thread_number(struct process_importer *importer, uint32_t tid)
 {
     struct recording *recording = importer->recording;
-    if (map_get(&importer->threads, tid) == 0) {
+    uint32_t number = map_get(&importer->threads, tid);
+    if (number == 0) {
         array_push(&recording->threads, (struct thread){(uint32_t)recording->processes.count, tid});
-        map_put(&importer->threads, tid, (uint32_t)recording->threads.count);
+        number = (uint32_t)recording->threads.count;
+        map_put(&importer->threads, tid, number);
     }
-    return map_get(&importer->threads, tid) - 1;
+    return number - 1;
+}
+
+static uint32_t thread_of_file(struct process_importer *importer, struct spool_place place)
+{
+    return thread_number(importer, importer->spool->files.items[place.file].thread->tid);
 }
 
 // An address is an allocation's only once the call has returned: until then another thread may still free it.
@@ -137,34 +143,36 @@ static uint64_t order_time(const struct spool_event *event)
     return creates ? event->end_ns : event->start_ns;
 }
 
-static void queue_event(struct process_importer *importer, const struct spool_event *record, uint32_t tid)
+// Threads are numbered in the order of their files.
+static void queue_event(struct process_importer *importer, const struct spool_event *record,
+                        struct spool_place place)
 {
-    struct pending_event event = {order_time(record), record, thread_number(importer, tid),
-                                  (uint32_t)importer->events.count};
-    array_push(&importer->events, event);
+    thread_of_file(importer, place);
+    array_push(&importer->events, (struct pending_event){order_time(record), place});
 }
 
-static void read_record(struct process_importer *importer, const struct spool_header *record, uint32_t tid)
+static void read_record(struct process_importer *importer, const struct spool_header *record,
+                        struct spool_place place)
 {
     const struct spool_content *content = (const struct spool_content *)record;
     const struct spool_note *note = (const struct spool_note *)record;
     switch (record->type) {
     case SPOOL_EVENT:
-        queue_event(importer, (const struct spool_event *)record, tid);
+        queue_event(importer, (const struct spool_event *)record, place);
         break;
     case SPOOL_SPAN:
-        array_push(&importer->spans, (const struct spool_span *)record);
+        array_push(&importer->spans, place);
         break;
     case SPOOL_KERNEL_CODE:
         kernel_importer_add_code(importer->kernels, (const struct spool_kernel_code *)record);
         break;
     case SPOOL_WORK:
-        array_push(&importer->works, (const struct spool_work *)record);
+        array_push(&importer->works, place);
         break;
     case SPOOL_STACK:
     case SPOOL_SCRIPT_FRAME:
     case SPOOL_MODULE:
-        stack_importer_define(&importer->stacks, record);
+        stack_importer_define(&importer->stacks, arena_copy(&importer->definitions, record, record->size));
         break;
     case SPOOL_NAME:
         add_name(importer, (const struct spool_name *)record);
@@ -188,11 +196,12 @@ static void read_record(struct process_importer *importer, const struct spool_he
 static void read_file(struct process_importer *importer, const struct spool_file *file)
 {
     struct recording *recording = importer->recording;
+    struct spool_place place = {.file = (uint64_t)(file - importer->spool->files.items)};
     bool damaged = false;
-    for (const struct spool_header *record = NULL; (record = spool_next(file, record, &damaged));) {
-        read_record(importer, record, file->thread->tid);
-        note_read(importer, "reading a thread's records",
-                  (uint64_t)((const unsigned char *)record - file->data), file->bytes);
+    for (const struct spool_header *record; (record = spool_read(importer->spool, place, &damaged));) {
+        read_record(importer, record, place);
+        place.offset += record->size;
+        note_read(importer, "reading a thread's records", place.offset, file->bytes);
     }
     importer->lost_records += file->thread->lost_records;
     if (damaged || file->thread->lost_records > 0) {
@@ -207,8 +216,7 @@ static int compare_events(const void *left_pointer, const void *right_pointer)
 {
     const struct pending_event *left = left_pointer;
     const struct pending_event *right = right_pointer;
-    int order = COMPARE(left->order_ns, right->order_ns);
-    return order != 0 ? order : COMPARE(left->sequence, right->sequence);
+    return COMPARE(left->order_ns, right->order_ns);
 }
 
 static uint64_t since_origin(const struct process_importer *importer, uint64_t time_ns)
@@ -244,14 +252,16 @@ static bool issues_work(enum operation operation)
            operation == OP_GRAPH_LAUNCH;
 }
 
-static void add_event(struct process_importer *importer, const struct pending_event *pending)
+static void add_event(struct process_importer *importer, struct spool_place place)
 {
-    const struct spool_event *source = pending->record;
+    const struct spool_event *source = spool_fetch(importer->spool, place, SPOOL_EVENT);
+    if (!source)
+        return;
     struct event event = {
         .start_ns = since_origin(importer, source->start_ns),
         .duration_ns = since_origin(importer, source->end_ns) - since_origin(importer, source->start_ns),
         .overhead_ns = (uint32_t)LESSER(source->overhead_ns, UINT32_MAX),
-        .thread = pending->thread,
+        .thread = thread_of_file(importer, place),
         .stack = stack_importer_resolve(&importer->stacks, source->stack_key),
         .name = map_get(&importer->names, source->runtime_name ? source->runtime_name : source->driver_name),
         .driver_name = map_get(&importer->names, source->driver_name),
@@ -312,8 +322,11 @@ static int compare_works(const void *left_pointer, const void *right_pointer)
                                        : COMPARE(left->start_ns, right->start_ns);
 }
 
-static void add_work(struct process_importer *importer, const struct spool_work *source)
+static void add_work(struct process_importer *importer, struct spool_place place)
 {
+    const struct spool_work *source = spool_fetch(importer->spool, place, SPOOL_WORK);
+    if (!source)
+        return;
     struct work work = {
         .start_ns = since_origin(importer, source->start_ns),
         .duration_ns = since_origin(importer, source->end_ns) - since_origin(importer, source->start_ns),
@@ -332,8 +345,11 @@ static void add_work(struct process_importer *importer, const struct spool_work 
         array_push(&importer->recording->works, work);
 }
 
-static void add_span(struct process_importer *importer, const struct spool_span *source)
+static void add_span(struct process_importer *importer, struct spool_place place)
 {
+    const struct spool_span *source = spool_fetch(importer->spool, place, SPOOL_SPAN);
+    if (!source)
+        return;
     struct span span = {
         .start_ns = since_origin(importer, source->start_ns),
         .duration_ns = since_origin(importer, source->end_ns) - since_origin(importer, source->start_ns),
@@ -359,8 +375,10 @@ static void add_events(struct process_importer *importer)
     struct recording *recording = importer->recording;
     array_sort(&importer->events, compare_events);
     array_reserve(&recording->events, recording->events.count + importer->events.count);
+    array_each (event, &importer->events)
+        spool_announce(importer->spool, event->place);
     for (size_t i = 0; i < importer->events.count; i++) {
-        add_event(importer, &importer->events.items[i]);
+        add_event(importer, importer->events.items[i].place);
         note_read(importer, "importing calls", i, importer->events.count);
     }
     array_free(&importer->events);
@@ -399,6 +417,8 @@ static void add_works(struct process_importer *importer, size_t first_event)
     if (lacks_all_work(importer))
         importer->flags |= PROCESS_HAS_GAPS;
     array_sort(&importer->issues, compare_issues);
+    array_each (place, &importer->works)
+        spool_announce(importer->spool, *place);
     for (size_t i = 0; i < importer->works.count; i++) {
         add_work(importer, importer->works.items[i]);
         note_read(importer, "importing GPU work", i, importer->works.count);
@@ -407,6 +427,15 @@ static void add_works(struct process_importer *importer, size_t first_event)
         importer->flags |= PROCESS_HAS_GAPS;
     array_free(&importer->works);
     array_free(&importer->issues);
+}
+
+static void add_spans(struct process_importer *importer)
+{
+    array_each (place, &importer->spans)
+        spool_announce(importer->spool, *place);
+    array_each (place, &importer->spans)
+        add_span(importer, *place);
+    array_free(&importer->spans);
 }
 
 static void import_process(struct process_importer *importer, const struct spool_file *files, size_t count)
@@ -418,8 +447,7 @@ static void import_process(struct process_importer *importer, const struct spool
     size_t first_event = recording->events.count;
     add_events(importer);
     add_works(importer, first_event);
-    array_each (span, &importer->spans)
-        add_span(importer, *span);
+    add_spans(importer);
     const char *executable = importer->stacks.executable;
     array_push(&recording->processes,
                (struct process){executable, files->thread->pid, importer->flags, importer->lost_records});
@@ -431,7 +459,7 @@ static void import_process(struct process_importer *importer, const struct spool
     map_free(&importer->network_stacks);
     map_free(&importer->per_thread_names);
     map_free(&importer->per_thread_stacks);
-    array_free(&importer->spans);
+    arena_free(&importer->definitions);
     map_free(&importer->threads);
 }
 
@@ -454,7 +482,7 @@ static const char *executable_of(struct recording *recording, const struct spool
     return is_marked ? keep_text(recording, path, strlen(path) - strlen(mark)) : path;
 }
 
-static void import_processes(const struct spool *spool, struct recording *recording)
+static void import_processes(struct spool *spool, struct recording *recording)
 {
     struct interner interner = {.recording = recording};
     struct symbols *symbols = symbols_create(&interner);
@@ -485,14 +513,14 @@ static void import_processes(const struct spool *spool, struct recording *record
 bool spool_import(const char *folder, struct recording *recording, struct error *error)
 {
     struct spool spool;
-    bool opened = spool_open(&spool, folder, error);
+    spool_open(&spool, folder, error);
     progress_begin();
-    if (opened)
+    if (!spool.has_failed)
         import_processes(&spool, recording);
     spool_release(&spool);
     line_runs_tidy(recording);
     array_sort(&recording->works, compare_works);
     array_sort(&recording->spans, compare_spans);
     progress_end();
-    return opened && recording_index(recording, error);
+    return !spool.has_failed && recording_index(recording, error);
 }

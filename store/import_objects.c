@@ -96,6 +96,28 @@ static void add_touch(struct object_importer *importer, uint32_t allocation, str
     array_push(&recording->touches, touch);
 }
 
+static void set_live(struct object_importer *importer, uint32_t id, bool is_live)
+{
+    const struct allocation *allocation = &importer->recording->allocations.items[id];
+    struct range range = {allocation->address, allocation->address + allocation->bytes, is_live ? id : 0};
+    range_map_find(&importer->live_allocations, range.start, range.end, &importer->found);
+    array_each (part, &importer->found)
+        importer->are_whole.items[part->value - importer->first_allocation] = false;
+    range_map_set(&importer->live_allocations, range);
+}
+
+// A program uses the same addresses again and again, and a search among all allocations is slow.
+static uint32_t live_allocation_at(struct object_importer *importer, uint64_t address)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    uint32_t *id = &importer->recent_answers[address * golden_ratio >> (64 - RECENT_ANSWER_BITS)];
+    const struct allocation *allocation = &importer->recording->allocations.items[*id];
+    if (address - allocation->address >= allocation->bytes ||
+        !importer->are_whole.items[*id - importer->first_allocation])
+        *id = range_map_get(&importer->live_allocations, address);
+    return *id;
+}
+
 static uint32_t begin_allocation(struct object_importer *importer, const struct spool_event *source,
                                  uint32_t context)
 {
@@ -109,8 +131,8 @@ static uint32_t begin_allocation(struct object_importer *importer, const struct 
     array_push(&recording->allocations,
                (struct allocation){range->address, range->bytes, (uint32_t)source->object,
                                    is_shared ? ALLOCATION_SHARED : 0});
-    range_map_set(&importer->live_allocations,
-                  (struct range){range->address, range->address + range->bytes, id});
+    array_push(&importer->are_whole, true);
+    set_live(importer, id, true);
     if (!(source->flags & EVENT_STREAM_ORDERED)) // a pool's memory outlives the context
         array_push(&importer->context_allocations, (struct owned_allocation){id, context});
     return id;
@@ -119,9 +141,8 @@ static uint32_t begin_allocation(struct object_importer *importer, const struct 
 static void end_allocation(struct object_importer *importer, uint32_t id)
 {
     const struct allocation *allocation = &importer->recording->allocations.items[id];
-    if (range_map_get(&importer->live_allocations, allocation->address) == id)
-        range_map_set(&importer->live_allocations,
-                      (struct range){allocation->address, allocation->address + allocation->bytes, 0});
+    if (live_allocation_at(importer, allocation->address) == id)
+        set_live(importer, id, false);
 }
 
 static void end_context(struct object_importer *importer, uint32_t driver_id, uint32_t context)
@@ -160,8 +181,7 @@ static void add_touches(struct object_importer *importer, const struct spool_eve
 {
     for (size_t i = 0; i < spool_touch_count(source); i++) {
         struct spool_touch touch = source->touches[i];
-        uint32_t id =
-            touch.flags & TOUCH_PAGEABLE ? 0 : range_map_get(&importer->live_allocations, touch.address);
+        uint32_t id = touch.flags & TOUCH_PAGEABLE ? 0 : live_allocation_at(importer, touch.address);
         if (source->operation == OP_HOST_ACCESS)
             add_host_touches(importer, touch);
         else if (touch.flags != TOUCH_UNCERTAIN)
@@ -183,7 +203,7 @@ static void convert_memory(struct object_importer *importer, const struct spool_
                            struct event *event, bool by_network_library)
 {
     bool has_address = spool_touch_count(source) > 0;
-    uint32_t named = has_address ? range_map_get(&importer->live_allocations, source->touches[0].address) : 0;
+    uint32_t named = has_address ? live_allocation_at(importer, source->touches[0].address) : 0;
     switch (event->operation) {
     case OP_ALLOCATE:
     case OP_SYMBOL:
@@ -237,5 +257,6 @@ void object_importer_finish(struct object_importer *importer)
     map_free(&importer->cuda_events);
     range_map_free(&importer->live_allocations);
     array_free(&importer->context_allocations);
+    array_free(&importer->are_whole);
     array_free(&importer->found);
 }

@@ -11,12 +11,18 @@ struct owned_allocation {
     uint32_t context;
 };
 
+enum {
+    RECENT_ANSWER_BITS = 14
+};
+
 struct object_importer {
     struct recording *recording;
     struct map contexts;
     struct map streams;
     struct map cuda_events;
     struct range_map live_allocations;
+    ARRAY(bool) are_whole; // from `first_allocation` on: live, and no part was given to another
+    uint32_t recent_answers[1 << RECENT_ANSWER_BITS]; // of `live_allocations`, by a hash of the address
     ARRAY(struct owned_allocation) context_allocations;
     range_array found;
     bool shares_mapped_memory;

@@ -31,6 +31,11 @@ void *arena_allocate(struct arena *arena, size_t count, size_t item_bytes)
     return &block->room[block->used_units - units];
 }
 
+void *arena_copy(struct arena *arena, const void *start, size_t bytes)
+{
+    return memcpy(arena_allocate(arena, bytes, 1), start, bytes);
+}
+
 char *arena_substring(struct arena *arena, const char *start, size_t length)
 {
     return memcpy(arena_allocate(arena, length + 1, 1), start, length);

@@ -10,6 +10,7 @@ struct arena {
 
 // Zeroed.
 void *arena_allocate(struct arena *arena, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
+void *arena_copy(struct arena *arena, const void *start, size_t bytes) __attribute__((returns_nonnull));
 char *arena_substring(struct arena *arena, const char *start, size_t length) __attribute__((returns_nonnull));
 char *arena_string(struct arena *arena, const char *string) __attribute__((returns_nonnull));
 char *arena_format(struct arena *arena, const char *format, ...)
