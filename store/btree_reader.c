@@ -17,6 +17,7 @@ struct reader {
     const uint64_t *highest;
     struct rows *rows;
     struct row_progress *progress;
+    uint64_t checksum;
 };
 
 static const unsigned char *take_varint(const unsigned char *next, uint64_t *number)
@@ -31,10 +32,12 @@ static const unsigned char *take_varint(const unsigned char *next, uint64_t *num
 }
 
 // Returns where the values end, or NULL.
-static const unsigned char *take_values(const struct reader *reader, const unsigned char *types, char *row)
+static const unsigned char *take_values(struct reader *reader, const unsigned char *types, char *row)
 {
     const struct column *columns = reader->table->columns;
     size_t count = reader->table->column_count;
+    const uint64_t *highest = reader->highest;
+    uint64_t checksum = reader->checksum;
     const unsigned char *next = types + count;
     for (size_t i = 0; i < count; i++) {
         unsigned type = types[i];
@@ -46,14 +49,16 @@ static const unsigned char *take_values(const struct reader *reader, const unsig
         } else if (type != TYPE_ZERO && type != TYPE_ONE) {
             return NULL;
         }
-        if (value > reader->highest[i])
+        if (value > highest[i])
             return NULL;
         column_set(&columns[i], row, value);
+        checksum = checksum_add(checksum, value);
     }
+    reader->checksum = checksum;
     return next;
 }
 
-static bool read_row(const struct reader *reader, const unsigned char *cell, const unsigned char *page_end)
+static bool read_row(struct reader *reader, const unsigned char *cell, const unsigned char *page_end)
 {
     struct rows *rows = reader->rows;
     uint64_t id;
@@ -68,7 +73,7 @@ static bool read_row(const struct reader *reader, const unsigned char *cell, con
 }
 
 // Every page has to bring new rows, so a tree that leads in a circle soon fails.
-static bool read_page(const struct reader *reader, uint32_t number, int depth)
+static bool read_page(struct reader *reader, uint32_t number, int depth)
 {
     unsigned char page[PAGE_BYTES + MARGIN_BYTES] = {0};
     if (depth > DEEPEST_TREE ||
@@ -90,8 +95,8 @@ static bool read_page(const struct reader *reader, uint32_t number, int depth)
 }
 
 bool btree_read(int file, uint32_t root_page, const struct table *table, const uint64_t *highest,
-                struct rows *rows, struct row_progress *progress)
+                uint64_t checksum, struct rows *rows, struct row_progress *progress)
 {
-    return read_page(&(struct reader){file, table, highest, rows, progress}, root_page, 1) &&
-           rows->count == rows->capacity;
+    struct reader reader = {file, table, highest, rows, progress, .checksum = rows->capacity};
+    return read_page(&reader, root_page, 1) && rows->count == rows->capacity && reader.checksum == checksum;
 }

@@ -1,6 +1,7 @@
 #include "store/btree_writer.h"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "store/btree_format.h"
@@ -34,6 +35,7 @@ struct writer {
     struct text unwritten;
     struct page page;
     child_list level; // the pages so far of the level that is being made
+    uint64_t checksum;
     bool has_failed;
 };
 
@@ -61,21 +63,26 @@ static unsigned type_of(uint64_t value)
 }
 
 // Returns its length. The row's own length, and that of its types, each fit one byte.
-static size_t make_row_cell(unsigned char *cell, const struct table *table, const char *row, uint32_t id)
+static size_t make_row_cell(unsigned char *cell, const struct table *table, const char *row, uint32_t id,
+                            uint64_t *checksum)
 {
+    const struct column *columns = table->columns;
+    uint64_t sum = *checksum;
     unsigned char *record = cell + 1 + put_varint(cell + 1, id);
     unsigned char *next = record + 2 + table->column_count;
     record[0] = (unsigned char)(next - record);
     record[1] = TYPE_NULL;
     for (size_t i = 0, count = table->column_count; i < count; i++) {
-        uint64_t value = column_get(&table->columns[i], row);
+        uint64_t value = column_get(&columns[i], row);
         unsigned type = type_of(value);
         size_t bytes = integer_type_bytes(type);
         uint64_t at_front = htobe64(value << (64 - 8 * bytes) % 64);
         record[2 + i] = (unsigned char)type;
         memcpy(next, &at_front, sizeof at_front);
         next += bytes;
+        sum = checksum_add(sum, value);
     }
+    *checksum = sum;
     cell[0] = (unsigned char)(next - record);
     return (size_t)(next - cell);
 }
@@ -92,8 +99,10 @@ static void write_at(struct writer *writer, const void *bytes, size_t count, off
 
 static void flush(struct writer *writer)
 {
-    off_t end = (off_t)writer->page_count * PAGE_BYTES;
-    write_at(writer, writer->unwritten.items, writer->unwritten.count, end - (off_t)writer->unwritten.count);
+    off_t start = (off_t)writer->page_count * PAGE_BYTES - (off_t)writer->unwritten.count;
+    write_at(writer, writer->unwritten.items, writer->unwritten.count, start);
+    // Lets the disk begin now, so that the sync at the end has little left to wait for.
+    sync_file_range(writer->file, start, (off_t)writer->unwritten.count, SYNC_FILE_RANGE_WRITE);
     writer->unwritten.count = 0;
 }
 
@@ -140,7 +149,7 @@ static void write_leaves(struct writer *writer, const struct table *table, struc
     start_page(&writer->page, LEAF_PAGE);
     for (uint32_t id = 0; id < rows.count && !writer->has_failed; id++) {
         unsigned char cell[LONGEST_CELL_BYTES];
-        size_t bytes = make_row_cell(cell, table, rows.items + id * table->row_bytes, id);
+        size_t bytes = make_row_cell(cell, table, rows.items + id * table->row_bytes, id, &writer->checksum);
         if (!has_room(&writer->page, bytes)) {
             finish_page(writer, id - 1, false);
             start_page(&writer->page, LEAF_PAGE);
@@ -172,12 +181,13 @@ static void write_next_level(struct writer *writer)
 }
 
 bool btree_write(int file, uint32_t root_page, const struct table *table, struct rows rows,
-                 struct row_progress *progress)
+                 uint64_t *checksum, struct row_progress *progress)
 {
     unsigned char page_count[4];
     if (pread(file, page_count, sizeof page_count, PAGE_COUNT_OFFSET) != sizeof page_count)
         return false;
-    struct writer writer = {file, root_page, read_big_endian(page_count, sizeof page_count)};
+    struct writer writer = {file, root_page, read_big_endian(page_count, sizeof page_count),
+                            .checksum = rows.count};
     write_leaves(&writer, table, rows, progress);
     while (writer.level.count > 0)
         write_next_level(&writer);
@@ -185,5 +195,6 @@ bool btree_write(int file, uint32_t root_page, const struct table *table, struct
     put_big_endian(page_count, sizeof page_count, writer.page_count);
     write_at(&writer, page_count, sizeof page_count, PAGE_COUNT_OFFSET);
     text_free(&writer.unwritten);
+    *checksum = writer.checksum;
     return !writer.has_failed;
 }

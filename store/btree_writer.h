@@ -4,6 +4,6 @@
 
 #include "store/tables.h"
 
-// False, with errno set, if the file cannot be written.
+// It works out the rows' checksum on the way. False, with errno set, if the file cannot be written.
 bool btree_write(int file, uint32_t root_page, const struct table *table, struct rows rows,
-                 struct row_progress *progress);
+                 uint64_t *checksum, struct row_progress *progress);

@@ -183,8 +183,7 @@ static bool read_rows(struct loading *loading)
     }
     if (table_is_all_integers(table) &&
         btree_read(loading->descriptor, table_root_page(table, loading->file.database), table,
-                   loading->highest, &loading->rows, &loading->progress) &&
-        check_summary(loading))
+                   loading->highest, loading->summary.checksum, &loading->rows, &loading->progress))
         return true;
     return read_through_sql(loading) && check_summary(loading);
 }

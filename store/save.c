@@ -15,6 +15,12 @@
 
 extern const char schema_sql[];
 
+struct saved_table {
+    struct rows rows;
+    uint32_t root_page; // of a table of integers, whose pages we write ourselves; or 0
+    uint64_t checksum;
+};
+
 static bool run_sql(sqlite3 *database, const char *sql)
 {
     return sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK;
@@ -52,27 +58,36 @@ static bool insert_rows(sqlite3 *database, const struct table *table, struct row
     return saved;
 }
 
-static bool insert_summary(sqlite3 *database, const struct table *table, struct rows rows)
+static bool insert_summary(sqlite3 *database, const struct table *table, size_t count, uint64_t checksum)
 {
     struct text sql = {0};
-    text_format(&sql, "INSERT INTO row_count VALUES ('%s', %zu, %lld)", table->name, rows.count,
-                (long long)table_checksum(table, rows));
+    text_format(&sql, "INSERT INTO row_count VALUES ('%s', %zu, %lld)", table->name, count,
+                (long long)checksum);
     bool saved = run_sql(database, sql.items);
     text_free(&sql);
     return saved;
 }
 
 // No journal: until it is renamed, nobody reads this file.
-static bool create_tables(sqlite3 *database)
+static bool begin(sqlite3 *database)
 {
     struct text opening = {0};
     text_format(&opening,
-                "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; PRAGMA journal_mode = OFF; PRAGMA "
-                "synchronous = OFF; "
-                "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d;",
-                PAGE_BYTES, RECORDING_APPLICATION_ID, RECORDING_FORMAT_VERSION);
-    bool created = run_sql(database, opening.items) && run_sql(database, schema_sql);
+                "PRAGMA page_size = %d; PRAGMA auto_vacuum = NONE; PRAGMA journal_mode = OFF; "
+                "PRAGMA synchronous = OFF; BEGIN",
+                PAGE_BYTES);
+    bool has_begun = run_sql(database, opening.items);
     text_free(&opening);
+    return has_begun;
+}
+
+static bool create_tables(sqlite3 *database)
+{
+    struct text marks = {0};
+    text_format(&marks, "PRAGMA application_id = %d; PRAGMA user_version = %d;", RECORDING_APPLICATION_ID,
+                RECORDING_FORMAT_VERSION);
+    bool created = run_sql(database, marks.items) && run_sql(database, schema_sql);
+    text_free(&marks);
     return created;
 }
 
@@ -93,52 +108,70 @@ static void explain_failure(sqlite3 *database, const char *path, struct error *e
         error_set(error, "cannot write %s: %s", path, sqlite3_errmsg(database));
 }
 
-// A table of integers stays empty, and its item in `root_pages` tells where it is.
-static bool save_through_sql(const struct recording *recording, const char *draft, const char *path,
-                             uint32_t *root_pages, struct error *error)
+static bool save_tables_with_text(sqlite3 *database, struct saved_table *saved)
 {
-    sqlite3 *database = NULL;
-    bool saved =
-        sqlite3_open_v2(draft, &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK &&
-        create_tables(database);
-    for (size_t i = 0; saved && i < table_count; i++) {
-        struct rows rows = rows_at(recording, tables[i].array_offset);
-        root_pages[i] = table_is_all_integers(&tables[i]) ? table_root_page(&tables[i], database) : 0;
-        saved = (root_pages[i] != 0 || insert_rows(database, &tables[i], rows)) &&
-                insert_summary(database, &tables[i], rows);
+    if (!create_tables(database))
+        return false;
+    for (size_t i = 0; i < table_count; i++) {
+        saved[i].root_page = table_is_all_integers(&tables[i]) ? table_root_page(&tables[i], database) : 0;
+        if (saved[i].root_page != 0)
+            continue;
+        if (!insert_rows(database, &tables[i], saved[i].rows))
+            return false;
+        saved[i].checksum = table_checksum(&tables[i], saved[i].rows);
     }
-    saved = saved && run_sql(database, "COMMIT");
-    if (!saved)
-        explain_failure(database, path, error);
-    sqlite3_close(database);
-    return saved;
+    return true;
 }
 
-static bool save_as_pages(const struct recording *recording, int file, const uint32_t *root_pages)
+static bool save_summaries(sqlite3 *database, struct saved_table *saved)
+{
+    bool is_saved = true;
+    for (size_t i = 0; is_saved && i < table_count; i++)
+        is_saved = insert_summary(database, &tables[i], saved[i].rows.count, saved[i].checksum);
+    return is_saved;
+}
+
+static bool save_through_sql(bool (*save)(sqlite3 *, struct saved_table *), struct saved_table *saved,
+                             const char *draft, const char *path, struct error *error)
+{
+    sqlite3 *database = NULL;
+    bool is_saved =
+        sqlite3_open_v2(draft, &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK &&
+        begin(database) && save(database, saved) && run_sql(database, "COMMIT");
+    if (!is_saved)
+        explain_failure(database, path, error);
+    sqlite3_close(database);
+    return is_saved;
+}
+
+static bool save_as_pages(struct saved_table *saved, int file)
 {
     struct row_progress progress = {"writing the recording"};
     for (size_t i = 0; i < table_count; i++)
-        progress.total += root_pages[i] != 0 ? rows_at(recording, tables[i].array_offset).count : 0;
-    bool saved = true;
-    for (size_t i = 0; saved && i < table_count; i++) {
-        struct rows rows = rows_at(recording, tables[i].array_offset);
-        if (root_pages[i] != 0 && rows.count > 0)
-            saved = btree_write(file, root_pages[i], &tables[i], rows, &progress);
+        progress.total += saved[i].root_page != 0 ? saved[i].rows.count : 0;
+    bool is_saved = true;
+    for (size_t i = 0; is_saved && i < table_count; i++) {
+        if (saved[i].root_page != 0 && saved[i].rows.count > 0)
+            is_saved = btree_write(file, saved[i].root_page, &tables[i], saved[i].rows, &saved[i].checksum,
+                                   &progress);
     }
-    return saved && fdatasync(file) == 0;
+    return is_saved;
 }
 
 static bool write_database(const struct recording *recording, int file, const char *draft, const char *path,
                            struct error *error)
 {
-    uint32_t *root_pages = allocate(table_count, sizeof *root_pages);
+    struct saved_table *saved = allocate(table_count, sizeof *saved);
+    for (size_t i = 0; i < table_count; i++)
+        saved[i].rows = rows_at(recording, tables[i].array_offset);
     progress_begin();
-    bool saved = save_through_sql(recording, draft, path, root_pages, error);
-    if (saved && !save_as_pages(recording, file, root_pages))
-        saved = fail_to_write(path, errno, error);
+    bool is_saved = save_through_sql(save_tables_with_text, saved, draft, path, error) &&
+                    (save_as_pages(saved, file) || fail_to_write(path, errno, error)) &&
+                    save_through_sql(save_summaries, saved, draft, path, error) &&
+                    (fdatasync(file) == 0 || fail_to_write(path, errno, error));
     progress_end();
-    free(root_pages);
-    return saved;
+    free(saved);
+    return is_saved;
 }
 
 static mode_t usual_file_mode(void)

@@ -224,14 +224,6 @@ uint32_t table_root_page(const struct table *table, sqlite3 *database)
     return page;
 }
 
-// Each step can be undone, so a change to one value always changes the result.
-static uint64_t mix(uint64_t checksum, uint64_t value)
-{
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    uint64_t product = (checksum ^ value) * golden_ratio;
-    return product ^ product >> 32;
-}
-
 uint64_t table_checksum(const struct table *table, struct rows rows)
 {
     uint64_t checksum = rows.count;
@@ -239,8 +231,8 @@ uint64_t table_checksum(const struct table *table, struct rows rows)
         const char *row = rows.items + i * table->row_bytes;
         for (const struct column *column = table->columns; column < table->columns + table->column_count;
              column++)
-            checksum = mix(checksum, column->bytes == 0 ? hash_string(column_text(column, row))
-                                                        : column_get(column, row));
+            checksum = checksum_add(checksum, column->bytes == 0 ? hash_string(column_text(column, row))
+                                                                 : column_get(column, row));
     }
     return checksum;
 }

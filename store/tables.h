@@ -73,6 +73,15 @@ uint32_t table_root_page(const struct table *table, struct sqlite3 *database);
 // Of all values in order, whatever their place in a file or their width in memory.
 uint64_t table_checksum(const struct table *table, struct rows rows);
 
+// A table's checksum starts as its number of rows. Each step can be undone, so a change to one value always
+// changes the result.
+static inline uint64_t checksum_add(uint64_t checksum, uint64_t value)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    uint64_t product = (checksum ^ value) * golden_ratio;
+    return product ^ product >> 32;
+}
+
 static inline const char *column_text(const struct column *column, const char *row)
 {
     return *(const char *const *)(row + column->offset);
