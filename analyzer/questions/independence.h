@@ -7,9 +7,10 @@
 struct independence {
     const struct recording *recording;
     bool *is_sliced; // for each allocation: kernels were given pointers into its middle
+    struct dependents *recent;
 };
 
 void independence_init(struct independence *independence, const struct recording *recording);
 void independence_free(struct independence *independence);
 
-bool are_independent(const struct independence *independence, uint32_t one, uint32_t other);
+bool are_independent(struct independence *independence, uint32_t one, uint32_t other);

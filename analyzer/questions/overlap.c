@@ -28,7 +28,7 @@ struct pairing {
     struct independence independence;
     struct busy_stretch busy[2];        // of the copies, and of the kernels
     uint64_t claimed_ns[2];             // likewise: up to where their time has been counted
-    int64_t alone_ns[NEARBY_WORKS + 1]; // for the last few works, less what has found a partner
+    int64_t alone_ns[2 * NEARBY_WORKS]; // for the last few works, less what has found a partner
     struct map rows;                    // of the causes, counted from 1
 };
 
@@ -122,8 +122,8 @@ static void find_partners(struct pairing *pairing, size_t later)
     for (size_t earlier = later; earlier-- > later - LESSER(later, NEARBY_WORKS);) {
         if (tries == MOST_PARTNERS_TRIED || *alone_ns_of(pairing, later) < LEAST_ALONE_NS)
             return;
-        if (is_kernel(works[earlier]) == is_kernel(works[later]) ||
-            *alone_ns_of(pairing, earlier) < LEAST_ALONE_NS)
+        if (*alone_ns_of(pairing, earlier) < LEAST_ALONE_NS ||
+            is_kernel(works[earlier]) == is_kernel(works[later]))
             continue;
         try_partner(pairing, earlier, later);
         tries++;
