@@ -30,13 +30,13 @@ struct blind_need {
 
 struct stream_accounts {
     ARRAY(struct account) accounts;
-    ARRAY(struct blind_need) blind_needs;
-    struct old_waits old_waits;
     uint32_t old_reach;  // the furthest point that those covered
     uint32_t first_work; // the index of its first operation
     uint32_t issuer;     // the one thread that puts work into the stream, counted from 1, or SEVERAL_THREADS
     bool is_covered;     // so it is among `covered_streams`
     bool is_heir;        // so its issuer, if it has just one, needs nothing more of it
+    ARRAY(struct blind_need) blind_needs;
+    struct old_waits old_waits;
 };
 
 struct wait_ledger {

@@ -93,6 +93,8 @@ struct account *open_account(struct wait_ledger *ledger, uint32_t stream, uint32
 {
     struct stream_accounts *accounts = &ledger->streams[stream];
     list_as_covered(ledger, stream);
+    if (accounts->accounts.capacity == 0) // most streams never get a second, and a wait goes through them all
+        accounts->accounts = (__typeof__(accounts->accounts)){allocate(1, sizeof(struct account)), 0, 1};
     array_push(&accounts->accounts, (struct account){.thread = thread});
     map_put(&ledger->account_numbers, account_key(stream, thread), (uint32_t)accounts->accounts.count);
     effort_hold(ledger->effort, 2 * sizeof(struct account));

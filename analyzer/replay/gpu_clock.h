@@ -35,4 +35,19 @@ static inline int64_t gpu_clock_ready_ns(const struct gpu_clock *clock, uint32_t
 int64_t gpu_clock_awaited_ns(const struct gpu_clock *clock, const struct event *event);
 
 // Adds an operation to its stream. It ends at `end_ns`, or when the stream is ready if that is later.
-void gpu_clock_add(struct gpu_clock *clock, const struct event *event, int64_t end_ns);
+static inline void gpu_clock_add(struct gpu_clock *clock, const struct event *event, int64_t end_ns)
+{
+    const struct stream *stream = &clock->recording->streams.items[event->stream];
+    struct context_clock *context = &clock->contexts[stream->context];
+    end_ns = GREATER(end_ns, gpu_clock_ready_ns(clock, event->stream));
+    if (event->operation == OP_STREAM_JOIN)
+        end_ns = GREATER(end_ns, clock->cuda_event_times_ns[event->object]);
+    if (event->operation == OP_EVENT_RECORD)
+        clock->cuda_event_times_ns[event->object] = end_ns;
+    clock->stream_ends_ns[event->stream] = end_ns;
+    context->all_end_ns = GREATER(context->all_end_ns, end_ns);
+    if (stream->kind != STREAM_NON_BLOCKING)
+        context->blocking_end_ns = GREATER(context->blocking_end_ns, end_ns);
+    if (stream->kind == STREAM_LEGACY)
+        context->legacy_end_ns = end_ns;
+}

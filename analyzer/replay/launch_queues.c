@@ -7,22 +7,45 @@ struct launch_queue {
     size_t ended;
 };
 
-void launch_queues_init(struct launch_queues *queues, const struct recording *recording)
+struct queue_numbers queue_numbers_find(const struct recording *recording)
 {
-    queues->stream_count = recording->streams.count;
-    queues->streams = allocate(queues->stream_count, sizeof *queues->streams);
+    struct queue_numbers numbers = {allocate(recording->streams.count, sizeof *numbers.of_streams)};
+    uint32_t *launches = allocate(recording->streams.count, sizeof *launches);
+    array_each (event, &recording->events) {
+        if (event->operation == OP_LAUNCH && ++launches[event->stream] == LONG_QUEUE)
+            numbers.of_streams[event->stream] = (uint32_t)++numbers.count;
+    }
+    free(launches);
+    return numbers;
+}
+
+void queue_numbers_free(struct queue_numbers *numbers)
+{
+    free(numbers->of_streams);
+}
+
+void launch_queues_init(struct launch_queues *queues, struct queue_numbers numbers)
+{
+    *queues = (struct launch_queues){numbers, allocate(numbers.count + 1, sizeof *queues->queues)};
 }
 
 void launch_queues_free(struct launch_queues *queues)
 {
-    for (size_t i = 0; i < queues->stream_count; i++)
-        array_free(&queues->streams[i].ends_ns);
-    free(queues->streams);
+    for (size_t i = 1; i <= queues->numbers.count; i++)
+        array_free(&queues->queues[i].ends_ns);
+    free(queues->queues);
+}
+
+static struct launch_queue *queue_of(const struct launch_queues *queues, uint32_t stream)
+{
+    return &queues->queues[queues->numbers.of_streams[stream]];
 }
 
 void launch_queues_add(struct launch_queues *queues, uint32_t stream, int64_t end_ns)
 {
-    array_push(&queues->streams[stream].ends_ns, end_ns);
+    struct launch_queue *queue = queue_of(queues, stream);
+    if (queue != queues->queues)
+        array_push(&queue->ends_ns, end_ns);
 }
 
 // Only in bulk, so that each kernel is moved once at most.
@@ -39,7 +62,7 @@ static void forget_oldest(struct launch_queue *queue, size_t count)
 
 size_t launch_queues_length(struct launch_queues *queues, uint32_t stream, int64_t now_ns)
 {
-    struct launch_queue *queue = &queues->streams[stream];
+    struct launch_queue *queue = queue_of(queues, stream);
     while (queue->ended < queue->ends_ns.count && queue->ends_ns.items[queue->ended] <= now_ns)
         queue->ended++;
     forget_oldest(queue, queue->ended);
@@ -48,7 +71,7 @@ size_t launch_queues_length(struct launch_queues *queues, uint32_t stream, int64
 
 int64_t launch_queues_room_ns(struct launch_queues *queues, uint32_t stream, size_t depth)
 {
-    struct launch_queue *queue = &queues->streams[stream];
+    struct launch_queue *queue = queue_of(queues, stream);
     if (queue->ends_ns.count < depth)
         return 0;
     forget_oldest(queue, queue->ends_ns.count - depth);

@@ -3,12 +3,26 @@
 
 #include "store/recording.h"
 
-struct launch_queues {
-    size_t stream_count;
-    struct launch_queue *streams;
+enum {
+    // With this many launches outstanding, the time of another may be spent waiting for room in the queue.
+    LONG_QUEUE = 256
 };
 
-void launch_queues_init(struct launch_queues *queues, const struct recording *recording);
+// Only the streams with enough launches for a long queue have one. The others count as empty.
+struct queue_numbers {
+    uint32_t *of_streams; // from 1, or 0
+    size_t count;
+};
+
+struct queue_numbers queue_numbers_find(const struct recording *recording);
+void queue_numbers_free(struct queue_numbers *numbers);
+
+struct launch_queues {
+    struct queue_numbers numbers; // borrowed
+    struct launch_queue *queues;
+};
+
+void launch_queues_init(struct launch_queues *queues, struct queue_numbers numbers);
 void launch_queues_free(struct launch_queues *queues);
 
 void launch_queues_add(struct launch_queues *queues, uint32_t stream, int64_t end_ns);

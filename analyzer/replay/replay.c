@@ -181,15 +181,31 @@ static void find_awaited_work(struct simulation *simulation, const change_select
         simulation->work_ends_ns = allocate(count, sizeof *simulation->work_ends_ns);
 }
 
+// The run is too long for the caches, and the processor does not read far enough ahead by itself.
+static void read_ahead(const struct recording *recording, uint32_t index)
+{
+    const size_t rows = 32;
+    const struct event *event = &recording->events.items[index];
+    if (index + rows < recording->events.count)
+        __builtin_prefetch(event + rows);
+    if (event->first_work + rows < recording->works.count)
+        __builtin_prefetch(&recording->works.items[event->first_work + rows]);
+}
+
 static void run_events(struct simulation *simulation, const change_selection *changes,
                        struct replay_window *window)
 {
     size_t next = 0;
+    struct change change = {0};
     for (uint32_t i = 0; i < window->end; i++) {
-        struct change change = {.event = i};
+        size_t first = next;
+        change.event = i;
         for (; next < changes->count && changes->items[next]->event == i; next++)
             change_combine(&change, changes->items[next]);
+        read_ahead(simulation->recording, i);
         run_event(simulation, i, &change);
+        if (next > first) // clearing it for each event stalls the reads that follow
+            change = (struct change){0};
         if (window->process_ends_ns) {
             int64_t *end_ns = &window->process_ends_ns[event_process(simulation->recording, i)];
             *end_ns = GREATER(*end_ns, GREATER(simulation->step.end_ns, simulation->step.work_end_ns));
@@ -214,7 +230,7 @@ void replay_into_window(const struct recording *recording, const struct timing *
     find_awaited_work(&simulation, changes);
     gpu_clock_init(&simulation.clock, recording);
     gpu_resources_init(&simulation.resources, recording, timing->queued_gap_ns);
-    launch_queues_init(&simulation.queues, recording);
+    launch_queues_init(&simulation.queues, timing->queue_numbers);
     run_events(&simulation, changes, window);
     launch_queues_free(&simulation.queues);
     gpu_resources_free(&simulation.resources);

@@ -2,7 +2,6 @@
 
 #include "analyzer/model/calls.h"
 #include "analyzer/replay/gpu_clock.h"
-#include "analyzer/replay/launch_queues.h"
 #include "costs.h"
 #include "support/median.h"
 #include "support/progress.h"
@@ -10,8 +9,6 @@
 
 enum {
     CLOCK_SKEW_NS = 10000, // the GPU's times are converted to the host's clock with about this error
-    // With this many launches outstanding, the time of another may be spent waiting for room in the queue.
-    LONG_QUEUE = 256,
     USUAL_QUEUE_DEPTH = 1024,
     LEAST_CALLS_IN_A_TURN = 4,
     LONGEST_START_DELAY_NS = 50000,  // a longer one is a wait for room on the GPU
@@ -224,7 +221,8 @@ void timing_measure(struct timing *timing, const struct recording *recording)
     timing->queue_depth = USUAL_QUEUE_DEPTH;
     gpu_clock_init(&measurement.clock, recording);
     read_tracing_costs(recording, timing->tracing_ns);
-    launch_queues_init(&measurement.queues, recording);
+    timing->queue_numbers = queue_numbers_find(recording);
+    launch_queues_init(&measurement.queues, timing->queue_numbers);
     for (uint32_t i = 0; i < recording->events.count; i++)
         measurement.threads[recording->events.items[i].thread].final_event = i;
     for (uint32_t i = 0; i < recording->events.count; i++)
@@ -244,6 +242,7 @@ void timing_measure(struct timing *timing, const struct recording *recording)
 void timing_free(struct timing *timing)
 {
     free(timing->measured);
+    queue_numbers_free(&timing->queue_numbers);
     array_free(&timing->unusual_calls);
     map_free(&timing->unusual_positions);
     if (timing->processes)

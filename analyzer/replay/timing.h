@@ -2,6 +2,7 @@
 // each call's own cost, its waiting, and the GPU's work. The collector's time is in none of them.
 #pragma once
 
+#include "analyzer/replay/launch_queues.h"
 #include "analyzer/replay/process_order.h"
 #include "support/map.h"
 
@@ -46,6 +47,7 @@ struct timing {
     int64_t idle_wait_ns;         // a typical wait's
     int64_t start_up_ns;          // until the first context stood, an onlooker's aside
     size_t queue_depth; // the kernels that a stream holds: the usual number, or more if the run showed that
+    struct queue_numbers queue_numbers;
 };
 
 void timing_measure(struct timing *timing, const struct recording *recording);

@@ -53,9 +53,9 @@ bool is_partly_read(const struct analysis *analysis, uint32_t index)
 {
     const struct event *event = analysis_event(analysis, index);
     const struct copy_verdict *verdict = analysis_copy(analysis, index);
-    return copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD &&
-           verdict->state > VERDICT_NEEDLESS && verdict->reason != REASON_CUT_SHORT &&
-           verdict->reason != REASON_OTHER_PROCESS && verdict->read_share <= WHOLE_SHARE / 3;
+    return verdict->state > VERDICT_NEEDLESS && verdict->reason != REASON_CUT_SHORT &&
+           verdict->reason != REASON_OTHER_PROCESS && verdict->read_share <= WHOLE_SHARE / 3 &&
+           copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD;
 }
 
 bool has_needless_copies(const struct analysis *analysis, const struct call_path *path)
