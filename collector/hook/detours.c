@@ -12,11 +12,6 @@ struct approach {
     size_t count;
 };
 
-static bool is_movable(const struct instruction *instruction)
-{
-    return instruction->kind == INSTRUCTION_MOVABLE || instruction->kind == INSTRUCTION_PADDING;
-}
-
 static unsigned char *start_of(const struct approach *approach)
 {
     return approach->count > 0 ? approach->steps[approach->count - 1].address : approach->site;
@@ -26,7 +21,7 @@ static void find_approach(const struct library_code *code, struct approach *appr
 {
     while (approach->count < MOST_MOVED && !library_code_is_target(code, start_of(approach))) {
         struct instruction step = library_code_before(code, start_of(approach));
-        if (!is_movable(&step))
+        if (step.kind != INSTRUCTION_MOVABLE)
             return;
         approach->steps[approach->count++] = step;
     }
@@ -133,7 +128,7 @@ static bool move_system_call(struct detours *detours, struct library_code *code,
     unsigned char *next = site + step.bytes;
     for (; next - site < JUMP_BYTES; next += step.bytes) {
         step = machine_decode(next);
-        if (!is_movable(&step) || library_code_is_target(code, next) ||
+        if (step.kind != INSTRUCTION_MOVABLE || library_code_is_target(code, next) ||
             !library_code_knows_all_targets(code, site))
             return false;
         stub_end = machine_write_moved(stub_end, &step);

@@ -42,6 +42,26 @@ static unsigned char *function_start(const struct library_code *code, size_t ind
                                         : code->end;
 }
 
+// A switch's table lies among the constants, which follow the code. Its end is not known, so what comes after
+// it may be taken for further cases. NULL where that ends too.
+static const unsigned char *switch_case(const struct library_code *code, const int32_t *table, size_t index)
+{
+    const unsigned char *start = (const unsigned char *)table;
+    if (start <= code->end || (const unsigned char *)&table[index] >= code->table_base ||
+        (uintptr_t)table % sizeof *table != 0)
+        return NULL;
+    const unsigned char *target = start + table[index];
+    return target >= code->start && target < code->end ? target : NULL;
+}
+
+static void mark_instruction(struct library_code *code, const struct instruction *instruction)
+{
+    add_mark(code, instruction->address, MARK_INSTRUCTION);
+    add_mark(code, instruction->target, MARK_TARGET);
+    for (size_t i = 0; switch_case(code, instruction->table, i); i++)
+        add_mark(code, switch_case(code, instruction->table, i), MARK_TARGET);
+}
+
 static bool read_function(struct library_code *code, unsigned char *start, const unsigned char *end)
 {
     unsigned char *next = start;
@@ -50,9 +70,7 @@ static bool read_function(struct library_code *code, unsigned char *start, const
         struct instruction instruction = machine_decode(next);
         if (instruction.kind == INSTRUCTION_UNKNOWN)
             break;
-        add_mark(code, next, MARK_INSTRUCTION);
-        if (instruction.target)
-            add_mark(code, instruction.target, MARK_TARGET);
+        mark_instruction(code, &instruction);
         bool is_site = instruction.kind == INSTRUCTION_SYSTEM_CALL
                            ? start != code->gate
                            : code->gate && instruction.target == code->gate;
@@ -178,11 +196,13 @@ bool library_code_knows_all_targets(const struct library_code *code, const unsig
     while (function_start(code, index + 1) <= address)
         index++;
     const unsigned char *end = function_start(code, index + 1);
+    bool jumps_indirectly = false;
+    bool has_switch = false;
     for (unsigned char *next = function_start(code, index); next < end;) {
         struct instruction instruction = machine_decode(next);
-        if (instruction.kind == INSTRUCTION_INDIRECT_JUMP || instruction.kind == INSTRUCTION_UNKNOWN)
-            return false;
+        jumps_indirectly |= instruction.kind == INSTRUCTION_INDIRECT_JUMP;
+        has_switch |= switch_case(code, instruction.table, 0) != NULL;
         next += instruction.bytes;
     }
-    return true;
+    return !jumps_indirectly || has_switch;
 }

@@ -35,9 +35,9 @@ struct instruction library_code_before(const struct library_code *code, unsigned
 
 bool library_code_starts_instruction(const struct library_code *code, const unsigned char *address);
 
-// Whether a function starts here, or a direct jump or call arrives.
+// Whether a function starts here, or a jump, a call or a `switch` arrives.
 bool library_code_is_target(const struct library_code *code, const unsigned char *address);
 void library_code_add_target(struct library_code *code, const unsigned char *address);
 
-// False where the function has an indirect jump, as for a `switch`, which may arrive anywhere in it.
+// False where the function has an indirect jump, and no table of cases that explains it.
 bool library_code_knows_all_targets(const struct library_code *code, const unsigned char *address);

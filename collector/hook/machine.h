@@ -29,7 +29,7 @@ enum {
 enum instruction_kind {
     INSTRUCTION_UNKNOWN, // so is its length, as for one that a debugger has put a breakpoint on
     INSTRUCTION_MOVABLE, // does the same in a stub
-    INSTRUCTION_PADDING, // is movable too
+    INSTRUCTION_PADDING,
     INSTRUCTION_FIXED,
     INSTRUCTION_SYSTEM_CALL,
     INSTRUCTION_CALL,
@@ -42,6 +42,7 @@ enum instruction_kind {
 struct instruction {
     unsigned char *address;
     unsigned char *target; // of a direct jump, branch or call
+    const int32_t *table;  // if it takes an address, which may be that of a switch's offsets
     unsigned bytes;
     unsigned offset_index; // of an offset from its own end to its data, or 0
     enum instruction_kind kind;

@@ -28,6 +28,7 @@ static const char signal_return[] = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05";
 
 enum {
     MOST_PREFIXES = 14,
+    LOAD_ADDRESS = 0x8d,
     SECOND_MAP = 0x100, // an opcode's map is in its high byte
 };
 
@@ -97,11 +98,16 @@ static void read_modrm(struct reading *reading)
         reading->next += 4;
 }
 
+static int32_t read_offset(const unsigned char *address)
+{
+    int32_t offset;
+    memcpy(&offset, address, sizeof offset);
+    return offset;
+}
+
 static void read_target(struct reading *reading, bool is_far)
 {
-    int32_t offset = *reading->next < 0x80 ? *reading->next : *reading->next - 0x100;
-    if (is_far)
-        memcpy(&offset, reading->next, sizeof offset);
+    int32_t offset = is_far ? read_offset(reading->next) : (*reading->next ^ 0x80) - 0x80;
     reading->next += is_far ? sizeof offset : 1;
     reading->instruction.target = reading->next + offset;
 }
@@ -181,6 +187,9 @@ struct instruction machine_decode(unsigned char *address)
     read_opcode(&reading);
     reading.instruction.kind = read_operands(&reading) ? kind_of(&reading) : INSTRUCTION_UNKNOWN;
     reading.instruction.bytes = (unsigned)(reading.next - address);
+    if (reading.opcode == LOAD_ADDRESS && reading.instruction.offset_index != 0)
+        reading.instruction.table =
+            (const int32_t *)(reading.next + read_offset(reading.next - sizeof(int32_t)));
     return reading.instruction;
 }
 

@@ -94,9 +94,9 @@ TEST(the_handler_sees_a_call_with_its_arguments_and_callers)
     assert_int_equal(call_count, 0);
     hook_enable();
 
-    assert_int_equal(syscall(SYS_pread64, -1L, 2L, 3L, 4L, 5L, 6L), -1);
+    assert_int_equal(syscall(SYS_lseek, -1L, 2L, 3L, 4L, 5L, 6L), -1);
     assert_int_equal(errno, EBADF);
-    assert_int_equal(last_call.number, SYS_pread64);
+    assert_int_equal(last_call.number, SYS_lseek);
     assert_memory_equal(last_call.arguments, ((uintptr_t[]){-1, 2, 3, 4, 5, 6}), sizeof last_call.arguments);
 
     wants_stack = true;
@@ -122,13 +122,17 @@ __attribute__((used)) static int one = 1;
 SHAPE(after_data_and_a_branch, "mov %edi, %eax; cmpl $1, one(%rip); jne 1f", "1:");
 SHAPE(after_a_branch_that_is_taken, "xor %eax, %eax; cmpl $1, one(%rip); je 1f", "1:");
 SHAPE(after_short_instructions, "jmp 1f; 1: xor %esi, %esi; xor %edx, %edx; mov %edi, %eax", "");
+SHAPE(in_a_switch,
+      "lea 2f(%rip), %rdx; movslq 4(%rdx), %rax; add %rdx, %rax; jmp *%rax\n"
+      "0: mov $0, %edi; 1: xor %esi, %esi; xor %edx, %edx; mov %edi, %eax",
+      ".pushsection .rodata; .balign 4; 2: .long 0b - 2b, 1b - 2b; .popsection");
 SHAPE(beside_padding, "jmp 1f; nopl 1(%rax, %rax); 1: mov %edi, %eax", "");
 SHAPE(as_a_jumps_target, "mov %edi, %eax; jmp 1f; 1:", "cmp $-4096, %rax");
 
 TEST(every_shape_of_code_is_hooked_and_keeps_its_registers)
 {
-    long (*const shapes[])(long) = {after_data_and_a_branch, after_short_instructions, beside_padding,
-                                    as_a_jumps_target};
+    long (*const shapes[])(long) = {after_data_and_a_branch, after_short_instructions, in_a_switch,
+                                    beside_padding, as_a_jumps_target};
     struct dl_phdr_info executable = find_library("");
     assert_non_null(hook_library(&executable, true));
     assert_null(hook_library(&executable, false));

@@ -187,7 +187,7 @@ TEST(a_library_that_starts_a_thread_before_main_costs_no_evidence)
 
 TEST(nothing_is_guarded_where_code_may_not_be_changed)
 {
-    need(SCENARIOS "forbids_new_code bad_pointers");
+    need("test -n \"$STANDIN\" && " SCENARIOS "forbids_new_code bad_pointers");
     assert_contains(expect_status(0, RECORD SCENARIOS "forbids_new_code calls_of_every_kind"),
                     "host memory was not watched, since this system does not let cuadvise hook");
     assert_int_equal(count_events(recorded(), OP_HOST_ACCESS), 0);

@@ -1,6 +1,7 @@
 // Watched memory in any system call, however the C library comes to make it.
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <mqueue.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -69,6 +70,15 @@ static void give_a_name_across_pages(void)
     GUARDED(write(ends[1], pinned, 1) == 1 && chdir(name) == -1 && errno == ENOTDIR);
 }
 
+static void give_a_message_if_there_are_queues(char *room)
+{
+    char name[32];
+    snprintf(name, sizeof name, "/cuadvise-test-%d", (int)getpid());
+    mqd_t queue = mq_open(name, O_CREAT | O_EXCL | O_RDWR | O_NONBLOCK, 0600, NULL);
+    if (queue >= 0)
+        GUARDED(mq_unlink(name) == 0 && mq_send(queue, room, 100, 0) == 0);
+}
+
 SCENARIO(calls_of_every_kind)
 {
     void *room = &pinned[16];
@@ -76,6 +86,7 @@ SCENARIO(calls_of_every_kind)
     give_direct_arguments(room);
     give_pointers_within_arguments(room);
     give_a_name_across_pages();
+    give_a_message_if_there_are_queues(room);
 #if __GLIBC_PREREQ(2, 36)
     guard_pinned(1);
     arc4random_buf(pinned, BYTES);
