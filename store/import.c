@@ -8,8 +8,10 @@
 #include "store/limits.h"
 #include "store/line_runs.h"
 #include "store/spool_reader.h"
+#include "support/path.h"
 #include "support/progress.h"
 #include "support/text.h"
+#include "waiting_calls.h"
 
 // The mapped spool counts as the process's memory, and is larger than the recording.
 enum {
@@ -324,7 +326,9 @@ static void add_work(struct process_importer *importer, const struct spool_work 
         .kind = (uint16_t)source->kind,
         .device = (uint16_t)source->device,
     };
-    if (work.event != NO_EVENT)
+    if (work.event != NO_EVENT && source->end_ns == 0)
+        importer->recording->events.items[work.event].flags |= EVENT_UNTIMED;
+    else if (work.event != NO_EVENT)
         array_push(&importer->recording->works, work);
 }
 
@@ -373,7 +377,24 @@ static bool lacks_all_work(const struct process_importer *importer)
     return false;
 }
 
-static void add_works(struct process_importer *importer)
+// Work that was still running at the exit has no times either, and no saving depends on those. So only the
+// calls before the last wait count.
+static bool lacks_many_times(const struct process_importer *importer, size_t first_event)
+{
+    const size_t bearable_one_in = 10;
+    const struct recording *recording = importer->recording;
+    size_t untimed = 0;
+    size_t awaited_untimed = 0;
+    for (size_t i = first_event; i < recording->events.count; i++) {
+        const struct event *event = &recording->events.items[i];
+        untimed += (event->flags & EVENT_UNTIMED) != 0;
+        if (work_explicitly_awaited_by(event->operation) != AWAITS_NOTHING || event->flags & EVENT_BLOCKING)
+            awaited_untimed = untimed;
+    }
+    return awaited_untimed * bearable_one_in > importer->issues.count;
+}
+
+static void add_works(struct process_importer *importer, size_t first_event)
 {
     if (lacks_all_work(importer))
         importer->flags |= PROCESS_HAS_GAPS;
@@ -382,6 +403,8 @@ static void add_works(struct process_importer *importer)
         add_work(importer, importer->works.items[i]);
         note_read(importer, "importing GPU work", i, importer->works.count);
     }
+    if (lacks_many_times(importer, first_event))
+        importer->flags |= PROCESS_HAS_GAPS;
     array_free(&importer->works);
     array_free(&importer->issues);
 }
@@ -391,12 +414,13 @@ static void import_process(struct process_importer *importer, const struct spool
     struct recording *recording = importer->recording;
     for (size_t i = 0; i < count; i++)
         read_file(importer, &files[i]);
+    stack_importer_list_sources(&importer->stacks);
+    size_t first_event = recording->events.count;
     add_events(importer);
-    add_works(importer);
+    add_works(importer, first_event);
     array_each (span, &importer->spans)
         add_span(importer, *span);
-    stack_importer_list_sources(&importer->stacks);
-    const char *executable = keep_text(recording, files->thread->executable, LONGEST_PATH_BYTES);
+    const char *executable = importer->stacks.executable;
     array_push(&recording->processes,
                (struct process){executable, files->thread->pid, importer->flags, importer->lost_records});
 
@@ -421,6 +445,15 @@ static size_t files_of_process(const struct spool *spool, size_t first)
     return end - first;
 }
 
+// The kernel marks the path of one that was deleted, as a linker does before it writes the new one.
+static const char *executable_of(struct recording *recording, const struct spool_file *file)
+{
+    const char *mark = " (deleted)";
+    const char *path = keep_text(recording, file->thread->executable, LONGEST_PATH_BYTES);
+    bool is_marked = ends_with(path, mark) && !path_is_file(path);
+    return is_marked ? keep_text(recording, path, strlen(path) - strlen(mark)) : path;
+}
+
 static void import_processes(const struct spool *spool, struct recording *recording)
 {
     struct interner interner = {.recording = recording};
@@ -435,12 +468,16 @@ static void import_processes(const struct spool *spool, struct recording *record
             .origin_ns = spool->files.items[0].thread->process_key,
             .flags = PROCESS_CUT_SHORT,
             .kernels = &kernels,
-            .stacks = {.interner = &interner, .symbols = symbols, .executable = files->thread->executable},
+            .stacks = {.interner = &interner,
+                       .symbols = symbols,
+                       .executable = executable_of(recording, files)},
             .objects = {.recording = recording, .first_allocation = recording->allocations.count},
         };
         import_process(&importer, files, files_of_process(spool, first));
     }
     kernel_importer_finish(&kernels);
+    array_each (problem, symbols_problems(symbols))
+        add_message(recording, *problem);
     symbols_free(symbols);
     interner_free(&interner);
 }

@@ -64,9 +64,10 @@ struct instruction {
 enum fixed_cell {
     CELL_UNKNOWN, // all that code out of sight can reach
     CELL_ANY,
-    CELL_NOTHING, // what a null pointer or a literal points to
-    CELL_SHARED,  // within a block of GPU threads
-    CELL_LIBRARY, // the C library's own data, and the arguments of main
+    CELL_NOTHING,       // what a null pointer or a literal points to
+    CELL_SHARED,        // within a block of GPU threads
+    CELL_LIBRARY,       // the C library's own data, and the arguments of main
+    CELL_LIBRARY_STATE, // such as errno and the result of gmtime, which any call may change
     CELL_FILES,
     CELL_EXCEPTION,
     CELL_EXIT_HANDLERS,
@@ -166,6 +167,7 @@ struct graphs {
     struct function *unknown;   // stands for any function out of sight
     struct function *unshown;   // and for one of the user's that the parse does not name
     type_array thrown_types;    // whose destructors are the user's
+    bool has_long_jumps;        // they take the paths of exceptions, and pass every handler
     bool changes_device;        // some call may choose a device other than 0
 };
 

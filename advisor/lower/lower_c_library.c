@@ -49,7 +49,9 @@ static void touch_operand(struct lowering *lowering, const struct library_use *u
 {
     const struct node *argument = operand->node;
     const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
-    bool is_written = !(argument->flags & NODE_IS_CONST_ARGUMENT) ||
+    bool may_take_count = ends_with(use->call->name, "printf") && item && item->kind <= TYPE_WIDE_NUMBER &&
+                          matches_any(item->name, "*int *long *short"); // for %n
+    bool is_written = !(argument->flags & NODE_IS_CONST_ARGUMENT) || may_take_count ||
                       (use->row->class == CALL_SCAN && operand > use->operands.items);
     emit_access(lowering, DO_READ, use->call, operand->address);
     if (is_written && argument->flags & NODE_BINDS_REFERENCE)
@@ -104,7 +106,8 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
         touch_operand(lowering, use, operand);
         given = either_value(lowering, given, operand->value | operand->address);
     }
-    value_id pointers = either_value(lowering, given, address_of_fixed(lowering, CELL_LIBRARY));
+    enum fixed_cell own_data = use->row->effects == EFFECT_LIBRARY_STATE ? CELL_LIBRARY_STATE : CELL_LIBRARY;
+    value_id pointers = either_value(lowering, given, address_of_fixed(lowering, own_data));
     array_each (operand, &use->operands) {
         const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
         constrain(lowering, STORE_POINTER, pointer_read_from_text(use, operand),

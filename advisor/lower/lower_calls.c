@@ -1,8 +1,22 @@
 // Calls of the user's functions: by name, through a pointer, as virtual methods, and from within a library.
 #include "advisor/lower/lowering.h"
 
+// libclang does not show the default arguments of a call that a library or the compiler makes.
+static void lower_unshown_arguments(struct lowering *lowering, const struct node *cause, struct call *call)
+{
+    for (size_t i = call->arguments.count; call->callee && i < call->callee->parameters.count; i++) {
+        if (!call->callee->parameters.items[i]->has_computed_default)
+            continue;
+        emit_call(lowering, cause, (struct call){.callee = lowering->graphs->unshown});
+        call->others.value = either_value(lowering, call->others.value, address_of_fixed(lowering, CELL_ANY));
+        call->others.address =
+            either_value(lowering, call->others.address, address_of_fixed(lowering, CELL_ANY));
+    }
+}
+
 value_id emit_call(struct lowering *lowering, const struct node *cause, struct call call)
 {
+    lower_unshown_arguments(lowering, cause, &call);
     struct graph *graph = lowering->graph;
     uint32_t landing = call.place == RUNS_HERE ? current_landing(lowering) : NO_INSTRUCTION;
     struct instruction *instruction = emit(lowering, call.place == RUNS_HERE ? DO_CALL : DO_ENQUEUE, cause);
@@ -245,7 +259,7 @@ value_id lower_unknown_call(struct lowering *lowering, const struct node *call, 
     for (const struct node *part = node_child(call, (int)call->argument_count); part; part = part->next)
         lower_value(lowering, part);
     struct instruction *unknown = emit(lowering, DO_UNKNOWN, call);
-    unknown->effects = EFFECT_UNKNOWN;
+    unknown->effects = EFFECT_UNKNOWN | (call->library ? call->library->effects & EFFECT_HIDDEN : 0);
     unknown->flags |= call->flags & (NODE_MAY_USE_GPU | NODE_IS_THRUST | NODE_IS_LAUNCH) ||
                               (call->callee && call->callee->is_users)
                           ? MAY_USE_GPU
@@ -304,6 +318,8 @@ value_id lower_call(struct lowering *lowering, const struct node *node, value_id
         result = lower_unknown_call(lowering, node, &use.operands, into);
     else
         result = lower_users_call(lowering, node, &use.operands, into);
+    if (node_takes_long_jumps(node))
+        place_long_jump_target(lowering);
     if (node->library && node->flags & NODE_IS_STATUS && node_value_is_used(node))
         emit(lowering, DO_STATUS, node);
     if (is_for_array)

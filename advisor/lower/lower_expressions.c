@@ -193,13 +193,37 @@ static void lower_throw(struct lowering *lowering, const struct node *node)
     jump_to(lowering, current_landing(lowering));
 }
 
+// It is not followed when a closure is copied or destroyed.
+static void let_special_members_escape(struct lowering *lowering, struct type *type, struct map *seen)
+{
+    type = type_element(type);
+    if (!type || type->kind != TYPE_RECORD || map_get(seen, hash_pair((uintptr_t)type, 0)))
+        return;
+    map_put(seen, hash_pair((uintptr_t)type, 0), 1);
+    array_each (method, &type->methods) {
+        if ((*method)->body && ((*method)->special == SPECIAL_COPY || (*method)->special == SPECIAL_DESTROY))
+            constrain(lowering, LET_ESCAPE, 0, address_of_function(lowering, *method));
+    }
+    array_each (field, &type->fields)
+        let_special_members_escape(lowering, (*field)->type, seen);
+    const type_array *const others[] = {&type->arguments, &type->bases, &type->derived};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        array_each (other, others[i])
+            let_special_members_escape(lowering, *other, seen);
+    }
+}
+
 static void lower_lambda(struct lowering *lowering, const struct node *node)
 {
+    struct map seen = {0};
+    let_special_members_escape(lowering, node->type->model == CLASS_UNKNOWN ? node->type : NULL, &seen);
+    map_free(&seen);
     each_child (capture, node) {
         value_id address = address_of_variable(lowering, capture->symbol);
         if (capture->first_child)
             lower_into(lowering, capture->first_child, address, capture->symbol->type);
         emit_access(lowering, DO_WRITE, capture, address);
+        constrain(lowering, LET_ESCAPE, 0, node->type->model == CLASS_UNKNOWN ? address : 0);
     }
     if (node->flags & NODE_BINDS_ALL_CAPTURES || !node->callee->body)
         return;
@@ -276,6 +300,8 @@ static bool joins_bits(const struct node *number)
 static value_id lower_conversion(struct lowering *lowering, const struct node *node)
 {
     const struct node *operand = node->first_child;
+    if (node_has_sign(node, "&"))
+        return read_place(lowering, node, lower_place(lowering, node));
     value_id value = lower_value(lowering, operand);
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_CONSTANT &&
         !(operand->flags & NODE_IS_POINTER)) {
@@ -368,6 +394,29 @@ static value_id lower_temporary(struct lowering *lowering, const struct node *no
     return address;
 }
 
+static bool is_bound_to_reference(const struct node *place)
+{
+    while (!(place->flags & NODE_BINDS_REFERENCE) && place->parent->kind == NODE_CONVERT)
+        place = place->parent;
+    enum node_kind user = place->parent->kind;
+    return place->flags & NODE_BINDS_REFERENCE || user == NODE_DECLARE || user == NODE_INITIALIZE ||
+           user == NODE_LIST || user == NODE_CHOICE;
+}
+
+static value_id place_or_copy(struct lowering *lowering, const struct node *node, value_id address)
+{
+    bool may_be_copied =
+        !type_is_aggregate(node->type) && !node_has_sign(node, "&") && is_bound_to_reference(node) &&
+        (node->type->kind <= TYPE_WIDE_NUMBER || node->type->kind != node->first_child->type->kind);
+    if (!may_be_copied)
+        return address;
+    value_id copy = address_of_temporary(lowering, node);
+    constrain(lowering, COPY_CONTENTS, copy, address);
+    emit_use(lowering, DO_READ, node, node->first_child, address);
+    emit_access(lowering, DO_WRITE, node, copy);
+    return either_value(lowering, address, copy);
+}
+
 // libclang does not say whether a conversion keeps the place, or reads it into a temporary. It does both.
 static value_id place_of_conversion(struct lowering *lowering, const struct node *node)
 {
@@ -378,11 +427,12 @@ static value_id place_of_conversion(struct lowering *lowering, const struct node
         (!is_record(node) && !(node->flags & NODE_IS_ARRAY) && !node_is_place(node)))
         return lower_temporary(lowering, node);
     value_id address = lower_place(lowering, operand);
-    if (node->type->kind != TYPE_RECORD && node->type->bytes != operand->type->bytes) {
+    if (node_has_sign(node, "&") ||
+        (node->type->kind != TYPE_RECORD && node->type->bytes != operand->type->bytes)) {
         emit_use(lowering, DO_READ, node, operand, address);
-        return derive(lowering, SELECT_WHOLE, address);
+        address = derive(lowering, SELECT_WHOLE, address);
     }
-    return address;
+    return place_or_copy(lowering, node, address);
 }
 
 value_id lower_place(struct lowering *lowering, const struct node *node)

@@ -30,7 +30,7 @@ enum node_kind {
     NODE_DEREFERENCE, // of a pointer, perhaps with an index as a second child
     NODE_ADDRESS,
     NODE_ASSIGN,  // to the first child, with or without a second
-    NODE_CONVERT, // casts and parentheses
+    NODE_CONVERT, // casts and parentheses. The sign is "&" if it takes the operand's bytes for another type
     NODE_BINARY,
     NODE_CHOICE,
     // The children are a method's object, the arguments, and what is called if that is a value. A launch ends
@@ -95,6 +95,7 @@ struct symbol {
     bool is_field;
     bool is_overlaid; // a field that may share its bytes with others
     bool is_parameter;
+    bool has_computed_default; // its default argument names a variable or calls a function
     bool is_constant;
     bool is_global;   // in no function, namespace or class
     bool is_captured; // by a lambda
@@ -229,6 +230,12 @@ bool node_contains(const struct node *outer, const struct node *inner);
 bool node_handles_failure(const struct node *node);
 
 bool node_is_in_loop(const struct node *node);
+
+// Whether it is a call of setjmp or its like, which may return again.
+bool node_takes_long_jumps(const struct node *node);
+
+// Whether a `goto` or a long jump may repeat some of its code.
+bool function_jumps_back(const struct function *function);
 
 enum {
     MANY_RUNS = 9

@@ -23,6 +23,13 @@ static void compare(struct reading *before, struct reading *after)
     if (!same_string(first_device(&before->recording), first_device(&after->recording)))
         complain("warning: the recordings were made on different GPUs, %s and %s",
                  first_device(&before->recording), first_device(&after->recording));
+    const char *commands[] = {before->recording.runs.items[0].command,
+                              after->recording.runs.items[0].command};
+    if (!same_string(commands[0], commands[1]))
+        complain(
+            "warning: the commands differ, `%s` and `%s`, so a finding may be gone only because its code "
+            "did not run",
+            commands[0], commands[1]);
     run_difference_find(&difference, &before->analysis, &after->analysis);
     if (before->wants_json)
         report_difference_json(stdout, &difference);
@@ -42,6 +49,8 @@ int command_diff(int count, char **arguments)
         complain("name two recordings, as in `cuadvise diff before.db after.db`");
         return EXIT_BAD_INPUT;
     }
+    before.shows_not_judged = !before.wants_json;
+    after.shows_not_judged = !before.wants_json;
     if (!reading_add_input(&before, arguments[optind]) || !reading_open(&before))
         return EXIT_BAD_INPUT;
     bool has_both = reading_add_input(&after, arguments[optind + 1]) && reading_open(&after);
