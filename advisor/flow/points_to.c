@@ -232,6 +232,9 @@ static void apply_use(struct points_to *analysis, struct slot_use use, uint32_t 
     case SELECT_WHOLE:
         points_to_add_cell(analysis, use.other, select_item(analysis, cell, use.kind == SELECT_ITEM));
         break;
+    case SELECT_ROOT:
+        points_to_add_cell(analysis, use.other, analysis->cells.items[cell].root);
+        break;
     case SELECT_STORAGE:
         select_storage(analysis, cell, &use);
         break;

@@ -149,7 +149,7 @@ static void take_status(struct solver *solver, struct path path, bool is_first)
     if (!must_fail)
         go_to(solver, path, instruction->next);
     path.known.is_exact = false;
-    if (must_fail || (assumption != ALL_SUCCEED && !is_wait))
+    if (must_fail || assumption == ANY_MAY_FAIL || (assumption != ALL_SUCCEED && !is_wait))
         go_to(solver, path, instruction->next);
 }
 

@@ -25,6 +25,7 @@ struct search_point {
 };
 
 enum status_assumption {
+    ANY_MAY_FAIL,
     WAITS_SUCCEED, // and any other call may fail
     ALL_SUCCEED,
     FIRST_FAILS, // the path starts at a DO_STATUS that fails; later calls may

@@ -91,6 +91,7 @@ enum constraint_kind {
     SELECT_FIELD,   // to = &from->symbol
     SELECT_ITEM,    // to = from + something
     SELECT_WHOLE,   // the same, though nothing shows that it is an array
+    SELECT_ROOT,    // to = the variable or the allocation that `from` lies in
     SELECT_STORAGE, // to = the storage of the container at `from`
     SELECT_REACHED, // to = from, and all that pointers lead to from there
     LET_ESCAPE,     // code out of sight gets `from`

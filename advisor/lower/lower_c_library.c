@@ -24,6 +24,20 @@ value_id targets_at(struct lowering *lowering, const struct library_use *use, in
     return operand_at(use, position) ? operand_targets(lowering, operand_at(use, position)) : 0;
 }
 
+// As in `&bodies[0].position[0]`, from where a copy may run on through all the bodies.
+static bool starts_in_array_of_item(const struct node *pointer)
+{
+    const struct node *place =
+        pointer->kind == NODE_ADDRESS ? node_without_conversions(pointer->first_child) : pointer;
+    while (place->kind == NODE_DEREFERENCE &&
+           node_without_conversions(place->first_child)->flags & NODE_IS_ARRAY)
+        place = node_without_conversions(place->first_child);
+    if (place->kind != NODE_MEMBER || !(place->flags & NODE_IS_ARRAY))
+        return false;
+    const struct node *object = node_without_conversions(place->first_child);
+    return object->kind == NODE_DEREFERENCE || node_calls(object, CALL_ACCESSOR);
+}
+
 // A symbol is passed by reference, and stands for itself.
 value_id bytes_at(struct lowering *lowering, const struct library_use *use, int position)
 {
@@ -34,7 +48,8 @@ value_id bytes_at(struct lowering *lowering, const struct library_use *use, int 
     const struct node *pointer = node_without_conversions(operand->node);
     bool fits = size && size->node->flags & NODE_IS_CONSTANT && size->node->value <= pointer->item_bytes;
     value_id start = operand->value | operand->address;
-    return fits ? start : derive(lowering, SELECT_WHOLE, start);
+    return fits ? start
+                : derive(lowering, starts_in_array_of_item(pointer) ? SELECT_ROOT : SELECT_WHOLE, start);
 }
 
 static bool is_handle(const struct type *type)
@@ -142,6 +157,9 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
     if (use->call->flags & NODE_RETURNS_REFERENCE && use->operands.count > 0 &&
         use->operands.items[0].address != 0)
         return use->operands.items[0].address;
+    if (matches_any(use->call->name,
+                    "__ld* __shfl* *min *max")) // they give an argument, or what that points to
+        return either_value(lowering, given, derive(lowering, LOAD_POINTER, given));
     return use->call->flags & (NODE_IS_POINTER | NODE_RETURNS_REFERENCE) ? pointers : 0;
 }
 

@@ -116,8 +116,12 @@ static value_id lower_identity(struct lowering *lowering, const struct library_u
 static value_id lower_swap(struct lowering *lowering, const struct library_use *use)
 {
     value_id both = all_addresses(lowering, use);
-    all_targets(lowering, use);
+    value_id items = all_targets(lowering, use);
+    bool may_swap_items =
+        strstr(use->operands.items[0].type->name, "basic_string<"); // a short one holds them itself
     emit_access(lowering, DO_READ, use->call, both);
+    emit_access(lowering, DO_READ, use->call, may_swap_items ? items : 0);
+    emit_access(lowering, DO_WRITE, use->call, may_swap_items ? items : 0);
     constrain(lowering, COPY_CONTENTS, both, both);
     emit_hooks(lowering, use->call, &use->call->hooks, both);
     if (use->operands.items[0].type->is_users)

@@ -208,9 +208,8 @@ static bool has_odd_argument(const struct type *type)
     if (holds_function(type) ||
         matches_any(type->name, "std::*shared_ptr<*void* std::*shared_ptr_access<*void*"))
         return true;
-    if (matches_any(type->name, "std::reverse_iterator<* std::move_iterator<* std::*insert_iterator<*") &&
-        type->item && type->item->is_users)
-        return true;
+    if (matches_any(type->name, "std::reverse_iterator<* std::move_iterator<* std::*insert_iterator<*"))
+        return type->item && type->item->is_users;
     const struct type *last = type->arguments.count > 1 ? *array_last(&type->arguments) : NULL;
     bool is_adaptor = matches_any(type->name, "std::queue<* std::stack<* std::priority_queue<*");
     if (type->model == CLASS_CONTAINER && !is_adaptor)

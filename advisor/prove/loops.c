@@ -225,7 +225,9 @@ bool runs_in_every_round(const struct node *statement, const struct node *loop)
 static bool part_may_fault(const struct node *part)
 {
     const struct node *first = part->first_child;
-    bool follows_pointer = first && first->flags & NODE_IS_POINTER &&
+    if (!first)
+        return part->kind == NODE_CALL;
+    bool follows_pointer = first->flags & NODE_IS_POINTER &&
                            !(node_without_conversions(first)->kind == NODE_NAME &&
                              same_string(node_without_conversions(first)->symbol->name, "this"));
     switch (part->kind) {

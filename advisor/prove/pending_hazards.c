@@ -162,6 +162,16 @@ static void check_flags(struct pending *pending, struct step step, unsigned flag
         pending_object(pending, explain_unknown(pending->arena, step));
 }
 
+// The pool lets go of what was freed only in a wait.
+static void check_allocation(struct pending *pending, struct step step)
+{
+    for (const struct gpu_work *work = pending->first; work < pending->end && !pending->objection; work++) {
+        const struct node *call = instruction_at(work->step)->node;
+        if (call && node_calls(call, CALL_FREE) && pending_reaches_wait(pending, work))
+            object_at(pending, "the pool may still hold freed memory when more is allocated", step);
+    }
+}
+
 static bool reports_failed_call(struct step step)
 {
     const struct node *node = instruction_at(step)->node;
@@ -217,6 +227,8 @@ void pending_check_step(struct pending *pending, const struct search_point *poin
     check_host_access(pending, point->step, &own.sets[HOST_READS], "reads");
     check_host_access(pending, point->step, &own.sets[HOST_WRITES],
                       instruction->kind == DO_END ? "ends the life of" : "writes");
+    if (instruction->effects & EFFECT_ALLOCATE && instruction->kind != DO_ENQUEUE && !point->is_doomed)
+        check_allocation(pending, point->step);
     if (instruction->kind == DO_FREE)
         check_free(pending, point->step, &own.sets[FREED]);
     if (instruction->kind == DO_ENQUEUE)

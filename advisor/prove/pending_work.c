@@ -278,6 +278,7 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
     const struct instruction *marker = instruction_at(step);
     const struct node *node = marker->node;
     bool is_end = marker->kind == DO_LEAVE;
+    const struct node *added = is_end ? node->wait_after : node->flags & NODE_NOW_WAITS ? node : NULL;
     bool comes_again =
         is_end ? node == question->loop || node == question->last_passed
                : question->waits_before_jumps &&
@@ -290,7 +291,6 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
         (question->takes_event ? pending_follows_work : is_stream_of_work)(pending, mode,
                                                                            kept_stream(pending, step)))
         return mode | IS_KEPT;
-    const struct node *added = is_end ? node->wait_after : node->flags & NODE_NOW_WAITS ? node : NULL;
     if (!added || mode & IS_STRANDED || (is_end && !node_calls(added, CALL_DEVICE_WAIT)))
         return mode;
     bool is_checked = is_end ? node_value_is_used(added) : node_without_conversions(added)->library == NULL;
@@ -399,6 +399,7 @@ void pending_follow(struct pending *pending)
     search_start_array starts = {0};
     pending->search.visit = visit;
     pending->search.leave = leave;
+    pending->search.assumption = WAITS_SUCCEED; // after a fault, no work is pending
     for (const struct gpu_work *work = pending->first; work < pending->end; work++)
         add_starts(pending, work, &starts);
     search_run(&pending->search, &starts);

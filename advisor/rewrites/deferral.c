@@ -152,11 +152,28 @@ static bool gpu_may_use_host_end(const struct deferral *deferral)
     return false;
 }
 
+// After a kernel has ended itself, no download succeeds. In the busy part, the original's did not either.
+static bool may_outlive_trap(const struct deferral *deferral)
+{
+    const struct flow *flow = deferral->context->flow;
+    const struct node *download = deferral->site->statement;
+    bool is_fatal = handling_in_statement(flow, download) == FAILURE_ENDS_PROGRAM;
+    bool is_busy = false;
+    each_child (statement, deferral->loop->body) {
+        is_busy = (is_busy || statement == deferral->first_change) && statement != download;
+        if (effect_flags(flow, statement) & EFFECT_TRAP && !(is_busy && is_fatal))
+            return true;
+    }
+    return false;
+}
+
 static const char *find_doubt(const struct deferral *deferral, bool counts_unknown)
 {
     struct arena *arena = deferral->context->arena;
     const struct flow *flow = deferral->context->flow;
     const char *name;
+    if (may_outlive_trap(deferral))
+        return "a kernel may end itself with an error, after which the data could not be downloaded";
     if (gpu_may_use_host_end(deferral))
         return "the GPU may use the host's copy by itself";
     if (cells_overlap(flow->cells, host_end(deferral), device_end(deferral), &name))

@@ -123,6 +123,17 @@ static const char *doubt_about_registration(const struct rewrite_context *contex
     return doubt;
 }
 
+static bool ends_may_overlap(const struct rewrite_context *context, const struct node *copy)
+{
+    struct effects own = {0};
+    const char *name;
+    effects_add_own(context->flow, copy, &own);
+    bool overlap =
+        cells_overlap(context->flow->cells, &own.sets[DEVICE_READS], &own.sets[DEVICE_WRITES], &name);
+    effects_free(&own);
+    return overlap;
+}
+
 static bool is_whole_body(const struct node *statement, const struct node *loop)
 {
     return loop->body == statement ||
@@ -158,8 +169,9 @@ static const char *propose(const struct rewrite_context *context, const struct s
             lines, NULL);
     struct proposal proposal = {
         .action = "copy all of the loop's pieces in one call",
-        .doubt = doubt_about_registration(context, call),
-        .assumption = "the pieces are all in one registered range, or all in none",
+        .doubt = ends_may_overlap(context, call) ? "the copy's two ends may overlap"
+                                                 : doubt_about_registration(context, call),
+        .assumption = "the two ends lie apart, and the pieces are all in one registered range or all in none",
     };
     edit_replace(arena, &proposal.edits, loop, lines);
 
