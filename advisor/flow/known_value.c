@@ -19,7 +19,9 @@ static struct known_value compare(const struct node *comparison, struct known_va
                                    : COMPARE(other.value, constant->value);
     if (matches_any(comparison->sign, "== !="))
         return with_value(other, (order == 0) == node_has_sign(comparison, "=="));
-    if (!other.is_exact || !matches_any(comparison->sign, "< > <= >="))
+    bool may_be_unsigned =
+        constant->type->kind == TYPE_WIDE_NUMBER && (other.value < 0 || constant->value < 0);
+    if (!other.is_exact || may_be_unsigned || !matches_any(comparison->sign, "< > <= >="))
         return (struct known_value){0};
     return with_value(other,
                       order == 0 ? comparison->sign[1] == '=' : (order < 0) == (comparison->sign[0] == '<'));

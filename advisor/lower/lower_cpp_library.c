@@ -103,6 +103,9 @@ static value_id lower_identity(struct lowering *lowering, const struct library_u
     const size_t arguments_of_algorithm = 3;
     if (same_string(call->name, "move") && use->operands.count >= arguments_of_algorithm)
         return lower_algorithm(lowering, use);
+    if (same_string(call->name, "move") && !type_is_trivial(call->type, SPECIAL_COPY))
+        emit_access(lowering, DO_WRITE, call,
+                    use->operands.items[0].address); // whoever takes it may empty it
     if (call->flags & NODE_RETURNS_REFERENCE || matches_any(call->name, "addressof ref cref"))
         return library_result(lowering, use, use->operands.items[0].address, 0);
     emit_access(lowering, DO_READ, call, all_addresses(lowering, use));

@@ -269,7 +269,6 @@ static bool has_harmless_arguments(const struct node *call)
     return true;
 }
 
-// A program that keeps away from CUDA under some condition may have no GPU then.
 static bool has_only_loops_between(const struct node *statement, const struct node *loop)
 {
     while (statement != loop &&

@@ -38,6 +38,33 @@ enum failure_handling handling_of_failure(const struct flow *flow, struct step s
     return failure.is_tested ? FAILURE_IS_TESTED : FAILURE_IS_IGNORED;
 }
 
+struct arrival_search {
+    struct search search;
+    const struct node *statement;
+};
+
+static enum search_move seek_arrival(struct search *search, struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    search->is_done =
+        instruction->kind == DO_ENTER && instruction->node == ((struct arrival_search *)search)->statement;
+    bool is_vital = instruction->kind == DO_STATUS &&
+                    handling_of_failure(search->flow, point->step) == FAILURE_ENDS_PROGRAM;
+    return is_vital ? SEARCH_STOP : SEARCH_ON;
+}
+
+bool follows_vital_call(const struct flow *flow, const struct node *statement)
+{
+    struct arrival_search arrival = {{flow, seek_arrival}, statement};
+    struct search_start start = {{flow->instances.items[0], ENTRY_INSTRUCTION}};
+    array_each (instance, flow_instances(flow, statement->function)) {
+        if ((*instance)->entries)
+            return false;
+    }
+    search_run(&arrival.search, &(search_start_array){&start, 1, 1});
+    return !arrival.search.is_done;
+}
+
 #define CALL_EFFECTS (EFFECT_WAIT | EFFECT_COPY | EFFECT_ALLOCATE | EFFECT_FREE | EFFECT_ERROR_QUERY)
 
 enum {

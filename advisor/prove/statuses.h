@@ -15,6 +15,9 @@ enum failure_handling handling_of_failure(const struct flow *flow, struct step s
 // For a statement that makes one call, itself or in a helper: the weakest of all its instances.
 enum failure_handling handling_in_statement(const struct flow *flow, const struct node *statement);
 
+// Whether the program comes to the statement only after a CUDA call whose failure would have ended it.
+bool follows_vital_call(const struct flow *flow, const struct node *statement);
+
 // What one instance of a statement does if all its CUDA calls succeed.
 struct successful_run {
     step_array steps;   // with those of the functions that it calls

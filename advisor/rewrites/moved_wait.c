@@ -6,6 +6,15 @@ struct node *error_query_after(const struct rewrite_context *context, const stru
     return next && statement_only_makes_call(context->flow, next, EFFECT_ERROR_QUERY) ? next : NULL;
 }
 
+bool can_wait_in_any_case(const struct rewrite_context *context, const struct site *site,
+                          const struct node *statement, const struct node *loop)
+{
+    bool is_checked = site_is_checked(site) || error_query_after(context, site->statement);
+    if (!is_checked || (loop->flags & NODE_ALWAYS_RUNS && runs_in_every_round(statement, loop)))
+        return true;
+    return !(context->flow->all.flags & EFFECT_TRAP) && follows_vital_call(context->flow, loop);
+}
+
 static const char *call_text(struct arena *arena, const struct moved_wait *wait)
 {
     const struct node *call = wait->site->cuda_call;

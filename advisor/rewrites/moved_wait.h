@@ -7,6 +7,12 @@
 // The statement after this one, if it does nothing but query the last error and check that. Or NULL.
 struct node *error_query_after(const struct rewrite_context *context, const struct node *statement);
 
+// Whether the wait can follow the loop even if that never reaches `statement`, which leads to the wait. A
+// program that keeps away from CUDA may have no GPU, or a broken one, and a check of the wait would then end
+// it.
+bool can_wait_in_any_case(const struct rewrite_context *context, const struct site *site,
+                          const struct node *statement, const struct node *loop);
+
 struct moved_wait {
     const struct site *site;
     const struct node *query; // may be NULL

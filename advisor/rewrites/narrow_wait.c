@@ -1,6 +1,6 @@
 // Makes a wait cover only the work that is needed: that of one stream, or that up to an event. If the rest of
 // the work may be needed later, the wide wait comes once, after the loop.
-#include "advisor/rewrites/rewrites.h"
+#include "advisor/rewrites/moved_wait.h"
 
 #include "analyzer/model/calls.h"
 
@@ -174,6 +174,7 @@ static bool has_room_around_loop(const struct narrowing *narrowing)
     return loop && !check_room_around(arena, loop, statement, true) &&
            !check_names(arena, statement, loop, NULL) && !check_single_exit(arena, loop) &&
            !program_changes_device(narrowing->context) &&
+           can_wait_in_any_case(narrowing->context, narrowing->site, statement, loop) &&
            !(effect_flags(narrowing->context->flow, loop) & EFFECT_DEVICE_CHANGE) &&
            (!stream || (is_constant_within(narrowing->context->flow, stream, loop) &&
                         can_run_outside(statement, narrowing->site->call, loop)));

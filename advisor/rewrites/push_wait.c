@@ -27,7 +27,7 @@ static bool ends_its_function(const struct push *push)
            !(function->owner && function->owner->is_closure);
 }
 
-// The stream need not be valid then.
+// The stream need not be valid then, nor the GPU usable.
 static bool may_return_before(const struct node *statement)
 {
     for (const struct node *above = statement->parent->first_child; above != statement; above = above->next) {
@@ -91,6 +91,7 @@ static bool has_room_after(const struct push *push, const struct node *call, con
     struct arena *arena = push->context->arena;
     return !check_room_around(arena, loop, statement_of(call), false) && !check_single_exit(arena, loop) &&
            !program_changes_device(push->context) &&
+           can_wait_in_any_case(push->context, push->site, statement_of(call), loop) &&
            (!push->stream ||
             (is_constant_within(push->context->flow, node_argument_for(call, push->stream), loop) &&
              can_run_outside(statement_of(call), call, loop)));
@@ -214,7 +215,8 @@ static const char *propose(const struct rewrite_context *context, const struct s
             !is_constant_within(context->flow, stream, site->statement->parent))
             return NULL;
     }
-    if (!can_stand_elsewhere(&push, site->statement) ||
+    if (((site_is_checked(site) || push.query) && may_return_before(site->statement)) ||
+        !can_stand_elsewhere(&push, site->statement) ||
         (push.query && !can_stand_elsewhere(&push, push.query)))
         return NULL;
     const char *problem = add_proposal(push, proposals);

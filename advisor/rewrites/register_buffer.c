@@ -54,7 +54,10 @@ static const char *check_rest_of_block(const struct rewrite_context *context, co
     struct effects rest = {0};
     const char *problem = NULL;
     for (const struct node *statement = place; statement; statement = statement->next) {
-        effects_add(context->flow, statement, NULL, &rest);
+        each_node (node, statement) {
+            if (node->kind != NODE_RETURN) // the registration ends before the vector does
+                effects_add_own(context->flow, node, &rest);
+        }
         if (statement->kind == NODE_LABEL)
             problem = arena_format(context->arena, "the code at %s leaves no room for a registration",
                                    node_place(context->arena, statement));

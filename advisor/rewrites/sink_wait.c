@@ -128,7 +128,8 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
         return "a helper makes the wait, and only the query after it reports a fault";
     if (!waits_for_the_same(context->analysis, site, loop))
         return "the loop waits for different things in turn";
-    bool needs_flag = !can_run_outside(site->statement, site->call, loop);
+    bool needs_flag = !can_run_outside(site->statement, site->call, loop) ||
+                      !can_wait_in_any_case(context, site, site->statement, loop);
     const char *problem = check_room_around(arena, loop, site->statement, needs_flag);
     problem = problem ? problem : check_names(arena, site->statement, loop, NULL);
     problem = problem ? problem : check_jumps(context, site, loop);

@@ -1,0 +1,30 @@
+// The GPU gets no share of the work when it is unusable, so its loop makes no round.
+#include "case.h"
+
+enum { N = 1 << 13 };
+static unsigned total;
+static bool other;
+__global__ void solve(unsigned *a, unsigned step) { device_work(20); a[0] = a[0] * 31 + step + 1; }
+__global__ void self_test(bool is_broken) { if (is_broken) __trap(); }
+static bool gpu_works()
+{
+    self_test<<<1, 1>>>(other);
+    return cudaDeviceSynchronize() == cudaSuccess;
+}
+static unsigned *pinned(size_t n) { unsigned *p; CHECK(cudaMallocHost(&p, n * 4)); memset(p, 0, n * 4); return p; }
+
+int main(int argc, char **argv)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    unsigned *p = pinned(4);
+    unsigned gpu_steps = gpu_works() ? 100 : 0;
+    for (unsigned step = 0; step < gpu_steps; step++) {
+        solve<<<1, 1>>>(p, step);
+        CHECK(cudaDeviceSynchronize());
+    }
+    for (unsigned step = gpu_steps; step < 110; step++)
+    total += host_work(step, 5);
+    total += p[0];
+    return end_case(begun, total);
+}
