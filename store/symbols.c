@@ -78,7 +78,7 @@ static void open_module(struct symbols *symbols, const struct module_file *file,
     debug_module_open(&module->debug, file->path, file->identity, wants_lines(file));
     module->units = (struct unit_reader){symbols->interner, &symbols->arena, file->is_executable,
                                          module->debug.built_unix_ns};
-    module->path = file->path;
+    module->path = arena_string(&symbols->arena, file->path);
     if (is_lost(module) && !file->is_tool)
         array_push(
             &symbols->problems,
