@@ -81,6 +81,11 @@ struct argument argument_of(struct lowering *lowering, const struct operand *ope
     return (struct argument){derive(lowering, LOAD_POINTER, operand->address), operand->address};
 }
 
+struct argument any_argument_from(struct lowering *lowering, value_id pool)
+{
+    return (struct argument){either_value(lowering, pool, derive(lowering, LOAD_POINTER, pool)), pool};
+}
+
 static struct call call_with(const struct node *node, const operand_array *operands, value_id into)
 {
     struct call call = {.callee = node->callee, .result_address = into};
@@ -205,7 +210,7 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
     value_id results = 0;
     value_id places = new_value(lowering);
     pool = either_value(lowering, either_value(lowering, pool, scratch), places);
-    struct argument any = {either_value(lowering, pool, derive(lowering, LOAD_POINTER, pool)), pool};
+    struct argument any = any_argument_from(lowering, pool);
     emit_access(lowering, DO_READ, cause, pool);
     uint32_t head = begin_repetition(lowering);
     array_each (hook, hooks) {

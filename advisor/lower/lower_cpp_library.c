@@ -70,7 +70,7 @@ static value_id lower_algorithm(struct lowering *lowering, const struct library_
     array_each (operand, &use->operands) {
         struct type *item = item_type_of(operand->type);
         if (item->kind == TYPE_FUNCTION) {
-            struct argument any = {either_value(lowering, pool, derive(lowering, LOAD_POINTER, pool)), pool};
+            struct argument any = any_argument_from(lowering, pool);
             constrain(lowering, STORE_POINTER, targets,
                       emit_call(lowering, call,
                                 (struct call){.target = operand_targets(lowering, operand),
@@ -172,7 +172,7 @@ static void construct_parts(struct lowering *lowering, const struct node *cause,
     array_each (hook, hooks) {
         if (!(*hook)->is_constructor || (*hook)->is_defaulted)
             continue;
-        struct argument any = {either_value(lowering, pool, derive(lowering, LOAD_POINTER, pool)), pool};
+        struct argument any = any_argument_from(lowering, pool);
         uint32_t skipped = emit_branch(lowering, NULL);
         emit_call(lowering, cause, (struct call){.callee = *hook, .object = object, .others = any});
         place_label(lowering, skipped);

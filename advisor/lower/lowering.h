@@ -153,6 +153,9 @@ value_id emit_call(struct lowering *lowering, const struct node *cause, struct c
 operand_array lower_operands(struct lowering *lowering, const struct node *call);
 struct argument argument_of(struct lowering *lowering, const struct operand *operand);
 
+// One of the objects in `pool`, or a pointer to it or in it.
+struct argument any_argument_from(struct lowering *lowering, value_id pool);
+
 // Calls them any number of times, with any of `pool` for any argument. Returns what they may give.
 value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks,
                     value_id pool);

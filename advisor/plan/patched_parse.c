@@ -132,9 +132,10 @@ static void compare_new_text(struct comparison *comparison, const binding_array 
 {
     struct map known = {0};
     array_each (binding, before) {
-        if (is_replaced(comparison, binding) && binding->declared_in)
+        bool is_moved = is_replaced(comparison, binding);
+        if (is_moved && binding->declared_in)
             map_put(&known, hash_string(binding->name), 1);
-        if (is_replaced(comparison, binding) || may_be_repeated(comparison, before, binding))
+        if (is_moved || may_be_repeated(comparison, before, binding))
             map_put(&known, original_meaning(comparison, binding), 1);
     }
     array_each (binding, after) {

@@ -211,12 +211,14 @@ static const char *propose(const struct rewrite_context *context, const struct s
     if (node_stream(site->cuda_call)) {
         const struct node *stream = node_stream(site->cuda_call);
         push.stream = stream->kind == NODE_NAME ? stream->symbol : NULL;
-        if (!push.stream || !push.stream->is_parameter || may_return_before(site->statement) ||
+        if (!push.stream || !push.stream->is_parameter ||
             !is_constant_within(context->flow, stream, site->statement->parent))
             return NULL;
     }
-    if (((site_is_checked(site) || push.query) && may_return_before(site->statement)) ||
-        !can_stand_elsewhere(&push, site->statement) ||
+    bool may_do_harm = push.stream || site_is_checked(site) || push.query;
+    if (may_do_harm && may_return_before(site->statement))
+        return NULL;
+    if (!can_stand_elsewhere(&push, site->statement) ||
         (push.query && !can_stand_elsewhere(&push, push.query)))
         return NULL;
     const char *problem = add_proposal(push, proposals);

@@ -169,10 +169,8 @@ bool program_changes_device(const struct rewrite_context *context)
         may_differ = may_differ || !node_is_null((*call)->first_child);
     }
     bool changes = recording_has_several_contexts(context->analysis->recording);
-    array_each (choice, &choices)
-        changes = changes || (may_differ && find_way_to(context->arena, context->flow, *choice, &choices));
     array_each (call, &program->calls) {
-        if (may_differ && !changes && node_calls(*call, CALL_ALLOCATE))
+        if (may_differ && !changes && (node_array_has(&choices, *call) || node_calls(*call, CALL_ALLOCATE)))
             changes = find_way_to(context->arena, context->flow, *call, &choices) != NULL;
     }
     array_free(&choices);

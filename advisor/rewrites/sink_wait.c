@@ -52,13 +52,6 @@ static const struct node *repeated_query(const struct rewrite_context *context, 
     return next && !check_names(context->arena, next, loop, NULL) ? next : NULL;
 }
 
-static const char *lines_after_loop(const struct rewrite_context *context, const struct site *site,
-                                    const struct node *loop)
-{
-    return moved_wait_lines(
-        context, &(struct moved_wait){site, repeated_query(context, site, loop), .takes_comments = true});
-}
-
 static const char *check_jumps(const struct rewrite_context *context, const struct site *site,
                                const struct node *loop)
 {
@@ -78,20 +71,19 @@ static const char *check_jumps(const struct rewrite_context *context, const stru
 
 // Returns the lines that wait if the loop has come to the wait's old place.
 static const char *write_flag(const struct rewrite_context *context, const struct site *site,
-                              const struct node *loop, text_edit_list *edits)
+                              const struct node *loop, const char *wait, text_edit_list *edits)
 {
     struct arena *arena = context->arena;
     const char *flag = new_variable_name(context, loop, "gpu", "busy");
     edit_insert_before(arena, edits, loop, flag_declaration(arena, loop->function, flag));
     edit_replace(arena, edits, site->statement, flag_assignment(arena, loop->function, flag, true));
-    return lines_under(arena, site->statement, flag, lines_after_loop(context, site, loop), NULL);
+    return lines_under(arena, site->statement, flag, wait, NULL);
 }
 
 static void write_waits(const struct rewrite_context *context, const struct site *site,
-                        const struct node *loop, bool needs_flag, text_edit_list *edits)
+                        const struct node *loop, const char *wait, bool needs_flag, text_edit_list *edits)
 {
-    const char *lines =
-        needs_flag ? write_flag(context, site, loop, edits) : lines_after_loop(context, site, loop);
+    const char *lines = needs_flag ? write_flag(context, site, loop, wait, edits) : wait;
     if (!needs_flag)
         edit_remove(context->arena, edits, site->statement);
     each_node (node, loop) {
@@ -124,7 +116,9 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     }
     if (program_captures(context) && !runs_in_every_round(site->statement, loop))
         return "the loop may leave the wait out because a graph is being captured";
-    if (!lines_after_loop(context, site, loop))
+    const struct node *query = repeated_query(context, site, loop);
+    const char *wait = moved_wait_lines(context, &(struct moved_wait){site, query, .takes_comments = true});
+    if (!wait)
         return "a helper makes the wait, and only the query after it reports a fault";
     if (!waits_for_the_same(context->analysis, site, loop))
         return "the loop waits for different things in turn";
@@ -137,7 +131,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     if (problem)
         return problem;
     struct wait_question question = {site->statement, .loop = loop, .waits_before_jumps = true,
-                                     .repeats_query = repeated_query(context, site, loop) != NULL};
+                                     .repeats_query = query != NULL};
     struct proposal proposal = {
         .action = arena_format(arena, "wait once, after the loop at %s", node_place(arena, loop)),
         .doubt = check_wait(arena, context->flow, context->usage, &question),
@@ -149,7 +143,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     bool is_for_event = !site->cuda_call || node_calls(site->cuda_call, CALL_EVENT_WAIT);
     if (!proposal.doubt && is_for_event && gpu_usage_has_side_streams(context->usage))
         proposal.doubt = "the last wait may cover less than the earlier ones did";
-    write_waits(context, site, loop, needs_flag, &proposal.edits);
+    write_waits(context, site, loop, wait, needs_flag, &proposal.edits);
     array_push(&proposal.removed, site->statement);
     predict(context->analysis, site, loop, &proposal.changes);
     array_push(proposals, proposal);

@@ -41,8 +41,7 @@ enum node_kind {
     NODE_INITIALIZE, // in a constructor: the field `symbol`, or else the base of this type
     NODE_DIRECTIVE,  // a line of the preprocessor's
     // Is not understood: it may do anything, also with what its children name. The sign is "::" if it may
-    // stand for any
-    // memory, and "goto" if it may jump to any label.
+    // stand for any memory, and "goto" if it may jump to any label.
     NODE_OPAQUE,
 };
 
