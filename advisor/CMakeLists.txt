@@ -11,8 +11,10 @@ cuadvise_group(advisor advisor_plan)
 target_include_directories(advisor_parse SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
 
 cuadvise_embed(advisor_edit copy_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/copies.txt)
+cuadvise_embed(advisor_edit handle_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/handles.txt)
 cuadvise_embed(advisor_edit pinned_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/pinned.txt)
 cuadvise_embed(advisor_edit pool_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/pool.txt)
+cuadvise_embed(advisor_edit wait_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/waits.txt)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${CUADVISE_DATA_FOLDER})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/headers ${PROJECT_BINARY_DIR}/${CUADVISE_DATA_FOLDER}/headers SYMBOLIC)

@@ -91,6 +91,13 @@ static bool write_copy(struct arena *arena, const struct staged_file *file, cons
 
 static bool stage(struct arena *arena, struct staged_file *file, struct error *error)
 {
+    if (!file->replacement->before) {
+        mode_t mask = umask(0);
+        umask(mask);
+        file->status =
+            (struct stat){.st_mode = DEFFILEMODE & ~mask, .st_uid = (uid_t)-1, .st_gid = (gid_t)-1};
+        return write_copy(arena, file, &file->replacement->after, &file->new_copy, error);
+    }
     return check_replaceable(file, error) &&
            write_copy(arena, file, &file->replacement->after, &file->new_copy, error) &&
            write_copy(arena, file, file->replacement->before, &file->old_copy, error);
@@ -98,6 +105,10 @@ static bool stage(struct arena *arena, struct staged_file *file, struct error *e
 
 static bool check_unchanged(const struct replacement *replacement, struct error *error)
 {
+    struct stat status;
+    if (!replacement->before)
+        return lstat(replacement->path, &status) != 0 ||
+               fail(error, "%s exists already: move it away, and try again", replacement->path);
     struct text now = {0};
     bool is_same = file_read(replacement->path, &now) && now.count == replacement->before->count &&
                    memcmp(text_string(&now), text_string(replacement->before), now.count) == 0;
@@ -109,7 +120,9 @@ static void roll_back(struct arena *arena, struct staged_file *files, size_t cou
 {
     for (size_t i = 0; i < count; i++) {
         const char *path = files[i].replacement->path;
-        if (rename(files[i].old_copy, path) != 0)
+        if (!files[i].old_copy)
+            unlink(path);
+        else if (rename(files[i].old_copy, path) != 0)
             error_set(error, "%s; %s stays edited: to undo that, move %s back to it",
                       arena_string(arena, error->message), path, files[i].old_copy);
         files[i].old_copy = NULL;

@@ -6,8 +6,8 @@
 #include "support/text.h"
 
 struct replacement {
-    const char *path; // without symbolic links, or the link itself would be replaced
-    const struct text *before;
+    const char *path;          // without symbolic links, or the link itself would be replaced
+    const struct text *before; // NULL for a file that is to be created
     struct text after;
 };
 

@@ -194,8 +194,8 @@ static bool write_edited(struct workspace *workspace, const struct source *sourc
 {
     const char *copy =
         path_join(&workspace->arena, workspace->tree, path_inside(workspace->root, source->path));
-    struct stat status;
-    if (stat(copy, &status) != 0)
+    struct stat status = {.st_mode = S_IRUSR | S_IWUSR};
+    if (!source->is_new && stat(copy, &status) != 0)
         return fail(error, "%s is to be edited, but lies in a folder that is not copied", source->path);
     struct text edited = {0};
     apply_edits(&edited, source, edits);

@@ -164,3 +164,11 @@ void edit_add_last_argument(struct arena *arena, text_edit_list *edits, const st
         end--;
     edit_bytes(edits, call, end, end, arena_format(arena, ", %s", argument));
 }
+
+void edit_add_first_argument(struct arena *arena, text_edit_list *edits, const struct node *call,
+                             const char *argument)
+{
+    uint32_t start = first_argument_start(call);
+    edit_bytes(edits, call, start, start,
+               arena_format(arena, "%s%s", argument, call->first_child ? ", " : ""));
+}

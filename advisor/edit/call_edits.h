@@ -25,6 +25,8 @@ const char *as_operand(struct arena *arena, const struct node *expression, const
 void edit_bytes(text_edit_list *edits, const struct node *node, uint32_t start, uint32_t end,
                 const char *replacement);
 void edit_rename_call(text_edit_list *edits, const struct node *call, const char *name);
+void edit_add_first_argument(struct arena *arena, text_edit_list *edits, const struct node *call,
+                             const char *argument);
 void edit_add_last_argument(struct arena *arena, text_edit_list *edits, const struct node *call,
                             const char *argument);
 

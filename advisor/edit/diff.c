@@ -137,18 +137,37 @@ static void write_file(struct text *diff, const struct source *source, const lin
     }
 }
 
+static void write_new_file(struct text *diff, const struct text_edit *edit, const char *root)
+{
+    struct text hunk = {0};
+    uint32_t count = write_lines(&hunk, '+', edit->replacement, strlen(edit->replacement));
+    text_append(diff, "--- /dev/null\n");
+    write_file_name(diff, "+++", "b", path_inside(root, edit->source->path));
+    text_format(diff, "@@ -0,0 +1,%u @@\n%s", count, text_string(&hunk));
+    text_free(&hunk);
+}
+
+// The user's own files come first.
 void diff_write(struct text *diff, const text_edit_list *edits, const char *root)
 {
     edit_order order = edits_in_order(edits);
     for (size_t next = 0; next < order.count;) {
         const struct source *source = order.items[next]->source;
         line_change_list changes = {0};
+        if (source->is_new) {
+            next++;
+            continue;
+        }
         while (next < order.count && order.items[next]->source == source)
             array_push(&changes, take_change(&order, &next));
         write_file(diff, source, &changes, root);
         array_each (change, &changes)
             text_free(&change->text);
         array_free(&changes);
+    }
+    array_each (edit, edits) {
+        if (edit->source->is_new)
+            write_new_file(diff, edit, root);
     }
     array_free(&order);
 }

@@ -1,35 +1,42 @@
-// Small functions that a patch adds to the user's file. Their texts are in helpers/:
+// Small functions that a patch adds. Their texts are in helpers/:
 //
-//     === name other…   starts one, and names those that it needs
-//     tag|line          is a line only with that tag: c, c++, or one that the rewrite gives. !tag is the
+//     === name other…   starts one, and names those that it needs. With `+c++` or `+nvcc`, only that compiles
+//     it tag|line          is a line only with that tag: c, c++, or one that the rewrite gives. !tag is the
 //     opposite
-//     @name             a helper's name in that file, or a name for its own data; @@ is its own
-//     $static, $value   how a function is declared in that file, and what the rewrite gives
+//     @name             a helper's name in this program, or a name for its own data; @@ is its own
+//     $value            what the rewrite gives
+//     $shared           declares a variable that exists once, however many files include it
 #pragma once
 
 #include "advisor/edit/text_edits.h"
 
+#define SHARED_PLACEHOLDER "$shared"
+
 struct helper {
     const struct function *user;
     const char *name;
-    const char *lines;
+    const char *lines;      // for C++
+    const char *lines_in_c; // may be empty
+    bool needs_nvcc;
 };
 
 typedef ARRAY(struct helper) helper_list;
 
 // Any of these may be NULL.
 struct helper_options {
-    const char *tag;
+    const char *tags; // separated by spaces
     const char *value;
-    const char *own_name; // for one that holds the state of a single call
+    const char *own_name; // in the place of the helper's, where a program may have several of its kind
 };
 
-// Returns NULL if a helper can stand in front of the node's function, or else why not.
+// These return NULL if the node may call a helper, or else why not. The first is for one that needs no CUDA.
+const char *check_plain_helper_room(struct arena *arena, const struct program *program,
+                                    const struct node *user);
 const char *check_helper_room(struct arena *arena, const struct program *program, const struct node *user);
 
 // Returns the name by which the node calls it.
 const char *helper_add(struct arena *arena, helper_list *helpers, const struct node *user, const char *name,
                        struct helper_options options);
 
-// Puts each helper into each file once, in front of its first user.
-void helpers_write(struct arena *arena, const helper_list *helpers, text_edit_list *edits);
+// The first with this name, or NULL.
+const struct helper *helper_named(const helper_list *helpers, const char *name);

@@ -379,7 +379,7 @@ const char *unused_name(struct arena *arena, const struct source *source, const 
 {
     for (int attempt = 1;; attempt++) {
         const char *name = attempt == 1 ? wanted : arena_format(arena, "%s%d", wanted, attempt);
-        bool is_used = strstr(source->contents.items, name) != NULL;
+        bool is_used = false;
         array_each (other, &source->all->list)
             is_used = is_used || find_word(text_string(&(*other)->contents), name);
         array_each (edit, edits)

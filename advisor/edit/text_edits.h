@@ -10,7 +10,8 @@ struct text_edit {
     uint32_t start;
     uint32_t end;
     const char *replacement;
-    bool belongs_above; // it ends what the code above it does
+    bool belongs_above;   // it ends what the code above it does
+    bool includes_header; // the one that the patch creates
 };
 
 typedef ARRAY(struct text_edit) text_edit_list;

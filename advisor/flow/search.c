@@ -53,7 +53,7 @@ static void resume(struct solver *solver, struct path end, struct step caller, u
     const struct function *callee = end.step.instance->graph->function;
     bool unwinds = end.step.index == UNWIND_INSTRUCTION;
     if (end.known.subject == callee && !unwinds && call->node && call->node->kind == NODE_CALL &&
-        call->node->callee) {
+        (call->node->callee || call->node->flags & NODE_IS_INDIRECT)) {
         end.known.subject = call->node;
         end.known.function = call->node->function;
     } else if (end.known.function == callee) {

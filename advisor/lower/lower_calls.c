@@ -201,6 +201,12 @@ bool gives_place(const struct function *hook)
 }
 
 // The library may read what one of them returns a reference to, and give it to the next.
+// The models of the library's classes and algorithms move their items' bytes themselves.
+static bool only_moves_bytes(const struct function *hook)
+{
+    return hook->is_defaulted && hook->special != SPECIAL_NONE && type_is_trivial(hook->owner, hook->special);
+}
+
 value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks,
                     value_id pool)
 {
@@ -214,6 +220,8 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
     emit_access(lowering, DO_READ, cause, pool);
     uint32_t head = begin_repetition(lowering);
     array_each (hook, hooks) {
+        if (only_moves_bytes(*hook))
+            continue;
         uint32_t another = emit_branch(lowering, NULL);
         value_id object = (*hook)->is_constructor ? scratch : pool;
         value_id result = emit_call(

@@ -41,6 +41,20 @@ static void lower_copy(struct lowering *lowering, const struct library_use *use)
     work->flags |= IS_THROUGH_POINTER;
 }
 
+// Either end may be any of the addresses in the description. The host may use them in the call itself.
+static void lower_described_copy(struct lowering *lowering, const struct library_use *use)
+{
+    value_id description = targets_at(lowering, use, use->row->source);
+    value_id ends =
+        or_lost(lowering, derive(lowering, SELECT_ROOT, derive(lowering, LOAD_POINTER, description)));
+    emit_access(lowering, DO_READ, use->call, description);
+    constrain(lowering, COPY_CONTENTS, ends, ends);
+    struct instruction *work = emit_in_stream(lowering, use, DO_ENQUEUE, EFFECT_COPY);
+    work->address = ends;
+    work->written = ends;
+    work->flags |= IS_THROUGH_POINTER;
+}
+
 // A pitch is written too.
 static void lower_creation(struct lowering *lowering, const struct library_use *use)
 {
@@ -203,8 +217,9 @@ static void lower_by_class(struct lowering *lowering, const struct library_use *
         break;
     case CALL_COPY:
     case CALL_MEMSET:
-        lower_copy(lowering, use);
+        (use->row->is_described ? lower_described_copy : lower_copy)(lowering, use);
         break;
+
     case CALL_ALLOCATE:
     case CALL_STREAM_CREATE:
     case CALL_EVENT_CREATE:

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/edit/helper_header.h"
 #include "advisor/plan/patched_parse.h"
 #include "support/intent.h"
 
@@ -188,6 +189,17 @@ static const char *check_loose_macros(const struct rewrite_context *context, con
     return NULL;
 }
 
+static bool redefines_helper(const struct accepted_edits *accepted, const struct proposal *proposal)
+{
+    array_each (helper, &proposal->helpers) {
+        const struct helper *known = helper_named(&accepted->helpers, helper->name);
+        if (!same_string((known ? known : helper_named(&proposal->helpers, helper->name))->lines,
+                         helper->lines))
+            return true;
+    }
+    return false;
+}
+
 const char *checker_judge(const struct checker *checker, struct proposal *proposal)
 {
     const struct rewrite_context *context = checker->context;
@@ -195,7 +207,9 @@ const char *checker_judge(const struct checker *checker, struct proposal *propos
         return "the edit would change a call that is marked as intended";
     if (objection_is_final(proposal->doubt))
         return proposal->doubt;
-    if (widens_wait(context, proposal))
+    if (redefines_helper(context->accepted, proposal))
+        return "another edit adds the same function in another form";
+    if (!proposal->widens_rare_wait && widens_wait(context, proposal))
         return "the edit would wait for more than the program does";
     if (proposal->hoisted && !first_round_reaches(context->flow, proposal->loop, proposal->hoisted))
         return "the edit would make the call also where the loop does not reach it";
@@ -226,14 +240,16 @@ const char *checker_parse(const struct checker *checker, const struct proposal *
         array_each (node, &part->quoted)
             array_push(&all.quoted, *node);
     }
-    helpers_write(&plan->arena, &all.helpers, &all.edits);
-    uint64_t key = hash_of_edits(&all.edits);
+    helper_header_write(&plan->arena, &all.helpers, &all.edits);
+    text_edit_list inlined = edits_without_header(&all.edits);
+    uint64_t key = hash_of_edits(&inlined);
     bool is_known = all.edits.count == 0 || map_get(&plan->parsed_patches, key);
     const char *problem =
         is_known ? NULL
-                 : check_patched_parse(&plan->arena, &plan->sources, &plan->units, &all.edits, &all.quoted);
+                 : check_patched_parse(&plan->arena, &plan->sources, &plan->units, &inlined, &all.quoted);
     if (!problem)
         map_put(&plan->parsed_patches, key, 1);
+    array_free(&inlined);
     array_free(&all.edits);
     array_free(&all.helpers);
     array_free(&all.quoted);

@@ -9,7 +9,7 @@ static const struct statement_rewrite *const statement_rewrites[] = {
 };
 
 static const struct buffer_rewrite *const buffer_rewrites[] = {
-    &pool_allocation, &keep_allocation, &remember_copy, &pin_allocation, &register_buffer,
+    &pool_allocation, &keep_allocation, &remember_copy, &pin_allocation, &register_buffer, &postpone_wait,
 };
 
 bool finding_has_rewrite(const struct finding *finding)
@@ -165,16 +165,17 @@ struct choices choices_for_statement(const struct checker *checker, const struct
     return choices;
 }
 
-struct choices choices_for_buffers(const struct checker *checker, const struct finding *finding)
+void choices_add_for_calls(const struct checker *checker, const struct finding *finding,
+                           enum rewrite_turn turn, struct choices *choices)
 {
-    struct choices choices = {0};
     for (size_t i = 0; i < COUNT_OF(buffer_rewrites); i++) {
-        if (!matches_any(finding->detector->kind, buffer_rewrites[i]->kinds))
+        if (buffer_rewrites[i]->turn != turn ||
+            !matches_any(finding->detector->kind, buffer_rewrites[i]->kinds))
             continue;
         proposal_list proposals = {0};
         const char *problem = buffer_rewrites[i]->propose(checker->context, finding, &proposals);
-        choices.reason = either(choices.reason, proposals.count == 0 ? problem : NULL);
-        consider_all(checker, &choices, &proposals, 1);
+        choices->reason = either(turn == TURN_LAST ? NULL : choices->reason,
+                                 either(proposals.count == 0 ? problem : NULL, choices->reason));
+        consider_all(checker, choices, &proposals, 1);
     }
-    return choices;
 }

@@ -16,7 +16,8 @@ struct choices {
 };
 
 struct choices choices_for_statement(const struct checker *checker, const struct finding *finding);
-struct choices choices_for_buffers(const struct checker *checker, const struct finding *finding);
+void choices_add_for_calls(const struct checker *checker, const struct finding *finding,
+                           enum rewrite_turn turn, struct choices *choices);
 void choices_free(struct choices *choices);
 
 bool finding_has_rewrite(const struct finding *finding);

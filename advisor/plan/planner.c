@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/edit/helper_header.h"
 #include "advisor/plan/choices.h"
 #include "analyzer/model/places.h"
 #include "support/progress.h"
@@ -76,6 +77,8 @@ static void accept(struct planner *planner, const struct finding *finding, const
         array_push(&accepted->helpers, *helper);
     array_each (node, &first->quoted)
         array_push(&accepted->quoted, *node);
+    array_each (place, &first->wait_places)
+        array_push(&accepted->wait_places, *place);
     change_list_append(&accepted->changes, &first->changes);
     accepted->saving_ns += choice->saving_ns;
     array_each (change, &first->changes) {
@@ -85,6 +88,21 @@ static void accept(struct planner *planner, const struct finding *finding, const
     }
     array_each (proposal, &choice->instances)
         mark_nodes(planner, proposal);
+}
+
+// Added functions are more to review, and memory that is held may be wanted elsewhere: they have to save 2%
+// of the run, and 1% more for each 100 MB.
+static int64_t least_saving_ns(const struct planner *planner, const struct proposal *proposal)
+{
+    const struct analysis *analysis = planner->plan->analysis;
+    const uint64_t bytes_for_a_percent = 100 << 20;
+    int64_t percent = (int64_t)(proposal->held_bytes / bytes_for_a_percent);
+    bool adds_function = false;
+    array_each (helper, &proposal->helpers)
+        adds_function = adds_function || (strchr(helper->lines, '{') &&
+                                          !helper_named(&planner->accepted.helpers, helper->name));
+    percent += adds_function ? 2 : 0;
+    return GREATER(GREATER(analysis->least_saving_ns / 2, 1), analysis->run_ns / 100 * percent);
 }
 
 // An edit that saves nothing yet is still made if its group's other fixes need it.
@@ -107,7 +125,7 @@ static bool pays(const struct planner *planner, const struct finding *finding, c
         best_ns = GREATER(best_ns, added_saving_ns(&planner->context, &together) - without_ns);
     }
     array_free(&together);
-    return best_ns >= GREATER(analysis->least_saving_ns / 2, 1);
+    return best_ns >= least_saving_ns(planner, &choice->instances.items[0]);
 }
 
 static const char *joined(struct arena *arena, const char *first, const char *between, const char *second)
@@ -163,8 +181,9 @@ static void decide(struct planner *planner, size_t index, struct choices choices
     } else if (fix->state == FIX_ADVICE) {
         bool has_edit = choices.safe.instances.count + choices.likely.instances.count > 0;
         fix->reason = joined(&plan->arena, fix->reason, "; and ", choices.reason);
-        fix->reason = joined(&plan->arena, fix->reason, "; and ",
-                             has_edit ? "the edit that is possible would save next to nothing" : NULL);
+        fix->reason =
+            joined(&plan->arena, fix->reason, "; and ",
+                   has_edit ? "the edit that is possible would save too little for what it adds" : NULL);
     }
     choices_free(&choices);
 }
@@ -191,31 +210,68 @@ static void finish_fix(const struct planner *planner, size_t index)
     }
 }
 
-static void plan_statements(struct planner *planner, const char *kinds, bool counts_group)
+static bool wants_statement_edit(const struct planner *planner, size_t index)
+{
+    const struct analysis *analysis = planner->plan->analysis;
+    uint32_t stack = analysis->findings.items[index].path->stack;
+    return planner->is_open[index] && !fixer_of(planner, index) &&
+           planner->plan->fixes[index].state == FIX_ADVICE &&
+           !stack_library_call(&planner->plan->arena, analysis->recording, stack);
+}
+
+// A wait that cannot be proven needless is left for now, as a checked edit may yet make that safe.
+static void plan_statements(struct planner *planner)
 {
     const struct analysis *analysis = planner->plan->analysis;
     for (size_t i = 0; i < analysis->findings.count; i++) {
         const struct finding *finding = &analysis->findings.items[i];
         progress_report("proving edits", i, analysis->findings.count);
-        bool is_direct =
-            !stack_library_call(&planner->plan->arena, analysis->recording, finding->path->stack);
-        if (planner->is_open[i] && is_direct && !fixer_of(planner, i) &&
-            planner->plan->fixes[i].state == FIX_ADVICE && matches_any(finding->detector->kind, kinds))
-            decide(planner, i, choices_for_statement(&planner->checker, finding), counts_group);
+        if (!wants_statement_edit(planner, i))
+            continue;
+        struct choices choices = choices_for_statement(&planner->checker, finding);
+        bool is_wait = same_string(finding->detector->kind, "sync.unnecessary");
+        if (is_wait &&
+            (choices.safe.instances.count == 0 || choices.likely.saving_ns > choices.safe.saving_ns))
+            choices_free(&choices);
+        else
+            decide(planner, i, choices, true);
     }
 }
 
-// Moving or removing a statement makes the smaller patch, so that is tried for all findings first. Waits are
-// tried again at the end: one may only cost time once a free no longer waits beside it.
+static void plan_calls(struct planner *planner, enum rewrite_turn turn)
+{
+    const struct analysis *analysis = planner->plan->analysis;
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        struct choices choices = {0};
+        if (planner->is_open[i])
+            choices_add_for_calls(&planner->checker, &analysis->findings.items[i], turn, &choices);
+        if (planner->is_open[i])
+            decide(planner, i, choices, false);
+    }
+}
+
+// A wait may only cost time once a free no longer waits beside it.
+static void plan_waits(struct planner *planner)
+{
+    const struct analysis *analysis = planner->plan->analysis;
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        const struct finding *finding = &analysis->findings.items[i];
+        if (!wants_statement_edit(planner, i) || !matches_any(finding->detector->kind, "sync.*"))
+            continue;
+        struct choices choices = choices_for_statement(&planner->checker, finding);
+        choices_add_for_calls(&planner->checker, finding, TURN_LAST, &choices);
+        decide(planner, i, choices, true);
+    }
+}
+
+// Moving or removing a statement makes the smaller patch, so that is tried for all findings first.
 static void plan_findings(struct planner *planner)
 {
     const struct analysis *analysis = planner->plan->analysis;
-    plan_statements(planner, "*", true);
-    for (size_t i = 0; i < analysis->findings.count; i++) {
-        if (planner->is_open[i])
-            decide(planner, i, choices_for_buffers(&planner->checker, &analysis->findings.items[i]), false);
-    }
-    plan_statements(planner, "sync.*", false);
+    plan_statements(planner);
+    plan_calls(planner, TURN_FIRST);
+    plan_calls(planner, TURN_USUAL);
+    plan_waits(planner);
     for (size_t i = 0; i < analysis->findings.count; i++) {
         if (planner->is_open[i])
             finish_fix(planner, i);
@@ -252,11 +308,12 @@ static bool run(struct plan *plan, bool allows_likely, bool parses_each)
     if (planner.held_back_changes.count > 0)
         plan->held_back_saving_ns = GREATER(added_saving_ns(&planner.context, &planner.held_back_changes), 0);
     bool is_right = !checker_parse(&planner.checker, &(struct proposal){0});
-    helpers_write(&plan->arena, &planner.accepted.helpers, &planner.accepted.edits);
+    helper_header_write(&plan->arena, &planner.accepted.helpers, &planner.accepted.edits);
     plan->edits = planner.accepted.edits;
     plan->saving_ns = planner.accepted.saving_ns;
     remove_marks(&planner);
     array_free(&planner.accepted.quoted);
+    array_free(&planner.accepted.wait_places);
     array_free(&planner.accepted.changes);
     array_free(&planner.accepted.helpers);
     array_free(&planner.held_back_changes);

@@ -57,6 +57,14 @@ bool pending_follows_work(const struct pending *pending, uint32_t mode, struct h
     return stream_follows(stream, own_stream(pending, mode)) || is_stream_of_work(pending, mode, stream);
 }
 
+// A call that an edit has taken away, or is about to, waits for nothing and reports nothing.
+static bool is_gone(const struct pending *pending, const struct node *call)
+{
+    const struct wait_question *question = pending->question;
+    return call->flags & NODE_IS_REMOVED ||
+           (question->postponement && node_is_twin(call, question->statement));
+}
+
 // A wait for a stream is documented to cover that stream's own work only.
 static bool covers(const struct pending *pending, uint32_t mode, struct step step, bool may_be_empty)
 {
@@ -65,6 +73,8 @@ static bool covers(const struct pending *pending, uint32_t mode, struct step ste
     if (instruction->kind != DO_WAIT)
         return copy_waits(flow, step, may_be_empty) && !(instruction->node->flags & NODE_IS_REMOVED) &&
                pending_follows_work(pending, mode, handle_of(flow, step, instruction->stream));
+    if (is_gone(pending, instruction->node))
+        return false;
     if (node_calls(instruction->node, CALL_DEVICE_WAIT))
         return !(mode & IS_STRANDED);
     if (node_calls(instruction->node, CALL_EVENT_WAIT))
@@ -153,7 +163,9 @@ static uint32_t note_status(struct pending *pending, uint32_t mode, struct step 
                                              step_place(pending->arena, status)));
     if (!(mode & ERROR_IS_SEEN))
         return mode | ERROR_IS_OWED;
-    return handling == FAILURE_IS_IGNORED || trapping ? mode : mode | ERROR_IS_REPORTED;
+    return handling == FAILURE_IS_IGNORED || trapping || is_gone(pending, instruction_at(status)->node)
+               ? mode
+               : mode | ERROR_IS_REPORTED;
 }
 
 static step_array steps_of_wait(const struct pending *pending, const struct instance *instance)
@@ -234,6 +246,8 @@ static struct handle kept_stream(const struct pending *pending, struct step here
 
 static bool is_the_wait(const struct wait_question *question, const struct instruction *instruction)
 {
+    if (question->postponement)
+        return instruction->kind == DO_WAIT && node_is_twin(instruction->node, question->statement);
     if (instruction->node != question->statement)
         return false;
     return question->keeps_its_work ? instruction->kind == DO_ENQUEUE || instruction->kind == DO_FREE
@@ -264,6 +278,12 @@ static enum search_move reach_wait(struct pending *pending, struct search_point 
         pending->search.is_done = true;
         return SEARCH_STOP;
     }
+    if (question->postponement) {
+        if (node_calls(question->statement, CALL_STREAM_WAIT))
+            pass_stream_wait(pending, point, point->step);
+        point->mode |= IS_PAST_WAIT;
+        return SEARCH_ON;
+    }
     if (!(point->mode & IS_COVERED) && is_kept)
         point->mode = wait_again(pending, point->mode);
     else if (!(point->mode & IS_COVERED))
@@ -278,6 +298,10 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
     const struct instruction *marker = instruction_at(step);
     const struct node *node = marker->node;
     bool is_end = marker->kind == DO_LEAVE;
+    const struct postponement *postponement = question->postponement;
+    if (postponement && (mode & (IS_PAST_WAIT | IS_STRANDED)) == IS_PAST_WAIT &&
+        wait_places_have(&postponement->places, (struct wait_place){(struct node *)node, is_end}))
+        return mode | IS_COVERED | ERROR_IS_SEEN | (postponement->is_fatal ? ERROR_IS_REPORTED : 0);
     const struct node *added = is_end ? node->wait_after : node->flags & NODE_NOW_WAITS ? node : NULL;
     bool comes_again =
         is_end ? node == question->loop || node == question->last_passed
@@ -354,6 +378,10 @@ static enum search_move visit(struct search *search, struct search_point *point)
         return reach_wait(pending, point);
     if (point->mode & IS_PAST_WAIT)
         pending_check_step(pending, point);
+    if (pending->objection && pending->question->postponement && !pending->only_seeks_wait) {
+        pending->question->postponement->hazard = point->step;
+        search->is_done = true;
+    }
     if (is_wait && reach_wait(pending, point) == SEARCH_STOP)
         return SEARCH_STOP;
     point->mode = pass_step(pending, point);
@@ -366,6 +394,10 @@ static void leave(struct search *search, const struct search_point *point)
     const struct function *function = point->step.instance->graph->function;
     if (!(point->mode & IS_PAST_WAIT) || !pending_work_with(pending, 0))
         return;
+    if (pending->question->postponement) {
+        pending->question->postponement->hazard = (struct step){point->step.instance, ENTRY_INSTRUCTION};
+        search->is_done = true;
+    }
     if (function->outside_caller)
         pending_object(pending,
                        arena_format(pending->arena,

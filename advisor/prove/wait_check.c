@@ -6,6 +6,15 @@
 #include "advisor/prove/pending.h"
 #include "advisor/prove/statuses.h"
 
+bool wait_places_have(const wait_place_list *places, struct wait_place place)
+{
+    array_each (other, places) {
+        if (other->is_after == place.is_after && node_is_twin(other->statement, place.statement))
+            return true;
+    }
+    return false;
+}
+
 static const char *check_stream(struct pending pending)
 {
     const struct flow *flow = pending.search.flow;
@@ -19,7 +28,8 @@ static const char *check_stream(struct pending pending)
     region_init(&pending.reads, flow->cells, &reads);
     region_init(&pending.writes, flow->cells, &writes);
     pending_follow(&pending);
-    if (pending.has_reached_wait && !pending.objection)
+    bool is_excused = pending.question->postponement && pending.question->postponement->excused_loop;
+    if (pending.has_reached_wait && !pending.objection && !is_excused)
         pending_check_threads(&pending);
     region_free(&pending.reads);
     region_free(&pending.writes);
@@ -35,7 +45,7 @@ const char *check_wait(struct arena *arena, const struct flow *flow, const struc
     const char *objection = NULL;
     struct map known = {0};
     for (const struct gpu_work *first = usage->works.items;
-         first < all_end && !objection_is_final(objection);) {
+         first < all_end && !objection_is_final(objection) && !(objection && question->postponement);) {
         const struct gpu_work *end = first;
         while (end < all_end && works_share_stream(first, end))
             end++;

@@ -5,12 +5,30 @@
 
 #include "advisor/prove/gpu_usage.h"
 
+struct wait_place {
+    struct node *statement;
+    bool is_after; // or else before it
+};
+
+typedef ARRAY(struct wait_place) wait_place_list;
+
+bool wait_places_have(const wait_place_list *places, struct wait_place place);
+
+// A wait's call only notes that it is owed. Then, and only then, the device is waited for at these places.
+struct postponement {
+    wait_place_list places;
+    bool is_fatal;                   // a failure there ends the program
+    const struct node *excused_loop; // what this does is taken not to rely on the wait; may be NULL
+    struct step hazard;              // set to the step that the objection is about, if it is about one
+};
+
 // The edit, as what becomes of the wait.
 struct wait_question {
-    const struct node *statement; // that goes away, or no longer waits; may be just a call
-    bool keeps_its_work;          // it is a call that stays
-    const struct node *caller;    // if not NULL, only the calls of its function by this statement are meant
-    bool repeats_query;           // where the wait comes again, it is checked like the error query below it
+    const struct node *statement;      // that goes away, or no longer waits; may be just a call
+    bool keeps_its_work;               // it is a call that stays
+    struct postponement *postponement; // if not NULL, `statement` is the call, and nothing below counts
+    const struct node *caller; // if not NULL, only the calls of its function by this statement are meant
+    bool repeats_query;        // where the wait comes again, it is checked like the error query below it
     // Where the same wait comes again. Each may be NULL.
     const struct node *loop;
     const struct node *last_passed; // a later statement of its block

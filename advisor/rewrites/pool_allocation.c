@@ -138,7 +138,7 @@ static bool can_drop_wait(struct pooling *pooling, const struct node *call)
 {
     const struct rewrite_context *context = pooling->context;
     const char *doubt = NULL;
-    if (pooling->options.tag || !was_never_relied_on(context->analysis, call))
+    if (pooling->options.tags || !was_never_relied_on(context->analysis, call))
         return false;
     array_each (twin, &pooling->frees) {
         struct wait_question question = {*twin, .keeps_its_work = true};
@@ -177,7 +177,7 @@ static void predict(struct pooling *pooling)
     const struct analysis *analysis = pooling->context->analysis;
     id_array events = allocations_made_by(analysis, &pooling->allocations);
     id_set_add_all(&events, &pooling->events);
-    predict_pool(analysis, &events, pooling->threshold_bytes, pooling->options.tag != NULL,
+    predict_pool(analysis, &events, pooling->threshold_bytes, pooling->options.tags != NULL,
                  &pooling->proposal.changes);
     array_each (event, &events) {
         uint32_t freed = analysis->lifetimes[analysis_event(analysis, *event)->object].freed;
@@ -255,12 +255,13 @@ static const char *propose(const struct rewrite_context *context, const struct f
         .assumption = "no other device or stream is used, the patch changes every free of these buffers, and "
                       "nothing relies "
                       "on the waiting of those that no longer wait",
+        .held_bytes = threshold_bytes,
         .may_wait_for_more = true,
     };
     add_proposal(pooling, finding->path, proposals);
     pooling.allows_doubt = true;
-    if (pooling.options.tag && ran_in_legacy_stream_only(context->analysis->recording)) {
-        pooling.options.tag = NULL;
+    if (pooling.options.tags && ran_in_legacy_stream_only(context->analysis->recording)) {
+        pooling.options.tags = NULL;
         pooling.proposal.doubt =
             either(pooling.proposal.doubt, "code that cannot be followed may use other streams");
     }

@@ -112,14 +112,6 @@ const char *family_of_path(const struct rewrite_context *context, const struct c
 
 const char *check_can_keep(const struct rewrite_context *context, const struct buffer_family *family)
 {
-    const struct function *first = family->allocations.items[0]->function;
-    bool is_in_one_file = !first->is_included;
-    array_each (call, &family->allocations)
-        is_in_one_file = is_in_one_file && (*call)->function->source == first->source;
-    array_each (call, &family->frees)
-        is_in_one_file = is_in_one_file && (*call)->function->source == first->source;
-    if (!is_in_one_file)
-        return "buffers can be kept only if one file, which is no header, allocates and frees them";
     if (program_find_call(context->flow->program, "cu*PointerGetAttribute*"))
         return "the program asks what kind of memory an address is, and a kept buffer stays pinned after its "
                "free";

@@ -13,6 +13,7 @@ void proposal_free(struct proposal *proposal)
     array_free(&proposal->replaced);
     array_free(&proposal->helpers);
     array_free(&proposal->quoted);
+    array_free(&proposal->wait_places);
 }
 
 static const char *propose_from_outside(const struct rewrite_context *context, const struct site *site,
@@ -35,6 +36,34 @@ const char *propose_for_each_loop(const struct rewrite_context *context, const s
     return problem ? problem
                    : arena_format(context->arena, "the call is in no loop of `%s`",
                                   site->statement->function->name);
+}
+
+node_array calls_of_path(const struct rewrite_context *context, const struct call_path *path,
+                         bool (*is_wanted)(const struct node *call))
+{
+    node_array calls = {0};
+    bool is_one_text = true;
+    array_each (call, &context->flow->program->calls) {
+        if (!is_wanted(*call) || !call_made_path(context->analysis, *call, path))
+            continue;
+        array_push(&calls, *call);
+        is_one_text = is_one_text && node_is_twin(calls.items[0], *call);
+    }
+    calls.count = is_one_text ? calls.count : 0;
+    return calls;
+}
+
+bool is_first_on_its_line(const struct rewrite_context *context, const struct finding *finding)
+{
+    const struct analysis *analysis = context->analysis;
+    for (const struct finding *other = analysis->findings.items; other < finding; other++) {
+        if (other->detector == finding->detector &&
+            !context->is_unwanted[other->path - analysis->paths.list.items] &&
+            analysis_site_key(analysis, other->path->stack) ==
+                analysis_site_key(analysis, finding->path->stack))
+            return false;
+    }
+    return true;
 }
 
 bool wait_can_follow_loop(const struct analysis *analysis, uint32_t event, const struct node *loop)

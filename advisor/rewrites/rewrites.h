@@ -27,12 +27,15 @@ struct proposal {
     struct node *moved_wait;  // to after the loop
     struct node *declaration; // moved to before the loop
     struct symbol *registered;
+    wait_place_list wait_places; // that it adds
+    uint64_t held_bytes;         // that stay allocated between their uses
     // For the checker.
     node_array quoted;            // code that stays, and whose text or whose waiting the edit repeats
     const struct node *hoisted;   // a statement that now runs before the loop, whatever that does
     const struct node *held_from; // an allocation that now lasts for the whole loop,
     const struct node *held_to;   // and its free
     bool may_wait_for_more;       // for work that the original did not wait for there
+    bool widens_rare_wait;        // outside the loop, and where no kernel polls
 };
 
 typedef ARRAY(struct proposal) proposal_list;
@@ -41,6 +44,7 @@ struct accepted_edits {
     text_edit_list edits;
     helper_list helpers;
     node_array quoted;
+    wait_place_list wait_places;
     change_list changes;
     int64_t saving_ns;
 };
@@ -64,11 +68,18 @@ struct statement_rewrite {
     bool allows_condition; // it is right also for a site that may leave its call out
 };
 
-// Leaves the statements in place, and changes how their buffers are allocated or copied.
+enum rewrite_turn {
+    TURN_USUAL,
+    TURN_FIRST, // others would take the calls that it needs
+    TURN_LAST,  // its proof needs all else to stay where it is
+};
+
+// Leaves the statements in place, and changes single calls.
 struct buffer_rewrite {
     const char *kinds;
     const char *(*propose)(const struct rewrite_context *context, const struct finding *finding,
                            proposal_list *proposals);
+    enum rewrite_turn turn;
 };
 
 extern const struct statement_rewrite remove_wait;
@@ -88,6 +99,7 @@ extern const struct buffer_rewrite keep_allocation;
 extern const struct buffer_rewrite remember_copy;
 extern const struct buffer_rewrite pin_allocation;
 extern const struct buffer_rewrite register_buffer;
+extern const struct buffer_rewrite postpone_wait;
 
 void proposal_free(struct proposal *proposal);
 
@@ -97,6 +109,13 @@ typedef const char *loop_proposer(const struct rewrite_context *context, const s
                                   struct node *loop, proposal_list *proposals);
 const char *propose_for_each_loop(const struct rewrite_context *context, const struct site *site,
                                   loop_proposer *propose, proposal_list *proposals);
+
+// The calls of this kind on the path's line, if they are all one piece of text. The caller frees the array.
+node_array calls_of_path(const struct rewrite_context *context, const struct call_path *path,
+                         bool (*is_wanted)(const struct node *call));
+
+// Whether no better finding of its kind is about the same line. An edit of that line is tried once for all.
+bool is_first_on_its_line(const struct rewrite_context *context, const struct finding *finding);
 
 // Whether a call's waiting was not relied on, or only after its thread had left the loop.
 bool wait_can_follow_loop(const struct analysis *analysis, uint32_t event, const struct node *loop);

@@ -55,6 +55,7 @@ enum call_class {
     CALL_STREAM_WAIT,
     CALL_EVENT_WAIT,
     CALL_COPY,
+
     CALL_MEMSET,
     CALL_ALLOCATE,
     CALL_FREE,
@@ -94,6 +95,7 @@ struct library_call {
     unsigned effects;
     enum memory_class memory;
     bool is_async;
+    bool is_described; // a copy whose ends are fields of its first argument
 };
 
 struct library_function {

@@ -13,6 +13,7 @@ struct source {
     uint32_t recorded_file; // or 0
     const char *problem;    // why it cannot be edited, or NULL
     bool has_changed;       // since the recording
+    bool is_new;            // a patch creates it
 };
 
 typedef ARRAY(struct source *) source_array;

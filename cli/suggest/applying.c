@@ -42,7 +42,7 @@ bool apply_plan(struct plan *plan, struct error *error)
     edited_source_list sources = edited_sources(&plan->edits);
     replacement_list replacements = {0};
     array_each (source, &sources) {
-        struct replacement replacement = {(*source)->path, &(*source)->contents};
+        struct replacement replacement = {(*source)->path, (*source)->is_new ? NULL : &(*source)->contents};
         apply_edits(&replacement.after, *source, &plan->edits);
         array_push(&replacements, replacement);
     }

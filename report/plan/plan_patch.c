@@ -107,7 +107,7 @@ void report_plan_applied(FILE *notes, struct plan *plan)
 {
     edited_source_list sources = edited_sources(&plan->edits);
     array_each (source, &sources)
-        print_line(notes, "cuadvise: changed %s",
+        print_line(notes, "cuadvise: %s %s", (*source)->is_new ? "created" : "changed",
                    path_relative(&plan->arena, current_folder(&plan->arena), (*source)->path));
     if (sources.count > 0)
         print_line(notes,

@@ -1,6 +1,7 @@
 #include "report/sarif/sarif_fixes.h"
 
 #include "advisor/edit/apply.h"
+#include "advisor/edit/helper_header.h"
 #include "analyzer/model/places.h"
 #include "report/sarif/sarif_message.h"
 
@@ -52,9 +53,11 @@ static json_t *take_replacement(struct encoded_source file, const edit_order *or
     return json_pack("{so so*}", "deletedRegion", sarif_region(file, start, end), "insertedContent", content);
 }
 
+// A fix cannot create a file.
 static json_t *artifact_changes(struct sarif_files *files, const text_edit_list *edits)
 {
-    edit_order order = edits_in_order(edits);
+    text_edit_list inlined = edits_without_header(edits);
+    edit_order order = edits_in_order(&inlined);
     json_t *changes = json_array();
     for (size_t next = 0; next < order.count;) {
         struct encoded_source file = sarif_files_use(files, order.items[next]->source);
@@ -66,6 +69,7 @@ static json_t *artifact_changes(struct sarif_files *files, const text_edit_list 
                                                  replacements));
     }
     array_free(&order);
+    array_free(&inlined);
     return changes;
 }
 

@@ -1,0 +1,149 @@
+#include "advisor/prove/resets.h"
+
+#include "advisor/flow/search.h"
+
+// All other calls of CUDA and its libraries are taken to leave something in the context.
+static const char leave_nothing[] =
+    "cudaMemcpy* cudaMemset* cudaMalloc cudaMallocPitch cudaMallocHost cudaHostAlloc cudaMallocManaged cudaMallocArray "
+    "cudaFree cudaFreeHost cudaFreeArray cuda*Synchronize cudaGet* cudaPeekAtLastError cudaDeviceGetAttribute "
+    "cudaStreamCreate* cudaStreamDestroy cudaStreamQuery cudaStreamWaitEvent cudaEvent* cudaLaunchKernel cudaOccupancy* "
+    "cudaSetDevice cudaDeviceReset cudaThreadExit cudaCreateChannelDesc* cuda*GetVersion cudaFuncGetAttributes "
+    "cudaConfigureCall";
+
+struct reset_search {
+    struct search search;
+    const struct node *reset;
+    const id_set *cells;
+    const struct symbol *variable;
+    struct step found;
+};
+
+static bool sets_whole_variable(const struct reset_search *walk, const struct node *call)
+{
+    if (!call || !node_calls(call, CALL_COPY) || !same_string(call->name, "cudaMemcpyToSymbol"))
+        return false;
+    const struct node *size = node_child(call, call->library->size - 1);
+    return node_without_conversions(call->first_child)->symbol == walk->variable && size->flags & NODE_IS_CONSTANT &&
+           size->value == walk->variable->type->bytes;
+}
+
+static enum search_move seek_read(struct search *search, struct search_point *point)
+{
+    struct reset_search *walk = (struct reset_search *)search;
+    const struct instruction *instruction = instruction_at(point->step);
+    if (instruction->kind == DO_ENQUEUE && sets_whole_variable(walk, instruction->node))
+        return SEARCH_STOP;
+    struct effects own = {0};
+    const char *name;
+    if (instruction->kind == DO_ENQUEUE || instruction->kind == DO_READ)
+        effects_add_all_of_step(search->flow, point->step, &own);
+    search->is_done = effects_read(search->flow, &own, walk->cells, &name);
+    walk->found = search->is_done ? point->step : walk->found;
+    effects_free(&own);
+    return SEARCH_ON;
+}
+
+static void leave_unseen(struct search *search, const struct search_point *point)
+{
+    ((struct reset_search *)search)->found = point->step;
+    search->is_done = true;
+}
+
+static const char *find_variable_read(struct arena *arena, const struct flow *flow, const struct node *reset,
+                                      const struct symbol *variable)
+{
+    id_set cells = {0};
+    const char *name;
+    flow_variable_memory(flow, variable, &cells);
+    struct reset_search walk = {{flow, seek_read, leave_unseen}, reset, &cells, variable};
+    if (effects_change(flow, &flow->all, &cells, &name))
+        search_run_from(&walk.search, reset, DO_EFFECT, 0);
+    array_free(&cells);
+    return walk.found.instance ? arena_format(arena, "the reset gives `%s` its first value again, which may be read at %s",
+                                              variable->name, step_place(arena, walk.found))
+                               : NULL;
+}
+
+static bool uses_device_heap(const struct flow *flow, const struct node *node)
+{
+    bool is_on_device = false;
+    if (node->kind != NODE_NEW && !node_calls(node, CALL_HEAP_ALLOCATE))
+        return false;
+    array_each (instance, flow_instances(flow, node->function))
+        is_on_device = is_on_device || (*instance)->is_on_device;
+    return is_on_device;
+}
+
+const char *find_state_that_reset_clears(struct arena *arena, const struct flow *flow, const struct node *reset)
+{
+    const char *problem = NULL;
+    array_each (entry, &flow->program->nodes) {
+        const struct node *node = *entry;
+        bool is_cudas = node->kind == NODE_CALL && node->library && node->function->is_live &&
+                        (matches_any(node->name, "cu[A-Z]* cuda[A-Z]*") || node->library->class >= CALL_LIBRARY_WORK);
+        if ((is_cudas && !matches_any(node->name, leave_nothing)) || uses_device_heap(flow, node))
+            return arena_format(arena, "the reset may undo what the call at %s does", node_place(arena, node));
+    }
+    array_each (variable, &flow->program->symbols) {
+        if (!problem && (*variable)->is_on_device && !(*variable)->is_shared)
+            problem = find_variable_read(arena, flow, reset, *variable);
+    }
+    return problem;
+}
+
+static bool releases(const struct reset_search *walk, const struct node *call)
+{
+    if (!call || call->kind != NODE_CALL || !call->library || !call->first_child ||
+        !(node_calls(call, CALL_FREE) || call->library->effects & EFFECT_DESTROY))
+        return false;
+    id_set released = {0};
+    const char *name;
+    flow_argument_memory(walk->search.flow, call->first_child, &released);
+    bool overlaps = cells_overlap(walk->search.flow->cells, &released, walk->cells, &name);
+    array_free(&released);
+    return overlaps;
+}
+
+// As in `if (buffer) cudaFree(buffer);`
+static bool releases_unless_null(const struct reset_search *walk, const struct node *statement)
+{
+    if (statement->kind != NODE_IF || !statement->condition)
+        return false;
+    const struct node *tested = node_without_conversions(statement->condition);
+    if (tested->kind == NODE_BINARY && node_has_sign(tested, "!=") && !tested->first_child->next->symbol)
+        tested = tested->first_child;
+    each_node (node, statement->body) {
+        if (releases(walk, node) && node_is_same_place(node->first_child, tested))
+            return true;
+    }
+    return false;
+}
+
+static enum search_move seek_reset(struct search *search, struct search_point *point)
+{
+    struct reset_search *walk = (struct reset_search *)search;
+    const struct instruction *instruction = instruction_at(point->step);
+    if (instruction->kind == DO_ENTER)
+        return releases_unless_null(walk, instruction->node) ? SEARCH_STOP : SEARCH_ON;
+    if (point->is_doomed || releases(walk, instruction->node))
+        return SEARCH_STOP;
+    search->is_done = instruction->node == walk->reset;
+    walk->found = search->is_done ? point->step : walk->found;
+    return SEARCH_ON;
+}
+
+const char *find_leak_before_reset(struct arena *arena, const struct flow *flow, const struct node *reset)
+{
+    array_each (call, &flow->program->calls) {
+        if (!node_calls(*call, CALL_ALLOCATE) && !node_calls(*call, CALL_STREAM_CREATE) && !node_calls(*call, CALL_EVENT_CREATE))
+            continue;
+        id_set made = {0};
+        flow_made_memory(flow, *call, &made);
+        struct reset_search walk = {{flow, seek_reset, .assumption = ALL_SUCCEED}, reset, &made};
+        search_run_from(&walk.search, *call, DO_ALLOCATE, 0);
+        array_free(&made);
+        if (walk.found.instance)
+            return arena_format(arena, "only the reset may free what is made at %s", node_place(arena, *call));
+    }
+    return NULL;
+}

@@ -1,0 +1,262 @@
+// Lets a wait only note that it is owed, and makes up for it wherever the program may rely on it. So the wait
+// can stand in any statement, and in a wrapper that a few callers need.
+#include "advisor/rewrites/moved_wait.h"
+#include "advisor/rewrites/reuse.h"
+#include "advisor/rewrites/wait_places.h"
+#include "analyzer/model/calls.h"
+
+enum {
+    MOST_PLACES = 8
+};
+
+struct postponing {
+    const struct rewrite_context *context;
+    node_array waits; // one for each instance of a template
+    node_array loops;
+    size_t hot_loop; // the innermost that really repeats the wait
+    struct postponement postponement;
+    const char *doubt;
+};
+
+static bool is_last_in_run(const struct analysis *analysis, const struct call_path *path, size_t index,
+                           const struct node *loop)
+{
+    return index + 1 == path->count ||
+           left_between(analysis, loop, path->events[index], path->events[index + 1]);
+}
+
+static size_t find_hot_loop(const struct analysis *analysis, const struct call_path *path,
+                            const node_array *loops)
+{
+    for (size_t loop = 0; loop < loops->count; loop++) {
+        size_t runs = 0;
+        for (size_t i = 0; i < path->count; i++)
+            runs += is_last_in_run(analysis, path, i, loops->items[loop]);
+        if (2 * runs <= path->count || loop + 1 == loops->count)
+            return loop;
+    }
+    return 0;
+}
+
+static bool recording_excuses_loop(const struct postponing *postponing)
+{
+    const struct analysis *analysis = postponing->context->analysis;
+    const struct node *wait = postponing->waits.items[0];
+    bool excuses = postponing->loops.count > 0;
+    array_each (path, &analysis->paths.list) {
+        bool is_of_wait = event_is_explicit_wait(analysis_event(analysis, path->events[0])) &&
+                          call_made_path(analysis, wait, path);
+        for (size_t i = 0; excuses && is_of_wait && i < path->count; i++)
+            excuses = wait_can_follow_loop(analysis, path->events[i],
+                                           postponing->loops.items[postponing->hot_loop]);
+    }
+    return excuses;
+}
+
+static bool add_place(struct postponing *postponing)
+{
+    const struct rewrite_context *context = postponing->context;
+    struct postponement *postponement = &postponing->postponement;
+    struct step hazard = postponement->hazard;
+    if (postponement->places.count >= context->accepted->wait_places.count + MOST_PLACES ||
+        (step_node(hazard) && node_is_removed(step_node(hazard))))
+        return false;
+    struct wait_place place =
+        find_wait_place(context, &postponing->waits, &postponing->loops, hazard, &postponement->places);
+    if (!place.statement ||
+        (postponing->loops.count > 0 &&
+         loops_free_of(context, &postponing->loops, place.statement) <= postponing->hot_loop))
+        return false;
+    array_push(&postponement->places, place);
+    return true;
+}
+
+// Adds places until nothing relies on the wait. Returns NULL, or the hazard that none could be found for.
+static const char *find_places(struct postponing *postponing)
+{
+    const struct rewrite_context *context = postponing->context;
+    struct postponement *postponement = &postponing->postponement;
+    for (;;) {
+        postponement->hazard = (struct step){0};
+        const char *objection =
+            check_wait(context->arena, context->flow, context->usage,
+                       &(struct wait_question){postponing->waits.items[0], .postponement = postponement});
+        if (!objection)
+            return NULL;
+        if (postponement->hazard.instance && add_place(postponing))
+            continue;
+        if (objection_is_final(objection) || postponement->excused_loop ||
+            !recording_excuses_loop(postponing))
+            return objection;
+        postponing->doubt = objection;
+        postponement->excused_loop = postponing->loops.items[postponing->hot_loop];
+    }
+}
+
+static void predict_path(const struct postponing *postponing, const struct call_path *path,
+                         change_list *changes)
+{
+    const struct rewrite_context *context = postponing->context;
+    const wait_place_list *places = &postponing->postponement.places;
+    node_array loops = loops_of_path(context, path);
+    size_t free_loops = loops.count;
+    array_each (place, places)
+        free_loops = LESSER(free_loops, loops_free_of(context, &loops, place->statement));
+    for (size_t i = 0; i < path->count; i++) {
+        bool is_paid = places->count > 0 && (free_loops == 0 || is_last_in_run(context->analysis, path, i,
+                                                                               loops.items[free_loops - 1]));
+        if (!is_paid && analysis_wait(context->analysis, path->events[i])->state != VERDICT_NEEDED)
+            array_push(changes, (struct change){path->events[i], CHANGE_DROP});
+    }
+    array_free(&loops);
+}
+
+static void write_wait(const struct postponing *postponing, struct proposal *proposal)
+{
+    const struct rewrite_context *context = postponing->context;
+    struct arena *arena = context->arena;
+    struct node *wait = postponing->waits.items[0];
+    bool is_runtimes = starts_with(wait->name, "cuda");
+    bool is_fatal = postponing->postponement.is_fatal;
+    if (postponing->postponement.places.count == 0 && node_value_is_used(wait) &&
+        (!wait->first_child || simple_text(arena, wait->first_child))) {
+        edit_bytes(&proposal->edits, wait, expression_start(wait), expression_end(wait),
+                   is_runtimes ? "cudaSuccess" : "CUDA_SUCCESS");
+        proposal->action = "remove the wait";
+        return;
+    }
+    struct helper_options options = {
+        arena_format(arena, "%s%s", is_runtimes ? "runtime" : "driver", is_fatal ? " fatal" : ""),
+        device_wait_like(wait),
+        arena_format(arena, "postpone_%s%swait", is_fatal ? "" : "unchecked_", is_runtimes ? "" : "driver_")};
+    rename_to_helper(context, wait, "postpone_wait", options, proposal);
+    if (!wait->first_child)
+        edit_add_first_argument(arena, &proposal->edits, wait, "0");
+}
+
+static void write_places(const struct postponing *postponing, struct proposal *proposal)
+{
+    const struct rewrite_context *context = postponing->context;
+    struct arena *arena = context->arena;
+    const wait_place_list *places = &postponing->postponement.places;
+    for (size_t i = context->accepted->wait_places.count; i < places->count; i++) {
+        struct wait_place place = places->items[i];
+        const char *line = arena_format(arena, "%s();\n",
+                                        helper_add(arena, &proposal->helpers, place.statement,
+                                                   "pay_owed_wait", (struct helper_options){0}));
+        edit_surround(arena, &proposal->edits, place.statement, place.is_after ? "" : line,
+                      place.is_after ? line : "");
+        array_push(&proposal->wait_places, place);
+    }
+}
+
+// A wait that is still owed then would fail, for want of a context.
+static const char *find_lost_context(const struct postponing *postponing)
+{
+    const struct rewrite_context *context = postponing->context;
+    node_array places = {0};
+    array_each (place, &postponing->postponement.places)
+        array_push(&places, place->statement);
+    const char *problem = find_reset_between(context->arena, context->flow, &postponing->waits, &places);
+    array_free(&places);
+    if (problem ||
+        program_find_call(context->flow->program, "fork vfork daemon cuCtxSetCurrent cuCtxPopCurrent*"))
+        return "the wait might be made up for when its context is gone";
+    return NULL;
+}
+
+static const char *add_proposal(struct postponing postponing, proposal_list *proposals)
+{
+    const struct rewrite_context *context = postponing.context;
+    const struct analysis *analysis = context->analysis;
+    array_each (place, &context->accepted->wait_places)
+        array_push(&postponing.postponement.places, *place);
+    const char *problem = find_places(&postponing);
+    bool has_places = postponing.postponement.places.count > 0;
+    problem = problem || !has_places ? problem : find_lost_context(&postponing);
+    if (!problem && has_places && context->usage->polling)
+        problem = "a kernel may run until it is told to stop, and a later wait might be for that one";
+    if (!problem) {
+        bool may_end_early =
+            has_places && postponing.postponement.is_fatal && context->flow->all.flags & EFFECT_TRAP;
+        struct proposal proposal = {
+            .action = "put the wait off until something relies on it",
+            .doubt = either(postponing.doubt, may_end_early ? "a kernel may end itself with an error" : NULL),
+            .assumption =
+                "no kernel fails, and nothing inside the loop needs the GPU's results before the next wait",
+            .widens_rare_wait = true,
+        };
+        write_wait(&postponing, &proposal);
+        write_places(&postponing, &proposal);
+        array_each (wait, &postponing.waits)
+            array_push(&proposal.removed, *wait);
+        array_each (path, &analysis->paths.list) {
+            if (event_is_explicit_wait(analysis_event(analysis, path->events[0])) &&
+                call_made_path(analysis, postponing.waits.items[0], path))
+                predict_path(&postponing, path, &proposal.changes);
+        }
+        array_push(proposals, proposal);
+    }
+    array_free(&postponing.postponement.places);
+    return problem;
+}
+
+// By the wait's own status, or by that of the query below it.
+static enum failure_handling handling_of_wait(const struct rewrite_context *context, const struct node *wait)
+{
+    step_array statuses = flow_steps(context->flow, wait, DO_STATUS);
+    enum failure_handling handling = statuses.count > 0 ? FAILURE_ENDS_PROGRAM : FAILURE_IS_IGNORED;
+    array_each (status, &statuses)
+        handling = LESSER(handling, handling_of_failure(context->flow, *status));
+    array_free(&statuses);
+    return handling;
+}
+
+// A failure of the later wait ends the program only where nothing else would report it, and never if the
+// program could have recovered.
+static const char *add_proposals(struct postponing *postponing, proposal_list *proposals)
+{
+    enum failure_handling handling = handling_of_wait(postponing->context, postponing->waits.items[0]);
+    postponing->postponement.is_fatal = handling == FAILURE_ENDS_PROGRAM;
+    const char *problem = add_proposal(*postponing, proposals);
+    if (!objection_is_final(problem) || handling != FAILURE_IS_IGNORED)
+        return problem;
+    postponing->postponement.is_fatal = true;
+    return add_proposal(*postponing, proposals);
+}
+
+static bool is_wait(const struct node *call)
+{
+    return node_calls(call, CALL_DEVICE_WAIT) || node_calls(call, CALL_STREAM_WAIT) ||
+           node_calls(call, CALL_EVENT_WAIT);
+}
+
+static const char *check_waits(const struct rewrite_context *context, const node_array *waits)
+{
+    array_each (wait, waits) {
+        if (flow_may_run_in_parallel(context->flow, *wait))
+            return arena_format(context->arena, "`%s` may run on several threads", (*wait)->function->name);
+    }
+    if (program_captures(context) || program_changes_device(context))
+        return "no wait is put off in a program that captures graphs, or uses several devices";
+    return check_can_rename(context, waits);
+}
+
+static const char *propose(const struct rewrite_context *context, const struct finding *finding,
+                           proposal_list *proposals)
+{
+    if (!is_first_on_its_line(context, finding))
+        return NULL;
+    struct postponing postponing = {context, calls_of_path(context, finding->path, is_wait)};
+    const char *problem = check_waits(context, &postponing.waits);
+    if (!problem && postponing.waits.count > 0) {
+        postponing.loops = loops_of_path(context, finding->path);
+        postponing.hot_loop = find_hot_loop(context->analysis, finding->path, &postponing.loops);
+        problem = add_proposals(&postponing, proposals);
+    }
+    array_free(&postponing.loops);
+    array_free(&postponing.waits);
+    return problem;
+}
+
+const struct buffer_rewrite postpone_wait = {"sync.unnecessary", propose, .turn = TURN_LAST};
