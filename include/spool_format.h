@@ -168,7 +168,7 @@ struct spool_span {
 struct spool_content {
     struct spool_header header;
     uint32_t correlation;
-    uint32_t flags; // EVENT_CONTENT_SAME or EVENT_CONTENT_CHANGED
+    uint32_t flags; // EVENT_CONTENT_SAME or EVENT_CONTENT_CHANGED, and EVENT_SOURCE_SAME
 };
 
 struct spool_device {

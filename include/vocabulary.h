@@ -66,6 +66,8 @@ enum event_flag {
     EVENT_INNER_POINTER = 1 << 12, // one lies in an allocation, and not at its start
     EVENT_STRAY_POINTER = 1 << 13, // one lies among the allocations, and in none
     EVENT_UNTIMED = 1 << 14,       // CUPTI gave no times for some of its GPU work, which has no row
+    // An upload into memory that was allocated after the last upload from its source, with that one's bytes.
+    EVENT_SOURCE_SAME = 1 << 15,
 };
 
 enum touch_flag {

@@ -179,7 +179,7 @@ static void read_record(struct process_importer *importer, const struct spool_he
         break;
     case SPOOL_CONTENT:
         map_put(&importer->content_answers, content->correlation,
-                content->flags & (EVENT_CONTENT_SAME | EVENT_CONTENT_CHANGED));
+                content->flags & (EVENT_CONTENT_SAME | EVENT_CONTENT_CHANGED | EVENT_SOURCE_SAME));
         break;
     case SPOOL_DEVICE:
         add_device(importer->recording, (const struct spool_device *)record);

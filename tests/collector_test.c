@@ -54,6 +54,20 @@ TEST(a_pools_memory_is_compared_only_on_its_own_device)
     assert_scenario("", "pool_of_another_device");
 }
 
+TEST(an_upload_into_new_memory_is_compared_with_the_last_from_its_source)
+{
+    size_t same[2] = {0};
+    size_t uploads = 0;
+    expect_status(0, RECORD RARE_CALLS "uploads_into_new_buffers");
+    const struct recording *recording = recorded();
+    array_each (event, &recording->events) {
+        if (event->operation == OP_COPY)
+            same[uploads++ % 2] += (event->flags & EVENT_SOURCE_SAME) != 0;
+    }
+    assert_int_equal(same[0], 98);
+    assert_int_equal(same[1], 0);
+}
+
 TEST(each_version_of_a_function_is_known)
 {
     assert_scenario("", "prefetches");
@@ -157,6 +171,7 @@ int main(void)
         cmocka_unit_test(a_recapture_is_a_capture),
         cmocka_unit_test(order_without_events_keeps_the_waits_around_it),
         cmocka_unit_test(a_pools_memory_is_compared_only_on_its_own_device),
+        cmocka_unit_test(an_upload_into_new_memory_is_compared_with_the_last_from_its_source),
         cmocka_unit_test(each_version_of_a_function_is_known),
         cmocka_unit_test(a_dependent_launch_does_not_follow_its_stream),
         cmocka_unit_test(launches_and_graph_nodes_record_events),

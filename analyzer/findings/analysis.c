@@ -91,5 +91,6 @@ void analysis_free(struct analysis *analysis)
     free(analysis->lifetimes);
     verdicts_free(&analysis->verdicts);
     event_lists_free(&analysis->event_lists);
+    map_free(&analysis->first_copies);
     arena_free(&analysis->arena);
 }

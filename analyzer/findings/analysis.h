@@ -129,6 +129,7 @@ struct analysis {
     size_t trials_left;      // replays that detectors may still ask for
     struct untried untried;
     struct event_lists event_lists;
+    struct map first_copies; // see repeated_copies.h
     ARRAY(struct finding) findings;
     ARRAY(struct finding_group) groups; // by saving, the largest first
     struct left_out left_out;
@@ -181,6 +182,12 @@ static inline const struct wait_verdict *analysis_wait(const struct analysis *an
 static inline const struct copy_verdict *analysis_copy(const struct analysis *analysis, uint32_t event)
 {
     return copy_verdict_of(&analysis->verdicts, event);
+}
+
+// The first copy of the bytes that this one moves again from the same source, or NO_EVENT.
+static inline uint32_t analysis_first_copy(const struct analysis *analysis, uint32_t event)
+{
+    return map_get(&analysis->first_copies, event) - 1;
 }
 
 static inline struct call_timing analysis_timing(const struct analysis *analysis, uint32_t event)

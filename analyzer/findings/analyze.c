@@ -8,6 +8,7 @@
 #include "analyzer/findings/kinds.h"
 #include "analyzer/findings/omissions.h"
 #include "analyzer/findings/ranking.h"
+#include "analyzer/findings/repeated_copies.h"
 #include "support/map.h"
 #include "support/progress.h"
 
@@ -123,6 +124,7 @@ void analysis_run(struct analysis *analysis, const struct recording *recording)
     analysis_time_run(analysis);
     analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
     event_lists_make(&analysis->event_lists, recording, &analysis->paths, analysis->lifetimes);
+    repeated_copies_find(&analysis->first_copies, recording, analysis->lifetimes);
     detect(analysis);
     name_findings(analysis);
     rank_findings(analysis);

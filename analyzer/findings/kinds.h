@@ -18,7 +18,8 @@ kind_set kinds_among(const string_array *patterns);
 kind_set kinds_matching(const char *patterns);
 
 // Those that call something needless, which takes memory evidence.
-#define KINDS_THAT_NEED_EVIDENCE "sync.* copy.duplicate copy.round_trip copy.partial *.unread *.unused"
+#define KINDS_THAT_NEED_EVIDENCE \
+    "sync.* copy.duplicate copy.round_trip copy.reupload copy.refetch copy.partial *.unread *.unused"
 bool kind_rests_on_evidence(const char *kind);
 
 // What it means, how to fix it, and code before and after, as lines. NULL if there is no such kind.

@@ -18,8 +18,9 @@ struct allocation {
     uintptr_t end;
     struct page_range guardable;
     uint32_t context;
-    uint16_t kind;  // enum memory_kind
-    uint16_t marks; // enum allocation_mark
+    uint32_t correlation; // of the call that made it
+    uint16_t kind;        // enum memory_kind
+    uint16_t marks;       // enum allocation_mark
 };
 
 static inline bool allocation_is_host_visible(const struct allocation *allocation)

@@ -52,6 +52,7 @@ void allocations_after_allocate(struct call *call)
         .start = range->address,
         .end = range->address + range->bytes,
         .context = call->event->context,
+        .correlation = call->event->correlation,
         .kind = (uint16_t)call->event->object,
     };
     allocation.guardable = guardable_pages(&allocation);

@@ -20,6 +20,13 @@ static struct last_transfer {
     atomic_uint_fast64_t sample;
 } last_transfers[REMEMBERED_RANGES];
 
+// The last upload from a range of host memory. The same holds here.
+static struct last_upload {
+    struct last_transfer transfer;
+    atomic_uint correlation;
+    struct uploaded_hash hash;
+} last_uploads[REMEMBERED_RANGES];
+
 // The calling thread's copy, between the checks before and after it.
 static THREAD_LOCAL struct {
     struct content_job *device_job;
@@ -67,25 +74,56 @@ static uint64_t sample(const struct spool_touch *side)
     return hash | 1;
 }
 
-// Remembers a transfer, and tells whether it is like the last one for this range of device memory.
-static bool repeats_last_transfer(const struct spool_touch *device_side, uint64_t sampled)
+static uint64_t range_key(const struct spool_touch *side)
 {
-    uint64_t range =
-        XXH3_64bits_withSeed(&device_side->address, sizeof device_side->address, device_side->bytes);
-    struct last_transfer *last = &last_transfers[range % REMEMBERED_RANGES];
+    return XXH3_64bits_withSeed(&side->address, sizeof side->address, side->bytes);
+}
+
+// Remembers a transfer, and tells whether it is like the last one.
+static bool replace_transfer(struct last_transfer *last, uint64_t range, uint64_t sampled)
+{
     uint64_t last_sample = atomic_exchange(&last->sample, sampled);
     bool same_range = atomic_exchange(&last->range, range) == range;
     return same_range && (last_sample == sampled || last_sample == ANY_SAMPLE || sampled == ANY_SAMPLE);
+}
+
+static bool repeats_last_transfer(const struct spool_touch *device_side, uint64_t sampled)
+{
+    uint64_t range = range_key(device_side);
+    return replace_transfer(&last_transfers[range % REMEMBERED_RANGES], range, sampled);
+}
+
+// The bytes are hashed where they arrive: on the host, that would cost as much as the upload.
+static void ask_about_source(const struct call *call, uint64_t sampled, struct content_questions *questions)
+{
+    const struct spool_touch *destination = &call->event->touches[0];
+    struct backoff *backoff = &path_history_of(call->event->stack_key)->source;
+    uint64_t range = range_key(destination + 1);
+    struct last_upload *last = &last_uploads[range % REMEMBERED_RANGES];
+    struct allocation allocation;
+    questions->last_hash = &last->hash;
+    questions->last_correlation = atomic_exchange(&last->correlation, call->event->correlation);
+    if (replace_transfer(&last->transfer, range, sampled) &&
+        address_map_find(destination->address, &allocation) &&
+        allocation.correlation > questions->last_correlation && allocation.kind == MEMORY_DEVICE &&
+        backoff_should_check(backoff))
+        questions->source = backoff;
 }
 
 static void before_copy_to_device(struct call *call, enum place source_place)
 {
     const struct spool_touch *destination = &call->event->touches[0];
     struct backoff *backoff = &path_history_of(call->event->stack_key)->content;
-    if (!repeats_last_transfer(destination, source_place == ON_HOST ? sample(destination + 1) : ANY_SAMPLE))
+    uint64_t sampled = source_place == ON_HOST ? sample(destination + 1) : ANY_SAMPLE;
+    struct content_questions questions = {0};
+    if (!repeats_last_transfer(destination, sampled))
         call->event->flags |= EVENT_CONTENT_CHANGED;
     else if (backoff_should_check(backoff))
-        open_copy.device_job = device_check_before(call, backoff);
+        questions.destination = backoff;
+    if (source_place == ON_HOST)
+        ask_about_source(call, sampled, &questions);
+    if (questions.destination || questions.source)
+        open_copy.device_job = device_check_before(call, &questions);
 }
 
 static bool download_ends_in_call(const struct call *call)

@@ -24,11 +24,12 @@ struct hasher {
 
 struct content_job {
     struct hasher *hasher; // NULL once the job is over
-    struct backoff *backoff;
+    struct content_questions questions;
     CUstream stream;
+    uint64_t key; // the same for all copies from one source, so that their hashes can be compared
     uint32_t correlation;
     bool is_blocking;
-    bool is_launched; // both hashes are in the stream
+    bool is_launched; // its last hash is in the stream
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -94,7 +95,7 @@ static bool launch(const struct content_job *job, const struct spool_touch *rang
     uint64_t blocks = (range->bytes + bytes_per_block - 1) / bytes_per_block;
     uint64_t address = range->address;
     uint64_t bytes = range->bytes;
-    uint64_t key = job->correlation * 0x9e3779b97f4a7c15ULL;
+    uint64_t key = job->key;
     unsigned slot = slot_of(job, after);
     void *arguments[] = {&address, &bytes, &key, &slot, &job->hasher->results_on_device};
     job->hasher->results[slot].is_ready = 0;
@@ -109,16 +110,35 @@ static bool has_answer(const struct content_job *job)
            __atomic_load_n(&job->hasher->results[slot_of(job, true)].is_ready, __ATOMIC_ACQUIRE);
 }
 
-static void write_answer(struct thread_state *thread, struct content_job *job)
+static unsigned answer_for_destination(const struct content_job *job)
 {
     const volatile struct hash_result *results = &job->hasher->results[slot_of(job, false)];
     bool same = results[0].hash[0] == results[1].hash[0] && results[0].hash[1] == results[1].hash[1];
-    struct spool_content answer = {
-        .correlation = job->correlation,
-        .flags = same ? EVENT_CONTENT_SAME : EVENT_CONTENT_CHANGED,
-    };
+    backoff_report(job->questions.destination, !same);
+    return same ? EVENT_CONTENT_SAME : EVENT_CONTENT_CHANGED;
+}
+
+// The last hash may be older than the last upload. A match then only ends the back-off.
+static unsigned answer_for_source(const struct content_job *job)
+{
+    const volatile struct hash_result *result = &job->hasher->results[slot_of(job, true)];
+    struct uploaded_hash *last = job->questions.last_hash;
+    bool same = result->hash[0] == last->hash[0] && result->hash[1] == last->hash[1];
+    bool follows = last->correlation == job->questions.last_correlation;
+    if (last->correlation != 0)
+        backoff_report(job->questions.source, !same);
+    *last = (struct uploaded_hash){{result->hash[0], result->hash[1]}, job->correlation};
+    return same && follows ? EVENT_SOURCE_SAME : 0;
+}
+
+static void write_answer(struct thread_state *thread, struct content_job *job)
+{
+    struct spool_content answer = {.correlation = job->correlation};
+    if (job->questions.destination)
+        answer.flags |= answer_for_destination(job);
+    if (job->questions.source)
+        answer.flags |= answer_for_source(job);
     spool_append(&thread->spool, SPOOL_CONTENT, &answer, sizeof answer, NULL);
-    backoff_report(job->backoff, !same);
     job->hasher = NULL;
 }
 
@@ -140,7 +160,7 @@ void device_check_collect(struct thread_state *thread)
     pthread_mutex_unlock(&lock);
 }
 
-static struct content_job *start_job(const struct call *call, struct backoff *backoff)
+static struct content_job *start_job(const struct call *call, const struct content_questions *questions)
 {
     collect_locked(current_thread);
     struct hasher *hasher = next_job - first_job < MAX_JOBS ? hasher_for(call->event->context) : NULL;
@@ -149,8 +169,9 @@ static struct content_job *start_job(const struct call *call, struct backoff *ba
     struct content_job *job = &jobs[next_job++ % MAX_JOBS];
     *job = (struct content_job){
         .hasher = hasher,
-        .backoff = backoff,
+        .questions = *questions,
         .stream = call_stream(call),
+        .key = call->event->touches[1].address * 0x9e3779b97f4a7c15ULL,
         .correlation = call->event->correlation,
         .is_blocking = call->event->flags & EVENT_BLOCKING,
     };
@@ -164,14 +185,14 @@ static void abandon(struct content_job *job)
     pthread_mutex_unlock(&lock);
 }
 
-struct content_job *device_check_before(const struct call *call, struct backoff *backoff)
+struct content_job *device_check_before(const struct call *call, const struct content_questions *questions)
 {
     if (!busy_streams_drain_beside(call_stream(call)))
         return NULL;
     pthread_mutex_lock(&lock);
-    struct content_job *job = start_job(call, backoff);
+    struct content_job *job = start_job(call, questions);
     pthread_mutex_unlock(&lock);
-    if (!job || launch(job, &call->event->touches[0], false))
+    if (!job || !questions->destination || launch(job, &call->event->touches[0], false))
         return job;
     abandon(job);
     return NULL;

@@ -1,5 +1,6 @@
 // Learns whether a copy changes device memory, by hashing its destination on the device before and after it,
-// in the copy's own stream. The host does not wait: answers are written to the spool when they have arrived.
+// in the copy's own stream. The second hash also shows whether an upload brought what the last one from its
+// source did. The host does not wait: answers are written to the spool when they have arrived.
 #pragma once
 
 #include "collector/guard/backoff.h"
@@ -10,8 +11,22 @@
 // host.
 void device_check_prepare(uint32_t context);
 
+// What an upload left on the device. Only this module reads or writes one.
+struct uploaded_hash {
+    uint64_t hash[2];
+    uint32_t correlation;
+};
+
+// A question is not asked if its back-off is NULL.
+struct content_questions {
+    struct backoff *destination; // did it hold the bytes already?
+    struct backoff *source;      // are they those of the upload `last_correlation`?
+    struct uploaded_hash *last_hash;
+    uint32_t last_correlation;
+};
+
 // Returns NULL if the check cannot be made. Any other job has to go to device_check_after.
-struct content_job *device_check_before(const struct call *call, struct backoff *backoff);
+struct content_job *device_check_before(const struct call *call, const struct content_questions *questions);
 void device_check_after(const struct call *call, struct content_job *job);
 
 // Waits a short while for checks in streams other than this one, before a kernel that could starve them.

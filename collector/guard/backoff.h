@@ -14,6 +14,7 @@ struct backoff {
 // Paths may share an entry, which costs evidence or time but is never wrong. Entries are never freed.
 struct path_history {
     struct backoff content;
+    struct backoff source;
     struct backoff reads;
     atomic_uint_fast64_t guarded_bytes; // of its last download, or 0 if that was not watched
     atomic_uint_fast64_t unread_bytes;

@@ -43,6 +43,27 @@ SCENARIO(batches)
     finish();
 }
 
+static void upload_into_new_buffer(const char *source)
+{
+    CUdeviceptr buffer;
+    REQUIRE(cuMemAlloc(&buffer, BYTES) == CUDA_SUCCESS);
+    REQUIRE(cuMemcpyHtoD(buffer, source, BYTES) == CUDA_SUCCESS);
+    use(buffer);
+    REQUIRE(cuMemFree(buffer) == CUDA_SUCCESS);
+}
+
+// The byte that changes is not among the sampled ones.
+SCENARIO(uploads_into_new_buffers)
+{
+    static char constant[BYTES];
+    static char alternating[BYTES];
+    for (int round = 0; round < 100; round++) {
+        upload_into_new_buffer(constant);
+        alternating[40] = (char)(round % 2);
+        upload_into_new_buffer(alternating);
+    }
+}
+
 SCENARIO(dependent_launches)
 {
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};

@@ -49,6 +49,26 @@ bool find_needless_copies(struct analysis *analysis, struct finding *finding, en
     return true;
 }
 
+// If nothing reads the first copy, that one is the waste.
+static bool repeats_a_copy_that_stays(const struct analysis *analysis, uint32_t index)
+{
+    uint32_t first = analysis_first_copy(analysis, index);
+    return first != NO_EVENT && analysis_copy(analysis, index)->state != VERDICT_NEEDLESS &&
+           (analysis_copy(analysis, first)->state != VERDICT_NEEDLESS ||
+            analysis_copy(analysis, first)->reason == REASON_DUPLICATE);
+}
+
+bool find_repeated_copies(struct analysis *analysis, struct finding *finding, enum direction direction)
+{
+    for (size_t i = 0; i < finding->path->count; i++) {
+        uint32_t index = finding->path->events[i];
+        if (repeats_a_copy_that_stays(analysis, index) &&
+            copy_direction(analysis->recording, analysis_event(analysis, index)) == direction)
+            finding_add(finding, drop_call(analysis, index));
+    }
+    return finding_is_typical(finding);
+}
+
 bool is_partly_read(const struct analysis *analysis, uint32_t index)
 {
     const struct event *event = analysis_event(analysis, index);

@@ -17,6 +17,8 @@ extern const struct detector sync_hidden;
 extern const struct detector sync_readback;
 extern const struct detector copy_duplicate;
 extern const struct detector copy_round_trip;
+extern const struct detector copy_reupload;
+extern const struct detector copy_refetch;
 extern const struct detector copy_unread;
 extern const struct detector copy_partial;
 extern const struct detector copy_pageable;
@@ -51,6 +53,9 @@ struct change drop_call(const struct analysis *analysis, uint32_t event);
 // Adds the copies or memsets that are needless for a reason in [first, last], and explains one of them.
 bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first,
                           enum reason last);
+
+// Adds the copies in this direction that are needed only since the first copy of their bytes is not kept.
+bool find_repeated_copies(struct analysis *analysis, struct finding *finding, enum direction direction);
 
 // Whether this is a download of which the host read a third at most.
 bool is_partly_read(const struct analysis *analysis, uint32_t index);
