@@ -69,6 +69,21 @@ void at_lines(const char *path, const uint32_t *lines)
     array_free(&frames);
 }
 
+void in_library(const char *function)
+{
+    id_array frames = {0};
+    struct frame frame = {.offset = hash_string(function),
+                          .function = intern_name(&trace.interner, function),
+                          .module = intern_name(&trace.interner, "library.so")};
+    array_push(&frames, intern_frame(&trace.interner, frame));
+    array_each (caller, &trace.recording.stack_frames) {
+        if (caller->stack == trace.stack)
+            array_push(&frames, caller->frame);
+    }
+    trace.stack = intern_stack(&trace.interner, &frames);
+    array_free(&frames);
+}
+
 void on_thread(uint32_t thread)
 {
     while (trace.recording.threads.count <= thread)

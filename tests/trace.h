@@ -43,6 +43,9 @@ struct analysis *trace_analyze(void);
 void at_lines(const char *path, const uint32_t *lines);
 #define at_line(...) at_lines("program.cu", (const uint32_t[]){__VA_ARGS__, 0})
 
+// Later events come from inside this function of a library, which the current line calls.
+void in_library(const char *function);
+
 void on_thread(uint32_t thread);
 void set_process_flags(unsigned flags);
 void host_works(uint64_t duration_ns);

@@ -92,5 +92,6 @@ void analysis_free(struct analysis *analysis)
     verdicts_free(&analysis->verdicts);
     event_lists_free(&analysis->event_lists);
     map_free(&analysis->first_copies);
+    library_objects_free(&analysis->library_objects);
     arena_free(&analysis->arena);
 }

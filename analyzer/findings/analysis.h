@@ -1,6 +1,7 @@
 // Everything that the analyzer concludes from one recording. analyze.h makes it.
 #pragma once
 
+#include "analyzer/findings/library_objects.h"
 #include "analyzer/model/event_lists.h"
 #include "analyzer/model/lifetimes.h"
 #include "analyzer/model/paths.h"
@@ -129,6 +130,7 @@ struct analysis {
     size_t trials_left;      // replays that detectors may still ask for
     struct untried untried;
     struct event_lists event_lists;
+    struct library_objects library_objects;
     struct map first_copies; // see repeated_copies.h
     ARRAY(struct finding) findings;
     ARRAY(struct finding_group) groups; // by saving, the largest first

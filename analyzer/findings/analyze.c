@@ -125,6 +125,7 @@ void analysis_run(struct analysis *analysis, const struct recording *recording)
     analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
     event_lists_make(&analysis->event_lists, recording, &analysis->paths, analysis->lifetimes);
     repeated_copies_find(&analysis->first_copies, recording, analysis->lifetimes);
+    library_objects_find(&analysis->library_objects, recording, &analysis->paths);
     detect(analysis);
     name_findings(analysis);
     rank_findings(analysis);

@@ -1,5 +1,7 @@
 #include "analyzer/findings/detectors/detectors.h"
 
+#include <string.h>
+
 #include "support/text.h"
 
 enum {
@@ -34,7 +36,7 @@ static uint32_t take_freed(const struct analysis *analysis, id_array *waiting, u
 
 static void describe(struct analysis *analysis, struct finding *finding, uint64_t smallest, uint64_t largest)
 {
-    const char *library = stack_library_call(&analysis->arena, analysis->recording, finding->path->stack);
+    const char *library = library_call_of(analysis, finding->path->events[0]);
     uint32_t free_call = finding->changes.items[1].event;
     const char *sizes = smallest == largest
                             ? SIZE(largest)
@@ -43,10 +45,13 @@ static void describe(struct analysis *analysis, struct finding *finding, uint64_
                          place_of(analysis, free_call));
     finding->related = (struct related_place){"the free", free_call};
     if (library && starts_with(library, "thrust::"))
-        finding->advice = "keep the vector across iterations, or give Thrust an allocator that caches its "
-                          "temporary storage";
+        finding->advice =
+            strstr(library, "vector") || strstr(library, "malloc")
+                ? "keep the vector across iterations, and resize it when it has to grow"
+                : "pass thrust::cuda::par(allocator) as the algorithm's first argument, with an "
+                  "allocator that caches its temporary storage";
     else if (library)
-        finding->advice = arena_format(&analysis->arena, "call %s once, and keep what it makes", library);
+        finding->advice = advise_on_librarys_object(analysis, finding->path->events[0], free_call, "memory");
     else if (analysis_event(analysis, finding->path->events[0])->flags & EVENT_STREAM_ORDERED)
         finding->advice =
             "raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps memory across waits";

@@ -1,5 +1,7 @@
 #include "analyzer/findings/detectors/detectors.h"
 
+#include "support/text.h"
+
 enum {
     LOOK_AHEAD_EVENTS = 4096
 };
@@ -29,6 +31,19 @@ struct change drop_call(const struct analysis *analysis, uint32_t event)
 {
     bool is_relied_on = analysis_wait(analysis, event)->state > VERDICT_NEEDLESS;
     return (struct change){.event = event, .flags = CHANGE_DROP | (is_relied_on ? CHANGE_KEEP_WAIT : 0)};
+}
+
+void advise_on_dropped_waits(struct analysis *analysis, struct finding *finding)
+{
+    array_each (change, &finding->changes) {
+        const struct wait_verdict *verdict = analysis_wait(analysis, change->event);
+        if (!(change->flags & CHANGE_KEEP_WAIT) || verdict->state <= VERDICT_NEEDLESS)
+            continue;
+        finding->advice = arena_format(
+            &analysis->arena, "%s. The call at %s also waits for the GPU: leave a wait there, as %s",
+            finding->advice, place_of(analysis, change->event), explain_wait(analysis, change->event));
+        return;
+    }
 }
 
 bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first,
@@ -123,6 +138,24 @@ bool is_called_from_users_module(const struct recording *recording, const struct
         return false;
     return site->module ==
            stack_frame_at(recording, path->stack, stack_first_shown(recording, path->stack))->module;
+}
+
+const char *advise_on_librarys_object(struct analysis *analysis, uint32_t making, uint32_t destroying,
+                                      const char *what)
+{
+    const struct library_class *class = library_role_of(analysis, destroying).class;
+    const char *library = library_call_of(analysis, making);
+    const char *destroyer = library_call_of(analysis, destroying);
+    if (class && library_role_of(analysis, destroying).role == ROLE_DESTROYS)
+        return arena_format(&analysis->arena, "make the %s once%s, and keep it", class->noun,
+                            class->has_a_size ? " for each size" : "");
+    if (destroyer && same_string(library, destroyer))
+        return arena_format(
+            &analysis->arena,
+            "%s needs %s for the length of each call: call it less often, or use a form of it "
+            "that takes a workspace or keeps its state",
+            library, what);
+    return arena_format(&analysis->arena, "call %s once, and keep what it makes", library);
 }
 
 // A library's workspace is not the user's to remove.

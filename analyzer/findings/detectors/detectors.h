@@ -50,6 +50,9 @@ void finding_set_evidence(struct analysis *analysis, struct finding *finding, co
 // Removes a call, but for its waiting if anything relied on that.
 struct change drop_call(const struct analysis *analysis, uint32_t event);
 
+// Adds to the advice that a wait has to stay, if anything relied on the waiting of a call that it drops.
+void advise_on_dropped_waits(struct analysis *analysis, struct finding *finding);
+
 // Adds the copies or memsets that are needless for a reason in [first, last], and explains one of them.
 bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first,
                           enum reason last);
@@ -73,6 +76,23 @@ uint32_t next_waiting_call(const struct analysis *analysis, uint32_t event);
 
 // Whether the user's own code made the call, and not a compiled library on its behalf.
 bool is_called_from_users_module(const struct recording *recording, const struct call_path *path);
+
+// The library function in which the call was made, or NULL.
+static inline const char *library_call_of(struct analysis *analysis, uint32_t event)
+{
+    return stack_library_call(&analysis->arena, analysis->recording, analysis_event(analysis, event)->stack);
+}
+
+// Whether the call was made while a library made or destroyed a handle or a plan.
+static inline struct library_path library_role_of(const struct analysis *analysis, uint32_t event)
+{
+    return analysis->library_objects.paths[analysis_path_number(analysis, event)];
+}
+
+// The advice for `what`, such as "an event", which a library makes and then destroys, each in one of these
+// events.
+const char *advise_on_librarys_object(struct analysis *analysis, uint32_t making, uint32_t destroying,
+                                      const char *what);
 
 static inline const char *place_of(struct analysis *analysis, uint32_t event)
 {

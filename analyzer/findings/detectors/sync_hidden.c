@@ -25,7 +25,8 @@ static struct change without_wait(const struct analysis *analysis, uint32_t inde
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
 {
     int64_t blocked_ns = 0;
-    if ((path->operation != OP_FREE && path->operation != OP_COPY) || has_needless_copies(analysis, path))
+    if ((path->operation != OP_FREE && path->operation != OP_COPY) || has_needless_copies(analysis, path) ||
+        library_role_of(analysis, path->events[0]).role != ROLE_NONE)
         return false;
     for (size_t i = 0; i < path->count; i++) {
         uint32_t index = path->events[i];

@@ -16,7 +16,7 @@ static uint32_t next_kept_wait(const struct analysis *analysis, uint32_t event)
 
 static const char *advise(struct analysis *analysis, const struct finding *finding)
 {
-    const char *library = stack_library_call(&analysis->arena, analysis->recording, finding->path->stack);
+    const char *library = library_call_of(analysis, finding->path->events[0]);
     if (library && starts_with(library, "thrust::") && !strstr(library, "vector::"))
         return "pass thrust::cuda::par_nosync as the algorithm's first argument";
     if (library)
@@ -27,7 +27,8 @@ static const char *advise(struct analysis *analysis, const struct finding *findi
 
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
 {
-    if (!event_is_explicit_wait(analysis_event(analysis, path->events[0])))
+    if (!event_is_explicit_wait(analysis_event(analysis, path->events[0])) ||
+        library_role_of(analysis, path->events[0]).role != ROLE_NONE)
         return false;
     for (size_t i = 0; i < path->count; i++) {
         if (analysis_wait(analysis, path->events[i])->state == VERDICT_NEEDLESS)
