@@ -1,7 +1,9 @@
 #include "store/tail_calls.h"
 
 #include <dwarf.h>
+#include <string.h>
 
+#include "support/map.h"
 #include "support/path.h"
 
 enum {
@@ -19,6 +21,7 @@ enum ending {
 
 struct chain {
     struct code_place jumps[LONGEST_CHAIN];
+    uint64_t statements[LONGEST_CHAIN]; // see statement_key
     size_t length;
 };
 
@@ -110,15 +113,32 @@ static bool is_callee(const struct search *search, const struct target *target)
            (target->is_described && callee->is_described && target->function.addr == callee->function.addr);
 }
 
+// The same for the jumps of one statement. GCC makes two of a wait that follows a launch, as nvcc makes the
+// launch an `if`.
+static uint64_t statement_key(struct code_place jump, Dwarf_Die *scope)
+{
+    Dwarf_Die unit;
+    int number = 0;
+    Dwarf_Line *line = debug_module_find_unit(jump.module, jump.offset, &unit)
+                           ? dwarf_getsrc_die(&unit, jump.offset - jump.module->dwarf_bias)
+                           : NULL;
+    bool has_line = line && dwarf_lineno(line, &number) == 0 && number > 0;
+    return has_line ? hash_pair((uintptr_t)scope->addr, (uint64_t)number) : jump.offset;
+}
+
 static void end_chain(struct search *search, enum ending ending)
 {
+    const struct chain *last = &search->last_chains[ending];
+    if (last->length == search->chain.length &&
+        memcmp(last->statements, search->chain.statements, last->length * sizeof *last->statements) == 0)
+        return;
     search->last_chains[ending] = search->chain;
     search->chain_counts[ending]++;
 }
 
 static void follow_function(struct search *search, struct target *target);
 
-static void follow_jump(struct search *search, struct debug_module *module, Dwarf_Die *site)
+static void follow_jump(struct search *search, struct debug_module *module, Dwarf_Die *scope, Dwarf_Die *site)
 {
     if (search->chain.length == LONGEST_CHAIN || ++search->jumps_tried > MOST_JUMPS_TRIED ||
         address_of(site) == 0) {
@@ -126,8 +146,9 @@ static void follow_jump(struct search *search, struct debug_module *module, Dwar
         return;
     }
     struct target target = target_of(search, module, site);
-    search->chain.jumps[search->chain.length++] =
-        (struct code_place){module, address_of(site) + module->dwarf_bias};
+    struct code_place jump = {module, address_of(site) + module->dwarf_bias};
+    search->chain.jumps[search->chain.length] = jump;
+    search->chain.statements[search->chain.length++] = statement_key(jump, scope);
     if (is_callee(search, &target))
         end_chain(search, AT_CALLEE);
     else if (target.is_described)
@@ -143,7 +164,7 @@ static void follow_scope(struct search *search, struct debug_module *module, Dwa
     Dwarf_Die child;
     for (int status = dwarf_child(scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
         if (is_call_site(&child) && is_jump(&child))
-            follow_jump(search, module, &child);
+            follow_jump(search, module, scope, &child);
         else if (is_scope(&child))
             follow_scope(search, module, &child);
     }

@@ -91,6 +91,20 @@ TEST(also_with_clang)
     assert_wrappers("clang" WITH_STANDIN "-g -gsplit-dwarf -O2 main.c elsewhere.c");
 }
 
+TEST(two_jumps_of_one_statement_give_its_line)
+{
+    write_wrappers();
+    scratch_write("copied.c", "#include \"waits.h\"\n"
+                              "APART void copied(void)\n"
+                              "{\n"
+                              "    seen ? cuStreamSynchronize(0) : cuStreamSynchronize((void *)1);\n"
+                              "}\n"
+                              "int main(void) { cuInit(0); copied(); return seen; }\n");
+    expect_status(0, BUILD "-g -O2 -fno-crossjumping copied.c -o program");
+    expect_status(0, RECORD "./program");
+    assert_string_equal(stacks_of_waits(0), "copied:4 main:6\n");
+}
+
 TEST(a_jump_that_cannot_be_told_from_another_gets_no_line)
 {
     write_wrappers();
@@ -162,6 +176,7 @@ int main(void)
         cmocka_unit_test(a_wait_that_became_a_jump_keeps_its_line),
         cmocka_unit_test(also_in_a_library_that_is_on_no_stack),
         cmocka_unit_test(also_with_clang),
+        cmocka_unit_test(two_jumps_of_one_statement_give_its_line),
         cmocka_unit_test(a_jump_that_cannot_be_told_from_another_gets_no_line),
         cmocka_unit_test(the_only_jump_is_taken_wherever_it_leads),
         cmocka_unit_test(split_debug_info_gives_the_same_stacks),
