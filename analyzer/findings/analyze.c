@@ -117,6 +117,7 @@ void analysis_run(struct analysis *analysis, const struct recording *recording)
     progress_begin();
     call_paths_find(&analysis->paths, recording);
     analysis->lifetimes = lifetimes_find(recording);
+    repeated_copies_find(&analysis->first_copies, recording, analysis->lifetimes);
     verdicts_init(&analysis->verdicts, recording);
     judge_calls(analysis, effort_allowed(recording->events.count));
 
@@ -124,7 +125,6 @@ void analysis_run(struct analysis *analysis, const struct recording *recording)
     analysis_time_run(analysis);
     analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
     event_lists_make(&analysis->event_lists, recording, &analysis->paths, analysis->lifetimes);
-    repeated_copies_find(&analysis->first_copies, recording, analysis->lifetimes);
     library_objects_find(&analysis->library_objects, recording, &analysis->paths);
     detect(analysis);
     name_findings(analysis);

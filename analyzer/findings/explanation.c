@@ -54,7 +54,31 @@ const char *name_allocation(struct analysis *analysis, uint32_t allocation)
                   "the buffer");
 }
 
-static const char *fill_in(struct analysis *analysis, enum reason reason, const char *what, uint32_t witness)
+const char *place_apart_from(struct analysis *analysis, uint32_t event, uint32_t other)
+{
+    const struct recording *recording = analysis->recording;
+    const char *place = event_place(&analysis->arena, recording, event);
+    if (event == NO_EVENT)
+        return place;
+    uint32_t stack = analysis_event(analysis, event)->stack;
+    uint32_t other_stack = analysis_event(analysis, other)->stack;
+    size_t site = stack_site_depth(recording, stack);
+    size_t other_depth = stack_site_depth(recording, other_stack);
+    for (size_t depth = site;
+         depth < stack_depth(recording, stack) && other_depth < stack_depth(recording, other_stack);
+         depth++, other_depth++) {
+        const struct frame *frame = stack_frame_at(recording, stack, depth);
+        if (frame_place_key(frame) == frame_place_key(stack_frame_at(recording, other_stack, other_depth)))
+            continue;
+        if (depth == site || !stack_frame_is_users(recording, stack, depth))
+            break;
+        return arena_format(&analysis->arena, "%s by way of %s", place,
+                            frame_place(&analysis->arena, recording, frame));
+    }
+    return place;
+}
+
+static const char *fill_in(struct analysis *analysis, enum reason reason, const char *what, const char *where)
 {
     struct text sentence = {0};
     for (const char *phrase = reason_phrase(reason); *phrase;) {
@@ -62,7 +86,7 @@ static const char *fill_in(struct analysis *analysis, enum reason reason, const 
         if (starts_with(phrase, "{what}"))
             text_append(&sentence, what);
         else if (starts_with(phrase, "{where}"))
-            text_append(&sentence, event_place(&analysis->arena, analysis->recording, witness));
+            text_append(&sentence, where);
         else
             text_append_bytes(&sentence, phrase, length);
         phrase += length;
@@ -76,7 +100,7 @@ const char *explain_wait(struct analysis *analysis, uint32_t event)
 {
     const struct wait_verdict *verdict = analysis_wait(analysis, event);
     return fill_in(analysis, verdict->reason, name_allocation(analysis, verdict->allocation),
-                   verdict->witness);
+                   place_apart_from(analysis, verdict->witness, event));
 }
 
 const char *explain_verdict(struct analysis *analysis, uint32_t event)
@@ -86,7 +110,7 @@ const char *explain_verdict(struct analysis *analysis, uint32_t event)
     const char *what =
         quoted(analysis, event_argument(&analysis->arena, analysis->recording, event, 0), "the destination");
     return fill_in(analysis, analysis_copy(analysis, event)->reason, what,
-                   analysis_copy(analysis, event)->witness);
+                   place_apart_from(analysis, analysis_copy(analysis, event)->witness, event));
 }
 
 uint32_t verdict_witness(const struct analysis *analysis, uint32_t event)

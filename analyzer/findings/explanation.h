@@ -25,6 +25,9 @@ struct tally commonest_reason(const struct path_verdicts *verdicts, enum verdict
 const char *explain_verdict(struct analysis *analysis, uint32_t event);
 const char *explain_wait(struct analysis *analysis, uint32_t event);
 
+// The event's place. If the other event has the same one, as in a wrapper, it adds the caller that differs.
+const char *place_apart_from(struct analysis *analysis, uint32_t event, uint32_t other);
+
 // The event that the verdict on this one points to, or NO_EVENT.
 uint32_t verdict_witness(const struct analysis *analysis, uint32_t event);
 

@@ -11,15 +11,16 @@ enum {
     MOST_ROUNDS = 16,
 };
 
-// An edit that removes a path's needless copies may move its other ones too.
+// An edit that removes a path's needless or repeated copies may move its other ones too.
 static bool *find_copies_that_may_go(const struct analysis *analysis)
 {
     bool *may_go = allocate(analysis->recording->events.count, sizeof *may_go);
     array_each (path, &analysis->paths.list) {
         bool has_needless = false;
         for (size_t i = 0; i < path->count; i++)
-            has_needless =
-                has_needless || analysis_copy(analysis, path->events[i])->state == VERDICT_NEEDLESS;
+            has_needless = has_needless ||
+                           analysis_copy(analysis, path->events[i])->state == VERDICT_NEEDLESS ||
+                           analysis_first_copy(analysis, path->events[i]) != NO_EVENT;
         for (size_t i = 0; has_needless && i < path->count; i++)
             may_go[path->events[i]] = true;
     }

@@ -1,5 +1,6 @@
 // What the detectors find in small traces, and what they advise.
 #include "analyzer/model/places.h"
+#include "costs.h"
 #include "testing.h"
 #include "trace.h"
 
@@ -174,6 +175,139 @@ TEST(every_context_after_a_reset_counts_and_the_advice_names_the_reset)
     assert_contains(finding->advice, "remove the cudaDeviceReset at program.cu:20");
 }
 
+TEST(a_refetch_that_is_also_the_wait_says_so)
+{
+    uint32_t table = new_buffer(MEMORY_DEVICE);
+    uint32_t answer = new_buffer(MEMORY_PINNED);
+    for (int round = 0; round < ROUNDS; round++) {
+        launch(LEGACY, answer, 0);
+        download_and_read(10, PAGEABLE, table);
+        at_line(11);
+        host_access(answer, TOUCH_READ);
+    }
+    assert_contains(finding_at(10, "copy.refetch")->advice,
+                    "leave a wait there, as the host reads the buffer at program.cu:11");
+}
+
+static void calibrate_pinning(void)
+{
+    array_push(&trace.recording.costs, (struct cost){COST_PINNED_DOWNLOAD_BYTE, 100});
+}
+
+// Of new bytes, with the caller's stack.
+static void download_to_pageable(uint32_t source, unsigned flags)
+{
+    uint32_t stack = trace.stack;
+    at_line(98);
+    launch(LEGACY, source, 0);
+    trace.stack = stack;
+    copy(LEGACY, PAGEABLE, source, flags | EVENT_CONTENT_CHANGED);
+}
+
+static void read_all_of_pageable(void)
+{
+    at_line(99);
+    host_access(PAGEABLE, TOUCH_READ);
+}
+
+TEST(advice_to_pin_names_the_wait_that_an_asynchronous_copy_then_needs)
+{
+    uint32_t counts = new_buffer(MEMORY_DEVICE);
+    calibrate_pinning();
+    for (int round = 0; round < ROUNDS; round++) {
+        at_line(10);
+        download_to_pageable(counts, 0);
+        read_all_of_pageable();
+        at_line(20);
+        download_to_pageable(counts, EVENT_BLOCKING);
+        read_all_of_pageable();
+    }
+    const struct finding *finding = finding_at(10, "copy.pageable");
+    assert_contains(finding->advice, "add a cudaStreamSynchronize on its stream after it");
+    assert_contains(finding->advice, "program.cu:99");
+    assert_true(finding->saving_ns < (int64_t)ROUNDS * MILLISECOND);
+    assert_string_equal(finding_at(20, "copy.pageable")->advice,
+                        "allocate the host's buffer (1.0 MiB) once, with cudaMallocHost");
+}
+
+TEST(a_librarys_own_buffer_is_not_the_users_to_pin)
+{
+    uint32_t values = new_buffer(MEMORY_DEVICE);
+    calibrate_pinning();
+    for (int round = 0; round < ROUNDS; round++) {
+        in_library_at(10, "cusolverDnSgesvd");
+        download_to_pageable(values, 0);
+        read_all_of_pageable();
+        in_library_at(20, "cublasGetVector");
+        download_to_pageable(values, 0);
+        read_all_of_pageable();
+    }
+    assert_null(finding_at(10, "copy.pageable"));
+    assert_contains(finding_at(20, "copy.pageable")->advice, "if you give cublasGetVector");
+}
+
+// Each read lifts the guard from a sixteenth of the buffer.
+static void read_sixteenths(size_t count, size_t stride)
+{
+    for (size_t i = 0; i < count; i++) {
+        host_access(PAGEABLE, TOUCH_READ);
+        last_touch()[-1].offset += i * stride * BUFFER_BYTES / 16;
+        last_touch()->offset = last_touch()[-1].offset;
+        last_touch()->bytes = BUFFER_BYTES / 16;
+    }
+}
+
+TEST(a_strided_read_of_a_whole_buffer_is_not_partial)
+{
+    uint32_t field = new_buffer(MEMORY_DEVICE);
+    for (int round = 0; round < ROUNDS; round++) {
+        at_line(10);
+        download_to_pageable(field, EVENT_BLOCKING);
+        read_sixteenths(4, 1);
+        at_line(20);
+        download_to_pageable(field, EVENT_BLOCKING);
+        read_sixteenths(4, 4);
+    }
+    assert_contains(finding_at(10, "copy.partial")->evidence, "the part from 0 bytes to 256 KiB");
+    assert_null(finding_at(20, "copy.partial"));
+}
+
+static void copy_a_word(uint32_t line, uint32_t destination, uint32_t source)
+{
+    at_line(line);
+    copy(LEGACY, destination, source, NEW);
+    last_touch()[-1].bytes = 4;
+    last_touch()[-1].flags &= ~(unsigned)TOUCH_WATCHED;
+    last_touch()->bytes = 4;
+    array_last(&trace.recording.works)->size = 4;
+}
+
+TEST(two_small_downloads_in_a_row_are_worth_merging)
+{
+    uint32_t first = new_buffer(MEMORY_DEVICE);
+    uint32_t second = new_buffer(MEMORY_DEVICE);
+    for (int round = 0; round < ROUNDS; round++) {
+        launch(LEGACY, first, second);
+        copy_a_word(10, PAGEABLE, first);
+        copy_a_word(11, PAGEABLE, second);
+    }
+    assert_contains(finding_at(10, "copy.small")->evidence, "at program.cu:11");
+    assert_null(finding_at(11, "copy.small"));
+}
+
+TEST(a_copy_in_the_same_wrapper_is_told_by_its_caller)
+{
+    uint32_t table = new_buffer(MEMORY_DEVICE);
+    at_line(5, 10);
+    copy(LEGACY, table, PAGEABLE, NEW);
+    for (int round = 0; round < ROUNDS; round++) {
+        at_line(5, 20);
+        copy(LEGACY, table, PAGEABLE, EVENT_BLOCKING | EVENT_CONTENT_SAME);
+        launch(LEGACY, table, 0);
+    }
+    assert_contains(finding_at(5, "copy.duplicate")->evidence, "from program.cu:5 by way of program.cu:10");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +317,12 @@ int main(void)
         TRACE_TEST(a_handle_is_one_finding_at_the_call_that_makes_it),
         cmocka_unit_test(each_library_has_its_own_word),
         TRACE_TEST(every_context_after_a_reset_counts_and_the_advice_names_the_reset),
+        TRACE_TEST(a_refetch_that_is_also_the_wait_says_so),
+        TRACE_TEST(advice_to_pin_names_the_wait_that_an_asynchronous_copy_then_needs),
+        TRACE_TEST(a_librarys_own_buffer_is_not_the_users_to_pin),
+        TRACE_TEST(a_strided_read_of_a_whole_buffer_is_not_partial),
+        TRACE_TEST(two_small_downloads_in_a_row_are_worth_merging),
+        TRACE_TEST(a_copy_in_the_same_wrapper_is_told_by_its_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

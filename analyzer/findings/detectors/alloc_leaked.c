@@ -29,7 +29,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     finding_set_evidence(analysis, finding, "%s was never freed, nor used after the next call: %s in all",
                          name_allocation(analysis, analysis_event(analysis, path->events[0])->object),
                          SIZE(total_bytes));
-    finding->advice = "allocate once and reuse the buffer, or free each one after its last use";
+    finding->advice =
+        "free each buffer after its last use, reuse one, or leave out those that the run does not need";
     finding->matters_without_saving = true;
     return true;
 }

@@ -1,11 +1,10 @@
 #include "analyzer/findings/detectors/detectors.h"
 
-#include <string.h>
-
 #include "support/text.h"
 
 enum {
-    LEAST_REUSES = 2
+    LEAST_REUSES = 2,
+    FEW_MANAGED_BYTES = 4 << 10,
 };
 
 // Where several streams use the memory, the free's wait is what would keep one use from the next.
@@ -34,9 +33,44 @@ static uint32_t take_freed(const struct analysis *analysis, id_array *waiting, u
     return 0;
 }
 
+static const char *advise_on_thrust(const struct analysis *analysis, const char *library, uint32_t allocating,
+                                    uint32_t freeing)
+{
+    if (!matches_any(library, "*vector* *malloc* *device_new*"))
+        return "pass thrust::cuda::par(allocator) as the algorithm's first argument, with an allocator that "
+               "caches its temporary storage";
+    if (analysis_site_key(analysis, analysis_event(analysis, allocating)->stack) ==
+        analysis_site_key(analysis, analysis_event(analysis, freeing)->stack))
+        return "the vector is made and freed on this line, as a parameter's copy is: pass a reference, or "
+               "keep "
+               "one vector and assign to it";
+    return "keep the vector across iterations, and resize it when it has to grow";
+}
+
+static const char *advise(struct analysis *analysis, uint32_t allocating, uint32_t freeing, uint64_t smallest,
+                          uint64_t largest)
+{
+    const struct event *event = analysis_event(analysis, allocating);
+    const char *library = library_call_of(analysis, allocating);
+    enum memory_kind kind = analysis->recording->allocations.items[event->object].kind;
+    if (library && starts_with(library, "thrust::"))
+        return advise_on_thrust(analysis, library, allocating, freeing);
+    if (library)
+        return advise_on_librarys_object(analysis, allocating, freeing, "memory");
+    if (event->flags & EVENT_STREAM_ORDERED)
+        return "raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps memory across waits";
+    if (kind == MEMORY_MANAGED && largest <= FEW_MANAGED_BYTES)
+        return "allocate once, and reuse the buffer. For so few bytes, device memory and a cudaMemcpy also "
+               "spare the page faults of managed memory";
+    if (smallest == largest)
+        return "allocate once, and reuse the buffer";
+    return kind == MEMORY_DEVICE
+               ? "keep the buffer and grow it on demand, or take it from a pool with cudaMallocAsync"
+               : "keep the buffer and grow it on demand";
+}
+
 static void describe(struct analysis *analysis, struct finding *finding, uint64_t smallest, uint64_t largest)
 {
-    const char *library = library_call_of(analysis, finding->path->events[0]);
     uint32_t free_call = finding->changes.items[1].event;
     const char *sizes = smallest == largest
                             ? SIZE(largest)
@@ -44,22 +78,8 @@ static void describe(struct analysis *analysis, struct finding *finding, uint64_
     finding_set_evidence(analysis, finding, "it allocated %s, after the like had been freed at %s", sizes,
                          place_of(analysis, free_call));
     finding->related = (struct related_place){"the free", free_call};
-    if (library && starts_with(library, "thrust::"))
-        finding->advice =
-            strstr(library, "vector") || strstr(library, "malloc")
-                ? "keep the vector across iterations, and resize it when it has to grow"
-                : "pass thrust::cuda::par(allocator) as the algorithm's first argument, with an "
-                  "allocator that caches its temporary storage";
-    else if (library)
-        finding->advice = advise_on_librarys_object(analysis, finding->path->events[0], free_call, "memory");
-    else if (analysis_event(analysis, finding->path->events[0])->flags & EVENT_STREAM_ORDERED)
-        finding->advice =
-            "raise the pool's cudaMemPoolAttrReleaseThreshold, so that it keeps memory across waits";
-    else if (smallest == largest)
-        finding->advice = "allocate once, and reuse the buffer";
-    else
-        finding->advice =
-            "keep the buffer and grow it on demand, or take it from a pool with cudaMallocAsync";
+    finding->advice = advise(analysis, finding->changes.items[0].event, free_call, smallest, largest);
+    advise_on_dropped_waits(analysis, finding);
 }
 
 // An allocation larger than all before it is one that a kept buffer would have to make too.

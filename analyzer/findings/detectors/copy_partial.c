@@ -4,6 +4,7 @@
 struct read_part {
     uint16_t from;
     uint16_t to;
+    uint16_t largest_share;
     uint32_t reader;
     bool has_unwatched_ends;
 };
@@ -28,6 +29,7 @@ static void widen(const struct analysis *analysis, struct read_part *part, uint3
                                  TOUCH_WATCHED_INSIDE) != 0;
     if (verdict->read_share == 0)
         return;
+    part->largest_share = GREATER(part->largest_share, verdict->read_share);
     part->from = LESSER(part->from, verdict->read_from);
     part->to = GREATER(part->to, verdict->read_to);
     part->reader = part->reader == NO_EVENT ? verdict->witness : part->reader;
@@ -45,12 +47,17 @@ static void describe(struct analysis *analysis, struct finding *finding, const s
         finding->advice = "copy only when the result is going to be read, and only the part that is";
         return;
     }
+    bool is_one_part = part->to - part->from <= WHOLE_SHARE / 3;
+    const char *extent = is_one_part ? "the part"
+                                     : arena_format(&analysis->arena, "%s each time, in places",
+                                                    SIZE(bytes * part->largest_share / WHOLE_SHARE));
     finding_set_evidence(
-        analysis, finding, "the host read, of %s, no more than the part from %s to %s%s, first at %s",
-        SIZE(bytes), SIZE(bytes * part->from / WHOLE_SHARE), SIZE(bytes * part->to / WHOLE_SHARE),
+        analysis, finding, "the host read, of %s, no more than %s from %s to %s%s, first at %s", SIZE(bytes),
+        extent, SIZE(bytes * part->from / WHOLE_SHARE), SIZE(bytes * part->to / WHOLE_SHARE),
         part->has_unwatched_ends ? " and perhaps the very ends" : "", place_of(analysis, part->reader));
     finding->related = (struct related_place){"reads the part", part->reader};
-    finding->advice = "copy only the part that the host reads";
+    finding->advice = is_one_part ? "copy only the part that the host reads"
+                                  : "copy only the parts that the host reads each time";
 }
 
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)

@@ -9,8 +9,9 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     finding_set_evidence(analysis, finding,
                          "the same %s had come down at %s, and nothing that can write them had run since",
                          SIZE(event_bytes(analysis->recording, analysis_event(analysis, example))),
-                         place_of(analysis, finding->related.event));
+                         place_apart_from(analysis, finding->related.event, example));
     finding->advice = "keep what the earlier download brought, and use that";
+    advise_on_dropped_waits(analysis, finding);
     return true;
 }
 

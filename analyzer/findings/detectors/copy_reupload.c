@@ -22,6 +22,7 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     finding->advice =
         "keep the device buffer, and upload only when the source has changed; if a kernel writes "
         "to the buffer, restore it from a second copy on the device";
+    advise_on_dropped_waits(analysis, finding);
     finding->partner = destination_lifetime(analysis, example)->allocated;
     finding->joins_partner = true;
     return true;

@@ -3,6 +3,7 @@
 enum {
     LARGEST_PIECE_BYTES = 64 << 10,
     LEAST_PIECES = 4,
+    LARGEST_OF_A_PAIR_BYTES = 8 << 10,
     LEAST_CALLS = 32,
 };
 
@@ -31,6 +32,15 @@ static uint32_t next_piece(const struct analysis *analysis, uint32_t index)
                : NO_EVENT;
 }
 
+// Each small download costs a whole trip to the GPU and back, so even two are worth merging.
+static bool pays_in_pairs(const struct analysis *analysis, uint32_t index)
+{
+    const struct event *event = analysis_event(analysis, index);
+    return copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD &&
+           analysis_timing(analysis, index).waits &&
+           event_bytes(analysis->recording, event) <= LARGEST_OF_A_PAIR_BYTES;
+}
+
 static bool is_in_a_row(const struct analysis *analysis, uint32_t index, uint32_t *row_end)
 {
     if (index < *row_end)
@@ -39,8 +49,10 @@ static bool is_in_a_row(const struct analysis *analysis, uint32_t index, uint32_
     uint32_t last = index;
     for (uint32_t next; (next = next_piece(analysis, last)) != NO_EVENT; pieces++)
         last = next;
-    *row_end = pieces >= LEAST_PIECES ? last : 0;
-    return pieces >= LEAST_PIECES;
+    bool is_row = pieces >= LEAST_PIECES ||
+                  (pieces > 1 && pays_in_pairs(analysis, index) && pays_in_pairs(analysis, last));
+    *row_end = is_row ? last : 0;
+    return is_row;
 }
 
 static bool is_adjacent(const struct recording *recording, const struct event *first,
@@ -75,13 +87,16 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     }
     if (!finding_is_typical(finding))
         return false;
+    finding->related =
+        (struct related_place){"the next piece", next_piece(analysis, finding->changes.items[0].event)};
     bool are_adjacent = 2 * adjacent > finding->affected_calls;
-    finding_set_evidence(analysis, finding, "a copy of about %s was followed at once by another%s",
+    finding_set_evidence(analysis, finding, "a copy of about %s was followed at once by another, at %s%s",
                          SIZE(total_bytes / finding->affected_calls),
+                         place_of(analysis, finding->related.event),
                          are_adjacent ? ", of the very next bytes" : "");
     finding->advice =
         are_adjacent
-            ? "copy the whole range in one call"
+            ? "copy the whole range in one call, between one buffer on each side"
             : "gather the pieces in one buffer and copy that, or use cudaMemcpy2D or cudaMemcpyBatchAsync";
     finding->is_grouped_by_function = true;
     return true;

@@ -16,6 +16,7 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
                                                   analysis_copy(analysis, needed.example)->witness};
         finding->advice = "copy only when the result is going to be read";
     }
+    advise_on_dropped_waits(analysis, finding);
     return true;
 }
 

@@ -33,11 +33,15 @@ struct change drop_call(const struct analysis *analysis, uint32_t event)
     return (struct change){.event = event, .flags = CHANGE_DROP | (is_relied_on ? CHANGE_KEEP_WAIT : 0)};
 }
 
+// A clock is not worth a word if the GPU was idle, or if it is read once, as after a warm-up.
 void advise_on_dropped_waits(struct analysis *analysis, struct finding *finding)
 {
+    size_t timed_count = 0;
     array_each (change, &finding->changes) {
         const struct wait_verdict *verdict = analysis_wait(analysis, change->event);
-        if (!(change->flags & CHANGE_KEEP_WAIT) || verdict->state <= VERDICT_NEEDLESS)
+        if (!(change->flags & CHANGE_KEEP_WAIT) || verdict->state != VERDICT_NEEDED ||
+            (verdict->reason == REASON_CLOCK &&
+             (analysis_timing(analysis, change->event).blocked_ns == 0 || timed_count++ == 0)))
             continue;
         finding->advice = arena_format(
             &analysis->arena, "%s. The call at %s also waits for the GPU: leave a wait there, as %s",
@@ -84,12 +88,20 @@ bool find_repeated_copies(struct analysis *analysis, struct finding *finding, en
     return finding_is_typical(finding);
 }
 
+// Reads that are spread over the buffer lift few of its pieces too. Two places, as at both ends, still count.
+static bool reads_a_part(const struct copy_verdict *verdict)
+{
+    return verdict->read_share <= WHOLE_SHARE / 12 ||
+           (verdict->read_share <= WHOLE_SHARE / 3 &&
+            verdict->read_to - verdict->read_from <= WHOLE_SHARE / 3);
+}
+
 bool is_partly_read(const struct analysis *analysis, uint32_t index)
 {
     const struct event *event = analysis_event(analysis, index);
     const struct copy_verdict *verdict = analysis_copy(analysis, index);
     return verdict->state > VERDICT_NEEDLESS && verdict->reason != REASON_CUT_SHORT &&
-           verdict->reason != REASON_OTHER_PROCESS && verdict->read_share <= WHOLE_SHARE / 3 &&
+           verdict->reason != REASON_OTHER_PROCESS && reads_a_part(verdict) &&
            copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD;
 }
 

@@ -60,7 +60,7 @@ bool find_needless_copies(struct analysis *analysis, struct finding *finding, en
 // Adds the copies in this direction that are needed only since the first copy of their bytes is not kept.
 bool find_repeated_copies(struct analysis *analysis, struct finding *finding, enum direction direction);
 
-// Whether this is a download of which the host read a third at most.
+// Whether this is a download of which the host read a third at most, and not with a stride.
 bool is_partly_read(const struct analysis *analysis, uint32_t index);
 
 // Whether a third or more of a path's copies are needless or partly read: then how the others are made

@@ -1,5 +1,7 @@
 #include "analyzer/findings/detectors/detectors.h"
 
+#include "analyzer/findings/detectors/pinning_advice.h"
+
 // A free whose allocation comes round again is part of alloc.repeated.
 static bool frees_for_good(const struct analysis *analysis, const struct event *event, uint32_t index)
 {
@@ -32,7 +34,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         uint32_t index = path->events[i];
         const struct event *event = analysis_event(analysis, index);
         bool is_side_effect = path->operation == OP_FREE ? frees_for_good(analysis, event, index)
-                                                         : !(event->flags & EVENT_BLOCKING);
+                                                         : !(event->flags & EVENT_BLOCKING) &&
+                                                               copy_host_side(analysis->recording, event);
         finding->unknown_calls += analysis_wait(analysis, index)->state == VERDICT_UNKNOWN;
         if (!is_side_effect || analysis_wait(analysis, index)->state != VERDICT_NEEDLESS ||
             analysis_timing(analysis, index).blocked_ns == 0)
@@ -40,7 +43,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         finding_add(finding, without_wait(analysis, index));
         blocked_ns += analysis_timing(analysis, index).blocked_ns;
     }
-    if (!finding_is_typical(finding))
+    if (!finding_is_typical(finding) ||
+        (path->operation == OP_COPY && !copy_can_be_pinned(analysis, finding->changes.items[0].event)))
         return false;
     finding_set_evidence(analysis, finding,
                          "%s waited for earlier GPU work, %s in all, and nothing depended on that",
@@ -48,7 +52,7 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     finding->partner = next_waiting_call(analysis, finding->changes.items[0].event);
     finding->advice =
         path->operation == OP_COPY
-            ? "pin the host buffer with cudaMallocHost, so that the copy is really asynchronous"
+            ? advise_pinning(analysis, &finding->changes)
             : "free the memory later, when the GPU is idle, or use cudaMallocAsync and cudaFreeAsync";
     return true;
 }

@@ -1,7 +1,5 @@
 #include "analyzer/findings/detectors/detectors.h"
 
-#include <string.h>
-
 #include "support/text.h"
 
 // The first wait after this one that stays.
@@ -17,7 +15,11 @@ static uint32_t next_kept_wait(const struct analysis *analysis, uint32_t event)
 static const char *advise(struct analysis *analysis, const struct finding *finding)
 {
     const char *library = library_call_of(analysis, finding->path->events[0]);
-    if (library && starts_with(library, "thrust::") && !strstr(library, "vector::"))
+    if (library && matches_any(library, "thrust::*vector*::*"))
+        return "a Thrust vector waits whenever it fills or copies: keep it across iterations, and fill it "
+               "with "
+               "an algorithm under thrust::cuda::par_nosync";
+    if (library && starts_with(library, "thrust::") && !matches_any(library, "thrust::*reference::*"))
         return "pass thrust::cuda::par_nosync as the algorithm's first argument";
     if (library)
         return arena_format(&analysis->arena, "use a form of %s that does not wait", library);
