@@ -1,6 +1,7 @@
 // Everything that the analyzer concludes from one recording. analyze.h makes it.
 #pragma once
 
+#include "analyzer/findings/library_objects.h"
 #include "analyzer/model/event_lists.h"
 #include "analyzer/model/lifetimes.h"
 #include "analyzer/model/paths.h"
@@ -129,6 +130,8 @@ struct analysis {
     size_t trials_left;      // replays that detectors may still ask for
     struct untried untried;
     struct event_lists event_lists;
+    struct library_objects library_objects;
+    struct map first_copies; // see repeated_copies.h
     ARRAY(struct finding) findings;
     ARRAY(struct finding_group) groups; // by saving, the largest first
     struct left_out left_out;
@@ -181,6 +184,12 @@ static inline const struct wait_verdict *analysis_wait(const struct analysis *an
 static inline const struct copy_verdict *analysis_copy(const struct analysis *analysis, uint32_t event)
 {
     return copy_verdict_of(&analysis->verdicts, event);
+}
+
+// The first copy of the bytes that this one moves again from the same source, or NO_EVENT.
+static inline uint32_t analysis_first_copy(const struct analysis *analysis, uint32_t event)
+{
+    return map_get(&analysis->first_copies, event) - 1;
 }
 
 static inline struct call_timing analysis_timing(const struct analysis *analysis, uint32_t event)

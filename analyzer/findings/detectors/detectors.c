@@ -1,5 +1,7 @@
 #include "analyzer/findings/detectors/detectors.h"
 
+#include "support/text.h"
+
 enum {
     LOOK_AHEAD_EVENTS = 4096
 };
@@ -31,6 +33,23 @@ struct change drop_call(const struct analysis *analysis, uint32_t event)
     return (struct change){.event = event, .flags = CHANGE_DROP | (is_relied_on ? CHANGE_KEEP_WAIT : 0)};
 }
 
+// A clock is not worth a word if the GPU was idle, or if it is read once, as after a warm-up.
+void advise_on_dropped_waits(struct analysis *analysis, struct finding *finding)
+{
+    size_t timed_count = 0;
+    array_each (change, &finding->changes) {
+        const struct wait_verdict *verdict = analysis_wait(analysis, change->event);
+        if (!(change->flags & CHANGE_KEEP_WAIT) || verdict->state != VERDICT_NEEDED ||
+            (verdict->reason == REASON_CLOCK &&
+             (analysis_timing(analysis, change->event).blocked_ns == 0 || timed_count++ == 0)))
+            continue;
+        finding->advice = arena_format(
+            &analysis->arena, "%s. The call at %s also waits for the GPU: leave a wait there, as %s",
+            finding->advice, place_of(analysis, change->event), explain_wait(analysis, change->event));
+        return;
+    }
+}
+
 bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first,
                           enum reason last)
 {
@@ -49,12 +68,40 @@ bool find_needless_copies(struct analysis *analysis, struct finding *finding, en
     return true;
 }
 
+// If nothing reads the first copy, that one is the waste.
+static bool repeats_a_copy_that_stays(const struct analysis *analysis, uint32_t index)
+{
+    uint32_t first = analysis_first_copy(analysis, index);
+    return first != NO_EVENT && analysis_copy(analysis, index)->state != VERDICT_NEEDLESS &&
+           (analysis_copy(analysis, first)->state != VERDICT_NEEDLESS ||
+            analysis_copy(analysis, first)->reason == REASON_DUPLICATE);
+}
+
+bool find_repeated_copies(struct analysis *analysis, struct finding *finding, enum direction direction)
+{
+    for (size_t i = 0; i < finding->path->count; i++) {
+        uint32_t index = finding->path->events[i];
+        if (repeats_a_copy_that_stays(analysis, index) &&
+            copy_direction(analysis->recording, analysis_event(analysis, index)) == direction)
+            finding_add(finding, drop_call(analysis, index));
+    }
+    return finding_is_typical(finding);
+}
+
+// Reads that are spread over the buffer lift few of its pieces too. Two places, as at both ends, still count.
+static bool reads_a_part(const struct copy_verdict *verdict)
+{
+    return verdict->read_share <= WHOLE_SHARE / 12 ||
+           (verdict->read_share <= WHOLE_SHARE / 3 &&
+            verdict->read_to - verdict->read_from <= WHOLE_SHARE / 3);
+}
+
 bool is_partly_read(const struct analysis *analysis, uint32_t index)
 {
     const struct event *event = analysis_event(analysis, index);
     const struct copy_verdict *verdict = analysis_copy(analysis, index);
     return verdict->state > VERDICT_NEEDLESS && verdict->reason != REASON_CUT_SHORT &&
-           verdict->reason != REASON_OTHER_PROCESS && verdict->read_share <= WHOLE_SHARE / 3 &&
+           verdict->reason != REASON_OTHER_PROCESS && reads_a_part(verdict) &&
            copy_direction(analysis->recording, event) == DIRECTION_DOWNLOAD;
 }
 
@@ -103,6 +150,24 @@ bool is_called_from_users_module(const struct recording *recording, const struct
         return false;
     return site->module ==
            stack_frame_at(recording, path->stack, stack_first_shown(recording, path->stack))->module;
+}
+
+const char *advise_on_librarys_object(struct analysis *analysis, uint32_t making, uint32_t destroying,
+                                      const char *what)
+{
+    const struct library_class *class = library_role_of(analysis, destroying).class;
+    const char *library = library_call_of(analysis, making);
+    const char *destroyer = library_call_of(analysis, destroying);
+    if (class && library_role_of(analysis, destroying).role == ROLE_DESTROYS)
+        return arena_format(&analysis->arena, "make the %s once%s, and keep it", class->noun,
+                            class->has_a_size ? " for each size" : "");
+    if (destroyer && same_string(library, destroyer))
+        return arena_format(
+            &analysis->arena,
+            "%s needs %s for the length of each call: call it less often, or use a form of it "
+            "that takes a workspace or keeps its state",
+            library, what);
+    return arena_format(&analysis->arena, "call %s once, and keep what it makes", library);
 }
 
 // A library's workspace is not the user's to remove.

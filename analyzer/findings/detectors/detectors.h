@@ -17,6 +17,8 @@ extern const struct detector sync_hidden;
 extern const struct detector sync_readback;
 extern const struct detector copy_duplicate;
 extern const struct detector copy_round_trip;
+extern const struct detector copy_reupload;
+extern const struct detector copy_refetch;
 extern const struct detector copy_unread;
 extern const struct detector copy_partial;
 extern const struct detector copy_pageable;
@@ -48,11 +50,17 @@ void finding_set_evidence(struct analysis *analysis, struct finding *finding, co
 // Removes a call, but for its waiting if anything relied on that.
 struct change drop_call(const struct analysis *analysis, uint32_t event);
 
+// Adds to the advice that a wait has to stay, if anything relied on the waiting of a call that it drops.
+void advise_on_dropped_waits(struct analysis *analysis, struct finding *finding);
+
 // Adds the copies or memsets that are needless for a reason in [first, last], and explains one of them.
 bool find_needless_copies(struct analysis *analysis, struct finding *finding, enum reason first,
                           enum reason last);
 
-// Whether this is a download of which the host read a third at most.
+// Adds the copies in this direction that are needed only since the first copy of their bytes is not kept.
+bool find_repeated_copies(struct analysis *analysis, struct finding *finding, enum direction direction);
+
+// Whether this is a download of which the host read a third at most, and not with a stride.
 bool is_partly_read(const struct analysis *analysis, uint32_t index);
 
 // Whether a third or more of a path's copies are needless or partly read: then how the others are made
@@ -68,6 +76,23 @@ uint32_t next_waiting_call(const struct analysis *analysis, uint32_t event);
 
 // Whether the user's own code made the call, and not a compiled library on its behalf.
 bool is_called_from_users_module(const struct recording *recording, const struct call_path *path);
+
+// The library function in which the call was made, or NULL.
+static inline const char *library_call_of(struct analysis *analysis, uint32_t event)
+{
+    return stack_library_call(&analysis->arena, analysis->recording, analysis_event(analysis, event)->stack);
+}
+
+// Whether the call was made while a library made or destroyed a handle or a plan.
+static inline struct library_path library_role_of(const struct analysis *analysis, uint32_t event)
+{
+    return analysis->library_objects.paths[analysis_path_number(analysis, event)];
+}
+
+// The advice for `what`, such as "an event", which a library makes and then destroys, each in one of these
+// events.
+const char *advise_on_librarys_object(struct analysis *analysis, uint32_t making, uint32_t destroying,
+                                      const char *what);
 
 static inline const char *place_of(struct analysis *analysis, uint32_t event)
 {
