@@ -4,7 +4,6 @@
 //     === name: safe     starts a case; or "likely: TEXT", "held back: TEXT" or "advice: TEXT", with a reason
 //     > KIND: ACTION…    the finding, and each round of the calibrated recording (edit_traces.h)
 //     -line, +line       is there only before the edit, or only after it; other lines start with a space
-//     +[…]               stands for the text of helpers
 //     !line              is built into the program for the model, and the advisor does not see it
 //     /*wait*/           marks the line of that action
 //     /*caller*/         marks the line that calls the function with the call
@@ -12,6 +11,7 @@
 //     /*last needed*/    marks a clock read, for which the last wait is needed
 //
 // What comes before the first case goes in front of every program. The edited program has to parse.
+// The #include of the header that a patch creates is not listed.
 // A name that ends in ".c" makes it C. Every case also runs with CRLF, tabs, and no final line feed.
 //
 // With a folder, given by its full path, it expects nothing. It writes each case and its patch there, for
@@ -24,8 +24,6 @@
 #include "scratch.h"
 #include "support/path.h"
 #include "support/words.h"
-
-#define ELISION "[…]"
 
 struct edit_case {
     const char *name;
@@ -63,18 +61,6 @@ static bool is_expected(const char *outcome, const char *expectation)
     return strncmp(outcome, expectation, state_length) == 0 && strstr(outcome, reason);
 }
 
-static bool has_text(const char *text, const char *expected)
-{
-    const char *elision = strstr(expected, ELISION);
-    if (!elision || strncmp(text, expected, (size_t)(elision - expected)) != 0)
-        return same_string(text, expected);
-    for (text += elision - expected; *text; text++) {
-        if (has_text(text + 1, elision + strlen(ELISION)))
-            return true;
-    }
-    return false;
-}
-
 static bool parses(const struct edit_case *test)
 {
     struct sources sources = {0};
@@ -101,12 +87,21 @@ static bool parses(const struct edit_case *test)
     return is_clean;
 }
 
+static const char *without_added_include(const char *text)
+{
+    const char *start = strstr(text, "#include \"cuadvise_fixes.h\"");
+    const char *end = start ? strchr(start, '\n') + 1 : NULL;
+    return start
+               ? arena_format(&scratch_arena, "%.*s%s", (int)(start - text), text, end + strspn(end, "\r\n"))
+               : text;
+}
+
 static bool applies_as_expected(const struct edit_case *test, const char *command)
 {
     scratch_write(test->file, test->before);
-    struct command_result result = scratch_run("[ ! -s fix.diff ] || %s <fix.diff", command);
-    const char *patched = scratch_read(test->file);
-    if (result.status == 0 && has_text(patched, test->after))
+    struct command_result result = scratch_run("rm -f ./*.h; [ ! -s fix.diff ] || %s <fix.diff", command);
+    const char *patched = without_added_include(scratch_read(test->file));
+    if (result.status == 0 && same_string(patched, test->after))
         return true;
     fprintf(stderr, "%s: `%s` did not give the expected text\n%s%s", test->name, command, result.output,
             scratch_read("fix.diff"));
@@ -117,7 +112,7 @@ static bool applies_as_expected(const struct edit_case *test, const char *comman
 static const char *make_patch(const struct edit_case *test)
 {
     struct plan plan;
-    scratch_run("rm -f ./*.c ./*.cu");
+    scratch_run("rm -f ./*.c ./*.cu ./*.h");
     scratch_write(test->file, test->before);
     trace_begin(NULL);
     plan_make(

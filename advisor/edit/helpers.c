@@ -96,6 +96,10 @@ static const char *value_of(const struct expansion_context *context, const char 
         return arena_format(context->arena, "%s%s", context->own_name, placeholder + strlen("@@"));
     if (placeholder[0] == '@')
         return name_in_program(context->arena, context->user, placeholder + 1);
+    for (const char *const *pair = context->options.values; pair && pair[0]; pair += 2) {
+        if (same_string(pair[0], placeholder + 1))
+            return pair[1];
+    }
     return same_string(placeholder, SHARED_PLACEHOLDER) ? placeholder : context->options.value;
 }
 

@@ -4,7 +4,7 @@
 //     it tag|line          is a line only with that tag: c, c++, or one that the rewrite gives. !tag is the
 //     opposite
 //     @name             a helper's name in this program, or a name for its own data; @@ is its own
-//     $value            what the rewrite gives
+//     $value, $name     what the rewrite gives
 //     $shared           declares a variable that exists once, however many files include it
 #pragma once
 
@@ -26,7 +26,8 @@ typedef ARRAY(struct helper) helper_list;
 struct helper_options {
     const char *tags; // separated by spaces
     const char *value;
-    const char *own_name; // in the place of the helper's, where a program may have several of its kind
+    const char *const *values; // names and what `$name` stands for, in turns, and then NULL
+    const char *own_name;      // in the place of the helper's, where a program may have several of its kind
 };
 
 // These return NULL if the node may call a helper, or else why not. The first is for one that needs no CUDA.

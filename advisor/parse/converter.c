@@ -169,6 +169,9 @@ static struct symbol *new_symbol(struct converter *converter, CXCursor declarati
     symbol->is_users = cursor_is_users(declaration);
     symbol->type = convert_type(converter, clang.getCursorType(declaration));
     symbol->is_reference = symbol->type->kind == TYPE_REFERENCE;
+    if (symbol->is_users)
+        symbol->declared_in =
+            parse_source_at(converter->parse, clang.getCursorLocation(declaration), &symbol->declared_at);
     if (declaration.kind == CXCursor_FieldDecl)
         describe_field(converter, symbol, declaration);
     else

@@ -48,7 +48,10 @@ static enum wait_width width_of_text(const char *text)
 // known to.
 static enum wait_width width_of_call(const struct rewrite_context *context, const struct node *call)
 {
-    if (node_calls(call, CALL_DEVICE_WAIT) || node_calls(call, CALL_FREE) || call->flags & NODE_IS_THRUST)
+    bool frees = node_calls(call, CALL_FREE) ||
+                 (node_calls(call, CALL_LIBRARY_SETUP) && strstr(call->name, "Destroy")) ||
+                 (node_calls(call, CALL_PLAIN) && same_string(call->name, "cudaDeviceReset"));
+    if (node_calls(call, CALL_DEVICE_WAIT) || frees || call->flags & NODE_IS_THRUST)
         return DEVICE_WAIT;
     if (node_calls(call, CALL_COPY) && !node_stream(call) &&
         !(context->usage->stream_kinds & MAY_BE_NON_BLOCKING))

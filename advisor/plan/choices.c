@@ -9,14 +9,22 @@ static const struct statement_rewrite *const statement_rewrites[] = {
 };
 
 static const struct buffer_rewrite *const buffer_rewrites[] = {
-    &pool_allocation, &keep_allocation, &remember_copy, &pin_allocation, &register_buffer, &postpone_wait,
+    &pool_allocation, &keep_allocation, &unmanage_buffer, &keep_handle,      &skip_reset,
+    &keep_upload,     &mark_stale,      &remember_copy,   &gather_downloads, &pin_allocation,
+    &pin_vector,      &register_buffer, &postpone_wait,
 };
 
-bool finding_has_rewrite(const struct finding *finding)
+static bool has_statement_rewrite(const struct finding *finding)
 {
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(statement_rewrites); i++)
         found = found || matches_any(finding->detector->kind, statement_rewrites[i]->kinds);
+    return found;
+}
+
+bool finding_has_rewrite(const struct finding *finding)
+{
+    bool found = has_statement_rewrite(finding);
     for (size_t i = 0; i < COUNT_OF(buffer_rewrites); i++)
         found = found || matches_any(finding->detector->kind, buffer_rewrites[i]->kinds);
     return found;
@@ -151,6 +159,8 @@ struct choices choices_for_statement(const struct checker *checker, const struct
     uint32_t stack = finding->path->stack;
     struct choices choices = {0};
     const char *no_site = NULL;
+    if (!has_statement_rewrite(finding))
+        return choices;
     for (size_t depth = stack_site_depth(recording, stack);
          !no_site && depth < stack_depth(recording, stack) && stack_frame_is_users(recording, stack, depth);
          depth++) {

@@ -111,11 +111,13 @@ static void compare_unchanged_text(struct comparison *comparison, const binding_
                                    const binding_array *after)
 {
     struct map found = {0};
-    array_each (binding, after)
-        map_put(&found,
-                hash_pair(hash_pair((uintptr_t)binding->source, binding->offset),
-                          patched_meaning(comparison, binding)),
-                1);
+    array_each (binding, after) {
+        uint64_t place = hash_pair((uintptr_t)binding->source, binding->offset);
+        const struct text_edit *writer = writer_of(comparison, binding->declared_in, binding->declared_at);
+        map_put(&found, hash_pair(place, patched_meaning(comparison, binding)), 1);
+        if (writer && writer->includes_header) // an added class takes the place of a library's
+            map_put(&found, hash_pair(place, meaning_of(&(struct binding){.name = binding->name}, 0)), 1);
+    }
     array_each (binding, before) {
         uint32_t offset = patched_offset(comparison, binding->source, binding->offset);
         uint64_t key =

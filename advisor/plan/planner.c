@@ -29,7 +29,8 @@ struct planner {
 bool planner_has_rewrite(const struct finding *finding, const char *library)
 {
     if (library)
-        return starts_with(library, "thrust::") && same_string(finding->detector->kind, "alloc.repeated");
+        return same_string(finding->detector->kind,
+                           starts_with(library, "thrust::") ? "alloc.repeated" : "setup.repeated");
     return finding_has_rewrite(finding);
 }
 
@@ -161,6 +162,14 @@ static void hold_back(struct planner *planner, struct fix *fix, const struct cho
     }
 }
 
+// That a statement has not the form for one rewrite says little, once another has named a real obstacle.
+static const char *join_reasons(struct arena *arena, const char *first, const char *second)
+{
+    bool is_about_form =
+        first && matches_any(first, "the?call?is?in?no?loop* *does?more?than?make* the?copy?is?not?all*");
+    return joined(arena, is_about_form && second ? NULL : first, "; and ", second);
+}
+
 static void decide(struct planner *planner, size_t index, struct choices choices, bool counts_group)
 {
     struct plan *plan = planner->plan;
@@ -180,10 +189,10 @@ static void decide(struct planner *planner, size_t index, struct choices choices
         accept(planner, finding, taken);
     } else if (fix->state == FIX_ADVICE) {
         bool has_edit = choices.safe.instances.count + choices.likely.instances.count > 0;
-        fix->reason = joined(&plan->arena, fix->reason, "; and ", choices.reason);
-        fix->reason =
-            joined(&plan->arena, fix->reason, "; and ",
-                   has_edit ? "the edit that is possible would save too little for what it adds" : NULL);
+        fix->reason = join_reasons(&plan->arena, fix->reason, choices.reason);
+        fix->reason = join_reasons(
+            &plan->arena, fix->reason,
+            has_edit ? "the edit that is possible would save too little for what it adds" : NULL);
     }
     choices_free(&choices);
 }

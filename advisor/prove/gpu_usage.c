@@ -154,6 +154,15 @@ static void add_works_of(struct gpu_usage *usage, const struct flow *flow, const
     }
 }
 
+const struct gpu_work *find_unseen_work(const struct gpu_usage *usage)
+{
+    array_each (work, &usage->works) {
+        if (work->is_unseen)
+            return work;
+    }
+    return NULL;
+}
+
 static uint64_t stream_key(const struct gpu_work *work)
 {
     return (uint64_t)work->stream.identity << 32 | work->stream.kinds << 1 | work->is_unseen;

@@ -27,6 +27,9 @@ struct gpu_usage {
 void gpu_usage_find(struct gpu_usage *usage, const struct flow *flow, const struct recording *recording);
 void gpu_usage_free(struct gpu_usage *usage);
 
+// What some code out of sight may have left running, or NULL.
+const struct gpu_work *find_unseen_work(const struct gpu_usage *usage);
+
 bool works_share_stream(const struct gpu_work *first, const struct gpu_work *second);
 
 static inline bool gpu_usage_has_side_streams(const struct gpu_usage *usage)

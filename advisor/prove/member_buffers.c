@@ -270,6 +270,10 @@ const char *member_buffers_find(struct arena *arena, const struct flow *flow, co
     struct member_search search = {arena, flow, copy, buffers};
     flow_argument_memory(flow, copy->first_child, &search.cells);
     flow_argument_memory(flow, copy->first_child->next, &search.cells);
+    array_each (cell, flow->cells) {
+        if (cell->symbol == buffers->fields[0] || cell->symbol == buffers->fields[1])
+            points_to_memory(&flow->points_to, cell->visible, &search.cells);
+    }
     const char *problem = check_ownership(&search);
     array_each (instance, &flow->instances) {
         for (uint32_t i = 0; !problem && !(*instance)->is_on_device && i < (*instance)->graph->instructions.count; i++)

@@ -38,6 +38,18 @@ enum failure_handling handling_of_failure(const struct flow *flow, struct step s
     return failure.is_tested ? FAILURE_IS_TESTED : FAILURE_IS_IGNORED;
 }
 
+enum failure_handling handling_of_call(const struct flow *flow, const struct node *call)
+{
+    step_array statuses = flow_steps(flow, call, DO_STATUS);
+    enum failure_handling weakest = statuses.count > 0 ? FAILURE_ENDS_PROGRAM : FAILURE_IS_IGNORED;
+    array_each (status, &statuses) {
+        enum failure_handling handling = handling_of_failure(flow, *status);
+        weakest = LESSER(weakest, handling);
+    }
+    array_free(&statuses);
+    return weakest;
+}
+
 struct arrival_search {
     struct search search;
     const struct node *statement;

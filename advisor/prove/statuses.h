@@ -12,6 +12,9 @@ enum failure_handling {
 // For a DO_STATUS.
 enum failure_handling handling_of_failure(const struct flow *flow, struct step status);
 
+// For a call of CUDA: the weakest of all its instances.
+enum failure_handling handling_of_call(const struct flow *flow, const struct node *call);
+
 // For a statement that makes one call, itself or in a helper: the weakest of all its instances.
 enum failure_handling handling_in_statement(const struct flow *flow, const struct node *statement);
 

@@ -18,12 +18,16 @@ static bool is_copy(const struct node *call)
 static void predict(const struct analysis *analysis, const node_array *row, bool joins, change_list *changes)
 {
     const struct recording *recording = analysis->recording;
-    for (size_t i = 1; i < row->count; i++) {
+    for (size_t i = 0; i < row->count; i++) {
         id_array events = events_of_call(analysis, row->items[i], OP_COPY);
         array_each (event, &events) {
-            if (event_bytes(recording, analysis_event(analysis, *event)) <= STAGING_BYTES / row->count)
-                array_push(changes, (struct change){*event, CHANGE_DROP,
-                                                    .extra_ns = joins ? 0 : calibrated_ns(recording, COST_COPY_CALL, 1, 0)});
+            if (i == 0) // it still waits, and makes the trip
+                array_push(changes, (struct change){*event});
+            else if (event_bytes(recording, analysis_event(analysis, *event)) <= STAGING_BYTES / row->count)
+                array_push(
+                    changes,
+                    (struct change){*event, CHANGE_DROP,
+                                    .extra_ns = joins ? 0 : calibrated_ns(recording, COST_COPY_CALL, 1, 0)});
         }
         array_free(&events);
     }
@@ -45,7 +49,8 @@ static const char *check_row(const struct rewrite_context *context, const node_a
     return problem ? problem : find_reset_between(context->arena, context->flow, row, row);
 }
 
-static void add_proposal(const struct rewrite_context *context, const node_array *row, proposal_list *proposals)
+static void add_proposal(const struct rewrite_context *context, const node_array *row,
+                         proposal_list *proposals)
 {
     bool joins = downloads_share_allocation(row);
     struct proposal proposal = {
@@ -56,7 +61,9 @@ static void add_proposal(const struct rewrite_context *context, const node_array
     for (size_t i = 0; i + 1 < row->count; i++)
         rename_to_helper(context, row->items[i], "queue_download", (struct helper_options){0}, &proposal);
     rename_to_helper(context, *array_last(row), "finish_downloads",
-                     (struct helper_options){joins ? "joins" : NULL, .own_name = joins ? "finish_adjacent_downloads" : NULL}, &proposal);
+                     (struct helper_options){joins ? "joins" : NULL,
+                                             .own_name = joins ? "finish_adjacent_downloads" : NULL},
+                     &proposal);
     predict(context->analysis, row, joins, &proposal.changes);
     array_push(proposals, proposal);
 }

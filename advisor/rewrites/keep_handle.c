@@ -23,9 +23,17 @@ struct handle_kind {
     const char *arguments;
 };
 
-#define STREAM "cudaStreamDestroy", "stream", "cudaStream_t", "cudaError_t", "cuda_runtime.h", "cu*StreamSetAttribute cu*StreamCopyAttributes cu*StreamAttachMem* cu*StreamGetId"
+#define STREAM                                                                      \
+    "cudaStreamDestroy", "stream", "cudaStream_t", "cudaError_t", "cuda_runtime.h", \
+        "cu*StreamSetAttribute cu*StreamCopyAttributes cu*StreamAttachMem* cu*StreamGetId"
 #define EVENT "cudaEventDestroy", "event", "cudaEvent_t", "cudaError_t", "cuda_runtime.h", "cu*Ipc*"
-#define PLAN "cufftDestroy", "fft", NULL, NULL, NULL, "cufftSet* cufftXt*", {{"cufftSetStream"}}
+#define PLAN                                                       \
+    "cufftDestroy", "fft", NULL, NULL, NULL, "cufftSet* cufftXt*", \
+    {                                                              \
+        {                                                          \
+            "cufftSetStream"                                       \
+        }                                                          \
+    }
 
 static const struct handle_kind kinds[] = {
     {"cudaStreamCreate", STREAM},
@@ -33,18 +41,42 @@ static const struct handle_kind kinds[] = {
     {"cudaStreamCreateWithPriority", STREAM, {{0}}, ", unsigned flags, int priority", ", flags, priority"},
     {"cudaEventCreate", EVENT},
     {"cudaEventCreateWithFlags", EVENT, {{0}}, ", unsigned flags", ", flags"},
-    {"cublasCreate", "cublasDestroy", "cublas", "cublasHandle_t", "cublasStatus_t", "cublas_v2.h", "cublasSet[!VM]* cublasSetMath*",
+    {"cublasCreate",
+     "cublasDestroy",
+     "cublas",
+     "cublasHandle_t",
+     "cublasStatus_t",
+     "cublas_v2.h",
+     "cublasSet[!VM]* cublasSetMath*",
      {{"cublasSetStream*", "cublasSetStream(handle, 0)"},
       {"cublasSetWorkspace*", "cublasSetStream(handle, 0)"},
       {"cublasSetPointerMode*", "cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST)"},
       {"cublasSetMathMode", "cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH)"},
       {"cublasSetAtomicsMode", "cublasSetAtomicsMode(handle, CUBLAS_ATOMICS_NOT_ALLOWED)"}}},
-    {"cusparseCreate", "cusparseDestroy", "cusparse", "cusparseHandle_t", "cusparseStatus_t", "cusparse.h", "cusparseSet[!M]*",
+    {"cusparseCreate",
+     "cusparseDestroy",
+     "cusparse",
+     "cusparseHandle_t",
+     "cusparseStatus_t",
+     "cusparse.h",
+     "cusparseSet[!M]*",
      {{"cusparseSetStream", "cusparseSetStream(handle, 0)"},
       {"cusparseSetPointerMode", "cusparseSetPointerMode(handle, CUSPARSE_POINTER_MODE_HOST)"}}},
-    {"cusolverDnCreate", "cusolverDnDestroy", "cusolver", "cusolverDnHandle_t", "cusolverStatus_t", "cusolverDn.h", "cusolverDnSet*",
+    {"cusolverDnCreate",
+     "cusolverDnDestroy",
+     "cusolver",
+     "cusolverDnHandle_t",
+     "cusolverStatus_t",
+     "cusolverDn.h",
+     "cusolverDnSet*",
      {{"cusolverDnSetStream", "cusolverDnSetStream(handle, 0)"}}},
-    {"cudnnCreate", "cudnnDestroy", "cudnn", "cudnnHandle_t", "cudnnStatus_t", "cudnn.h", "cudnnSetStream",
+    {"cudnnCreate",
+     "cudnnDestroy",
+     "cudnn",
+     "cudnnHandle_t",
+     "cudnnStatus_t",
+     "cudnn.h",
+     "cudnnSetStream",
      {{"cudnnSetStream", "cudnnSetStream(handle, 0)"}}},
     {"cufftPlan1d", PLAN},
     {"cufftPlan2d", PLAN},
@@ -101,7 +133,8 @@ static const char *find_resets(struct keeping *keeping)
         for (size_t i = 0; i < COUNT_OF(kind->settings) && kind->settings[i].name; i++)
             known = matches_any((*call)->name, kind->settings[i].name) ? &kind->settings[i] : known;
         if (!known)
-            return arena_format(arena, "what `%s` does at %s cannot be undone", (*call)->name, node_place(arena, *call));
+            return arena_format(arena, "what `%s` does at %s cannot be undone", (*call)->name,
+                                node_place(arena, *call));
         if (known->undo && !find_word(keeping->resets, known->undo))
             keeping->resets = arena_format(arena, "%s    %s;\n", keeping->resets, known->undo);
     }
@@ -121,19 +154,23 @@ static bool is_made_alike(const struct node *first, const struct node *second)
     return !other;
 }
 
-// A library's handles are all alike. A plan is known by its number, so all that are destroyed have to be seen.
+// A library's handles are all alike. A plan is known by its number, so all that are destroyed have to be
+// seen.
 static const char *find_destructions(struct keeping *keeping, const id_set *made)
 {
     const struct flow *flow = keeping->context->flow;
     const char *problem = NULL;
     array_each (call, &flow->program->calls) {
-        if (!is_named(*call, keeping->kind->destroy) || !(is_plan(keeping->kind) || call_is_given(flow, *call, made)))
+        if (!is_named(*call, keeping->kind->destroy) ||
+            !(is_plan(keeping->kind) || call_is_given(flow, *call, made)))
             continue;
         id_set destroyed = {0};
         flow_argument_memory(flow, (*call)->first_child, &destroyed);
         array_each (cell, &destroyed) {
-            if (!is_of_library(keeping->kind) && !is_made_alike(keeping->creations.items[0], allocation_of(flow, *cell)))
-                problem = arena_format(keeping->context->arena, "the call at %s may also destroy one with other flags",
+            if (!is_of_library(keeping->kind) &&
+                !is_made_alike(keeping->creations.items[0], allocation_of(flow, *cell)))
+                problem = arena_format(keeping->context->arena,
+                                       "the call at %s may also destroy one with other flags",
                                        node_place(keeping->context->arena, *call));
         }
         array_free(&destroyed);
@@ -155,8 +192,11 @@ static const char *check_program(const struct keeping *keeping)
     }
     if (is_plan(keeping->kind) && flow_may_run_in_parallel(context->flow, keeping->creations.items[0]))
         return "plans may be made on several threads";
-    const char *problem = either(check_can_rename(context, &keeping->creations), check_can_rename(context, &keeping->destructions));
-    return problem ? problem : find_reset_between(context->arena, context->flow, &keeping->creations, &keeping->creations);
+    const char *problem = either(check_can_rename(context, &keeping->creations),
+                                 check_can_rename(context, &keeping->destructions));
+    return problem
+               ? problem
+               : find_reset_between(context->arena, context->flow, &keeping->creations, &keeping->creations);
 }
 
 static const char *find_doubt(const struct keeping *keeping, const id_set *made)
@@ -164,7 +204,7 @@ static const char *find_doubt(const struct keeping *keeping, const id_set *made)
     const struct rewrite_context *context = keeping->context;
     const struct flow *flow = context->flow;
     if (is_plan(keeping->kind))
-        return flow->is_open || flow->all.flags & EFFECT_HIDDEN || program_calls_unseen_code(flow->program)
+        return flow->is_open || flow->all.flags & EFFECT_HIDDEN || find_unseen_work(context->usage)
                    ? "code out of sight may change or destroy a plan"
                    : NULL;
     if (!is_of_library(keeping->kind) && program_find_call(flow->program, "cu*StreamQuery cu*EventQuery"))
@@ -179,20 +219,31 @@ static void write_calls(const struct keeping *keeping, struct proposal *proposal
     const struct handle_kind *kind = keeping->kind;
     struct node *first = keeping->creations.items[0];
     const char *name = arena_format(arena, "kept_%s", kind->name);
-    const char *const values[] = {
-        "header", kind->header, "create", kind->create, "destroy", kind->destroy, "status", kind->status, "type", kind->type,
-        "parameters", either(kind->parameters, ""), "arguments", either(kind->arguments, ""), "resets", keeping->resets, NULL};
+    const char *const values[] = {"header",     kind->header,
+                                  "create",     kind->create,
+                                  "destroy",    kind->destroy,
+                                  "status",     kind->status,
+                                  "type",       kind->type,
+                                  "parameters", either(kind->parameters, ""),
+                                  "arguments",  either(kind->arguments, ""),
+                                  "resets",     keeping->resets,
+                                  NULL};
     struct helper_options options = {
         is_of_library(kind) ? "waits" : NULL,
-        .own_name = is_of_library(kind) ? name : unused_name(arena, first->function->source, &context->accepted->edits, name),
+        .own_name = is_of_library(kind)
+                        ? name
+                        : unused_name(arena, first->function->source, &context->accepted->edits, name),
         .values = values};
     const char *section = is_plan(kind) ? "kept_fft" : "kept_handle";
-    const char *maker = is_plan(kind) ? arena_format(arena, "plan_%s", kind->create + strlen("cufftPlan")) : "create";
+    const char *maker =
+        is_plan(kind) ? arena_format(arena, "plan_%s", kind->create + strlen("cufftPlan")) : "create";
     array_each (call, &keeping->creations)
-        rename_to_part(context, *call, helper_add(arena, &proposal->helpers, *call, section, options), maker, proposal);
+        rename_to_part(context, *call, helper_add(arena, &proposal->helpers, *call, section, options), maker,
+                       proposal);
     array_each (call, &keeping->destructions) {
         if (!((*call)->flags & NODE_IS_REPLACED))
-            rename_to_part(context, *call, helper_add(arena, &proposal->helpers, *call, section, options), "destroy", proposal);
+            rename_to_part(context, *call, helper_add(arena, &proposal->helpers, *call, section, options),
+                           "destroy", proposal);
     }
 }
 
@@ -211,7 +262,8 @@ static const char *propose(const struct rewrite_context *context, const struct f
     }
     if (keeping.kind && !problem) {
         struct proposal proposal = {
-            .action = arena_format(context->arena, "keep what %s makes, and use it again", keeping.kind->create),
+            .action =
+                arena_format(context->arena, "keep what %s makes, and use it again", keeping.kind->create),
             .doubt = find_doubt(&keeping, &made),
             .assumption = "only the program's own sources change it, and none asks whether a new one is idle",
             .may_wait_for_more = true,

@@ -41,7 +41,8 @@ static const char *add_mark(const struct rewrite_context *context, const struct 
     const char *access = object[0] == '\0' ? "" : member->first_child->flags & NODE_IS_POINTER ? "->" : ".";
     const char *line = arena_format(arena, "%s%s%s = 0;\n", object, access, name);
     uint64_t key = hash_pair(hash_pair((uintptr_t)statement->function->source, statement->start), hash_string(line));
-    if (!map_get(written, key))
+    bool is_new_object = member->function->is_constructor && member_is_own(member) && member->function->is_live && !(effect_flags(context->flow, member->function->body) & EFFECT_COPY);
+ if (!map_get(written, key) && !is_new_object)
         edit_surround(arena, &proposal->edits, statement, line, "");
     map_put(written, key, 1);
     array_push(&proposal->quoted, (struct node *)statement);

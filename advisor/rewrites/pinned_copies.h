@@ -4,7 +4,9 @@
 #include "advisor/rewrites/reuse.h"
 
 // Where a needless copy has to stay, it can at least be made fast.
-#define PINNABLE_KINDS "copy.pageable copy.duplicate copy.round_trip copy.unread copy.partial sync.hidden"
+#define PINNABLE_KINDS                                                                                  \
+    "copy.pageable copy.duplicate copy.round_trip copy.unread copy.partial copy.reupload copy.refetch " \
+    "sync.hidden"
 
 // The host's end of a path's copies, as its callers give it. Empty if they are not pageable. The caller frees
 // it.

@@ -21,7 +21,8 @@ struct pooling {
 
 static bool is_device_allocation(const struct node *node)
 {
-    return node_calls(node, CALL_ALLOCATE) && matches_any(node->name, "cudaMalloc cuMemAlloc_v2");
+    return node_calls(node, CALL_ALLOCATE) &&
+           matches_any(node->name, "cudaMalloc cudaMallocPitch cuMemAlloc_v2");
 }
 
 static bool has_managed_memory(const struct recording *recording)
@@ -152,14 +153,19 @@ static bool can_drop_wait(struct pooling *pooling, const struct node *call)
     return true;
 }
 
+static const char *helper_for(const struct node *allocation)
+{
+    if (same_string(allocation->name, "cudaMallocPitch"))
+        return "malloc_pitch_from_pool";
+    return starts_with(allocation->name, "cuda") ? "malloc_from_pool" : "mem_alloc_from_pool";
+}
+
 static void write_calls(struct pooling *pooling)
 {
     const struct rewrite_context *context = pooling->context;
     struct proposal *proposal = &pooling->proposal;
     array_each (call, &pooling->allocations)
-        rename_to_helper(context, *call,
-                         starts_with((*call)->name, "cuda") ? "malloc_from_pool" : "mem_alloc_from_pool",
-                         pooling->options, proposal);
+        rename_to_helper(context, *call, helper_for(*call), pooling->options, proposal);
     array_each (entry, &pooling->frees) {
         struct node *call = *entry;
         bool is_runtimes = starts_with(call->name, "cuda");

@@ -128,7 +128,8 @@ static void write_wait(const struct postponing *postponing, struct proposal *pro
     struct helper_options options = {
         arena_format(arena, "%s%s", is_runtimes ? "runtime" : "driver", is_fatal ? " fatal" : ""),
         device_wait_like(wait),
-        arena_format(arena, "postpone_%s%swait", is_fatal ? "" : "unchecked_", is_runtimes ? "" : "driver_")};
+        .own_name = arena_format(arena, "postpone_%s%swait", is_fatal ? "" : "unchecked_",
+                                 is_runtimes ? "" : "driver_")};
     rename_to_helper(context, wait, "postpone_wait", options, proposal);
     if (!wait->first_child)
         edit_add_first_argument(arena, &proposal->edits, wait, "0");
@@ -201,22 +202,11 @@ static const char *add_proposal(struct postponing postponing, proposal_list *pro
     return problem;
 }
 
-// By the wait's own status, or by that of the query below it.
-static enum failure_handling handling_of_wait(const struct rewrite_context *context, const struct node *wait)
-{
-    step_array statuses = flow_steps(context->flow, wait, DO_STATUS);
-    enum failure_handling handling = statuses.count > 0 ? FAILURE_ENDS_PROGRAM : FAILURE_IS_IGNORED;
-    array_each (status, &statuses)
-        handling = LESSER(handling, handling_of_failure(context->flow, *status));
-    array_free(&statuses);
-    return handling;
-}
-
 // A failure of the later wait ends the program only where nothing else would report it, and never if the
 // program could have recovered.
 static const char *add_proposals(struct postponing *postponing, proposal_list *proposals)
 {
-    enum failure_handling handling = handling_of_wait(postponing->context, postponing->waits.items[0]);
+    enum failure_handling handling = handling_of_call(postponing->context->flow, postponing->waits.items[0]);
     postponing->postponement.is_fatal = handling == FAILURE_ENDS_PROGRAM;
     const char *problem = add_proposal(*postponing, proposals);
     if (!objection_is_final(problem) || handling != FAILURE_IS_IGNORED)

@@ -1,27 +1,11 @@
 // Skips a repeated copy at run time, across calls: if its arguments are those of the last one, or if its
 // bytes are.
 
-#include "advisor/prove/accesses.h"
 #include "advisor/rewrites/repeated_copy.h"
 #include "advisor/rewrites/reuse.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
 #include "costs.h"
-
-// Whether anything but the copy itself is seen to write there.
-static bool has_other_writer(const struct rewrite_context *context, const struct node *copy,
-                             const id_set *destination)
-{
-    struct access_question question = {context->flow, NULL, destination};
-    array_each (entry, &context->flow->program->calls) {
-        const struct node *call = *entry;
-        bool counts =
-            call != copy && !node_calls(call, CALL_FREE) && (!call->callee || call->flags & NODE_IS_LAUNCH);
-        if (counts && access_by(&question, call) != ACCESS_NONE)
-            return true;
-    }
-    return false;
-}
 
 static bool has_same_side(const struct recording *recording, const struct event *first,
                           const struct event *second, size_t side)
@@ -75,28 +59,16 @@ static void add_proposal(const struct rewrite_context *context, const struct sit
         .assumption = compares ? "nothing else changes its destination"
                                : "neither its source nor its destination changes between two copies",
     };
-    const char *name =
-        arena_format(context->arena, compares ? "upload_%s_if_changed" : "copy_%s_once", name_stem(copy));
-    name = unused_name(context->arena, copy->function->source, &context->accepted->edits, name);
-    rename_to_helper(context, copy, compares ? "upload_if_changed" : "copy_once",
-                     (struct helper_options){keeps_wait ? "waits" : NULL, wait, name}, &proposal);
-    array_push(&proposal.removed, copy);
+    const char *last = new_variable_name(context, copy, name_stem(copy), "last_copy");
+    helper_add(context->arena, &proposal.helpers, copy, "last_copy_state",
+               (struct helper_options){.own_name = last});
+    edit_remembered_copy(context, copy, compares ? "upload_if_changed" : "copy_once", wait,
+                         arena_format(context->arena, "&%s", last), &proposal);
     if (predict(context->analysis, &site->events, compares, !doubt,
                 CHANGE_DROP | (keeps_wait ? CHANGE_KEEP_WAIT : 0), &proposal.changes))
         array_push(proposals, proposal);
     else
         proposal_free(&proposal);
-}
-
-// A lambda's own copy is taken for the variable, though another closure may come to lie at its address.
-static const char *find_captured(const struct rewrite_context *context, const id_set *cells)
-{
-    array_each (cell, cells) {
-        const struct symbol *variable = cell_root(context->flow->cells, *cell)->symbol;
-        if (variable && variable->is_captured)
-            return arena_format(context->arena, "a lambda may have its own copy of `%s`", variable->name);
-    }
-    return NULL;
 }
 
 // Returns what stands in the way, if it adds none.
@@ -114,8 +86,8 @@ static const char *add_proposals(const struct rewrite_context *context, const st
     doubt = either(doubt, program_changes_device(context) ? "the program may use several devices" : NULL);
     const char *source_doubt =
         check_unchanged_between(context->arena, context->flow, copy, &own.sets[DEVICE_READS]);
-    source_doubt = either(source_doubt, find_captured(context, &own.sets[DEVICE_READS]));
-    doubt = either(doubt, find_captured(context, &own.sets[DEVICE_WRITES]));
+    source_doubt = either(source_doubt, find_captured_copy(context, &own.sets[DEVICE_READS]));
+    doubt = either(doubt, find_captured_copy(context, &own.sets[DEVICE_WRITES]));
     bool is_shown_to_change =
         source_doubt && find_certain_change(context->arena, context->flow, site->statement);
     if (!source_doubt ||
@@ -123,7 +95,7 @@ static const char *add_proposals(const struct rewrite_context *context, const st
         add_proposal(context, site, false, either(doubt, source_doubt), proposals);
     bool can_compare =
         copy_is_upload(copy) && calibrated_ns(context->analysis->recording, COST_COMPARE_BYTE, 1, -1) >= 0;
-    if (can_compare && (!doubt || !has_other_writer(context, copy, &own.sets[DEVICE_WRITES])))
+    if (can_compare && (!doubt || !copy_has_other_writer(context, copy, &own.sets[DEVICE_WRITES])))
         add_proposal(context, site, true, doubt, proposals);
     effects_free(&own);
     return proposals->count == known ? doubt : NULL;
@@ -142,9 +114,9 @@ static const char *propose(const struct rewrite_context *context, const struct f
         site.call = node_calls(*call, CALL_COPY) ? *call : site.call;
     }
     array_free(&copies);
-    if (count != 1 || !same_string(site.call->name, "cudaMemcpy") || site.call->function->is_included ||
-        analysis->recording->costs.count == 0 || !statement_of(site.call) ||
-        flow_may_run_in_parallel(context->flow, site.call) ||
+    if (count != 1 || !same_string(site.call->name, "cudaMemcpy") ||
+        !is_first_on_its_line(context, finding) || analysis->recording->costs.count == 0 ||
+        !statement_of(site.call) || flow_may_run_in_parallel(context->flow, site.call) ||
         check_can_rename(context, &(node_array){&site.call, 1, 1}) ||
         find_reset_between(context->arena, context->flow, &(node_array){&site.call, 1, 1},
                            &(node_array){&site.call, 1, 1}))

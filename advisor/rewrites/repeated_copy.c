@@ -1,5 +1,8 @@
 #include "advisor/rewrites/repeated_copy.h"
 
+#include "advisor/prove/accesses.h"
+#include "advisor/rewrites/reuse.h"
+
 id_set objects_of_copy(const struct rewrite_context *context, const struct node *statement)
 {
     struct effects copy = {0};
@@ -40,4 +43,39 @@ bool gpu_may_write_source(const struct rewrite_context *context, const struct no
     effects_free(&own);
     effects_free(&around);
     return is_written;
+}
+
+bool copy_has_other_writer(const struct rewrite_context *context, const struct node *copy,
+                           const id_set *destination)
+{
+    struct access_question question = {context->flow, NULL, destination};
+    array_each (entry, &context->flow->program->calls) {
+        const struct node *call = *entry;
+        bool counts =
+            call != copy && !node_calls(call, CALL_FREE) && (!call->callee || call->flags & NODE_IS_LAUNCH);
+        if (counts && access_by(&question, call) != ACCESS_NONE)
+            return true;
+    }
+    return false;
+}
+
+const char *find_captured_copy(const struct rewrite_context *context, const id_set *cells)
+{
+    array_each (cell, cells) {
+        const struct symbol *variable = cell_root(context->flow->cells, *cell)->symbol;
+        if (variable && variable->is_captured)
+            return arena_format(context->arena, "a lambda may have its own copy of `%s`", variable->name);
+    }
+    return NULL;
+}
+
+void edit_remembered_copy(const struct rewrite_context *context, struct node *copy, const char *helper,
+                          const char *wait, const char *memory, struct proposal *proposal)
+{
+    struct helper_options options = {
+        wait ? "waits" : NULL, wait,
+        .own_name = wait ? NULL : arena_format(context->arena, "%s_without_wait", helper)};
+    rename_to_helper(context, copy, helper, options, proposal);
+    edit_add_first_argument(context->arena, &proposal->edits, copy, memory);
+    array_push(&proposal->removed, copy);
 }

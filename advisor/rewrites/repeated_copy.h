@@ -15,3 +15,15 @@ const char *edit_copy_behind_flag(const struct rewrite_context *context, const s
 // equal results are then the very thing that the program may be checking, so no tier leaves it out.
 bool gpu_may_write_source(const struct rewrite_context *context, const struct node *copy,
                           const struct node *scope);
+
+// Whether anything but the copy itself is seen to write there.
+bool copy_has_other_writer(const struct rewrite_context *context, const struct node *copy,
+                           const id_set *destination);
+
+// A lambda's own copy is taken for the variable, though another closure may come to lie at its address.
+// Returns that doubt, or NULL.
+const char *find_captured_copy(const struct rewrite_context *context, const id_set *cells);
+
+// Makes the copy through a helper that is given `memory` as well. `wait` is what a skipped one does, or NULL.
+void edit_remembered_copy(const struct rewrite_context *context, struct node *copy, const char *helper,
+                          const char *wait, const char *memory, struct proposal *proposal);

@@ -55,13 +55,28 @@ id_array allocations_made_by(const struct analysis *analysis, const node_array *
     return events;
 }
 
+// A virtual method that ends in the free leaves only its caller's frame.
+static bool may_have_made_path(const struct rewrite_context *context, const struct node *call,
+                               const struct call_path *path)
+{
+    const struct frame *frame = stack_site(context->analysis->recording, path->stack);
+    array_each (instance, flow_instances(context->flow, call->function)) {
+        array_each (caller, &(*instance)->callers) {
+            if (frame && instruction_at(*caller)->node &&
+                call_is_at_frame(instruction_at(*caller)->node, frame))
+                return true;
+        }
+    }
+    return call_made_path(context->analysis, call, path);
+}
+
 // A library may hand the buffer to the user's free, as a smart pointer does to its deleter.
 static const char *add_recorded_free(const struct rewrite_context *context, const struct call_path *path,
                                      struct buffer_family *family)
 {
     struct arena *arena = context->arena;
     array_each (call, &family->frees) {
-        if (call_made_path(context->analysis, *call, path))
+        if (may_have_made_path(context, *call, path))
             return NULL;
     }
     const char *gap = arena_format(arena, "the source does not show how the buffer comes to be freed at %s",
@@ -123,5 +138,12 @@ void rename_to_helper(const struct rewrite_context *context, struct node *call, 
 {
     edit_rename_call(&proposal->edits, call,
                      helper_add(context->arena, &proposal->helpers, call, helper, options));
+    array_push(&proposal->replaced, call);
+}
+
+void rename_to_part(const struct rewrite_context *context, struct node *call, const char *helper,
+                    const char *part, struct proposal *proposal)
+{
+    edit_rename_call(&proposal->edits, call, arena_format(context->arena, "%s_%s", helper, part));
     array_push(&proposal->replaced, call);
 }

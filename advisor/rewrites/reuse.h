@@ -20,3 +20,7 @@ id_array allocations_made_by(const struct analysis *analysis, const node_array *
 
 void rename_to_helper(const struct rewrite_context *context, struct node *call, const char *helper,
                       struct helper_options options, struct proposal *proposal);
+
+// For a helper that has several functions, each with its name in front.
+void rename_to_part(const struct rewrite_context *context, struct node *call, const char *helper,
+                    const char *part, struct proposal *proposal);

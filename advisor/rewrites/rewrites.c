@@ -53,17 +53,31 @@ node_array calls_of_path(const struct rewrite_context *context, const struct cal
     return calls;
 }
 
+static bool are_alike(const struct analysis *analysis, const struct finding *first,
+                      const struct finding *second)
+{
+    return first->detector == second->detector && analysis_site_key(analysis, first->path->stack) ==
+                                                      analysis_site_key(analysis, second->path->stack);
+}
+
 bool is_first_on_its_line(const struct rewrite_context *context, const struct finding *finding)
 {
     const struct analysis *analysis = context->analysis;
     for (const struct finding *other = analysis->findings.items; other < finding; other++) {
-        if (other->detector == finding->detector &&
-            !context->is_unwanted[other->path - analysis->paths.list.items] &&
-            analysis_site_key(analysis, other->path->stack) ==
-                analysis_site_key(analysis, finding->path->stack))
+        if (are_alike(analysis, other, finding) &&
+            !context->is_unwanted[other->path - analysis->paths.list.items])
             return false;
     }
     return true;
+}
+
+void add_changes_of_line(const struct rewrite_context *context, const struct finding *finding,
+                         change_list *changes)
+{
+    array_each (other, &context->analysis->findings) {
+        if (are_alike(context->analysis, other, finding))
+            change_list_append(changes, &other->changes);
+    }
 }
 
 bool wait_can_follow_loop(const struct analysis *analysis, uint32_t event, const struct node *loop)

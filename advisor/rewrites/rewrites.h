@@ -99,6 +99,13 @@ extern const struct buffer_rewrite keep_allocation;
 extern const struct buffer_rewrite remember_copy;
 extern const struct buffer_rewrite pin_allocation;
 extern const struct buffer_rewrite register_buffer;
+extern const struct buffer_rewrite unmanage_buffer;
+extern const struct buffer_rewrite keep_handle;
+extern const struct buffer_rewrite skip_reset;
+extern const struct buffer_rewrite keep_upload;
+extern const struct buffer_rewrite mark_stale;
+extern const struct buffer_rewrite gather_downloads;
+extern const struct buffer_rewrite pin_vector;
 extern const struct buffer_rewrite postpone_wait;
 
 void proposal_free(struct proposal *proposal);
@@ -116,6 +123,10 @@ node_array calls_of_path(const struct rewrite_context *context, const struct cal
 
 // Whether no better finding of its kind is about the same line. An edit of that line is tried once for all.
 bool is_first_on_its_line(const struct rewrite_context *context, const struct finding *finding);
+
+// Adds what the findings of this one's kind on its line predict.
+void add_changes_of_line(const struct rewrite_context *context, const struct finding *finding,
+                         change_list *changes);
 
 // Whether a call's waiting was not relied on, or only after its thread had left the loop.
 bool wait_can_follow_loop(const struct analysis *analysis, uint32_t event, const struct node *loop);

@@ -6,7 +6,8 @@ static bool recording_shows_leak(const struct analysis *analysis, uint32_t reset
 {
     for (size_t i = 1; i < analysis->recording->allocations.count; i++) {
         const struct lifetime *life = &analysis->lifetimes[i];
-        if (life->allocated < reset && life->freed >= reset && analysis_event(analysis, life->allocated)->operation == OP_ALLOCATE)
+        if (life->allocated < reset && life->freed >= reset &&
+            analysis_event(analysis, life->allocated)->operation == OP_ALLOCATE)
             return true;
     }
     return false;
@@ -15,10 +16,10 @@ static bool recording_shows_leak(const struct analysis *analysis, uint32_t reset
 static const char *find_doubt(const struct rewrite_context *context, const struct node *reset)
 {
     const struct flow *flow = context->flow;
-    array_each (work, &context->usage->works) {
-        if (work->is_unseen)
-            return arena_format(context->arena, "the code at %s may use the GPU out of sight", step_place(context->arena, work->step));
-    }
+    const struct gpu_work *unseen = find_unseen_work(context->usage);
+    if (unseen)
+        return arena_format(context->arena, "the code at %s may use the GPU out of sight",
+                            step_place(context->arena, unseen->step));
     if (flow->is_open || flow->all.flags & EFFECT_HIDDEN)
         return "a part of the program is out of sight";
     return find_leak_before_reset(context->arena, flow, reset);
@@ -28,7 +29,7 @@ static const char *propose_for_reset(const struct rewrite_context *context, cons
                                      struct node *reset, uint32_t last_event, proposal_list *proposals)
 {
     const char *problem = check_can_rename(context, &(node_array){&reset, 1, 1});
-    if (!problem && (program_changes_device(context) || context->usage->polling))
+    if (!problem && (context->flow->graphs.changes_device || context->usage->polling))
         problem = "the reset may be for another device, or may end a kernel";
     problem = problem ? problem : find_state_that_reset_clears(context->arena, context->flow, reset);
     if (!problem && recording_shows_leak(context->analysis, last_event))
@@ -36,7 +37,8 @@ static const char *propose_for_reset(const struct rewrite_context *context, cons
     if (problem)
         return problem;
     struct proposal proposal = {
-        .action = arena_format(context->arena, "reset the device at %s only after an error", node_place(context->arena, reset)),
+        .action = arena_format(context->arena, "reset the device at %s only after an error",
+                               node_place(context->arena, reset)),
         .doubt = find_doubt(context, reset),
         .assumption = "the program frees all that it makes, and code out of sight needs no new context",
     };

@@ -5,7 +5,6 @@
 #include "analyzer/model/calls.h"
 #include "costs.h"
 
-
 enum {
     MOST_HOST_USES = 8
 };
@@ -26,15 +25,19 @@ static bool is_only_of(const struct flow *flow, const id_set *cells, const id_se
 
 static bool is_written_number(const struct node *place)
 {
-    return (place->kind == NODE_DEREFERENCE || place->kind == NODE_MEMBER) && place->type->kind <= TYPE_WIDE_NUMBER &&
-           !(place->flags & (NODE_IS_VOLATILE | NODE_IN_MACRO | NODE_IS_MACRO)) && !(place->symbol && place->symbol->is_overlaid);
+    return (place->kind == NODE_DEREFERENCE || place->kind == NODE_MEMBER) &&
+           place->type->kind <= TYPE_WIDE_NUMBER &&
+           !(place->flags & (NODE_IS_VOLATILE | NODE_IN_MACRO | NODE_IS_MACRO)) &&
+           !(place->symbol && place->symbol->is_overlaid);
 }
 
 // A read of one number, or a statement that assigns one, outside any loop that the allocation is not in.
-static bool can_become_copy(const struct rewrite_context *context, const struct node *allocation, const struct instruction *access)
+static bool can_become_copy(const struct rewrite_context *context, const struct node *allocation,
+                            const struct instruction *access)
 {
     const struct node *node = access->node;
-    if (!node || node->function != allocation->function || node->function->is_c || enclosing_loop(node) != enclosing_loop(allocation) ||
+    if (!node || node->function != allocation->function || node->function->is_c ||
+        enclosing_loop(node) != enclosing_loop(allocation) ||
         node_is_in_loop(node) != node_is_in_loop(allocation) || node_is_removed(node) ||
         check_helper_room(context->arena, context->flow->program, node))
         return false;
@@ -43,65 +46,82 @@ static bool can_become_copy(const struct rewrite_context *context, const struct 
             return false;
     }
     if (access->kind == DO_READ)
-        return is_written_number(node) && !(node->parent->kind == NODE_ASSIGN && node->parent->first_child == node);
-    return access->kind == DO_WRITE && node->kind == NODE_ASSIGN && node_has_sign(node, "=") && !node_value_is_used(node) &&
-           is_written_number(node->first_child) && node->first_child->next->kind != NODE_LIST &&
-           !(node->flags & (NODE_IN_MACRO | NODE_IS_MACRO)) && node->first_child->next->end > node->first_child->end;
+        return is_written_number(node) &&
+               !(node->parent->kind == NODE_ASSIGN && node->parent->first_child == node);
+    return access->kind == DO_WRITE && node->kind == NODE_ASSIGN && node_has_sign(node, "=") &&
+           !node_value_is_used(node) && is_written_number(node->first_child) &&
+           node->first_child->next->kind != NODE_LIST && !(node->flags & (NODE_IN_MACRO | NODE_IS_MACRO)) &&
+           node->first_child->next->end > node->first_child->end;
 }
 
 // Copies and libraries treat the two kinds of memory differently.
-static const char *check_step(const struct rewrite_context *context, const struct buffer_family *family, struct step step,
-                              node_array *uses)
+static const char *check_step(const struct rewrite_context *context, const struct buffer_family *family,
+                              struct step step, node_array *uses)
 {
     const struct flow *flow = context->flow;
     const struct instruction *instruction = instruction_at(step);
     const struct node *node = instruction->node;
     bool is_launch_or_fill = node && (node->flags & NODE_IS_LAUNCH || node_calls(node, CALL_MEMSET));
-    if (instruction->kind == DO_CALL || instruction->kind == DO_FREE || (instruction->kind == DO_ENQUEUE && is_launch_or_fill))
+    if (instruction->kind == DO_CALL || instruction->kind == DO_FREE ||
+        (instruction->kind == DO_ENQUEUE && is_launch_or_fill))
         return NULL;
     struct effects own = {0};
     const char *name;
     effects_add_all_of_step(flow, step, &own);
-    bool touches = effects_read(flow, &own, &family->objects, &name) || effects_change(flow, &own, &family->objects, &name);
-    bool is_own = is_only_of(flow, &own.sets[HOST_READS], &family->objects) && is_only_of(flow, &own.sets[HOST_WRITES], &family->objects);
+    bool touches = effects_read(flow, &own, &family->objects, &name) ||
+                   effects_change(flow, &own, &family->objects, &name);
+    bool is_own = is_only_of(flow, &own.sets[HOST_READS], &family->objects) &&
+                  is_only_of(flow, &own.sets[HOST_WRITES], &family->objects);
     effects_free(&own);
     if (!touches)
         return NULL;
     if (!is_own || !can_become_copy(context, family->allocations.items[0], instruction))
-        return arena_format(context->arena, "the host uses the managed memory at %s, other than by reading or writing one number",
-                            step_place(context->arena, step));
+        return arena_format(
+            context->arena,
+            "the host uses the managed memory at %s, other than by reading or writing one number",
+            step_place(context->arena, step));
     if (!node_array_has(uses, node))
         array_push(uses, (struct node *)node);
     return NULL;
 }
 
-static const char *find_host_uses(const struct rewrite_context *context, const struct buffer_family *family, node_array *uses)
+static const char *find_host_uses(const struct rewrite_context *context, const struct buffer_family *family,
+                                  node_array *uses)
 {
     const char *problem = explain_escape(context->arena, context->flow, &family->objects);
     array_each (instance, &context->flow->instances) {
-        for (uint32_t i = 0; !problem && !(*instance)->is_on_device && i < (*instance)->graph->instructions.count; i++)
+        for (uint32_t i = 0;
+             !problem && !(*instance)->is_on_device && i < (*instance)->graph->instructions.count; i++)
             problem = check_step(context, family, (struct step){*instance, i}, uses);
     }
     if (!problem && context->flow->all.flags & EFFECT_HIDDEN)
         return explain_unknown(context->arena, context->flow->all.unknown);
-    problem = problem ? problem : find_skipped_use(context->arena, context->flow->program, name_stem(family->allocations.items[0]), "*");
-    return either(problem, uses->count > MOST_HOST_USES ? "the host uses the managed memory in many places" : NULL);
+    problem = problem ? problem
+                      : find_skipped_use(context->arena, context->flow->program,
+                                         name_stem(family->allocations.items[0]), "*");
+    return either(problem,
+                  uses->count > MOST_HOST_USES ? "the host uses the managed memory in many places" : NULL);
 }
 
 static void edit_use(const struct rewrite_context *context, const struct node *use, struct proposal *proposal)
 {
     struct arena *arena = context->arena;
-    bool has_other_streams = context->usage->stream_kinds & MAY_BE_NON_BLOCKING || context->flow->program->may_have_per_thread_streams;
-    const char *helper = helper_add(arena, &proposal->helpers, use, use->kind == NODE_ASSIGN ? "write_to_device" : "read_from_device",
+    bool has_other_streams = context->usage->stream_kinds & MAY_BE_NON_BLOCKING ||
+                             context->flow->program->may_have_per_thread_streams;
+    const char *helper = helper_add(arena, &proposal->helpers, use,
+                                    use->kind == NODE_ASSIGN ? "write_to_device" : "read_from_device",
                                     (struct helper_options){has_other_streams ? "other_streams" : NULL});
-    array_push(&proposal->edits, (struct text_edit){use->function->source, use->start, use->start, arena_format(arena, "%s(", helper)});
+    array_push(&proposal->edits, (struct text_edit){use->function->source, use->start, use->start,
+                                                    arena_format(arena, "%s(", helper)});
     if (use->kind == NODE_ASSIGN)
         edit_bytes(&proposal->edits, use, use->first_child->end, use->first_child->next->start, ", ");
-    array_push(&proposal->edits, (struct text_edit){use->function->source, use->end, use->end, ")", .belongs_above = true});
+    array_push(&proposal->edits,
+               (struct text_edit){use->function->source, use->end, use->end, ")", .belongs_above = true});
     array_push(&proposal->quoted, (struct node *)use);
 }
 
-static bool touches_any(const struct recording *recording, const struct event *event, const id_set *allocations)
+static bool touches_any(const struct recording *recording, const struct event *event,
+                        const id_set *allocations)
 {
     for (size_t i = 0; i < event->touch_count; i++) {
         if (id_set_has(allocations, event_touch(recording, event, i)->allocation))
@@ -110,16 +130,25 @@ static bool touches_any(const struct recording *recording, const struct event *e
     return false;
 }
 
-// A kernel's time was mostly that of its page faults, so it is taken to become as short as a small copy.
-static void predict(const struct analysis *analysis, const struct buffer_family *family, size_t use_count, change_list *changes)
+// A kernel's time was mostly that of its page faults, so it is taken to become as short as a small copy. The
+// host's time after the allocation was that of its own fault.
+static void predict(const struct analysis *analysis, const struct buffer_family *family,
+                    const node_array *uses, change_list *changes)
 {
     const struct recording *recording = analysis->recording;
     id_array events = allocations_made_by(analysis, &family->allocations);
     id_set allocations = {0};
     int64_t trip_ns = calibrated_ns(recording, COST_COPY_TRIP, 1, 0);
+    bool is_written = false;
+    array_each (use, uses)
+        is_written = is_written || (*use)->kind == NODE_ASSIGN;
     array_each (event, &events) {
+        uint32_t next = *event + 1;
+        if (is_written && next < recording->events.count &&
+            analysis_event(analysis, next)->thread == analysis_event(analysis, *event)->thread)
+            array_push(changes, (struct change){next, .extra_ns = -analysis_timing(analysis, next).gap_ns});
         id_set_add(&allocations, analysis_event(analysis, *event)->object);
-        array_push(changes, (struct change){*event, .extra_ns = (int64_t)use_count * trip_ns});
+        array_push(changes, (struct change){*event, .extra_ns = (int64_t)uses->count * trip_ns});
     }
     for (uint32_t index = 0; index < recording->events.count; index++) {
         const struct event *event = analysis_event(analysis, index);
@@ -133,7 +162,8 @@ static void predict(const struct analysis *analysis, const struct buffer_family 
 static bool is_small(const struct analysis *analysis, const struct call_path *path)
 {
     const uint64_t one_page = 4096;
-    return analysis->recording->allocations.items[analysis_event(analysis, path->events[0])->object].bytes <= one_page;
+    return analysis->recording->allocations.items[analysis_event(analysis, path->events[0])->object].bytes <=
+           one_page;
 }
 
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
@@ -148,14 +178,15 @@ static const char *propose(const struct rewrite_context *context, const struct f
     problem = problem || !call ? problem : find_host_uses(context, &family, &uses);
     if (call && !problem && argument_text(context->arena, call, 1)) {
         struct proposal proposal = {
-            .action = arena_format(context->arena, "keep `%s` on the device, and copy what the host uses", name_stem(call)),
+            .action = arena_format(context->arena, "keep `%s` on the device, and copy what the host uses",
+                                   name_stem(call)),
             .assumption = "the buffer is freed only where the patch changes the call",
         };
         edit_kept_family(context, &family, &proposal);
         array_each (use, &uses)
             edit_use(context, *use, &proposal);
         if (is_small(context->analysis, finding->path))
-            predict(context->analysis, &family, uses.count, &proposal.changes);
+            predict(context->analysis, &family, &uses, &proposal.changes);
         array_push(proposals, proposal);
     }
     array_free(&uses);

@@ -93,6 +93,8 @@ struct symbol {
     struct type *record;          // of a field
     struct node *declaration;     // NULL for a parameter, a field, and a variable that is defined elsewhere
     struct function *initializer; // of a field that has its own
+    struct source *declared_in;   // NULL unless it is the user's
+    uint32_t declared_at;
     bool is_reference;
     bool is_field;
     bool is_overlaid; // a field that may share its bytes with others

@@ -44,6 +44,7 @@ enum cudaMemPoolAttr {
 };
 
 enum cudaDeviceAttr {
+    cudaDevAttrTextureAlignment = 14,
     cudaDevAttrMemoryPoolsSupported = 115,
 };
 
@@ -63,6 +64,7 @@ cudaError_t cudaPeekAtLastError(void);
 const char *cudaGetErrorString(cudaError_t);
 const char *cudaGetErrorName(cudaError_t);
 cudaError_t cudaMalloc(void **, size_t);
+cudaError_t cudaMallocPitch(void **, size_t *, size_t, size_t);
 cudaError_t cudaMallocHost(void **, size_t);
 cudaError_t cudaHostAlloc(void **, size_t, unsigned);
 cudaError_t cudaMallocManaged(void **, size_t, unsigned CUADVISE_DEFAULT(1));
@@ -126,6 +128,7 @@ extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
 
 template <class Item> cudaError_t cudaMalloc(Item **, size_t);
+template <class Item> cudaError_t cudaMallocPitch(Item **, size_t *, size_t, size_t);
 template <class Item> cudaError_t cudaMallocHost(Item **, size_t, unsigned = 0);
 template <class Item> cudaError_t cudaHostAlloc(Item **, size_t, unsigned);
 template <class Item> cudaError_t cudaMallocManaged(Item **, size_t, unsigned = 1);
