@@ -48,12 +48,28 @@ static bool is_written_out(struct arena *arena, const struct node *call)
            *text_at(call, expression_end(call) - 1) == ')';
 }
 
+// Where the arguments of a call in a macro's body start, or 0 if that text cannot be edited.
+static uint32_t arguments_in_macro(const struct node *call)
+{
+    const struct source *source = call->spelled_in;
+    if (!(call->flags & NODE_IN_MACRO) || !source || source->problem || source->outside_user ||
+        !starts_with(source->contents.items + call->spelled_at, call->name))
+        return 0;
+
+    uint32_t end = call->spelled_at + (uint32_t)strlen(call->name);
+    end += (uint32_t)strspn(source->contents.items + end, " \t");
+    return source->is_users && source->contents.items[end] == '(' ? end + 1 : 0;
+}
+
 const char *check_call_text(struct arena *arena, const struct node *call)
 {
     if (!function_is_readable(call->function))
         return call->function->body->hidden->why;
-    if (is_written_out(arena, call))
+    if (is_written_out(arena, call) || arguments_in_macro(call))
         return NULL;
+    if (call->flags & NODE_IN_MACRO && call->spelled_in && call->spelled_in->outside_user)
+        return arena_format(arena, "a macro makes the call of `%s` at %s, and %s may use that macro too",
+                            call->name, node_place(arena, call), call->spelled_in->outside_user);
     return arena_format(arena, "a macro makes the call of `%s` at %s", call->name, node_place(arena, call));
 }
 
@@ -139,19 +155,28 @@ const char *as_operand(struct arena *arena, const struct node *expression, const
                                                                      : arena_format(arena, "(%s)", text);
 }
 
+static void edit_once(text_edit_list *edits, struct text_edit wanted)
+{
+    array_each (edit, edits) {
+        if (edit->source == wanted.source && edit->start == wanted.start && edit->end == wanted.end)
+            return;
+    }
+    array_push(edits, wanted);
+}
+
 void edit_bytes(text_edit_list *edits, const struct node *node, uint32_t start, uint32_t end,
                 const char *replacement)
 {
-    array_each (edit, edits) {
-        if (edit->source == node->function->source && edit->start == start && edit->end == end)
-            return;
-    }
-    array_push(edits, (struct text_edit){node->function->source, start, end, replacement});
+    edit_once(edits, (struct text_edit){node->function->source, start, end, replacement});
 }
 
 void edit_rename_call(text_edit_list *edits, const struct node *call, const char *name)
 {
-    edit_bytes(edits, call, expression_start(call), name_end(call), name);
+    if (arguments_in_macro(call))
+        edit_once(edits, (struct text_edit){call->spelled_in, call->spelled_at,
+                                            call->spelled_at + (uint32_t)strlen(call->name), name});
+    else
+        edit_bytes(edits, call, expression_start(call), name_end(call), name);
 }
 
 void edit_add_last_argument(struct arena *arena, text_edit_list *edits, const struct node *call,
@@ -168,7 +193,9 @@ void edit_add_last_argument(struct arena *arena, text_edit_list *edits, const st
 void edit_add_first_argument(struct arena *arena, text_edit_list *edits, const struct node *call,
                              const char *argument)
 {
-    uint32_t start = first_argument_start(call);
-    edit_bytes(edits, call, start, start,
-               arena_format(arena, "%s%s", argument, call->first_child ? ", " : ""));
+    bool is_in_macro = arguments_in_macro(call) != 0;
+    uint32_t start = is_in_macro ? arguments_in_macro(call) : first_argument_start(call);
+    edit_once(edits,
+              (struct text_edit){is_in_macro ? call->spelled_in : call->function->source, start, start,
+                                 arena_format(arena, "%s%s", argument, call->first_child ? ", " : "")});
 }

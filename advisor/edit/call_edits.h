@@ -7,7 +7,8 @@
 uint32_t expression_start(const struct node *node);
 uint32_t expression_end(const struct node *node);
 
-// Returns NULL if the call is written out as `name(…)` in a function that can be edited, or else why not.
+// Returns NULL if the call is written out as `name(…)` in a function that can be edited, or in a macro that
+// no other program uses; or else why not. A call in a macro can get a new name and first argument only.
 const char *check_call_text(struct arena *arena, const struct node *call);
 
 // An argument as it is written, counted from 0. NULL if the text does not show which it is.

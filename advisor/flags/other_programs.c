@@ -37,12 +37,24 @@ static bool calls_without_defining(const char *text, const char *name)
     return calls;
 }
 
+static void mark_included(struct sources *sources, const char *text, const char *user)
+{
+    array_each (entry, &sources->list) {
+        struct source *source = *entry;
+        if (source->outside_user || !source->is_users || !strstr(text, path_name(source->path)))
+            continue;
+        source->outside_user = user;
+        mark_included(sources, text_string(&source->contents), user);
+    }
+}
+
 static void search_file(struct program *program, const char *path, const struct source *main_source)
 {
     struct text contents = {0};
     const char *resolved = path_resolve(&program->arena, path);
     if (resolved && !map_get(&program->sources->numbers, hash_string(resolved)) &&
         file_read_up_to(resolved, LARGEST_OTHER_BYTES, &contents)) {
+        mark_included(program->sources, text_string(&contents), path_name(resolved));
         array_each (entry, &program->functions) {
             struct function *function = *entry;
             bool sees_it =
@@ -100,6 +112,9 @@ void find_outside_callers(struct program *program, const struct recording *recor
             recording->files.items[function->source->recorded_file].flags & FILE_IN_LIBRARY)
             function->outside_caller = "whatever loads its shared library";
     }
+    array_each (node, &program->nodes)
+        has_candidate = has_candidate || ((*node)->spelled_in && (*node)->flags & NODE_IN_MACRO &&
+                                          (*node)->spelled_in != main_source);
     const char *root = has_candidate ? common_folder(program, recording) : NULL;
     if (root && !same_string(root, "/"))
         search_tree(program, root, main_source);

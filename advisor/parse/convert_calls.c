@@ -223,6 +223,15 @@ static struct node *convert_named_call(struct converter *converter, CXCursor cur
 }
 
 // What stands in front of a static method is evaluated all the same, as if before a comma.
+static struct node *with_spelling(struct converter *converter, CXCursor cursor, struct node *call)
+{
+    if (call->kind == NODE_CALL && call->library && starts_with(call->name, "cu"))
+        call->spelled_in = parse_source_of(
+            converter->parse, token_spelled_place(&converter->parse->tokens, clang.getCursorLocation(cursor),
+                                                  &call->spelled_at));
+    return call;
+}
+
 struct node *convert_call(struct converter *converter, CXCursor cursor)
 {
     CXCursor callee = clang.getCursorReferenced(cursor);
@@ -233,7 +242,7 @@ struct node *convert_call(struct converter *converter, CXCursor cursor)
     CXCursor base = is_static && member.kind == CXCursor_MemberRefExpr ? cursor_last_expression(member)
                                                                        : clang.getNullCursor();
     if (clang.Cursor_isNull(base))
-        return convert_named_call(converter, cursor);
+        return with_spelling(converter, cursor, convert_named_call(converter, cursor));
     struct node *comma = converter_node(converter, NODE_BINARY, cursor);
     comma->sign = ",";
     node_append(comma, convert(converter, base));

@@ -67,6 +67,7 @@ static void visit_file(CXFile file, CXSourceLocation *includers, unsigned depth,
     if (!source || has_source(&parse->unit->included, source))
         return;
     array_push(&parse->unit->included, source);
+    source->is_users = true;
     read_file(reading, file, source);
 }
 

@@ -86,7 +86,7 @@ static size_t position_at(const struct file_tokens *file, uint32_t offset)
 }
 
 // Only clang_tokenize goes to the spelling in every version.
-static CXFile find_spelling(const struct tokens *tokens, CXSourceLocation location, uint32_t *offset)
+CXFile token_spelled_place(const struct tokens *tokens, CXSourceLocation location, uint32_t *offset)
 {
     CXToken *found = NULL;
     unsigned count = 0;
@@ -102,7 +102,7 @@ static CXFile find_spelling(const struct tokens *tokens, CXSourceLocation locati
 uint32_t token_spelled_offset(struct tokens *tokens, CXSourceLocation location)
 {
     uint32_t offset = 0;
-    find_spelling(tokens, location, &offset);
+    token_spelled_place(tokens, location, &offset);
     return offset;
 }
 
@@ -114,7 +114,8 @@ static CXSourceLocation start_of(CXCursor cursor)
 const char *token_near(struct tokens *tokens, CXCursor cursor, int distance)
 {
     uint32_t offset = 0;
-    const struct file_tokens *file = tokens_of_file(tokens, find_spelling(tokens, start_of(cursor), &offset));
+    const struct file_tokens *file =
+        tokens_of_file(tokens, token_spelled_place(tokens, start_of(cursor), &offset));
     return token_text(tokens, file, position_at(file, offset) + (size_t)distance);
 }
 

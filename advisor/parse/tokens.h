@@ -39,6 +39,9 @@ const char *token_near(struct tokens *tokens, CXCursor cursor, int distance);
 // ends before that.
 const char *token_before(struct tokens *tokens, CXCursor cursor, CXCursor earlier, const char *patterns);
 
+// In a macro's body, if it comes from one.
+CXFile token_spelled_place(const struct tokens *tokens, CXSourceLocation location, uint32_t *offset);
+
 // Tells apart two cursors from one invocation of a macro.
 uint32_t token_spelled_offset(struct tokens *tokens, CXSourceLocation location);
 

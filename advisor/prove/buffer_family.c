@@ -13,8 +13,8 @@ void buffer_family_free(struct buffer_family *family)
 static void add_with_twins(const struct program *program, node_array *nodes, const struct node *node)
 {
     array_each (other, &program->nodes) {
-        if ((*other)->function->is_live && node_is_twin(*other, node) && (*other)->library == node->library &&
-            !node_array_has(nodes, *other))
+        if ((*other)->function->is_live && calls_share_name(*other, node) &&
+            (*other)->library == node->library && !node_array_has(nodes, *other))
             array_push(nodes, *other);
     }
 }

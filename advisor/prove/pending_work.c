@@ -62,7 +62,7 @@ static bool is_gone(const struct pending *pending, const struct node *call)
 {
     const struct wait_question *question = pending->question;
     return call->flags & NODE_IS_REMOVED ||
-           (question->postponement && node_is_twin(call, question->statement));
+           (question->postponement && calls_share_name(call, question->statement));
 }
 
 // A wait for a stream is documented to cover that stream's own work only.
@@ -247,7 +247,7 @@ static struct handle kept_stream(const struct pending *pending, struct step here
 static bool is_the_wait(const struct wait_question *question, const struct instruction *instruction)
 {
     if (question->postponement)
-        return instruction->kind == DO_WAIT && node_is_twin(instruction->node, question->statement);
+        return instruction->kind == DO_WAIT && calls_share_name(instruction->node, question->statement);
     if (instruction->node != question->statement)
         return false;
     return question->keeps_its_work ? instruction->kind == DO_ENQUEUE || instruction->kind == DO_FREE

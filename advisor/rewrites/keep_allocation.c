@@ -85,6 +85,10 @@ static const char *propose(const struct rewrite_context *context, const struct f
             problem = arena_format(context->arena, "the call at %s may free the buffer",
                                    node_place(context->arena, *call));
     }
+    array_each (call, &family.allocations) {
+        if ((*call)->function->is_c && (*call)->flags & NODE_IN_MACRO)
+            problem = either(problem, "a macro makes the allocation");
+    }
     if (!problem)
         add_proposal(context, &family, proposals);
     buffer_family_free(&family);

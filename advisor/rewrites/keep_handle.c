@@ -258,6 +258,10 @@ static const char *propose(const struct rewrite_context *context, const struct f
         array_each (call, &keeping.creations)
             flow_made_memory(context->flow, *call, &made);
         problem = either(find_resets(&keeping), find_destructions(&keeping, &made));
+        array_each (call, &keeping.creations) {
+            if (!is_of_library(keeping.kind) && !is_made_alike(keeping.creations.items[0], *call))
+                problem = either(problem, "its flags may differ from call to call");
+        }
         problem = problem ? problem : check_program(&keeping);
     }
     if (keeping.kind && !problem) {

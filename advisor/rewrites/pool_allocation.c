@@ -139,14 +139,18 @@ static bool can_drop_wait(struct pooling *pooling, const struct node *call)
 {
     const struct rewrite_context *context = pooling->context;
     const char *doubt = NULL;
-    if (pooling->options.tags || !was_never_relied_on(context->analysis, call))
+    if (pooling->options.tags)
         return false;
     array_each (twin, &pooling->frees) {
-        struct wait_question question = {*twin, .keeps_its_work = true};
-        if (node_is_twin(*twin, call))
-            doubt = either(doubt, check_wait(context->arena, context->flow, context->usage, &question));
+        if (calls_share_name(*twin, call) && !was_never_relied_on(context->analysis, *twin))
+            return false;
     }
-    doubt = doubt ? doubt : find_other_allocation(pooling, call);
+    array_each (twin, &pooling->frees) {
+        struct wait_question question = {*twin, .keeps_its_work = true};
+        if (calls_share_name(*twin, call))
+            doubt = either(doubt, either(check_wait(context->arena, context->flow, context->usage, &question),
+                                         find_other_allocation(pooling, *twin)));
+    }
     if (objection_is_final(doubt) || (doubt && !pooling->allows_doubt))
         return false;
     pooling->proposal.doubt = either(pooling->proposal.doubt, doubt);

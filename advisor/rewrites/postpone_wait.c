@@ -1,6 +1,6 @@
 // Lets a wait only note that it is owed, and makes up for it wherever the program may rely on it. So the wait
 // can stand in any statement, and in a wrapper that a few callers need.
-#include "advisor/rewrites/moved_wait.h"
+#include "advisor/flow/known_value.h"
 #include "advisor/rewrites/reuse.h"
 #include "advisor/rewrites/wait_places.h"
 #include "analyzer/model/calls.h"
@@ -38,14 +38,23 @@ static size_t find_hot_loop(const struct analysis *analysis, const struct call_p
     return 0;
 }
 
+static bool is_path_of_wait(const struct postponing *postponing, const struct call_path *path)
+{
+    const struct analysis *analysis = postponing->context->analysis;
+    array_each (wait, &postponing->waits) {
+        if (event_is_explicit_wait(analysis_event(analysis, path->events[0])) &&
+            call_made_path(analysis, *wait, path))
+            return true;
+    }
+    return false;
+}
+
 static bool recording_excuses_loop(const struct postponing *postponing)
 {
     const struct analysis *analysis = postponing->context->analysis;
-    const struct node *wait = postponing->waits.items[0];
     bool excuses = postponing->loops.count > 0;
     array_each (path, &analysis->paths.list) {
-        bool is_of_wait = event_is_explicit_wait(analysis_event(analysis, path->events[0])) &&
-                          call_made_path(analysis, wait, path);
+        bool is_of_wait = is_path_of_wait(postponing, path);
         for (size_t i = 0; excuses && is_of_wait && i < path->count; i++)
             excuses = wait_can_follow_loop(analysis, path->events[i],
                                            postponing->loops.items[postponing->hot_loop]);
@@ -111,6 +120,54 @@ static void predict_path(const struct postponing *postponing, const struct call_
     array_free(&loops);
 }
 
+static bool names_variable(const struct node *root, const struct symbol *variable)
+{
+    each_node (node, root) {
+        if (node->symbol == variable)
+            return true;
+    }
+    return false;
+}
+
+static const struct symbol *variable_set_by(const struct node *statement)
+{
+    bool assigns = statement && statement->kind == NODE_ASSIGN && node_has_sign(statement, "=") &&
+                   statement->parent->kind == NODE_BLOCK && statement->first_child->kind == NODE_NAME &&
+                   !names_variable(statement->first_child->next, statement->first_child->symbol);
+    return assigns ? statement->first_child->symbol : NULL;
+}
+
+// As in `status = wait(); if (status != cudaSuccess) goto done; status = …`, where the first two can go.
+static struct node *check_that_can_go_too(const struct rewrite_context *context, const struct node *wait)
+{
+    const struct node *statement = statement_of(wait);
+    const struct symbol *status = variable_set_by(statement);
+    struct node *check = status ? statement->next : NULL;
+    if (!check || node_without_conversions(statement->first_child->next) != wait || check->kind != NODE_IF ||
+        check->body->next || check->first_child != check->condition ||
+        !(check->body->flags & NODE_HANDLES_FAILURE) || check->flags & NODE_IN_MACRO ||
+        !graphs_track(&context->flow->graphs, status) || variable_set_by(check->next) != status ||
+        !simple_text(context->arena, check->condition) ||
+        effect_flags(context->flow, check->next) & (EFFECT_THROW | EFFECT_UNKNOWN))
+        return NULL;
+    struct known_value on_success =
+        known_value_of(check->condition, (struct known_value){status, wait->function, 0, true});
+    return on_success.subject && !known_value_is_true(on_success) ? check : NULL;
+}
+
+static void remove_value_of_wait(const struct rewrite_context *context, const struct node *wait,
+                                 struct proposal *proposal)
+{
+    struct node *check = check_that_can_go_too(context, wait);
+    if (check) {
+        edit_remove(context->arena, &proposal->edits, statement_of(wait));
+        edit_remove(context->arena, &proposal->edits, check);
+    } else {
+        edit_bytes(&proposal->edits, wait, expression_start(wait), expression_end(wait),
+                   starts_with(wait->name, "cuda") ? "cudaSuccess" : "CUDA_SUCCESS");
+    }
+}
+
 static void write_wait(const struct postponing *postponing, struct proposal *proposal)
 {
     const struct rewrite_context *context = postponing->context;
@@ -119,9 +176,8 @@ static void write_wait(const struct postponing *postponing, struct proposal *pro
     bool is_runtimes = starts_with(wait->name, "cuda");
     bool is_fatal = postponing->postponement.is_fatal;
     if (postponing->postponement.places.count == 0 && node_value_is_used(wait) &&
-        (!wait->first_child || simple_text(arena, wait->first_child))) {
-        edit_bytes(&proposal->edits, wait, expression_start(wait), expression_end(wait),
-                   is_runtimes ? "cudaSuccess" : "CUDA_SUCCESS");
+        !(wait->flags & NODE_IN_MACRO) && (!wait->first_child || simple_text(arena, wait->first_child))) {
+        remove_value_of_wait(context, wait, proposal);
         proposal->action = "remove the wait";
         return;
     }
@@ -130,7 +186,8 @@ static void write_wait(const struct postponing *postponing, struct proposal *pro
         device_wait_like(wait),
         .own_name = arena_format(arena, "postpone_%s%swait", is_fatal ? "" : "unchecked_",
                                  is_runtimes ? "" : "driver_")};
-    rename_to_helper(context, wait, "postpone_wait", options, proposal);
+    array_each (use, &postponing->waits)
+        rename_to_helper(context, *use, "postpone_wait", options, proposal);
     if (!wait->first_child)
         edit_add_first_argument(arena, &proposal->edits, wait, "0");
 }
@@ -192,8 +249,7 @@ static const char *add_proposal(struct postponing postponing, proposal_list *pro
         array_each (wait, &postponing.waits)
             array_push(&proposal.removed, *wait);
         array_each (path, &analysis->paths.list) {
-            if (event_is_explicit_wait(analysis_event(analysis, path->events[0])) &&
-                call_made_path(analysis, postponing.waits.items[0], path))
+            if (is_path_of_wait(&postponing, path))
                 predict_path(&postponing, path, &proposal.changes);
         }
         array_push(proposals, proposal);
@@ -206,7 +262,12 @@ static const char *add_proposal(struct postponing postponing, proposal_list *pro
 // program could have recovered.
 static const char *add_proposals(struct postponing *postponing, proposal_list *proposals)
 {
-    enum failure_handling handling = handling_of_call(postponing->context->flow, postponing->waits.items[0]);
+    enum failure_handling handling = FAILURE_ENDS_PROGRAM;
+    array_each (wait, &postponing->waits) {
+        enum failure_handling own = handling_of_call(postponing->context->flow, *wait);
+        handling = own == FAILURE_IS_TESTED || handling == FAILURE_IS_TESTED ? FAILURE_IS_TESTED
+                                                                             : LESSER(own, handling);
+    }
     postponing->postponement.is_fatal = handling == FAILURE_ENDS_PROGRAM;
     const char *problem = add_proposal(*postponing, proposals);
     if (!objection_is_final(problem) || handling != FAILURE_IS_IGNORED)

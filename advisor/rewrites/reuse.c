@@ -26,6 +26,19 @@ static const char *check_not_printed(const struct rewrite_context *context, cons
                   : NULL;
 }
 
+static const char *check_other_uses_of_macro(const struct rewrite_context *context, const node_array *calls,
+                                             const struct node *call)
+{
+    array_each (other, &context->flow->program->calls) {
+        if (call->flags & NODE_IN_MACRO && calls_share_name(*other, call) && !node_array_has(calls, *other))
+            return arena_format(
+                context->arena,
+                "a macro makes the call of `%s` at %s, and the edit does not fit its use at %s", call->name,
+                node_place(context->arena, call), node_place(context->arena, *other));
+    }
+    return NULL;
+}
+
 const char *check_can_rename(const struct rewrite_context *context, const node_array *calls)
 {
     const char *problem = NULL;
@@ -35,6 +48,7 @@ const char *check_can_rename(const struct rewrite_context *context, const node_a
             return "another edit changes the same lines";
         bool is_operator = call->kind == NODE_NEW || same_string(call->name, "delete");
         problem = either(problem, is_operator ? NULL : check_call_text(context->arena, call));
+        problem = either(problem, check_other_uses_of_macro(context, calls, call));
         problem = either(problem, check_not_printed(context, call));
         problem = either(problem, check_helper_room(context->arena, context->flow->program, call));
     }
@@ -136,6 +150,12 @@ const char *check_can_keep(const struct rewrite_context *context, const struct b
 void rename_to_helper(const struct rewrite_context *context, struct node *call, const char *helper,
                       struct helper_options options, struct proposal *proposal)
 {
+    array_each (other, &context->flow->program->nodes) {
+        if (call->flags & NODE_IN_MACRO && !(*other)->function->is_live && calls_share_name(*other, call) &&
+            (*other)->function->room_above != NO_ROOM)
+            helper_add(context->arena, &proposal->helpers, *other, helper,
+                       options); // unused code has to compile too
+    }
     edit_rename_call(&proposal->edits, call,
                      helper_add(context->arena, &proposal->helpers, call, helper, options));
     array_push(&proposal->replaced, call);

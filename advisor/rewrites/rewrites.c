@@ -47,9 +47,13 @@ node_array calls_of_path(const struct rewrite_context *context, const struct cal
         if (!is_wanted(*call) || !call_made_path(context->analysis, *call, path))
             continue;
         array_push(&calls, *call);
-        is_one_text = is_one_text && node_is_twin(calls.items[0], *call);
+        is_one_text = is_one_text && calls_share_name(calls.items[0], *call);
     }
     calls.count = is_one_text ? calls.count : 0;
+    array_each (call, &context->flow->program->calls) {
+        if (calls.count > 0 && calls_share_name(calls.items[0], *call) && !node_array_has(&calls, *call))
+            array_push(&calls, *call);
+    }
     return calls;
 }
 

@@ -117,7 +117,8 @@ typedef const char *loop_proposer(const struct rewrite_context *context, const s
 const char *propose_for_each_loop(const struct rewrite_context *context, const struct site *site,
                                   loop_proposer *propose, proposal_list *proposals);
 
-// The calls of this kind on the path's line, if they are all one piece of text. The caller frees the array.
+// The calls of this kind on the path's line, if one name stands for them all, with all others that it stands
+// for. The caller frees the array.
 node_array calls_of_path(const struct rewrite_context *context, const struct call_path *path,
                          bool (*is_wanted)(const struct node *call));
 

@@ -10,10 +10,12 @@ struct source {
     const struct sources *all;
     struct text contents;
     id_array line_starts;
-    uint32_t recorded_file; // or 0
-    const char *problem;    // why it cannot be edited, or NULL
-    bool has_changed;       // since the recording
-    bool is_new;            // a patch creates it
+    uint32_t recorded_file;   // or 0
+    const char *problem;      // why it cannot be edited, or NULL
+    bool has_changed;         // since the recording
+    const char *outside_user; // a file of another program that may include it, or NULL
+    bool is_users;
+    bool is_new; // a patch creates it
 };
 
 typedef ARRAY(struct source *) source_array;

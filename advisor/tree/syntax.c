@@ -120,6 +120,14 @@ bool node_is_twin(const struct node *first, const struct node *second)
            first->start == second->start && first->end == second->end;
 }
 
+bool calls_share_name(const struct node *first, const struct node *second)
+{
+    if (first->spelled_in && second->spelled_in && first->flags & second->flags & NODE_IN_MACRO)
+        return first->library == second->library && first->spelled_in == second->spelled_in &&
+               first->spelled_at == second->spelled_at;
+    return node_is_twin(first, second);
+}
+
 struct node *node_previous(const struct node *node)
 {
     each_child (sibling, node->parent) {

@@ -150,6 +150,8 @@ struct node {
     const char *name;
     struct function *callee;
     const struct library_call *library;
+    struct source *spelled_in; // of a call of CUDA: where its name stands, which may be a macro's body
+    uint32_t spelled_at;
     struct type *callee_class; // of a library's method
     function_array hooks; // the user's functions that it may call besides, as a library or a range-for does
     // Set by the edits that were accepted so far.
@@ -258,6 +260,9 @@ bool node_is_same_place(const struct node *first, const struct node *second);
 
 // Whether both stand for one piece of text, as in two instances of a template.
 bool node_is_twin(const struct node *first, const struct node *second);
+
+// Whether a new name for one call is one for the other: they are twins, or come from one place in a macro.
+bool calls_share_name(const struct node *first, const struct node *second);
 
 // The statement above this one in its block, or NULL.
 struct node *node_previous(const struct node *node);

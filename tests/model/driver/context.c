@@ -27,6 +27,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 {
     if (attribute == CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)
         *value = settings()->has_pools;
+    else if (attribute == CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)
+        *value = 512;
     else
         *value = attribute != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS;
     return CUDA_SUCCESS;

@@ -1,4 +1,5 @@
 // A little of cuBLAS, as a library of its own. Its header is not needed, since a toolkit may come without it.
+#include <cuda_runtime_api.h>
 #include <stdlib.h>
 
 #include "cuda/model_kernel.h"
@@ -10,6 +11,7 @@ enum status {
 
 struct cublasContext {
     struct CUstream_st *stream;
+    void *workspace;
 };
 
 enum status cublasCreate_v2(struct cublasContext **handle);
@@ -21,11 +23,15 @@ enum status cublasSscal_v2(struct cublasContext *handle, int count, const float 
 enum status cublasCreate_v2(struct cublasContext **handle)
 {
     *handle = calloc(1, sizeof **handle);
-    return *handle ? STATUS_SUCCESS : STATUS_ALLOCATION_FAILED;
+    const size_t workspace_bytes = 1024;
+    return *handle && cudaMalloc(&(*handle)->workspace, workspace_bytes) == cudaSuccess
+               ? STATUS_SUCCESS
+               : STATUS_ALLOCATION_FAILED;
 }
 
 enum status cublasDestroy_v2(struct cublasContext *handle)
 {
+    cudaFree(handle->workspace);
     free(handle);
     return STATUS_SUCCESS;
 }

@@ -8,6 +8,14 @@ cudaError_t cudaMalloc(void **address, size_t bytes)
     return RUNTIME_CALL(cudaMalloc, cuMemAlloc((CUdeviceptr *)address, bytes));
 }
 
+cudaError_t cudaMallocPitch(void **address, size_t *pitch, size_t row_bytes, size_t rows)
+{
+    int step;
+    cudaDeviceGetAttribute(&step, cudaDevAttrTextureAlignment, 0);
+    *pitch = (row_bytes + (size_t)step - 1) / (size_t)step * (size_t)step;
+    return RUNTIME_CALL(cudaMallocPitch, cuMemAlloc((CUdeviceptr *)address, *pitch * rows));
+}
+
 cudaError_t cudaMallocManaged(void **address, size_t bytes, unsigned flags)
 {
     return RUNTIME_CALL(cudaMallocManaged, cuMemAllocManaged((CUdeviceptr *)address, bytes, flags));
