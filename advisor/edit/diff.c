@@ -65,6 +65,18 @@ static struct line_change take_change(const edit_order *order, size_t *next)
     return change;
 }
 
+// Neighbours read best as one.
+static void add_change(line_change_list *changes, struct line_change change)
+{
+    if (changes->count == 0 || array_last(changes)->end != change.first) {
+        array_push(changes, change);
+        return;
+    }
+    array_last(changes)->end = change.end;
+    text_append_bytes(&array_last(changes)->text, text_string(&change.text), change.text.count);
+    text_free(&change.text);
+}
+
 static uint32_t write_lines(struct text *hunk, char mark, const char *lines, size_t length)
 {
     uint32_t count = 0;
@@ -159,7 +171,7 @@ void diff_write(struct text *diff, const text_edit_list *edits, const char *root
             continue;
         }
         while (next < order.count && order.items[next]->source == source)
-            array_push(&changes, take_change(&order, &next));
+            add_change(&changes, take_change(&order, &next));
         write_file(diff, source, &changes, root);
         array_each (change, &changes)
             text_free(&change->text);

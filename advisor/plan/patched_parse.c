@@ -107,6 +107,18 @@ static void object(struct comparison *comparison, const struct binding *binding)
                          binding->name, path_name(binding->source->path));
 }
 
+// What a macro's body names is found at the macro's uses, which stay as they are.
+static bool is_renamed_in_macro(const struct comparison *comparison, const struct binding *binding)
+{
+    array_each (entry, &comparison->edits) {
+        const struct text_edit *edit = *entry;
+        if (!binding->declared_in &&
+            same_string(source_slice(comparison->arena, edit->source, edit->start, edit->end), binding->name))
+            return true;
+    }
+    return false;
+}
+
 static void compare_unchanged_text(struct comparison *comparison, const binding_array *before,
                                    const binding_array *after)
 {
@@ -122,7 +134,8 @@ static void compare_unchanged_text(struct comparison *comparison, const binding_
         uint32_t offset = patched_offset(comparison, binding->source, binding->offset);
         uint64_t key =
             hash_pair(hash_pair((uintptr_t)binding->source, offset), original_meaning(comparison, binding));
-        if (offset != IN_EDIT && binding->is_variable_or_function && !map_get(&found, key))
+        if (offset != IN_EDIT && binding->is_variable_or_function && !map_get(&found, key) &&
+            !is_renamed_in_macro(comparison, binding))
             object(comparison, binding);
     }
     map_free(&found);

@@ -9,8 +9,9 @@
 static bool is_plain_local_vector(const struct symbol *variable)
 {
     const int64_t beyond_mallocs_alignment = 32;
-    if (!variable || !variable->owner || !variable->declaration || variable->is_reference || variable->is_captured ||
-        variable->is_registered || variable->is_constant || !starts_with(variable->type->name, "std::vector<") ||
+    if (!variable || !variable->owner || !variable->declaration || variable->is_reference ||
+        variable->is_captured || variable->is_registered || variable->is_constant ||
+        !starts_with(variable->type->name, "std::vector<") ||
         starts_with(variable->type->name, "std::vector<bool") || !variable->type->item)
         return false;
     const struct type *item = variable->type->item;
@@ -37,7 +38,8 @@ static bool names(const struct node *node, const struct symbol *variable)
 static bool is_range_of_loop(const struct node *name)
 {
     const struct node *user = user_of(name);
-    return user->flags & NODE_ADVANCES_RANGE || (user->kind == NODE_DECLARE && user->end == 0);
+    return user->flags & NODE_ADVANCES_RANGE ||
+           (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__range"));
 }
 
 // The new type has no other methods, and nothing else takes it.
@@ -48,9 +50,11 @@ static const char *check_uses(const struct rewrite_context *context, const struc
         if (!names(node, variable) || is_range_of_loop(node))
             continue;
         const struct node *call = user_of(node);
-        if (call->kind != NODE_CALL || !(call->flags & NODE_IS_METHOD_CALL) || node_without_conversions(call->first_child) != node ||
+        if (call->kind != NODE_CALL || !(call->flags & NODE_IS_METHOD_CALL) ||
+            node_without_conversions(call->first_child) != node ||
             !matches_any(call->name, "data size empty begin end operator[[]]"))
-            return arena_format(arena, "`%s` is used as a whole at %s", variable->name, node_place(arena, node));
+            return arena_format(arena, "`%s` is used as a whole at %s", variable->name,
+                                node_place(arena, node));
     }
     if (strstr(node_text(arena, variable->owner->body), "decltype"))
         return "the function may name the vector's type";
@@ -76,8 +80,9 @@ static struct node *find_filling_copy(const struct rewrite_context *context, con
         if (statement->kind == NODE_LABEL || statement->kind == NODE_DIRECTIVE)
             return NULL;
         struct node *first = copy ? NULL : statement_call(statement, CALL_COPY);
-        bool fills = first && same_string(first->name, "cudaMemcpy") && is_start_of(first->first_child, variable) &&
-                     runs_whenever(first, statement) && argument_text(context->arena, first, 0);
+        bool fills = first && same_string(first->name, "cudaMemcpy") &&
+                     is_start_of(first->first_child, variable) && runs_whenever(first, statement) &&
+                     argument_text(context->arena, first, 0);
         each_node (node, copy ? NULL : statement) {
             bool is_harmless = !names(node, variable) || (fills && node_contains(first->first_child, node)) ||
                                (user_of(node)->kind == NODE_CALL && same_string(user_of(node)->name, "size"));
@@ -89,17 +94,20 @@ static struct node *find_filling_copy(const struct rewrite_context *context, con
     return copy && !check_can_rename(context, &(node_array){&copy, 1, 1}) ? copy : NULL;
 }
 
-static void edit_filling_copy(struct arena *arena, struct node *copy, const struct symbol *variable, struct proposal *proposal)
+static void edit_filling_copy(struct arena *arena, struct node *copy, const struct symbol *variable,
+                              struct proposal *proposal)
 {
     const char *text = copy->function->source->contents.items;
     uint32_t end = first_argument_start(copy) + (uint32_t)strlen(argument_text(arena, copy, 0));
     end += (uint32_t)strspn(text + end, SPACES ",");
-    edit_bytes(&proposal->edits, copy, expression_start(copy), end, arena_format(arena, "%s.fill_from(", variable->name));
+    edit_bytes(&proposal->edits, copy, expression_start(copy), end,
+               arena_format(arena, "%s.fill_from(", variable->name));
     array_push(&proposal->replaced, copy);
 }
 
 // Of `std::vector<ITEM> name(COUNT)`, perhaps with a value as well.
-static bool edit_declaration(const struct rewrite_context *context, const struct symbol *variable, struct proposal *proposal)
+static bool edit_declaration(const struct rewrite_context *context, const struct symbol *variable,
+                             struct proposal *proposal)
 {
     struct arena *arena = context->arena;
     struct node *statement = variable->declaration->parent;
@@ -107,14 +115,17 @@ static bool edit_declaration(const struct rewrite_context *context, const struct
     const char *text = node_text(arena, statement);
     const char *close = strrchr(text, ')');
     const char *name = find_word(text, variable->name);
-    if (statement->kind != NODE_DECLARATIONS || statement->first_child->next || statement->parent->kind != NODE_BLOCK ||
-        statement->flags & (NODE_IN_MACRO | NODE_IS_MACRO) || !matches_any(text, "std::vector<* vector<*") || !close ||
-        !name || name[strlen(variable->name) + strspn(name + strlen(variable->name), SPACES)] != '(' ||
-        memchr(text, ',', (size_t)(name - text)) || !made || !(made->flags & NODE_IS_CONSTRUCTION) || !made->first_child ||
-        made->first_child->type->kind > TYPE_WIDE_NUMBER)
+    if (statement->kind != NODE_DECLARATIONS || statement->first_child->next ||
+        statement->parent->kind != NODE_BLOCK || statement->flags & (NODE_IN_MACRO | NODE_IS_MACRO) ||
+        !matches_any(text, "std::vector<* vector<*") || !close || !name ||
+        name[strlen(variable->name) + strspn(name + strlen(variable->name), SPACES)] != '(' ||
+        memchr(text, ',', (size_t)(name - text)) || !made || !(made->flags & NODE_IS_CONSTRUCTION) ||
+        !made->first_child || made->first_child->type->kind > TYPE_WIDE_NUMBER)
         return false;
-    const char *type = helper_add(arena, &proposal->helpers, statement, "pinned_array", (struct helper_options){0});
-    edit_bytes(&proposal->edits, statement, statement->start, statement->start + (uint32_t)strcspn(text, "<"), type);
+    const char *type =
+        helper_add(arena, &proposal->helpers, statement, "pinned_array", (struct helper_options){0});
+    edit_bytes(&proposal->edits, statement, statement->start, statement->start + (uint32_t)strcspn(text, "<"),
+               type);
     bool has_value = made->first_child->next && made->first_child->next->end != 0;
     struct node *copy = has_value ? NULL : find_filling_copy(context, variable);
     if (copy) {
@@ -126,20 +137,23 @@ static bool edit_declaration(const struct rewrite_context *context, const struct
     return true;
 }
 
-static const char *propose_for_vector(const struct rewrite_context *context, const id_set *objects, struct symbol *variable,
-                                      proposal_list *proposals)
+static const char *propose_for_vector(const struct rewrite_context *context, const id_set *objects,
+                                      struct symbol *variable, proposal_list *proposals)
 {
     struct arena *arena = context->arena;
     struct node *statement = variable->declaration->parent;
     struct buffer_family family = {{&statement, 1, 1}};
-    const char *problem = either(check_helper_room(arena, context->flow->program, statement), check_uses(context, variable));
+    const char *problem =
+        either(check_helper_room(arena, context->flow->program, statement), check_uses(context, variable));
     problem = problem ? problem : check_can_keep(context, &family);
     if (problem || !function_is_readable(statement->function) || node_is_removed(statement))
         return problem;
-    struct proposal proposal = {arena_format(arena, "take `%s` from pinned buffers that are kept", variable->name),
-                                .registered = variable};
+    struct proposal proposal = {
+        arena_format(arena, "take `%s` from pinned buffers that are kept", variable->name),
+        .registered = variable};
     if (edit_declaration(context, variable, &proposal))
-        return propose_pinning(context, &(struct pinning){objects, &family.allocations, 1}, &proposal, proposals);
+        return propose_pinning(context, &(struct pinning){objects, &family.allocations, 1}, &proposal,
+                               proposals);
     proposal_free(&proposal);
     return arena_format(arena, "`%s` is not declared with just its size", variable->name);
 }

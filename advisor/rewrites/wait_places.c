@@ -149,8 +149,8 @@ static bool can_take_call(const struct rewrite_context *context, struct wait_pla
     bool is_plain = statement->kind != NODE_LABEL && statement->kind != NODE_DIRECTIVE &&
                     (statement->kind != NODE_BLOCK || statement->parent->kind == NODE_BLOCK) &&
                     statement->parent->kind != NODE_TRY && statement->parent->kind != NODE_CATCH &&
-                    statement->parent != function->body && !(statement->flags & NODE_IN_MACRO) &&
-                    statement->end > statement->start && !statement_gives_value(statement);
+                    statement->parent != function->body && statement->end > statement->start &&
+                    !statement_gives_value(statement);
     return is_plain && !(is_jump && place.is_after) && function->source && function->is_users &&
            function_is_readable(function) && !node_is_removed(statement) &&
            !follows_pragma(context->arena, statement) &&

@@ -8,7 +8,7 @@ int main(int argc, char **)
     int *d, first[2], second[2], third[2], last;
     CHECK(cudaMalloc(&d, 64));
     CHECK(cudaMemset(d, 0, 64));
-    for (int i = 0; i < 12; i++) {
+    for (int i = 0; i < 40; i++) {
         step<<<1, 16>>>(d);
         CHECK(cudaMemcpy(first, d, sizeof first, cudaMemcpyDeviceToHost));
         CHECK(cudaMemcpy(second, d + 2, sizeof second, cudaMemcpyDeviceToHost));

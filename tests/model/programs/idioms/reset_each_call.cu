@@ -2,8 +2,8 @@
 #include <cstdio>
 #include <cstdlib>
 #define CHECK(call) do { cudaError_t e_ = (call); if (e_ != cudaSuccess) exit(1); } while (0)
-__constant__ int offset;
-__global__ void step(int *d) { *d = offset * 2; }
+__constant__ int offset[1];
+__global__ void step(int *d) { *d = offset[0] * 2; }
 static int compute(int value)
 {
     int *d = nullptr, result;
