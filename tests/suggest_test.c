@@ -106,6 +106,62 @@ TEST(apply_writes_through_a_link_but_never_outside_the_current_folder)
     assert_int_equal(scratch_run("test -L project/main.cpp").status, 0);
 }
 
+TEST(a_recording_from_a_build_folder_finds_the_sources_of_another_checkout)
+{
+    struct recording recording;
+    struct error error;
+    record("src/main.cpp", needs_macro);
+    assert_true(recording_load(&recording, "project/cuadvise.db", &error));
+    recording.runs.items[0].folder = arena_format(&scratch_arena, "%s/build/release", project());
+    assert_true(recording_save(&recording, "elsewhere.db", &error));
+    recording_free(&recording);
+    scratch_run("cp -r project moved");
+    expect_in("moved", "-i ../elsewhere.db --patch -- -DROUNDS=8", 0, "--- a/src/main.cpp");
+}
+
+TEST(what_nvcc_compiles_needs_no_flags)
+{
+    static const char *const programs[] = {
+        PROGRAM("enum { ROUNDS = 8 }; __global__ void k() {} void go() { k << <1, 2 >> > (); }", WAIT),
+        PROGRAM("template <class T> concept Fits = true; const Fits auto ROUNDS = 8;", WAIT),
+        PROGRAM("#include \"lib/rounds.h\"", WAIT),
+        PROGRAM("#include \"choice.h\"", WAIT),
+        PROGRAM("#include \"cuda.h\"", WAIT),
+    };
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        record("src/main.cu", programs[i]);
+        add_file("third/party/lib/rounds.h", "#define ROUNDS 8\n");
+        add_file("src/choice.h", "#ifndef NO_MPI\n#include <missing.h>\n#endif\n"
+                                 "#ifdef GPU\nenum { ROUNDS = 8 };\n#endif\n");
+        add_file("src/cuda.h",
+                 "#pragma once\nenum { ROUNDS = 8 };\n__global__ void k(int *x) { *x = threadIdx.x; }\n");
+        expect("--patch", 0, PATCHED);
+    }
+}
+
+TEST(a_comment_may_hold_a_nul)
+{
+    struct recording recording;
+    struct error error;
+    struct text contents = {0};
+    record("main.cpp", PROGRAM("enum { ROUNDS = 8 };\t// @", WAIT));
+    scratch_run("sed -i 's/@/\\x00/' project/main.cpp");
+    assert_true(file_read("project/main.cpp", &contents) && memchr(contents.items, 0, contents.count));
+    assert_true(recording_load(&recording, "project/cuadvise.db", &error));
+    array_each (file, &recording.files)
+        file->hash = file->flags & FILE_IS_UNIT ? content_hash(&scratch_arena, &contents) : file->hash;
+    assert_true(recording_save(&recording, "project/cuadvise.db", &error));
+    recording_free(&recording);
+    text_free(&contents);
+    expect("--patch", 0, PATCHED);
+}
+
+TEST(flags_are_not_asked_for_where_they_cannot_help)
+{
+    record("main.cpp", PROGRAM("enum { ROUNDS = 8 }; static_assert(ROUNDS == 9);", WAIT));
+    expect("--patch", 0, "libclang does not accept that line");
+}
+
 TEST(the_database_is_found_where_builds_put_it)
 {
     static const char *const places[] = {"src", ".", "build-debug", "build/release", "out"};
@@ -202,6 +258,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(apply_keeps_every_other_byte),
         cmocka_unit_test(apply_writes_through_a_link_but_never_outside_the_current_folder),
+        cmocka_unit_test(a_recording_from_a_build_folder_finds_the_sources_of_another_checkout),
+        cmocka_unit_test(what_nvcc_compiles_needs_no_flags),
+        cmocka_unit_test(a_comment_may_hold_a_nul),
+        cmocka_unit_test(flags_are_not_asked_for_where_they_cannot_help),
         cmocka_unit_test(the_database_is_found_where_builds_put_it),
         cmocka_unit_test(a_tree_can_be_moved_with_its_database),
         cmocka_unit_test(a_database_may_be_saved_on_windows_and_name_linked_folders),

@@ -1,6 +1,9 @@
 #include "advisor/flags/header_folders.h"
 
 #include <dirent.h>
+#include <glob.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "advisor/flags/build_flags.h"
 #include "support/path.h"
@@ -68,4 +71,59 @@ void add_likely_header_folders(struct arena *arena, const struct sources *source
             add_usual_folders(&guesses, path_folder(arena, (*source)->path));
     }
     map_free(&guesses.added);
+}
+
+static void append_without_patterns(struct text *pattern, const char *name)
+{
+    for (; *name; name++)
+        text_format(pattern, "%s%c", strchr("*?[\\", *name) ? "\\" : "", *name);
+}
+
+// Counts the folders that have the header, at a depth given as "", "/*" and so on.
+static size_t find_beneath(struct arena *arena, const char *root, const char *depth, const char *header,
+                           const char **folder)
+{
+    struct text pattern = {0};
+    glob_t found = {0};
+    append_without_patterns(&pattern, root);
+    text_format(&pattern, "%s/", depth);
+    append_without_patterns(&pattern, header);
+    size_t count = glob(pattern.items, GLOB_NOSORT, NULL, &found) == 0 ? found.gl_pathc : 0;
+    if (count > 0)
+        *folder = arena_substring(arena, found.gl_pathv[0], strlen(found.gl_pathv[0]) - strlen(header) - 1);
+    globfree(&found);
+    text_free(&pattern);
+    return count;
+}
+
+// The folder that holds all recorded sources, or else the repository around that.
+static const char *project_of(struct arena *arena, const struct source *unit)
+{
+    const char *root = path_folder(arena, unit->path);
+    array_each (source, &unit->all->list) {
+        while ((*source)->recorded_file != 0 && !same_string(root, "/") &&
+               !path_is_within(root, (*source)->path))
+            root = path_folder(arena, root);
+    }
+    const char *above = root;
+    for (int level = 0; level <= LEVELS_ABOVE; level++, above = path_folder(arena, above)) {
+        if (access(path_join(arena, above, ".git"), F_OK) == 0)
+            return above;
+    }
+    return root;
+}
+
+const char *find_folder_of_header(struct arena *arena, const struct source *unit, const char *header)
+{
+    static const char *const depths[] = {"", "/*", "/*/*", "/*/*/*"};
+    const char *project = project_of(arena, unit);
+    const char *folder = NULL;
+    size_t count = 0;
+    for (const char *root = path_folder(arena, unit->path);
+         count == 0 && !same_string(root, "/") && path_is_within(project, root);
+         root = path_folder(arena, root)) {
+        for (size_t i = 0; i < COUNT_OF(depths); i++)
+            count += find_beneath(arena, root, depths[i], header, &folder);
+    }
+    return count == 1 ? folder : NULL;
 }

@@ -21,6 +21,7 @@ struct cell {
     const struct symbol *symbol; // the field or the variable
     id_array children;
     uint32_t storage; // or 0
+    uint32_t text;    // its storage as a string, or 0
     bool is_punned;   // it is used as structs that have nothing to do with each other, so its fields are one
     bool is_indexed;  // it stands for several items
     // Of a root.
@@ -30,6 +31,7 @@ struct cell {
     struct function *function;
     const struct instance *instance; // that makes it; NULL if it is there throughout
     bool is_repeated;                // within one call of that
+    bool is_text;                    // nothing that is stored in it is an address
     bool is_escaped;                 // code out of sight can reach it
     // The solver's.
     uint32_t stored;  // the slot of what is put into the cell as a whole

@@ -82,7 +82,8 @@ void points_to_init(struct points_to *analysis)
 
 static bool has_no_parts(const struct points_to *analysis, uint32_t cell)
 {
-    return cell <= CELL_NOTHING || analysis->cells.items[cell].kind == ROOT_FUNCTION;
+    return cell <= CELL_NOTHING || analysis->cells.items[cell].kind == ROOT_FUNCTION ||
+           analysis->cells.items[cell].is_text;
 }
 
 // The cell may have been reached by a cast from the first field of a struct to the struct.
@@ -145,7 +146,8 @@ static uint32_t select_field(struct points_to *analysis, uint32_t cell, const st
 static void copy_cell(struct points_to *analysis, uint32_t source, uint32_t target)
 {
     analysis->work++;
-    if (target == CELL_NOTHING || !is_new_pair(&analysis->copies, source, target))
+    if (target == CELL_NOTHING || analysis->cells.items[target].is_text ||
+        !is_new_pair(&analysis->copies, source, target))
         return;
     uint32_t stored = analysis->cells.items[target].stored;
     if (has_no_parts(analysis, source) || has_no_parts(analysis, target)) {
@@ -192,6 +194,18 @@ static void select_storage(struct points_to *analysis, uint32_t cell, const stru
     points_to_add_edge(analysis, analysis->cells.items[cell].visible, use->other);
 }
 
+static void select_text(struct points_to *analysis, uint32_t cell, const struct slot_use *use)
+{
+    if (!has_no_parts(analysis, cell) && analysis->cells.items[cell].text == 0) {
+        uint32_t made = points_to_add_root(
+            analysis,
+            (struct cell){.parent = cell, .is_indexed = true, .kind = ROOT_STORAGE, .is_text = true});
+        analysis->cells.items[cell].text = made;
+        points_to_add_cell(analysis, analysis->cells.items[cell].stored, made);
+    }
+    points_to_add_edge(analysis, analysis->cells.items[cell].visible, use->other);
+}
+
 static void let_escape(struct points_to *analysis, uint32_t cell)
 {
     struct cell *root = &analysis->cells.items[analysis->cells.items[cell].root];
@@ -220,7 +234,8 @@ static void apply_use(struct points_to *analysis, struct slot_use use, uint32_t 
         points_to_add_edge(analysis, analysis->cells.items[cell].visible, use.other);
         break;
     case STORE_POINTER:
-        points_to_add_edge(analysis, use.other, analysis->cells.items[cell].stored);
+        if (!analysis->cells.items[cell].is_text)
+            points_to_add_edge(analysis, use.other, analysis->cells.items[cell].stored);
         break;
     case COPY_CONTENTS:
         copy_with_all(analysis, cell, &use);
@@ -237,6 +252,9 @@ static void apply_use(struct points_to *analysis, struct slot_use use, uint32_t 
         break;
     case SELECT_STORAGE:
         select_storage(analysis, cell, &use);
+        break;
+    case SELECT_TEXT:
+        select_text(analysis, cell, &use);
         break;
     case LET_ESCAPE:
         let_escape(analysis, cell);

@@ -166,6 +166,6 @@ value_id address_of_items(struct lowering *lowering, value_id object, const stru
     if (type->model != CLASS_CONTAINER)
         return derive(lowering, LOAD_POINTER, object);
     return add_source(lowering,
-                      (struct constraint){SELECT_STORAGE, .from = object,
+                      (struct constraint){type_is_text(type) ? SELECT_TEXT : SELECT_STORAGE, .from = object,
                                           .memory = type->is_on_device ? MEMORY_OF_DEVICE : MEMORY_OF_HOST});
 }

@@ -233,6 +233,9 @@ void graphs_init(struct graphs *graphs, struct program *program)
         graphs->changes_device |=
             node->library && same_string(node->name, "cudaSetDevice") && !node_is_null(node->first_child);
         graphs->has_long_jumps |= node_takes_long_jumps(node);
+        bool allocates = node->kind == NODE_NEW || type_has_model(node->type, CLASS_OWNER);
+        if (allocates && !type_is_trivial(node->type->item, SPECIAL_DESTROY))
+            type_add_with_derived(&graphs->allocated_types, node->type->item);
         struct type *thrown = node->kind == NODE_THROW && node->first_child ? node->first_child->type : NULL;
         if (thrown && type_brings_users_code(thrown) && !type_is_trivial(thrown, SPECIAL_DESTROY))
             type_add_with_derived(&graphs->thrown_types, thrown);
@@ -255,6 +258,7 @@ void graphs_free(struct graphs *graphs)
     }
     array_free(&graphs->by_function);
     array_free(&graphs->thrown_types);
+    array_free(&graphs->allocated_types);
     map_free(&graphs->special_functions);
     map_free(&graphs->lent_symbols);
     map_free(&graphs->argument_values);

@@ -93,6 +93,7 @@ enum constraint_kind {
     SELECT_WHOLE,   // the same, though nothing shows that it is an array
     SELECT_ROOT,    // to = the variable or the allocation that `from` lies in
     SELECT_STORAGE, // to = the storage of the container at `from`
+    SELECT_TEXT,    // the same for a string, whose storage holds no address
     SELECT_REACHED, // to = from, and all that pointers lead to from there
     LET_ESCAPE,     // code out of sight gets `from`
     BIND_CALL,      // `to` is the number of a call
@@ -168,6 +169,7 @@ struct graphs {
     struct function *unknown;   // stands for any function out of sight
     struct function *unshown;   // and for one of the user's that the parse does not name
     type_array thrown_types;    // whose destructors are the user's
+    type_array allocated_types; // by `new` or its like, if they have a destructor
     bool has_long_jumps;        // they take the paths of exceptions, and pass every handler
     bool changes_device;        // some call may choose a device other than 0
 };

@@ -121,6 +121,17 @@ static void carry_addresses(struct lowering *lowering, const struct library_use 
     constrain(lowering, COPY_CONTENTS, bytes, bytes);
 }
 
+// strtok goes on in the text of an earlier call.
+static value_id lower_kept_text(struct lowering *lowering, const struct node *call, value_id given)
+{
+    value_id keeper = address_of_fixed(lowering, CELL_LIBRARY_STATE);
+    constrain(lowering, STORE_POINTER, keeper, given);
+    value_id text = derive(lowering, LOAD_POINTER, keeper);
+    emit_access(lowering, DO_READ, call, text);
+    emit_access(lowering, DO_WRITE, call, text);
+    return text;
+}
+
 // Where it gives a pointer, that leads into an argument or to the library's own data. It may also clear one.
 value_id lower_plain_call(struct lowering *lowering, const struct library_use *use)
 {
@@ -129,6 +140,8 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
         touch_operand(lowering, use, operand);
         given = either_value(lowering, given, operand->value | operand->address);
     }
+    if (same_string(use->call->name, "strtok"))
+        given = lower_kept_text(lowering, use->call, given);
     enum fixed_cell own_data = use->row->effects == EFFECT_LIBRARY_STATE ? CELL_LIBRARY_STATE : CELL_LIBRARY;
     value_id pointers = either_value(lowering, given, address_of_fixed(lowering, own_data));
     array_each (operand, &use->operands) {
@@ -194,6 +207,10 @@ static value_id lower_heap_allocation(struct lowering *lowering, const struct li
 {
     value_id made = address_of_new(lowering, use->call, MEMORY_OF_HOST);
     value_id old = targets_at(lowering, use, use->row->source);
+    if (use->row->effects != 0) { // getline fills the buffer that it is given, or grows it
+        lower_plain_call(lowering, use);
+        old = derive(lowering, LOAD_POINTER, targets_at(lowering, use, use->row->destination));
+    }
     if (same_string(use->call->name, "calloc"))
         constrain(lowering, STORE_POINTER, made, address_of_fixed(lowering, CELL_NOTHING));
     constrain(lowering, COPY_CONTENTS, made, old);

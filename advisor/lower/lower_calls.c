@@ -219,6 +219,7 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
         value_id result = emit_call(
             lowering, cause,
             (struct call){.callee = *hook, .object = object, .others = any, .result_address = scratch});
+        result = (*hook)->special == SPECIAL_NONE ? result : 0; // an assignment gives only its object
         results = either_value(lowering, results, result);
         constrain(lowering, MOVE_POINTER, places, gives_place(*hook) ? result : 0);
         if ((*hook)->result && (*hook)->result->kind == TYPE_RECORD)

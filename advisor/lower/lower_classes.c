@@ -125,6 +125,13 @@ static void call_deleter(struct lowering *lowering, const struct node *cause, co
     emit_call(lowering, cause, call);
 }
 
+// A std::shared_ptr<void> remembers the type that it was made from.
+static void delete_any_object(struct lowering *lowering, const struct node *cause, value_id held)
+{
+    array_each (type, &lowering->graphs->allocated_types)
+        emit_delete(lowering, cause, *type, held);
+}
+
 // A deleter is a function that the pointer holds beside its target, or an object of its second argument's
 // type.
 static void release_owned(struct lowering *lowering, const struct node *cause, struct type *type,
@@ -139,6 +146,8 @@ static void release_owned(struct lowering *lowering, const struct node *cause, s
         call_deleter(lowering, cause, deleter, object, held);
     else if (!deleter || deleter->kind != TYPE_POINTER)
         emit_delete(lowering, cause, type->item, held);
+    if (type->item && matches_any(type->item->name, "void const?void"))
+        delete_any_object(lowering, cause, held);
     place_label(lowering, kept);
 }
 
@@ -237,6 +246,7 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
     const struct library_use *use = method->use;
     value_id items = address_of_items(lowering, method->object, method->type);
     value_id pool = items;
+    value_id objects = items; // what may be of the items' type
     emit_access(lowering, DO_READ, call,
                 method->first > 0 ? either_value(lowering, method->object, items) : 0);
     if (starts_with(call->name, "emplace") || starts_with(call->name, "try_emplace")) {
@@ -244,14 +254,19 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
         emit_construction(lowering, use, method->first, method->type->item, items);
         lowering->repetitions--;
     } else {
-        for (size_t i = method->first; i < use->operands.count; i++)
-            pool = either_value(lowering, pool, take_items(lowering, method, &use->operands.items[i], items));
+        for (size_t i = method->first; i < use->operands.count; i++) {
+            const struct operand *operand = &use->operands.items[i];
+            value_id taken = take_items(lowering, method, operand, items);
+            pool = either_value(lowering, pool, taken);
+            objects =
+                either_value(lowering, objects, is_item(operand, method->type) ? operand->address : taken);
+        }
         constrain(lowering, COPY_CONTENTS, items, emit_hooks(lowering, call, &call->hooks, pool));
     }
     if (method->is_changing && (method->first > 0 || use->operands.count > 0)) {
         array_each (argument, &method->type->arguments)
             emit_any_special(lowering, call, *argument,
-                             type_is_trivial(*argument, SPECIAL_COPY) ? items : pool);
+                             type_is_trivial(*argument, SPECIAL_COPY) ? items : objects);
         constrain(lowering, STORE_POINTER,
                   matches_any(call->name, "*vector deque list resize operator[[]]") ? items : 0,
                   address_of_fixed(lowering, CELL_NOTHING));
@@ -360,6 +375,15 @@ static void lower_container_special(struct lowering *lowering, value_id other)
         emit_device_work(lowering, NULL, other != 0 ? items : 0);
 }
 
+// A closure's own code does not run when it is copied or destroyed.
+static bool holds_users_code(const struct type *type)
+{
+    bool holds_some = !type->is_closure && type_brings_users_code(type);
+    array_each (capture, &type->arguments)
+        holds_some = holds_some || type_brings_users_code(*capture);
+    return holds_some;
+}
+
 void lower_library_special(struct lowering *lowering, value_id other)
 {
     const struct function *function = lowering->function;
@@ -371,7 +395,7 @@ void lower_library_special(struct lowering *lowering, value_id other)
     if (type->model == CLASS_UNKNOWN) {
         constrain(lowering, LET_ESCAPE, 0, either_value(lowering, object, other));
         emit(lowering, DO_UNKNOWN, NULL)->effects =
-            type_brings_users_code(type) ? EFFECTS_OF_UNSHOWN_CODE : EFFECT_UNKNOWN;
+            holds_users_code(type) ? EFFECTS_OF_UNSHOWN_CODE : EFFECT_UNKNOWN;
     } else if (type->model == CLASS_CONTAINER) {
         lower_container_special(lowering, other);
     } else if (type->model == CLASS_OWNER && function->special != SPECIAL_COPY) {

@@ -7,12 +7,15 @@
     "min max clamp minmax make_pair make_tuple to_string accumulate reduce inner_product count* find* " \
     "all_of any_of "                                                                                    \
     "none_of equal mismatch m*_element is_sorted *_bound binary_search bsearch"
+#define COUNTS_AND_POSITIONS "size length capacity max_size count count_if distance find* rfind"
 
 value_id library_result(struct lowering *lowering, const struct library_use *use, value_id targets,
                         value_id contents)
 {
     if (use->call->flags & NODE_RETURNS_REFERENCE)
         return either_value(lowering, targets, contents);
+    if (use->call->type->kind == TYPE_WIDE_NUMBER && matches_any(use->call->name, COUNTS_AND_POSITIONS))
+        return 0;
     if (use->into == 0)
         return either_value(lowering, targets, derive(lowering, LOAD_POINTER, contents));
     constrain(lowering, STORE_POINTER, use->into, targets);

@@ -237,7 +237,7 @@ value_id lower_opaque(struct lowering *lowering, const struct node *node)
     end_repetition(lowering, head);
     emit(lowering, DO_UNKNOWN, node)->effects = effects_of_opaque(node);
     emit_possible_throw(lowering, node);
-    return address_of_fixed(lowering, node_has_sign(node, "::") ? CELL_ANY : CELL_UNKNOWN);
+    return address_of_fixed(lowering, node->variant == VARIANT_ANY_MEMORY ? CELL_ANY : CELL_UNKNOWN);
 }
 
 static value_id lower_other(struct lowering *lowering, const struct node *node)
@@ -271,7 +271,7 @@ static bool joins_bits(const struct node *number)
 static value_id lower_conversion(struct lowering *lowering, const struct node *node)
 {
     const struct node *operand = node->first_child;
-    if (node_has_sign(node, "&"))
+    if (node->variant == VARIANT_REINTERPRETS)
         return read_place(lowering, node, lower_place(lowering, node));
     value_id value = lower_value(lowering, operand);
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_CONSTANT &&
@@ -363,7 +363,8 @@ static bool is_bound_to_reference(const struct node *place)
 static value_id place_or_copy(struct lowering *lowering, const struct node *node, value_id address)
 {
     bool may_be_copied =
-        !type_is_aggregate(node->type) && !node_has_sign(node, "&") && is_bound_to_reference(node) &&
+        !type_is_aggregate(node->type) && node->variant != VARIANT_REINTERPRETS &&
+        is_bound_to_reference(node) &&
         (node->type->kind <= TYPE_WIDE_NUMBER || node->type->kind != node->first_child->type->kind);
     if (!may_be_copied)
         return address;
@@ -384,7 +385,7 @@ static value_id place_of_conversion(struct lowering *lowering, const struct node
         (!is_record(node) && !(node->flags & NODE_IS_ARRAY) && !node_is_place(node)))
         return lower_temporary(lowering, node);
     value_id address = lower_place(lowering, operand);
-    if (node_has_sign(node, "&") ||
+    if (node->variant == VARIANT_REINTERPRETS ||
         (node->type->kind != TYPE_RECORD && node->type->bytes != operand->type->bytes)) {
         emit_use(lowering, DO_READ, node, operand, address);
         address = derive(lowering, SELECT_WHOLE, address);
@@ -418,7 +419,8 @@ value_id lower_place(struct lowering *lowering, const struct node *node)
             lowering, node,
             address_of_field(lowering, lower_base(lowering, node->first_child), node->symbol));
     case NODE_SOME_MEMBER:
-        lower_value(lowering, node->first_child->next);
+        if (node->first_child->next)
+            lower_value(lowering, node->first_child->next);
         return lower_base(lowering, node->first_child);
     case NODE_DEREFERENCE:
         return lower_dereference(lowering, node);

@@ -134,7 +134,7 @@ static void lower_rounds(struct lowering *lowering, const struct node *loop)
         jump_to(lowering, lowering->break_target.instruction);
     place_label(lowering, body);
     if (loop->condition && loop->condition->flags & NODE_ADVANCES_RANGE)
-        lower_declaration(lowering, loop->condition->next);
+        lower_header_part(lowering, loop->condition->next);
     lowering->continue_target = (struct jump_target){new_label(lowering), lowering->cleanups.count};
     uint32_t next_round = lowering->continue_target.instruction;
     lower_statement(lowering, loop->body);
@@ -382,7 +382,7 @@ static void lower_by_kind(struct lowering *lowering, const struct node *node)
         break;
     default:
         lower_header_part(lowering, node);
-        if (node_has_sign(node, "goto"))
+        if (node->variant == VARIANT_ANY_LABEL)
             lower_computed_goto(lowering, node);
     }
 }

@@ -107,11 +107,14 @@ void annotate_branches(struct function *function)
 }
 
 // The offset after the line that starts here, and after those that a comment or a backslash joins to it.
-static uint32_t after_logical_line(const char *text, uint32_t offset)
+static uint32_t after_logical_line(const struct source *source, uint32_t offset)
 {
-    for (bool is_in_line_comment = false; text[offset] != '\0' && text[offset] != '\n'; offset++) {
-        const char *close =
-            !is_in_line_comment && starts_with(text + offset, "/*") ? strstr(text + offset + 2, "*/") : NULL;
+    const char *text = source->contents.items;
+    size_t size = source->contents.count;
+    for (bool is_in_line_comment = false; offset < size && text[offset] != '\n'; offset++) {
+        const char *close = !is_in_line_comment && starts_with(text + offset, "/*")
+                                ? memmem(text + offset + 2, size - offset - 2, "*/", 2)
+                                : NULL;
         is_in_line_comment = is_in_line_comment || starts_with(text + offset, "//");
         if (close)
             offset = (uint32_t)(close + 1 - text);
@@ -127,9 +130,9 @@ static uint32_t last_gap_between(const struct source *source, uint32_t start, ui
     const char *text = source->contents.items;
     const char byte_order_mark[] = "\xef\xbb\xbf";
     uint32_t first = starts_with(text, byte_order_mark) ? (uint32_t)strlen(byte_order_mark) : 0;
-    uint32_t line = start == 0 ? first : after_logical_line(text, start);
+    uint32_t line = start == 0 ? first : after_logical_line(source, start);
     uint32_t gap = line <= end ? line : NO_ROOM;
-    for (uint32_t next; line < end && (next = after_logical_line(text, line)) <= end; line = next) {
+    for (uint32_t next; line < end && (next = after_logical_line(source, line)) <= end; line = next) {
         const char *content = text + line + strspn(text + line, " \t\r");
         bool is_pragma = starts_with(content, "#pragma") && !starts_with(content, "#pragma once");
         if (*content == '\n' || (*content == '#' && !is_pragma))

@@ -50,12 +50,17 @@ CXCursor cursor_child_of_kind(CXCursor parent, enum CXCursorKind kind)
     return found;
 }
 
+bool cursor_is_expression(CXCursor cursor)
+{
+    return clang.isExpression(cursor.kind) || cursor.kind == CXCursor_BuiltinBitCastExpr;
+}
+
 CXCursor cursor_last_expression(CXCursor parent)
 {
     cursor_array children = cursor_children(parent);
     CXCursor found = clang.getNullCursor();
     array_each (child, &children)
-        found = clang.isExpression(child->kind) ? *child : found;
+        found = cursor_is_expression(*child) ? *child : found;
     array_free(&children);
     return found;
 }

@@ -56,6 +56,8 @@ cursor_array cursor_children(CXCursor parent);
 CXCursor cursor_child_of_kind(CXCursor parent, enum CXCursorKind kind);
 CXCursor cursor_last_expression(CXCursor parent);
 
+// libclang takes __builtin_bit_cast for a statement.
+bool cursor_is_expression(CXCursor cursor);
 bool cursor_is_users(CXCursor cursor);
 bool cursor_is_function(CXCursor cursor);
 

@@ -67,7 +67,8 @@ static bool may_come_from_build(const struct judge *judge, const struct group *g
 {
     if (!is_name(word) || matches_any(word, platform_names))
         return false;
-    if (matches_any(word, compiler_names) || map_get(&judge->result->macro_doubts, hash_string(word)))
+    if (matches_any(word, compiler_names) || map_get(&judge->result->macro_doubts, hash_string(word)) ||
+        unit_guesses(judge->parse->unit, word))
         return true;
     const struct directive *definition = own_definition(judge, group, word);
     if (judge->parse->unit->knows_flags || (definition && definition->words.count == 1))
@@ -97,6 +98,7 @@ struct side {
     bool has_text;
     bool has_code; // by the line table
     bool defines;  // a macro or a type, which leaves no row there
+    bool has_statements;
 };
 
 static void read_side(const struct judge *judge, const struct directive *head, const struct directive *next,
@@ -110,26 +112,94 @@ static void read_side(const struct judge *judge, const struct directive *head, c
     const char *text =
         source_slice(&judge->parse->tokens.arena, source, source_line_start(source, first), next->start);
     side->has_text |= text[strspn(text, " \t\r\n")] != '\0';
+    side->has_statements |= strstr(text, ");") != NULL;
     side->has_code |= recording_has_code(judge->recording, source->recorded_file, first, last);
     side->defines |= find_word(text, "define") || find_word(text, "include") || find_word(text, "typedef") ||
                      find_word(text, "using") || find_word(text, "undef");
 }
 
-// The value that the condition compares the name with, or 1.
-static void propose_flags(struct judge *judge, const struct group *group, const struct directive *head)
+// The flag that turns a word of a condition around, or NULL. It gives the value that the condition compares
+// the name with, or 1.
+static const char *flag_for_word(const struct judge *judge, const struct group *group,
+                                 const string_array *words, size_t position)
 {
-    const string_array *words = &head->words;
-    for (size_t i = 0; i < words->count; i++) {
-        if (!may_come_from_build(judge, group, words->items[i]) ||
-            matches_any(words->items[i], compiler_names))
-            continue;
-        bool compares = i + 2 < words->count && matches_any(words->items[i + 1], "== >= >") &&
-                        isdigit((unsigned char)words->items[i + 2][0]);
-        long value =
-            compares ? strtol(words->items[i + 2], NULL, 0) + same_string(words->items[i + 1], ">") : 1;
-        array_push(&judge->result->missing_flags,
-                   arena_format(&judge->parse->tokens.arena, "-D%s=%ld", words->items[i], value));
+    struct arena *arena = &judge->parse->tokens.arena;
+    const char *const *word = &words->items[position];
+    if (!may_come_from_build(judge, group, *word) || matches_any(*word, compiler_names))
+        return NULL;
+    if (unit_guesses(judge->parse->unit, *word))
+        return arena_format(arena, "-U%s", *word);
+    bool compares =
+        position + 2 < words->count && matches_any(word[1], "== >= >") && isdigit((unsigned char)word[2][0]);
+    return arena_format(arena, "-D%s=%ld", *word,
+                        compares ? strtol(word[2], NULL, 0) + same_string(word[1], ">") : 1);
+}
+
+static void propose_flags(const struct judge *judge, const struct group *group, const struct directive *head,
+                          string_array *flags)
+{
+    for (size_t i = 0; i < head->words.count; i++) {
+        const char *flag = flag_for_word(judge, group, &head->words, i);
+        if (flag)
+            array_push(flags, flag);
     }
+}
+
+// The one macro without which this side is not taken, or NULL.
+static const char *needed_macro(const struct group *group, const struct directive *head,
+                                const struct directive *first)
+{
+    const struct directive *test = same_string(head->name, "else") ? first : head;
+    const char *name = NULL;
+    bool is_negated = same_string(test->name, "ifndef") != (test != head);
+    array_each (word, &test->words) {
+        if (same_string(*word, "!"))
+            is_negated = !is_negated;
+        else if (name && !same_string(*word, ")"))
+            return NULL;
+        else if (is_name(*word) && !same_string(*word, "defined"))
+            name = *word;
+    }
+    return is_negated || (test != head && group->heads.count > 3) ? NULL : name;
+}
+
+static bool stands_between_code(const struct judge *judge, const struct directive *head,
+                                const struct directive *next)
+{
+    const uint32_t nearby = 3;
+    const struct source *source = head->source;
+    uint32_t first = source_line_at(source, head->start);
+    uint32_t last = source_line_at(source, next->end);
+    return recording_has_code(judge->recording, source->recorded_file, first - LESSER(first, nearby),
+                              first) &&
+           recording_has_code(judge->recording, source->recorded_file, last, last + nearby);
+}
+
+// What one side says about the build's flags.
+static void read_hints(struct judge *judge, const struct group *group, size_t position)
+{
+    struct conditionals *result = judge->result;
+    const struct directive *first = head_of(judge, group, 0);
+    const struct directive *head = head_of(judge, group, position);
+    const struct directive *next = head_of(judge, group, position + 1);
+    const char *needed = needed_macro(group, head, first);
+    struct side side = {0};
+    string_array flags = {0};
+    read_side(judge, head, next, &side);
+    propose_flags(judge, group, same_string(head->name, "else") ? first : head, &flags);
+    if (side.has_code && !head->is_skipped && needed && unit_guesses(judge->parse->unit, needed))
+        array_push(&result->confirmed, needed);
+    array_each (flag, &flags) {
+        if (side.has_code && head->is_skipped)
+            array_push(&result->missing_flags, *flag);
+        else if (!side.has_code)
+            array_push(&result->alternatives,
+                       (struct alternative){head->source, head->end, next->start, !head->is_skipped, *flag});
+        if (!side.has_code && !head->is_skipped && side.has_statements && !side.defines &&
+            group->heads.count == 2 && stands_between_code(judge, head, next))
+            array_push(&result->likely_flags, *flag);
+    }
+    array_free(&flags);
 }
 
 static bool knows_lines(const struct judge *judge, const struct source *source)
@@ -150,10 +220,8 @@ static void judge_group(struct judge *judge, struct group *group)
         return;
     for (size_t i = 0; i + 1 < group->heads.count; i++) {
         const struct directive *head = head_of(judge, group, i);
-        bool had_code = left_out.has_code;
         read_side(judge, head, head_of(judge, group, i + 1), head->is_skipped ? &left_out : &taken);
-        if (left_out.has_code && !had_code)
-            propose_flags(judge, group, same_string(head->name, "else") ? first : head);
+        read_hints(judge, group, i);
     }
     bool is_wrong = left_out.has_code && (group->is_open || group->depends_on_compiler);
     if (!is_wrong && (taken.has_code || !group->is_open) && !group->depends_on_device)
@@ -188,6 +256,9 @@ static void judge_groups(struct judge *judge)
     const directive_array *directives = &judge->result->directives;
     judge->result->groups.count = 0;
     judge->result->missing_flags.count = 0;
+    judge->result->likely_flags.count = 0;
+    judge->result->confirmed.count = 0;
+    judge->result->alternatives.count = 0;
     for (uint32_t i = 0; i < directives->count; i++) {
         struct group group = {0};
         if (starts_with(directives->items[i].name, "if"))
@@ -219,5 +290,8 @@ void conditionals_free(struct conditionals *conditionals)
     directives_free(&conditionals->directives);
     array_free(&conditionals->groups);
     array_free(&conditionals->missing_flags);
+    array_free(&conditionals->likely_flags);
+    array_free(&conditionals->confirmed);
+    array_free(&conditionals->alternatives);
     map_free(&conditionals->macro_doubts);
 }

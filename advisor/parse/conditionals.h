@@ -22,11 +22,24 @@ enum macro_doubt {
     MACRO_MAY_DO_ANYTHING,
 };
 
+// A side of an open group, and the flag that would make the parse take it, or leave it.
+struct alternative {
+    const struct source *source;
+    uint32_t start;
+    uint32_t end;
+    bool is_taken;
+    const char *flag;
+};
+
+// The strings last as long as the parse.
 struct conditionals {
     directive_array directives;
     ARRAY(struct open_group) groups;
     struct map macro_doubts;    // by the hash of the name
-    string_array missing_flags; // -D flags that would mend the wrong groups. They last as long as the parse
+    string_array missing_flags; // -D and -U flags that would mend the wrong groups
+    string_array likely_flags;  // that would leave out statements of which the line table has nothing
+    string_array confirmed;     // the unit's guesses that the line table bears out
+    ARRAY(struct alternative) alternatives;
 };
 
 void conditionals_judge(struct conditionals *conditionals, struct parse *parse,

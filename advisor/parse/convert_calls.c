@@ -222,7 +222,6 @@ static struct node *convert_named_call(struct converter *converter, CXCursor cur
     return node;
 }
 
-// What stands in front of a static method is evaluated all the same, as if before a comma.
 struct node *convert_call(struct converter *converter, CXCursor cursor)
 {
     CXCursor callee = clang.getCursorReferenced(cursor);
@@ -234,9 +233,5 @@ struct node *convert_call(struct converter *converter, CXCursor cursor)
                                                                        : clang.getNullCursor();
     if (clang.Cursor_isNull(base))
         return convert_named_call(converter, cursor);
-    struct node *comma = converter_node(converter, NODE_BINARY, cursor);
-    comma->sign = ",";
-    node_append(comma, convert(converter, base));
-    node_append(comma, convert_named_call(converter, cursor));
-    return comma;
+    return convert_comma(converter, cursor, base, convert_named_call);
 }

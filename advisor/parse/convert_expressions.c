@@ -38,6 +38,16 @@ static struct node *convert_function_name(struct converter *converter, CXCursor 
     return method;
 }
 
+// As a template's parameter is within an instance.
+static bool is_number(CXCursor cursor)
+{
+    CXEvalResult value = clang.Cursor_Evaluate(cursor);
+    bool is_known = value && clang.EvalResult_getKind(value) == CXEval_Int;
+    if (value)
+        clang.EvalResult_dispose(value);
+    return is_known;
+}
+
 static struct node *convert_name(struct converter *converter, CXCursor cursor)
 {
     CXCursor declaration = clang.getCursorReferenced(cursor);
@@ -45,12 +55,12 @@ static struct node *convert_name(struct converter *converter, CXCursor cursor)
         return convert_name_of(converter, converter_symbol(converter, declaration), cursor);
     if (cursor_is_function(declaration))
         return convert_function_name(converter, cursor, declaration);
-    bool is_constant =
-        declaration.kind == CXCursor_EnumConstantDecl || declaration.kind == CXCursor_FieldDecl;
+    if (declaration.kind == CXCursor_UnexposedDecl)
+        return convert_bound_name(converter, cursor, declaration);
+    bool is_constant = declaration.kind == CXCursor_EnumConstantDecl ||
+                       declaration.kind == CXCursor_FieldDecl || is_number(cursor);
     struct node *node = converter_node(converter, is_constant ? NODE_OTHER : NODE_OPAQUE, cursor);
-    bool is_local_binding = declaration.kind == CXCursor_UnexposedDecl &&
-                            cursor_is_function(clang.getCursorSemanticParent(declaration));
-    node->sign = is_constant || is_local_binding ? NULL : "::";
+    node->variant = is_constant ? VARIANT_NONE : VARIANT_ANY_MEMORY;
     return node;
 }
 
@@ -60,12 +70,14 @@ static struct node *convert_member(struct converter *converter, CXCursor cursor)
     CXCursor member = clang.getCursorReferenced(cursor);
     CXCursor base = cursor_last_expression(cursor);
     if (member.kind != CXCursor_FieldDecl) {
-        bool has_plain_base =
-            clang.Cursor_isNull(base) || clang.getCursorReferenced(base).kind == CXCursor_VarDecl;
         if (strstr(convert_type(converter, clang.getCursorType(base))->name, "__cuda_builtin_"))
             return converter_node(converter, NODE_OTHER, cursor);
-        return has_plain_base ? convert_name(converter, cursor)
-                              : convert_with_children(converter, NODE_OPAQUE, cursor);
+        if (clang.Cursor_isNull(base) ||
+            (base.kind == CXCursor_DeclRefExpr && member.kind != CXCursor_CXXMethod))
+            return convert_name(converter, cursor);
+        return member.kind == CXCursor_VarDecl || member.kind == CXCursor_EnumConstantDecl
+                   ? convert_comma(converter, cursor, base, convert_name)
+                   : convert_with_children(converter, NODE_OPAQUE, cursor);
     }
     struct node *node = converter_node(converter, NODE_MEMBER, cursor);
     node->symbol = converter_symbol(converter, member);
@@ -108,7 +120,8 @@ static enum CXVisitorResult note_capture(CXCursor field, CXClientData context)
     struct capture_search *search = context;
     struct type *type = convert_type(search->converter, clang.getCursorType(field));
     search->copies_values |= type->kind != TYPE_REFERENCE;
-    if (!type_is_trivial(type, SPECIAL_COPY) || !type_is_trivial(type, SPECIAL_DESTROY))
+    if (!type_is_text(type) &&
+        (!type_is_trivial(type, SPECIAL_COPY) || !type_is_trivial(type, SPECIAL_DESTROY)))
         array_push(&search->closure->arguments, type);
     return CXVisit_Continue;
 }
@@ -201,7 +214,7 @@ static struct node *convert_cast(struct converter *converter, CXCursor cursor)
     if (node->kind != NODE_CONVERT)
         return node;
     node_append(node, convert(converter, operand));
-    node->sign = casts_to_reference(cursor, node) ? "&" : NULL;
+    node->variant = casts_to_reference(cursor, node) ? VARIANT_REINTERPRETS : VARIANT_NONE;
     return node;
 }
 
@@ -214,7 +227,7 @@ static struct node *convert_unexposed(struct converter *converter, CXCursor curs
     if (!operand) {
         node->kind = NODE_OTHER;
         node->flags |= node->type->kind == TYPE_NUMBER ? 0 : NODE_IS_CONSTANT;
-    } else if (operand->next) {
+    } else if (operand->next || !operand->type) {
         node->kind = NODE_OPAQUE;
     } else if (operand->type && strstr(operand->type->name, "va_list") &&
                !strstr(node->type->name, "va_list")) {
@@ -238,6 +251,15 @@ static struct node *convert_size(struct converter *converter, CXCursor cursor)
         return convert_with_children(converter, NODE_OTHER, cursor);
     clang.EvalResult_dispose(value);
     return converter_node(converter, NODE_OTHER, cursor);
+}
+
+// Its operand is evaluated only if that has virtual methods, and it may then throw.
+static struct node *convert_typeid(struct converter *converter, CXCursor cursor)
+{
+    CXCursor operand = cursor_last_expression(cursor);
+    bool is_object = clang.getCanonicalType(clang.getCursorType(operand)).kind == CXType_Record;
+    return is_object ? convert_with_children(converter, NODE_OPAQUE, cursor)
+                     : converter_node(converter, NODE_OTHER, cursor);
 }
 
 static bool is_literal(enum CXCursorKind kind)
@@ -288,6 +310,8 @@ static struct node *convert_by_kind(struct converter *converter, CXCursor cursor
         return clang.getCanonicalType(clang.getCursorType(cursor)).kind == CXType_Record
                    ? convert_with_children(converter, NODE_OPAQUE, cursor)
                    : convert_cast(converter, cursor);
+    case CXCursor_CXXTypeidExpr:
+        return convert_typeid(converter, cursor);
     case CXCursor_StmtExpr:
         return convert_with_children(converter, NODE_OTHER, cursor);
     case CXCursor_UnaryExpr:

@@ -87,3 +87,13 @@ struct node *convert_binary(struct converter *converter, CXCursor cursor)
     array_free(&operands);
     return node;
 }
+
+struct node *convert_comma(struct converter *converter, CXCursor cursor, CXCursor base,
+                           struct node *(*convert_rest)(struct converter *, CXCursor))
+{
+    struct node *comma = converter_node(converter, NODE_BINARY, cursor);
+    comma->sign = ",";
+    node_append(comma, convert(converter, base));
+    node_append(comma, convert_rest(converter, cursor));
+    return comma;
+}

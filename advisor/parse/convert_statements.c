@@ -8,7 +8,6 @@ static bool has_variable_length(CXType type)
     return type.kind == CXType_VariableArray;
 }
 
-// A structured binding's names become NODE_OPAQUE, so what they are bound to has to be within its reach.
 static struct node *convert_child(struct converter *converter, CXCursor child, CXCursor parent)
 {
     if (child.kind == CXCursor_VarDecl)
@@ -16,7 +15,7 @@ static struct node *convert_child(struct converter *converter, CXCursor child, C
     if (clang.isDeclaration(child.kind) && has_variable_length(clang.getCursorType(child)))
         return convert_with_children(converter, NODE_OPAQUE, child);
     if (child.kind == CXCursor_UnexposedDecl && parent.kind == CXCursor_DeclStmt)
-        return convert_with_children(converter, NODE_OPAQUE, child);
+        return convert_decomposition(converter, child);
     return clang.isExpression(child.kind) || clang.isStatement(child.kind) ? convert(converter, child) : NULL;
 }
 
@@ -187,8 +186,7 @@ static struct node *convert_range_loop(struct converter *converter, CXCursor cur
     cursor_array parts = cursor_children(cursor);
     CXCursor iterator = parts.count == 3 ? variable_behind(parts.items[0]) : clang.getNullCursor();
     CXCursor range = variable_behind(iterator);
-    if (clang.Cursor_isNull(range) || parts.items[0].kind != CXCursor_VarDecl ||
-        follows(converter, &parts, 0, ";")) {
+    if (clang.Cursor_isNull(range) || follows(converter, &parts, 0, ";")) {
         array_free(&parts);
         return convert_with_children(converter, NODE_OPAQUE, cursor);
     }
@@ -202,7 +200,9 @@ static struct node *convert_range_loop(struct converter *converter, CXCursor cur
     each_child (declaration, start)
         node_append(loop->condition, name_of_declared(converter, declaration));
     node_append(loop, loop->condition);
-    node_append(loop, convert_declaration(converter, parts.items[0]));
+    node_append(loop, parts.items[0].kind == CXCursor_VarDecl
+                          ? convert_declaration(converter, parts.items[0])
+                          : convert_decomposition(converter, parts.items[0]));
     loop->body = convert(converter, parts.items[2]);
     node_append(loop, loop->body);
     array_free(&parts);
@@ -249,7 +249,7 @@ static enum node_kind simple_kind(struct converter *converter, CXCursor cursor)
 
 struct node *convert(struct converter *converter, CXCursor cursor)
 {
-    if (clang.isExpression(cursor.kind))
+    if (cursor_is_expression(cursor))
         return convert_expression(converter, cursor);
     switch (cursor.kind) {
     case CXCursor_IfStmt:
@@ -270,7 +270,7 @@ struct node *convert(struct converter *converter, CXCursor cursor)
         return convert_named(converter, NODE_GOTO, cursor);
     default: {
         struct node *node = convert_with_children(converter, simple_kind(converter, cursor), cursor);
-        node->sign = cursor.kind == CXCursor_IndirectGotoStmt ? "goto" : NULL;
+        node->variant = cursor.kind == CXCursor_IndirectGotoStmt ? VARIANT_ANY_LABEL : VARIANT_NONE;
         node->flags |= cursor.kind == CXCursor_DefaultStmt ? NODE_IS_DEFAULT_CASE : 0;
         return node;
     }

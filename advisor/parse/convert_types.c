@@ -205,8 +205,7 @@ static bool holds_function(const struct type *type)
 // What the model of its class does not cover.
 static bool has_odd_argument(const struct type *type)
 {
-    if (holds_function(type) ||
-        matches_any(type->name, "std::*shared_ptr<*void* std::*shared_ptr_access<*void*"))
+    if (holds_function(type))
         return true;
     if (matches_any(type->name, "std::reverse_iterator<* std::move_iterator<* std::*insert_iterator<*"))
         return type->item && type->item->is_users;

@@ -21,7 +21,7 @@ struct node *converter_node(struct converter *converter, enum node_kind kind, CX
         node->start = 0;
         node->end = 0;
     }
-    if (clang.isExpression(cursor.kind))
+    if (cursor_is_expression(cursor))
         convert_type_of(converter, node, clang.getCursorType(cursor));
     return node;
 }
@@ -285,8 +285,10 @@ static void check_second_definition(struct converter *converter, struct function
 {
     const struct source *source =
         parse_source_at(converter->parse, clang.getCursorLocation(definition), NULL);
-    if (source && source != function->source && !function->parse_error)
-        function->parse_error = arena_format(&converter->program->arena, "%s defines it too", source->path);
+    if (!source || source == function->source || function->parse_error)
+        return;
+    function->parse_error = arena_format(&converter->program->arena, "%s defines it too", source->path);
+    function->parse_remedy = "make one of the two static, or rename it";
 }
 
 struct function *converter_function(struct converter *converter, CXCursor declaration)

@@ -16,6 +16,13 @@ struct instance_type {
     string_array wanted; // statements that name its members, for probes.h
 };
 
+// A name of a structured binding.
+struct bound_name {
+    CXCursor binding;
+    CXCursor whole;       // the nameless variable
+    struct symbol *field; // or NULL, if it may be any part of that
+};
+
 struct converter {
     struct program *program;
     // By keys that are the same in every unit.
@@ -27,6 +34,8 @@ struct converter {
     struct arena scratch;
     ARRAY(struct pending_function) pending;
     ARRAY(struct instance_type) instances;
+    ARRAY(struct bound_name) bound_names;
+    bool has_own_tuple; // the user's `get` may make the names of a structured binding
     struct map queued;
     struct map known_types;
     // Of the current function.
@@ -81,6 +90,14 @@ void correct_decayed_type(struct node *node);
 // convert_operators.c
 struct node *convert_unary(struct converter *converter, CXCursor cursor);
 struct node *convert_binary(struct converter *converter, CXCursor cursor);
+
+// What stands in front of a static member is evaluated all the same, as if before a comma.
+struct node *convert_comma(struct converter *converter, CXCursor cursor, CXCursor base,
+                           struct node *(*convert_rest)(struct converter *, CXCursor));
+
+// convert_bindings.c: `auto [first, second] = pair`, and a use of one of its names.
+struct node *convert_decomposition(struct converter *converter, CXCursor declaration);
+struct node *convert_bound_name(struct converter *converter, CXCursor cursor, CXCursor binding);
 
 // convert_calls.c
 struct node *convert_call(struct converter *converter, CXCursor cursor);

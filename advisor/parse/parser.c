@@ -1,20 +1,25 @@
 #include "advisor/parse/parser.h"
 
+#include <string.h>
+
+#include "advisor/parse/flag_guesses.h"
 #include "advisor/parse/hidden_code.h"
 #include "advisor/parse/probes.h"
 #include "support/path.h"
 
 enum {
-    MOST_FLAG_GUESSES = 4, // one macro may uncover the test of another
     MOST_PROBE_ROUNDS = 4, // a destructor may use further instances
 };
 
 struct parser {
     struct converter converter;
     const struct recording *recording;
+    struct flag_guesses guesses;
+    bool has_toolkit;
     struct macro_texts macros;
     // Of the current parse.
     bool has_probes;
+    bool lacks_header;
     expansion_array expansions;
     expansion_array outer_declarations;
     expansion_array definitions;
@@ -50,6 +55,10 @@ static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor paren
         add_extent(parser, &parser->outer_declarations, cursor);
     if (cursor.kind == CXCursor_MacroExpansion)
         add_extent(parser, &parser->expansions, cursor);
+    if (cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+        cursor.kind == CXCursor_ClassTemplatePartialSpecialization)
+        parser->converter.has_own_tuple |=
+            same_string(converter_spelling(&parser->converter, cursor), "tuple_size");
     bool is_function = cursor_is_function(cursor) || cursor.kind == CXCursor_FunctionTemplate;
     if (is_function && clang.isCursorDefinition(cursor))
         add_extent(parser, &parser->definitions, cursor);
@@ -73,6 +82,25 @@ static bool is_in_definition(const struct parser *parser, const struct source *s
     return false;
 }
 
+// Flags can only bring a header or a macro.
+static const char *remedy_for(const struct parser *parser, const char *message)
+{
+    const char *name = strchr(message, '\'');
+    bool is_undeclared = matches_any(message, "*undeclared* *unknown?type* *no?member?named* *no?t*?named*");
+    bool is_cudas = is_undeclared && name && matches_any(name, "'cu[A-Z]* 'cuda[A-Z]* '__[a-z]*");
+    if (is_cudas && !parser->has_toolkit)
+        return "no CUDA Toolkit was found: install it, or set CUDA_HOME to its folder";
+    if (is_cudas)
+        return "libclang does not find that name in this CUDA Toolkit: set CUDA_HOME to the one that built "
+               "the "
+               "program, or install a newer libclang";
+    if (!parser->converter.parse->unit->knows_flags && (is_undeclared || parser->lacks_header))
+        return "name the build's compile_commands.json with -p, or give its -I and -D flags after --";
+    return parser->lacks_header
+               ? "that header is not where compile_commands.json says: give its -I flag after --"
+               : "libclang does not accept that line: reword it, or install a newer libclang";
+}
+
 // An error outside the functions, such as a missing header or type, can drop statements from any of them.
 static void blame(struct parser *parser, const struct source *source, uint32_t offset, const char *message)
 {
@@ -81,8 +109,10 @@ static void blame(struct parser *parser, const struct source *source, uint32_t o
         struct function *function = pending->function;
         bool is_inside = function->body && function->source == source && function->body->start <= offset &&
                          offset < function->body->end;
-        if (function->body && !function->parse_error && (is_inside || is_everywhere))
-            function->parse_error = message;
+        if (!function->body || function->parse_error || !(is_inside || is_everywhere))
+            continue;
+        function->parse_error = message;
+        function->parse_remedy = remedy_for(parser, message);
     }
 }
 
@@ -90,6 +120,7 @@ static void read_diagnostics(struct parser *parser)
 {
     struct converter *converter = &parser->converter;
     CXTranslationUnit parsed = converter->parse->tokens.parsed;
+    parser->lacks_header = false;
     for (unsigned i = 0; i < clang.getNumDiagnostics(parsed); i++) {
         CXDiagnostic diagnostic = clang.getDiagnostic(parsed, i);
         if (clang_is_harmful(diagnostic)) {
@@ -100,6 +131,7 @@ static void read_diagnostics(struct parser *parser)
                 &converter->program->arena, "%s:%u: %s", source ? path_name(source->path) : "flags",
                 source ? source_line_at(source, offset) : 0,
                 clang_take_string(&converter->scratch, clang.getDiagnosticSpelling(diagnostic)));
+            parser->lacks_header |= ends_with(message, "file not found");
             blame(parser, clang.getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal ? NULL : source,
                   offset, message);
         }
@@ -114,6 +146,7 @@ static void forget_parse(struct parser *parser)
         array_free(&instance->wanted);
     array_free(&converter->instances);
     array_free(&converter->pending);
+    array_free(&converter->bound_names);
     map_free(&converter->queued);
     map_free(&converter->known_types);
     arena_free(&converter->scratch);
@@ -172,32 +205,9 @@ static void convert_with_probes(struct parser *parser, struct parse *parse,
     text_free(&probes);
 }
 
-// Returns whether any of them was new.
-static bool add_flags(struct arena *arena, struct unit *unit, const string_array *flags)
+static void prepare_unit(struct unit *unit, void *context)
 {
-    size_t known = unit->flags.count;
-    array_each (flag, flags) {
-        bool is_new = true;
-        array_each (old, &unit->flags)
-            is_new = is_new && !same_string(*old, *flag);
-        if (is_new)
-            array_push(&unit->flags, arena_string(arena, *flag));
-    }
-    return unit->flags.count > known;
-}
-
-// Parses again with the macros that the line table shows the build to have had.
-static void find_built_side(struct parser *parser, struct parse *parse, struct conditionals *conditionals)
-{
-    for (int guess = 0; parse->tokens.parsed; guess++) {
-        conditionals_judge(conditionals, parse, parser->recording);
-        if (guess == MOST_FLAG_GUESSES ||
-            !add_flags(&parser->converter.program->arena, parse->unit, &conditionals->missing_flags))
-            return;
-        conditionals_free(conditionals);
-        parse_end(parse);
-        parse_begin(parse, parse->unit, parse->sources, NULL);
-    }
+    flag_guesses_share(&((struct parser *)context)->guesses, unit);
 }
 
 static void take_unit(struct parse *parse, void *context)
@@ -206,7 +216,7 @@ static void take_unit(struct parse *parse, void *context)
     struct program *program = parser->converter.program;
     struct unit *unit = parse->unit;
     struct conditionals conditionals = {0};
-    find_built_side(parser, parse, &conditionals);
+    flag_guesses_settle(&parser->guesses, parse, &conditionals);
     if (!parse->tokens.parsed) {
         program->lacks_units = true;
         if (!unit->source->problem)
@@ -271,8 +281,9 @@ bool parse_program(struct program *program, unit_array *units, struct sources *s
         if (is_readable)
             array_push(units, describe_unit(program, source, settings));
     }
-    struct parser parser = {{program}, recording};
-    parse_each(units->items, units->count, sources, NULL, take_unit, &parser);
+    struct parser parser = {{program}, recording, {&program->arena, recording}, settings->toolkit != NULL};
+    parse_each_prepared(units, sources, prepare_unit, take_unit, &parser);
+    array_free(&parser.guesses.shared);
     hidden_code_resolve(program, &parser.macros);
     program->library_macro = find_library_macro(&parser.macros);
     macro_texts_free(&parser.macros);

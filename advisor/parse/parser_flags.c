@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "advisor/flags/header_folders.h"
-#include "advisor/parse/clang_library.h"
+#include "advisor/parse/shown_files.h"
 #include "support/path.h"
 
 static const char *toolkit_on_path(struct arena *arena)
@@ -46,6 +46,8 @@ static void add_cuda_flags(struct arena *arena, const struct parse_settings *set
         return;
     }
     array_push(flags, arena_format(arena, "--cuda-path=%s", settings->toolkit));
+    array_push(flags,
+               arena_format(arena, "-D" TOOLKITS_HEADER_MACRO "=\"%s/include/cuda.h\"", settings->toolkit));
     add_pair(flags, "-idirafter", arena_format(arena, "%s/with_toolkit", settings->own_headers));
     add_pair(flags, "-include",
              arena_format(arena, "%s/with_toolkit/nvcc_builtins.h", settings->own_headers));
@@ -63,15 +65,29 @@ static void add_system_folders(struct arena *arena, const struct parse_settings 
     add_pair(flags, "-idirafter", arena_format(arena, "%s/openmp", settings->own_headers));
 }
 
-static bool looks_like_cuda(const struct source *source)
+static bool has_cuda_syntax(const struct source *source)
 {
-    static const char *const signs[] = {"<<<",   "__global__", "__device__", "__constant__",
-                                        ".cu\"", ".cuh\"",     ".cuh>"};
+    static const char *const signs[] = {"<<<",    "__global__", "__device__", "__constant__", ".cu\"",
+                                        ".cuh\"", ".cuh>",      "<< <",       "__host__"};
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (strstr(text_string(&source->contents), signs[i]))
+        if (memmem(text_string(&source->contents), source->contents.count, signs[i], strlen(signs[i])))
             return true;
     }
     return false;
+}
+
+// A header that it names may launch a kernel too, unless that asks which compiler reads it.
+static bool looks_like_cuda(const struct source *unit)
+{
+    bool is_cuda = has_cuda_syntax(unit);
+    for (size_t i = 0; !is_cuda && unit->all && i < unit->all->list.count; i++) {
+        const struct source *header = unit->all->list.items[i];
+        const char *text = text_string(&header->contents);
+        is_cuda = header->recorded_file != 0 && strstr(text, "<<<") && !strstr(text, "__CUDACC__") &&
+                  !strstr(text, "__NVCC__") &&
+                  find_word(text_string(&unit->contents), path_name(header->path));
+    }
+    return is_cuda;
 }
 
 static const char *language_of(const struct source *unit, const struct build_flags *given,
@@ -106,7 +122,7 @@ void compile_flags_for(struct arena *arena, const struct parse_settings *setting
     add_pair(flags, "-ferror-limit=0", "-Wno-everything");
     add_pair(flags, "-x", language);
     if (!is_c)
-        array_push(flags, "-std=c++17");
+        array_push(flags, "-std=gnu++17");
     if (same_string(language, "cuda"))
         add_cuda_flags(arena, settings, flags);
     add_system_folders(arena, settings, flags);

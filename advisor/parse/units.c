@@ -11,25 +11,31 @@ enum {
 
 struct job {
     struct parse parse;
-    const replaced_files *replaced;
     pthread_t thread;
     bool has_thread;
 };
 
-static void run_libclang(struct parse *parse, const replaced_files *replaced)
+static void run_libclang(struct parse *parse)
 {
     const struct unit *unit = parse->unit;
     parse->tokens.parsed = clang.parseTranslationUnit(
-        parse->index, unit->source->path, unit->flags.items, (int)unit->flags.count,
-        replaced ? replaced->items : NULL, replaced ? (unsigned)replaced->count : 0,
+        parse->index, unit->source->path, unit->flags.items, (int)unit->flags.count, parse->files.items,
+        (unsigned)parse->files.count,
         CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
+}
+
+static void prepare_parse(struct parse *parse, struct unit *unit, struct sources *sources,
+                          const replaced_files *replaced)
+{
+    *parse = (struct parse){unit, sources, clang.createIndex(0, 0)};
+    parse->files = shown_files(&parse->tokens.arena, sources, replaced);
 }
 
 void parse_begin(struct parse *parse, struct unit *unit, struct sources *sources,
                  const replaced_files *replaced)
 {
-    *parse = (struct parse){unit, sources, clang.createIndex(0, 0)};
-    run_libclang(parse, replaced);
+    prepare_parse(parse, unit, sources, replaced);
+    run_libclang(parse);
 }
 
 void parse_end(struct parse *parse)
@@ -40,12 +46,13 @@ void parse_end(struct parse *parse)
     tokens_free(&parse->tokens);
     map_free(&parse->source_numbers);
     array_free(&parse->known_sources);
+    array_free(&parse->files);
 }
 
 static void *run_job(void *context)
 {
     struct job *job = context;
-    run_libclang(&job->parse, job->replaced);
+    run_libclang(&job->parse);
     return NULL;
 }
 
@@ -56,15 +63,18 @@ static size_t parses_at_once(void)
     return (size_t)LESSER(count + 1, MOST_PARSES_AT_ONCE);
 }
 
-void parse_each(struct unit *units, size_t count, struct sources *sources, const replaced_files *replaced,
-                void (*take)(struct parse *parse, void *context), void *context)
+static void run_jobs(struct unit *units, size_t count, struct sources *sources,
+                     const replaced_files *replaced, void (*prepare)(struct unit *unit, void *context),
+                     void (*take)(struct parse *parse, void *context), void *context)
 {
     struct job *jobs = allocate(count, sizeof *jobs);
     size_t ahead = parses_at_once();
     for (size_t done = 0, started = 0; done < count; done++) {
         for (; started < LESSER(done + ahead, count); started++) {
             struct job *job = &jobs[started];
-            *job = (struct job){{&units[started], sources, clang.createIndex(0, 0)}, replaced};
+            if (prepare)
+                prepare(&units[started], context);
+            prepare_parse(&job->parse, &units[started], sources, replaced);
             job->has_thread = pthread_create(&job->thread, NULL, run_job, job) == 0;
         }
         progress_report(replaced ? "checking the patch" : "reading the sources", done, count);
@@ -76,6 +86,19 @@ void parse_each(struct unit *units, size_t count, struct sources *sources, const
         parse_end(&jobs[done].parse);
     }
     free(jobs);
+}
+
+void parse_each(struct unit *units, size_t count, struct sources *sources, const replaced_files *replaced,
+                void (*take)(struct parse *parse, void *context), void *context)
+{
+    run_jobs(units, count, sources, replaced, NULL, take, context);
+}
+
+void parse_each_prepared(unit_array *units, struct sources *sources,
+                         void (*prepare)(struct unit *unit, void *context),
+                         void (*take)(struct parse *parse, void *context), void *context)
+{
+    run_jobs(units->items, units->count, sources, NULL, prepare, take, context);
 }
 
 struct source *parse_source_of(struct parse *parse, CXFile file)
@@ -141,9 +164,29 @@ string_array parse_errors(const struct parse *parse, struct arena *arena)
     return errors;
 }
 
+static bool has_string(const string_array *strings, const char *string)
+{
+    array_each (entry, strings) {
+        if (same_string(*entry, string))
+            return true;
+    }
+    return false;
+}
+
+bool unit_has_flag(const struct unit *unit, const char *flag)
+{
+    return has_string(&unit->flags, flag);
+}
+
+bool unit_guesses(const struct unit *unit, const char *macro)
+{
+    return has_string(&unit->guesses, macro);
+}
+
 void unit_free(struct unit *unit)
 {
     array_free(&unit->flags);
+    array_free(&unit->guesses);
     array_free(&unit->included);
     array_free(&unit->bindings);
     array_free(&unit->errors);

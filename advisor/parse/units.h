@@ -1,8 +1,8 @@
 // Runs libclang over translation units, several at a time.
 #pragma once
 
+#include "advisor/parse/shown_files.h"
 #include "advisor/parse/tokens.h"
-#include "advisor/tree/sources.h"
 
 // A name in the user's text, and the declaration that it stands for.
 struct binding {
@@ -19,7 +19,8 @@ typedef ARRAY(struct binding) binding_array;
 struct unit {
     struct source *source;
     string_array flags;
-    bool knows_flags; // from the command that compiled it
+    bool knows_flags;     // from the command that compiled it
+    string_array guesses; // the macros that its flags define, though the build may not have
     // What its parse gave, to compare that of the patched text with.
     source_array included; // the user's files, itself among them
     binding_array bindings;
@@ -27,7 +28,6 @@ struct unit {
 };
 
 typedef ARRAY(struct unit) unit_array;
-typedef ARRAY(struct CXUnsavedFile) replaced_files;
 
 // One parse of a unit.
 struct parse {
@@ -37,6 +37,7 @@ struct parse {
     struct tokens tokens; // its `parsed` is NULL if libclang gave up
     struct map source_numbers;
     source_array known_sources;
+    replaced_files files;
 };
 
 // `replaced` may be NULL.
@@ -48,6 +49,11 @@ void parse_end(struct parse *parse);
 void parse_each(struct unit *units, size_t count, struct sources *sources, const replaced_files *replaced,
                 void (*take)(struct parse *parse, void *context), void *context);
 
+// The same for the files as they are. `prepare` may add to a unit's flags just before its parse begins.
+void parse_each_prepared(unit_array *units, struct sources *sources,
+                         void (*prepare)(struct unit *unit, void *context),
+                         void (*take)(struct parse *parse, void *context), void *context);
+
 // NULL if the place is in no file that can be read.
 struct source *parse_source_of(struct parse *parse, CXFile file);
 struct source *parse_source_at(struct parse *parse, CXSourceLocation location, uint32_t *offset);
@@ -58,4 +64,6 @@ binding_array parse_bindings(struct parse *parse, struct arena *arena);
 // The messages of the errors that can have cost the user's code a statement, without their places.
 string_array parse_errors(const struct parse *parse, struct arena *arena);
 
+bool unit_has_flag(const struct unit *unit, const char *flag);
+bool unit_guesses(const struct unit *unit, const char *macro);
 void unit_free(struct unit *unit);

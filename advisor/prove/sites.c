@@ -94,10 +94,8 @@ static bool has_own_effect(const struct flow *flow, const struct node *call, uns
 
 static const char *explain_parse_error(struct arena *arena, const struct function *function)
 {
-    return arena_format(arena,
-                        "`%s` does not parse (%s); name the build's compile_commands.json with -p, or give "
-                        "its -I and -D flags after --",
-                        function->name, function->parse_error);
+    return arena_format(arena, "`%s` does not parse (%s); %s", function->name, function->parse_error,
+                        function->parse_remedy);
 }
 
 // Debug info has no column that could be trusted, so a line with two such calls is left alone.

@@ -30,6 +30,9 @@ const struct library_call standard_function_rows[] = {
     {0},
 };
 
+const struct library_call file_system_row = {
+    "", CALL_PLAIN, .effects = EFFECT_OUTPUT | EFFECT_LIBRARY_STATE | EFFECT_SIGNAL | EFFECT_THROW};
+
 const struct library_call thrust_function_rows[] = {
     {"raw_pointer_cast device_pointer_cast get make_*_iterator", CALL_IDENTITY},
     {"swap", CALL_SWAP},
@@ -122,7 +125,9 @@ static const struct {
      "std::*_distribution std::exception std::*_error std::bad_* std::out_of_range std::invalid_argument "
      "std::allocator std::char_traits std::default_delete std::hash std::_Set* std::nothrow_t std::nullopt_t "
      "std::mutex std::recursive_mutex std::lock_guard std::unique_lock std::scoped_lock std::bitset "
-     "*::less *::greater *::plus *::minus *::multiplies *::equal_to *::negate *::maximum *::minimum "
+     "std::path std::type_info std::error_code thrust::system_error thrust::use_default *::__identity "
+     "*::identity *::less_equal *::greater_equal *::not_equal_to *::divides *::modulus *::logical_* *::less "
+     "*::greater *::plus *::minus *::multiplies *::equal_to *::negate *::maximum *::minimum "
      "thrust::complex thrust::device_allocator thrust::par_t dim3 __half* __nv_bfloat* __cuda_builtin_* "
      "cooperative_groups::* nvcuda::*",
      CLASS_VALUE},

@@ -39,6 +39,8 @@ static const struct library_call *find_in_namespace(const struct library_functio
         return find_method(first, function->name);
     if (takes_object)
         return find_method(&(struct type){.name = "", .model = CLASS_INLINE}, function->name);
+    if (same_string(path_name(function->header), "fs_ops.h"))
+        return &file_system_row;
     if (matches_any(function->scope, "thrust cuda"))
         return find_row(thrust_function_rows, function->name);
     return find_row(standard_function_rows, function->name);

@@ -11,6 +11,7 @@ extern const struct library_call cuda_rows[];
 extern const struct library_call c_rows[];
 extern const struct library_call standard_function_rows[];
 extern const struct library_call thrust_function_rows[];
+extern const struct library_call file_system_row; // for all operations of std::filesystem
 
 // For the methods of a class, and the operators that take one. NULL for a model without any.
 const struct library_call *method_rows(enum class_model model);

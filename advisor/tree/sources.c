@@ -54,7 +54,12 @@ void sources_locate(struct sources *sources, const struct recording *recording, 
     struct arena *arena = &sources->arena;
     const char *run_folder = recording->runs.items[0].folder;
     string_array folders = {0};
-    array_push(&folders, path_resolve(arena, ".") ? path_resolve(arena, ".") : "/");
+    const char *here = path_resolve(arena, ".") ? path_resolve(arena, ".") : "/";
+    array_push(&folders, here);
+    for (const char *root = run_folder; root[0] == '/' && !same_string(root, "/");) {
+        root = path_folder(arena, root);
+        array_push(&folders, path_join(arena, here, path_relative(arena, root, run_folder)));
+    }
     for (const char *above = path_resolve(arena, recording_path); above && !same_string(above, "/");) {
         above = path_folder(arena, above);
         array_push(&folders, above);
@@ -109,9 +114,12 @@ uint32_t source_line_start(const struct source *source, uint32_t line)
 
 const char *source_slice(struct arena *arena, const struct source *source, uint32_t start, uint32_t end)
 {
-    return start < end && end <= source->contents.count
-               ? arena_substring(arena, source->contents.items + start, end - start)
-               : "";
+    if (start >= end || end > source->contents.count)
+        return "";
+    char *slice = arena_allocate(arena, end - start + 1, 1);
+    for (uint32_t i = start; i < end; i++)
+        slice[i - start] = (char)(source->contents.items[i] != '\0' ? source->contents.items[i] : ' ');
+    return slice;
 }
 
 const char *source_line_content(struct arena *arena, const struct source *source, uint32_t line)

@@ -24,8 +24,8 @@ struct sources {
     struct source **by_recorded_file; // NULL where the file is not the user's, or was not found
 };
 
-// Finds each recorded file by its hash: where it would be if the program had run in the current folder, then
-// in or above the recording's folder, then where it was.
+// Finds each recorded file by its hash: where it would be if the program had run in the current folder, or
+// in a build folder beneath that; then in or above the recording's folder, then where it was.
 void sources_locate(struct sources *sources, const struct recording *recording, const char *recording_path);
 void sources_free(struct sources *sources);
 
@@ -38,6 +38,7 @@ uint32_t source_line_at(const struct source *source, uint32_t offset);
 // For the line after the last, the file's size.
 uint32_t source_line_start(const struct source *source, uint32_t line);
 
+// A NUL, as a comment may hold, becomes a space.
 const char *source_slice(struct arena *arena, const struct source *source, uint32_t start, uint32_t end);
 
 // A line without its indentation and its end.

@@ -65,7 +65,7 @@ bool node_takes_long_jumps(const struct node *node)
 bool function_jumps_back(const struct function *function)
 {
     each_node (node, function->body) {
-        if ((node->kind == NODE_GOTO && !has_label_below(node)) || node_has_sign(node, "goto") ||
+        if ((node->kind == NODE_GOTO && !has_label_below(node)) || node->variant == VARIANT_ANY_LABEL ||
             node_takes_long_jumps(node))
             return true;
     }

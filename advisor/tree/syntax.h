@@ -26,11 +26,11 @@ enum node_kind {
     NODE_FUNCTION,    // the address of `callee`
     NODE_LAMBDA,      // its children declare its captures with initializers
     NODE_MEMBER,      // the field `symbol` of the child
-    NODE_SOME_MEMBER, // .* and ->*
+    NODE_SOME_MEMBER, // .* and ->*, or a name of a structured binding
     NODE_DEREFERENCE, // of a pointer, perhaps with an index as a second child
     NODE_ADDRESS,
     NODE_ASSIGN,  // to the first child, with or without a second
-    NODE_CONVERT, // casts and parentheses. The sign is "&" if it takes the operand's bytes for another type
+    NODE_CONVERT, // casts and parentheses
     NODE_BINARY,
     NODE_CHOICE,
     // The children are a method's object, the arguments, and what is called if that is a value. A launch ends
@@ -40,9 +40,15 @@ enum node_kind {
     NODE_LIST,       // of initializers
     NODE_INITIALIZE, // in a constructor: the field `symbol`, or else the base of this type
     NODE_DIRECTIVE,  // a line of the preprocessor's
-    // Is not understood: it may do anything, also with what its children name. The sign is "::" if it may
-    // stand for any memory, and "goto" if it may jump to any label.
-    NODE_OPAQUE,
+    NODE_OPAQUE,     // is not understood: it may do anything, also with what its children name
+};
+
+// What sets a node apart from others of its kind.
+enum node_variant {
+    VARIANT_NONE,
+    VARIANT_REINTERPRETS, // a conversion that takes the operand's bytes for another type
+    VARIANT_ANY_MEMORY,   // an opaque node that may stand for any memory
+    VARIANT_ANY_LABEL,    // and one that may jump to any label
 };
 
 enum node_flag {
@@ -124,6 +130,7 @@ struct hidden_code {
 
 struct node {
     enum node_kind kind;
+    enum node_variant variant;
     unsigned flags;
     uint32_t number;
     uint32_t start; // bytes of its function's source
@@ -170,8 +177,9 @@ struct function {
     struct type *owner; // the class of a method
     enum special_member special;
     const char *parse_error;
-    const char *header;  // that declares it
-    uint32_t room_above; // where a new function can go in front of it, or NO_ROOM
+    const char *parse_remedy; // what the user can do about that
+    const char *header;       // that declares it
+    uint32_t room_above;      // where a new function can go in front of it, or NO_ROOM
     bool is_c;
     bool is_included; // it stands in a header
     bool is_global;   // in no namespace or class

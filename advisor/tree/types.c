@@ -6,6 +6,11 @@ enum {
     DEEPEST_TYPE = 8 // a class may hold a container of itself
 };
 
+bool type_is_text(const struct type *type)
+{
+    return type_has_model(type, CLASS_CONTAINER) && starts_with(type->name, "std::basic_string<char>");
+}
+
 struct type *type_element(const struct type *type)
 {
     while (type && (type->kind == TYPE_ARRAY || type->kind == TYPE_REFERENCE))

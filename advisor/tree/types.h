@@ -93,6 +93,9 @@ static inline bool type_leads_to_items(const struct type *type)
            type_has_model(type, CLASS_CONTAINER);
 }
 
+// A std::string, which holds no address.
+bool type_is_text(const struct type *type);
+
 // What is left without arrays and references.
 struct type *type_element(const struct type *type);
 
