@@ -70,10 +70,47 @@ static bool update(struct function_futures *all, const struct instance *instance
     return has_changed;
 }
 
+// A constant, or a parameter for which every caller gives one. Only its lowest byte counts.
+static bool is_failing_status(const struct flow *flow, const struct node *status, int depth)
+{
+    const int longest_chain = 4;
+    if (!status || status->flags & NODE_IS_CONSTANT)
+        return status && (uint8_t)status->value != 0;
+    const struct symbol *parameter =
+        node_without_conversions(status)->kind == NODE_NAME ? node_without_conversions(status)->symbol : NULL;
+    if (!parameter || depth > longest_chain || !parameter->is_parameter ||
+        !graphs_track(&flow->graphs, parameter) || variable_is_assigned(parameter))
+        return false;
+    array_each (instance, flow_instances(flow, parameter->owner)) {
+        bool is_known = !(*instance)->own_entries;
+        array_each (caller, &(*instance)->callers) {
+            const struct node *call = instruction_at(*caller)->node;
+            is_known = is_known && call && call->kind == NODE_CALL && call->callee == parameter->owner &&
+                       is_failing_status(flow, node_argument_for(call, parameter), depth + 1);
+        }
+        if (!is_known)
+            return false;
+    }
+    return true;
+}
+
+static void mark_failing_exits(struct flow *flow)
+{
+    array_each (instance, &flow->instances) {
+        array_each (instruction, &(*instance)->graph->instructions) {
+            bool is_open = instruction->kind == DO_EXIT && !(instruction->flags & IS_FAILURE) &&
+                           instruction->operand && !(instruction->operand->flags & NODE_IS_CONSTANT);
+            instruction->flags |=
+                is_open && is_failing_status(flow, instruction->operand, 0) ? IS_FAILURE : 0;
+        }
+    }
+}
+
 // All instances of a function share the answer. Futures rise from the callees, and fates sink to them.
 void doom_mark(struct flow *flow)
 {
     struct arena arena = {0};
+    mark_failing_exits(flow);
     struct function_futures *all = arena_allocate(&arena, flow->program->functions.count, sizeof *all);
     array_each (instance, &flow->instances) {
         if (!futures_of(all, *instance)->of_instruction)

@@ -134,8 +134,10 @@ static void compare_unchanged_text(struct comparison *comparison, const binding_
         uint32_t offset = patched_offset(comparison, binding->source, binding->offset);
         uint64_t key =
             hash_pair(hash_pair((uintptr_t)binding->source, offset), original_meaning(comparison, binding));
-        if (offset != IN_EDIT && binding->is_variable_or_function && !map_get(&found, key) &&
-            !is_renamed_in_macro(comparison, binding))
+        bool is_librarys_operator =
+            !binding->declared_in && starts_with(binding->name, "operator"); // a pointer has its own
+        if (offset != IN_EDIT && binding->is_variable_or_function && !is_librarys_operator &&
+            !map_get(&found, key) && !is_renamed_in_macro(comparison, binding))
             object(comparison, binding);
     }
     map_free(&found);

@@ -208,12 +208,16 @@ static void finish_fix(const struct planner *planner, size_t index)
     struct plan *plan = planner->plan;
     struct fix *fix = &plan->fixes[index];
     const struct finding *fixer = fixer_of(planner, index);
+    const struct finding *findings = plan->analysis->findings.items;
+    const struct fix *first = &plan->fixes[first_on_its_line(&planner->context, &findings[index]) - findings];
     if (fixer && fix->state < FIX_LIKELY) {
         const char *held_back_reason = fix->held_back_reason;
         *fix = plan->fixes[fixer - plan->analysis->findings.items];
         fix->made_by = fixer;
         fix->saving_ns = 0;
         fix->held_back_reason = held_back_reason;
+    } else if (fix->state == FIX_ADVICE && first != fix && first->state == FIX_ADVICE) {
+        fix->reason = first->reason;
     } else if (fix->state == FIX_ADVICE && !fix->reason) {
         fix->reason = "no edit fits the code around the call, or another edit changes the same lines";
     }

@@ -28,15 +28,6 @@ bool call_gives_gpu_work(const struct node *call)
            node_calls(call, CALL_EVENT_RECORD) || node_calls(call, CALL_EVENT_FOLLOW);
 }
 
-static bool is_assigned(const struct symbol *variable)
-{
-    each_node (node, variable->owner->body) {
-        if (node->kind == NODE_ASSIGN && node_without_conversions(node->first_child)->symbol == variable)
-            return true;
-    }
-    return false;
-}
-
 static bool is_positive(const struct flow *flow, const struct instance *instance, const struct node *number,
                         int depth)
 {
@@ -49,7 +40,7 @@ static bool is_positive(const struct flow *flow, const struct instance *instance
                is_positive(flow, instance, plain->first_child->next, depth + 1);
     const struct symbol *variable = plain->kind == NODE_NAME ? plain->symbol : NULL;
     if (!variable || plain->flags & NODE_IS_FRACTIONAL || !graphs_track(&flow->graphs, variable) ||
-        is_assigned(variable))
+        variable_is_assigned(variable))
         return false;
     if (!variable->is_parameter)
         return variable->declaration &&
@@ -196,11 +187,6 @@ void gpu_usage_find(struct gpu_usage *usage, const struct flow *flow, const stru
             add_works_of(usage, flow, *instance);
     }
     array_sort(&usage->works, compare_streams);
-    // clang-format off
-    if (getenv("DBG")) { struct arena a={0}; int dprintf(int,const char*,...); //DBG
-      array_each (w,&usage->works) { dprintf(2,"work %s id %u kinds %u eff %x:", step_place(&a,w->step), w->stream.identity,w->stream.kinds,w->effects); for(int k=0;k<2;k++){ dprintf(2,k?" W":" R"); array_each (c,k?&w->writes:&w->reads){const struct cell*r=cell_root(flow->cells,*c); dprintf(2," %u(k%d m%d %s %s)",*c,r->kind,r->memory,cell_name(flow->cells,*c),r->maker?node_place(&a,r->maker):"");}} dprintf(2,"\n"); } //DBG
-      array_each (i,&flow->instances) { if((*i)->own_entries) dprintf(2,"entry %s %u\n",(*i)->graph->function->name,(*i)->own_entries); for(uint32_t j=0;j<(*i)->graph->instructions.count;j++){struct step s={*i,j}; if(instruction_at(s)->kind==DO_UNKNOWN && !(instruction_at(s)->flags&IS_DOOMED)) dprintf(2,"unknown %s\n",explain_unknown(&a,s));} } } //DBG
-    // clang-format on
     array_each (work, &usage->works) {
         id_set_add_all(&usage->writes, &work->writes);
         usage->stream_kinds |= work->is_unseen ? MAY_BE_NON_BLOCKING : work->stream.kinds;

@@ -207,20 +207,6 @@ static void check_exit(struct pending *pending, const struct search_point *point
     }
 }
 
-static bool is_excused(const struct pending *pending, struct step step)
-{
-    const struct postponement *postponement = pending->question->postponement;
-    while (postponement && postponement->excused_loop) {
-        if (node_contains(postponement->excused_loop, instruction_at(step)->node))
-            return true;
-        if (step.instance->callers.count == 0 ||
-            step.instance->callers.items[0].instance->number >= step.instance->number)
-            break;
-        step = step.instance->callers.items[0];
-    }
-    return false;
-}
-
 void pending_check_step(struct pending *pending, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
@@ -231,7 +217,8 @@ void pending_check_step(struct pending *pending, const struct search_point *poin
     if (instruction->effects & EFFECT_UNRECORDED && !point->is_doomed && !pending->first->is_unseen &&
         pending_work_with(pending, 0))
         object_at(pending, UNSEEN_CLOCK, point->step);
-    if (pending->objection || is_excused(pending, point->step) ||
+    const struct postponement *postponement = pending->question->postponement;
+    if (pending->objection || (postponement && postponement->trusts_recording) ||
         (instruction->effects == 0 && instruction->address == 0 &&
          !(instruction->flags & IS_THROUGH_POINTER)))
         return;

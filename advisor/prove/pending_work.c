@@ -128,7 +128,8 @@ static bool overwrites(const struct pending *pending, struct step step, struct h
 static uint32_t note_changes(struct pending *pending, uint32_t mode, struct step step)
 {
     const struct instruction *instruction = instruction_at(step);
-    if (instruction->effects & EFFECT_DEVICE_CHANGE)
+    const struct postponement *postponement = pending->question->postponement;
+    if (instruction->effects & EFFECT_DEVICE_CHANGE && !(postponement && postponement->trusts_recording))
         return with_handle(pending, mode | IS_STRANDED, FOLLOWING_STREAM, (struct handle){0});
     if (instruction->kind != DO_WRITE && instruction->kind != DO_END && instruction->kind != DO_UNKNOWN)
         return mode;
@@ -393,6 +394,8 @@ static void leave(struct search *search, const struct search_point *point)
     struct pending *pending = (struct pending *)search;
     const struct function *function = point->step.instance->graph->function;
     if (!(point->mode & IS_PAST_WAIT) || !pending_work_with(pending, 0))
+        return;
+    if (pending->question->postponement && pending->question->postponement->trusts_recording)
         return;
     if (pending->question->postponement) {
         pending->question->postponement->hazard = (struct step){point->step.instance, ENTRY_INSTRUCTION};

@@ -28,7 +28,7 @@ static const char *check_stream(struct pending pending)
     region_init(&pending.reads, flow->cells, &reads);
     region_init(&pending.writes, flow->cells, &writes);
     pending_follow(&pending);
-    bool is_excused = pending.question->postponement && pending.question->postponement->excused_loop;
+    bool is_excused = pending.question->postponement && pending.question->postponement->trusts_recording;
     if (pending.has_reached_wait && !pending.objection && !is_excused)
         pending_check_threads(&pending);
     region_free(&pending.reads);

@@ -17,9 +17,9 @@ bool wait_places_have(const wait_place_list *places, struct wait_place place);
 // A wait's call only notes that it is owed. Then, and only then, the device is waited for at these places.
 struct postponement {
     wait_place_list places;
-    bool is_fatal;                   // a failure there ends the program
-    const struct node *excused_loop; // what this does is taken not to rely on the wait; may be NULL
-    struct step hazard;              // set to the step that the objection is about, if it is about one
+    bool is_fatal;         // a failure there ends the program
+    bool trusts_recording; // so only what no recording can excuse is objected to
+    struct step hazard;    // set to the step that the objection is about, if it is about one
 };
 
 // The edit, as what becomes of the wait.

@@ -83,4 +83,4 @@ static const char *propose(const struct rewrite_context *context, const struct f
     return problem;
 }
 
-const struct buffer_rewrite gather_downloads = {"copy.small sync.readback", propose};
+const struct buffer_rewrite gather_downloads = {"copy.small", propose};

@@ -49,17 +49,36 @@ static bool is_path_of_wait(const struct postponing *postponing, const struct ca
     return false;
 }
 
-static bool recording_excuses_loop(const struct postponing *postponing)
+// Before each recorded use that a wait was needed for. False if some wait may have had another.
+static bool add_recorded_places(struct postponing *postponing)
 {
     const struct analysis *analysis = postponing->context->analysis;
-    bool excuses = postponing->loops.count > 0;
+    wait_place_list *places = &postponing->postponement.places;
+    id_set stacks = {0};
+    bool is_complete = true;
     array_each (path, &analysis->paths.list) {
-        bool is_of_wait = is_path_of_wait(postponing, path);
-        for (size_t i = 0; excuses && is_of_wait && i < path->count; i++)
-            excuses = wait_can_follow_loop(analysis, path->events[i],
-                                           postponing->loops.items[postponing->hot_loop]);
+        size_t count = is_path_of_wait(postponing, path) ? path->count : 0;
+        for (size_t i = 0; is_complete && i < count; i++) {
+            const struct wait_verdict *verdict = analysis_wait(analysis, path->events[i]);
+            if (verdict->state == VERDICT_NEEDLESS)
+                continue;
+            const struct event *use = verdict->state == VERDICT_NEEDED && verdict->witness > path->events[i]
+                                          ? analysis_event(analysis, verdict->witness)
+                                          : NULL;
+            is_complete = use && use->thread == analysis_event(analysis, path->events[i])->thread &&
+                          verdict->reason != REASON_DEVICE_OUTPUT;
+            if (is_complete && use->operation != OP_EXIT)
+                id_set_add(&stacks, use->stack);
+        }
     }
-    return excuses;
+    array_each (stack, &stacks) {
+        struct wait_place place = find_wait_place_on_stack(postponing->context, &postponing->waits, *stack);
+        is_complete = is_complete && place.statement;
+        if (is_complete && !wait_places_have(places, place))
+            array_push(places, place);
+    }
+    array_free(&stacks);
+    return is_complete;
 }
 
 static bool add_place(struct postponing *postponing)
@@ -92,14 +111,21 @@ static const char *find_places(struct postponing *postponing)
                        &(struct wait_question){postponing->waits.items[0], .postponement = postponement});
         if (!objection)
             return NULL;
-        if (postponement->hazard.instance && add_place(postponing))
-            continue;
-        if (objection_is_final(objection) || postponement->excused_loop ||
-            !recording_excuses_loop(postponing))
+        if (!postponement->hazard.instance || !add_place(postponing))
             return objection;
-        postponing->doubt = objection;
-        postponement->excused_loop = postponing->loops.items[postponing->hot_loop];
     }
+}
+
+// Where the source leaves a doubt, the recording may say what relies on the wait.
+static const char *find_places_in_any_tier(struct postponing *postponing)
+{
+    const char *objection = postponing->doubt ? postponing->doubt : find_places(postponing);
+    if (!objection || objection_is_final(objection))
+        return objection;
+    postponing->doubt = objection;
+    postponing->postponement.trusts_recording = true;
+    postponing->postponement.places.count = postponing->context->accepted->wait_places.count;
+    return add_recorded_places(postponing) ? find_places(postponing) : objection;
 }
 
 static void predict_path(const struct postponing *postponing, const struct call_path *path,
@@ -114,8 +140,8 @@ static void predict_path(const struct postponing *postponing, const struct call_
     for (size_t i = 0; i < path->count; i++) {
         bool is_paid = places->count > 0 && (free_loops == 0 || is_last_in_run(context->analysis, path, i,
                                                                                loops.items[free_loops - 1]));
-        if (!is_paid && analysis_wait(context->analysis, path->events[i])->state != VERDICT_NEEDED)
-            array_push(changes, (struct change){path->events[i], CHANGE_DROP});
+        bool stays = is_paid || analysis_wait(context->analysis, path->events[i])->state == VERDICT_NEEDED;
+        array_push(changes, (struct change){path->events[i], stays ? 0 : CHANGE_DROP});
     }
     array_free(&loops);
 }
@@ -229,7 +255,7 @@ static const char *add_proposal(struct postponing postponing, proposal_list *pro
     const struct analysis *analysis = context->analysis;
     array_each (place, &context->accepted->wait_places)
         array_push(&postponing.postponement.places, *place);
-    const char *problem = find_places(&postponing);
+    const char *problem = find_places_in_any_tier(&postponing);
     bool has_places = postponing.postponement.places.count > 0;
     problem = problem || !has_places ? problem : find_lost_context(&postponing);
     if (!problem && has_places && context->usage->polling)
@@ -240,8 +266,8 @@ static const char *add_proposal(struct postponing postponing, proposal_list *pro
         struct proposal proposal = {
             .action = "put the wait off until something relies on it",
             .doubt = either(postponing.doubt, may_end_early ? "a kernel may end itself with an error" : NULL),
-            .assumption =
-                "no kernel fails, and nothing inside the loop needs the GPU's results before the next wait",
+            .assumption = "no kernel fails, one thread waits, and only the code where the wait is made up "
+                          "for relies on it",
             .widens_rare_wait = true,
         };
         write_wait(&postponing, &proposal);
@@ -282,15 +308,25 @@ static bool is_wait(const struct node *call)
            node_calls(call, CALL_EVENT_WAIT);
 }
 
-static const char *check_waits(const struct rewrite_context *context, const node_array *waits)
+static bool recording_has_several_threads(const struct recording *recording)
 {
-    array_each (wait, waits) {
+    return recording->threads.count > recording->processes.count;
+}
+
+static const char *check_waits(struct postponing *postponing)
+{
+    const struct rewrite_context *context = postponing->context;
+    array_each (wait, &postponing->waits) {
         if (flow_may_run_in_parallel(context->flow, *wait))
-            return arena_format(context->arena, "`%s` may run on several threads", (*wait)->function->name);
+            postponing->doubt = arena_format(
+                context->arena, "`%s` may run on several threads, or be called from out of sight",
+                (*wait)->function->name);
     }
-    if (program_captures(context) || program_changes_device(context))
+    if (postponing->doubt && recording_has_several_threads(context->analysis->recording))
+        return postponing->doubt;
+    if (program_captures(context) || recording_has_several_contexts(context->analysis->recording))
         return "no wait is put off in a program that captures graphs, or uses several devices";
-    return check_can_rename(context, waits);
+    return check_can_rename(context, &postponing->waits);
 }
 
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
@@ -299,7 +335,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
     if (!is_first_on_its_line(context, finding))
         return NULL;
     struct postponing postponing = {context, calls_of_path(context, finding->path, is_wait)};
-    const char *problem = check_waits(context, &postponing.waits);
+    const char *problem = check_waits(&postponing);
     if (!problem && postponing.waits.count > 0) {
         postponing.loops = loops_of_path(context, finding->path);
         postponing.hot_loop = find_hot_loop(context->analysis, finding->path, &postponing.loops);

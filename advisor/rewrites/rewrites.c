@@ -64,15 +64,15 @@ static bool are_alike(const struct analysis *analysis, const struct finding *fir
                                                       analysis_site_key(analysis, second->path->stack);
 }
 
-bool is_first_on_its_line(const struct rewrite_context *context, const struct finding *finding)
+const struct finding *first_on_its_line(const struct rewrite_context *context, const struct finding *finding)
 {
     const struct analysis *analysis = context->analysis;
     for (const struct finding *other = analysis->findings.items; other < finding; other++) {
         if (are_alike(analysis, other, finding) &&
             !context->is_unwanted[other->path - analysis->paths.list.items])
-            return false;
+            return other;
     }
-    return true;
+    return finding;
 }
 
 void add_changes_of_line(const struct rewrite_context *context, const struct finding *finding,

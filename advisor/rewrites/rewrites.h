@@ -122,8 +122,13 @@ const char *propose_for_each_loop(const struct rewrite_context *context, const s
 node_array calls_of_path(const struct rewrite_context *context, const struct call_path *path,
                          bool (*is_wanted)(const struct node *call));
 
-// Whether no better finding of its kind is about the same line. An edit of that line is tried once for all.
-bool is_first_on_its_line(const struct rewrite_context *context, const struct finding *finding);
+// The best finding of this one's kind on its line. An edit of that line is tried once for all.
+const struct finding *first_on_its_line(const struct rewrite_context *context, const struct finding *finding);
+
+static inline bool is_first_on_its_line(const struct rewrite_context *context, const struct finding *finding)
+{
+    return first_on_its_line(context, finding) == finding;
+}
 
 // Adds what the findings of this one's kind on its line predict.
 void add_changes_of_line(const struct rewrite_context *context, const struct finding *finding,

@@ -154,7 +154,6 @@ static bool can_take_call(const struct rewrite_context *context, struct wait_pla
     return is_plain && !(is_jump && place.is_after) && function->source && function->is_users &&
            function_is_readable(function) && !node_is_removed(statement) &&
            !follows_pragma(context->arena, statement) &&
-           !flow_may_run_in_parallel(context->flow, statement) &&
            !check_plain_helper_room(context->arena, context->flow->program, statement);
 }
 
@@ -168,7 +167,8 @@ struct wait_place find_wait_place(const struct rewrite_context *context, const n
         mark_around(context->flow, NULL, *wait, &search.around_waits);
     find_candidates(&search, hazard);
     array_each (place, &search.candidates) {
-        if (wait_places_have(known, *place) || !can_take_call(context, *place))
+        if (wait_places_have(known, *place) || flow_may_run_in_parallel(context->flow, place->statement) ||
+            !can_take_call(context, *place))
             continue;
         size_t count = 1 + loops_free_of(context, loops, place->statement);
         best = count > best_count ? *place : best;
@@ -177,4 +177,41 @@ struct wait_place find_wait_place(const struct rewrite_context *context, const n
     array_free(&search.candidates);
     map_free(&search.around_waits);
     return best;
+}
+
+// The outermost that starts on the frame's line, or else the innermost that spans it. NULL if there is none.
+static struct node *statement_at(const struct program *program, const struct frame *frame)
+{
+    struct node *found = NULL;
+    array_each (function, &program->functions) {
+        if (frame->file == 0 || !(*function)->is_live || !(*function)->body || !(*function)->source ||
+            (*function)->source->recorded_file != frame->file)
+            continue;
+        each_node (node, (*function)->body) {
+            if (node->kind != NODE_BLOCK && node->end > 0 && node_first_line(node) <= frame->line &&
+                frame->line <= node_last_line(node) && statement_of(node) == node &&
+                (!found || node_first_line(found) < node_first_line(node)))
+                found = node;
+        }
+    }
+    return found;
+}
+
+struct wait_place find_wait_place_on_stack(const struct rewrite_context *context, const node_array *waits,
+                                           uint32_t stack)
+{
+    const struct recording *recording = context->analysis->recording;
+    struct place_search search = {context};
+    struct wait_place place = {0};
+    array_each (wait, waits)
+        mark_around(context->flow, NULL, *wait, &search.around_waits);
+    for (size_t depth = 0; !place.statement && depth < stack_depth(recording, stack); depth++) {
+        struct wait_place own = {
+            statement_at(context->flow->program, stack_frame_at(recording, stack, depth))};
+        if (own.statement && may_wait(&search, own.statement))
+            break;
+        place = own.statement && can_take_call(context, own) ? own : place;
+    }
+    map_free(&search.around_waits);
+    return place;
 }

@@ -15,3 +15,8 @@ size_t loops_free_of(const struct rewrite_context *context, const node_array *lo
 // the one in the fewest of the loops. Its statement is NULL if there is none.
 struct wait_place find_wait_place(const struct rewrite_context *context, const node_array *waits,
                                   const node_array *loops, struct step hazard, const wait_place_list *known);
+
+// The innermost place on a recorded stack that does not lead to the waits too. Its statement is NULL if there
+// is none.
+struct wait_place find_wait_place_on_stack(const struct rewrite_context *context, const node_array *waits,
+                                           uint32_t stack);

@@ -98,6 +98,15 @@ bool node_is_removed(const struct node *node)
     return node != NULL;
 }
 
+bool variable_is_assigned(const struct symbol *variable)
+{
+    each_node (node, variable->owner->body) {
+        if (node->kind == NODE_ASSIGN && node_without_conversions(node->first_child)->symbol == variable)
+            return true;
+    }
+    return false;
+}
+
 bool node_is_null(const struct node *value)
 {
     value = node_without_conversions(value);

@@ -261,6 +261,9 @@ unsigned node_most_runs(const struct node *node);
 // Whether an accepted edit took away the statement that it is part of.
 bool node_is_removed(const struct node *node);
 
+// Of a local variable or a parameter: by its name, anywhere in its function.
+bool variable_is_assigned(const struct symbol *variable);
+
 bool node_is_null(const struct node *value);
 
 // Whether both are the same variable or member, casts aside.

@@ -40,13 +40,30 @@ static void print_fix(FILE *out, struct plan *plan, const struct finding *findin
     fputc('\n', out);
 }
 
+// Paths through one line often have one reason, or one edit, which is told once.
+static uint64_t entry_key(const struct analysis *analysis, const struct finding *finding,
+                          const struct fix *fix)
+{
+    if (fix->state != FIX_ADVICE && !fix->made_by)
+        return hash_string(finding->id);
+    return hash_pair(
+        hash_pair(analysis_site_key(analysis, finding->path->stack), hash_string(finding->detector->kind)),
+        hash_string(fix->made_by ? fix->made_by->id : fix->reason));
+}
+
 void report_plan_text(FILE *out, struct plan *plan, const char *recording_option)
 {
     const struct analysis *analysis = plan->analysis;
+    struct map told = {0};
     for (size_t i = 0; i < analysis->findings.count; i++) {
-        if (plan->fixes[i].state != FIX_NOT_WANTED)
+        if (plan->fixes[i].state == FIX_NOT_WANTED)
+            continue;
+        uint64_t key = entry_key(analysis, &analysis->findings.items[i], &plan->fixes[i]);
+        if (!map_get(&told, key))
             print_fix(out, plan, &analysis->findings.items[i], &plan->fixes[i], recording_option);
+        map_put(&told, key, 1);
     }
+    map_free(&told);
     print_not_judged(out, analysis, "Not judged:");
     if (analysis->findings.count == 0)
         print_line(out, "%s", describe_no_findings(&plan->arena, analysis));

@@ -19,6 +19,7 @@ enum cost {
     PAGEABLE_BYTE_NS = 8,
     ALLOCATE_NS = 200000,
     PIN_NS = 400000,
+    CONTEXT_NS = 2000000,
 };
 
 uint64_t clock_timeline_ns(void);

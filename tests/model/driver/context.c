@@ -1,6 +1,7 @@
 // The driver's functions for the device and its one context.
 #include <stdio.h>
 
+#include "../core/clock.h"
 #include "../core/device.h"
 #include "../core/memory.h"
 #include "../core/settings.h"
@@ -52,6 +53,7 @@ static CUresult create_context(void)
     void *variables;
     size_t bytes;
     memory_get_variables(&variables, &bytes);
+    clock_spend(CONTEXT_NS);
     trace_resource(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, NULL);
     if (variables)
         trace_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, &(CUpti_ModuleResourceData){.pCubin = ""});
