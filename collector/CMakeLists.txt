@@ -1,6 +1,8 @@
 cuadvise_injected_library(cuadvise-collector)
 # Bound at load, so that the fault handler never enters the dynamic linker.
 target_link_options(cuadvise-collector PRIVATE -Wl,-z,now)
+# Set up before all other libraries, so that the C library is hooked while there is one thread.
+target_link_options(cuadvise-collector PRIVATE -Wl,-z,initfirst)
 
 # collector_layer(FOLDER LAYER...): a part of the collector, which sees those layers and what they see.
 function(collector_layer folder)
@@ -13,9 +15,11 @@ endfunction()
 
 cuadvise_kernel(collector/hash_kernel hash_kernel)
 collector_layer(cubin inject)
+collector_layer(hook)
 collector_layer(spool inject)
 collector_layer(stacks collector_spool)
-collector_layer(guard collector_stacks)
+collector_layer(guard collector_stacks collector_hook)
+collector_layer(system_calls collector_guard)
 collector_layer(evidence collector_guard hash_kernel)
 collector_layer(session collector_evidence collector_cubin)
 collector_layer(interpose collector_session)
@@ -25,4 +29,7 @@ set_source_files_properties(evidence/content.c evidence/pointers.c evidence/reac
 if(CUADVISE_SANITIZE_THREADS)
     # Left out, as the sanitizer calls `free` in threads that it has not set up yet.
     set_source_files_properties(interpose/memory.c PROPERTIES HEADER_FILE_ONLY ON)
+    # Such threads make system calls too.
+    file(GLOB before_system_calls hook/*.c system_calls/*.c guard/io_ranges.c)
+    set_source_files_properties(${before_system_calls} PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()

@@ -4,6 +4,7 @@
 
 #include "collector/guard/io_ranges.h"
 #include "collector/guard/protection.h"
+#include "collector/hook/system_call.h"
 #include "inject/spin_lock.h"
 
 enum {
@@ -29,6 +30,7 @@ static size_t run_count;
 static atomic_uintptr_t lowest_address;
 static atomic_uintptr_t highest_address;
 static atomic_uint_fast64_t lift_count;
+static atomic_uint table_version; // odd while runs change places
 
 void guard_lock(void)
 {
@@ -49,7 +51,7 @@ void guard_unlock(void)
     holds_lock = false;
 }
 
-bool guard_is_busy(void)
+RACES_BY_DESIGN bool guard_is_busy(void)
 {
     return holds_lock;
 }
@@ -59,7 +61,7 @@ uint64_t guard_lift_count(void)
     return lift_count;
 }
 
-bool guard_may_overlap(uintptr_t address, uintptr_t bytes)
+RACES_BY_DESIGN bool guard_may_overlap(uintptr_t address, uintptr_t bytes)
 {
     return bytes > 0 && address < highest_address &&
            (address >= lowest_address || lowest_address - address < bytes);
@@ -79,7 +81,7 @@ static enum protection protection_of(const struct run *run)
     return run->watch & WATCH_ANY ? PROTECTION_CLOSED : PROTECTION_READ_ONLY;
 }
 
-static size_t first_run_ending_after(uintptr_t address)
+RACES_BY_DESIGN static size_t first_run_ending_after(uintptr_t address)
 {
     size_t low = 0;
     size_t high = run_count;
@@ -93,20 +95,38 @@ static size_t first_run_ending_after(uintptr_t address)
     return low;
 }
 
+RACES_BY_DESIGN bool guard_overlaps(uintptr_t address, uintptr_t bytes)
+{
+    while (guard_may_overlap(address, bytes)) {
+        unsigned version = table_version;
+        size_t index = first_run_ending_after(address);
+        uintptr_t start = index < run_count ? runs[index].start : UINTPTR_MAX;
+        atomic_thread_fence(memory_order_acquire);
+        if (version % 2 == 0 && version == table_version)
+            return start <= address || start - address < bytes;
+        DIRECT_CALL(sched_yield, 0);
+    }
+    return false;
+}
+
 static bool insert_run(size_t index, struct run run)
 {
     if (run_count == MAX_RUNS)
         return false;
+    table_version++;
     memmove(&runs[index + 1], &runs[index], (run_count - index) * sizeof run);
     runs[index] = run;
     run_count++;
+    table_version++;
     return true;
 }
 
 static void remove_run(size_t index)
 {
+    table_version++;
     run_count--;
     memmove(&runs[index], &runs[index + 1], (run_count - index) * sizeof runs[0]);
+    table_version++;
 }
 
 // When the table is full the run stays whole, and the caller works on more pages than it asked for.

@@ -7,6 +7,7 @@
 
 #include "collector/guard/host_events.h"
 #include "collector/guard/protection.h"
+#include "collector/hook/hook.h"
 #include "collector/stacks/loaded_modules.h"
 
 static bool is_c_librarys_heap;
@@ -46,6 +47,8 @@ bool guard_policy_allows_guards(void)
         loaded_modules_update(thread);
     if (loaded_modules_hazard())
         guard_policy_give_up(loaded_modules_hazard());
+    if (hook_problem())
+        guard_policy_give_up(hook_problem());
     return !has_given_up && collector.is_in_window;
 }
 

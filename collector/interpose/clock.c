@@ -5,10 +5,14 @@
 
 #include "collector/guard/host_events.h"
 #include "inject/next_symbol.h"
+#include "vocabulary.h"
 
 EXPORTED int clock_gettime(clockid_t clock_id, struct timespec *result)
 {
     host_events_clock_read(__builtin_return_address(0));
+    // For a CPU clock, the kernel's own code in this process makes a system call, which no hook sees.
+    if (!guard_is_busy() && guard_overlaps((uintptr_t)result, sizeof *result))
+        host_events_access((uintptr_t)result, sizeof *result, TOUCH_WRITE);
     return NEXT(clock_gettime)(clock_id, result);
 }
 

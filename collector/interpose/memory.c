@@ -85,19 +85,6 @@ EXPORTED void *mmap64(void *address, size_t bytes, int rights, int flags, int fi
     return mmap(address, bytes, rights, flags, file, offset);
 }
 
-// These reach the pages from inside the kernel.
-EXPORTED int madvise(void *address, size_t bytes, int advice)
-{
-    host_events_access((uintptr_t)address, bytes, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
-    return NEXT(madvise)(address, bytes, advice);
-}
-
-EXPORTED int mlock(const void *address, size_t bytes)
-{
-    host_events_access((uintptr_t)address, bytes, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
-    return NEXT(mlock)(address, bytes);
-}
-
 EXPORTED int mprotect(void *address, size_t bytes, int rights)
 {
     before_remapping(address, bytes, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "collector/guard/fault_handler.h"
+#include "collector/hook/system_call.h"
 #include "collector/spool/collector.h"
 #include "inject/next_symbol.h"
 
@@ -77,11 +78,9 @@ EXPORTED int pthread_attr_setsigmask_np(pthread_attr_t *attributes, const sigset
 }
 #endif
 
-// A mask is inherited from whatever started the program.
+// A mask is inherited from whatever started the program. Another library's pthread_sigmask is not set up yet.
 __attribute__((constructor)) static void unblock_fault_signal(void)
 {
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGSEGV);
-    NEXT(pthread_sigmask)(SIG_UNBLOCK, &set, NULL);
+    const uint64_t set = 1ULL << (SIGSEGV - 1);
+    DIRECT_CALL(rt_sigprocmask, SIG_UNBLOCK, (uintptr_t)&set, 0, sizeof set);
 }

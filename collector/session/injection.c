@@ -10,6 +10,7 @@
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/host_events.h"
 #include "collector/guard/protection.h"
+#include "collector/hook/hook.h"
 #include "collector/session/activity.h"
 #include "collector/session/callbacks.h"
 #include "collector/session/housekeeper.h"
@@ -28,12 +29,12 @@ static bool is_set(const char *variable)
     return value && strcmp(value, "") != 0 && strcmp(value, "0") != 0;
 }
 
-// Without our interposers in front of the C library, a guard could make a system call fail.
+// Without our interposers in front of the C library, a guard could outlive its memory, or its handler.
 static bool is_preloaded(void)
 {
     Dl_info ours;
     Dl_info in_use;
-    return dladdr(&collector, &ours) && dladdr(dlsym(RTLD_DEFAULT, "__fread_unlocked_chk"), &in_use) &&
+    return dladdr(&collector, &ours) && dladdr(dlsym(RTLD_DEFAULT, "__sysv_signal"), &in_use) &&
            ours.dli_fbase == in_use.dli_fbase;
 }
 
@@ -88,8 +89,10 @@ static void start(struct thread_state *thread)
         return;
     }
     collector.takes_evidence = !(flags & PROCESS_LIGHT);
-    if (collector.takes_evidence)
+    if (collector.takes_evidence) {
         protection_init(!is_set(NO_KEYS_VARIABLE));
+        hook_enable();
+    }
     guard_policy_init();
     if (!stack_init())
         thread_write_note(0, "libunwind.so.8 was not found, so taking stacks was slow: install libunwind8");

@@ -1,7 +1,7 @@
 #include "collector/spool/collector.h"
 
+#include <sys/auxv.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "inject/next_symbol.h"
 
@@ -9,7 +9,7 @@ struct collector collector;
 
 __attribute__((constructor)) static void read_page_size(void)
 {
-    collector.page_bytes = (uintptr_t)sysconf(_SC_PAGESIZE);
+    collector.page_bytes = getauxval(AT_PAGESZ);
 }
 
 uint64_t clock_now_ns(void)

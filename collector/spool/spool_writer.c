@@ -23,6 +23,7 @@ enum {
 static char folder_path[PATH_MAX - FILE_NAME_BYTES];
 static char executable[PATH_MAX];
 static uint64_t process_key;
+static int process_id; // the child of a vfork writes for its parent
 static atomic_uint file_count;
 static atomic_uint_fast64_t taken_bytes;
 static _Atomic(struct spool_thread *) loss_record; // the first file's, which stays mapped
@@ -34,6 +35,7 @@ bool spool_set_folder(const char *folder)
     snprintf(folder_path, sizeof folder_path, "%s", folder);
     if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
         executable[0] = '\0';
+    process_id = getpid();
     process_key = collector.first_range_ns != 0 ? collector.first_range_ns : clock_now_ns();
     return true;
 }
@@ -47,7 +49,7 @@ static size_t aligned(size_t bytes)
 static int open_file(const struct spool_writer *writer)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%d-%llx-%u" SPOOL_SUFFIX, folder_path, (int)getpid(),
+    snprintf(path, sizeof path, "%s/%d-%llx-%u" SPOOL_SUFFIX, folder_path, process_id,
              (unsigned long long)process_key, writer->serial);
     return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 }
@@ -136,7 +138,7 @@ static bool start_file(struct spool_writer *writer)
     struct spool_thread *record = (struct spool_thread *)writer->chunk;
     record->version = SPOOL_VERSION;
     record->process_key = process_key;
-    record->pid = (uint32_t)getpid();
+    record->pid = (uint32_t)process_id;
     record->tid = (uint32_t)gettid();
     memcpy(record->executable, executable, strlen(executable) + 1);
     spool_commit(writer, record, SPOOL_THREAD, sizeof *record + strlen(executable) + 1);

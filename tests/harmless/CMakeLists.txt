@@ -8,14 +8,17 @@ set_target_properties(scenario_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(scenario_support PUBLIC -g)
 target_link_libraries(scenario_support PUBLIC standin_driver pthread rt ${CMAKE_DL_LIBS})
 
-add_executable(scenarios main.c evidence.c io.c memory.c processes.c signals.c threads.c windows.c)
-target_link_libraries(scenarios PRIVATE scenario_support)
+add_executable(scenarios main.c evidence.c io.c memory.c processes.c signals.c system_calls.c threads.c windows.c)
+target_link_libraries(scenarios PRIVATE scenario_support collector_hook)
 
 add_library(hosted MODULE hosted.c)
 target_link_libraries(hosted PRIVATE scenario_support)
 
 add_library(own_preload MODULE own_preload.c)
 target_link_libraries(own_preload PRIVATE cuadvise_settings)
+
+add_library(early_thread MODULE early_thread.c)
+target_link_libraries(early_thread PRIVATE cuadvise_settings pthread)
 
 # cuadvise_plugin(NAME FRAME_BYTES)
 function(cuadvise_plugin name frame_bytes)
@@ -32,9 +35,13 @@ set(places CUADVISE=$<TARGET_FILE:cuadvise> SOURCES=${CMAKE_CURRENT_SOURCE_DIR} 
 foreach(name same_behaviour nothing_lost long_runs)
     cuadvise_test(${name} ${name}_test.c)
     target_sources(${name}_test PRIVATE harness.c)
-    add_dependencies(${name}_test cuadvise cuadvise-collector scenarios hosted own_preload plugin_a plugin_b)
+    add_dependencies(${name}_test cuadvise cuadvise-collector scenarios hosted own_preload early_thread plugin_a
+        plugin_b)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${places}")
 endforeach()
+
+cuadvise_test(hook hook_test.c)
+target_link_libraries(hook_test PRIVATE collector_hook pthread)
 
 # The files that look at the program's buffers must do so with their own instructions, in every build type.
 foreach(name content pointers reach)

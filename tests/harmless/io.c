@@ -4,9 +4,9 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 
+#include "collector/hook/system_call.h"
 #include "scenario.h"
 
 static void *read_a_word(void *file)
@@ -109,13 +109,13 @@ SCENARIO(asynchronous_io)
     REQUIRE(aio_return(&request) == sizeof *pinned);
 }
 
-// The library, which the argument names, is loaded while a guard stands. It goes straight to the kernel.
+// The library, which the argument names, is loaded while a guard stands. Its calls may pass no hook.
 SCENARIO(late_library_with_own_system_calls)
 {
     guard_pinned(1);
     REQUIRE(dlopen(program_arguments[2], RTLD_NOW) != NULL);
     int file = open("written", O_WRONLY | O_CREAT, 0600);
-    REQUIRE(syscall(SYS_write, file, pinned, BYTES) == BYTES);
+    REQUIRE(DIRECT_CALL(write, file, (uintptr_t)pinned, BYTES) == BYTES);
     guard_pinned(2);
-    REQUIRE(syscall(SYS_write, file, pinned, BYTES) == BYTES);
+    REQUIRE(DIRECT_CALL(write, file, (uintptr_t)pinned, BYTES) == BYTES);
 }

@@ -16,6 +16,7 @@ TEST(evidence_leads_to_the_verdicts_that_the_source_states)
         {"evidence.c", "copies"},
         {"evidence.c", "stored_pointers"},
         {"io.c", "output_needs_the_wait"},
+        {"system_calls.c", "other_calls_leave_guards_standing"},
         {"memory.c", "buffers_that_share_a_page"},
     };
     for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
@@ -38,6 +39,12 @@ TEST(programs_do_not_notice_the_guards)
         {"launch_during_io", 1},
         {"file_names", 2},
         {"asynchronous_io", 1},
+        {"calls_of_every_kind", 17},
+        {"bad_pointers", 0},
+        {"restarted_call", 0},
+        {"calls_while_guarding", 1},
+        {"cancelled_calls", 1},
+        {"ended_threads", 1},
         {"shared_pages", 0},
         {"page_shared_with_a_lock", 0},
         {"mapped_files", 1},
@@ -165,6 +172,27 @@ TEST(guards_are_given_up_for_a_library_that_bypasses_the_c_library)
         "since the program uses io_uring");
 }
 
+TEST(guards_are_given_up_for_the_kernels_asynchronous_io)
+{
+    assert_contains(expect_status(0, RECORD SCENARIOS "kernels_asynchronous_io"),
+                    "since the program uses asynchronous I/O");
+}
+
+TEST(a_library_that_starts_a_thread_before_main_costs_no_evidence)
+{
+    expect_status(0, RECORD
+                  "sh -c 'LD_PRELOAD=$LD_PRELOAD:$PROGRAMS/libearly_thread.so exec \"$0\" waits' " SCENARIOS);
+    assert_stated("evidence.c", "waits");
+}
+
+TEST(nothing_is_guarded_where_code_may_not_be_changed)
+{
+    need("test -n \"$STANDIN\" && " SCENARIOS "forbids_new_code bad_pointers");
+    assert_contains(expect_status(0, RECORD SCENARIOS "forbids_new_code calls_of_every_kind"),
+                    "host memory was not watched, since this system does not let cuadvise hook");
+    assert_int_equal(count_events(recorded(), OP_HOST_ACCESS), 0);
+}
+
 TEST(what_a_kernel_may_touch_is_not_guarded)
 {
     need("test -n \"$STANDIN\"");
@@ -199,6 +227,9 @@ int main(void)
         cmocka_unit_test(stacks_resolve_in_libraries_that_took_each_others_place),
         cmocka_unit_test(a_profiler_of_the_programs_own_works_and_is_named),
         cmocka_unit_test(guards_are_given_up_for_a_library_that_bypasses_the_c_library),
+        cmocka_unit_test(guards_are_given_up_for_the_kernels_asynchronous_io),
+        cmocka_unit_test(a_library_that_starts_a_thread_before_main_costs_no_evidence),
+        cmocka_unit_test(nothing_is_guarded_where_code_may_not_be_changed),
         cmocka_unit_test(what_a_kernel_may_touch_is_not_guarded),
         cmocka_unit_test(without_evidence_nothing_is_guarded),
     };

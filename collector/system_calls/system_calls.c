@@ -1,0 +1,193 @@
+// A system call on a guarded page fails with EFAULT, or does part of its work, and raises no signal. So the
+// guard is lifted first, and that counts as an access.
+//
+// This runs before every system call of every thread. Unless a guard is in the way, it takes no lock and
+// calls nothing of the C library.
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+#include "collector/guard/guard_policy.h"
+#include "collector/guard/host_events.h"
+#include "collector/guard/io_ranges.h"
+#include "collector/hook/hook.h"
+#include "collector/spool/thread_state.h"
+#include "collector/system_calls/call_table.h"
+
+#define SIGNAL_BIT(number) (1ULL << ((number)-1))
+
+// The thread may be open to cancellation at any instruction, and must not end with the guards' lock.
+static uint64_t block_signals(void)
+{
+    const uint64_t all_but_faults =
+        ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS));
+    uint64_t before = 0;
+    DIRECT_CALL(rt_sigprocmask, SIG_BLOCK, (uintptr_t)&all_but_faults, (uintptr_t)&before, sizeof before);
+    return before;
+}
+
+static void restore_signals(uint64_t mask)
+{
+    DIRECT_CALL(rt_sigprocmask, SIG_SETMASK, (uintptr_t)&mask, 0, sizeof mask);
+}
+
+static void lift(uintptr_t address, uintptr_t bytes, unsigned touch_flags)
+{
+    if (!guard_overlaps(address, bytes))
+        return;
+    uint64_t mask = block_signals();
+    host_events_access(address, bytes, touch_flags);
+    restore_signals(mask);
+}
+
+static void hand_over(const struct system_call *call, uintptr_t address, uintptr_t bytes,
+                      unsigned touch_flags)
+{
+    if (address == 0 || bytes == 0)
+        return;
+    bytes = bytes < UINTPTR_MAX - address ? bytes : UINTPTR_MAX - address;
+    io_ranges_add(call->stack, address, address + bytes);
+    lift(address, bytes, touch_flags);
+}
+
+// The kernel reads this call's mask before it refuses the operation.
+static bool is_readable(uintptr_t page)
+{
+    const int no_operation = -1;
+    return page != 0 && DIRECT_CALL(rt_sigprocmask, no_operation, page, 0, sizeof(uint64_t)) != -EFAULT;
+}
+
+// False for a bad pointer, which the kernel is to refuse.
+static bool open_to_read(const struct system_call *call, uintptr_t address, uintptr_t bytes,
+                         unsigned touch_flags)
+{
+    hand_over(call, address, bytes, touch_flags);
+    for (uintptr_t page = page_floor(address); page < address + bytes; page += collector.page_bytes) {
+        if (page != page_floor(call->stack) && !is_readable(page))
+            return false;
+    }
+    return address + bytes > address;
+}
+
+static void hand_over_name(const struct system_call *call, uintptr_t name)
+{
+    if (!guard_overlaps(name, PATH_MAX)) {
+        hand_over(call, name, 1, TOUCH_READ);
+        return;
+    }
+    for (uintptr_t next = name; next < name + PATH_MAX; next++) {
+        if ((next == name || next == page_floor(next)) && !open_to_read(call, next, 1, TOUCH_READ))
+            return;
+        if (*(const volatile char *)next == '\0')
+            return;
+    }
+}
+
+static void hand_over_parts(const struct system_call *call, const struct iovec *parts, size_t count,
+                            unsigned touch_flags)
+{
+    if (count > UIO_MAXIOV || !open_to_read(call, (uintptr_t)parts, count * sizeof *parts, TOUCH_READ))
+        return;
+    for (size_t i = 0; i < count; i++)
+        hand_over(call, (uintptr_t)parts[i].iov_base, parts[i].iov_len, touch_flags);
+}
+
+static void hand_over_messages(const struct system_call *call, const struct operand *operand, unsigned count)
+{
+    const struct mmsghdr *messages = (const struct mmsghdr *)call->arguments[operand->address];
+    bool is_array = operand->count != NO_COUNT;
+    unsigned header_flags = TOUCH_READ | (is_array ? TOUCH_WRITE : operand->touch_flags);
+    for (unsigned i = 0; i < count && i < UIO_MAXIOV; i++) {
+        const struct msghdr *message = &messages[i].msg_hdr;
+        if (!open_to_read(call, (uintptr_t)message, is_array ? sizeof *messages : sizeof *message,
+                          header_flags))
+            return;
+        hand_over(call, (uintptr_t)message->msg_name, message->msg_namelen, operand->touch_flags);
+        hand_over(call, (uintptr_t)message->msg_control, message->msg_controllen, operand->touch_flags);
+        hand_over_parts(call, message->msg_iov, message->msg_iovlen, operand->touch_flags);
+    }
+}
+
+static void hand_over_operand(const struct system_call *call, const struct operand *operand)
+{
+    uintptr_t address = call->arguments[operand->address];
+    uintptr_t count = operand->count == NO_COUNT ? 1 : call->arguments[operand->count];
+    switch (operand->shape) {
+    case OPERAND_ITEMS:
+        hand_over(call, address, (uintptr_t)(unsigned)count * operand->item_bytes, operand->touch_flags);
+        break;
+    case OPERAND_BYTES:
+        hand_over(call, address, count, operand->touch_flags);
+        break;
+    case OPERAND_MAPPING:
+        lift(address, count, operand->touch_flags);
+        break;
+    case OPERAND_NAME:
+        hand_over_name(call, address);
+        break;
+    case OPERAND_PARTS:
+        hand_over_parts(call, (const struct iovec *)address, (unsigned)count, operand->touch_flags);
+        break;
+    case OPERAND_MESSAGES:
+        hand_over_messages(call, operand, (unsigned)count);
+        break;
+    case OPERAND_MASK: // laid out like one part
+        hand_over_parts(call, (const struct iovec *)address, 1, operand->touch_flags);
+        break;
+    default:
+        break;
+    }
+}
+
+// What the driver and the collector do for a CUDA call reaches no guarded memory but that call's own.
+static bool is_the_programs(void)
+{
+    return !inside_collector && !thread_is_inside_cuda(current_thread);
+}
+
+static void hand_over_everything(const struct system_call *call)
+{
+    for (size_t i = 0; i < SYSTEM_CALL_ARGUMENTS; i++)
+        io_ranges_add(call->stack, call->arguments[i], call->arguments[i] + 1);
+    lift(0, UINTPTR_MAX, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
+}
+
+static void review_policy(enum call_class class)
+{
+    uint64_t mask = block_signals();
+    if (class == CALL_STARTS_LATER)
+        guard_policy_give_up("the program uses asynchronous I/O");
+    else
+        guard_policy_look_for_hazards();
+    restore_signals(mask);
+}
+
+static void before_system_call(const struct system_call *call)
+{
+    if (guard_is_busy())
+        return;
+    io_ranges_begin_call(call->stack);
+    struct call_row row = call_table_find(call);
+    if (row.class == CALL_UNKNOWN && is_the_programs())
+        hand_over_everything(call);
+    if (row.class == CALL_STARTS_LATER || (row.class == CALL_OPENS_FILE && guard_may_overlap(0, UINTPTR_MAX)))
+        review_policy(row.class);
+    for (size_t i = 0; i < MAX_OPERANDS && row.operands[i].shape != OPERAND_NONE; i++)
+        hand_over_operand(call, &row.operands[i]);
+}
+
+// The library is linked so that this runs before any other's constructor, which could start a thread. The C
+// library does not know the environment yet.
+__attribute__((constructor)) static void hook_system_calls(int count, char **arguments, char **environment)
+{
+    (void)count;
+    (void)arguments;
+    for (; environment && *environment; environment++) {
+        if (strcmp(*environment, SPOOL_LIGHT_VARIABLE "=1") == 0)
+            return;
+    }
+    hook_install(before_system_call);
+}
