@@ -104,9 +104,24 @@ RACES_BY_DESIGN bool guard_overlaps(uintptr_t address, uintptr_t bytes)
         atomic_thread_fence(memory_order_acquire);
         if (version % 2 == 0 && version == table_version)
             return start <= address || start - address < bytes;
+        if (holds_lock)
+            break;
         DIRECT_CALL(sched_yield, 0);
     }
     return false;
+}
+
+RACES_BY_DESIGN void guard_force_open(uintptr_t address, uintptr_t bytes)
+{
+    unsigned version = table_version;
+    for (size_t i = first_run_ending_after(address); i < run_count; i++) {
+        struct run run = runs[i];
+        atomic_thread_fence(memory_order_acquire);
+        if (version % 2 != 0 || version != table_version ||
+            (run.start > address && run.start - address >= bytes))
+            return;
+        protection_set(run.start, run.end, PROTECTION_OPEN);
+    }
 }
 
 static bool insert_run(size_t index, struct run run)

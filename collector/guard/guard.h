@@ -40,8 +40,11 @@ struct page_range guard_first_readable(uintptr_t start, uintptr_t end);
 bool guard_may_overlap(uintptr_t address, uintptr_t bytes);
 
 // Whether one does, or is about to. It takes no lock either: a fork holds that, and may be waiting for the
-// caller. Not for a thread that is busy here.
+// caller.
 bool guard_overlaps(uintptr_t address, uintptr_t bytes);
+
+// For a signal handler whose thread is busy here. The table is not told, so later accesses may go unseen.
+void guard_force_open(uintptr_t address, uintptr_t bytes);
 
 // Takes no lock. It changes whenever a guard is lifted.
 uint64_t guard_lift_count(void);

@@ -1,7 +1,6 @@
 #include "collector/guard/guard_policy.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 
 #include <stdio.h>
 
@@ -31,13 +30,10 @@ void guard_policy_give_up(const char *cause)
 {
     if (!collector.recording || !collector.takes_evidence || atomic_exchange(&has_given_up, true))
         return;
-    int saved_errno = errno;
-    bool was_inside = inside_collector;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     explain("host memory", cause);
     lift_all();
-    inside_collector = was_inside;
-    errno = saved_errno;
+    collector_leave(interruption);
 }
 
 bool guard_policy_allows_guards(void)
@@ -56,11 +52,9 @@ void guard_policy_look_for_hazards(void)
 {
     if (inside_collector || !collector.is_in_window || !guard_may_overlap(0, UINTPTR_MAX))
         return;
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     guard_policy_allows_guards();
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
 }
 
 static void give_up_pageable(const char *cause)

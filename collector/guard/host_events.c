@@ -1,6 +1,5 @@
 #include "collector/guard/host_events.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -72,18 +71,16 @@ void host_events_access(uintptr_t address, size_t bytes, unsigned touch_flags)
 {
     if (!guard_may_overlap(address, bytes) || guard_is_busy())
         return;
-    int saved_errno = errno;
-    if (inside_collector) {
+    struct interruption interruption = collector_enter();
+    if (interruption.was_inside) {
         give_way(address, bytes);
     } else {
-        inside_collector = true;
         uint64_t start_ns = clock_now_ns();
         host_events_access_for_call(address, bytes, touch_flags);
         if (current_thread)
             current_thread->overhead_ns += clock_now_ns() - start_ns;
-        inside_collector = false;
     }
-    errno = saved_errno;
+    collector_leave(interruption);
 }
 
 static bool record_fault(const struct fault *fault)
@@ -124,20 +121,18 @@ bool host_events_fault(const struct fault *fault)
 {
     if (!guard_may_overlap(fault->address, 1))
         return false;
-    int saved_errno = errno;
+    struct interruption interruption = collector_enter();
     bool lifted = true;
-    if (inside_collector && is_our_own_read(fault)) {
+    if (interruption.was_inside && is_our_own_read(fault)) {
         lifted = record_our_own_read(fault->address);
-    } else if (inside_collector) {
+    } else if (interruption.was_inside) {
         uint64_t lifts = guard_lift_count();
         give_way(fault->address, 1);
         lifted = guard_is_busy() || guard_lift_count() != lifts;
     } else {
-        inside_collector = true;
         lifted = record_fault(fault);
-        inside_collector = false;
     }
-    errno = saved_errno;
+    collector_leave(interruption);
     return lifted;
 }
 
@@ -169,11 +164,9 @@ void host_events_clock_read(const void *caller)
         return;
     if (!may_time_the_gpu() || loaded_modules_is_driver(caller))
         return;
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     struct thread_state *thread = thread_state_get();
     if (thread)
         record_clock_read(thread, wait_count);
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
 }

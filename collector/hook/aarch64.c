@@ -22,7 +22,7 @@ __attribute__((used)) _Atomic(hook_handler) machine_handler;
 static const unsigned char *gate;
 
 // A system call keeps all registers but the result's and those of SVE, and so must this. To an unwinder, the
-// caller is the address in x17: the stub has no unwinding table, and x30 may be the caller's only record of
+// caller is the address in x17: few unwinders know the stub, and x30 may be the caller's only record of
 // where it returns to.
 __asm__(".pushsection .text\n"
         ".balign 4\n"
@@ -51,7 +51,7 @@ __asm__(".pushsection .text\n"
         "    .cfi_startproc\n"
         "    .cfi_return_column 17\n"
         "    .cfi_def_cfa_offset 32\n"
-        "    .cfi_offset 30, -16\n"
+        "    .cfi_offset 30, -32\n"
         "    hint 34\n" // bti c
         "    adrp x16, machine_handler\n"
         "    ldr x16, [x16, :lo12:machine_handler]\n"
@@ -199,13 +199,13 @@ unsigned char *machine_write_hook_call(unsigned char *code, const unsigned char 
 {
     if (is_gate)
         gate = place;
-    code = put(code, 0xa9be47f0); // stp x16, x17, [sp, -32]!
-    code = put(code, 0xf9000bfe); // str x30, [sp, 16]
+    code = put(code, 0xa9be43fe); // stp x30, x16, [sp, -32]!
+    code = put(code, 0xf9000bf1); // str x17, [sp, 16]
     code = put_address(code, 16, (uintptr_t)machine_entry);
     code = put_address(code, 17, (uintptr_t)place + JUMP_BYTES);
     code = put(code, 0xd63f0200); // blr x16
-    code = put(code, 0xf9400bfe); // ldr x30, [sp, 16]
-    return put(code, 0xa8c247f0); // ldp x16, x17, [sp], 32
+    code = put(code, 0xf9400bf1); // ldr x17, [sp, 16]
+    return put(code, 0xa8c243fe); // ldp x30, x16, [sp], 32
 }
 
 unsigned char *machine_write_patch(const struct patch *patch)

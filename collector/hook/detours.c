@@ -1,9 +1,5 @@
 #include "collector/hook/detours.h"
 
-enum {
-    MOST_MOVED = 8
-};
-
 // The instructions that run before a system call whenever it runs, the nearest first. No known jump arrives
 // after the start of the last.
 struct approach {
@@ -40,19 +36,39 @@ static void add_patch(struct detours *detours, unsigned char *address, unsigned 
     detours->patches[detours->patch_count++] = (struct patch){address, target, bytes};
 }
 
-static void end_stub(struct detours *detours, unsigned char *code, unsigned char *target)
+static void extend_stub(struct detours *detours, unsigned char *end, const unsigned char *place,
+                        bool has_frame)
 {
-    detours->next_stub = machine_write_patch(&(struct patch){code, target, JUMP_BYTES});
+    stub_frames_add(&detours->frames, detours->next_stub, end, place, has_frame);
+    detours->next_stub = end;
+}
+
+static void write_moved(struct detours *detours, const struct instruction *step)
+{
+    extend_stub(detours, machine_write_moved(detours->next_stub, step), step->address, false);
+}
+
+static void write_hook_call(struct detours *detours, const unsigned char *place, bool is_gate)
+{
+    unsigned char *end = machine_write_hook_call(detours->next_stub, place, is_gate);
+    extend_stub(detours, detours->next_stub + FRAME_OPENING_BYTES, place, false);
+    extend_stub(detours, end, place, true);
+}
+
+static void write_jump(struct detours *detours, unsigned char *target)
+{
+    extend_stub(detours, machine_write_patch(&(struct patch){detours->next_stub, target, JUMP_BYTES}), target,
+                false);
 }
 
 // The stub does the work of the step with this index, and of all that follow it.
 static unsigned char *write_stub(struct detours *detours, const struct approach *approach, size_t first)
 {
     unsigned char *stub = detours->next_stub;
-    unsigned char *code = stub;
     for (size_t i = first + 1; i-- > 0;)
-        code = machine_write_moved(code, &approach->steps[i]);
-    end_stub(detours, machine_write_hook_call(code, approach->site, false), approach->site);
+        write_moved(detours, &approach->steps[i]);
+    write_hook_call(detours, approach->site, false);
+    write_jump(detours, approach->site);
     return stub;
 }
 
@@ -123,19 +139,20 @@ static bool hop_over_padding(struct detours *detours, struct library_code *code,
 static bool move_system_call(struct detours *detours, struct library_code *code, unsigned char *site)
 {
     struct instruction step = machine_decode(site);
-    unsigned char *stub_end =
-        machine_write_moved(machine_write_hook_call(detours->next_stub, site, false), &step);
+    unsigned char *stub = detours->next_stub;
+    write_hook_call(detours, site, false);
+    write_moved(detours, &step);
     unsigned char *next = site + step.bytes;
     for (; next - site < JUMP_BYTES; next += step.bytes) {
         step = machine_decode(next);
         if (step.kind != INSTRUCTION_MOVABLE || library_code_is_target(code, next) ||
             !library_code_knows_all_targets(code, site))
             return false;
-        stub_end = machine_write_moved(stub_end, &step);
+        write_moved(detours, &step);
     }
     library_code_add_target(code, next);
-    add_patch(detours, site, (unsigned)(next - site), detours->next_stub);
-    end_stub(detours, stub_end, next);
+    add_patch(detours, site, (unsigned)(next - site), stub);
+    write_jump(detours, next);
     return true;
 }
 
@@ -145,7 +162,8 @@ static bool redirect_call_of_gate(struct detours *detours, const struct instruct
         return false;
     detours->patches[detours->patch_count++] =
         (struct patch){call->address, detours->next_stub, call->bytes, call->kind == INSTRUCTION_CALL};
-    end_stub(detours, machine_write_hook_call(detours->next_stub, call->target, true), call->target);
+    write_hook_call(detours, call->target, true);
+    write_jump(detours, call->target);
     return true;
 }
 

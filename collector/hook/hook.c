@@ -15,11 +15,14 @@
 #define NOT_ALLOWED "this system does not let cuadvise hook the C library's system calls"
 
 enum {
-    PLACES_TO_TRY = 2048
+    PLACES_TO_TRY = 2048,
+    MOST_LIBRARIES = 4,
 };
 
 static const char *problem = "the program does not use the GNU C library";
 static hook_handler installed_handler;
+static const void *frame_tables[MOST_LIBRARIES];
+static size_t library_count;
 
 static bool has_one_thread(void)
 {
@@ -74,13 +77,16 @@ static bool apply(const struct detours *detours, const struct library_code *code
 static const char *rewrite(struct library_code *code)
 {
     static struct detours detours;
-    unsigned char *stubs = map_near(code->start, (code->site_count + 1) * MOST_STUB_BYTES);
+    size_t stubs_bytes = (code->site_count + 1) * MOST_STUB_BYTES;
+    unsigned char *stubs = map_near(code->start, stubs_bytes + (code->site_count + 1) * MOST_FRAMES_BYTES);
     if (!stubs)
         return "there is no free address near the C library";
     detours.next_stub = stubs;
+    detours.frames = stub_frames_begin(stubs + stubs_bytes);
     detours.patch_count = 0;
-    if (detours_plan(&detours, code))
+    if (library_count == MOST_LIBRARIES || detours_plan(&detours, code))
         return UNKNOWN_CODE;
+    frame_tables[library_count++] = detours.frames.start;
     return apply(&detours, code, stubs) ? NULL : NOT_ALLOWED;
 }
 
@@ -126,6 +132,12 @@ void hook_install(hook_handler handler)
 void hook_enable(void)
 {
     machine_handler = installed_handler;
+}
+
+void hook_list_stub_frames(frames_reader read_table)
+{
+    for (size_t i = 0; i < library_count; i++)
+        read_table(frame_tables[i]);
 }
 
 const char *hook_problem(void)

@@ -23,5 +23,9 @@ const char *hook_library(const struct dl_phdr_info *library, bool needs_gate);
 // Until this is called, the stubs return at once.
 void hook_enable(void);
 
+// Passes on the unwinding table of each library's stubs. They stay for good.
+typedef void (*frames_reader)(const void *table);
+void hook_list_stub_frames(frames_reader read_table);
+
 // NULL if the hook is installed, and otherwise why not, as a clause for the user.
 const char *hook_problem(void);

@@ -13,7 +13,11 @@ enum {
     JUMP_REACH_BYTES = 1 << 30,
     SHORT_JUMP_BYTES = 2,
     SHORT_JUMP_REACH_BYTES = 125,
+    FRAME_OPENING_BYTES = 5,
+    STACK_POINTER_COLUMN = 7, // in unwinding tables
+    RETURN_COLUMN = 16,
 };
+#define STUB_FRAME_RULES "\x0e\x80\x01" // the frame has 128 bytes
 #elif defined(__aarch64__)
 enum {
     INSTRUCTION_ALIGNMENT = 4,
@@ -21,7 +25,11 @@ enum {
     JUMP_REACH_BYTES = 120 << 20,
     SHORT_JUMP_BYTES = 4,
     SHORT_JUMP_REACH_BYTES = 0,
+    FRAME_OPENING_BYTES = 4,
+    STACK_POINTER_COLUMN = 31,
+    RETURN_COLUMN = 17,
 };
+#define STUB_FRAME_RULES "\x0e\x20\x9e\x20" // the frame has 32 bytes, and starts with x30
 #else
 #error "write machine.h's functions for this processor"
 #endif
@@ -80,6 +88,7 @@ bool machine_is_cancellation_gate(const unsigned char *function);
 unsigned char *machine_write_moved(unsigned char *code, const struct instruction *instruction);
 
 // `place` is the system call, or the gate. Stacks that are taken in the handler go on from there.
+// The code's first FRAME_OPENING_BYTES open a frame, and its last instruction closes that.
 unsigned char *machine_write_hook_call(unsigned char *code, const unsigned char *place, bool is_gate);
 
 unsigned char *machine_write_patch(const struct patch *patch);

@@ -21,8 +21,8 @@ __attribute__((used)) _Atomic(hook_handler) machine_handler;
 static const unsigned char *gate;
 
 // A system call keeps all registers but rcx, r11 and the flags, and so must this. 0xe7 selects the x87, SSE,
-// AVX and AVX-512 registers, which take 2,688 bytes. To an unwinder, the caller is the address in r11: the
-// stub has no unwinding table.
+// AVX and AVX-512 registers, which take 2,688 bytes. To an unwinder, the caller is the address in r11: few
+// unwinders know the stub.
 __asm__(".pushsection .text\n"
         ".type machine_entry, @function\n"
         "machine_entry:\n"

@@ -151,13 +151,12 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     (void)context;
     (void)stream;
     (void)bytes;
-    bool was_inside = inside_collector;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     struct thread_state *thread = collector.recording ? thread_state_get() : NULL;
     if (thread)
         write_buffer(thread, buffer, used_bytes);
     free(buffer);
-    inside_collector = was_inside;
+    collector_leave(interruption);
 }
 
 CUptiResult activity_register(void)

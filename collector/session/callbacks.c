@@ -1,6 +1,5 @@
 #include "collector/session/callbacks.h"
 
-#include <errno.h>
 #include <stdio_ext.h>
 
 #include "collector/evidence/address_map.h"
@@ -211,8 +210,7 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
     (void)unused;
     if (inside_collector || !collector.recording || id >= CALLBACK_IDS)
         return;
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     struct thread_state *thread = thread_state_get();
     if (thread && thread->driver_start_ns != 0)
         spans_end_driver_start(thread);
@@ -224,8 +222,7 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
         on_runtime_call(thread, (uint16_t)(FIRST_RUNTIME_KEY + id), data);
     else if (thread && domain == CUPTI_CB_DOMAIN_RESOURCE)
         on_resource(thread, id, data);
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
 }
 
 static bool wants_runtime_function(CUpti_CallbackId id)

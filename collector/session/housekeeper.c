@@ -1,6 +1,5 @@
 #include "collector/session/housekeeper.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -82,13 +81,13 @@ void housekeeper_flush_now(void)
 {
     if (keepers_process != getpid())
         return;
-    int saved_errno = errno;
+    struct interruption interruption = collector_enter();
     uint64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
     should_force = true;
     sem_post(&alarm_bell);
     while (should_force && clock_now_ns() < deadline_ns)
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-    errno = saved_errno;
+    collector_leave(interruption);
 }
 
 void housekeeper_stop(void)
@@ -105,8 +104,7 @@ void housekeeper_give_way(const char *function)
     if (!collector.recording || inside_collector)
         return;
     char message[256];
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     snprintf(message, sizeof message,
              "the program started a profiler of its own (it called %s), and CUPTI serves only one: "
              "the recording ends there; turn that profiler off to record the rest",
@@ -118,6 +116,5 @@ void housekeeper_give_way(const char *function)
     detach();
     activity_flush(true);
     collector.recording = false;
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
 }

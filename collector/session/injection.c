@@ -1,6 +1,5 @@
 // The start and the end of a recording within one process.
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +42,7 @@ static void finish(void)
     struct thread_state *thread = collector.recording ? thread_state_get() : NULL;
     if (!thread)
         return;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     struct spool_event event = {.operation = OP_EXIT, .start_ns = clock_now_ns()};
     event.end_ns = event.start_ns;
     if (collector.is_in_window)
@@ -52,7 +51,7 @@ static void finish(void)
     device_check_finish_blocking(thread);
     device_check_collect(thread);
     activity_flush(true);
-    inside_collector = false;
+    collector_leave(interruption);
 }
 
 // The child may read anything, and nothing that it does is recorded: CUDA does not survive a fork.
@@ -122,15 +121,13 @@ EXPORTED int InitializeInjection(void)
     const char *folder = getenv(SPOOL_FOLDER_VARIABLE);
     if (!folder || atomic_exchange(&started, true) || !spool_set_folder(folder))
         return 1;
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     uint64_t start_ns = clock_now_ns();
     struct thread_state *thread = thread_state_get();
     if (thread)
         start(thread);
     if (collector.is_in_window)
         spans_end_injection(thread, start_ns);
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
     return 1;
 }

@@ -1,5 +1,4 @@
 // The program's NVTX ranges. Each library that uses NVTX has a copy of its own, and injects us again.
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,15 +50,13 @@ static void close_range(const struct open_range *range)
 {
     if (inside_collector)
         return;
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     struct thread_state *thread = collector.is_in_window ? thread_state_get() : NULL;
     if (thread)
         spans_write(thread, SPAN_RANGE, range->start_ns, 0, range->name);
     if (range->counts_for_window)
         window_range_ends();
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
 }
 
 static int push_in_domain(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *attributes)

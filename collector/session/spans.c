@@ -1,7 +1,6 @@
 #include "collector/session/spans.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -41,13 +40,11 @@ void spans_end_driver_start(struct thread_state *thread)
 
 static void write_unload(uint64_t start_ns, const char *path)
 {
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     struct thread_state *thread = thread_state_get();
     if (thread)
         spans_write(thread, SPAN_UNLOAD, start_ns, stack_capture(thread), path);
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
 }
 
 int spans_close_library(void *library)

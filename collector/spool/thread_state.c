@@ -1,5 +1,6 @@
 #include "collector/spool/thread_state.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -22,6 +23,21 @@ static void end_thread(void *state)
 __attribute__((constructor)) static void create_exit_key(void)
 {
     pthread_key_create(&exit_key, end_thread);
+}
+
+struct interruption collector_enter(void)
+{
+    struct interruption interruption = {.saved_errno = errno, .was_inside = inside_collector};
+    interruption.cancellation = cancellation_hold();
+    inside_collector = true;
+    return interruption;
+}
+
+void collector_leave(struct interruption interruption)
+{
+    inside_collector = interruption.was_inside;
+    errno = interruption.saved_errno;
+    cancellation_restore(interruption.cancellation);
 }
 
 struct thread_state *thread_state_get(void)

@@ -1,6 +1,7 @@
 // What the collector keeps for each thread, and the one way to append an event to its spool.
 #pragma once
 
+#include "collector/spool/cancellation.h"
 #include "collector/spool/collector.h"
 #include "collector/spool/spool_writer.h"
 
@@ -40,6 +41,17 @@ extern THREAD_LOCAL struct thread_state *current_thread;
 
 // Set while the collector itself runs on this thread: its own calls are not the program's.
 extern THREAD_LOCAL bool inside_collector;
+
+struct interruption {
+    struct cancellation cancellation;
+    int saved_errno;
+    bool was_inside;
+};
+
+// These bracket all work on a thread that is not ours. They set that flag, keep errno and hold cancellation
+// off.
+struct interruption collector_enter(void);
+void collector_leave(struct interruption interruption);
 
 // Makes the state on first use, without malloc. NULL if there is no memory.
 struct thread_state *thread_state_get(void);

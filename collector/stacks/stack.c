@@ -132,7 +132,9 @@ int stack_call_anchored(int (*function)(void *), void *argument)
 {
     struct anchor here;
     const struct anchor *outer = anchor;
+    struct interruption interruption = collector_enter();
     here.count = complete_from_anchor(here.frames, unwind_into(here.frames));
+    collector_leave(interruption);
     anchor = &here;
     int result = function(argument);
     anchor = outer;

@@ -18,29 +18,49 @@
 #include "collector/system_calls/call_table.h"
 
 #define SIGNAL_BIT(number) (1ULL << ((number)-1))
+#define CANCELLATION_SIGNAL __SIGRTMIN
 
-// The thread may be open to cancellation at any instruction, and must not end with the guards' lock.
-static uint64_t block_signals(void)
+struct shelter {
+    struct cancellation cancellation;
+    uint64_t mask;
+};
+
+// Neither a cancellation nor a handler's long jump may leave the call while we hold a lock. The C library
+// waits for its own signal once that is sent, so it stays unblocked.
+static struct shelter take_shelter(void)
 {
-    const uint64_t all_but_faults =
-        ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGTRAP) | SIGNAL_BIT(SIGSYS));
-    uint64_t before = 0;
-    DIRECT_CALL(rt_sigprocmask, SIG_BLOCK, (uintptr_t)&all_but_faults, (uintptr_t)&before, sizeof before);
-    return before;
+    const uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGTRAP) |
+                               SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(CANCELLATION_SIGNAL));
+    struct shelter shelter = {cancellation_hold()};
+    DIRECT_CALL(rt_sigprocmask, SIG_BLOCK, (uintptr_t)&blocked, (uintptr_t)&shelter.mask, sizeof blocked);
+    return shelter;
 }
 
-static void restore_signals(uint64_t mask)
+static void leave_shelter(struct shelter shelter)
 {
-    DIRECT_CALL(rt_sigprocmask, SIG_SETMASK, (uintptr_t)&mask, 0, sizeof mask);
+    DIRECT_CALL(rt_sigprocmask, SIG_SETMASK, (uintptr_t)&shelter.mask, 0, sizeof shelter.mask);
+    cancellation_restore(shelter.cancellation);
+}
+
+static void open_unrecorded(uintptr_t address, uintptr_t bytes)
+{
+    struct interruption interruption = collector_enter();
+    guard_force_open(address, bytes);
+    if (collector.is_in_window)
+        spool_count_losses(1);
+    collector_leave(interruption);
 }
 
 static void lift(uintptr_t address, uintptr_t bytes, unsigned touch_flags)
 {
     if (!guard_overlaps(address, bytes))
         return;
-    uint64_t mask = block_signals();
-    host_events_access(address, bytes, touch_flags);
-    restore_signals(mask);
+    struct shelter shelter = take_shelter();
+    if (guard_is_busy())
+        open_unrecorded(address, bytes);
+    else
+        host_events_access(address, bytes, touch_flags);
+    leave_shelter(shelter);
 }
 
 static void hand_over(const struct system_call *call, uintptr_t address, uintptr_t bytes,
@@ -145,7 +165,7 @@ static void hand_over_operand(const struct system_call *call, const struct opera
 // What the driver and the collector do for a CUDA call reaches no guarded memory but that call's own.
 static bool is_the_programs(void)
 {
-    return !inside_collector && !thread_is_inside_cuda(current_thread);
+    return !inside_collector && !guard_is_busy() && !thread_is_inside_cuda(current_thread);
 }
 
 static void hand_over_everything(const struct system_call *call)
@@ -157,17 +177,26 @@ static void hand_over_everything(const struct system_call *call)
 
 static void review_policy(enum call_class class)
 {
-    uint64_t mask = block_signals();
+    if (guard_is_busy())
+        return;
+    struct shelter shelter = take_shelter();
     if (class == CALL_STARTS_LATER)
         guard_policy_give_up("the program uses asynchronous I/O");
     else
         guard_policy_look_for_hazards();
-    restore_signals(mask);
+    leave_shelter(shelter);
+}
+
+// A thread that is busy with the guards makes no others, except in a signal handler or a fork.
+static bool is_made_for_guards(const struct system_call *call)
+{
+    return call->number == SYS_mprotect || call->number == SYS_pkey_mprotect ||
+           call->number == SYS_sched_yield;
 }
 
 static void before_system_call(const struct system_call *call)
 {
-    if (guard_is_busy())
+    if (guard_is_busy() && is_made_for_guards(call))
         return;
     io_ranges_begin_call(call->stack);
     struct call_row row = call_table_find(call);

@@ -8,7 +8,9 @@ set_target_properties(scenario_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(scenario_support PUBLIC -g)
 target_link_libraries(scenario_support PUBLIC standin_driver pthread rt ${CMAKE_DL_LIBS})
 
-add_executable(scenarios main.c evidence.c io.c memory.c processes.c signals.c system_calls.c threads.c windows.c)
+add_executable(scenarios main.c cancellation.c evidence.c io.c memory.c processes.c signals.c system_calls.c threads.c
+    windows.c)
+set_source_files_properties(cancellation.c PROPERTIES COMPILE_OPTIONS -fexceptions)
 target_link_libraries(scenarios PRIVATE scenario_support collector_hook)
 
 add_library(hosted MODULE hosted.c)

@@ -2,8 +2,10 @@
 // way.
 #include <errno.h>
 #include <execinfo.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "collector/hook/library_code.h"
@@ -147,6 +149,62 @@ TEST(every_shape_of_code_is_hooked_and_keeps_its_registers)
 }
 #endif
 
+static volatile unsigned step_count;
+static volatile unsigned lost_count;
+static void *expected_caller;
+
+static void look_for_caller(int number)
+{
+    (void)number;
+    void *seen[64];
+    int count = backtrace(seen, sizeof seen / sizeof seen[0]);
+    while (count > 0 && seen[count - 1] != expected_caller)
+        count--;
+    step_count++;
+    lost_count += count == 0;
+}
+
+#if defined(__x86_64__)
+// With the processor's trap flag, each instruction raises SIGTRAP.
+__attribute__((naked)) static void toggle_interruptions(void)
+{
+    __asm__("pushf; .cfi_adjust_cfa_offset 8; xorl $0x100, (%rsp); popf; .cfi_adjust_cfa_offset -8; ret");
+}
+
+static const unsigned least_steps = 200;
+#else
+static void toggle_interruptions(void)
+{
+    static timer_t timer;
+    static bool is_on;
+    const struct timespec period = {.tv_nsec = 300000};
+    is_on = !is_on;
+    if (!is_on)
+        timer_delete(timer);
+    else if (timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = SIGTRAP}, &timer) == 0)
+        timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+static const unsigned least_steps = 2000;
+#endif
+
+void __register_frame(const void *table);
+
+TEST(a_thread_can_be_unwound_from_any_instruction_of_a_stub)
+{
+    expected_caller = __builtin_return_address(0);
+    hook_list_stub_frames(__register_frame);
+    signal(SIGTRAP, look_for_caller);
+    toggle_interruptions();
+    while (step_count < least_steps) {
+        char byte;
+        if (read(-1, &byte, 1) + write(-1, &byte, 1) + syscall(SYS_close, -1) != -3)
+            abort();
+    }
+    toggle_interruptions();
+    assert_int_equal(lost_count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +213,7 @@ int main(void)
 #if defined(__x86_64__)
         cmocka_unit_test(every_shape_of_code_is_hooked_and_keeps_its_registers),
 #endif
+        cmocka_unit_test(a_thread_can_be_unwound_from_any_instruction_of_a_stub),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -1,6 +1,8 @@
 #include "scenario.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
 
 CUcontext context;
 CUdeviceptr on_device;
@@ -54,6 +56,17 @@ void guard_pinned(unsigned value)
 {
     launch_store((CUdeviceptr)pinned, value);
     REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
+}
+
+bool goes_on(unsigned round, unsigned rounds)
+{
+    const long long second_ns = 1000000000;
+    static long long deadline_ns;
+    struct timespec now;
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now); // the function would be recorded
+    long long now_ns = now.tv_sec * second_ns + now.tv_nsec;
+    deadline_ns = round == 0 ? now_ns + second_ns : deadline_ns;
+    return round < rounds && now_ns < deadline_ns;
 }
 
 volatile char *forbidden_page(void)

@@ -53,5 +53,8 @@ void download(void *buffer);
 // Has a kernel store the value in `pinned[0]`, and waits.
 void guard_pinned(unsigned value);
 
+// The condition of a loop that hunts for a race: on a slow machine it ends after a second.
+bool goes_on(unsigned round, unsigned rounds);
+
 // A page that nobody may touch.
 volatile char *forbidden_page(void);

@@ -13,6 +13,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -175,30 +176,35 @@ SCENARIO(calls_while_guarding)
     guard_pinned(1);
     REQUIRE(pthread_create(&filler, NULL, fill_until_stopped, NULL) == 0);
     usleep(100000);
-    for (unsigned round = 0; round < 20000; round++)
+    for (unsigned round = 0; goes_on(round, 20000); round++)
         guard_pinned(round);
     should_stop = true;
     pthread_join(filler, NULL);
 }
 
-SCENARIO(cancelled_calls)
+static void fill_in_handler(int number)
 {
-    REQUIRE(pipe(ends) == 0);
-    for (unsigned round = 0; round < 300; round++) {
-        pthread_t reader;
-        void *result;
+    (void)number;
+    REQUIRE(getentropy(&pinned[16], 16) == 0);
+}
+
+// Signals often arrive just as the collector changes a guard.
+SCENARIO(calls_from_a_handler)
+{
+    const struct timeval period = {.tv_usec = 500};
+    REQUIRE(signal(SIGALRM, fill_in_handler) != SIG_ERR);
+    REQUIRE(setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL) == 0);
+    for (unsigned round = 0; goes_on(round, 20000); round++) {
         guard_pinned(round);
-        REQUIRE(pthread_create(&reader, NULL, read_a_word, NULL) == 0);
-        usleep(round);
-        REQUIRE(pthread_cancel(reader) == 0 && pthread_join(reader, &result) == 0 &&
-                result == PTHREAD_CANCELED);
+        sink = pinned[0];
     }
+    REQUIRE(signal(SIGALRM, SIG_IGN) != SIG_ERR);
 }
 
 // There are more than the collector has room for at once.
 SCENARIO(ended_threads)
 {
-    for (unsigned round = 0; round < 9000; round++)
+    for (unsigned round = 0; goes_on(round, 9000); round++)
         run_thread(do_nothing);
     GUARDED(pinned[0] == 1);
 }
