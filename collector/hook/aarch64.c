@@ -83,6 +83,31 @@ __asm__(".pushsection .text\n"
         ".size machine_entry, . - machine_entry\n"
         ".popsection\n");
 
+__asm__(".pushsection .text\n"
+        ".balign 4\n"
+        ".globl machine_call_on_stack\n"
+        ".hidden machine_call_on_stack\n"
+        ".type machine_call_on_stack, %function\n"
+        "machine_call_on_stack:\n"
+        "    .cfi_startproc\n"
+        "    stp x29, x30, [sp, -16]!\n"
+        "    .cfi_def_cfa_offset 16\n"
+        "    .cfi_offset 29, -16\n"
+        "    .cfi_offset 30, -8\n"
+        "    mov x29, sp\n"
+        "    .cfi_def_cfa_register 29\n"
+        "    mov sp, x2\n"
+        "    blr x1\n"
+        "    mov sp, x29\n"
+        "    ldp x29, x30, [sp], 16\n"
+        "    .cfi_def_cfa sp, 0\n"
+        "    .cfi_restore 29\n"
+        "    .cfi_restore 30\n"
+        "    ret\n"
+        "    .cfi_endproc\n"
+        ".size machine_call_on_stack, . - machine_call_on_stack\n"
+        ".popsection\n");
+
 __attribute__((used)) void machine_dispatch(const struct registers *saved)
 {
     bool is_gate = saved->after_place - JUMP_BYTES == gate;

@@ -70,6 +70,9 @@ extern _Atomic(hook_handler) machine_handler;
 // Whether the registers can be saved.
 bool machine_is_supported(void);
 
+// Calls the function on the stack that ends here. An unwinder finds its way back to the caller's.
+void machine_call_on_stack(const void *argument, void (*function)(const void *), unsigned char *stack_end);
+
 struct instruction machine_decode(unsigned char *address);
 
 // The first bytes from here on that look like a system call, or like a jump or call that may lead far,

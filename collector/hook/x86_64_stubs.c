@@ -71,6 +71,26 @@ __asm__(".pushsection .text\n"
         ".size machine_entry, . - machine_entry\n"
         ".popsection\n");
 
+__asm__(".pushsection .text\n"
+        ".globl machine_call_on_stack\n"
+        ".hidden machine_call_on_stack\n"
+        ".type machine_call_on_stack, @function\n"
+        "machine_call_on_stack:\n"
+        "    .cfi_startproc\n"
+        "    push %rbp\n"
+        "    .cfi_def_cfa_offset 16\n"
+        "    .cfi_offset %rbp, -16\n"
+        "    mov %rsp, %rbp\n"
+        "    .cfi_def_cfa_register %rbp\n"
+        "    mov %rdx, %rsp\n"
+        "    call *%rsi\n"
+        "    leave\n"
+        "    .cfi_def_cfa %rsp, 8\n"
+        "    ret\n"
+        "    .cfi_endproc\n"
+        ".size machine_call_on_stack, . - machine_call_on_stack\n"
+        ".popsection\n");
+
 __attribute__((used)) void machine_dispatch(const struct registers *saved)
 {
     struct system_call call = {

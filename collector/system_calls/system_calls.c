@@ -5,7 +5,6 @@
 // calls nothing of the C library.
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -16,51 +15,36 @@
 #include "collector/hook/hook.h"
 #include "collector/spool/thread_state.h"
 #include "collector/system_calls/call_table.h"
+#include "collector/system_calls/shelter.h"
 
-#define SIGNAL_BIT(number) (1ULL << ((number)-1))
-#define CANCELLATION_SIGNAL __SIGRTMIN
-
-struct shelter {
-    struct cancellation cancellation;
-    uint64_t mask;
+struct reach {
+    uintptr_t address;
+    uintptr_t bytes;
+    unsigned touch_flags;
 };
 
-// Neither a cancellation nor a handler's long jump may leave the call while we hold a lock. The C library
-// waits for its own signal once that is sent, so it stays unblocked.
-static struct shelter take_shelter(void)
-{
-    const uint64_t blocked = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGTRAP) |
-                               SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(CANCELLATION_SIGNAL));
-    struct shelter shelter = {cancellation_hold()};
-    DIRECT_CALL(rt_sigprocmask, SIG_BLOCK, (uintptr_t)&blocked, (uintptr_t)&shelter.mask, sizeof blocked);
-    return shelter;
-}
-
-static void leave_shelter(struct shelter shelter)
-{
-    DIRECT_CALL(rt_sigprocmask, SIG_SETMASK, (uintptr_t)&shelter.mask, 0, sizeof shelter.mask);
-    cancellation_restore(shelter.cancellation);
-}
-
-static void open_unrecorded(uintptr_t address, uintptr_t bytes)
+static void open_unrecorded(const struct reach *reach)
 {
     struct interruption interruption = collector_enter();
-    guard_force_open(address, bytes);
+    guard_force_open(reach->address, reach->bytes);
     if (collector.is_in_window)
         spool_count_losses(1);
     collector_leave(interruption);
 }
 
+static void lift_guards(const void *argument)
+{
+    const struct reach *reach = argument;
+    if (guard_is_busy())
+        open_unrecorded(reach);
+    else
+        host_events_access(reach->address, reach->bytes, reach->touch_flags);
+}
+
 static void lift(uintptr_t address, uintptr_t bytes, unsigned touch_flags)
 {
-    if (!guard_overlaps(address, bytes))
-        return;
-    struct shelter shelter = take_shelter();
-    if (guard_is_busy())
-        open_unrecorded(address, bytes);
-    else
-        host_events_access(address, bytes, touch_flags);
-    leave_shelter(shelter);
+    if (guard_overlaps(address, bytes))
+        shelter_run(lift_guards, &(struct reach){address, bytes, touch_flags});
 }
 
 static void hand_over(const struct system_call *call, uintptr_t address, uintptr_t bytes,
@@ -175,16 +159,14 @@ static void hand_over_everything(const struct system_call *call)
     lift(0, UINTPTR_MAX, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
 }
 
-static void review_policy(enum call_class class)
+static void review_policy(const void *row)
 {
     if (guard_is_busy())
         return;
-    struct shelter shelter = take_shelter();
-    if (class == CALL_STARTS_LATER)
+    if (((const struct call_row *)row)->class == CALL_STARTS_LATER)
         guard_policy_give_up("the program uses asynchronous I/O");
     else
         guard_policy_look_for_hazards();
-    leave_shelter(shelter);
 }
 
 // A thread that is busy with the guards makes no others, except in a signal handler or a fork.
@@ -196,14 +178,14 @@ static bool is_made_for_guards(const struct system_call *call)
 
 static void before_system_call(const struct system_call *call)
 {
-    if (guard_is_busy() && is_made_for_guards(call))
+    if (shelter_is_entered() || (guard_is_busy() && is_made_for_guards(call)))
         return;
     io_ranges_begin_call(call->stack);
     struct call_row row = call_table_find(call);
     if (row.class == CALL_UNKNOWN && is_the_programs())
         hand_over_everything(call);
     if (row.class == CALL_STARTS_LATER || (row.class == CALL_OPENS_FILE && guard_may_overlap(0, UINTPTR_MAX)))
-        review_policy(row.class);
+        shelter_run(review_policy, &row);
     for (size_t i = 0; i < MAX_OPERANDS && row.operands[i].shape != OPERAND_NONE; i++)
         hand_over_operand(call, &row.operands[i]);
 }

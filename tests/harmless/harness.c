@@ -1,6 +1,8 @@
 #include "harness.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "analyzer/findings/analyze.h"
 #include "analyzer/model/calls.h"
@@ -31,6 +33,31 @@ int harness_leave(void **state)
     return scratch_leave(state);
 }
 
+static int run_share(const struct CMUnitTest *tests, size_t count, size_t job, size_t jobs)
+{
+    ARRAY(struct CMUnitTest) share = {0};
+    for (size_t i = job; i < count; i += jobs)
+        array_push(&share, tests[i]);
+    int failures = _cmocka_run_group_tests("tests", share.items, share.count, harness_enter, harness_leave);
+    array_free(&share);
+    return failures != 0;
+}
+
+int harness_run(const struct CMUnitTest *tests, size_t count)
+{
+    size_t jobs = getenv("JOBS") ? strtoul(getenv("JOBS"), NULL, 10) : 1;
+    bool has_failed = jobs == 0;
+    for (size_t job = 0; job < jobs && job < count; job++) {
+        pid_t child = fork();
+        if (child == 0)
+            return run_share(tests, count, job, jobs);
+        has_failed |= child < 0;
+    }
+    for (int status; wait(&status) > 0;)
+        has_failed |= status != 0;
+    return has_failed;
+}
+
 void need(const char *command)
 {
     if (scratch_run("%s", command).status != 0)
@@ -43,7 +70,9 @@ const char *expect_status(int status, const char *format, ...)
     va_start(arguments, format);
     const char *command = arena_format_list(&scratch_arena, format, arguments);
     va_end(arguments);
-    struct command_result result = scratch_run("ulimit -c 0; %s", command);
+    setenv("COMMAND", command, 1);
+    struct command_result result =
+        scratch_run("ulimit -c 0; timeout -s KILL \"${TIME_LIMIT:-120}\" sh -c \"$COMMAND; exit \\$?\"");
     if (result.status != status)
         fail_msg("%s ended with %d, not %d:\n%s", command, result.status, status, result.output);
     return result.output;

@@ -4,6 +4,8 @@
 //     SOURCES    this folder
 //     CUDA_HEADERS   the toolkit's include folder
 //     STANDIN     the stand-in driver. Without it, the machine's own driver and GPU are used
+//     JOBS       for harness_run: how many processes share the tests (default: 1)
+//     TIME_LIMIT   the seconds after which a command counts as hung (default: 120)
 //
 // For commands, the harness adds PROGRAMS, the folder of the test's executable. CUPTI names that library.
 #pragma once
@@ -18,6 +20,9 @@
 
 int harness_enter(void **state);
 int harness_leave(void **state);
+
+// Runs tests that can bear each other's load, and returns the program's status.
+int harness_run(const struct CMUnitTest *tests, size_t count);
 
 // Skips the test if the command fails.
 void need(const char *command);

@@ -17,7 +17,7 @@ SCENARIO(write_while_guarding)
     atomic_bool stop = false;
     pthread_t writer;
     REQUIRE(pthread_create(&writer, NULL, write_until_told, &stop) == 0);
-    for (int round = 0; round < 900; round++) {
+    for (unsigned round = 0; goes_on(round, 900); round++) {
         REQUIRE(cuMemcpyHtoDAsync(on_device, &pinned[512], 64, NULL) == CUDA_SUCCESS);
         usleep(1);
     }
@@ -147,13 +147,14 @@ SCENARIO(remapped_memory)
 // Each has a gap after it, so each guard needs mappings of its own.
 SCENARIO(many_pageable_buffers)
 {
-    const size_t count = 40000;
+    const unsigned most = 40000;
+    unsigned count = 0;
     const size_t bytes = 4 * (size_t)getpagesize();
     const size_t stride = bytes + (size_t)getpagesize();
-    char *all = mmap(NULL, count * stride, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *all = mmap(NULL, most * stride, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     launch_store(on_device, 3);
-    for (size_t i = 0; i < count; i++)
-        REQUIRE(cuMemcpyDtoHAsync(all + i * stride, on_device, bytes, NULL) == CUDA_SUCCESS);
+    for (; goes_on(count, most); count++)
+        REQUIRE(cuMemcpyDtoHAsync(all + count * stride, on_device, bytes, NULL) == CUDA_SUCCESS);
     REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
     REQUIRE(mprotect((void *)forbidden_page(), 1, PROT_READ) == 0);
     for (size_t i = 0; i < count; i++)
@@ -163,10 +164,10 @@ SCENARIO(many_pageable_buffers)
 SCENARIO(many_pinned_buffers)
 {
     static unsigned *buffers[20000];
-    const unsigned count = sizeof buffers / sizeof buffers[0];
-    for (unsigned i = 0; i < count; i++) {
-        REQUIRE(cuMemAllocHost((void **)&buffers[i], 256) == CUDA_SUCCESS);
-        launch_store((CUdeviceptr)buffers[i], i);
+    unsigned count = 0;
+    for (; goes_on(count, sizeof buffers / sizeof buffers[0]); count++) {
+        REQUIRE(cuMemAllocHost((void **)&buffers[count], 256) == CUDA_SUCCESS);
+        launch_store((CUdeviceptr)buffers[count], count);
     }
     REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
     for (unsigned i = 0; i < count; i++)

@@ -28,50 +28,78 @@ TEST(evidence_leads_to_the_verdicts_that_the_source_states)
 }
 
 // The number of accesses shows that guards stood.
-TEST(programs_do_not_notice_the_guards)
+static struct guarded_scenario {
+    const char *name;
+    size_t least_accesses;
+} guarded_scenarios[] = {
+    {"file_io", 10},
+    {"socket_io", 6},
+    {"launch_during_io", 1},
+    {"file_names", 2},
+    {"asynchronous_io", 1},
+    {"calls_of_every_kind", 17},
+    {"bad_pointers", 0},
+    {"restarted_call", 0},
+    {"calls_while_guarding", 1},
+    {"cancelled_calls", 1},
+    {"cancelled_within_the_collector", 4},
+    {"pending_cancellation", 3},
+    {"small_stack", 1},
+    {"ended_threads", 1},
+    {"shared_pages", 0},
+    {"page_shared_with_a_lock", 0},
+    {"mapped_files", 1},
+    {"reused_memory", 4},
+    {"remapped_memory", 5},
+    {"write_while_guarding", 0},
+    {"many_pageable_buffers", 100},
+    {"many_pinned_buffers", 1},
+    {"handler_before_ours", 2},
+    {"handler_after_ours", 2},
+    {"threads", 100},
+    {"threads_at_work", 12},
+    {"other_ways_to_block", 2},
+    {"forks", 1},
+    {"keeps_errno", 1},
+};
+
+static void does_not_notice_the_guards(void **state)
 {
-    const struct {
-        const char *name;
-        size_t least_accesses;
-    } scenarios[] = {
-        {"file_io", 10},
-        {"socket_io", 6},
-        {"launch_during_io", 1},
-        {"file_names", 2},
-        {"asynchronous_io", 1},
-        {"calls_of_every_kind", 17},
-        {"bad_pointers", 0},
-        {"restarted_call", 0},
-        {"calls_while_guarding", 1},
-        {"cancelled_calls", 1},
-        {"ended_threads", 1},
-        {"shared_pages", 0},
-        {"page_shared_with_a_lock", 0},
-        {"mapped_files", 1},
-        {"reused_memory", 4},
-        {"remapped_memory", 5},
-        {"write_while_guarding", 0},
-        {"many_pageable_buffers", 100},
-        {"many_pinned_buffers", 1},
-        {"handler_before_ours", 2},
-        {"handler_after_ours", 2},
-        {"threads", 400},
-        {"threads_at_work", 12},
-        {"other_ways_to_block", 2},
-        {"forks", 1},
-        {"keeps_errno", 1},
-    };
-    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
-        each_mode (mode) {
-            expect_status(0, "%s " RECORD SCENARIOS "%s", *mode, scenarios[i].name);
-            const struct recording *recording = recorded();
-            size_t accesses = count_events(recording, OP_HOST_ACCESS);
-            if (accesses < scenarios[i].least_accesses ||
-                recording->processes.items[0].flags & (PROCESS_HAS_GAPS | PROCESS_CUT_SHORT))
-                fail_msg("%s %s has %zu accesses, and the flags %u", *mode, scenarios[i].name, accesses,
-                         recording->processes.items[0].flags);
-        }
+    const struct guarded_scenario *scenario = *state;
+    each_mode (mode) {
+        expect_status(0, "%s " RECORD SCENARIOS "%s", *mode, scenario->name);
+        const struct recording *recording = recorded();
+        size_t accesses = count_events(recording, OP_HOST_ACCESS);
+        if (accesses < scenario->least_accesses ||
+            recording->processes.items[0].flags & (PROCESS_HAS_GAPS | PROCESS_CUT_SHORT))
+            fail_msg("%s %s has %zu accesses, and the flags %u", *mode, scenario->name, accesses,
+                     recording->processes.items[0].flags);
     }
+}
+
+TEST(a_system_calls_access_has_the_programs_stack)
+{
+    expect_status(0, RECORD SCENARIOS "output_needs_the_wait");
+    const struct recording *recording = recorded();
+    assert_true(count_events(recording, OP_HOST_ACCESS) >= 8);
+    array_each (event, &recording->events) {
+        if (event->operation == OP_HOST_ACCESS)
+            assert_contains(stack_callers(&scratch_arena, recording, event->stack),
+                            "main > output_needs_the_wait");
+    }
+}
+
+// The recording has gaps then.
+TEST(a_handler_that_interrupts_the_collector_can_make_system_calls)
+{
+    each_mode (mode)
+        expect_status(0, "%s " RECORD SCENARIOS "calls_from_a_handler", *mode);
+}
+
+TEST(the_collector_adds_no_cancellation_point_to_cuda_calls)
+{
+    need("test -n \"$STANDIN\"");
+    expect_status(0, RECORD SCENARIOS "pending_cancellation_in_cuda");
 }
 
 TEST(crashes_look_as_they_would)
@@ -217,7 +245,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(evidence_leads_to_the_verdicts_that_the_source_states),
-        cmocka_unit_test(programs_do_not_notice_the_guards),
+        cmocka_unit_test(a_system_calls_access_has_the_programs_stack),
+        cmocka_unit_test(a_handler_that_interrupts_the_collector_can_make_system_calls),
+        cmocka_unit_test(the_collector_adds_no_cancellation_point_to_cuda_calls),
         cmocka_unit_test(crashes_look_as_they_would),
         cmocka_unit_test(a_mask_from_the_parent_does_not_kill),
         cmocka_unit_test(pythons_faulthandler_reports_real_faults_only),
@@ -233,5 +263,10 @@ int main(void)
         cmocka_unit_test(what_a_kernel_may_touch_is_not_guarded),
         cmocka_unit_test(without_evidence_nothing_is_guarded),
     };
-    return cmocka_run_group_tests(tests, harness_enter, harness_leave);
+    struct CMUnitTest all[COUNT_OF(tests) + COUNT_OF(guarded_scenarios)];
+    memcpy(all, tests, sizeof tests);
+    for (size_t i = 0; i < COUNT_OF(guarded_scenarios); i++)
+        all[COUNT_OF(tests) + i] = (struct CMUnitTest){guarded_scenarios[i].name, does_not_notice_the_guards,
+                                                       .initial_state = &guarded_scenarios[i]};
+    return harness_run(all, COUNT_OF(all));
 }

@@ -53,7 +53,7 @@ void download(void *buffer);
 // Has a kernel store the value in `pinned[0]`, and waits.
 void guard_pinned(unsigned value);
 
-// The condition of a loop that hunts for a race: on a slow machine it ends after a second.
+// The condition of a long loop. On a real driver it ends after a second, though not before 100 rounds.
 bool goes_on(unsigned round, unsigned rounds);
 
 // A page that nobody may touch.

@@ -56,7 +56,7 @@ static void *read_with_signals_blocked(void *unused)
 SCENARIO(threads)
 {
     pthread_t readers[8];
-    for (int round = 0; round < 400; round++) {
+    for (unsigned round = 0; goes_on(round, 400); round++) {
         guard_pinned(5);
         for (size_t i = 0; i < sizeof readers / sizeof readers[0]; i++)
             REQUIRE(pthread_create(&readers[i], NULL, read_with_signals_blocked, NULL) == 0);

@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -18,6 +19,7 @@
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <ucontext.h>
 
 #include "scenario.h"
 
@@ -199,6 +201,28 @@ SCENARIO(calls_from_a_handler)
         sink = pinned[0];
     }
     REQUIRE(signal(SIGALRM, SIG_IGN) != SIG_ERR);
+}
+
+static void call_with_little_room(void)
+{
+    REQUIRE(close(open("/dev/null", O_RDONLY)) == 0 && getgroups(0, NULL) >= 0);
+}
+
+// As a coroutine has. Neither call has to do with a buffer.
+SCENARIO(small_stack)
+{
+    const size_t stack_bytes = 12 << 10;
+    const size_t page_bytes = (size_t)getpagesize();
+    ucontext_t caller;
+    ucontext_t coroutine;
+    char *room =
+        mmap(NULL, page_bytes + stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(mprotect(room, page_bytes, PROT_NONE) == 0 && getcontext(&coroutine) == 0);
+    coroutine.uc_stack = (stack_t){.ss_sp = room + page_bytes, .ss_size = stack_bytes};
+    coroutine.uc_link = &caller;
+    makecontext(&coroutine, call_with_little_room, 0);
+    guard_pinned(1);
+    REQUIRE(swapcontext(&caller, &coroutine) == 0);
 }
 
 // There are more than the collector has room for at once.
