@@ -22,13 +22,18 @@ static bool read_header(const char *path, unsigned char *header, struct error *e
     return is_read;
 }
 
+static bool is_database(const unsigned char *header)
+{
+    return memcmp(header, FILE_MAGIC, sizeof FILE_MAGIC) == 0;
+}
+
 // One that is damaged, or of another release, is a recording all the same.
 static bool check_is_recording(const char *path, struct error *error)
 {
     unsigned char header[FILE_HEADER_BYTES] = {0};
     if (!read_header(path, header, error))
         return false;
-    if (memcmp(header, FILE_MAGIC, sizeof FILE_MAGIC) != 0)
+    if (!is_database(header))
         return fail(error, REFUSAL("is not a cuadvise recording"), path);
     return read_big_endian(header + APPLICATION_ID_OFFSET, 4) == RECORDING_APPLICATION_ID ||
            fail(error, REFUSAL("is another program's database"), path);
@@ -56,4 +61,21 @@ const char *destination_find(struct arena *arena, const char *name, struct error
         lstat(name, &status) == 0 && S_ISLNK(status.st_mode) ? path_resolve(arena, name) : NULL;
     const char *path = target ? target : name;
     return destination_check(path, error) ? path : NULL;
+}
+
+bool destination_check_output(const char *path, const char *kind, bool (*is_earlier_one)(const char *start),
+                              struct error *error)
+{
+    struct stat status;
+    unsigned char header[FILE_HEADER_BYTES + 1] = {0};
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return true;
+    if (!read_header(path, header, error))
+        return false;
+    if (is_database(header)) // with `record`, -o names the recording
+        return fail(error,
+                    "%s is a recording or another database, which the %s would replace: -i names the "
+                    "recording, and -o the %s",
+                    path, kind, kind);
+    return is_earlier_one((const char *)header) || fail(error, REFUSAL("is not a %s"), path, kind);
 }

@@ -6,13 +6,15 @@
 #include "cli/common/cli.h"
 #include "cli/common/reading.h"
 #include "report/trace/trace_report.h"
-#include "support/path.h"
+#include "store/destination.h"
+#include "support/text.h"
 
 static const char help[] =
     "Usage: cuadvise export [OPTION...]\n\n"
     "Writes the run's timeline as a trace for Perfetto (https://ui.perfetto.dev): calls, GPU work, NVTX\n"
     "ranges and findings.\n\n" INPUT_OPTION_HELP
-    "  -o, --output FILE     write the trace here (default: standard output, unless that is a terminal)\n\n"
+    "  -o, --output FILE     write the trace here (default: standard output, unless that is a terminal);\n"
+    "                        it replaces only an earlier trace or an empty file\n\n"
     "Examples:\n"
     "  cuadvise export -o trace.json\n"
     "  cuadvise export -i 'rank*.db' | gzip > trace.json.gz\n";
@@ -44,29 +46,21 @@ static int read_options(struct export_job *job, int count, char **arguments)
     return has_no_more_arguments(count, arguments) ? GO_ON : EXIT_BAD_INPUT;
 }
 
-static bool is_database(const char *path)
+// Also one that was cut short, or indented afterwards.
+static bool starts_like_trace(const char *start)
 {
-    static const char signature[] = "SQLite format 3";
-    char start[sizeof signature] = {0};
-    FILE *file = path_is_file(path) ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return false;
-    bool matches = fread(start, sizeof start, 1, file) == 1 && memcmp(start, signature, sizeof start) == 0;
-    fclose(file);
-    return matches;
+    return start[0] == '{' && strstr(start, "\"traceEvents\"");
 }
 
-// With `record`, -o names the recording. Here the same habit would destroy one.
 static bool check_output(const char *path)
 {
     if (!path && isatty(STDOUT_FILENO)) {
         complain("a trace is too long for a terminal: use `cuadvise export -o trace.json`, or a pipe");
         return false;
     }
-    if (path && is_database(path)) {
-        complain("%s is a recording or another database, which the trace would replace: -i names the "
-                 "recording, and -o the trace",
-                 path);
+    struct error error;
+    if (path && !destination_check_output(path, "trace", starts_like_trace, &error)) {
+        complain("%s", error.message);
         return false;
     }
     return true;

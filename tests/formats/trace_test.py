@@ -143,12 +143,33 @@ class TraceTest(ScratchTest):
 
     def test_a_mistake_destroys_nothing(self):
         shutil.copy(DEMO, "cuadvise.db")
-        Path("trace.json").write_text("earlier")
+        earlier = '{"traceEvents":[]}'
+        Path("trace.json").write_text(earlier)
         self.assertIn("is a recording", self.refusal("-o", "cuadvise.db"))
         self.assertIn("absent.db", self.refusal("-i", "absent.db", "-o", "trace.json"))
         self.assertIn("unexpected argument", self.refusal("trace.json"))
         self.assertEqual(Path("cuadvise.db").read_bytes(), DEMO.read_bytes())
-        self.assertEqual(Path("trace.json").read_text(), "earlier")
+        self.assertEqual(Path("trace.json").read_text(), earlier)
+
+    def test_no_other_file_is_replaced(self):
+        self.make_recording("idle")
+        files = {"main.cu": b"int main() {}\n", "app": Path("/bin/sh").read_bytes(), "flags.json": b'{"a": 1}',
+                 "plot.py": b'trace["traceEvents"]\n'}
+        for name, contents in files.items():
+            Path(name).write_bytes(contents)
+            Path("link_to_" + name).symlink_to(name)
+            self.assertIn(f"{name} is not a trace, so it is not replaced", self.refusal("-o", name))
+            self.assertIn("is not a trace", self.refusal("-o", "link_to_" + name))
+            self.assertEqual(Path(name).read_bytes(), contents)
+
+    def test_an_earlier_trace_is_replaced(self):
+        self.make_recording("idle")
+        trace = self.cuadvise("export").stdout
+        for earlier in (b"", trace, trace[:40], b'{\n  "traceEvents": []\n}\n'):
+            Path("trace.json").write_bytes(earlier)
+            self.cuadvise("export", "-o", "trace.json")
+            self.assertEqual(Path("trace.json").read_bytes(), trace)
+        self.assertEqual(self.cuadvise("export", "-o", "/dev/stdout").stdout, trace)
 
     def test_a_failed_write_is_reported_and_leaves_no_part(self):
         def limit_files():
