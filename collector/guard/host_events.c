@@ -44,6 +44,13 @@ static struct access lift_range(uintptr_t address, uintptr_t bytes, unsigned tou
     return access;
 }
 
+// A call that may reach anything can come from any thread, in a signal handler too. A thread's first stack
+// allocates, and takes the loader's lock.
+static bool is_worth_a_stack(const struct thread_state *thread, uintptr_t bytes)
+{
+    return bytes != UINTPTR_MAX || thread->has_called_cuda;
+}
+
 void host_events_access_for_call(uintptr_t address, uintptr_t bytes, unsigned touch_flags)
 {
     if (!guard_may_overlap(address, bytes))
@@ -51,7 +58,7 @@ void host_events_access_for_call(uintptr_t address, uintptr_t bytes, unsigned to
     struct access access = lift_range(address, bytes, touch_flags);
     struct thread_state *thread = thread_for(&access);
     if (thread)
-        write_access(thread, &access, stack_capture(thread));
+        write_access(thread, &access, is_worth_a_stack(thread, bytes) ? stack_capture(thread) : 0);
 }
 
 // A signal handler of the program's interrupted the collector, whose spool and tables may be half written.

@@ -149,13 +149,19 @@ TEST(every_shape_of_code_is_hooked_and_keeps_its_registers)
 }
 #endif
 
+enum {
+    STEPS = 2000
+};
+
 static volatile unsigned step_count;
 static volatile unsigned lost_count;
-static void *expected_caller;
+static void *volatile expected_caller;
 
 static void look_for_caller(int number)
 {
     (void)number;
+    if (!expected_caller || step_count == STEPS)
+        return;
     void *seen[64];
     int count = backtrace(seen, sizeof seen / sizeof seen[0]);
     while (count > 0 && seen[count - 1] != expected_caller)
@@ -171,7 +177,6 @@ __attribute__((naked)) static void toggle_interruptions(void)
     __asm__("pushf; .cfi_adjust_cfa_offset 8; xorl $0x100, (%rsp); popf; .cfi_adjust_cfa_offset -8; ret");
 }
 
-static const unsigned least_steps = 200;
 #else
 static void toggle_interruptions(void)
 {
@@ -184,23 +189,26 @@ static void toggle_interruptions(void)
     else if (timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = SIGTRAP}, &timer) == 0)
         timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
 }
-
-static const unsigned least_steps = 2000;
 #endif
 
 void __register_frame(const void *table);
 
 TEST(a_thread_can_be_unwound_from_any_instruction_of_a_stub)
 {
-    expected_caller = __builtin_return_address(0);
+    // A call by name would pass through code that the linker adds, which may have no unwinding table.
+    __typeof__(&read) volatile read_bytes = read;
+    __typeof__(&write) volatile write_bytes = write;
+    __typeof__(&syscall) volatile make_call = syscall;
     hook_list_stub_frames(__register_frame);
     signal(SIGTRAP, look_for_caller);
     toggle_interruptions();
-    while (step_count < least_steps) {
-        char byte;
-        if (read(-1, &byte, 1) + write(-1, &byte, 1) + syscall(SYS_close, -1) != -3)
+    expected_caller = __builtin_return_address(0);
+    while (step_count < STEPS) {
+        char byte = 0;
+        if (read_bytes(-1, &byte, 1) + write_bytes(-1, &byte, 1) + make_call(SYS_close, -1) != -3)
             abort();
     }
+    expected_caller = NULL;
     toggle_interruptions();
     assert_int_equal(lost_count, 0);
 }

@@ -45,6 +45,7 @@ static struct guarded_scenario {
     {"cancelled_within_the_collector", 4},
     {"pending_cancellation", 3},
     {"small_stack", 1},
+    {"rare_call_while_the_loader_is_locked", 1},
     {"ended_threads", 1},
     {"shared_pages", 0},
     {"page_shared_with_a_lock", 0},

@@ -1,5 +1,6 @@
 // Watched memory in any system call, however the C library comes to make it.
 #include <fcntl.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <mqueue.h>
 #include <poll.h>
@@ -14,7 +15,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -193,14 +193,39 @@ static void fill_in_handler(int number)
 // Signals often arrive just as the collector changes a guard.
 SCENARIO(calls_from_a_handler)
 {
-    const struct timeval period = {.tv_usec = 500};
+    const struct timespec period = {.tv_nsec = 500000};
+    struct sigevent to_this_thread = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
+    to_this_thread._sigev_un._tid = gettid();
+    timer_t timer;
     REQUIRE(signal(SIGALRM, fill_in_handler) != SIG_ERR);
-    REQUIRE(setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL) == 0);
+    REQUIRE(timer_create(CLOCK_MONOTONIC, &to_this_thread, &timer) == 0);
+    REQUIRE(timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) == 0);
     for (unsigned round = 0; goes_on(round, 20000); round++) {
         guard_pinned(round);
         sink = pinned[0];
     }
-    REQUIRE(signal(SIGALRM, SIG_IGN) != SIG_ERR);
+    REQUIRE(timer_delete(timer) == 0);
+}
+
+static void *make_a_rare_call(void *unused)
+{
+    REQUIRE(getgroups(0, NULL) >= 0);
+    return unused;
+}
+
+static int wait_for_a_rare_call(struct dl_phdr_info *library, size_t size, void *unused)
+{
+    (void)library;
+    (void)size;
+    (void)unused;
+    run_thread(make_a_rare_call);
+    return 1;
+}
+
+SCENARIO(rare_call_while_the_loader_is_locked)
+{
+    guard_pinned(1);
+    dl_iterate_phdr(wait_for_a_rare_call, NULL);
 }
 
 static void call_with_little_room(void)
