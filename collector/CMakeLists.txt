@@ -30,6 +30,6 @@ if(CUADVISE_SANITIZE_THREADS)
     # Left out, as the sanitizer calls `free` in threads that it has not set up yet.
     set_source_files_properties(interpose/memory.c PROPERTIES HEADER_FILE_ONLY ON)
     # Such threads make system calls too.
-    file(GLOB before_system_calls hook/*.c system_calls/*.c guard/io_ranges.c)
+    file(GLOB before_system_calls hook/*.c system_calls/*call*.c guard/io_ranges.c)
     set_source_files_properties(${before_system_calls} PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
 endif()

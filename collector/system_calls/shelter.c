@@ -47,7 +47,7 @@ void shelter_run(void (*work)(const void *), const void *argument)
     cancellation_restore(cancellation);
 }
 
-bool shelter_is_entered(void)
+RACES_BY_DESIGN bool shelter_is_entered(void)
 {
     return is_entered;
 }

@@ -153,8 +153,8 @@ class TraceTest(ScratchTest):
 
     def test_no_other_file_is_replaced(self):
         self.make_recording("idle")
-        files = {"main.cu": b"int main() {}\n", "app": Path("/bin/sh").read_bytes(), "flags.json": b'{"a": 1}',
-                 "plot.py": b'trace["traceEvents"]\n'}
+        files = {"main.cu": b"int main() {}\n", "app": Path("/bin/sh").read_bytes(),
+                 "flags.json": b'{"a": 1}', "plot.py": b'trace["traceEvents"]\n'}
         for name, contents in files.items():
             Path(name).write_bytes(contents)
             Path("link_to_" + name).symlink_to(name)

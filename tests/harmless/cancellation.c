@@ -23,7 +23,7 @@ static void clean_up(const int *unused)
 
 static void *work_until_cancelled(void *unused)
 {
-    __attribute__((cleanup(clean_up))) const int scope = 0;
+    __attribute__((cleanup(clean_up), unused)) const int scope = 0;
     is_at_work = true;
     for (;;)
         work();

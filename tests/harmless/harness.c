@@ -45,7 +45,8 @@ static int run_share(const struct CMUnitTest *tests, size_t count, size_t job, s
 
 int harness_run(const struct CMUnitTest *tests, size_t count)
 {
-    size_t jobs = getenv("JOBS") ? strtoul(getenv("JOBS"), NULL, 10) : 1;
+    const char *wanted = getenv("JOBS");
+    size_t jobs = wanted ? strtoul(wanted, NULL, 10) : 1;
     bool has_failed = jobs == 0;
     for (size_t job = 0; job < jobs && job < count; job++) {
         pid_t child = fork();

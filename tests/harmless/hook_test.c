@@ -200,7 +200,7 @@ TEST(a_thread_can_be_unwound_from_any_instruction_of_a_stub)
     __typeof__(&write) volatile write_bytes = write;
     __typeof__(&syscall) volatile make_call = syscall;
     hook_list_stub_frames(__register_frame);
-    signal(SIGTRAP, look_for_caller);
+    sigaction(SIGTRAP, &(struct sigaction){.sa_handler = look_for_caller}, NULL);
     toggle_interruptions();
     expected_caller = __builtin_return_address(0);
     while (step_count < STEPS) {

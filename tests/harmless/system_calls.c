@@ -196,8 +196,9 @@ SCENARIO(calls_from_a_handler)
     const struct timespec period = {.tv_nsec = 500000};
     struct sigevent to_this_thread = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
     to_this_thread._sigev_un._tid = gettid();
+    const struct sigaction action = {.sa_handler = fill_in_handler, .sa_flags = SA_RESTART};
     timer_t timer;
-    REQUIRE(signal(SIGALRM, fill_in_handler) != SIG_ERR);
+    REQUIRE(sigaction(SIGALRM, &action, NULL) == 0);
     REQUIRE(timer_create(CLOCK_MONOTONIC, &to_this_thread, &timer) == 0);
     REQUIRE(timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) == 0);
     for (unsigned round = 0; goes_on(round, 20000); round++) {
