@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,12 +34,16 @@ int harness_leave(void **state)
     return scratch_leave(state);
 }
 
+// The jobs have a folder each and one cache, so that the machine is calibrated once.
 static int run_share(const struct CMUnitTest *tests, size_t count, size_t job, size_t jobs)
 {
+    const char *folder = arena_format(&scratch_arena, "job-%zu", job);
+    if (mkdir(folder, S_IRWXU) != 0 || chdir(folder) != 0)
+        return 1;
     ARRAY(struct CMUnitTest) share = {0};
     for (size_t i = job; i < count; i += jobs)
         array_push(&share, tests[i]);
-    int failures = _cmocka_run_group_tests("tests", share.items, share.count, harness_enter, harness_leave);
+    int failures = _cmocka_run_group_tests("tests", share.items, share.count, NULL, NULL);
     array_free(&share);
     return failures != 0;
 }
@@ -47,7 +52,9 @@ int harness_run(const struct CMUnitTest *tests, size_t count)
 {
     const char *wanted = getenv("JOBS");
     size_t jobs = wanted ? strtoul(wanted, NULL, 10) : 1;
-    bool has_failed = jobs == 0;
+    if (jobs == 0 || harness_enter(NULL) != 0)
+        return 1;
+    bool has_failed = false;
     for (size_t job = 0; job < jobs && job < count; job++) {
         pid_t child = fork();
         if (child == 0)
@@ -56,7 +63,7 @@ int harness_run(const struct CMUnitTest *tests, size_t count)
     }
     for (int status; wait(&status) > 0;)
         has_failed |= status != 0;
-    return has_failed;
+    return harness_leave(NULL) != 0 || has_failed;
 }
 
 void need(const char *command)
