@@ -1,6 +1,5 @@
 #include "collector/guard/host_events.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -45,6 +44,13 @@ static struct access lift_range(uintptr_t address, uintptr_t bytes, unsigned tou
     return access;
 }
 
+// A call that may reach anything can come from any thread, in a signal handler too. A thread's first stack
+// allocates, and takes the loader's lock.
+static bool is_worth_a_stack(const struct thread_state *thread, uintptr_t bytes)
+{
+    return bytes != UINTPTR_MAX || thread->has_called_cuda;
+}
+
 void host_events_access_for_call(uintptr_t address, uintptr_t bytes, unsigned touch_flags)
 {
     if (!guard_may_overlap(address, bytes))
@@ -52,7 +58,7 @@ void host_events_access_for_call(uintptr_t address, uintptr_t bytes, unsigned to
     struct access access = lift_range(address, bytes, touch_flags);
     struct thread_state *thread = thread_for(&access);
     if (thread)
-        write_access(thread, &access, stack_capture(thread));
+        write_access(thread, &access, is_worth_a_stack(thread, bytes) ? stack_capture(thread) : 0);
 }
 
 // A signal handler of the program's interrupted the collector, whose spool and tables may be half written.
@@ -72,18 +78,16 @@ void host_events_access(uintptr_t address, size_t bytes, unsigned touch_flags)
 {
     if (!guard_may_overlap(address, bytes) || guard_is_busy())
         return;
-    int saved_errno = errno;
-    if (inside_collector) {
+    struct interruption interruption = collector_enter();
+    if (interruption.was_inside) {
         give_way(address, bytes);
     } else {
-        inside_collector = true;
         uint64_t start_ns = clock_now_ns();
         host_events_access_for_call(address, bytes, touch_flags);
         if (current_thread)
             current_thread->overhead_ns += clock_now_ns() - start_ns;
-        inside_collector = false;
     }
-    errno = saved_errno;
+    collector_leave(interruption);
 }
 
 static bool record_fault(const struct fault *fault)
@@ -124,20 +128,18 @@ bool host_events_fault(const struct fault *fault)
 {
     if (!guard_may_overlap(fault->address, 1))
         return false;
-    int saved_errno = errno;
+    struct interruption interruption = collector_enter();
     bool lifted = true;
-    if (inside_collector && is_our_own_read(fault)) {
+    if (interruption.was_inside && is_our_own_read(fault)) {
         lifted = record_our_own_read(fault->address);
-    } else if (inside_collector) {
+    } else if (interruption.was_inside) {
         uint64_t lifts = guard_lift_count();
         give_way(fault->address, 1);
         lifted = guard_is_busy() || guard_lift_count() != lifts;
     } else {
-        inside_collector = true;
         lifted = record_fault(fault);
-        inside_collector = false;
     }
-    errno = saved_errno;
+    collector_leave(interruption);
     return lifted;
 }
 
@@ -169,11 +171,9 @@ void host_events_clock_read(const void *caller)
         return;
     if (!may_time_the_gpu() || loaded_modules_is_driver(caller))
         return;
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     struct thread_state *thread = thread_state_get();
     if (thread)
         record_clock_read(thread, wait_count);
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
 }

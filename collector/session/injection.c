@@ -1,6 +1,5 @@
 // The start and the end of a recording within one process.
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/host_events.h"
 #include "collector/guard/protection.h"
+#include "collector/hook/hook.h"
 #include "collector/session/activity.h"
 #include "collector/session/callbacks.h"
 #include "collector/session/housekeeper.h"
@@ -28,12 +28,12 @@ static bool is_set(const char *variable)
     return value && strcmp(value, "") != 0 && strcmp(value, "0") != 0;
 }
 
-// Without our interposers in front of the C library, a guard could make a system call fail.
+// Without our interposers in front of the C library, a guard could outlive its memory, or its handler.
 static bool is_preloaded(void)
 {
     Dl_info ours;
     Dl_info in_use;
-    return dladdr(&collector, &ours) && dladdr(dlsym(RTLD_DEFAULT, "__fread_unlocked_chk"), &in_use) &&
+    return dladdr(&collector, &ours) && dladdr(dlsym(RTLD_DEFAULT, "__sysv_signal"), &in_use) &&
            ours.dli_fbase == in_use.dli_fbase;
 }
 
@@ -42,7 +42,7 @@ static void finish(void)
     struct thread_state *thread = collector.recording ? thread_state_get() : NULL;
     if (!thread)
         return;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     struct spool_event event = {.operation = OP_EXIT, .start_ns = clock_now_ns()};
     event.end_ns = event.start_ns;
     if (collector.is_in_window)
@@ -51,7 +51,7 @@ static void finish(void)
     device_check_finish_blocking(thread);
     device_check_collect(thread);
     activity_flush(true);
-    inside_collector = false;
+    collector_leave(interruption);
 }
 
 // The child may read anything, and nothing that it does is recorded: CUDA does not survive a fork.
@@ -88,8 +88,10 @@ static void start(struct thread_state *thread)
         return;
     }
     collector.takes_evidence = !(flags & PROCESS_LIGHT);
-    if (collector.takes_evidence)
+    if (collector.takes_evidence) {
         protection_init(!is_set(NO_KEYS_VARIABLE));
+        hook_enable();
+    }
     guard_policy_init();
     if (!stack_init())
         thread_write_note(0, "libunwind.so.8 was not found, so taking stacks was slow: install libunwind8");
@@ -119,15 +121,13 @@ EXPORTED int InitializeInjection(void)
     const char *folder = getenv(SPOOL_FOLDER_VARIABLE);
     if (!folder || atomic_exchange(&started, true) || !spool_set_folder(folder))
         return 1;
-    int saved_errno = errno;
-    inside_collector = true;
+    struct interruption interruption = collector_enter();
     uint64_t start_ns = clock_now_ns();
     struct thread_state *thread = thread_state_get();
     if (thread)
         start(thread);
     if (collector.is_in_window)
         spans_end_injection(thread, start_ns);
-    inside_collector = false;
-    errno = saved_errno;
+    collector_leave(interruption);
     return 1;
 }

@@ -1,6 +1,9 @@
 #include "harness.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "analyzer/findings/analyze.h"
 #include "analyzer/model/calls.h"
@@ -31,6 +34,38 @@ int harness_leave(void **state)
     return scratch_leave(state);
 }
 
+// The jobs have a folder each and one cache, so that the machine is calibrated once.
+static int run_share(const struct CMUnitTest *tests, size_t count, size_t job, size_t jobs)
+{
+    const char *folder = arena_format(&scratch_arena, "job-%zu", job);
+    if (mkdir(folder, S_IRWXU) != 0 || chdir(folder) != 0)
+        return 1;
+    ARRAY(struct CMUnitTest) share = {0};
+    for (size_t i = job; i < count; i += jobs)
+        array_push(&share, tests[i]);
+    int failures = _cmocka_run_group_tests("tests", share.items, share.count, NULL, NULL);
+    array_free(&share);
+    return failures != 0;
+}
+
+int harness_run(const struct CMUnitTest *tests, size_t count)
+{
+    const char *wanted = getenv("JOBS");
+    size_t jobs = wanted ? strtoul(wanted, NULL, 10) : 1;
+    if (jobs == 0 || harness_enter(NULL) != 0)
+        return 1;
+    bool has_failed = false;
+    for (size_t job = 0; job < jobs && job < count; job++) {
+        pid_t child = fork();
+        if (child == 0)
+            return run_share(tests, count, job, jobs);
+        has_failed |= child < 0;
+    }
+    for (int status; wait(&status) > 0;)
+        has_failed |= status != 0;
+    return harness_leave(NULL) != 0 || has_failed;
+}
+
 void need(const char *command)
 {
     if (scratch_run("%s", command).status != 0)
@@ -43,7 +78,9 @@ const char *expect_status(int status, const char *format, ...)
     va_start(arguments, format);
     const char *command = arena_format_list(&scratch_arena, format, arguments);
     va_end(arguments);
-    struct command_result result = scratch_run("ulimit -c 0; %s", command);
+    setenv("COMMAND", command, 1);
+    struct command_result result =
+        scratch_run("ulimit -c 0; timeout -s KILL \"${TIME_LIMIT:-120}\" sh -c \"$COMMAND; exit \\$?\"");
     if (result.status != status)
         fail_msg("%s ended with %d, not %d:\n%s", command, result.status, status, result.output);
     return result.output;

@@ -53,5 +53,8 @@ void download(void *buffer);
 // Has a kernel store the value in `pinned[0]`, and waits.
 void guard_pinned(unsigned value);
 
+// The condition of a long loop. On a real driver it ends after a second, though not before 100 rounds.
+bool goes_on(unsigned round, unsigned rounds);
+
 // A page that nobody may touch.
 volatile char *forbidden_page(void);
