@@ -80,6 +80,10 @@ enum touch_flag {
     TOUCH_UNCERTAIN = 1 << 8,      // the host may touch this unseen: until it is guarded again, or for good
     TOUCH_RELEASED = 1 << 9,       // the host freed or unmapped it
     TOUCH_GUESSED = 1 << 10,       // an argument points next to this allocation, or into it but for a tag
+    // Of a copy: an access may be recorded, but silence proves nothing. Of a host access: it was found at the
+    // next call, by a watchpoint or a hash, so its line and its time are not known.
+    TOUCH_PROBED = 1 << 11,
+    TOUCH_SKIPPED = 1 << 12, // it was not checked, as only a sample of its path's calls is
 };
 
 enum memory_kind {
@@ -162,4 +166,7 @@ enum process_flag {
     PROCESS_STARTS_LATE = 1 << 10,        // the user had its recording begin after its start
     PROCESS_ENDS_EARLY = 1 << 11,         // or end before its end. PROCESS_CUT_SHORT is then set too
     PROCESS_PER_THREAD_STREAMS = 1 << 12, // it made a call for which stream 0 is the thread's own
+    PROCESS_NO_GUARDS = 1 << 13,          // from some point on no memory was guarded, and a message says why
+    PROCESS_NO_PAGEABLE_GUARDS = 1 << 14, // the same for pageable memory alone
+    PROCESS_NO_WATCHPOINTS = 1 << 15,     // Linux or the user ruled out hardware watchpoints
 };

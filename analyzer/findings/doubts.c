@@ -1,19 +1,12 @@
 #include "analyzer/findings/doubts.h"
 
-#include <string.h>
-
 #include "analyzer/findings/detectors/detectors.h"
 #include "analyzer/findings/explanation.h"
 #include "analyzer/findings/kinds.h"
 #include "analyzer/findings/omissions.h"
 #include "analyzer/findings/selection.h"
+#include "sampling.h"
 #include "support/text.h"
-
-// The collector checks one call in so many of a path that has been needed for so long.
-enum {
-    NEEDED_BEFORE_SAMPLING = 16,
-    SAMPLED_ONE_IN = 32,
-};
 
 #define ANY_REASON REASON_COUNT
 
@@ -44,12 +37,27 @@ static bool may_be_needless(const struct analysis *analysis, const struct doubt 
     return state == VERDICT_UNKNOWN || state == VERDICT_NEEDLESS;
 }
 
-// The calls that were skipped are taken to be like those that were checked.
-static bool is_needed_by_sample(const struct doubt *doubt, const size_t *state_counts)
+static uint32_t witness_of(const struct analysis *analysis, const struct doubt *doubt)
+{
+    return doubt->doubted == DOUBTED_BYTES ? analysis_copy(analysis, doubt->example)->witness
+                                           : analysis_wait(analysis, doubt->example)->witness;
+}
+
+// Those of all the touches of the call whose memory was not watched or compared.
+static unsigned witness_flags(const struct analysis *analysis, const struct doubt *doubt)
+{
+    uint32_t index = doubt->doubted == DOUBTED_BYTES ? doubt->example : witness_of(analysis, doubt);
+    return event_touch_flags(analysis->recording, analysis_event(analysis, index));
+}
+
+// Older recordings do not mark the calls that were skipped. There, their share has to tell.
+static bool is_needed_by_sample(const struct analysis *analysis, const struct doubt *doubt,
+                                const size_t *state_counts)
 {
     bool may_be_skipped = doubt->reason == REASON_NOT_CHECKED || doubt->reason == REASON_UNWATCHED;
-    return may_be_skipped && state_counts[VERDICT_NEEDED] >= NEEDED_BEFORE_SAMPLING &&
-           SAMPLED_ONE_IN * state_counts[VERDICT_NEEDED] >= doubt->path->count &&
+    return may_be_skipped && !(witness_flags(analysis, doubt) & (TOUCH_SKIPPED | TOUCH_PROBED)) &&
+           state_counts[VERDICT_NEEDED] >= CHECKS_BEFORE_SAMPLING &&
+           CHECKED_ONE_IN * state_counts[VERDICT_NEEDED] >= doubt->path->count &&
            state_counts[VERDICT_NEEDLESS] < state_counts[VERDICT_NEEDED] / TYPICAL_ONE_IN;
 }
 
@@ -72,7 +80,7 @@ static void examine(struct analysis *analysis, struct doubt doubt)
     doubt.calls = state_counts[VERDICT_UNKNOWN];
     if (doubt.calls > 0 &&
         TYPICAL_ONE_IN * (doubt.calls + state_counts[VERDICT_NEEDLESS]) >= doubt.path->count &&
-        !is_needed_by_sample(&doubt, state_counts))
+        !is_needed_by_sample(analysis, &doubt, state_counts))
         array_push(&analysis->doubts, doubt);
 }
 
@@ -156,11 +164,19 @@ static const char *why_unwatched(const struct analysis *analysis, uint32_t work)
 {
     const struct recording *recording = analysis->recording;
     const struct event *event = analysis_event(analysis, work);
-    array_each (message, &recording->messages) {
-        if (strstr(*message, "not watched"))
-            return *message;
-    }
-    if (event_process_flags(recording, event) & PROCESS_MANAGED_VARIABLES)
+    uint32_t flags = event_process_flags(recording, event);
+    unsigned touch_flags = event_touch_flags(recording, event);
+    if (event_is_probe(recording, event))
+        return "the source of an upload is compared only up to a few waits later, and for one thread";
+    if (flags & PROCESS_NO_WATCHPOINTS && copy_direction(recording, event) == DIRECTION_DOWNLOAD &&
+        event_bytes(recording, event) < LEAST_GUARDED_DOWNLOAD_BYTES)
+        return "small downloads need hardware watchpoints: allow perf_event_open, as with `sysctl "
+               "kernel.perf_event_paranoid=2`, and record again";
+    if (touch_flags & (TOUCH_PROBED | TOUCH_SKIPPED))
+        return "only a sample of such calls is, and it did not show the host using the bytes every time";
+    if (flags & PROCESS_NO_GUARDS || (flags & PROCESS_NO_PAGEABLE_GUARDS && touch_flags & TOUCH_PAGEABLE))
+        return "watching could have harmed this program, as a warning says";
+    if (flags & PROCESS_MANAGED_VARIABLES)
         return "__managed__ variables never are, nor managed memory on some GPUs";
     for (size_t i = 0; i < event->touch_count; i++) {
         if (recording->allocations.items[event_touch(recording, event, i)->allocation].kind == MEMORY_MANAGED)
@@ -183,8 +199,7 @@ static const char *explain_doubt(struct analysis *analysis, const struct doubt *
     bool is_of_bytes = doubt->doubted == DOUBTED_BYTES;
     const char *explanation =
         is_of_bytes ? explain_verdict(analysis, doubt->example) : explain_wait(analysis, doubt->example);
-    uint32_t witness = is_of_bytes ? analysis_copy(analysis, doubt->example)->witness
-                                   : analysis_wait(analysis, doubt->example)->witness;
+    uint32_t witness = witness_of(analysis, doubt);
     const char *detail = NULL;
     if (doubt->reason == REASON_UNWATCHED)
         detail = why_unwatched(analysis, witness);

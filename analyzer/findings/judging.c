@@ -5,6 +5,7 @@
 #include "analyzer/findings/kinds.h"
 #include "analyzer/order/dataflow.h"
 #include "analyzer/order/ordering.h"
+#include "analyzer/order/samples.h"
 
 enum {
     PATIENT_ROUNDS = 2, // after these, a race rules out its whole path
@@ -88,5 +89,6 @@ void judge_calls(struct analysis *analysis, struct effort allowance)
     bool *is_racing = allocate(analysis->recording->events.count, sizeof *is_racing);
     if (!judge_in_rounds(analysis, allowance, is_racing))
         judge_without_order(analysis, is_racing);
+    samples_judge_skipped(analysis->recording, &analysis->paths, &analysis->verdicts);
     free(is_racing);
 }

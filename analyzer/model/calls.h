@@ -29,6 +29,20 @@ static inline bool event_is_call(const struct event *event)
            event->operation != OP_EXIT && !(event->flags & EVENT_INHERITED);
 }
 
+static inline unsigned event_touch_flags(const struct recording *recording, const struct event *event)
+{
+    unsigned flags = 0;
+    for (size_t i = 0; i < event->touch_count; i++)
+        flags |= event_touch(recording, event, i)->flags;
+    return flags;
+}
+
+// A host access that was found after the fact, and only for a sample of the calls.
+static inline bool event_is_probe(const struct recording *recording, const struct event *event)
+{
+    return event->operation == OP_HOST_ACCESS && event_touch_flags(recording, event) & TOUCH_PROBED;
+}
+
 // Whether it puts something into its stream.
 static inline bool event_is_stream_operation(const struct event *event)
 {

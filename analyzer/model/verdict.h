@@ -24,6 +24,7 @@ enum reason {
     REASON_HOST_READ,
     REASON_HOST_WRITE,
     REASON_HOST_FREE,
+    REASON_HOST_USE, // an access that may not have been the first, so a wait's witness is not that access
     REASON_STREAM_ORDER,
     REASON_OTHER_PROCESS,
     REASON_CLOCK,
@@ -36,6 +37,7 @@ enum reason {
 
     REASON_DEVICE_READ,
     REASON_CONTENT_CHANGED,
+    REASON_SAMPLED,
     // Why nobody knows.
     REASON_UNWATCHED,
     REASON_UNWATCHED_ENDS,
@@ -89,6 +91,16 @@ struct copy_verdict {
 };
 
 enum verdict_state reason_state(enum reason reason);
+
+static inline bool reason_is_host_access(enum reason reason)
+{
+    return reason >= REASON_HOST_READ && reason <= REASON_HOST_USE;
+}
+
+static inline bool reason_is_unwatched(enum reason reason)
+{
+    return reason == REASON_UNWATCHED || reason == REASON_UNWATCHED_ENDS;
+}
 
 // The reason's name in JSON.
 const char *reason_name(enum reason reason);

@@ -145,7 +145,8 @@ static bool check_list(struct conflicts *conflicts, const pending_accesses *list
         if (entry->work.last < check->since || !accesses_conflict(entry->access, check->access))
             continue;
         is_all_done &= wait_ledger_require(conflicts->ledger, entry->work, check->ordered, check->need);
-        struct need blind = {check->need.witness, check->need.allocation, REASON_EARLY_ACCESS};
+        struct need blind = check->need;
+        blind.reason = blind.reason == REASON_UNWATCHED ? REASON_UNWATCHED : REASON_EARLY_ACCESS;
         if (check->hides_accesses)
             wait_ledger_require_blindly(conflicts->ledger, entry->work, blind);
     }
@@ -298,6 +299,8 @@ bool conflicts_found_race(const struct conflicts *conflicts, uint32_t allocation
 
 static enum reason reason_for_host_touch(const struct touch *touch, const struct touch *certain)
 {
+    if (touch->flags & TOUCH_PROBED)
+        return touch->flags & TOUCH_UNCERTAIN ? REASON_UNWATCHED : REASON_HOST_USE;
     if (touch->flags & TOUCH_UNCERTAIN &&
         (certain->flags & TOUCH_UNCERTAIN || touch->allocation != certain->allocation))
         return REASON_NEIGHBOUR;
@@ -321,7 +324,8 @@ void conflicts_host_access(struct conflicts *conflicts, uint32_t index)
         struct check check = {
             .access = access_of(recording, touch),
             .need = {index, touch->allocation, reason_for_host_touch(touch, certain)},
-            .hides_accesses = touch->flags & TOUCH_UNCERTAIN,
+            .hides_accesses =
+                touch->flags & TOUCH_UNCERTAIN || (touch->flags & TOUCH_PROBED && touch->flags & TOUCH_WRITE),
         };
         check_memory(conflicts, touch->flags & TOUCH_PAGEABLE, check);
     }

@@ -292,13 +292,28 @@ static void add_wildcard(struct dataflow *flow, uint32_t index)
     flow->last_launch = index + 1;
 }
 
+// It is about the download that was probed. If the host wrote first, it may still read the other bytes.
+static void add_probed_access(struct dataflow *flow, const struct touch *touch)
+{
+    if (!(touch->flags & TOUCH_READ))
+        return;
+    range_map_find(&flow->unread, touch_address(flow->recording, touch), touch_end(flow->recording, touch),
+                   &flow->found);
+    array_each (part, &flow->found) {
+        uint32_t download = flow->writes.items[part->value - 1].event;
+        conclude(flow, download, REASON_HOST_USE, download);
+    }
+}
+
 static void add_host_access(struct dataflow *flow, uint32_t index)
 {
     const struct recording *recording = flow->recording;
     const struct event *event = &recording->events.items[index];
     for (size_t i = 0; i < event->touch_count; i++) {
         const struct touch *touch = event_touch(recording, event, i);
-        if (touch->flags & TOUCH_RELEASED)
+        if (touch->flags & TOUCH_PROBED)
+            add_probed_access(flow, touch);
+        else if (touch->flags & TOUCH_RELEASED)
             replace_range(flow, touch_address(recording, touch), touch_end(recording, touch), REASON_FREED,
                           index);
         else if (touch->flags & TOUCH_UNCERTAIN)

@@ -57,6 +57,16 @@ void wait_ledger_start_process(struct wait_ledger *ledger)
     ledger->forgotten_changes = 0;
 }
 
+// The host's use of memory that was not watched all the time proves a need, but not where that begins. Work
+// from before the unwatched copy says nothing: an earlier wait may have covered that.
+static bool shows_unplaced_use(const struct wait_verdict *verdict, uint32_t wait, uint32_t point,
+                               struct need need)
+{
+    if (reason_is_unwatched(verdict->reason))
+        return reason_is_host_access(need.reason) && need.is_met_whole && point > verdict->witness;
+    return need.reason == REASON_HOST_USE && verdict->state == VERDICT_NEEDED && verdict->witness > wait;
+}
+
 // The first reason stands, since edits that move a wait go by its witness.
 void keep_wait_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream, uint32_t point,
                    struct need need)
@@ -75,6 +85,12 @@ void keep_wait_for(struct wait_ledger *ledger, uint32_t wait, uint32_t stream, u
         verdict->widened_by = need.witness;
     verdict->stream = verdict->stream == stream ? stream : SEVERAL_STREAMS;
     verdict->needed_work = GREATER(verdict->needed_work, point - 1);
+    if (shows_unplaced_use(verdict, wait, point, need)) {
+        verdict->witness = wait;
+        verdict->allocation = need.allocation;
+        verdict->state = VERDICT_NEEDED;
+        verdict->reason = REASON_HOST_USE;
+    }
 }
 
 void wait_ledger_keep(struct wait_ledger *ledger, uint32_t wait, struct need need)
@@ -307,6 +323,7 @@ bool wait_ledger_require(struct wait_ledger *ledger, struct work_span work, cons
             uint32_t point = LESSER(reaches[i], work.last + 1);
             if (point > work.first && point > ordered_point && point != last_point &&
                 !effort_is_spent(ledger->effort)) {
+                need.is_met_whole = point > work.last;
                 keep_waits_up_to(ledger, work.stream, point, need);
                 last_point = point;
             }

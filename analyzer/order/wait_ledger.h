@@ -19,6 +19,7 @@ struct need {
     uint32_t witness;
     uint32_t allocation;
     enum reason reason;
+    bool is_met_whole; // set by the ledger: the wait covers the last of that work too
 };
 
 // Operations in one stream, by their indexes. Some of those between the two may be meant too.

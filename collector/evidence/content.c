@@ -86,6 +86,8 @@ static void before_copy_to_device(struct call *call, enum place source_place)
         call->event->flags |= EVENT_CONTENT_CHANGED;
     else if (backoff_should_check(backoff))
         open_copy.device_job = device_check_before(call, backoff);
+    else
+        call->event->touches[0].flags |= TOUCH_SKIPPED;
 }
 
 static bool download_ends_in_call(const struct call *call)

@@ -7,6 +7,8 @@
 #include "collector/evidence/device_check.h"
 #include "collector/evidence/kernel_layout.h"
 #include "collector/evidence/reach.h"
+#include "collector/evidence/read_probes.h"
+#include "collector/evidence/source_checks.h"
 #include "collector/evidence/transfers.h"
 #include "inject/api_table.h"
 
@@ -31,6 +33,8 @@ static bool takes_a_stream(const struct call *call)
 
 static void take_before(struct thread_state *thread, struct call *call)
 {
+    read_probes_before_call(call);
+    source_checks_before_call(call);
     switch (call->event->operation) {
     case OP_COPY:
     case OP_MEMSET:
@@ -132,7 +136,7 @@ static void take_after_success(struct call *call)
         reach_guard_exposed(call);
 }
 
-void evidence_after(struct call *call)
+static void take_after(struct call *call)
 {
     enum operation operation = call->event->operation;
     if (collector.takes_evidence && (operation == OP_COPY || operation == OP_MEMSET))
@@ -153,6 +157,12 @@ void evidence_after(struct call *call)
         note_what_is_out_of_sight(call);
     if (call->function->traits & API_NOT_MODELLED)
         note_unmodelled_call(call);
+}
+
+void evidence_after(struct call *call)
+{
+    take_after(call);
+    read_probes_after_call();
 }
 
 void evidence_end_context(struct thread_state *thread, uint32_t context)

@@ -3,13 +3,11 @@
 #include "collector/evidence/allocations.h"
 #include "collector/evidence/content.h"
 #include "collector/evidence/reach.h"
+#include "collector/evidence/read_probes.h"
+#include "collector/evidence/source_checks.h"
 #include "collector/guard/host_pages.h"
 #include "collector/guard/protection.h"
-
-// Below this, what a download costs is the call, and a fault would cost as much again.
-enum {
-    LEAST_WATCHED_DOWNLOAD_BYTES = 16 << 10
-};
+#include "sampling.h"
 
 void transfers_before(struct call *call, bool may_launch)
 {
@@ -42,8 +40,10 @@ static unsigned guard_side(struct call *call, const struct spool_touch *side)
     struct path_history *history = NULL;
     if (call->event->flags & EVENT_BLOCKING && (is_pageable || allocation.kind != MEMORY_MANAGED)) {
         history = path_history_of(call->event->stack_key);
-        if (!is_written || side->bytes < LEAST_WATCHED_DOWNLOAD_BYTES || !should_watch_download(history))
+        if (!is_written || side->bytes < LEAST_GUARDED_DOWNLOAD_BYTES)
             return 0;
+        if (!should_watch_download(history))
+            return TOUCH_SKIPPED;
     }
     enum guard_watch watch = is_written ? WATCH_ANY : WATCH_WRITES;
     // A guard against writes takes a right from the mapping, which a kernel would need too.
@@ -65,6 +65,21 @@ static bool is_readable_on_host(const struct spool_touch *side)
            allocation.kind != MEMORY_MANAGED;
 }
 
+// What a guard leaves unseen is watched by other means.
+static unsigned watch_side(struct call *call, const struct spool_touch *side)
+{
+    unsigned flags = guard_side(call, side);
+    if (flags & (TOUCH_WATCHED | TOUCH_SKIPPED) || side->flags & TOUCH_SPARSE || side->bytes == 0 ||
+        call->event->operation != OP_COPY)
+        return flags;
+    if (side->flags & TOUCH_WRITE)
+        return flags == 0 && side->bytes < LEAST_GUARDED_DOWNLOAD_BYTES && is_readable_on_host(side)
+                   ? read_probes_add(call, side)
+                   : flags;
+    bool outlasts_call = side->flags & TOUCH_PAGEABLE && !(call->event->flags & EVENT_BLOCKING);
+    return outlasts_call ? source_checks_add(call, side, flags) : flags;
+}
+
 void transfers_after(struct call *call)
 {
     bool succeeded = !(call->event->flags & EVENT_FAILED);
@@ -78,7 +93,7 @@ void transfers_after(struct call *call)
     for (size_t i = 0; i < side_count; i++) {
         struct spool_touch *side = &call->event->touches[i];
         if (succeeded && !(call->event->flags & EVENT_CAPTURED) && collector.is_in_window)
-            side->flags |= guard_side(call, side);
+            side->flags |= watch_side(call, side);
         guard_resume(side->address, side->bytes);
     }
     protection_let_pass(false);

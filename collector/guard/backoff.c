@@ -1,9 +1,9 @@
 #include "collector/guard/backoff.h"
 
+#include "sampling.h"
+
 enum {
-    HISTORY_SLOTS = 16381,
-    STREAK_BEFORE_SKIPPING = 16,
-    SKIPPED_PER_CHECK = 30, // 31 is prime, so checks do not fall in step with a program's own period
+    HISTORY_SLOTS = 16381
 };
 
 struct path_history *path_history_of(uint64_t stack_key)
@@ -14,9 +14,9 @@ struct path_history *path_history_of(uint64_t stack_key)
 
 bool backoff_should_check(struct backoff *backoff)
 {
-    if (backoff->needed_streak < STREAK_BEFORE_SKIPPING)
+    if (backoff->needed_streak < CHECKS_BEFORE_SAMPLING)
         return true;
-    if (backoff->skipped++ < SKIPPED_PER_CHECK)
+    if (++backoff->skipped < CHECKED_ONE_IN)
         return false;
     backoff->skipped = 0;
     return true;
@@ -26,6 +26,6 @@ void backoff_report(struct backoff *backoff, bool was_needed)
 {
     if (!was_needed)
         backoff->needed_streak = 0;
-    else if (backoff->needed_streak < STREAK_BEFORE_SKIPPING)
+    else if (backoff->needed_streak < CHECKS_BEFORE_SAMPLING)
         backoff->needed_streak++;
 }

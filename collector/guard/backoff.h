@@ -1,5 +1,5 @@
 // Decides when a call path has been needed for so long that checking each of its calls is not worth the time.
-// Calls that are skipped stay unknown.
+// Calls that are skipped get TOUCH_SKIPPED.
 #pragma once
 
 #include <stdatomic.h>
@@ -19,6 +19,10 @@ struct path_history {
     atomic_uint_fast64_t unread_bytes;
     atomic_bool has_downloaded;
     atomic_bool download_looked_new; // its last one, unless that was its first
+    struct backoff source_changes;
+    atomic_uint_fast64_t small_downloads;
+    atomic_uint_fast64_t downloads_at_probe; // the last one
+    atomic_uint probes;
 };
 
 struct path_history *path_history_of(uint64_t stack_key);

@@ -3,22 +3,24 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include <link.h>
 #include <stdio.h>
 
 #include "collector/guard/host_events.h"
 #include "collector/guard/protection.h"
 #include "collector/stacks/loaded_modules.h"
+#include "inject/next_symbol.h"
 
 static bool is_c_librarys_heap;
 static atomic_bool has_given_up;
 static atomic_bool has_given_up_pageable;
 
-static void explain(const char *memory, const char *cause)
+static void explain(enum process_flag flag, const char *memory, const char *cause)
 {
     char message[256];
     snprintf(message, sizeof message, "%s was not watched, since %s: calls that depend on it are unknown",
              memory, cause);
-    thread_write_note(0, message);
+    thread_write_note(flag, message);
 }
 
 static void lift_all(void)
@@ -33,7 +35,7 @@ void guard_policy_give_up(const char *cause)
     int saved_errno = errno;
     bool was_inside = inside_collector;
     inside_collector = true;
-    explain("host memory", cause);
+    explain(PROCESS_NO_GUARDS, "host memory", cause);
     lift_all();
     inside_collector = was_inside;
     errno = saved_errno;
@@ -63,7 +65,7 @@ void guard_policy_look_for_hazards(void)
 static void give_up_pageable(const char *cause)
 {
     if (!atomic_exchange(&has_given_up_pageable, true))
-        explain("pageable memory", cause);
+        explain(PROCESS_NO_PAGEABLE_GUARDS, "pageable memory", cause);
 }
 
 static bool lie_together(const void *one, const void *other)
@@ -73,12 +75,48 @@ static bool lie_together(const void *one, const void *other)
     return dladdr(one, &first) && dladdr(other, &second) && first.dli_fbase == second.dli_fbase;
 }
 
+// An executable with fixed addresses, as Debian's and Ubuntu's Python are, has a stub for each function whose
+// address it takes, and dlsym finds that. The stub leads to the first library that defines the function.
+static bool is_stub(const void *function)
+{
+    Dl_info place;
+    const ElfW(Sym) *symbol = NULL;
+    return dladdr1(function, &place, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           symbol->st_shndx == SHN_UNDEF;
+}
+
+// A library's handle also finds what the libraries that it needs define.
+static const void *defined_by(const struct link_map *library, const char *name)
+{
+    void *handle = dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    if (!handle)
+        return NULL;
+    Dl_info place;
+    struct link_map *owner = NULL;
+    const void *function = dlsym(handle, name);
+    NEXT(dlclose)(handle);
+    return function && dladdr1(function, &place, (void **)&owner, RTLD_DL_LINKMAP) && owner == library
+               ? function
+               : NULL;
+}
+
+static const void *function_in_use(const char *name)
+{
+    Dl_info place;
+    struct link_map *module = NULL;
+    const void *function = dlsym(RTLD_DEFAULT, name);
+    if (!is_stub(function) || !dladdr1(function, &place, (void **)&module, RTLD_DL_LINKMAP))
+        return function;
+    for (function = NULL; !function && module->l_next; module = module->l_next)
+        function = defined_by(module->l_next, name);
+    return function;
+}
+
 // Another allocator takes blocks back unseen, and a guard would stay on whatever is put there next.
 void guard_policy_init(void)
 {
-    is_c_librarys_heap =
-        lie_together(dlsym(RTLD_DEFAULT, "malloc"), dlsym(RTLD_NEXT, "gnu_get_libc_version")) &&
-        lie_together(dlsym(RTLD_DEFAULT, "free"), &collector);
+    is_c_librarys_heap = lie_together(function_in_use("malloc"), dlsym(RTLD_NEXT, "gnu_get_libc_version")) &&
+                         lie_together(function_in_use("free"), &collector);
 }
 
 // The GPU obeys a mapping's rights, and does not see protection keys.

@@ -29,7 +29,7 @@ static void write_access(struct thread_state *thread, const struct access *acces
         .bytes = access->lifted.end - access->lifted.start,
         .flags = (access->touched.flags & (TOUCH_READ | TOUCH_WRITE)) | TOUCH_UNCERTAIN,
     };
-    thread_write_event(thread, event, 2);
+    thread_write_event(thread, event, access->lifted.end != 0 ? 2 : 1);
 }
 
 // Returns the thread to record on, or NULL if nothing was lifted or nothing is being recorded.
@@ -53,6 +53,14 @@ void host_events_access_for_call(uintptr_t address, uintptr_t bytes, unsigned to
     struct thread_state *thread = thread_for(&access);
     if (thread)
         write_access(thread, &access, stack_capture(thread));
+}
+
+void host_events_probed(uintptr_t address, uintptr_t bytes, unsigned touch_flags)
+{
+    struct access access = {.start_ns = clock_now_ns(),
+                            .touched = {address, bytes, touch_flags | TOUCH_PROBED}};
+    if (collector.is_in_window)
+        write_access(current_thread, &access, 0);
 }
 
 // A signal handler of the program's interrupted the collector, whose spool and tables may be half written.

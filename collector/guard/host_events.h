@@ -13,6 +13,10 @@ void host_events_access(uintptr_t address, size_t bytes, unsigned touch_flags);
 // The same for a caller within the collector, which has set inside_collector.
 void host_events_access_for_call(uintptr_t address, uintptr_t bytes, unsigned touch_flags);
 
+// Within the collector: a watchpoint or a hash has shown an access since the thread's last call. With
+// TOUCH_UNCERTAIN, the bytes go out of sight.
+void host_events_probed(uintptr_t address, uintptr_t bytes, unsigned touch_flags);
+
 struct fault {
     uintptr_t address;
     uintptr_t instruction;

@@ -1,5 +1,6 @@
 #include "collector/guard/host_pages.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +86,29 @@ static struct page_range mapped_as(struct page_range pages, const char *rights)
 bool host_pages_are_shared(uintptr_t address)
 {
     return mapped_as((struct page_range){address, address + 1}, "rw-s").end != 0;
+}
+
+// Without an answer, all that lies above this frame may be.
+static uintptr_t find_stack_end(void)
+{
+    pthread_attr_t attributes;
+    void *start;
+    size_t bytes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return UINTPTR_MAX;
+    pthread_attr_getstack(&attributes, &start, &bytes);
+    pthread_attr_destroy(&attributes);
+    return (uintptr_t)start + bytes;
+}
+
+bool host_pages_are_on_own_stack(uintptr_t address)
+{
+    static THREAD_LOCAL uintptr_t stack_end;
+    if (address < (uintptr_t)__builtin_frame_address(0))
+        return false;
+    if (stack_end == 0)
+        stack_end = find_stack_end();
+    return address < stack_end;
 }
 
 // Our own guards may be what hides a mapping's rights.

@@ -12,5 +12,8 @@ struct page_range host_pages_guardable(uintptr_t address, uintptr_t bytes);
 // Whether another process may see this memory.
 bool host_pages_are_shared(uintptr_t address);
 
+// Whether it is in a frame of one of the calling thread's callers.
+bool host_pages_are_on_own_stack(uintptr_t address);
+
 // Call when memory is unmapped or its protection changes.
 void host_pages_forget(void);

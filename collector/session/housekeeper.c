@@ -10,6 +10,7 @@
 
 #include "collector/evidence/device_check.h"
 #include "collector/guard/host_events.h"
+#include "collector/guard/watchpoint.h"
 #include "collector/session/activity.h"
 #include "collector/session/window.h"
 #include "inject/cupti_subscription.h"
@@ -51,6 +52,7 @@ static void *keep_house(void *unused)
 {
     inside_collector = true;
     struct thread_state *thread = thread_state_get();
+    watchpoints_prepare();
     for (sleep_a_period(); thread && !should_stop; sleep_a_period()) {
         bool is_forced = should_force;
         if (window_is_over())

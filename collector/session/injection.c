@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "collector/evidence/device_check.h"
+#include "collector/evidence/read_probes.h"
 #include "collector/guard/fault_handler.h"
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/host_events.h"
@@ -43,6 +44,7 @@ static void finish(void)
     if (!thread)
         return;
     inside_collector = true;
+    read_probes_before_call(NULL);
     struct spool_event event = {.operation = OP_EXIT, .start_ns = clock_now_ns()};
     event.end_ns = event.start_ns;
     if (collector.is_in_window)

@@ -10,6 +10,11 @@ target_link_libraries(scenario_support PUBLIC standin_driver pthread rt ${CMAKE_
 
 add_executable(scenarios main.c evidence.c io.c memory.c processes.c signals.c threads.c windows.c)
 target_link_libraries(scenarios PRIVATE scenario_support)
+target_sources(scenarios PRIVATE small_transfers.c)
+
+add_executable(fixed_scenarios main.c small_transfers.c)
+target_compile_options(fixed_scenarios PRIVATE -fno-pie)
+target_link_libraries(fixed_scenarios PRIVATE scenario_support -no-pie)
 
 add_library(hosted MODULE hosted.c)
 target_link_libraries(hosted PRIVATE scenario_support)
@@ -29,12 +34,13 @@ cuadvise_plugin(plugin_b 2048)
 
 set(places CUADVISE=$<TARGET_FILE:cuadvise> SOURCES=${CMAKE_CURRENT_SOURCE_DIR} CUDA_HEADERS=${CUDA_INCLUDE_DIR}
     STANDIN=$<TARGET_FILE:standin_driver>)
-foreach(name same_behaviour nothing_lost long_runs)
+foreach(name same_behaviour nothing_lost long_runs small_transfers)
     cuadvise_test(${name} ${name}_test.c)
     target_sources(${name}_test PRIVATE harness.c)
     add_dependencies(${name}_test cuadvise cuadvise-collector scenarios hosted own_preload plugin_a plugin_b)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${places}")
 endforeach()
+add_dependencies(small_transfers_test fixed_scenarios)
 
 # The files that look at the program's buffers must do so with their own instructions, in every build type.
 foreach(name content pointers reach)

@@ -72,7 +72,8 @@ uint32_t next_on_thread(const struct analysis *analysis, uint32_t event)
     const struct recording *recording = analysis->recording;
     size_t end = LESSER(recording->events.count, (size_t)event + LOOK_AHEAD_EVENTS);
     for (uint32_t next = event + 1; next < end; next++) {
-        if (recording->events.items[next].thread == recording->events.items[event].thread)
+        if (recording->events.items[next].thread == recording->events.items[event].thread &&
+            !event_is_probe(recording, &recording->events.items[next]))
             return next;
     }
     return NO_EVENT;
@@ -81,7 +82,8 @@ uint32_t next_on_thread(const struct analysis *analysis, uint32_t event)
 uint32_t previous_on_thread(const struct analysis *analysis, uint32_t event)
 {
     for (uint32_t previous = event; previous-- > event - LESSER(event, LOOK_AHEAD_EVENTS);) {
-        if (analysis_event(analysis, previous)->thread == analysis_event(analysis, event)->thread)
+        if (analysis_event(analysis, previous)->thread == analysis_event(analysis, event)->thread &&
+            !event_is_probe(analysis->recording, analysis_event(analysis, previous)))
             return previous;
     }
     return NO_EVENT;
