@@ -15,14 +15,14 @@ struct backoff {
 struct path_history {
     struct backoff content;
     struct backoff reads;
+    struct backoff source_changes;
     atomic_uint_fast64_t guarded_bytes; // of its last download, or 0 if that was not watched
     atomic_uint_fast64_t unread_bytes;
-    atomic_bool has_downloaded;
-    atomic_bool download_looked_new; // its last one, unless that was its first
-    struct backoff source_changes;
     atomic_uint_fast64_t small_downloads;
     atomic_uint_fast64_t downloads_at_probe; // the last one
     atomic_uint probes;
+    atomic_bool has_downloaded;
+    atomic_bool download_looked_new; // its last one, unless that was its first
 };
 
 struct path_history *path_history_of(uint64_t stack_key);

@@ -124,7 +124,8 @@ SCENARIO(rarely_read)
 SCENARIO(upload_sources)
 {
     unsigned *small = calloc(1, SMALL_BYTES);
-    unsigned *large = (unsigned *)calloc(1, BYTES + 2 * SMALL_BYTES) + SMALL_BYTES / sizeof *large;
+    unsigned *block = calloc(1, BYTES + 2 * SMALL_BYTES);
+    unsigned *large = block + SMALL_BYTES / sizeof *block;
     unsigned on_stack[2] = {0};
     unsigned result;
     for (unsigned round = 1; round <= ROUNDS; round++) {
@@ -148,6 +149,8 @@ SCENARIO(upload_sources)
         wait_for_stream(); //! unknown unwatched
         fetch(&result);
     }
+    free(block);
+    free(small);
 }
 
 SCENARIO(sources_out_of_sight)
