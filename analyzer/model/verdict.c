@@ -33,7 +33,7 @@ static const struct {
     [REASON_CONTENT_CHANGED] = {VERDICT_NEEDED, "content_changed",
                                 "it brings new bytes, which the GPU can read at {where}"},
     [REASON_SAMPLED] = {VERDICT_NEEDED, "sampled",
-                        "by a sample: this call was skipped, and the nearest that were checked are needed"},
+                        "by a sample, as it was skipped and the checked calls around it are needed"},
     [REASON_UNWATCHED] = {VERDICT_UNKNOWN, "unwatched", "the host's accesses to {what} were not watched"},
     [REASON_UNWATCHED_ENDS] = {VERDICT_UNKNOWN, "unwatched_ends",
                                "the ends of {what} share pages with other data, and were not watched"},

@@ -32,16 +32,23 @@ static void remove_probe(size_t index)
     probes[index] = probes[--probe_count];
 }
 
-static void end_thread(void *unused)
+static void remove_all(void)
 {
-    (void)unused;
     while (probe_count > 0)
         remove_probe(0);
 }
 
-__attribute__((constructor)) static void create_exit_key(void)
+static void end_thread(void *unused)
+{
+    (void)unused;
+    remove_all();
+}
+
+// A child's copies of the descriptors would keep its parent's registers taken.
+__attribute__((constructor)) static void arrange_clean_up(void)
 {
     pthread_key_create(&exit_key, end_thread);
+    pthread_atfork(NULL, NULL, remove_all);
 }
 
 // The gap between a path's probes is a quarter of its downloads so far.

@@ -3,20 +3,17 @@
 #include <errno.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "collector/spool/thread_state.h"
 
-#define NO_WATCHPOINTS_VARIABLE "CUADVISE_NO_WATCHPOINTS"
+static bool is_allowed;
 
-static bool is_turned_off(void)
+void watchpoints_init(bool may_use)
 {
-    const char *value = getenv(NO_WATCHPOINTS_VARIABLE);
-    return value && strcmp(value, "") != 0 && strcmp(value, "0") != 0;
+    is_allowed = may_use;
 }
 
 // With a `leader`, it counts only while that does.
@@ -57,7 +54,7 @@ static void close_counter(const struct watchpoint_counter *counter)
 void watchpoints_prepare(void)
 {
     static struct watchpoint_counter idle;
-    if (collector.takes_evidence && !is_turned_off())
+    if (is_allowed)
         open_counter(&idle, (uintptr_t)&idle, HW_BREAKPOINT_W, -1);
 }
 
@@ -77,7 +74,7 @@ bool watchpoint_set(struct watchpoint *watchpoint, uintptr_t address)
     if (is_refused)
         return false;
     errno = 0;
-    if (!is_turned_off() && start_counters(watchpoint, address))
+    if (is_allowed && start_counters(watchpoint, address))
         return true;
     bool may_work_later = errno == ENOSPC || errno == EMFILE || errno == ENFILE;
     watchpoint_remove(watchpoint);

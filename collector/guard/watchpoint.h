@@ -24,6 +24,8 @@ enum first_access {
     FIRST_ACCESS_LOST, // the program has closed our descriptor
 };
 
+void watchpoints_init(bool may_use);
+
 // Linux takes milliseconds to set up the first one. Call this early, on a thread that is not the program's.
 void watchpoints_prepare(void);
 

@@ -11,6 +11,7 @@
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/host_events.h"
 #include "collector/guard/protection.h"
+#include "collector/guard/watchpoint.h"
 #include "collector/session/activity.h"
 #include "collector/session/callbacks.h"
 #include "collector/session/housekeeper.h"
@@ -20,6 +21,7 @@
 #include "collector/stacks/stack.h"
 
 #define NO_KEYS_VARIABLE "CUADVISE_NO_PROTECTION_KEYS"
+#define NO_WATCHPOINTS_VARIABLE "CUADVISE_NO_WATCHPOINTS"
 
 int InitializeInjection(void);
 
@@ -92,6 +94,7 @@ static void start(struct thread_state *thread)
     collector.takes_evidence = !(flags & PROCESS_LIGHT);
     if (collector.takes_evidence)
         protection_init(!is_set(NO_KEYS_VARIABLE));
+    watchpoints_init(collector.takes_evidence && !is_set(NO_WATCHPOINTS_VARIABLE));
     guard_policy_init();
     if (!stack_init())
         thread_write_note(0, "libunwind.so.8 was not found, so taking stacks was slow: install libunwind8");
