@@ -120,6 +120,8 @@ static void before_copy_to_device(struct call *call, enum place source_place)
         call->event->flags |= EVENT_CONTENT_CHANGED;
     else if (backoff_should_check(backoff))
         questions.destination = backoff;
+    else
+        call->event->touches[0].flags |= TOUCH_SKIPPED;
     if (source_place == ON_HOST)
         ask_about_source(call, sampled, &questions);
     if (questions.destination || questions.source)

@@ -5,10 +5,12 @@
 #include <string.h>
 
 #include "collector/evidence/device_check.h"
+#include "collector/evidence/read_probes.h"
 #include "collector/guard/fault_handler.h"
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/host_events.h"
 #include "collector/guard/protection.h"
+#include "collector/guard/watchpoint.h"
 #include "collector/hook/hook.h"
 #include "collector/session/activity.h"
 #include "collector/session/callbacks.h"
@@ -19,6 +21,7 @@
 #include "collector/stacks/stack.h"
 
 #define NO_KEYS_VARIABLE "CUADVISE_NO_PROTECTION_KEYS"
+#define NO_WATCHPOINTS_VARIABLE "CUADVISE_NO_WATCHPOINTS"
 
 int InitializeInjection(void);
 
@@ -43,6 +46,7 @@ static void finish(void)
     if (!thread)
         return;
     struct interruption interruption = collector_enter();
+    read_probes_before_call(NULL);
     struct spool_event event = {.operation = OP_EXIT, .start_ns = clock_now_ns()};
     event.end_ns = event.start_ns;
     if (collector.is_in_window)
@@ -92,6 +96,7 @@ static void start(struct thread_state *thread)
         protection_init(!is_set(NO_KEYS_VARIABLE));
         hook_enable();
     }
+    watchpoints_init(collector.takes_evidence && !is_set(NO_WATCHPOINTS_VARIABLE));
     guard_policy_init();
     if (!stack_init())
         thread_write_note(0, "libunwind.so.8 was not found, so taking stacks was slow: install libunwind8");

@@ -9,9 +9,13 @@ target_compile_options(scenario_support PUBLIC -g)
 target_link_libraries(scenario_support PUBLIC standin_driver pthread rt ${CMAKE_DL_LIBS})
 
 add_executable(scenarios main.c cancellation.c evidence.c io.c memory.c processes.c signals.c system_calls.c threads.c
-    windows.c)
+    small_transfers.c windows.c)
 set_source_files_properties(cancellation.c PROPERTIES COMPILE_OPTIONS -fexceptions)
 target_link_libraries(scenarios PRIVATE scenario_support collector_hook)
+
+add_executable(fixed_scenarios main.c small_transfers.c)
+target_compile_options(fixed_scenarios PRIVATE -fno-pie)
+target_link_libraries(fixed_scenarios PRIVATE scenario_support -no-pie)
 
 add_library(hosted MODULE hosted.c)
 target_link_libraries(hosted PRIVATE scenario_support)
@@ -34,13 +38,14 @@ cuadvise_plugin(plugin_b 2048)
 
 set(places CUADVISE=$<TARGET_FILE:cuadvise> SOURCES=${CMAKE_CURRENT_SOURCE_DIR} CUDA_HEADERS=${CUDA_INCLUDE_DIR}
     STANDIN=$<TARGET_FILE:standin_driver>)
-foreach(name same_behaviour nothing_lost long_runs)
+foreach(name same_behaviour nothing_lost long_runs small_transfers)
     cuadvise_test(${name} ${name}_test.c)
     target_sources(${name}_test PRIVATE harness.c)
     add_dependencies(${name}_test cuadvise cuadvise-collector scenarios hosted own_preload early_thread plugin_a
         plugin_b)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${places}")
 endforeach()
+add_dependencies(small_transfers_test fixed_scenarios)
 
 cuadvise_test(hook hook_test.c)
 target_link_libraries(hook_test PRIVATE collector_hook pthread)
