@@ -6,10 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include <cuda.h>
 
+#include "calibrate/calibrate_clock.h"
+#include "calibrate/calibrate_fault.h"
 #include "calibrate/calibrate_tracing.h"
 #include "collector/hash_kernel/hash_kernel.h"
 #include "costs.h"
@@ -18,8 +19,10 @@ enum {
     LARGE_BYTES = 16 << 20,
     SMALL_BYTES = 4096,
     BATCH = 200,
-    LONG_BATCH = 2000,
+    LONG_BATCH = 400,
+    ALLOCATION_BATCH = 20,
     TRIALS = 9,
+    TRACING_ROUNDS = 5,
 };
 
 // clang-format off
@@ -30,6 +33,8 @@ enum {
     X(cuStreamCreate) \
     X(cuStreamSynchronize) \
     X(cuMemAlloc_v2) \
+    X(cuMemFree_v2) \
+    X(cuMemsetD8Async) \
     X(cuMemAllocHost_v2) \
     X(cuMemFreeHost) \
     X(cuMemAllocManaged) \
@@ -64,13 +69,6 @@ static bool failed;
 static void check(CUresult status)
 {
     failed = failed || status != CUDA_SUCCESS;
-}
-
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 static int compare_times(const void *left, const void *right)
@@ -133,6 +131,19 @@ static void download_small(void)
 static void download_and_wait(void)
 {
     check(cuda.cuMemcpyDtoH_v2(pinned, on_device, sizeof(int)));
+}
+
+static void fill_small(void)
+{
+    check(cuda.cuMemsetD8Async(on_device, 0, SMALL_BYTES, stream));
+}
+
+// Large enough for the driver to map it, and not to cut it from a block that it has.
+static void allocate_and_free(void)
+{
+    CUdeviceptr address = 0;
+    check(cuda.cuMemAlloc_v2(&address, LARGE_BYTES / 4));
+    check(cuda.cuMemFree_v2(address));
 }
 
 static void pin(size_t bytes)
@@ -259,24 +270,40 @@ static long long measure_pool_start(void)
     return failed ? -1 : (long long)(1000 * (now_ns() - start_ns));
 }
 
+// The host's speed drifts by more than tracing adds, for a tenth of a second at a time. So the trials take
+// turns, and the quickest round of each counts.
+static void measure_quickest(const struct trial *trials, size_t count, long long *picoseconds)
+{
+    for (int round = 0; round < TRACING_ROUNDS; round++) {
+        for (size_t i = 0; i < count; i++) {
+            long long measured = measure(&trials[i]);
+            if (round == 0 || measured < picoseconds[i])
+                picoseconds[i] = measured;
+        }
+    }
+}
+
 static void measure_tracing(void)
 {
     static const struct trial trials[] = {
         {COST_TRACED_LAUNCH, NULL, launch_short, 1, LONG_BATCH, false},
         {COST_TRACED_WAIT_TRIP, NULL, launch_and_wait, 1, LONG_BATCH, false},
         {COST_TRACED_COPY, allocate_pinned, download_and_wait, 1, LONG_BATCH, false},
+        {COST_TRACED_MEMSET, NULL, fill_small, 1, LONG_BATCH, false},
+        {COST_TRACED_ALLOCATION, NULL, allocate_and_free, 1, ALLOCATION_BATCH, false},
     };
     enum {
         COUNT = sizeof trials / sizeof trials[0]
     };
     long long plain[COUNT];
-    for (size_t i = 0; i < COUNT; i++)
-        plain[i] = measure(&trials[i]);
+    long long traced[COUNT];
+    measure_quickest(trials, COUNT, plain);
     if (!calibrate_tracing_start())
         return;
+    measure_quickest(trials, COUNT, traced);
     for (size_t i = 0; i < COUNT; i++) {
-        if (plain[i] >= 0)
-            print_cost(trials[i].cost, measure(&trials[i]) - plain[i]);
+        if (plain[i] >= 0 && traced[i] >= 0)
+            print_cost(trials[i].cost, traced[i] > plain[i] ? traced[i] - plain[i] : 0);
     }
 }
 
@@ -301,6 +328,7 @@ int main(void)
     print_cost(COST_POOL_START, measure_pool_start());
     for (size_t i = 0; i < sizeof trials / sizeof trials[0]; i++)
         print_cost(trials[i].cost, measure(&trials[i]));
+    print_cost(COST_GUARD_FAULT, calibrate_fault_picoseconds());
     measure_tracing();
     return EXIT_SUCCESS;
 }

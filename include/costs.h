@@ -18,3 +18,8 @@
 #define COST_TRACED_LAUNCH "traced_launch"
 #define COST_TRACED_WAIT_TRIP "traced_wait_trip" // to a launch and the wait for it
 #define COST_TRACED_COPY "traced_copy"
+#define COST_TRACED_MEMSET "traced_memset"
+#define COST_TRACED_ALLOCATION "traced_allocation" // to an allocation of device memory and its free
+
+// To get into the handler of a guard's fault, and back.
+#define COST_GUARD_FAULT "guard_fault"

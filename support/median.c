@@ -6,10 +6,9 @@ static unsigned byte_at(int64_t value, int shift)
     return ((uint64_t)value ^ 1ULL << 63) >> shift & 0xff;
 }
 
-// Byte by byte from the top, only those values stay that agree with the median.
-int64_t median_of(int64_t *values, size_t count)
+// Byte by byte from the top, only those values stay that agree with the one that is sought.
+int64_t value_of_rank(int64_t *values, size_t count, size_t rank)
 {
-    size_t rank = count / 2;
     for (int shift = 56; shift >= 0; shift -= 8) {
         size_t counts[256] = {0};
         for (size_t i = 0; i < count; i++)
@@ -25,4 +24,9 @@ int64_t median_of(int64_t *values, size_t count)
         count = counts[byte];
     }
     return values[0];
+}
+
+int64_t median_of(int64_t *values, size_t count)
+{
+    return value_of_rank(values, count, count / 2);
 }

@@ -29,6 +29,13 @@ struct saving {
     int64_t most_ns; // no less
 };
 
+// The two replays that bound a saving: see saving_range.h.
+enum range_end {
+    RANGE_AS_RECORDED,
+    RANGE_LEAN,
+    RANGE_END_COUNT
+};
+
 // Another line that a finding involves.
 struct related_place {
     const char *role;
@@ -121,9 +128,10 @@ struct analysis {
     struct lifetime *lifetimes; // for each allocation
     struct verdicts verdicts;
     struct timing timing;
-    int64_t end_ns;           // of the unchanged replay
-    int64_t run_ns;           // the same, from the moment that the first context stood
-    int64_t *process_ends_ns; // in that replay; NULL if there is only one process
+    int64_t end_ns;                         // of the unchanged replay
+    int64_t run_ns;                         // the same, from the moment that the first context stood
+    int64_t *process_ends_ns;               // in that replay; NULL if there is only one process
+    int64_t range_ends_ns[RANGE_END_COUNT]; // like `end_ns`
     int64_t least_saving_ns;
     int64_t least_wanted_ns; // by a filter
     size_t trials_left;      // replays that detectors may still ask for

@@ -8,6 +8,7 @@
 #include "analyzer/findings/kinds.h"
 #include "analyzer/findings/omissions.h"
 #include "analyzer/findings/ranking.h"
+#include "analyzer/findings/saving_range.h"
 #include "support/map.h"
 #include "support/progress.h"
 
@@ -121,6 +122,7 @@ void analysis_run(struct analysis *analysis, const struct recording *recording)
 
     timing_measure(&analysis->timing, recording);
     analysis_time_run(analysis);
+    saving_ranges_prepare(analysis);
     analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
     event_lists_make(&analysis->event_lists, recording, &analysis->paths, analysis->lifetimes);
     detect(analysis);

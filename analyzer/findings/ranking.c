@@ -250,11 +250,37 @@ static bool contributes(struct ranking *ranking, const struct candidate *candida
            least_ns / (int64_t)candidate->members.count;
 }
 
+static const struct finding *heaviest_member(const struct ranking *ranking, const struct candidate *candidate)
+{
+    const struct finding *heaviest = NULL;
+    int64_t most_ns = -1;
+    array_each (member, &candidate->members) {
+        int64_t weight_ns = analysis_weight_ns(ranking->analysis, &finding_at(ranking, *member)->changes);
+        if (weight_ns > most_ns) {
+            heaviest = finding_at(ranking, *member);
+            most_ns = weight_ns;
+        }
+    }
+    return heaviest;
+}
+
+static bool is_same_fix(const struct analysis *analysis, const struct finding *one,
+                        const struct finding *other)
+{
+    return one->detector == other->detector &&
+           analysis_site_key(analysis, one->path->stack) == analysis_site_key(analysis, other->path->stack);
+}
+
+// Other paths to the main fix stay, however little they save: which of them save a few microseconds is
+// chance.
 static void drop_idle_members(struct ranking *ranking, struct candidate *candidate)
 {
     id_array *members = &candidate->members;
-    for (size_t i = members->count; i-- > 0 && members->count > 1;) {
-        if (!contributes(ranking, candidate, i))
+    const struct finding *heaviest = members->count > 1 ? heaviest_member(ranking, candidate) : NULL;
+    for (size_t i = members->count; heaviest && i-- > 0 && members->count > 1;) {
+        const struct finding *finding = finding_at(ranking, members->items[i]);
+        bool goes_with_heaviest = finding != heaviest && is_same_fix(ranking->analysis, finding, heaviest);
+        if (!goes_with_heaviest && !contributes(ranking, candidate, i))
             members->items[i] = members->items[--members->count];
     }
 }

@@ -86,6 +86,10 @@ void forecast_make(struct forecast *forecast, struct analysis *analysis)
     forecast->without_waste_ns = GREATER(analysis->run_ns - saving_of_all_findings(analysis), 0);
     change_list changes = changes_of(forecast, analysis, ALL_BUT, forecast->items.count);
     forecast->saving_ns = analysis_saving_ns(analysis, &changes);
+    change_selection selection = {0};
+    change_selection_add(&selection, &changes);
+    forecast->range = range_of_changes(analysis, &selection, forecast->saving_ns);
+    array_free(&selection);
     forecast->path = critical_path_find(analysis, &changes);
     array_free(&changes);
     for (size_t i = 0; i < forecast->items.count; i++) {

@@ -1,6 +1,7 @@
 // The run's time with a set of fixes and what-ifs, and what each of them has to do with the others.
 #pragma once
 
+#include "analyzer/findings/saving_range.h"
 #include "analyzer/forecast/critical_path.h"
 #include "analyzer/forecast/what_if.h"
 
@@ -20,8 +21,9 @@ struct forecast {
     // Results.
     int64_t recorded_ns;
     int64_t without_waste_ns;
-    int64_t saving_ns;  // of all the items together
-    critical_path path; // of the run with them
+    int64_t saving_ns;         // of all the items together
+    struct saving_range range; // of that
+    critical_path path;        // of the run with them
 };
 
 void forecast_make(struct forecast *forecast, struct analysis *analysis);

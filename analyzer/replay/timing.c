@@ -2,16 +2,15 @@
 
 #include "analyzer/model/calls.h"
 #include "analyzer/replay/gpu_clock.h"
-#include "costs.h"
 #include "support/median.h"
 #include "support/progress.h"
-#include "support/text.h"
 
 enum {
     CLOCK_SKEW_NS = 10000, // the GPU's times are converted to the host's clock with about this error
     USUAL_QUEUE_DEPTH = 1024,
     LEAST_CALLS_IN_A_TURN = 4,
     LONGEST_START_DELAY_NS = 50000,  // a longer one is a wait for room on the GPU
+    LONGEST_BRIEF_CALL_NS = 50000,   // such as a launch
     LONGEST_TYPICAL_NS = 1000000000, // a replay may add it for each event
 };
 
@@ -27,25 +26,16 @@ struct measurement {
     struct timing *timing;
     struct gpu_clock clock;
     struct thread_history *threads;
-    uint32_t turn_start; // of the latest run of events on one thread
-    bool has_context;
+    uint64_t *calls_end_ns; // for each stream, when the calls so far that gave it work have all returned
+    set_up_spans set_ups;
+    uint32_t started_process; // the latest that has a context, counted from 1
+    uint32_t turn_start;      // of the latest run of events on one thread
     struct launch_queues queues;
     samples start_delays;
     samples queued_gaps;
-    samples launches;
-    samples waits;
+    id_array launches;
+    id_array waits;
 };
-
-int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units,
-                      int64_t fallback_ns)
-{
-    const double longest_ns = 1e12;
-    array_each (entry, &recording->costs) {
-        if (same_string(entry->name, cost))
-            return (int64_t)LESSER((double)entry->picoseconds * (double)units / 1000, longest_ns);
-    }
-    return fallback_ns;
-}
 
 // Frees the samples.
 static int64_t take_median(samples *values, int64_t fallback)
@@ -53,6 +43,26 @@ static int64_t take_median(samples *values, int64_t fallback)
     int64_t median = values->count > 0 ? median_of(values->items, values->count) : fallback;
     array_free(values);
     return LESSER(GREATER(median, 0), LONGEST_TYPICAL_NS);
+}
+
+// Frees the list.
+static int64_t take_typical_own_ns(const struct timing *timing, id_array *calls, int64_t fallback)
+{
+    samples values = {0};
+    array_each (index, calls)
+        array_push(&values, timing_of_call(timing, *index).own_ns);
+    array_free(calls);
+    return take_median(&values, fallback);
+}
+
+// Once a list has enough, it gets only one row of events in many, each long enough for whole rounds of a
+// loop.
+static bool is_sampled(uint32_t index, const id_array *list)
+{
+    const size_t enough = 1 << 14;
+    const uint32_t row = 1024;
+    const uint32_t one_in = 16;
+    return list->count < enough || index / row % one_in == 0;
 }
 
 static bool is_unsuccessful_query(const struct recording *recording, uint32_t index)
@@ -76,34 +86,44 @@ static bool is_of_a_waiting_class(const struct recording *recording, const struc
            (ends_polling && copy_direction(recording, event) == DIRECTION_NONE);
 }
 
+// A new thread follows the latest one that is between calls. Threads that start together are often inside
+// their first.
+static uint32_t starter_of(const struct measurement *measurement, uint32_t index)
+{
+    const uint32_t most_looked_at = 1024;
+    const struct recording *recording = measurement->recording;
+    for (uint32_t i = index;
+         i-- > index - LESSER(index, most_looked_at) && !event_ends_process(recording, i);) {
+        const struct event *other = &recording->events.items[i];
+        if (measurement->threads[other->thread].last_event == i + 1 &&
+            event_end_ns(other) <= recording->events.items[index].start_ns)
+            return i;
+    }
+    return NO_EVENT;
+}
+
 // Hand-offs between threads are not recorded. A thread is taken to have waited for another if it starts after
 // it, or if that one took a whole turn, or ended, while this one was silent.
 static uint32_t predecessor(const struct measurement *measurement, uint32_t index)
 {
     const struct recording *recording = measurement->recording;
     uint32_t own = measurement->threads[recording->events.items[index].thread].last_event - 1;
-    if (index == 0 || event_ends_process(recording, index - 1) || own == index - 1)
+    if (own == NO_EVENT)
+        return starter_of(measurement, index);
+    if (event_ends_process(recording, index - 1) || own == index - 1)
         return own;
     const struct event *other = &recording->events.items[index - 1];
     bool has_ended = measurement->threads[other->thread].final_event == index - 1;
     bool took_a_turn =
         own + 1 == measurement->turn_start && index - measurement->turn_start >= LEAST_CALLS_IN_A_TURN;
     bool was_done = event_end_ns(other) <= recording->events.items[index].start_ns;
-    return was_done && (own == NO_EVENT || has_ended || took_a_turn) ? index - 1 : own;
-}
-
-static void read_tracing_costs(const struct recording *recording, int64_t tracing_ns[OP_COUNT])
-{
-    tracing_ns[OP_LAUNCH] = calibrated_ns(recording, COST_TRACED_LAUNCH, 1, 0);
-    tracing_ns[OP_COPY] = calibrated_ns(recording, COST_TRACED_COPY, 1, 0);
-    int64_t trip_ns = calibrated_ns(recording, COST_TRACED_WAIT_TRIP, 1, 0);
-    tracing_ns[OP_DEVICE_WAIT] = GREATER(trip_ns - tracing_ns[OP_LAUNCH], 0);
-    tracing_ns[OP_STREAM_WAIT] = tracing_ns[OP_DEVICE_WAIT];
+    return was_done && (has_ended || took_a_turn) ? index - 1 : own;
 }
 
 static void complete_call(struct timing *timing, uint32_t index, struct unusual_call rest)
 {
-    bool is_usual = rest.blocked_ns < UNUSUAL_CALL && rest.gap_change_ns == 0 && !rest.is_onlookers;
+    bool is_usual = rest.blocked_ns < UNUSUAL_CALL && rest.gap_change_ns == 0 && rest.set_up_ns == 0 &&
+                    !rest.is_onlookers;
     timing->measured[index].blocked_ns = is_usual ? (unsigned)rest.blocked_ns : UNUSUAL_CALL;
     if (is_usual)
         return;
@@ -129,6 +149,23 @@ static int64_t place_call(const struct recording *recording, const struct placed
            process_waiting_ns(process, (struct period){0, (int64_t)event->start_ns});
 }
 
+// Whether another thread was inside a call on the same stream when this one began. The driver lets one in at
+// a time, in any order, and a blocking copy stays in until it is done.
+static bool is_contended(const struct measurement *measurement, const struct event *event)
+{
+    return event_is_stream_operation(event) && measurement->calls_end_ns[event->stream] > event->start_ns;
+}
+
+// A copy's own work shows when the work ahead of it had ended, which the order of the calls may not.
+static int64_t awaited_end_ns(const struct measurement *measurement, const struct event *event)
+{
+    int64_t awaited_ns = gpu_clock_awaited_ns(&measurement->clock, event);
+    if (event->work_count == 0)
+        return awaited_ns;
+    int64_t start_ns = work_start_ns(measurement->recording, event);
+    return is_contended(measurement, event) ? start_ns : LESSER(awaited_ns, start_ns);
+}
+
 static void measure_call(struct measurement *measurement, const struct placed_process *process,
                          uint32_t index)
 {
@@ -139,12 +176,20 @@ static void measure_call(struct measurement *measurement, const struct placed_pr
     call->after = predecessor(measurement, index);
     call->continues_polling = continues_polling(recording, event, call->after);
     if (is_of_a_waiting_class(recording, event, call->after)) {
-        int64_t awaited_ns = gpu_clock_awaited_ns(&measurement->clock, event);
+        int64_t awaited_ns = awaited_end_ns(measurement, event);
         call->waits =
             event_is_explicit_wait(event) || awaited_ns <= (int64_t)event_end_ns(event) + CLOCK_SKEW_NS;
         if (call->waits)
             rest.blocked_ns =
                 LESSER(GREATER(awaited_ns - (int64_t)event->start_ns, 0), (int64_t)event->duration_ns);
+    }
+    call->goes_at_link_speed =
+        call->waits && event->operation == OP_COPY && !copy_is_pageable(recording, event);
+    if (event->duration_ns > LONGEST_BRIEF_CALL_NS) {
+        call->was_held_up = !call->waits && event->operation != OP_COPY && is_contended(measurement, event);
+        if (measurement->started_process == event_process(recording, index) + 1)
+            rest.set_up_ns = LESSER(tracing_set_up_ns(&measurement->set_ups, event),
+                                    (int64_t)event->duration_ns - rest.blocked_ns);
     }
     if (call->after == NO_EVENT || process->waiting_for.count > 0)
         rest.gap_change_ns = place_call(recording, process, event, call);
@@ -157,11 +202,12 @@ static void sample_launch(struct measurement *measurement, uint32_t index, int64
     int64_t start_ns = work_start_ns(measurement->recording, event);
     size_t length = launch_queues_length(&measurement->queues, event->stream, (int64_t)event_end_ns(event));
     measurement->timing->queue_depth = GREATER(measurement->timing->queue_depth, length + 1);
-    if (length >= LONG_QUEUE)
-        measurement->timing->measured[index].is_in_long_queue = true;
-    else
-        array_push(&measurement->launches, timing_of_call(measurement->timing, index).own_ns);
+    measurement->timing->measured[index].was_held_up |= length >= LONG_QUEUE;
     launch_queues_add(&measurement->queues, event->stream, work_end_ns(measurement->recording, event));
+    if (!is_sampled(index, &measurement->launches))
+        return;
+    if (!measurement->timing->measured[index].was_held_up)
+        array_push(&measurement->launches, index);
     if (start_ns - GREATER(ready_ns, (int64_t)event_end_ns(event)) > LONGEST_START_DELAY_NS)
         return;
     if (ready_ns <= (int64_t)event->start_ns)
@@ -180,19 +226,23 @@ static void measure_event(struct measurement *measurement, uint32_t index)
     measurement->threads[event->thread].last_event = index + 1;
     if (process->is_onlooker)
         return;
-    if (event_is_explicit_wait(event) && measurement->timing->measured[index].waits)
-        array_push(&measurement->waits, timing_of_call(measurement->timing, index).own_ns);
+    if (event_is_explicit_wait(event) && measurement->timing->measured[index].waits &&
+        is_sampled(index, &measurement->waits))
+        array_push(&measurement->waits, index);
     if (event_is_stream_operation(event)) {
         int64_t ready_ns = gpu_clock_ready_ns(&measurement->clock, event->stream);
         if (event->operation == OP_LAUNCH && event->work_count > 0)
             sample_launch(measurement, index, ready_ns);
         gpu_clock_add(&measurement->clock, event, work_end_ns(recording, event));
+        measurement->calls_end_ns[event->stream] =
+            GREATER(measurement->calls_end_ns[event->stream], event_end_ns(event));
     }
-    if (event->operation == OP_CONTEXT_CREATE && !measurement->has_context)
+    if (event->operation == OP_CONTEXT_CREATE && measurement->started_process == 0)
         measurement->timing->start_up_ns =
             (int64_t)event_end_ns(event) -
             process_waiting_ns(process, (struct period){0, (int64_t)event->start_ns});
-    measurement->has_context |= event->operation == OP_CONTEXT_CREATE;
+    if (event->operation == OP_CONTEXT_CREATE)
+        measurement->started_process = event_process(recording, index) + 1;
     if (index > 0 && event[-1].thread != event->thread)
         measurement->turn_start = index;
 }
@@ -209,6 +259,32 @@ static int64_t onlookers_time_ns(const struct timing *timing)
     return 0;
 }
 
+// Part of the collector's time before a call is for the call before it.
+static struct pace_sample read_for_pace(const void *source, uint32_t index)
+{
+    const struct timing *timing = source;
+    const struct event *events = timing->recording->events.items;
+    struct call_timing call = timing_of_call(timing, index);
+    uint64_t stack_before = call.after == NO_EVENT ? 0 : events[call.after].stack;
+    return (struct pace_sample){
+        .place = stack_before << 32 | events[index].stack,
+        .collector_ns = events[index].overhead_ns,
+        .own_ns = timing->measured[index].goes_at_link_speed ? 0 : call.own_ns,
+        .gap_ns = call.gap_ns,
+    };
+}
+
+// Each step rests on the times that those before it leave.
+static void find_typical_times(struct timing *timing, struct measurement *measurement)
+{
+    timing->pace = pace_measure(timing->recording, read_for_pace, timing);
+    timing->tracing = tracing_costs_find(timing->recording);
+    timing->start_delay_ns = take_median(&measurement->start_delays, 0);
+    timing->queued_gap_ns = take_median(&measurement->queued_gaps, timing->start_delay_ns);
+    timing->launch_ns = take_typical_own_ns(timing, &measurement->launches, 0);
+    timing->idle_wait_ns = take_typical_own_ns(timing, &measurement->waits, timing->start_delay_ns);
+}
+
 void timing_measure(struct timing *timing, const struct recording *recording)
 {
     *timing = (struct timing){recording, allocate(recording->events.count, sizeof *timing->measured)};
@@ -216,32 +292,32 @@ void timing_measure(struct timing *timing, const struct recording *recording)
         .recording = recording,
         .timing = timing,
         .threads = allocate(recording->threads.count, sizeof *measurement.threads),
+        .calls_end_ns = allocate(recording->streams.count, sizeof *measurement.calls_end_ns),
+        .set_ups = tracing_set_up_spans(recording),
     };
     timing->processes = process_order_find(recording);
     timing->queue_depth = USUAL_QUEUE_DEPTH;
     gpu_clock_init(&measurement.clock, recording);
-    read_tracing_costs(recording, timing->tracing_ns);
     timing->queue_numbers = queue_numbers_find(recording);
     launch_queues_init(&measurement.queues, timing->queue_numbers);
     for (uint32_t i = 0; i < recording->events.count; i++)
         measurement.threads[recording->events.items[i].thread].final_event = i;
     for (uint32_t i = 0; i < recording->events.count; i++)
         measure_event(&measurement, i);
-    if (!measurement.has_context)
+    if (measurement.started_process == 0)
         timing->start_up_ns = onlookers_time_ns(timing);
-
-    timing->start_delay_ns = take_median(&measurement.start_delays, 0);
-    timing->queued_gap_ns = take_median(&measurement.queued_gaps, timing->start_delay_ns);
-    timing->launch_ns = take_median(&measurement.launches, 0);
-    timing->idle_wait_ns = take_median(&measurement.waits, timing->start_delay_ns);
+    find_typical_times(timing, &measurement);
     launch_queues_free(&measurement.queues);
     gpu_clock_free(&measurement.clock);
+    array_free(&measurement.set_ups);
+    free(measurement.calls_end_ns);
     free(measurement.threads);
 }
 
 void timing_free(struct timing *timing)
 {
     free(timing->measured);
+    pace_free(&timing->pace);
     queue_numbers_free(&timing->queue_numbers);
     array_free(&timing->unusual_calls);
     map_free(&timing->unusual_positions);

@@ -1,9 +1,12 @@
 // Splits the recorded time into the parts that replay puts together again: the host's work between calls,
-// each call's own cost, its waiting, and the GPU's work. The collector's time is in none of them.
+// each call's own cost, its waiting, and the GPU's work. What recording added is in none of them, and
+// they are at the pace of the host's quiet stretches.
 #pragma once
 
 #include "analyzer/replay/launch_queues.h"
+#include "analyzer/replay/pace.h"
 #include "analyzer/replay/process_order.h"
+#include "analyzer/replay/tracing.h"
 #include "support/map.h"
 
 struct call_timing {
@@ -15,23 +18,25 @@ struct call_timing {
 };
 
 enum {
-    UNUSUAL_CALL = (1 << 29) - 1
+    UNUSUAL_CALL = (1 << 28) - 1
 };
 
 // What does not fit a measured_call.
 struct unusual_call {
     int64_t blocked_ns;
     int64_t gap_change_ns; // for the order of the processes
+    int64_t set_up_ns;     // CUPTI's, inside the call
     bool is_onlookers;     // so it takes none of the run's time
 };
 
 // What it takes, beside the event, to work out its timing.
 struct measured_call {
     uint32_t after;
-    unsigned blocked_ns : 29; // or UNUSUAL_CALL
+    unsigned blocked_ns : 28; // or UNUSUAL_CALL
     unsigned waits : 1;
     unsigned continues_polling : 1;
-    unsigned is_in_long_queue : 1;
+    unsigned was_held_up : 1;        // by a full queue, or by another thread's use of its stream
+    unsigned goes_at_link_speed : 1; // and not at the host's
 };
 
 struct timing {
@@ -40,12 +45,13 @@ struct timing {
     ARRAY(struct unusual_call) unusual_calls;
     struct map unusual_positions; // by event
     struct placed_process *processes;
-    int64_t tracing_ns[OP_COUNT]; // what CUPTI adds to a call
-    int64_t start_delay_ns;       // from a call's return until an idle GPU starts its work
-    int64_t queued_gap_ns;        // between two pieces of work that were queued in one stream
-    int64_t launch_ns;            // a typical launch's own cost
-    int64_t idle_wait_ns;         // a typical wait's
-    int64_t start_up_ns;          // until the first context stood, an onlooker's aside
+    struct tracing_costs tracing;
+    struct pace pace;
+    int64_t start_delay_ns; // from a call's return until an idle GPU starts its work
+    int64_t queued_gap_ns;  // between two pieces of work that were queued in one stream
+    int64_t launch_ns;      // a typical launch's own cost
+    int64_t idle_wait_ns;   // a typical wait's
+    int64_t start_up_ns;    // until the first context stood, an onlooker's aside
     size_t queue_depth; // the kernels that a stream holds: the usual number, or more if the run showed that
     struct queue_numbers queue_numbers;
 };
@@ -53,8 +59,8 @@ struct timing {
 void timing_measure(struct timing *timing, const struct recording *recording);
 void timing_free(struct timing *timing);
 
-// The calibration is another run's, so no call loses more than half of its time to tracing. A launch into a
-// long queue may have waited for room, and is taken to cost no more than a typical one.
+// The calibration is another run's, so no call loses more than half of its time to tracing. A call that
+// may have been held up is taken to cost no more than a typical launch.
 static inline struct call_timing timing_of_call(const struct timing *timing, uint32_t index)
 {
     const struct event *events = timing->recording->events.items;
@@ -68,13 +74,18 @@ static inline struct call_timing timing_of_call(const struct timing *timing, uin
     if (unusual.is_onlookers)
         return call;
     int64_t since_ns = call.after == NO_EVENT ? 0 : (int64_t)event_end_ns(&events[call.after]);
-    if (!measured.continues_polling)
-        call.gap_ns =
-            GREATER((int64_t)event->start_ns - since_ns - event->overhead_ns + unusual.gap_change_ns, 0);
+    struct stretch_pace pace = pace_at(&timing->pace, index);
+    if (!measured.continues_polling) {
+        int64_t gap_ns = (int64_t)event->start_ns - since_ns - event->overhead_ns + unusual.gap_change_ns;
+        gap_ns = paced_ns(GREATER(gap_ns, 0), pace.host_work);
+        call.gap_ns = GREATER(gap_ns - timing->tracing.before_call_ns[event->operation], 0);
+    }
     if (!measured.continues_polling || !(event->flags & EVENT_NOT_READY))
-        call.own_ns = (int64_t)event->duration_ns - call.blocked_ns;
-    call.own_ns -= LESSER(timing->tracing_ns[event->operation], call.own_ns / 2);
-    if (measured.is_in_long_queue)
+        call.own_ns = (int64_t)event->duration_ns - call.blocked_ns - unusual.set_up_ns;
+    if (!measured.goes_at_link_speed)
+        call.own_ns = paced_ns(call.own_ns, pace.calls);
+    call.own_ns -= LESSER(timing->tracing.in_call_ns[event->operation], call.own_ns / 2);
+    if (measured.was_held_up)
         call.own_ns = LESSER(call.own_ns, timing->launch_ns);
     return call;
 }
@@ -99,7 +110,3 @@ static inline int64_t work_span_ns(const struct recording *recording, const stru
 {
     return work_end_ns(recording, event) - work_start_ns(recording, event);
 }
-
-// `units` times a cost of costs.h, or `fallback_ns` if the recording lacks it.
-int64_t calibrated_ns(const struct recording *recording, const char *cost, uint64_t units,
-                      int64_t fallback_ns);

@@ -3,6 +3,7 @@
 #include "analyzer/questions/overview.h"
 #include "report/analysis/analysis_report.h"
 #include "report/common/not_judged.h"
+#include "report/common/ranges.h"
 
 static json_t *json_path(struct analysis *analysis, const struct call_path *path)
 {
@@ -36,6 +37,8 @@ static json_t *json_finding(struct analysis *analysis, const struct finding *fin
     json_object_set_new(object, "group", json_integer((json_int_t)finding->group));
     json_object_set_new(object, "saving_ns", json_integer(finding->saving_ns));
     json_object_set_new(object, "most_saving_ns", json_integer(finding->most_saving_ns));
+    json_object_set_new(object, "saving_range_ns",
+                        json_range(range_of_findings(analysis, finding, 1, finding->saving_ns)));
     json_object_set_new(object, "saving_is_rough", json_boolean(finding->is_rough));
     json_object_set_new(object, "affected_calls", json_integer((json_int_t)finding->affected_calls));
     json_object_set_new(object, "unknown_calls", json_integer((json_int_t)finding->unknown_calls));
@@ -51,8 +54,11 @@ static json_t *json_group(const struct analysis *analysis, const struct finding_
     json_t *ids = json_array();
     for (size_t i = 0; i < group->count; i++)
         json_array_append_new(ids, json_string(analysis->findings.items[group->first + i].id));
-    return json_pack("{sI sI so}", "saving_ns", (json_int_t)group->saving_ns, "most_saving_ns",
-                     (json_int_t)group->most_saving_ns, "findings", ids);
+    struct saving_range range =
+        range_of_findings(analysis, &analysis->findings.items[group->first], group->count, group->saving_ns);
+    return json_pack("{sI sI so so}", "saving_ns", (json_int_t)group->saving_ns, "most_saving_ns",
+                     (json_int_t)group->most_saving_ns, "saving_range_ns", json_range(range), "findings",
+                     ids);
 }
 
 static json_t *json_verdicts(struct analysis *analysis, const struct call_path *path)

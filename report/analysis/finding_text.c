@@ -2,6 +2,7 @@
 
 #include "advisor/plan/plan.h"
 #include "analyzer/model/places.h"
+#include "report/common/ranges.h"
 #include "report/common/terminal.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -141,6 +142,10 @@ void print_finding_group(FILE *out, struct analysis *analysis, const struct find
     if (shown > 1)
         print_line(out, "  together: fixing these %zu %s", shown,
                    describe_saving(analysis, saving_of_group(group), false));
+    if (group->most_saving_ns == group->saving_ns)
+        print_range(out, "  range:",
+                    range_of_findings(analysis, &analysis->findings.items[group->first], group->count,
+                                      group->saving_ns));
     print_next_command(out, analysis, group, recording_option);
     fputc('\n', out);
 }

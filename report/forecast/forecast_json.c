@@ -1,5 +1,6 @@
 #include "analyzer/model/places.h"
 #include "report/common/not_judged.h"
+#include "report/common/ranges.h"
 #include "report/forecast/forecast_report.h"
 
 static json_t *json_item(const struct forecast_item *item)
@@ -31,11 +32,11 @@ void report_forecast_json(FILE *out, struct analysis *analysis, const struct for
         json_array_append_new(items, json_item(item));
     array_each (part, &forecast->path)
         json_array_append_new(path, json_part(analysis, part));
-    json_print(out,
-               json_pack("{si sI sI sI sI sI so so so so}", "version", JSON_REPORT_VERSION, "start_up_ns",
-                         (json_int_t)analysis->timing.start_up_ns, "recorded_ns",
-                         (json_int_t)forecast->recorded_ns, "time_ns", (json_int_t)analysis->run_ns,
-                         "without_waste_ns", (json_int_t)forecast->without_waste_ns, "saving_ns",
-                         (json_int_t)forecast->saving_ns, "warnings", json_warnings(analysis), "not_judged",
-                         json_not_judged(analysis), "changes", items, "critical_path", path));
+    json_print(out, json_pack("{si sI sI sI sI sI so so so so so}", "version", JSON_REPORT_VERSION,
+                              "start_up_ns", (json_int_t)analysis->timing.start_up_ns, "recorded_ns",
+                              (json_int_t)forecast->recorded_ns, "time_ns", (json_int_t)analysis->run_ns,
+                              "without_waste_ns", (json_int_t)forecast->without_waste_ns, "saving_ns",
+                              (json_int_t)forecast->saving_ns, "saving_range_ns", json_range(forecast->range),
+                              "warnings", json_warnings(analysis), "not_judged", json_not_judged(analysis),
+                              "changes", items, "critical_path", path));
 }

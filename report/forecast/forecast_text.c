@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "analyzer/model/places.h"
+#include "report/common/ranges.h"
 #include "report/common/terminal.h"
 #include "report/forecast/forecast_report.h"
 #include "support/units.h"
@@ -101,6 +102,7 @@ void report_forecast_text(FILE *out, struct analysis *analysis, const struct for
                    describe_saving(analysis, forecast->saving_ns));
         array_each (item, &forecast->items)
             print_item(out, analysis, forecast, item);
+        print_range(out, "The saving may be", forecast->range);
         fputc('\n', out);
     }
     print_critical_path(out, analysis, forecast);

@@ -5,6 +5,7 @@
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
 #include "report/common/not_judged.h"
+#include "report/common/ranges.h"
 #include "support/path.h"
 #include "support/words.h"
 
@@ -112,6 +113,8 @@ static json_t *json_finding(struct analysis *analysis, const struct group_patche
     set_text(object, "advice", finding->advice);
     set_number(object, "savingNs", finding->saving_ns);
     set_number(object, "mostSavingNs", finding->most_saving_ns);
+    set_text(object, "range",
+             describe_range(&analysis->arena, range_of_findings(analysis, finding, 1, finding->saving_ns)));
     set_number(object, "unknownCalls", (int64_t)finding->unknown_calls);
     json_object_set_new(object, "isRough", json_boolean(finding->is_rough));
     if (finding->related.role && finding->related.event != NO_EVENT) {

@@ -1,5 +1,6 @@
 #include "analyzer/model/places.h"
 #include "report/common/not_judged.h"
+#include "report/plan/plan_range.h"
 #include "report/plan/plan_report.h"
 
 static json_t *json_fix(const struct plan *plan, const struct finding *finding, const struct fix *fix)
@@ -27,8 +28,8 @@ void report_plan_json(FILE *out, struct plan *plan)
         if (plan->fixes[i].state != FIX_NOT_WANTED)
             json_array_append_new(fixes, json_fix(plan, &analysis->findings.items[i], &plan->fixes[i]));
     }
-    json_print(out, json_pack("{si sI sI so so}", "version", JSON_REPORT_VERSION, "saving_ns",
-                              (json_int_t)plan->saving_ns, "held_back_saving_ns",
-                              (json_int_t)plan->held_back_saving_ns, "fixes", fixes, "not_judged",
-                              json_not_judged(analysis)));
+    json_print(out, json_pack("{si sI so sI so so}", "version", JSON_REPORT_VERSION, "saving_ns",
+                              (json_int_t)plan->saving_ns, "saving_range_ns", json_range(plan_range(plan)),
+                              "held_back_saving_ns", (json_int_t)plan->held_back_saving_ns, "fixes", fixes,
+                              "not_judged", json_not_judged(analysis)));
 }

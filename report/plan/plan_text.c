@@ -2,6 +2,7 @@
 #include "analyzer/model/places.h"
 #include "report/common/not_judged.h"
 #include "report/common/terminal.h"
+#include "report/plan/plan_range.h"
 #include "report/plan/plan_report.h"
 #include "support/units.h"
 
@@ -53,6 +54,8 @@ void report_plan_text(FILE *out, struct plan *plan, const char *recording_option
     else if (plan->edits.count > 0)
         print_line(out, "Together, the edits in --patch save about %s (%s of the run).",
                    DURATION(plan->saving_ns), PERCENTAGE(plan->saving_ns, analysis->run_ns));
+    if (plan->edits.count > 0)
+        print_range(out, "The saving may be", plan_range(plan));
     if (plan->held_back_saving_ns > 0)
         print_line(out, "With --likely, the edits would save about %s more.",
                    DURATION(plan->held_back_saving_ns));

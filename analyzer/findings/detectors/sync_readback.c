@@ -26,9 +26,16 @@ static uint32_t wait_after(const struct analysis *analysis, uint32_t download)
     return is_wait && analysis_wait(analysis, next)->state != VERDICT_NEEDLESS ? next : NO_EVENT;
 }
 
+// How much of it the earlier GPU work still ran is chance: on a slower host, or a recorded one, none.
+static int64_t host_time_ns(const struct analysis *analysis, uint32_t index)
+{
+    struct call_timing call = analysis_timing(analysis, index);
+    return call.blocked_ns + call.own_ns;
+}
+
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
 {
-    int64_t blocked_ns = 0;
+    int64_t waited_ns = 0;
     int64_t call_ns = calibrated_ns(analysis->recording, COST_COPY_CALL, 1, analysis->timing.launch_ns);
     if (path->operation != OP_COPY || path->count < LEAST_READBACKS)
         return false;
@@ -43,21 +50,21 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
             continue;
         finding_add(finding, (struct change){
                                  .event = download, .flags = CHANGE_NO_WAIT | CHANGE_OWN, .own_ns = call_ns});
-        blocked_ns += analysis_timing(analysis, download).blocked_ns;
+        waited_ns += host_time_ns(analysis, download);
         if (wait != NO_EVENT) {
             array_push(&finding->changes, (struct change){.event = wait, .flags = CHANGE_DROP});
-            blocked_ns += analysis_timing(analysis, wait).blocked_ns;
+            waited_ns += host_time_ns(analysis, wait);
             finding->partner = wait;
         }
     }
-    if (!finding_is_typical(finding) || blocked_ns < analysis->least_saving_ns)
+    if (!finding_is_typical(finding))
         return false;
     uint64_t bytes =
         event_bytes(analysis->recording, analysis_event(analysis, finding->changes.items[0].event));
     finding_set_evidence(
         analysis, finding,
         "the host waited for the GPU to fetch %s, %s in all, and the GPU then waited for the host",
-        SIZE(bytes), DURATION(blocked_ns));
+        SIZE(bytes), DURATION(waited_ns));
     finding->advice =
         "if the next step does not depend on the value, keep it on the device and fetch it less often";
     finding->joins_partner = true;

@@ -70,6 +70,7 @@ function factList(finding) {
     const rows = [
         ["Calls", describeCalls(finding)],
         ["Evidence", finding.evidence],
+        ["Range", finding.range],
         ["Unknown", finding.unknownCalls > 0 && `${counted(finding.unknownCalls, "call")} could not be checked`],
         ["Related", finding.relatedRole && `${finding.relatedPlace}: ${finding.relatedRole}`],
         ["Stack", finding.stack.length > 0 && stackView(finding)],

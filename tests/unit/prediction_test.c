@@ -1,0 +1,225 @@
+// What a replay takes out of the recorded times, and how sure its savings are.
+#include "analyzer/findings/saving_range.h"
+#include "costs.h"
+#include "testing.h"
+#include "trace.h"
+
+enum {
+    ROUNDS = 2000,
+    COLLECTOR_NS = 1000,
+    CALL_NS = 40 * MICROSECOND,
+};
+
+#define assert_about(value, expected) assert_in_range(value, (expected) / 100 * 98, (expected) / 100 * 102)
+
+static uint32_t timed_call(enum operation operation, uint64_t collector_ns, uint64_t own_ns)
+{
+    host_works(collector_ns);
+    uint32_t index = add_call(operation, 0, 0, 0);
+    event_at(index)->overhead_ns = (uint32_t)collector_ns;
+    event_at(index)->duration_ns = own_ns;
+    host_works(own_ns);
+    return index;
+}
+
+static void calibrate(const char *name, uint64_t time_ns)
+{
+    array_push(&trace.recording.costs, (struct cost){name, 1000 * time_ns});
+}
+
+// In the second half of the run, the collector and the calls take this many times as long.
+static void run_in_two_halves(uint64_t collector_factor, uint64_t call_factor)
+{
+    for (int round = 0; round < ROUNDS; round++)
+        timed_call(OP_OTHER, COLLECTOR_NS, CALL_NS);
+    for (int round = 0; round < ROUNDS; round++)
+        timed_call(OP_OTHER, collector_factor * COLLECTOR_NS, call_factor * CALL_NS);
+}
+
+TEST(a_stretch_in_which_the_host_was_slow_goes_at_the_quiet_pace)
+{
+    run_in_two_halves(2, 2);
+    assert_about(trace_analyze()->run_ns, 2 * ROUNDS * CALL_NS);
+}
+
+TEST(calls_that_grow_longer_by_themselves_stay_so)
+{
+    run_in_two_halves(1, 2);
+    assert_int_equal(trace_analyze()->run_ns, 3 * ROUNDS * CALL_NS);
+}
+
+TEST(a_busier_collector_does_not_shorten_the_calls)
+{
+    run_in_two_halves(3, 1);
+    assert_int_equal(trace_analyze()->run_ns, 2 * ROUNDS * CALL_NS);
+}
+
+static struct saving_range range_of_dropping_every_call(void)
+{
+    const struct analysis *analysis = trace_analyze();
+    change_list changes = {0};
+    for (uint32_t i = 0; i < trace.recording.events.count; i++)
+        array_push(&changes, (struct change){.event = i, .flags = CHANGE_DROP});
+    change_selection selection = {0};
+    change_selection_add(&selection, &changes);
+    struct saving_range range =
+        range_of_changes(analysis, &selection, analysis_saving_ns(analysis, &changes));
+    array_free(&selection);
+    array_free(&changes);
+    return range;
+}
+
+TEST(a_range_reaches_up_to_the_recorded_pace)
+{
+    run_in_two_halves(2, 2);
+    struct saving_range range = range_of_dropping_every_call();
+    assert_true(range.is_wide);
+    assert_about(range.low_ns, 2 * ROUNDS * CALL_NS);
+    assert_int_equal(range.high_ns, 3 * ROUNDS * CALL_NS);
+}
+
+TEST(a_steady_run_has_no_range_to_tell)
+{
+    run_in_two_halves(1, 1);
+    struct saving_range range = range_of_dropping_every_call();
+    assert_true(range.is_known);
+    assert_false(range.is_wide);
+}
+
+TEST(the_estimated_cost_of_tracing_may_be_off_by_its_own_size)
+{
+    calibrate(COST_TRACED_ALLOCATION, CALL_NS / 4);
+    for (int round = 0; round < ROUNDS; round++)
+        timed_call(OP_FREE, COLLECTOR_NS, CALL_NS);
+    struct saving_range range = range_of_dropping_every_call();
+    assert_int_equal(trace.analysis.run_ns, ROUNDS * CALL_NS / 8 * 7);
+    assert_int_equal(range.low_ns, ROUNDS * CALL_NS / 8 * 6);
+    assert_int_equal(range.high_ns, ROUNDS * CALL_NS);
+}
+
+static int64_t gap_left_of(uint64_t gap_ns)
+{
+    uint32_t last = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        host_works(gap_ns);
+        last = timed_call(OP_OTHER, COLLECTOR_NS, CALL_NS);
+    }
+    return analysis_timing(trace_analyze(), last).gap_ns;
+}
+
+TEST(the_time_between_calls_in_a_row_is_cuptis)
+{
+    assert_int_equal(gap_left_of(COLLECTOR_NS / 3), 0);
+}
+
+TEST(host_work_between_all_calls_stays)
+{
+    assert_int_equal(gap_left_of(CALL_NS), CALL_NS - COLLECTOR_NS);
+}
+
+TEST(the_delivery_of_a_fault_is_taken_out)
+{
+    calibrate(COST_GUARD_FAULT, 3 * MICROSECOND);
+    uint32_t buffer = new_buffer(MEMORY_PINNED);
+    host_works(10 * MICROSECOND);
+    uint32_t access = host_access(buffer, TOUCH_READ);
+    assert_int_equal(analysis_timing(trace_analyze(), access).gap_ns, 7 * MICROSECOND);
+}
+
+TEST(cuptis_set_up_inside_a_call_is_taken_out_once)
+{
+    uint32_t call = timed_call(OP_OTHER, 0, 10 * MILLISECOND);
+    array_push(&trace.recording.spans, (struct span){MILLISECOND, 4 * MILLISECOND, SPAN_COLLECTOR});
+    array_push(&trace.recording.spans, (struct span){2 * MILLISECOND, MILLISECOND, SPAN_COLLECTOR});
+    array_push(&trace.recording.spans, (struct span){6 * MILLISECOND, MILLISECOND, SPAN_CODE_LOAD});
+    assert_int_equal(analysis_timing(trace_analyze(), call).own_ns, 6 * MILLISECOND);
+}
+
+// Thread 1 enters a launch while thread 0 holds the stream with a copy, and gets in only after thread 0's
+// next round. So its kernel runs after work whose calls began later.
+TEST(threads_that_share_a_stream_take_no_longer_than_they_did)
+{
+    uint32_t on_device = new_buffer(MEMORY_DEVICE);
+    for (int round = 0; round < 10; round++) {
+        on_thread(0);
+        launch(LEGACY, 0, 0);
+        uint64_t entered_ns = trace.now_ns + MICROSECOND;
+        copy(LEGACY, PAGEABLE, on_device, EVENT_BLOCKING);
+        on_thread(1);
+        uint32_t overtaken = add_call(OP_LAUNCH, LEGACY, 0, 0);
+        size_t its_work = trace.recording.works.count;
+        array_push(&trace.recording.works, (struct work){.duration_ns = MILLISECOND, .event = overtaken});
+        on_thread(0);
+        launch(LEGACY, 0, 0);
+        copy(LEGACY, PAGEABLE, on_device, EVENT_BLOCKING);
+        event_at(overtaken)->start_ns = entered_ns;
+        event_at(overtaken)->duration_ns = trace.now_ns - entered_ns;
+        trace.recording.works.items[its_work].start_ns = trace.now_ns;
+        trace.stream_ends_ns[LEGACY] = trace.now_ns + MILLISECOND;
+    }
+    wait_for_device();
+    assert_about(trace_analyze()->end_ns, trace.now_ns);
+}
+
+TEST(threads_that_start_together_all_follow_the_one_that_started_them)
+{
+    uint32_t before = timed_call(OP_OTHER, 0, MILLISECOND);
+    on_thread(1);
+    event_at(add_call(OP_OTHER, 0, 0, 0))->duration_ns = MILLISECOND;
+    on_thread(2);
+    uint32_t second = timed_call(OP_OTHER, 0, MILLISECOND);
+    assert_int_equal(analysis_timing(trace_analyze(), second).after, before);
+}
+
+// On a slow host the kernel is done before the copy begins, and on a quick one it is not.
+static void assert_readback_found_after(uint64_t host_ns)
+{
+    uint32_t on_device = new_buffer(MEMORY_DEVICE);
+    trace.work_ns = 10 * MICROSECOND;
+    for (int round = 0; round < ROUNDS; round++) {
+        at_line(2);
+        launch(LEGACY, on_device, 0);
+        host_works(host_ns);
+        at_line(3);
+        copy(LEGACY, PAGEABLE, on_device, EVENT_BLOCKING);
+        array_last(&trace.recording.works)->size = sizeof(float);
+        host_access(PAGEABLE, TOUCH_READ);
+        host_works(host_ns);
+    }
+    size_t readbacks = 0;
+    const struct analysis *analysis = trace_analyze();
+    array_each (finding, &analysis->findings)
+        readbacks += strcmp(finding->detector->kind, "sync.readback") == 0;
+    assert_int_equal(readbacks, 1);
+}
+
+TEST(a_readback_is_found_on_a_quick_host)
+{
+    assert_readback_found_after(5 * MICROSECOND);
+}
+
+TEST(a_readback_is_found_on_a_slow_host)
+{
+    assert_readback_found_after(15 * MICROSECOND);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TRACE_TEST(a_stretch_in_which_the_host_was_slow_goes_at_the_quiet_pace),
+        TRACE_TEST(calls_that_grow_longer_by_themselves_stay_so),
+        TRACE_TEST(a_busier_collector_does_not_shorten_the_calls),
+        TRACE_TEST(a_range_reaches_up_to_the_recorded_pace),
+        TRACE_TEST(a_steady_run_has_no_range_to_tell),
+        TRACE_TEST(the_estimated_cost_of_tracing_may_be_off_by_its_own_size),
+        TRACE_TEST(the_time_between_calls_in_a_row_is_cuptis),
+        TRACE_TEST(host_work_between_all_calls_stays),
+        TRACE_TEST(the_delivery_of_a_fault_is_taken_out),
+        TRACE_TEST(cuptis_set_up_inside_a_call_is_taken_out_once),
+        TRACE_TEST(threads_that_share_a_stream_take_no_longer_than_they_did),
+        TRACE_TEST(threads_that_start_together_all_follow_the_one_that_started_them),
+        TRACE_TEST(a_readback_is_found_on_a_quick_host),
+        TRACE_TEST(a_readback_is_found_on_a_slow_host),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
