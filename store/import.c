@@ -9,6 +9,7 @@
 #include "store/line_runs.h"
 #include "store/spool_reader.h"
 #include "support/path.h"
+#include "support/prefault.h"
 #include "support/progress.h"
 #include "support/text.h"
 #include "waiting_calls.h"
@@ -48,6 +49,7 @@ struct process_importer {
     struct map per_thread_stacks;
     struct map threads; // by their ID in the system, counted from 1
     ARRAY(struct pending_event) events;
+    size_t touch_count; // of those, in the spool
     ARRAY(struct issue) issues;
     size_t last_issue; // the one that the last work belonged to
     ARRAY(struct spool_place) works;
@@ -148,6 +150,7 @@ static void queue_event(struct process_importer *importer, const struct spool_ev
                         struct spool_place place)
 {
     thread_of_file(importer, place);
+    importer->touch_count += spool_touch_count(record);
     array_push(&importer->events, (struct pending_event){order_time(record), place});
 }
 
@@ -374,13 +377,18 @@ static void add_events(struct process_importer *importer)
 {
     struct recording *recording = importer->recording;
     array_sort(&importer->events, compare_events);
-    array_reserve(&recording->events, recording->events.count + importer->events.count);
     array_each (event, &importer->events)
         spool_announce(importer->spool, event->place);
+    struct prefault of_events;
+    struct prefault of_touches;
+    prefault_room(&of_events, &recording->events, importer->events.count);
+    prefault_room(&of_touches, &recording->touches, importer->touch_count);
     for (size_t i = 0; i < importer->events.count; i++) {
         add_event(importer, importer->events.items[i].place);
         note_read(importer, "importing calls", i, importer->events.count);
     }
+    prefault_finish(&of_touches);
+    prefault_finish(&of_events);
     array_free(&importer->events);
 }
 
@@ -419,10 +427,14 @@ static void add_works(struct process_importer *importer, size_t first_event)
     array_sort(&importer->issues, compare_issues);
     array_each (place, &importer->works)
         spool_announce(importer->spool, *place);
+    struct recording *recording = importer->recording;
+    struct prefault prefault;
+    prefault_room(&prefault, &recording->works, importer->works.count);
     for (size_t i = 0; i < importer->works.count; i++) {
         add_work(importer, importer->works.items[i]);
         note_read(importer, "importing GPU work", i, importer->works.count);
     }
+    prefault_finish(&prefault);
     if (lacks_many_times(importer, first_event))
         importer->flags |= PROCESS_HAS_GAPS;
     array_free(&importer->works);

@@ -5,6 +5,7 @@
 #include "store/database.h"
 #include "store/opening.h"
 #include "store/tables.h"
+#include "support/prefault.h"
 
 // What row_count says of a table.
 struct summary {
@@ -172,6 +173,18 @@ static bool check_summary(struct loading *loading)
            fail(&loading->damage, "the values in table %s do not match their checksum", table->name);
 }
 
+static bool read_pages(struct loading *loading)
+{
+    const struct table *table = loading->table;
+    uint32_t root_page = table_root_page(table, loading->file.database);
+    struct prefault prefault;
+    prefault_start(&prefault, loading->rows.items, loading->rows.capacity, table->row_bytes);
+    bool is_read = btree_read(loading->descriptor, root_page, table, loading->highest,
+                              loading->summary.checksum, &loading->rows, &loading->progress);
+    prefault_finish(&prefault);
+    return is_read;
+}
+
 static bool read_rows(struct loading *loading)
 {
     const struct table *table = loading->table;
@@ -181,9 +194,7 @@ static bool read_rows(struct loading *loading)
             return fail(&loading->damage, "the %s in table %s refers to an empty table",
                         table->columns[i].name, table->name);
     }
-    if (table_is_all_integers(table) &&
-        btree_read(loading->descriptor, table_root_page(table, loading->file.database), table,
-                   loading->highest, loading->summary.checksum, &loading->rows, &loading->progress))
+    if (table_is_all_integers(table) && read_pages(loading))
         return true;
     return read_through_sql(loading) && check_summary(loading);
 }

@@ -1,1 +1,1 @@
-cuadvise_layer(support LIBRARIES PkgConfig::XXHASH)
+cuadvise_layer(support LIBRARIES PkgConfig::XXHASH pthread)

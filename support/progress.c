@@ -19,6 +19,8 @@ static struct {
     bool is_shown;
 } progress;
 
+static _Thread_local bool is_muted;
+
 static int64_t now_ms(void)
 {
     struct timespec now;
@@ -41,21 +43,26 @@ void progress_enable(FILE *terminal)
     progress.terminal = terminal;
 }
 
+void progress_mute_thread(void)
+{
+    is_muted = true;
+}
+
 void progress_begin(void)
 {
-    if (progress.terminal && progress.depth++ == 0)
+    if (!is_muted && progress.terminal && progress.depth++ == 0)
         progress.next_draw_ms = now_ms() + SILENT_MS;
 }
 
 void progress_end(void)
 {
-    if (progress.depth > 0 && --progress.depth == 0)
+    if (!is_muted && progress.depth > 0 && --progress.depth == 0)
         clear_line();
 }
 
 void progress_report(const char *activity, uint64_t done, uint64_t total)
 {
-    if (!progress.terminal || progress.depth == 0 || now_ms() < progress.next_draw_ms)
+    if (is_muted || !progress.terminal || progress.depth == 0 || now_ms() < progress.next_draw_ms)
         return;
     int percent = (int)(100.0 * (double)LESSER(done, total) / (double)GREATER(total, 1));
     fprintf(progress.terminal, CLEAR_LINE "cuadvise: %s: %d%%", activity, percent);

@@ -8,6 +8,9 @@
 // NULL turns it off again.
 void progress_enable(FILE *terminal);
 
+// From now on, the functions below do nothing on the calling thread.
+void progress_mute_thread(void);
+
 // Tasks may nest. The second is counted, and the line cleared, for the outermost.
 void progress_begin(void);
 void progress_end(void);

@@ -11,6 +11,7 @@
 #include "analyzer/findings/saving_range.h"
 #include "support/map.h"
 #include "support/progress.h"
+#include "support/side_task.h"
 
 // In simulated events. Ranking has a budget of its own.
 #define TRIAL_BUDGET 50000000ULL
@@ -111,20 +112,29 @@ static void name_findings(struct analysis *analysis)
     map_free(&taken_ids);
 }
 
+// It needs only the recording, and sets only the times.
+static void time_run(void *argument)
+{
+    struct analysis *analysis = argument;
+    timing_measure(&analysis->timing, analysis->recording);
+    analysis_time_run(analysis);
+    saving_ranges_prepare(analysis);
+    analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
+}
+
 void analysis_run(struct analysis *analysis, const struct recording *recording)
 {
     *analysis = (struct analysis){.recording = recording};
     progress_begin();
+    struct side_task timing;
+    side_task_start(&timing, time_run, analysis, recording->events.count);
     call_paths_find(&analysis->paths, recording);
     analysis->lifetimes = lifetimes_find(recording);
     verdicts_init(&analysis->verdicts, recording);
     judge_calls(analysis, effort_allowed(recording->events.count));
-
-    timing_measure(&analysis->timing, recording);
-    analysis_time_run(analysis);
-    saving_ranges_prepare(analysis);
-    analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
     event_lists_make(&analysis->event_lists, recording, &analysis->paths, analysis->lifetimes);
+    side_task_finish(&timing);
+
     detect(analysis);
     name_findings(analysis);
     rank_findings(analysis);

@@ -6,6 +6,7 @@
 #include "analyzer/model/places.h"
 #include "support/map.h"
 #include "support/progress.h"
+#include "support/side_task.h"
 
 // Each prediction replays the whole run. Past this many simulated events, the smaller groups go without.
 #define REPLAY_BUDGET 120000000ULL
@@ -71,21 +72,40 @@ static int compare_weights(const void *left_pointer, const void *right_pointer)
     return order != 0 ? order : COMPARE(left->members.items[0], right->members.items[0]);
 }
 
-// `second` may be NULL.
-static struct saving predict(struct ranking *ranking, const id_array *first, const id_array *second)
+struct prediction {
+    const struct analysis *analysis;
+    change_selection changes;
+    struct saving *saving;
+};
+
+// Takes one of the replays that are left. `second` may be NULL.
+static struct prediction prepare(struct ranking *ranking, const id_array *first, const id_array *second,
+                                 struct saving *saving)
 {
-    const struct analysis *analysis = ranking->analysis;
-    change_selection changes = {0};
+    struct prediction prediction = {ranking->analysis, .saving = saving};
     array_each (member, first)
-        change_selection_add(&changes, &finding_at(ranking, *member)->changes);
+        change_selection_add(&prediction.changes, &finding_at(ranking, *member)->changes);
     for (size_t i = 0; second && i < second->count; i++)
-        change_selection_add(&changes, &finding_at(ranking, second->items[i])->changes);
+        change_selection_add(&prediction.changes, &finding_at(ranking, second->items[i])->changes);
     progress_report("replaying the fixes", ranking->replays_done,
-                    ranking->replays_done + LESSER(ranking->replays_left, analysis->findings.count));
+                    ranking->replays_done + LESSER(ranking->replays_left, ranking->analysis->findings.count));
     ranking->replays_done++;
     ranking->replays_left -= ranking->replays_left > 0;
-    struct saving saving = analysis_predict(analysis, &changes);
-    array_free(&changes);
+    return prediction;
+}
+
+static void run_prediction(void *argument)
+{
+    struct prediction *prediction = argument;
+    *prediction->saving = analysis_predict(prediction->analysis, &prediction->changes);
+    array_free(&prediction->changes);
+}
+
+static struct saving predict(struct ranking *ranking, const id_array *first, const id_array *second)
+{
+    struct saving saving;
+    struct prediction prediction = prepare(ranking, first, second, &saving);
+    run_prediction(&prediction);
     return saving;
 }
 
@@ -110,8 +130,11 @@ static void mention_untried(struct analysis *analysis)
                                                            .at_stake_ns = untried->weight_ns});
 }
 
+// Every other replay runs beside the next.
 static void predict_candidates(struct ranking *ranking)
 {
+    struct side_task task = {0};
+    struct prediction beside;
     array_sort(&ranking->candidates, compare_weights);
     for (size_t i = 0; i < ranking->candidates.count; i++) {
         struct candidate *candidate = &ranking->candidates.items[i];
@@ -119,11 +142,17 @@ static void predict_candidates(struct ranking *ranking)
             finding_at(ranking, *member)->group = i;
         if (candidate->weight_ns < ranking->analysis->least_saving_ns)
             continue;
-        if (ranking->replays_left > 0)
-            candidate->saving = predict(ranking, &candidate->members, NULL);
-        else
+        if (ranking->replays_left == 0) {
             leave_untried(ranking, candidate);
+        } else if (i % 2 == 0) {
+            side_task_finish(&task);
+            beside = prepare(ranking, &candidate->members, NULL, &candidate->saving);
+            side_task_start(&task, run_prediction, &beside, ranking->analysis->recording->events.count);
+        } else {
+            candidate->saving = predict(ranking, &candidate->members, NULL);
+        }
     }
+    side_task_finish(&task);
     mention_untried(ranking->analysis);
 }
 

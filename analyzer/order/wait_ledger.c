@@ -144,8 +144,10 @@ static void note_change(struct wait_ledger *ledger, uint32_t stream)
     ledger->forgotten_changes += useful;
 }
 
-static void note_progress(struct wait_ledger *ledger, uint32_t stream, struct covers *covers,
-                          struct cover cover, uint32_t covered_before)
+// Rare beside the visits that find a stream where it was, whose loop stays small without it.
+__attribute__((noinline)) static void note_progress(struct wait_ledger *ledger, uint32_t stream,
+                                                    struct covers *covers, struct cover cover,
+                                                    uint32_t covered_before)
 {
     meet_blind_needs(ledger, stream, cover, covered_before, &covers->blind_needs_met);
     cover_list_add(&covers->progress, cover);
@@ -166,8 +168,10 @@ static void add_cover(struct wait_ledger *ledger, uint32_t stream, uint32_t thre
         account = open_account(ledger, stream, thread);
     struct covers *covers = strength == WAIT_INCIDENTAL ? &account->incidental : &account->documented;
     uint32_t covered_before = GREATER(covers->furthest.point, account->documented.furthest.point);
-    remember_if_kept(ledger, account, account->documented.furthest);
-    remember_if_kept(ledger, account, account->documented.latest);
+    if (account->kept.point < account->documented.furthest.point) { // the latest reaches no further
+        remember_if_kept(ledger, account, account->documented.furthest);
+        remember_if_kept(ledger, account, account->documented.latest);
+    }
     if (cover.point > covered_before)
         note_progress(ledger, stream, covers, cover, covered_before);
     if (cover.point >= covers->furthest.point)

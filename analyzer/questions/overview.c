@@ -7,6 +7,7 @@
 #include "analyzer/questions/first_call.h"
 #include "analyzer/questions/overlap.h"
 #include "support/progress.h"
+#include "support/side_task.h"
 #include "support/units.h"
 
 enum {
@@ -61,8 +62,15 @@ static int compare_shares(const void *left_pointer, const void *right_pointer)
                                            : COMPARE(left->limit, right->limit);
 }
 
-static void find_limits(struct overview *overview, const struct analysis *analysis)
+struct limits_task {
+    struct overview *overview;
+    const struct analysis *analysis;
+};
+
+static void find_limits(void *argument)
 {
+    struct overview *overview = ((struct limits_task *)argument)->overview;
+    const struct analysis *analysis = ((struct limits_task *)argument)->analysis;
     critical_path path = critical_path_find(analysis, NULL);
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         overview->shares[limit].limit = limit;
@@ -138,13 +146,16 @@ struct overview overview_make(struct analysis *analysis)
                                                                 hint_at_concurrency};
     struct overview overview = {0};
     progress_begin();
-    find_limits(&overview, analysis);
+    struct limits_task limits = {&overview, analysis};
+    struct side_task task;
+    side_task_start(&task, find_limits, &limits, analysis->recording->events.count);
     int64_t least_ns = GREATER(analysis->run_ns / 100 * LEAST_HINT_PERCENT, analysis->least_saving_ns);
     for (size_t i = 0; i < COUNT_OF(finders); i++) {
         struct hint hint = finders[i](analysis);
         if (hint.time_ns >= least_ns)
             overview.hints[overview.hint_count++] = hint;
     }
+    side_task_finish(&task);
     progress_end();
     return overview;
 }

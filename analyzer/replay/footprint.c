@@ -7,15 +7,6 @@ enum {
     REGISTER_FILES = 4, // a multiprocessor's registers come in equal parts, and a warp lies in one
 };
 
-const struct device *device_of(const struct recording *recording, const struct work *work)
-{
-    array_each (device, &recording->devices) {
-        if (device->ordinal == work->device && device->multiprocessors > 0)
-            return device;
-    }
-    return NULL;
-}
-
 static uint64_t rounded_up(uint64_t value, uint64_t unit)
 {
     return (value + unit - 1) / unit * unit;

@@ -22,7 +22,14 @@ struct footprint {
 };
 
 // NULL if the recording does not describe it.
-const struct device *device_of(const struct recording *recording, const struct work *work);
+static inline const struct device *device_of(const struct recording *recording, const struct work *work)
+{
+    array_each (device, &recording->devices) {
+        if (device->ordinal == work->device && device->multiprocessors > 0)
+            return device;
+    }
+    return NULL;
+}
 
 // All zero for a device that is not described.
 struct footprint footprint_of(const struct recording *recording, const struct work *kernel);

@@ -6,13 +6,13 @@
 // kept.
 enum {
     REMEMBERED_BOOKINGS = 32,
-    REMEMBERED_SHAPES = 61,
+    SHAPE_BITS = 8,
 };
 
 // A kernel's footprint takes many divisions, and a program has few shapes of block.
 struct block_shape {
     const struct work *example;
-    double device_blocks; // that fit
+    double share; // of the device, for one block
 };
 
 struct booking {
@@ -36,7 +36,7 @@ void gpu_resources_init(struct gpu_resources *resources, const struct recording 
 {
     *resources = (struct gpu_resources){recording, gap_ns,
                                         allocate(recording->devices.count + 1, sizeof *resources->devices),
-                                        allocate(REMEMBERED_SHAPES, sizeof *resources->recent_shapes)};
+                                        allocate(1 << SHAPE_BITS, sizeof *resources->recent_shapes)};
 }
 
 void gpu_resources_free(struct gpu_resources *resources)
@@ -51,18 +51,17 @@ static bool have_same_blocks(const struct work *one, const struct work *other)
            one->shared_bytes == other->shared_bytes && one->device == other->device;
 }
 
-static double share_of_device(struct gpu_resources *resources, const struct device *device,
-                              const struct work *kernel)
+static double share_of_device(struct gpu_resources *resources, const struct work *kernel)
 {
+    const uint32_t golden_ratio = 0x9e3779b9;
     uint32_t key = kernel->block_threads + 3 * kernel->registers + kernel->shared_bytes + kernel->device;
-    struct block_shape *shape = &resources->recent_shapes[key % REMEMBERED_SHAPES];
-    if (!device)
-        return 0;
-    if (!shape->example || !have_same_blocks(shape->example, kernel))
-        *shape = (struct block_shape){
-            kernel, (double)footprint_of(resources->recording, kernel).blocks_per_multiprocessor *
-                        device->multiprocessors};
-    return LESSER((double)kernel->size / shape->device_blocks, 1);
+    struct block_shape *shape = &resources->recent_shapes[key * golden_ratio >> (32 - SHAPE_BITS)];
+    if (!shape->example || !have_same_blocks(shape->example, kernel)) {
+        const struct device *device = device_of(resources->recording, kernel);
+        double blocks = footprint_of(resources->recording, kernel).blocks_per_multiprocessor;
+        *shape = (struct block_shape){kernel, device ? 1 / (blocks * device->multiprocessors) : 0};
+    }
+    return LESSER((double)kernel->size * shape->share, 1);
 }
 
 // The newest is 1 back.
@@ -118,8 +117,7 @@ int64_t gpu_resources_book(struct gpu_resources *resources, const struct work *w
     const struct device *device = device_of(resources->recording, work);
     size_t slot = device ? 1 + (size_t)(device - resources->recording->devices.items) : 0;
     struct bookings *resource = &resources->devices[slot].by_kind[work->kind];
-    struct booking booking = {ready_ns, 0,
-                              work->kind == WORK_KERNEL ? share_of_device(resources, device, work) : 1};
+    struct booking booking = {ready_ns, 0, work->kind == WORK_KERNEL ? share_of_device(resources, work) : 1};
     for (int64_t end_ns;
          booking.start_ns < resource->last_end_ns && (end_ns = first_end_in_the_way(resource, booking));)
         booking.start_ns = end_ns;

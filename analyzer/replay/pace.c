@@ -122,11 +122,11 @@ static struct stretch quiet_stretch(const stretch_array *stretches)
     return quiet;
 }
 
-static float speed_up(const struct stretch *stretch, const struct stretch *quiet, enum measure measure)
+static uint16_t speed_up(const struct stretch *stretch, const struct stretch *quiet, enum measure measure)
 {
     if (stretch->slowness[measure] <= quiet->slowness[measure])
-        return 1;
-    return (float)quiet->slowness[measure] / (float)stretch->slowness[measure];
+        return UNCHANGED_PACE;
+    return (uint16_t)(UNCHANGED_PACE * quiet->slowness[measure] / stretch->slowness[measure]);
 }
 
 static void set_paces(struct pace *pace, stretch_array *stretches)
@@ -134,7 +134,7 @@ static void set_paces(struct pace *pace, stretch_array *stretches)
     array_sort(stretches, compare_collector_slowness);
     struct stretch quiet = quiet_stretch(stretches);
     array_each (stretch, stretches) {
-        float witnessed = speed_up(stretch, &quiet, COLLECTOR);
+        uint16_t witnessed = speed_up(stretch, &quiet, COLLECTOR);
         pace->stretches[stretch->number] = (struct stretch_pace){
             .calls = GREATER(speed_up(stretch, &quiet, CALLS), witnessed),
             .host_work = GREATER(speed_up(stretch, &quiet, HOST_WORK), witnessed),
@@ -187,7 +187,7 @@ struct pace pace_measure(const struct recording *recording, pace_reader *read, c
     size_t whole_count = recording->events.count >> pace.stretch_bits;
     pace.stretches = allocate(whole_count + 1, sizeof *pace.stretches);
     for (size_t i = 0; i <= whole_count; i++)
-        pace.stretches[i] = (struct stretch_pace){1, 1};
+        pace.stretches[i] = (struct stretch_pace){UNCHANGED_PACE, UNCHANGED_PACE};
     for (size_t first = 0, end = 1; first < whole_count; first = end++) {
         uint32_t process = event_process(recording, (uint32_t)((first + 1) << pace.stretch_bits) - 1);
         while (end < whole_count &&

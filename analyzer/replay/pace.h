@@ -8,10 +8,15 @@
 
 #include "store/recording.h"
 
-// What a stretch's times are multiplied by, at most 1.
+enum {
+    PACE_BITS = 10,
+    UNCHANGED_PACE = 1 << PACE_BITS,
+};
+
+// How much of a stretch's times stays, out of UNCHANGED_PACE.
 struct stretch_pace {
-    float calls;
-    float host_work;
+    uint16_t calls;
+    uint16_t host_work;
 };
 
 // A zeroed one changes nothing.
@@ -36,12 +41,13 @@ void pace_free(struct pace *pace);
 
 static inline struct stretch_pace pace_at(const struct pace *pace, uint32_t index)
 {
-    return pace->stretches ? pace->stretches[index >> pace->stretch_bits] : (struct stretch_pace){1, 1};
+    return pace->stretches ? pace->stretches[index >> pace->stretch_bits]
+                           : (struct stretch_pace){UNCHANGED_PACE, UNCHANGED_PACE};
 }
 
 // The pace of a stretch says nothing about a long pause in it.
-static inline int64_t paced_ns(int64_t time_ns, float factor)
+static inline int64_t paced_ns(int64_t time_ns, uint16_t pace)
 {
     const int64_t longest_paced_ns = 10000000;
-    return time_ns < longest_paced_ns ? (int64_t)((float)time_ns * factor) : time_ns;
+    return time_ns < longest_paced_ns ? time_ns * pace >> PACE_BITS : time_ns;
 }

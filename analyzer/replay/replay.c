@@ -62,12 +62,6 @@ static void wait_until(struct thread_clock *thread, int64_t awaited_ns, int64_t 
     thread->now_ns = GREATER(thread->now_ns, awaited_ns) + own_ns;
 }
 
-int64_t change_work_ns(const struct recording *recording, const struct change *change)
-{
-    return change->flags & CHANGE_WORK ? change->work_ns
-                                       : work_span_ns(recording, &recording->events.items[change->event]);
-}
-
 // The work starts as long after the call's start as it did, but no later than is usual after its return.
 static void enqueue(struct simulation *simulation, const struct event *event, const struct change *change,
                     int64_t call_start_ns, int64_t own_ns)

@@ -71,6 +71,10 @@ void replay_into_window(const struct recording *recording, const struct timing *
 void change_combine(struct change *into, const struct change *other);
 
 // How long the event's GPU work takes with this change.
-int64_t change_work_ns(const struct recording *recording, const struct change *change);
+static inline int64_t change_work_ns(const struct recording *recording, const struct change *change)
+{
+    return change->flags & CHANGE_WORK ? change->work_ns
+                                       : work_span_ns(recording, &recording->events.items[change->event]);
+}
 
 void change_list_append(change_list *list, const change_list *more);

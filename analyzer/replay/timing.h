@@ -61,7 +61,8 @@ void timing_free(struct timing *timing);
 
 // The calibration is another run's, so no call loses more than half of its time to tracing. A call that
 // may have been held up is taken to cost no more than a typical launch.
-static inline struct call_timing timing_of_call(const struct timing *timing, uint32_t index)
+__attribute__((always_inline)) static inline struct call_timing timing_of_call(const struct timing *timing,
+                                                                               uint32_t index)
 {
     const struct event *events = timing->recording->events.items;
     const struct event *event = &events[index];
