@@ -17,8 +17,7 @@ static int64_t replay_for(const struct analysis *analysis, enum range_end end, c
         timing.tracing.in_call_ns[operation] *= factor;
         timing.tracing.before_call_ns[operation] *= factor;
     }
-    if (end == RANGE_AS_RECORDED)
-        timing.pace = (struct pace){0};
+    timing.pace.stretches = end == RANGE_AS_RECORDED ? NULL : timing.pace.at_quickest;
     return replay_selection(analysis->recording, &timing, changes);
 }
 
@@ -31,7 +30,7 @@ void saving_ranges_prepare(struct analysis *analysis)
 static struct saving_range known_range(const struct analysis *analysis, int64_t saving_ns, int64_t low_ns,
                                        int64_t high_ns)
 {
-    const int64_t notable_one_in = 10;
+    const int64_t notable_one_in = 5;
     int64_t notable_ns = GREATER(llabs(saving_ns) / notable_one_in, analysis->least_saving_ns);
     return (struct saving_range){true, high_ns - low_ns > notable_ns, low_ns, high_ns};
 }

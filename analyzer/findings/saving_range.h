@@ -1,6 +1,6 @@
 // How far a saving may be from its prediction, by what is uncertain in the recording. The fix is replayed
 // twice more: as slow as the host was, with only the time taken out that the collector measured itself; and
-// at the quiet pace, with twice the estimated cost of tracing taken out.
+// at its quickest, with twice the estimated cost of tracing taken out.
 #pragma once
 
 #include "analyzer/findings/analysis.h"

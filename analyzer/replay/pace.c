@@ -9,9 +9,10 @@ enum {
     SAMPLES_IN_A_STRETCH = 1 << SAMPLE_BITS,
     MOST_STRETCHES = 2048,
     FEWEST_STRETCHES = 8,
-    FEWEST_REPEATS = 8, // of a place, for it to have typical times
-    QUIET_ONE_IN = 4,   // the quickest stretches, which show what the host can do
-    AS_TYPICAL = 1024,  // the unit of a stretch's slowness
+    FEWEST_REPEATS = 8,   // of a place, for it to have typical times
+    QUIET_ONE_IN = 4,     // the quickest stretches, which show what the host can do
+    QUICKEST_ONE_IN = 20, // fewer may be chance
+    AS_TYPICAL = 1024,    // the unit of a stretch's slowness
 };
 
 enum measure {
@@ -122,6 +123,20 @@ static struct stretch quiet_stretch(const stretch_array *stretches)
     return quiet;
 }
 
+static struct stretch quickest_stretch(const stretch_array *stretches)
+{
+    struct stretch quickest = {0};
+    int64_t *values = allocate(stretches->count, sizeof *values);
+    for (enum measure measure = CALLS; measure < MEASURE_COUNT; measure++) {
+        for (size_t i = 0; i < stretches->count; i++)
+            values[i] = stretches->items[i].slowness[measure];
+        quickest.slowness[measure] =
+            value_of_rank(values, stretches->count, stretches->count / QUICKEST_ONE_IN);
+    }
+    free(values);
+    return quickest;
+}
+
 static uint16_t speed_up(const struct stretch *stretch, const struct stretch *quiet, enum measure measure)
 {
     if (stretch->slowness[measure] <= quiet->slowness[measure])
@@ -133,12 +148,15 @@ static void set_paces(struct pace *pace, stretch_array *stretches)
 {
     array_sort(stretches, compare_collector_slowness);
     struct stretch quiet = quiet_stretch(stretches);
+    struct stretch quickest = quickest_stretch(stretches);
     array_each (stretch, stretches) {
         uint16_t witnessed = speed_up(stretch, &quiet, COLLECTOR);
         pace->stretches[stretch->number] = (struct stretch_pace){
             .calls = GREATER(speed_up(stretch, &quiet, CALLS), witnessed),
             .host_work = GREATER(speed_up(stretch, &quiet, HOST_WORK), witnessed),
         };
+        pace->at_quickest[stretch->number] = (struct stretch_pace){speed_up(stretch, &quickest, CALLS),
+                                                                   speed_up(stretch, &quickest, HOST_WORK)};
     }
 }
 
@@ -186,8 +204,9 @@ struct pace pace_measure(const struct recording *recording, pace_reader *read, c
         pace.stretch_bits++;
     size_t whole_count = recording->events.count >> pace.stretch_bits;
     pace.stretches = allocate(whole_count + 1, sizeof *pace.stretches);
+    pace.at_quickest = allocate(whole_count + 1, sizeof *pace.at_quickest);
     for (size_t i = 0; i <= whole_count; i++)
-        pace.stretches[i] = (struct stretch_pace){UNCHANGED_PACE, UNCHANGED_PACE};
+        pace.stretches[i] = pace.at_quickest[i] = (struct stretch_pace){UNCHANGED_PACE, UNCHANGED_PACE};
     for (size_t first = 0, end = 1; first < whole_count; first = end++) {
         uint32_t process = event_process(recording, (uint32_t)((first + 1) << pace.stretch_bits) - 1);
         while (end < whole_count &&
@@ -201,4 +220,5 @@ struct pace pace_measure(const struct recording *recording, pace_reader *read, c
 void pace_free(struct pace *pace)
 {
     free(pace->stretches);
+    free(pace->at_quickest);
 }

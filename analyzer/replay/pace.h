@@ -22,7 +22,8 @@ struct stretch_pace {
 // A zeroed one changes nothing.
 struct pace {
     struct stretch_pace *stretches;
-    unsigned stretch_bits; // a stretch has 2 to this power of events
+    struct stretch_pace *at_quickest; // to be as quick as the run ever was, with or without a witness
+    unsigned stretch_bits;            // a stretch has 2 to this power of events
 };
 
 // One event's times as they were recorded.

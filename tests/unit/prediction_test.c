@@ -78,6 +78,14 @@ TEST(a_range_reaches_up_to_the_recorded_pace)
     assert_int_equal(range.high_ns, 3 * ROUNDS * CALL_NS);
 }
 
+TEST(a_range_reaches_down_to_the_quickest_calls_without_a_witness)
+{
+    run_in_two_halves(1, 2);
+    struct saving_range range = range_of_dropping_every_call();
+    assert_about(range.low_ns, 2 * ROUNDS * CALL_NS);
+    assert_int_equal(range.high_ns, 3 * ROUNDS * CALL_NS);
+}
+
 TEST(a_steady_run_has_no_range_to_tell)
 {
     run_in_two_halves(1, 1);
@@ -210,6 +218,7 @@ int main(void)
         TRACE_TEST(calls_that_grow_longer_by_themselves_stay_so),
         TRACE_TEST(a_busier_collector_does_not_shorten_the_calls),
         TRACE_TEST(a_range_reaches_up_to_the_recorded_pace),
+        TRACE_TEST(a_range_reaches_down_to_the_quickest_calls_without_a_witness),
         TRACE_TEST(a_steady_run_has_no_range_to_tell),
         TRACE_TEST(the_estimated_cost_of_tracing_may_be_off_by_its_own_size),
         TRACE_TEST(the_time_between_calls_in_a_row_is_cuptis),

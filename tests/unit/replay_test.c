@@ -127,6 +127,22 @@ TEST(fixes_that_only_pay_together_are_one_group)
     assert_int_equal(analysis->groups.items[0].saving_ns, ROUNDS * MILLISECOND);
 }
 
+TEST(another_path_to_the_same_fix_stays_however_little_it_saves)
+{
+    for (int round = 0; round <= ROUNDS; round++) {
+        at_line(1);
+        launch(LEGACY, 0, 0);
+        at_line(2, round < ROUNDS ? 10 : 20);
+        wait_for_device();
+        host_works(round < ROUNDS ? MILLISECOND : 0);
+    }
+    at_line(3);
+    wait_for_device();
+    const struct analysis *analysis = trace_analyze();
+    assert_int_equal(analysis->groups.items[0].count, 2);
+    assert_int_equal(analysis->findings.items[1].saving_ns, 0);
+}
+
 static const char *first_id_with(const char *source, uint32_t first_line)
 {
     scratch_write("program.cu", source);
@@ -180,6 +196,7 @@ int main(void)
         TRACE_TEST(a_frees_hidden_wait_is_derived),
         TRACE_TEST(a_thread_that_is_joined_passes_its_saving_on),
         TRACE_TEST(fixes_that_only_pay_together_are_one_group),
+        TRACE_TEST(another_path_to_the_same_fix_stays_however_little_it_saves),
         TRACE_TEST(an_id_survives_edits_elsewhere_in_the_file),
         TRACE_TEST(long_names_are_shown_short),
         TRACE_TEST(a_wait_of_many_seconds_keeps_its_time),

@@ -4,6 +4,7 @@
 #include "support/map.h"
 #include "support/median.h"
 #include "support/path.h"
+#include "support/prefault.h"
 #include "support/progress.h"
 #include "support/range_map.h"
 #include "support/units.h"
@@ -121,6 +122,40 @@ TEST(progress_shows_after_a_second_and_clears_its_line)
     fclose(terminal);
 }
 
+static void note_thread(void *thread)
+{
+    *(pthread_t *)thread = pthread_self();
+}
+
+TEST(only_a_long_side_task_gets_a_thread)
+{
+    const size_t row_counts[] = {10, 10000000};
+    for (size_t i = 0; i < COUNT_OF(row_counts); i++) {
+        struct side_task task;
+        pthread_t thread = pthread_self();
+        side_task_start(&task, note_thread, &thread, row_counts[i]);
+        side_task_finish(&task);
+        assert_int_equal(pthread_equal(thread, pthread_self()) != 0, i == 0);
+    }
+}
+
+TEST(an_array_keeps_what_is_written_while_its_pages_are_fetched)
+{
+    const uint32_t count = 3000000;
+    id_array ids = {0};
+    array_push(&ids, 0);
+    struct prefault prefault;
+    prefault_room(&prefault, &ids, count - 1);
+    for (uint32_t i = 1; i < count; i++)
+        array_push(&ids, i);
+    prefault_finish(&prefault);
+    uint32_t wrong = 0;
+    for (uint32_t i = 0; i < count; i++)
+        wrong += ids.items[i] != i;
+    assert_int_equal(wrong, 0);
+    array_free(&ids);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +164,8 @@ int main(void)
         cmocka_unit_test(paths_are_joined_and_related),
         cmocka_unit_test(quantities_are_short),
         cmocka_unit_test(a_sort_is_stable_and_has_the_median_in_its_middle),
+        cmocka_unit_test(only_a_long_side_task_gets_a_thread),
+        cmocka_unit_test(an_array_keeps_what_is_written_while_its_pages_are_fetched),
         cmocka_unit_test(progress_shows_after_a_second_and_clears_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
