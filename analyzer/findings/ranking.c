@@ -6,6 +6,7 @@
 #include "analyzer/model/places.h"
 #include "support/map.h"
 #include "support/progress.h"
+#include "support/side_task.h"
 
 // Each prediction replays the whole run. Past this many simulated events, the smaller groups go without.
 #define REPLAY_BUDGET 120000000ULL
@@ -71,21 +72,40 @@ static int compare_weights(const void *left_pointer, const void *right_pointer)
     return order != 0 ? order : COMPARE(left->members.items[0], right->members.items[0]);
 }
 
-// `second` may be NULL.
-static struct saving predict(struct ranking *ranking, const id_array *first, const id_array *second)
+struct prediction {
+    const struct analysis *analysis;
+    change_selection changes;
+    struct saving *saving;
+};
+
+// Takes one of the replays that are left. `second` may be NULL.
+static struct prediction prepare(struct ranking *ranking, const id_array *first, const id_array *second,
+                                 struct saving *saving)
 {
-    const struct analysis *analysis = ranking->analysis;
-    change_selection changes = {0};
+    struct prediction prediction = {ranking->analysis, .saving = saving};
     array_each (member, first)
-        change_selection_add(&changes, &finding_at(ranking, *member)->changes);
+        change_selection_add(&prediction.changes, &finding_at(ranking, *member)->changes);
     for (size_t i = 0; second && i < second->count; i++)
-        change_selection_add(&changes, &finding_at(ranking, second->items[i])->changes);
+        change_selection_add(&prediction.changes, &finding_at(ranking, second->items[i])->changes);
     progress_report("replaying the fixes", ranking->replays_done,
-                    ranking->replays_done + LESSER(ranking->replays_left, analysis->findings.count));
+                    ranking->replays_done + LESSER(ranking->replays_left, ranking->analysis->findings.count));
     ranking->replays_done++;
     ranking->replays_left -= ranking->replays_left > 0;
-    struct saving saving = analysis_predict(analysis, &changes);
-    array_free(&changes);
+    return prediction;
+}
+
+static void run_prediction(void *argument)
+{
+    struct prediction *prediction = argument;
+    *prediction->saving = analysis_predict(prediction->analysis, &prediction->changes);
+    array_free(&prediction->changes);
+}
+
+static struct saving predict(struct ranking *ranking, const id_array *first, const id_array *second)
+{
+    struct saving saving;
+    struct prediction prediction = prepare(ranking, first, second, &saving);
+    run_prediction(&prediction);
     return saving;
 }
 
@@ -110,8 +130,11 @@ static void mention_untried(struct analysis *analysis)
                                                            .at_stake_ns = untried->weight_ns});
 }
 
+// Every other replay runs beside the next.
 static void predict_candidates(struct ranking *ranking)
 {
+    struct side_task task = {0};
+    struct prediction beside;
     array_sort(&ranking->candidates, compare_weights);
     for (size_t i = 0; i < ranking->candidates.count; i++) {
         struct candidate *candidate = &ranking->candidates.items[i];
@@ -119,11 +142,17 @@ static void predict_candidates(struct ranking *ranking)
             finding_at(ranking, *member)->group = i;
         if (candidate->weight_ns < ranking->analysis->least_saving_ns)
             continue;
-        if (ranking->replays_left > 0)
-            candidate->saving = predict(ranking, &candidate->members, NULL);
-        else
+        if (ranking->replays_left == 0) {
             leave_untried(ranking, candidate);
+        } else if (i % 2 == 0) {
+            side_task_finish(&task);
+            beside = prepare(ranking, &candidate->members, NULL, &candidate->saving);
+            side_task_start(&task, run_prediction, &beside, ranking->analysis->recording->events.count);
+        } else {
+            candidate->saving = predict(ranking, &candidate->members, NULL);
+        }
     }
+    side_task_finish(&task);
     mention_untried(ranking->analysis);
 }
 
@@ -250,11 +279,37 @@ static bool contributes(struct ranking *ranking, const struct candidate *candida
            least_ns / (int64_t)candidate->members.count;
 }
 
+static const struct finding *heaviest_member(const struct ranking *ranking, const struct candidate *candidate)
+{
+    const struct finding *heaviest = NULL;
+    int64_t most_ns = -1;
+    array_each (member, &candidate->members) {
+        int64_t weight_ns = analysis_weight_ns(ranking->analysis, &finding_at(ranking, *member)->changes);
+        if (weight_ns > most_ns) {
+            heaviest = finding_at(ranking, *member);
+            most_ns = weight_ns;
+        }
+    }
+    return heaviest;
+}
+
+static bool is_same_fix(const struct analysis *analysis, const struct finding *one,
+                        const struct finding *other)
+{
+    return one->detector == other->detector &&
+           analysis_site_key(analysis, one->path->stack) == analysis_site_key(analysis, other->path->stack);
+}
+
+// Other paths to the main fix stay, however little they save: which of them save a few microseconds is
+// chance.
 static void drop_idle_members(struct ranking *ranking, struct candidate *candidate)
 {
     id_array *members = &candidate->members;
-    for (size_t i = members->count; i-- > 0 && members->count > 1;) {
-        if (!contributes(ranking, candidate, i))
+    const struct finding *heaviest = members->count > 1 ? heaviest_member(ranking, candidate) : NULL;
+    for (size_t i = members->count; heaviest && i-- > 0 && members->count > 1;) {
+        const struct finding *finding = finding_at(ranking, members->items[i]);
+        bool goes_with_heaviest = finding != heaviest && is_same_fix(ranking->analysis, finding, heaviest);
+        if (!goes_with_heaviest && !contributes(ranking, candidate, i))
             members->items[i] = members->items[--members->count];
     }
 }
