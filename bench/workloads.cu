@@ -4,9 +4,12 @@
 //   workloads transfers BYTES COUNT      new data goes up from pageable memory, through a kernel, and down
 //   workloads pinned BYTES COUNT         the same from pinned memory
 //   workloads steps CYCLES COUNT         a kernel of that length, host work beside it, and a wait
+//   workloads symbols PERIOD COUNT       a small copy to a symbol, new every PERIOD rounds, and a launch
+//   workloads handles COUNT              a cuBLAS handle is made, used for a small product, and destroyed
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cublas_v2.h>
 #include <string>
 #include <sys/resource.h>
 #include <thread>
@@ -29,6 +32,13 @@ __global__ void increment(unsigned *words, size_t count)
     size_t index = blockIdx.x * (size_t)blockDim.x + threadIdx.x;
     if (index < count)
         words[index]++;
+}
+
+__constant__ unsigned coefficients[8];
+
+__global__ void scale(unsigned *words)
+{
+    words[threadIdx.x] *= coefficients[threadIdx.x % 8];
 }
 
 __global__ void spin(long cycles)
@@ -95,12 +105,46 @@ static void steps(long cycles, long count)
     }
 }
 
+static void symbols(long period, long count)
+{
+    const unsigned block_threads = 256;
+    unsigned *on_device;
+    check(cudaMalloc(&on_device, block_threads * sizeof *on_device));
+    for (long round = 0; round < count; round++) {
+        unsigned values[8] = {(unsigned)(round / period)};
+        check(cudaMemcpyToSymbol(coefficients, values, sizeof values));
+        scale<<<1, block_threads>>>(on_device);
+    }
+    check(cudaDeviceSynchronize());
+}
+
+static void handles(long count)
+{
+    const int side = 64;
+    const float one = 1;
+    float *matrices;
+    check(cudaMalloc(&matrices, 2 * side * side * sizeof *matrices));
+    for (long round = 0; round < count; round++) {
+        cublasHandle_t handle;
+        if (cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS ||
+            cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, matrices, side, matrices,
+                        side, &one, matrices + side * side, side) != CUBLAS_STATUS_SUCCESS) {
+            fputs("cuBLAS failed\n", stderr);
+            exit(1);
+        }
+        cublasDestroy(handle);
+    }
+    check(cudaFree(matrices));
+}
+
 int main(int count, char **arguments)
 {
     std::string name = count > 2 ? arguments[1] : "";
     long first = count > 2 ? atol(arguments[2]) : 0;
     long second = count > 3 ? atol(arguments[3]) : 0;
     check(cudaFree(nullptr));
+    if (name == "handles")
+        handles(1); // loads the library's kernels
     auto start = std::chrono::steady_clock::now();
     if (name == "launches")
         launches(first, second);
@@ -110,6 +154,10 @@ int main(int count, char **arguments)
         transfers(first, second, name == "pinned");
     else if (name == "steps")
         steps(first, second);
+    else if (name == "symbols")
+        symbols(first, second);
+    else if (name == "handles")
+        handles(first);
     else
         return 2;
     std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;

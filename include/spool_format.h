@@ -12,6 +12,7 @@
 
 #define SPOOL_FOLDER_VARIABLE "CUADVISE_SPOOL"
 #define SPOOL_LIGHT_VARIABLE "CUADVISE_LIGHT"
+#define SPOOL_TIME_ALL_VARIABLE "CUADVISE_TIME_ALL"
 // The part of the run to record. Times are in nanoseconds, and the start is on the monotonic clock.
 #define WINDOW_START_VARIABLE "CUADVISE_START_NS"
 #define WINDOW_DURATION_VARIABLE "CUADVISE_DURATION_NS" // or 0
@@ -83,7 +84,9 @@ struct spool_event {
     struct spool_header header;
     uint64_t start_ns;
     uint64_t end_ns;
-    uint64_t overhead_ns; // the collector's time since this thread's last event ended
+    uint32_t overhead_ns; // the collector's time since this thread's last event ended
+    uint16_t shape;       // the same for calls that give the GPU the same work, or 0
+    uint16_t met_pause;   // CUPTI's timing was off for some of the call, so its work may have no record
     uint64_t stack_key;
     uint64_t stream;
     uint64_t object; // an event's handle, a memory kind, or what identifies a module

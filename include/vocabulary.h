@@ -65,7 +65,7 @@ enum event_flag {
     // pointer that was moved out of its own allocation.
     EVENT_INNER_POINTER = 1 << 12, // one lies in an allocation, and not at its start
     EVENT_STRAY_POINTER = 1 << 13, // one lies among the allocations, and in none
-    EVENT_UNTIMED = 1 << 14,       // CUPTI gave no times for some of its GPU work, which has no row
+    EVENT_UNTIMED = 1 << 14,       // some of its GPU work was not timed, and has no row or an estimated one
 };
 
 enum touch_flag {

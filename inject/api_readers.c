@@ -99,6 +99,7 @@ static void add_symbol(struct call *call, CUresult (*look_up)(CUdeviceptr *, siz
     enum memory_kind kind;
     CUdeviceptr address = 0;
     size_t bytes = 0;
+    call->variable = parameters->name;
     bool is_new = parameters->dptr && !call->find_memory(*parameters->dptr, &kind);
     if (is_new && look_up(&address, &bytes, parameters->hmod, parameters->name) == CUDA_SUCCESS)
         add_range(call, address, bytes);
@@ -173,9 +174,15 @@ void read_graph_node(struct call *call)
     call->event->object = (uintptr_t)node->event;
 }
 
+#define GRID_OF(launch)                                                                    \
+    ((struct launch_grid){{(launch)->gridDimX, (launch)->gridDimY, (launch)->gridDimZ},    \
+                          {(launch)->blockDimX, (launch)->blockDimY, (launch)->blockDimZ}, \
+                          (launch)->sharedMemBytes})
+
 void read_launch(struct call *call)
 {
     const cuLaunchKernel_params *parameters = call->parameters;
+    call->grid = GRID_OF(parameters);
     call->kernel = parameters->f;
     call->arguments = parameters->kernelParams;
     call->extra = parameters->extra;
@@ -184,6 +191,7 @@ void read_launch(struct call *call)
 void read_cooperative_launch(struct call *call)
 {
     const cuLaunchCooperativeKernel_params *parameters = call->parameters;
+    call->grid = GRID_OF(parameters);
     call->kernel = parameters->f;
     call->arguments = parameters->kernelParams;
 }
@@ -212,6 +220,8 @@ void read_configured_launch(struct call *call)
     const cuLaunchKernelEx_params *parameters = call->parameters;
     const CUlaunchConfig *config = parameters->config;
     call->event->stream = (uintptr_t)configured_stream(call);
+    if (config)
+        call->grid = GRID_OF(config);
     for (unsigned i = 0; config && config->attrs && i < config->numAttrs; i++)
         read_launch_attribute(call->event, &config->attrs[i]);
     call->kernel = parameters->f;

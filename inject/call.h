@@ -7,6 +7,12 @@
 
 struct api_function;
 
+struct launch_grid {
+    unsigned blocks[3];
+    unsigned threads[3];
+    unsigned shared_bytes;
+};
+
 struct call {
     const struct api_function *function;
     const void *parameters;
@@ -17,8 +23,11 @@ struct call {
 
     // Of a launch.
     CUfunction kernel;
+    struct launch_grid grid;
     void **arguments;
     void **extra;
+
+    const char *variable; // whose address it asks for
 
     // Arguments that the call may store where kernels can read them.
     const void *stored;

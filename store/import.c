@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "store/estimates.h"
 #include "store/import_kernels.h"
 #include "store/import_objects.h"
 #include "store/import_stacks.h"
@@ -49,6 +50,7 @@ struct process_importer {
     struct map threads; // by their ID in the system, counted from 1
     ARRAY(struct pending_event) events;
     ARRAY(struct issue) issues;
+    ARRAY(struct event_shape) shapes;
     size_t last_issue; // the one that the last work belonged to
     ARRAY(struct spool_place) works;
     ARRAY(struct spool_place) spans;
@@ -260,7 +262,7 @@ static void add_event(struct process_importer *importer, struct spool_place plac
     struct event event = {
         .start_ns = since_origin(importer, source->start_ns),
         .duration_ns = since_origin(importer, source->end_ns) - since_origin(importer, source->start_ns),
-        .overhead_ns = (uint32_t)LESSER(source->overhead_ns, UINT32_MAX),
+        .overhead_ns = source->overhead_ns,
         .thread = thread_of_file(importer, place),
         .stack = stack_importer_resolve(&importer->stacks, source->stack_key),
         .name = map_get(&importer->names, source->runtime_name ? source->runtime_name : source->driver_name),
@@ -276,6 +278,7 @@ static void add_event(struct process_importer *importer, struct spool_place plac
         note_if_per_thread(importer, source);
     object_importer_convert(&importer->objects, source, &event, is_by_network_library(importer, source));
     array_push(&importer->recording->events, event);
+    array_push(&importer->shapes, (struct event_shape){source->shape, source->met_pause != 0});
     if (issues_work(event.operation))
         array_push(&importer->issues,
                    (struct issue){source->correlation, (uint32_t)importer->recording->events.count - 1});
@@ -414,6 +417,8 @@ static bool lacks_many_times(const struct process_importer *importer, size_t fir
 
 static void add_works(struct process_importer *importer, size_t first_event)
 {
+    struct recording *recording = importer->recording;
+    size_t first_work = recording->works.count;
     if (lacks_all_work(importer))
         importer->flags |= PROCESS_HAS_GAPS;
     array_sort(&importer->issues, compare_issues);
@@ -427,6 +432,11 @@ static void add_works(struct process_importer *importer, size_t first_event)
         importer->flags |= PROCESS_HAS_GAPS;
     array_free(&importer->works);
     array_free(&importer->issues);
+    if (recording->works.count > first_work)
+        stable_sort(&recording->works.items[first_work], recording->works.count - first_work,
+                    sizeof(struct work), compare_works);
+    estimates_add(recording, first_event, first_work, importer->shapes.items);
+    array_free(&importer->shapes);
 }
 
 static void add_spans(struct process_importer *importer)
@@ -519,7 +529,6 @@ bool spool_import(const char *folder, struct recording *recording, struct error 
         import_processes(&spool, recording);
     spool_release(&spool);
     line_runs_tidy(recording);
-    array_sort(&recording->works, compare_works);
     array_sort(&recording->spans, compare_spans);
     progress_end();
     return !spool.has_failed && recording_index(recording, error);

@@ -253,6 +253,12 @@ static inline uint64_t event_end_ns(const struct event *event)
     return event->start_ns + event->duration_ns;
 }
 
+// Whether the times of its GPU work are estimates: see estimates.h.
+static inline bool event_work_is_estimated(const struct event *event)
+{
+    return event->flags & EVENT_UNTIMED && event->work_count > 0 && event->operation != OP_GRAPH_LAUNCH;
+}
+
 static inline uint64_t span_end_ns(const struct span *span)
 {
     return span->start_ns + span->duration_ns;

@@ -61,6 +61,7 @@ add_subdirectory(released)
 
 if(CUADVISE_HAS_TOOLKIT)
     add_subdirectory(machine_code)
+add_subdirectory(cost)
     add_subdirectory(standin)
     add_subdirectory(harmless)
     # The model has hooks of its own under ThreadSanitizer's names, and builds programs for this machine.

@@ -158,8 +158,18 @@ static bool has_process_without_gpu_records(const struct recording *recording)
 static void add_for_untimed_work(struct analysis *analysis)
 {
     size_t count = 0;
-    array_each (event, &analysis->recording->events)
-        count += (event->flags & EVENT_UNTIMED) != 0;
+    size_t estimated = 0;
+    array_each (event, &analysis->recording->events) {
+        count += event->flags & EVENT_UNTIMED && !event_work_is_estimated(event);
+        estimated += event_work_is_estimated(event);
+    }
+    if (estimated > 0)
+        add(analysis, "estimated_work", NULL,
+            arena_format(
+                &analysis->arena,
+                "the GPU times of %zu of %zu kernels and copies are estimates, from the timed rounds of "
+                "their steady loops: record with --time-all to measure each",
+                estimated, analysis->recording->works.count));
     if (count > 0)
         add(analysis, "untimed_work", NULL,
             arena_format(&analysis->arena,

@@ -80,6 +80,7 @@ static void add_works(struct profile *profile, const struct frame *const *sites)
         }
         struct work_total *total = &profile->works.items[row - 1];
         total->count++;
+        total->estimated_count += event_work_is_estimated(&recording->events.items[work->event]);
         total->bytes += is_kernel ? 0 : work->size;
         total->total_ns += (int64_t)work->duration_ns;
     }

@@ -23,6 +23,7 @@ struct work_total {
     uint64_t count;
     uint64_t bytes;
     int64_t total_ns;
+    uint64_t estimated_count; // of `count`, those that were not timed
 };
 
 typedef ARRAY(struct call_total) call_totals;

@@ -162,7 +162,8 @@ static void sample_launch(struct measurement *measurement, uint32_t index, int64
     else
         array_push(&measurement->launches, timing_of_call(measurement->timing, index).own_ns);
     launch_queues_add(&measurement->queues, event->stream, work_end_ns(measurement->recording, event));
-    if (start_ns - GREATER(ready_ns, (int64_t)event_end_ns(event)) > LONGEST_START_DELAY_NS)
+    if (event_work_is_estimated(event) ||
+        start_ns - GREATER(ready_ns, (int64_t)event_end_ns(event)) > LONGEST_START_DELAY_NS)
         return;
     if (ready_ns <= (int64_t)event->start_ns)
         array_push(&measurement->start_delays, start_ns - (int64_t)event_end_ns(event));

@@ -73,7 +73,8 @@ static inline struct call_timing timing_of_call(const struct timing *timing, uin
             GREATER((int64_t)event->start_ns - since_ns - event->overhead_ns + unusual.gap_change_ns, 0);
     if (!measured.continues_polling || !(event->flags & EVENT_NOT_READY))
         call.own_ns = (int64_t)event->duration_ns - call.blocked_ns;
-    call.own_ns -= LESSER(timing->tracing_ns[event->operation], call.own_ns / 2);
+    if (!event_work_is_estimated(event))
+        call.own_ns -= LESSER(timing->tracing_ns[event->operation], call.own_ns / 2);
     if (measured.is_in_long_queue)
         call.own_ns = LESSER(call.own_ns, timing->launch_ns);
     return call;

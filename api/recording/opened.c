@@ -73,6 +73,7 @@ static void add_works(struct cuadvise_recording *recording, const struct event *
             .device = work->device,
             .stream = event->stream,
             .kind = work_kinds[work->kind],
+            .is_estimated = event_work_is_estimated(event),
         };
     }
 }

@@ -203,7 +203,7 @@ void machine_call(struct machine *machine, struct call call)
     machine->calls += call.function < HOST_ACCESS;
     struct spool_event event = {
         .header = {SPOOL_EVENT},
-        .overhead_ns = about(machine, 900),
+        .overhead_ns = (uint32_t)about(machine, 900),
         .stack_key = stack_key(machine, &call),
         .stream = call.stream,
         .object = call.object,

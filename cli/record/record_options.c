@@ -15,6 +15,7 @@ static const char help[] =
     "). In the name, %p is the\n"
     "                          process ID, %h the host, and %q{VARIABLE} comes from the environment\n"
     "      --light             take times and stacks only, without memory evidence\n"
+    "      --time-all          time all GPU work, and not only some rounds of a steady loop\n"
     "      --delay SECONDS     record nothing before this time\n"
     "      --duration SECONDS  record for no longer than this; the program runs on\n"
     "      --range NAME        record from the start of this NVTX range to its end\n"
@@ -27,6 +28,7 @@ static const char help[] =
 
 enum {
     LIGHT = FIRST_LONG_OPTION,
+    TIME_ALL,
     DELAY,
     DURATION,
     RANGE,
@@ -68,6 +70,9 @@ static bool take_option(void *context, int option)
     case LIGHT:
         options->is_light = true;
         return true;
+    case TIME_ALL:
+        options->times_all = true;
+        return true;
     case DELAY:
         return read_seconds("--delay", 0, &options->delay_ns);
     case DURATION:
@@ -99,10 +104,15 @@ static const char *find_contradiction(const struct record_options *options)
 int record_options_read(struct record_options *options, int count, char **arguments)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},  {"light", no_argument, NULL, LIGHT},
-        {"delay", required_argument, NULL, DELAY}, {"duration", required_argument, NULL, DURATION},
-        {"range", required_argument, NULL, RANGE}, {"profiler-api", no_argument, NULL, PROFILER_API},
-        {"count", required_argument, NULL, COUNT}, {0},
+        {"output", required_argument, NULL, 'o'},
+        {"light", no_argument, NULL, LIGHT},
+        {"delay", required_argument, NULL, DELAY},
+        {"duration", required_argument, NULL, DURATION},
+        {"range", required_argument, NULL, RANGE},
+        {"profiler-api", no_argument, NULL, PROFILER_API},
+        {"count", required_argument, NULL, COUNT},
+        {"time-all", no_argument, NULL, TIME_ALL},
+        {0},
     };
     *options = (struct record_options){.output = DEFAULT_RECORDING};
     struct command_syntax syntax = {help, known, take_option, .ends_at_argument = true};
@@ -126,6 +136,7 @@ void record_options_to_settings(const struct record_options *options, struct are
     unsigned long count = options->count > 0 || options->duration_ns > 0 ? options->count : 1;
     bool is_timed = options->delay_ns > 0 || options->duration_ns > 0;
     array_push(settings, arena_format(arena, SPOOL_LIGHT_VARIABLE "=%d", options->is_light));
+    array_push(settings, arena_format(arena, SPOOL_TIME_ALL_VARIABLE "=%d", options->times_all));
     array_push(settings, arena_format(arena, WINDOW_START_VARIABLE "=%" PRIu64, is_timed ? start_ns : 0));
     array_push(settings, arena_format(arena, WINDOW_DURATION_VARIABLE "=%" PRIu64, options->duration_ns));
     array_push(settings,

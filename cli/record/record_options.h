@@ -9,6 +9,7 @@
 struct record_options {
     const char *output; // a pattern
     bool is_light;
+    bool times_all;
     uint64_t delay_ns;
     uint64_t duration_ns; // or 0
     const char *range;

@@ -5,12 +5,14 @@
 #include "vocabulary.h"
 
 enum allocation_mark {
-    MARK_EXPOSED = 1,   // a kernel has had its address, so any later kernel may have it
-    MARK_PUBLISHED = 2, // its address was put where the device can read it
-    MARK_UNWATCHED = 4, // the spool says that it cannot be guarded
-    MARK_SCANNED = 8,   // it was searched for addresses once
-    MARK_SHARED = 16,   // something out of sight may use it, which a window that opens later has to know
-    MARK_POOLED = 32,   // it outlives its context
+    MARK_EXPOSED = 1,    // a kernel has had its address, so any later kernel may have it
+    MARK_PUBLISHED = 2,  // its address was put where the device can read it
+    MARK_UNWATCHED = 4,  // the spool says that it cannot be guarded
+    MARK_SCANNED = 8,    // it was searched for addresses once
+    MARK_SHARED = 16,    // something out of sight may use it, which a window that opens later has to know
+    MARK_POOLED = 32,    // it outlives its context
+    MARK_CONSTANT = 256, // a __constant__ variable
+    MARK_PASSED = 512,   // one whose address was a kernel's argument
 };
 
 struct allocation {

@@ -1,5 +1,6 @@
 #include "collector/evidence/allocations.h"
 
+#include "collector/evidence/constant_memory.h"
 #include "collector/evidence/devices.h"
 #include "collector/evidence/pointers.h"
 #include "collector/guard/fault_handler.h"
@@ -58,6 +59,8 @@ void allocations_after_allocate(struct call *call)
     if (allocation.kind == MEMORY_REGISTERED && host_pages_are_shared(allocation.start))
         range->flags |= TOUCH_UNCERTAIN;
     allocation.marks = range->flags & TOUCH_UNCERTAIN ? MARK_SHARED : 0;
+    if (call->variable && constant_memory_has_name(call->variable))
+        allocation.marks |= MARK_CONSTANT;
     if (call->event->flags & EVENT_STREAM_ORDERED) {
         allocation.marks |= MARK_POOLED;
         allocation.context = devices_context_beside(allocation.start, call->event->context);

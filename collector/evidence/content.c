@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "collector/evidence/address_map.h"
+#include "collector/evidence/constant_memory.h"
 #include "collector/evidence/device_check.h"
 
 enum {
@@ -137,6 +138,20 @@ static void after_download(struct call *call)
     call->event->flags |= same ? EVENT_CONTENT_SAME : EVENT_CONTENT_CHANGED;
 }
 
+// An asynchronous copy may read pinned memory only later.
+static bool repeats_constant(const struct call *call)
+{
+    const struct spool_touch *sides = call->event->touches;
+    struct allocation allocation;
+    uint64_t hash[2];
+    if (!(call->event->flags & EVENT_BLOCKING || sides[1].flags & TOUCH_PAGEABLE) ||
+        (sides[0].flags | sides[1].flags) & TOUCH_SPARSE ||
+        !address_map_find(sides[0].address, &allocation) || !(allocation.marks & MARK_CONSTANT))
+        return false;
+    hash_whole(&sides[1], hash);
+    return constant_memory_holds(&sides[0], hash);
+}
+
 void content_before_copy(struct call *call)
 {
     const struct spool_touch *destination = &call->event->touches[0];
@@ -146,7 +161,9 @@ void content_before_copy(struct call *call)
         return;
     enum place to = place_of(call, destination);
     enum place from = place_of(call, destination + 1);
-    if (to == ON_DEVICE)
+    if (to == ON_DEVICE && from == ON_HOST && repeats_constant(call))
+        call->event->flags |= EVENT_CONTENT_SAME;
+    else if (to == ON_DEVICE)
         before_copy_to_device(call, from);
     else if (to == ON_HOST && from == ON_DEVICE)
         before_download(call);

@@ -4,6 +4,7 @@
 
 #include "collector/evidence/allocations.h"
 #include "collector/evidence/busy_streams.h"
+#include "collector/evidence/constant_memory.h"
 #include "collector/evidence/device_check.h"
 #include "collector/evidence/kernel_layout.h"
 #include "collector/evidence/reach.h"
@@ -141,14 +142,17 @@ void evidence_after(struct call *call)
     bool ends_capture = operation == OP_CAPTURE_END || (operation == OP_CAPTURE_BEGIN && failed);
     if (ends_capture && open_captures > 0)
         open_captures--;
-    if (failed)
+    if (failed) {
+        constant_memory_after_call(call);
         return;
+    }
     if (operation == OP_ALLOCATE || operation == OP_SYMBOL)
         allocations_after_allocate(call);
     else if (operation == OP_MODULE_UNLOAD)
         kernel_layout_forget();
     if (collector.takes_evidence)
         take_after_success(call);
+    constant_memory_after_call(call);
     if (call->function->traits || call->event->flags & EVENT_CAPTURED || operation == OP_UNKNOWN)
         note_what_is_out_of_sight(call);
     if (call->function->traits & API_NOT_MODELLED)

@@ -1,18 +1,24 @@
 #include "collector/session/activity.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "collector/hash_kernel/hash_kernel.h"
 #include "collector/session/device_code.h"
+#include "collector/session/work_shapes.h"
 #include "collector/spool/thread_state.h"
 #include "inject/cupti_activity.h"
 #include "inject/cupti_problem.h"
 
 // Where these cannot be had, loading counts as the time of the call that caused it.
 static const CUpti_ActivityKind span_kinds[] = {CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_JIT};
+
+// After the stop, CUPTI may be another profiler's.
+static pthread_mutex_t stopping = PTHREAD_MUTEX_INITIALIZER;
+static bool is_stopped;
 
 // The fields read here lie at the same place in every later version of these records.
 typedef CUpti_ActivityKernel9 kernel_record;
@@ -119,6 +125,7 @@ static void write_work(struct thread_state *thread, struct spool_work work)
         work.end_ns = 0;
     }
     spool_append(&thread->spool, SPOOL_WORK, &work, sizeof work, NULL);
+    work_shapes_learn(&work);
 }
 
 static void write_record(struct thread_state *thread, const CUpti_Activity *record)
@@ -185,8 +192,30 @@ void activity_report_failure(CUptiResult status)
     thread_write_note(PROCESS_HAS_GAPS, message);
 }
 
+bool activity_pause(void)
+{
+    pthread_mutex_lock(&stopping);
+    bool pauses = !is_stopped && cuda.cuptiActivityDisable;
+    if (pauses)
+        cupti_activity_disable_work();
+    pthread_mutex_unlock(&stopping);
+    return pauses;
+}
+
+void activity_resume(void)
+{
+    pthread_mutex_lock(&stopping);
+    CUptiResult status = is_stopped ? CUPTI_SUCCESS : cupti_activity_enable_work();
+    pthread_mutex_unlock(&stopping);
+    if (status != CUPTI_SUCCESS)
+        activity_report_failure(status);
+}
+
 void activity_stop(void)
 {
+    pthread_mutex_lock(&stopping);
+    is_stopped = true;
+    pthread_mutex_unlock(&stopping);
     cupti_activity_disable_work();
     for (size_t i = 0; cuda.cuptiActivityDisable && i < COUNT_OF(span_kinds); i++)
         cuda.cuptiActivityDisable(span_kinds[i]);

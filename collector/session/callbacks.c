@@ -9,6 +9,7 @@
 #include "collector/session/device_code.h"
 #include "collector/session/inheritance.h"
 #include "collector/session/spans.h"
+#include "collector/session/steady_loops.h"
 #include "collector/session/window.h"
 #include "collector/stacks/stack.h"
 #include "inject/api_readers.h"
@@ -91,6 +92,7 @@ static void enter_driver_call(struct thread_state *thread, uint16_t key, const C
     if (!(function->traits & API_READ_AFTER))
         read_call(&current_call, driver_functions[key].per_thread_stream);
     evidence_before(thread, &current_call);
+    steady_loops_before_call(thread, &current_call, entered_ns);
     output_before_call = output_mark();
     event->start_ns = clock_now_ns();
     thread->overhead_ns += event->start_ns - entered_ns;
@@ -124,6 +126,7 @@ static void exit_driver_call(struct thread_state *thread, uint16_t key, const CU
     }
     if (status == CUDA_SUCCESS && current_call.function->traits & API_READ_AFTER)
         read_call(&current_call, driver_functions[key].per_thread_stream);
+    steady_loops_after_call(&current_call);
     evidence_after(&current_call);
     write_call(thread, event);
     current_call.event = NULL;

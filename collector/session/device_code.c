@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "collector/cubin/kernel_code.h"
+#include "collector/evidence/constant_memory.h"
 
 static bool has_prefix(const char *string, const char *prefix)
 {
@@ -41,6 +42,17 @@ static unsigned process_flags(const struct cubin *cubin)
     return flags;
 }
 
+static void note_variables(const struct cubin *cubin)
+{
+    for (size_t i = 0; i < cubin->symbol_count; i++) {
+        Elf64_Sym symbol = cubin_symbol(cubin, i);
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT)
+            constant_memory_note_variable(
+                cubin_symbol_name(cubin, &symbol),
+                has_prefix(cubin_section_name(cubin, symbol.st_shndx), ".nv.constant"));
+    }
+}
+
 // The top bit keeps it apart from the keys of the API's functions.
 uint64_t kernel_name_key(const char *symbol)
 {
@@ -65,6 +77,10 @@ void device_code_describe(struct thread_state *thread, const void *image, size_t
     unsigned flags = is_readable ? process_flags(&cubin) : PROCESS_DEVICE_VARIABLES;
     if (flags != 0)
         thread_write_note(flags, "");
-    if (is_readable)
-        kernel_code_read(&cubin, write_kernel, thread);
+    if (!is_readable) {
+        constant_memory_note_variable(NULL, false);
+        return;
+    }
+    note_variables(&cubin);
+    kernel_code_read(&cubin, write_kernel, thread);
 }

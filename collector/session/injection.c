@@ -14,6 +14,7 @@
 #include "collector/session/callbacks.h"
 #include "collector/session/housekeeper.h"
 #include "collector/session/spans.h"
+#include "collector/session/steady_loops.h"
 #include "collector/session/window.h"
 #include "collector/stacks/loaded_modules.h"
 #include "collector/stacks/stack.h"
@@ -93,6 +94,8 @@ static void start(struct thread_state *thread)
     guard_policy_init();
     if (!stack_init())
         thread_write_note(0, "libunwind.so.8 was not found, so taking stacks was slow: install libunwind8");
+    if (!is_set(SPOOL_TIME_ALL_VARIABLE))
+        steady_loops_allow_pauses();
     loaded_modules_update(thread);
     collector.recording = true;
     CUptiResult status = callbacks_subscribe();

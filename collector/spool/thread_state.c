@@ -50,7 +50,7 @@ bool thread_key_is_new(struct thread_state *thread, uint64_t key)
 
 void thread_write_event(struct thread_state *thread, struct spool_event *event, size_t touch_count)
 {
-    event->overhead_ns = thread->overhead_ns;
+    event->overhead_ns = thread->overhead_ns < UINT32_MAX ? (uint32_t)thread->overhead_ns : UINT32_MAX;
     thread->overhead_ns = 0;
     spool_append(&thread->spool, SPOOL_EVENT, event, sizeof *event + touch_count * sizeof event->touches[0],
                  NULL);

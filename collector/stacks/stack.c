@@ -7,6 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "collector/stacks/known_stacks.h"
 #include "collector/stacks/loaded_modules.h"
 #include "collector/stacks/python_stack.h"
 
@@ -122,10 +123,25 @@ static size_t complete_from_anchor(uint64_t *frames, size_t count)
     return count;
 }
 
-uint64_t stack_capture(struct thread_state *thread)
+__attribute__((noinline)) static uint64_t capture(struct thread_state *thread, struct stack_start start)
 {
     uint64_t frames[SPOOL_MAX_FRAMES];
-    return intern(thread, frames, complete_from_anchor(frames, unwind_into(frames)), false);
+    size_t count = known_stacks_recall(start, frames);
+    if (count == 0) {
+        count = unwind_into(frames);
+        known_stacks_note(start, frames, count);
+    }
+    return intern(thread, frames, complete_from_anchor(frames, count), false);
+}
+
+// The list of frames has to lie beneath the start, where it cannot pass for a part of the stack.
+__attribute__((noinline)) uint64_t stack_capture(struct thread_state *thread)
+{
+    struct stack_start start = {__builtin_frame_address(0), (uintptr_t)__builtin_return_address(0),
+                                address_epoch};
+    uint64_t key = capture(thread, start);
+    __asm__ volatile(""); // keeps the call from becoming a jump
+    return key;
 }
 
 int stack_call_anchored(int (*function)(void *), void *argument)

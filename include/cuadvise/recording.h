@@ -21,7 +21,7 @@ extern "C" {
 
 // Grows with every addition. A member may be read if cuadvise_recording_version() is at least the version
 // that brought it.
-#define CUADVISE_RECORDING_VERSION 1
+#define CUADVISE_RECORDING_VERSION 2
 
 struct cuadvise_recording;
 
@@ -84,6 +84,7 @@ struct cuadvise_work {
     uint32_t device;
     uint32_t stream; // the call's; no two streams of a recording have the same number
     enum cuadvise_work_kind kind;
+    bool is_estimated; // its times follow those of its loop's timed rounds. Since version 2
 };
 
 // Reads and checks the whole file. On failure it returns NULL, and writes the cause and the next step to

@@ -41,6 +41,7 @@ static json_t *json_works(const struct profile *profile, bool are_kernels)
         json_t *row = json_pack("{so so sI sI}", "name", json_text(total->name), "site",
                                 json_line(profile->recording, total->site), "count", (json_int_t)total->count,
                                 "total_ns", (json_int_t)total->total_ns);
+        json_object_set_new(row, "estimated_count", json_integer((json_int_t)total->estimated_count));
         if (!are_kernels)
             json_object_set_new(row, "bytes", json_integer((json_int_t)total->bytes));
         json_array_append_new(list, row);

@@ -28,9 +28,12 @@ static void print_works(FILE *out, struct arena *arena, const struct profile *pr
     print_row(out, "total", "size", "count", "kernel or copy");
     array_each (total, &profile->works) {
         const char *name = total->is_kernel ? short_function_name(arena, total->name) : total->name;
+        name = name_at_site(arena, profile->recording, name, total->site);
+        if (total->estimated_count > 0)
+            name = arena_format(arena, "%s (estimated: %" PRIu64 " were timed)", name,
+                                total->count - total->estimated_count);
         print_row(out, DURATION(total->total_ns), total->is_kernel ? "" : SIZE(total->bytes),
-                  arena_format(arena, "%" PRIu64, total->count),
-                  name_at_site(arena, profile->recording, name, total->site));
+                  arena_format(arena, "%" PRIu64, total->count), name);
     }
 }
 

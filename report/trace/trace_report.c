@@ -159,6 +159,8 @@ static void write_work(struct timeline *timeline, const struct work *work)
                                     .flow = flow_of(work->event)});
     add_source(timeline, event->stack);
     add_work_arguments(&timeline->writer, work);
+    if (event_work_is_estimated(event))
+        trace_add_number(&timeline->writer, "estimated", 1);
     trace_close_slice(&timeline->writer);
 }
 

@@ -1,4 +1,4 @@
-add_library(standin_driver SHARED activity.c driver.c names.c profiler.c timeline.c)
+add_library(standin_driver SHARED activity.c driver.c names.c profiler.c timeline.c variables.c)
 set_target_properties(standin_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_include_directories(standin_driver SYSTEM PUBLIC ${CUDA_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR})
 target_link_libraries(standin_driver PUBLIC cuadvise_settings PRIVATE ${CMAKE_DL_LIBS})

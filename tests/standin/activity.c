@@ -145,6 +145,11 @@ void standin_time_kernels(bool is_on)
     times_kernels = is_on;
 }
 
+bool standin_is_timing(void)
+{
+    return is_enabled;
+}
+
 void standin_drop_records(size_t count)
 {
     dropped_records += count;

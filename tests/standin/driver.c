@@ -295,8 +295,16 @@ CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, siz
     return cuFuncGetParamInfo((CUfunction)kernel, index, offset, bytes);
 }
 
+static _Atomic size_t hash_count;
+
+size_t standin_hash_count(void)
+{
+    return hash_count;
+}
+
 static void run_hash(void **arguments)
 {
+    hash_count++;
     struct hash_result *result = *(struct hash_result **)arguments[4] + *(unsigned *)arguments[3];
     XXH128_hash_t hash = XXH3_128bits(*(void **)arguments[0], *(size_t *)arguments[1]);
     *result = (struct hash_result){{hash.low64, hash.high64}, 1};

@@ -40,6 +40,7 @@ static const char *const reported_names[] = {
     "cuMemcpyBatchAsync",
     "cuMemcpyBatchAsync_v2",
     "cuMemcpyWithAttributesAsync",
+    "cuModuleUnload",
     "cuSignalExternalSemaphoresAsync",
     "cuStreamBatchMemOp_v2",
     "cuStreamBeginCaptureToGraph",
@@ -81,7 +82,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
         NAMED(cuMemcpyHtoDAsync_v2), NAMED(cuMemcpyDtoHAsync_v2), NAMED(cuLaunchKernel),
         NAMED(cuCtxSynchronize),     NAMED(cuLaunchKernel_ptsz),  NAMED(cuStreamSynchronize),
         NAMED(cuEventRecord),        NAMED(cuEventSynchronize),   NAMED(cuStreamWaitEvent),
-        NAMED(cuProfilerStart),      NAMED(cuProfilerStop),
+        NAMED(cuProfilerStart),      NAMED(cuProfilerStop),       NAMED(cuModuleGetGlobal_v2),
     };
     *name = domain == CUPTI_CB_DOMAIN_DRIVER_API && id < CUPTI_DRIVER_TRACE_CBID_SIZE ? names[id] : NULL;
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id >= FIRST_REPORTED_ID && id < DRIVER_IDS)

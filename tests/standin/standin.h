@@ -48,6 +48,15 @@ void standin_drop_records(size_t count);
 // While this is off, the records of kernels have no times.
 void standin_time_kernels(bool is_on);
 
+// Whether work gets records now.
+bool standin_is_timing(void);
+
+// How often the collector's kernel has run.
+size_t standin_hash_count(void);
+
+// Reports the cubin in this file as loaded. cuModuleGetGlobal finds any name, in any module.
+void standin_load_module(const char *path);
+
 // The sum of the delays that were put in a stream. They take no time.
 unsigned long long standin_delay_ns(CUstream stream);
 
