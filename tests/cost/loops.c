@@ -107,12 +107,14 @@ __attribute__((noinline)) static void upload_at(const char *place, size_t bytes)
     sink++;
 }
 
-// Its unused room keeps the return addresses of earlier calls.
-__attribute__((noinline)) static void upload_from_deeper(const char *place, size_t bytes)
+// The unused room keeps the return address of the first call during the second.
+__attribute__((noinline)) static void upload_from_two_depths(const char *place, size_t room_bytes)
 {
-    volatile char room[512];
+    upload_at(place, 4);
+    volatile char room[room_bytes];
     room[0] = 0;
-    upload_at(place, bytes + (size_t)room[0]);
+    if (room_bytes > 512)
+        upload_at(place, 5 + (size_t)room[0]);
     sink++;
 }
 
@@ -128,10 +130,8 @@ SCENARIO(call_paths)
             upload(2);
         if (random >> 29 & 1)
             upload_at(place, 3);
-        if (random >> 28 & 1)
-            upload_from_deeper(place, 4);
-        if (random >> 27 & 1)
-            upload_from_deeper(place, 5);
+        for (unsigned again = random >> 25 & 3; again > 0; again--)
+            upload_from_two_depths(place, 512 + 16 * (random >> 27 & 1));
     }
 }
 
