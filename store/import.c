@@ -432,7 +432,6 @@ static void add_works(struct process_importer *importer, size_t first_event)
     array_sort(&importer->issues, compare_issues);
     array_each (place, &importer->works)
         spool_announce(importer->spool, *place);
-    struct recording *recording = importer->recording;
     struct prefault prefault;
     prefault_room(&prefault, &recording->works, importer->works.count);
     for (size_t i = 0; i < importer->works.count; i++) {

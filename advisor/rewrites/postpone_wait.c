@@ -335,8 +335,9 @@ static const char *propose(const struct rewrite_context *context, const struct f
     if (!is_first_on_its_line(context, finding))
         return NULL;
     struct postponing postponing = {context, calls_of_path(context, finding->path, is_wait)};
-    const char *problem = check_waits(&postponing);
-    if (!problem && postponing.waits.count > 0) {
+    bool is_found = postponing.waits.count > 0 && function_is_readable(postponing.waits.items[0]->function);
+    const char *problem = is_found ? check_waits(&postponing) : NULL;
+    if (!problem && is_found) {
         postponing.loops = loops_of_path(context, finding->path);
         postponing.hot_loop = find_hot_loop(context->analysis, finding->path, &postponing.loops);
         problem = add_proposals(&postponing, proposals);

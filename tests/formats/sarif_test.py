@@ -131,7 +131,7 @@ class SarifTest(ScratchTest):
             self.assertGreater(location["physicalLocation"]["region"]["startLine"], 0)
 
     def check_fix(self, run, result, *arguments):
-        """It has to make what the diff for its group makes."""
+        """It has to make what the diff for its group makes, with a new header's text for its #include."""
         [fix] = result["fixes"]
         group = [each["properties"]["id"] for each in run["results"]
                  if each["properties"]["group"] == result["properties"]["group"]]
@@ -141,11 +141,16 @@ class SarifTest(ScratchTest):
         for change in fix["artifactChanges"]:
             document = Document(run, change["artifactLocation"])
             fixed[document.path] = document.replaced(change["replacements"])
-        self.assertEqual(len(re.findall(rb"^\+\+\+ ", diff, re.MULTILINE)), len(fixed))
+        self.assertEqual(len(re.findall(rb"^--- (?!/dev/null)", diff, re.MULTILINE)), len(fixed))
         originals = {path: path.read_bytes() for path in fixed}
         self.run_program("patch", "-p1", "--fuzz=0", "--binary", input=diff)
+        header = b""
+        for created in Path().rglob("cuadvise_fixes.h"):
+            header = created.read_bytes()
+            created.unlink()
         for path, contents in fixed.items():
-            self.assertEqual(contents, path.read_bytes())
+            include = rb'#include "[./]*cuadvise_fixes.h"(\r?\n)+'
+            self.assertEqual(contents, re.sub(include, lambda _: header, path.read_bytes()))
             self.assertNotEqual(contents, originals[path])
             path.write_bytes(originals[path])
 
