@@ -58,6 +58,7 @@ add_subdirectory(formats)
 add_subdirectory(fuzz)
 add_subdirectory(html)
 add_subdirectory(released)
+add_subdirectory(lowering)
 
 if(CUADVISE_HAS_TOOLKIT)
     add_subdirectory(machine_code)

@@ -221,6 +221,20 @@ struct graph *graph_of(struct graphs *graphs, struct function *function)
     return graph;
 }
 
+// A library's call of a virtual method may go to any overrider.
+static void add_overriders_of_hooks(const struct program *program, struct node *call)
+{
+    for (size_t i = call->hooks.count; i-- > 0;) {
+        const struct function *hook = call->hooks.items[i];
+        for (size_t j = 0; hook->is_virtual && j < program->functions.count; j++) {
+            struct function *other = program->functions.items[j];
+            if (other != hook && other->is_virtual && other->body && same_string(other->name, hook->name) &&
+                types_are_related(other->owner, hook->owner))
+                array_push(&call->hooks, other);
+        }
+    }
+}
+
 void graphs_init(struct graphs *graphs, struct program *program)
 {
     *graphs = (struct graphs){program};
@@ -230,6 +244,7 @@ void graphs_init(struct graphs *graphs, struct program *program)
     graphs->unshown = program_add_function(program, "");
     array_each (entry, &program->nodes) {
         const struct node *node = *entry;
+        add_overriders_of_hooks(program, *entry);
         graphs->changes_device |=
             node->library && same_string(node->name, "cudaSetDevice") && !node_is_null(node->first_child);
         graphs->has_long_jumps |= node_takes_long_jumps(node);

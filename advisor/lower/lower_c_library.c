@@ -164,15 +164,17 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
     if (matches_any(use->call->name, "*memset bzero"))
         constrain(lowering, STORE_POINTER, derive(lowering, SELECT_WHOLE, use->operands.items[0].value),
                   address_of_fixed(lowering, CELL_NOTHING));
-    emit_hooks(lowering, use->call, &use->call->hooks, given);
+    value_id made = emit_hooks(lowering, use->call, &use->call->hooks, given);
+    constrain(lowering, COPY_CONTENTS, use->into, made);
     bool keeps_device = same_string(use->call->name, "cudaSetDevice") && !lowering->graphs->changes_device;
     emit_effect(lowering, use->call, keeps_device ? 0 : use->row->effects);
     if (use->call->flags & NODE_RETURNS_REFERENCE && use->operands.count > 0 &&
         use->operands.items[0].address != 0)
         return use->operands.items[0].address;
     if (matches_any(use->call->name,
-                    "__ld* __shfl* *min *max")) // they give an argument, or what that points to
-        return either_value(lowering, given, derive(lowering, LOAD_POINTER, given));
+                    "__ld* __shfl* *min *max operator()")) // they give an argument, or what that points to
+        return either_value(lowering, given,
+                            derive(lowering, LOAD_POINTER, either_value(lowering, given, made)));
     return use->call->flags & (NODE_IS_POINTER | NODE_RETURNS_REFERENCE) ? pointers : 0;
 }
 

@@ -3,10 +3,17 @@
 
 #include <string.h>
 
-// libclang does not show the default arguments of a call that a library or the compiler makes.
+// libclang does not show the arguments of a call that a library or the compiler makes: neither the defaults,
+// nor the objects that are made for those that are passed by value.
 static void lower_unshown_arguments(struct lowering *lowering, const struct node *cause, struct call *call)
 {
     for (size_t i = call->arguments.count; call->callee && i < call->callee->parameters.count; i++) {
+        struct type *type = call->callee->parameters.items[i]->type;
+        if (type->kind == TYPE_RECORD && !call->callee->is_kernel) {
+            value_id copy = address_of_temporary(lowering, cause);
+            emit_special(lowering, cause, type, SPECIAL_COPY, copy, call->others.address);
+            emit_special(lowering, cause, type, SPECIAL_DESTROY, copy, 0);
+        }
         if (!call->callee->parameters.items[i]->has_computed_default)
             continue;
         emit_call(lowering, cause, (struct call){.callee = lowering->graphs->unshown});
@@ -77,8 +84,11 @@ struct argument argument_of(struct lowering *lowering, const struct operand *ope
     }
     if (operand->node->flags & NODE_IS_ARRAY || operand->type->kind == TYPE_FUNCTION)
         return (struct argument){operand->address, operand->address};
-    emit_access(lowering, DO_READ, operand->node, operand->address);
-    return (struct argument){derive(lowering, LOAD_POINTER, operand->address), operand->address};
+    value_id address = operand->address;
+    if (starts_with(operand->type->name, "std::reference_wrapper<"))
+        address = either_value(lowering, address, derive(lowering, LOAD_POINTER, address));
+    emit_access(lowering, DO_READ, operand->node, address);
+    return (struct argument){derive(lowering, LOAD_POINTER, address), address};
 }
 
 struct argument any_argument_from(struct lowering *lowering, value_id pool)
@@ -224,6 +234,8 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
         constrain(lowering, MOVE_POINTER, places, gives_place(*hook) ? result : 0);
         if ((*hook)->result && (*hook)->result->kind == TYPE_RECORD)
             emit_any_special(lowering, cause, (*hook)->result, scratch);
+        if ((*hook)->is_constructor)
+            emit_special(lowering, cause, (*hook)->owner, SPECIAL_DESTROY, scratch, 0);
         place_label(lowering, another);
     }
     end_repetition(lowering, head);
@@ -302,9 +314,18 @@ void lower_range_step(struct lowering *lowering, const struct node *node)
     array_each (end, &hooks)
         lacks_end = lacks_end || (iterator->is_users && strchr(iterator->name, '<') &&
                                   type_element((*end)->result) != iterator);
+    for (size_t i = hooks.count; i-- > 0;) {
+        const struct type *sentinel = type_element(hooks.items[i]->result);
+        if (sentinel != iterator)
+            add_methods_named(sentinel, "operator!= operator==", &hooks);
+    }
     add_methods_named(iterator, "operator++", &steps);
     add_methods_named(iterator, "operator++ operator!= operator==", &hooks);
-    if (lacks_end || (type_has_model(iterator, CLASS_PLAIN) && steps.count == 0))
+    bool converts = iterator->has_conversion;
+    array_each (hook, &hooks)
+        converts =
+            converts || (ends_with((*hook)->name, "=") && type_is_aggregate(type_element((*hook)->result)));
+    if (lacks_end || converts || (type_has_model(iterator, CLASS_PLAIN) && steps.count == 0))
         emit_call(lowering, node,
                   (struct call){.callee = lowering->graphs->unshown,
                                 .object = either_value(lowering, whole, position)});
@@ -335,8 +356,10 @@ value_id lower_call(struct lowering *lowering, const struct node *node, value_id
         place_long_jump_target(lowering);
     if (node->library && node->flags & NODE_IS_STATUS && node_value_is_used(node))
         emit(lowering, DO_STATUS, node);
-    if (is_for_array)
+    if (is_for_array) {
         end_repetition(lowering, head);
+        emit_unfinished_making(lowering, node, node->type, into);
+    }
     array_free(&use.operands);
     return node->flags & NODE_IS_PLAIN_NUMBER && !(node->flags & NODE_RETURNS_REFERENCE) ? 0 : result;
 }

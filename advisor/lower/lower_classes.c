@@ -78,6 +78,21 @@ static void emit_device_work(struct lowering *lowering, const struct node *cause
     emit_effect(lowering, cause, EFFECT_ALLOCATE | EFFECT_FREE | EFFECT_WAIT | EFFECT_THROW);
 }
 
+// A std::optional makes its item in an inherited constructor, which libclang does not show.
+static bool hides_constructor(const struct method_use *method)
+{
+    const struct type *type = method->type;
+    if (method->first > 0 || !starts_with(type->name, "std::optional<") || type->item->kind != TYPE_RECORD ||
+        !type_brings_users_code(type))
+        return false;
+    array_each (operand, &method->use->operands) {
+        if (operand->type != type && operand->type != type->item &&
+            !same_string(operand->type->name, "std::nullopt_t"))
+            return true;
+    }
+    return false;
+}
+
 static value_id lower_inline_method(struct lowering *lowering, const struct method_use *method)
 {
     const struct library_use *use = method->use;
@@ -102,6 +117,9 @@ static value_id lower_inline_method(struct lowering *lowering, const struct meth
                                   : 0);
     constrain(lowering, COPY_CONTENTS, method->object,
               emit_hooks(lowering, method->call, &method->call->hooks, all));
+    keep_given_code(lowering, use, method->type, method->is_changing ? method->object : 0);
+    if (hides_constructor(method))
+        emit_call(lowering, method->call, (struct call){.callee = lowering->graphs->unshown, .object = all});
     array_each (argument, &method->type->arguments)
         emit_any_special(lowering, method->call, *argument, all);
     emit_access(lowering, DO_WRITE, method->call, method->is_changing ? method->object : 0);
@@ -140,6 +158,7 @@ static void release_owned(struct lowering *lowering, const struct node *cause, s
     value_id held = either_value(lowering, derive(lowering, LOAD_POINTER, object),
                                  address_of_fixed(lowering, CELL_NOTHING));
     const struct type *deleter = type->arguments.count > 1 ? type->arguments.items[1] : NULL;
+    emit_access(lowering, DO_READ, cause, object);
     uint32_t kept = emit_branch(lowering, NULL);
     emit_call(lowering, cause, (struct call){.target = held, .object = object, .others = {held, object}});
     if (deleter && deleter->is_users)
@@ -149,6 +168,14 @@ static void release_owned(struct lowering *lowering, const struct node *cause, s
     if (type->item && matches_any(type->item->name, "void const?void"))
         delete_any_object(lowering, cause, held);
     place_label(lowering, kept);
+}
+
+// A std::unique_ptr makes, moves and destroys its deleter.
+static void handle_deleter(struct lowering *lowering, const struct node *cause, const struct type *type,
+                           value_id object)
+{
+    if (type->model == CLASS_OWNER && type->arguments.count > 1 && type->arguments.items[1]->is_users)
+        emit_any_special(lowering, cause, type->arguments.items[1], object);
 }
 
 static void take_pointers(struct lowering *lowering, const struct method_use *method)
@@ -176,6 +203,17 @@ static void take_pointers(struct lowering *lowering, const struct method_use *me
     }
 }
 
+// It is also called if there is no memory for the count of references.
+static void take_deleter(struct lowering *lowering, const struct method_use *method)
+{
+    keep_given_code(lowering, method->use, method->type, method->object);
+    uint32_t landing = current_landing(lowering);
+    uint32_t taken = emit_branch(lowering, NULL);
+    release_owned(lowering, method->call, method->type, method->object);
+    jump_to(lowering, landing);
+    place_label(lowering, taken);
+}
+
 // A proxy such as thrust::device_reference, and an iterator that inserts, write through themselves.
 static value_id lower_pointer_method(struct lowering *lowering, const struct method_use *method)
 {
@@ -189,6 +227,10 @@ static value_id lower_pointer_method(struct lowering *lowering, const struct met
     if (method->type->model == CLASS_OWNER && matches_any(call->name, "reset operator= ~*"))
         release_owned(lowering, call, method->type, method->object);
     take_pointers(lowering, method);
+    if (method->is_changing)
+        handle_deleter(lowering, call, method->type, method->object);
+    if (starts_with(name, "std::shared_ptr<") && method->use->operands.count > method->first + 1)
+        take_deleter(lowering, method);
     if (sees_items) {
         value_id pool = either_value(lowering, pool_of_operands(lowering, method->use), items);
         emit_access(lowering, DO_READ, call, pool);
@@ -196,6 +238,10 @@ static value_id lower_pointer_method(struct lowering *lowering, const struct met
         constrain(lowering, COPY_CONTENTS, is_proxy ? items : 0, pool);
         emit_access(lowering, DO_WRITE, call, is_proxy ? items : 0);
     }
+    if (!sees_items && method->type->model == CLASS_POINTER &&
+        call->hooks.count > 0) // a view of the user's range
+        constrain(lowering, COPY_CONTENTS, method->is_changing ? method->object : 0,
+                  emit_hooks(lowering, call, &call->hooks, pool_of_operands(lowering, method->use)));
     if (sees_items && method->type->is_on_device)
         emit_device_work(lowering, call, items);
     emit_access(lowering, DO_WRITE, call, method->is_changing ? method->object : 0);
@@ -205,6 +251,9 @@ static value_id lower_pointer_method(struct lowering *lowering, const struct met
 
 static bool is_item(const struct operand *operand, const struct type *container)
 {
+    if (operand->type != container->item && type_has_model(operand->type, CLASS_CONTAINER) &&
+        matches_any(container->name, "std::stack<* std::*queue<*"))
+        return false;
     array_each (argument, &container->arguments) {
         if (operand->type == *argument ||
             (operand->type->kind == TYPE_POINTER && (*argument)->kind == TYPE_POINTER &&
@@ -230,6 +279,8 @@ static value_id take_items(struct lowering *lowering, const struct method_use *m
     constrain(lowering, COPY_CONTENTS, items, is_item(operand, method->type) ? own : targets);
     constrain(lowering, COPY_CONTENTS, items,
               operand->type->kind == TYPE_POINTER && method->type->item->kind == TYPE_POINTER ? own : 0);
+    constrain(lowering, STORE_POINTER, type_has_view_inside(method->type->item) ? items : 0,
+              either_value(lowering, operand->address, targets));
     if (is_taken && operand->type == method->type) {
         constrain(lowering, STORE_POINTER, method->object, targets);
         constrain(lowering, STORE_POINTER, own, matches_any(method->call->name, "swap") ? items : 0);
@@ -264,6 +315,7 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
         constrain(lowering, COPY_CONTENTS, items, emit_hooks(lowering, call, &call->hooks, pool));
     }
     if (method->is_changing && (method->first > 0 || use->operands.count > 0)) {
+        keep_given_code(lowering, use, method->type, items);
         array_each (argument, &method->type->arguments)
             emit_any_special(lowering, call, *argument,
                              type_is_trivial(*argument, SPECIAL_COPY) ? items : objects);
@@ -298,7 +350,20 @@ static value_id call_held(struct lowering *lowering, const struct method_use *me
     emit_access(lowering, DO_READ, method->call, method->object);
     value_id result = emit_call(lowering, method->call, call);
     constrain(lowering, STORE_POINTER, method->use->into, result); // the library may wrap a pointer
-    return result;
+    if (method->call->flags & NODE_RETURNS_REFERENCE)
+        return result;
+    emit_access(lowering, DO_READ, method->call, result); // or read what a reference leads to
+    constrain(lowering, COPY_CONTENTS, method->use->into, result);
+    return either_value(lowering, result, derive(lowering, LOAD_POINTER, result));
+}
+
+// One with a destructor was given to code out of sight.
+static void drop_held(struct lowering *lowering, const struct node *cause, value_id object)
+{
+    uint32_t kept = emit_branch(lowering, NULL);
+    emit_call(lowering, cause,
+              (struct call){.target = derive(lowering, LOAD_POINTER, object), .only_if_unknown = true});
+    place_label(lowering, kept);
 }
 
 // std::function holds a copy of the object, and the code that the library would call.
@@ -307,6 +372,8 @@ static value_id lower_callable_method(struct lowering *lowering, const struct me
     const struct library_use *use = method->use;
     if (same_string(method->call->name, "operator()"))
         return call_held(lowering, method);
+    if (same_string(method->call->name, "operator="))
+        drop_held(lowering, method->call, method->object);
     for (size_t i = method->first; i < use->operands.count; i++) {
         const struct operand *operand = &use->operands.items[i];
         bool is_understood = operand->type->kind != TYPE_RECORD || operand->type->model == CLASS_CALLABLE ||
@@ -322,6 +389,9 @@ static value_id lower_callable_method(struct lowering *lowering, const struct me
         if (!(*hook)->is_defaulted)
             constrain(lowering, STORE_POINTER, method->object, address_of_function(lowering, *hook));
     }
+    array_each (type, &method->call->temporaries)
+        constrain(lowering, STORE_POINTER, method->object,
+                  address_of_function(lowering, special_function(lowering->graphs, *type, SPECIAL_DESTROY)));
     emit_access(lowering, method->is_changing ? DO_WRITE : DO_READ, method->call, method->object);
     return method->object;
 }
@@ -402,9 +472,12 @@ void lower_library_special(struct lowering *lowering, value_id other)
         release_owned(lowering, NULL, type, object);
     } else if (type->model == CLASS_INLINE && function->special == SPECIAL_INITIALIZE) {
         constrain(lowering, STORE_POINTER, object, address_of_fixed(lowering, CELL_NOTHING));
+    } else if (type->model == CLASS_CALLABLE) {
+        drop_held(lowering, NULL, object);
     } else if (type->model == CLASS_STREAM) {
         emit_effect(lowering, NULL, EFFECT_OUTPUT | EFFECT_SIGNAL);
     }
+    handle_deleter(lowering, NULL, type, object);
     array_each (argument, &type->arguments) {
         if (type->model == CLASS_INLINE)
             emit_any_special(lowering, NULL, *argument, object);

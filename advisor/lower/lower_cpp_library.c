@@ -136,15 +136,6 @@ static value_id lower_swap(struct lowering *lowering, const struct library_use *
     return library_result(lowering, use, 0, both);
 }
 
-// Such as a std::reference_wrapper or a std::span, which points to what it is made from.
-static bool has_view_inside(const struct type *type)
-{
-    bool has_one = type_has_model(type, CLASS_POINTER);
-    array_each (argument, &type->arguments)
-        has_one = has_one || (type_has_model(type, CLASS_INLINE) && has_view_inside(*argument));
-    return has_one;
-}
-
 static void call_constructor(struct lowering *lowering, const struct library_use *use, size_t first,
                              struct function *constructor, value_id object, value_id converted)
 {
@@ -159,6 +150,7 @@ static void call_constructor(struct lowering *lowering, const struct library_use
         if (wanted && wanted->kind == TYPE_RECORD && wanted != use->operands.items[i].type) {
             value_id made = address_of_temporary(lowering, use->call);
             constrain(lowering, STORE_POINTER, made, operand_targets(lowering, &use->operands.items[i]));
+            keep_given_code(lowering, use, wanted, made);
             emit_access(lowering, DO_READ, use->call, operand_targets(lowering, &use->operands.items[i]));
             argument.address =
                 either_value(lowering, either_value(lowering, argument.address, made), converted);
@@ -201,13 +193,14 @@ void emit_construction(struct lowering *lowering, const struct library_use *use,
     }
     if (constructors.count == 0) {
         emit_any_special(lowering, use->call, type, object);
+        keep_given_code(lowering, use, type, object);
         constrain(lowering, STORE_POINTER, object, address_of_fixed(lowering, CELL_NOTHING));
         for (size_t i = first; i < use->operands.count; i++) {
             const struct operand *operand = &use->operands.items[i];
             value_id targets = operand_targets(lowering, operand);
             constrain(lowering, COPY_CONTENTS, object, argument_of(lowering, operand).address);
             constrain(lowering, STORE_POINTER, object,
-                      has_view_inside(type) ? either_value(lowering, operand->address, targets) : 0);
+                      type_has_view_inside(type) ? either_value(lowering, operand->address, targets) : 0);
             emit_access(lowering, DO_READ, use->call, type_is_aggregate(type) ? targets : 0);
             constrain(lowering, COPY_CONTENTS,
                       type_leads_to_items(type) ? address_of_items(lowering, object, type) : 0, targets);

@@ -39,6 +39,42 @@ static bool is_or_has(const struct type *type, bool (*matches)(const struct type
     return matches(type) || has_inside(type, matches, 0);
 }
 
+static bool keeps_code(const struct type *type)
+{
+    return is_callable(type) ||
+           (type_has_model(type, CLASS_OWNER) && starts_with(type->name, "std::shared_ptr<"));
+}
+
+static bool has_call_operator(const struct type *type)
+{
+    bool has_one = false;
+    array_each (method, &type->methods)
+        has_one = has_one || same_string((*method)->name, "operator()");
+    array_each (base, &type->bases)
+        has_one = has_one || has_call_operator(*base);
+    return has_one;
+}
+
+void keep_given_code(struct lowering *lowering, const struct library_use *use, const struct type *type,
+                     value_id object)
+{
+    if (!type || !is_or_has(type, keeps_code))
+        return;
+    array_each (hook, &use->call->hooks) {
+        if (same_string((*hook)->name, "operator()"))
+            constrain(lowering, STORE_POINTER, object, address_of_function(lowering, *hook));
+    }
+    array_each (operand, &use->operands) {
+        if (!has_call_operator(operand->type))
+            continue;
+        constrain(lowering, COPY_CONTENTS, object, operand->address);
+        if (!type_is_trivial(operand->type, SPECIAL_DESTROY))
+            constrain(lowering, STORE_POINTER, object,
+                      address_of_function(
+                          lowering, special_function(lowering->graphs, operand->type, SPECIAL_DESTROY)));
+    }
+}
+
 static bool works_on_items(const struct library_use *use)
 {
     const struct type *owner = use->call->callee_class;

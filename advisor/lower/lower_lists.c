@@ -137,12 +137,15 @@ static void lower_item(struct lowering *lowering, const struct node *list, const
     bool binds = member && member->kind == TYPE_REFERENCE;
     if (owner == USERS_CODE || (owner == LIBRARYS_CODE && !has_only_literals(value))) {
         lower_unshown_making(lowering, value, address, owner);
+    } else if (value->flags & NODE_IS_ARRAY && node_is_place(value)) {
+        constrain(lowering, STORE_POINTER, address, lower_place(lowering, value));
     } else if (!binds && node_is_place(value) && !type_is_trivial(value->type, SPECIAL_COPY)) {
         value_id original = lower_value(lowering, value);
         constrain(lowering, STORE_POINTER, address, member ? 0 : original);
         emit_special(lowering, list, value->type, SPECIAL_COPY, address, original);
     } else {
-        if (!member && node_is_place(value) && value->kind != NODE_CONVERT)
+        bool lacks_braces = !member || (type_is_aggregate(member) && member != value->type);
+        if (lacks_braces && node_is_place(value) && value->kind != NODE_CONVERT)
             constrain(lowering, STORE_POINTER, address,
                       lower_place(lowering, value)); // it may bind a reference
         lower_into(lowering, value, address, field ? field->type : value->type);
@@ -157,6 +160,8 @@ void lower_list(struct lowering *lowering, const struct node *list, value_id add
         const struct symbol *field = list->flags & NODE_IS_BY_FIELD ? type->fields.items[position++] : NULL;
         lower_item(lowering, list, field, without_designator(item), address);
     }
+    if (list->first_child && (list->first_child->next || type->kind == TYPE_ARRAY))
+        emit_unfinished_making(lowering, list, type, address);
     if (type_is_aggregate(type) && !(list->flags & NODE_IS_BY_FIELD && position == type->fields.count)) {
         constrain(lowering, STORE_POINTER, address, address_of_fixed(lowering, CELL_NOTHING));
         uint32_t given = emit_branch(lowering, NULL);

@@ -3,10 +3,7 @@
 
 #include <string.h>
 
-// The user's own, or else one that stands for what the compiler writes. Which of the user's copies or moves
-// is not told apart, so that one stands for those too.
-static struct function *special_function(struct graphs *graphs, struct type *type,
-                                         enum special_member special)
+struct function *special_function(struct graphs *graphs, struct type *type, enum special_member special)
 {
     array_each (method, &type->methods) {
         bool is_only_one = special == SPECIAL_DESTROY || special == SPECIAL_INITIALIZE;

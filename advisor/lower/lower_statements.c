@@ -299,6 +299,7 @@ static void lower_handler(struct lowering *lowering, const struct node *handler)
         value_id thrown = address_of_fixed(lowering, CELL_EXCEPTION);
         value_id variable = address_of_variable(lowering, part->symbol);
         constrain(lowering, part->symbol->is_reference ? STORE_POINTER : COPY_CONTENTS, variable, thrown);
+        emit_access(lowering, DO_READ, part, thrown);
         emit_access(lowering, DO_WRITE, part, variable);
         emit_any_special(lowering, part, type_element(part->symbol->type),
                          either_value(lowering, variable, thrown));

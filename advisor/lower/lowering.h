@@ -94,6 +94,10 @@ void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const
 // Where an exception goes from here.
 uint32_t current_landing(struct lowering *lowering);
 
+// An exception may have come when only some parts of an object were made, which are then destroyed.
+void emit_unfinished_making(struct lowering *lowering, const struct node *cause, struct type *type,
+                            value_id object);
+
 // The first begins a function. The second follows each of its calls of setjmp.
 void catch_long_jumps(struct lowering *lowering);
 void place_long_jump_target(struct lowering *lowering);
@@ -127,6 +131,10 @@ void lower_lambda(struct lowering *lowering, const struct node *node);
 void lower_list(struct lowering *lowering, const struct node *list, value_id address);
 
 // lower_objects.c
+
+// The user's own, or else one that stands for what the compiler writes. Which of the user's copies or moves
+// is not told apart, so that one stands for those too.
+struct function *special_function(struct graphs *graphs, struct type *type, enum special_member special);
 
 // Runs such a member of a type, or of each item of an array. `other` is what is copied.
 void emit_special(struct lowering *lowering, const struct node *cause, struct type *type,
@@ -184,6 +192,13 @@ void let_methods_escape(struct lowering *lowering, struct type *type, int depth)
 bool gives_place(const struct function *hook);
 value_id lower_library_call(struct lowering *lowering, struct library_use *use);
 value_id lower_c_call(struct lowering *lowering, const struct library_use *use);
+
+// lower_library.c
+
+// A library may turn an argument into a std::function or a deleter, to be called later. This keeps the
+// argument's code in `object`, if its type has room for that.
+void keep_given_code(struct lowering *lowering, const struct library_use *use, const struct type *type,
+                     value_id object);
 
 // lower_cpp_library.c
 value_id lower_cpp_call(struct lowering *lowering, const struct library_use *use);

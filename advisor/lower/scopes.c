@@ -62,6 +62,19 @@ uint32_t current_landing(struct lowering *lowering)
     return landing_within(lowering, lowering->cleanups.count);
 }
 
+void emit_unfinished_making(struct lowering *lowering, const struct node *cause, struct type *type,
+                            value_id object)
+{
+    if (type_is_trivial(type, SPECIAL_DESTROY) || !type_brings_users_code(type))
+        return;
+    uint32_t landing = current_landing(lowering);
+    uint32_t finished = emit_branch(lowering, NULL);
+    emit_special(lowering, cause, type, SPECIAL_DESTROY, object, 0);
+    emit(lowering, DO_NOTHING, cause)->effects = EFFECT_THROW;
+    jump_to(lowering, landing);
+    place_label(lowering, finished);
+}
+
 static void end_long_jump_tests(struct lowering *lowering, uint32_t last_test)
 {
     lowering->last_long_jump_test = last_test;

@@ -149,7 +149,7 @@ static void describe_library_call(struct converter *converter, struct node *node
                        ? 0
                        : NODE_MAY_USE_GPU;
     if (function.scope[0] != '\0' && node->library->class != CALL_ACCESSOR && brings_users_code(node))
-        find_hooks(converter, callee, &node->hooks);
+        find_hooks(converter, callee, node);
 }
 
 static struct node *convert_indirect(struct converter *converter, struct node *node, CXCursor call)
@@ -194,6 +194,13 @@ static struct node *convert_closure_conversion(struct converter *converter, CXCu
     return node;
 }
 
+// libclang says so only of a call that is written with a dot or an arrow.
+static bool is_virtual_call(CXCursor call, CXCursor callee, const struct node *node)
+{
+    bool is_operator = clang.Cursor_getNumArguments(call) == (int)node->argument_count;
+    return clang.Cursor_isDynamicCall(call) || (is_operator && clang.CXXMethod_isVirtual(callee));
+}
+
 static struct node *convert_named_call(struct converter *converter, CXCursor cursor)
 {
     CXCursor callee = clang.getCursorReferenced(cursor);
@@ -218,7 +225,7 @@ static struct node *convert_named_call(struct converter *converter, CXCursor cur
         node->callee = converter_function(converter, callee);
     else
         describe_library_call(converter, node, callee);
-    node->flags |= clang.Cursor_isDynamicCall(cursor) ? NODE_IS_VIRTUAL : 0;
+    node->flags |= is_virtual_call(cursor, callee, node) ? NODE_IS_VIRTUAL : 0;
     return node;
 }
 

@@ -165,6 +165,8 @@ static struct node *convert_lambda(struct converter *converter, CXCursor cursor)
     array_free(&parts);
     node->callee = closure_code(converter, cursor);
     clang.Type_visitFields(clang.getCursorType(cursor), note_capture, &search);
+    // Clang does not capture a reference that is a constant, and GCC copies what it refers to.
+    search.copies_values |= same_string(token_near(&converter->parse->tokens, cursor, 1), "=");
     node->flags |= search.copies_values ? 0 : NODE_BINDS_ALL_CAPTURES;
     node->type->model = node->type->arguments.count > 0 ? CLASS_UNKNOWN : CLASS_PLAIN;
     return node;

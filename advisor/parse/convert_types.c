@@ -161,6 +161,25 @@ static bool may_construct_from_nothing(struct converter *converter, CXCursor mem
            (strstr(signature, "...") || strstr(signature, "()"));
 }
 
+// One that takes `U &` or `U &&` may fit better than the copy that the compiler writes.
+static enum special_member special_of_template(struct converter *converter, CXCursor member,
+                                               CXCursor definition)
+{
+    if (member.kind != CXCursor_FunctionTemplate)
+        return SPECIAL_NONE;
+    const char *name = converter_spelling(converter, member);
+    const char *own = converter_spelling(converter, definition);
+    const char *parameters = strrchr(
+        clang_take_string(&converter->scratch, clang.getTypeSpelling(clang.getCursorType(member))), '(');
+    if (!parameters || !strchr(parameters, '&') || strpbrk(parameters, "<,") ||
+        find_word(parameters, "const"))
+        return SPECIAL_NONE;
+    if (same_string(name, "operator="))
+        return SPECIAL_ASSIGN;
+    return matches_any(name, arena_format(&converter->scratch, "%s %s<*", own, own)) ? SPECIAL_COPY
+                                                                                     : SPECIAL_NONE;
+}
+
 static void read_members(struct record_reading *reading, CXCursor definition)
 {
     cursor_array members = cursor_children(definition);
@@ -180,6 +199,8 @@ static void read_members(struct record_reading *reading, CXCursor definition)
         reading->type->has_conversion |= is_template || member->kind == CXCursor_ConversionFunction;
         reading->type->declared[SPECIAL_INITIALIZE] +=
             may_construct_from_nothing(reading->converter, *member, definition);
+        enum special_member copying = special_of_template(reading->converter, *member, definition);
+        reading->type->declared[copying] += copying != SPECIAL_NONE;
         if (member->kind == CXCursor_CXXBaseSpecifier)
             read_base(reading, *member);
         else if (cursor_is_function(*member))
@@ -248,7 +269,7 @@ static void read_record(struct converter *converter, struct type *type, CXType o
     type->is_complete = !clang.Cursor_isNull(definition);
     type->bytes = type->is_complete ? GREATER(clang.Type_getSizeOf(original), 0) : 0;
     type->is_users = cursor_is_users(declaration);
-    type->is_closure = starts_with(type->name, "(lambda");
+    type->is_closure = matches_any(type->name, "(lambda*) *::(lambda*)");
     for (int i = (int)type->arguments.count; i < clang.Type_getNumTemplateArguments(original); i++) {
         struct type *argument =
             convert_type(converter, clang.Type_getTemplateArgumentAsType(original, (unsigned)i));

@@ -102,5 +102,6 @@ struct node *convert_bound_name(struct converter *converter, CXCursor cursor, CX
 // convert_calls.c
 struct node *convert_call(struct converter *converter, CXCursor cursor);
 
-// hooks.c: adds the user's functions that a library's template names, however deep in its code.
-void find_hooks(struct converter *converter, CXCursor callee, function_array *hooks);
+// hooks.c: finds the user's functions that a library's template names, however deep in its code, and the
+// user's objects that it makes.
+void find_hooks(struct converter *converter, CXCursor callee, struct node *call);

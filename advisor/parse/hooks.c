@@ -4,7 +4,7 @@
 
 struct hook_search {
     struct converter *converter;
-    function_array *hooks;
+    struct node *call;
     struct map seen;
     cursor_array open;
 };
@@ -20,10 +20,23 @@ static void note_function(struct hook_search *search, CXCursor function)
                     !starts_with(converter_spelling(search->converter, function), "__builtin");
     if (is_users) {
         struct function *hook = converter_function(search->converter, function);
-        array_push(search->hooks, hook);
+        array_push(&search->call->hooks, hook);
     } else if (strchr(clang_take_string(&search->converter->scratch, clang.getCursorUSR(function)), '$')) {
         array_push(&search->open, clang.getCursorDefinition(function));
     }
+}
+
+// libclang shows no call of its destructor.
+static void note_temporary(struct hook_search *search, CXCursor call, CXCursor callee)
+{
+    CXType type = clang.getCanonicalType(clang.getCursorType(call));
+    enum CXTypeKind result = clang.getCanonicalType(clang.getCursorResultType(callee)).kind;
+    if (type.kind != CXType_Record || result == CXType_LValueReference || result == CXType_RValueReference ||
+        !cursor_is_users(clang.getTypeDeclaration(type)))
+        return;
+    struct type *made = convert_type(search->converter, type);
+    if (!type_is_trivial(made, SPECIAL_DESTROY))
+        type_add_once(&search->call->temporaries, made);
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData context)
@@ -34,12 +47,14 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     CXCursor named = may_name ? clang.getCursorReferenced(cursor) : cursor;
     if (may_name && cursor_is_function(named))
         note_function(context, named);
+    if (cursor.kind == CXCursor_CallExpr)
+        note_temporary(context, cursor, named);
     return CXChildVisit_Recurse;
 }
 
-void find_hooks(struct converter *converter, CXCursor callee, function_array *hooks)
+void find_hooks(struct converter *converter, CXCursor callee, struct node *call)
 {
-    struct hook_search search = {converter, hooks};
+    struct hook_search search = {converter, call};
     note_function(&search, callee);
     while (search.open.count > 0) {
         CXCursor definition = search.open.items[--search.open.count];

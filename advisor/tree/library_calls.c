@@ -22,10 +22,11 @@ const struct library_call *library_call_named(const char *name)
     return row ? row : &unknown;
 }
 
-// A map's operator[] makes an item.
+// A map's operator[] makes an item, and its `at` compares keys.
 static const struct library_call *find_method(const struct type *owner, const char *name)
 {
-    bool inserts = same_string(name, "operator[]") && matches_any(owner->name, "std::map<* std::*_map<*");
+    bool inserts =
+        matches_any(name, "operator[[]] at") && matches_any(owner->name, "std::map<* std::*_map<*");
     if (same_string(name, "operator()") && starts_with(owner->name, "std::default_delete<"))
         return NULL;
     return find_row(method_rows(owner->model), inserts ? "insert" : name);

@@ -297,6 +297,7 @@ void program_free(struct program *program)
         type_free(*type);
     array_each (node, &program->nodes) {
         array_free(&(*node)->hooks);
+        array_free(&(*node)->temporaries);
         if ((*node)->hidden) {
             array_free(&(*node)->hidden->variables);
             array_free(&(*node)->hidden->functions);

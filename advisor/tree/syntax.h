@@ -156,7 +156,8 @@ struct node {
     struct function *callee;
     const struct library_call *library;
     struct type *callee_class; // of a library's method
-    function_array hooks; // the user's functions that it may call besides, as a library or a range-for does
+    function_array hooks;   // the user's functions that it may call besides, as a library or a range-for does
+    type_array temporaries; // the classes of the objects that a library makes on the way to those
     // Set by the edits that were accepted so far.
     struct node *wait_after;   // a wait that now comes just after this loop
     struct node *moved_before; // the loop before which these declarations now stand

@@ -11,6 +11,14 @@ bool type_is_text(const struct type *type)
     return type_has_model(type, CLASS_CONTAINER) && starts_with(type->name, "std::basic_string<char>");
 }
 
+bool type_has_view_inside(const struct type *type)
+{
+    bool has_one = type_has_model(type, CLASS_POINTER);
+    for (size_t i = 0; type_has_model(type, CLASS_INLINE) && i < type->arguments.count; i++)
+        has_one = has_one || type_has_view_inside(type->arguments.items[i]);
+    return has_one;
+}
+
 struct type *type_element(const struct type *type)
 {
     while (type && (type->kind == TYPE_ARRAY || type->kind == TYPE_REFERENCE))
@@ -47,6 +55,12 @@ void type_add_base(struct type *type, struct type *base)
 bool types_are_related(const struct type *first, const struct type *second)
 {
     return family_of(first) == family_of(second);
+}
+
+void type_add_once(type_array *types, struct type *type)
+{
+    if (!has_type(types, type))
+        array_push(types, type);
 }
 
 void type_add_with_derived(type_array *types, struct type *type)

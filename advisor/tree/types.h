@@ -96,6 +96,9 @@ static inline bool type_leads_to_items(const struct type *type)
 // A std::string, which holds no address.
 bool type_is_text(const struct type *type);
 
+// Such as a std::reference_wrapper or a std::span, which points to what it is made from.
+bool type_has_view_inside(const struct type *type);
+
 // What is left without arrays and references.
 struct type *type_element(const struct type *type);
 
@@ -103,6 +106,8 @@ void type_add_base(struct type *type, struct type *base);
 
 // Whether inheritance connects the two, so that different fields of theirs share no byte.
 bool types_are_related(const struct type *first, const struct type *second);
+
+void type_add_once(type_array *types, struct type *type);
 
 // Adds the type and all that derive from it.
 void type_add_with_derived(type_array *types, struct type *type);
