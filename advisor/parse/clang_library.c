@@ -177,3 +177,22 @@ bool clang_library_load(struct error *error)
     arena_free(&arena);
     return loaded || explain_failure(chosen, error);
 }
+
+bool cursor_is_in_template(CXCursor cursor)
+{
+    for (; clang.isDeclaration(cursor.kind); cursor = clang.getCursorSemanticParent(cursor)) {
+        if (cursor.kind == CXCursor_ClassTemplate || cursor.kind == CXCursor_FunctionTemplate ||
+            cursor.kind == CXCursor_ClassTemplatePartialSpecialization)
+            return true;
+    }
+    return false;
+}
+
+CXCursor cursor_as_written(CXCursor definition)
+{
+    CXCursor pattern = clang.getCursorDefinition(clang.getSpecializedCursorTemplate(definition));
+    bool has_its_body = cursor_is_function(definition) && !clang.Cursor_isNull(pattern) &&
+                        clang.equalLocations(clang.getRangeEnd(clang.getCursorExtent(pattern)),
+                                             clang.getRangeEnd(clang.getCursorExtent(definition)));
+    return has_its_body ? pattern : definition;
+}

@@ -29,7 +29,8 @@
     X(getCursorAvailability) X(CXXConstructor_isDefaultConstructor) X(CXXConstructor_isCopyConstructor) \
     X(CXXConstructor_isMoveConstructor) X(CXXMethod_isPureVirtual) X(Cursor_isAnonymousRecordDecl) \
     X(Cursor_isBitField) X(isVolatileQualifiedType) X(Cursor_getStorageClass) X(Cursor_isFunctionInlined) \
-    X(getOverriddenCursors) X(disposeOverriddenCursors) X(getResultType) X(getCursorTLSKind) X(isVirtualBase)
+    X(getOverriddenCursors) X(disposeOverriddenCursors) X(getResultType) X(getCursorTLSKind) X(isVirtualBase) \
+    X(IndexAction_create) X(IndexAction_dispose) X(indexTranslationUnit) X(equalLocations)
 // clang-format on
 
 #define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name;
@@ -56,10 +57,14 @@ cursor_array cursor_children(CXCursor parent);
 CXCursor cursor_child_of_kind(CXCursor parent, enum CXCursorKind kind);
 CXCursor cursor_last_expression(CXCursor parent);
 
+// An instance of a template that was declared before it was defined stands where that declaration does.
+CXCursor cursor_as_written(CXCursor definition);
+
 // libclang takes __builtin_bit_cast for a statement.
 bool cursor_is_expression(CXCursor cursor);
 bool cursor_is_users(CXCursor cursor);
 bool cursor_is_function(CXCursor cursor);
+bool cursor_is_in_template(CXCursor cursor);
 
 // Whether an error can have cost the user's code a statement.
 bool clang_is_harmful(CXDiagnostic diagnostic);

@@ -58,7 +58,8 @@ static void convert_function(struct converter *converter, struct pending_functio
         function->owner->declared[function->special] -= function->owner->declared[function->special] > 0;
         return;
     }
-    clang.getFileLocation(clang.getCursorLocation(pending.definition), &converter->file, NULL, NULL, NULL);
+    CXCursor written = cursor_as_written(pending.definition);
+    clang.getFileLocation(clang.getCursorLocation(written), &converter->file, NULL, NULL, NULL);
     function->source = parse_source_of(converter->parse, converter->file);
     if (!function->source)
         return;
@@ -66,7 +67,7 @@ static void convert_function(struct converter *converter, struct pending_functio
     function->is_included = function->source != unit->source;
     function->is_inherited = function->is_constructor && is_inherited(converter, pending.definition);
     converter->function = function;
-    function->body = converter_node(converter, NODE_OTHER, pending.definition);
+    function->body = converter_node(converter, NODE_OTHER, written);
     function->body->flags = 0;
     if (pending.definition.kind == CXCursor_VarDecl)
         node_append(function->body, convert_declaration(converter, pending.definition));

@@ -287,7 +287,7 @@ static void check_second_definition(struct converter *converter, struct function
                                     CXCursor definition)
 {
     const struct source *source =
-        parse_source_at(converter->parse, clang.getCursorLocation(definition), NULL);
+        parse_source_at(converter->parse, clang.getCursorLocation(cursor_as_written(definition)), NULL);
     if (!source || source == function->source || function->parse_error)
         return;
     function->parse_error = arena_format(&converter->program->arena, "%s defines it too", source->path);

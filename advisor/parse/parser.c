@@ -20,6 +20,7 @@ struct parser {
     // Of the current parse.
     bool has_probes;
     bool lacks_header;
+    bool defines_template;
     expansion_array expansions;
     expansion_array outer_declarations;
     expansion_array definitions;
@@ -33,16 +34,6 @@ static void add_extent(struct parser *parser, expansion_array *extents, CXCursor
         parse_source_at(parser->converter.parse, clang.getRangeStart(extent), &expansion.start);
     clang.getFileLocation(clang.getRangeEnd(extent), NULL, NULL, NULL, &expansion.end);
     array_push(extents, expansion);
-}
-
-static bool is_in_template(CXCursor cursor)
-{
-    for (; clang.isDeclaration(cursor.kind); cursor = clang.getCursorSemanticParent(cursor)) {
-        if (cursor.kind == CXCursor_ClassTemplate || cursor.kind == CXCursor_FunctionTemplate ||
-            cursor.kind == CXCursor_ClassTemplatePartialSpecialization)
-            return true;
-    }
-    return false;
 }
 
 // A template is converted when a call names an instance.
@@ -64,7 +55,8 @@ static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor paren
         add_extent(parser, &parser->definitions, cursor);
     if (!is_function && cursor.kind != CXCursor_VarDecl)
         return clang.isDeclaration(cursor.kind) ? CXChildVisit_Recurse : CXChildVisit_Continue;
-    if (parser->has_probes || is_in_template(cursor))
+    parser->defines_template |= clang.isCursorDefinition(cursor) && cursor_is_in_template(cursor);
+    if (parser->has_probes || cursor_is_in_template(cursor))
         return CXChildVisit_Continue;
     if (cursor.kind == CXCursor_VarDecl)
         converter_symbol(&parser->converter, cursor);
@@ -163,9 +155,12 @@ static void convert_parse(struct parser *parser, struct parse *parse, const stru
     struct converter *converter = &parser->converter;
     converter->parse = parse;
     parser->has_probes = probed->count > 0;
+    parser->defines_template = false;
     clang.visitChildren(clang.getTranslationUnitCursor(parse->tokens.parsed), visit_declaration, parser);
     if (parser->has_probes)
         probes_read(converter, probed);
+    else if (parser->defines_template)
+        probes_queue_instances(converter);
     convert_pending(converter);
     read_diagnostics(parser);
     array_each (pending, &converter->pending) {
@@ -230,7 +225,7 @@ static void take_unit(struct parse *parse, void *context)
     program->may_have_per_thread_streams |=
         map_get(&parser->macros.numbers, hash_string("CUDA_API_PER_THREAD_DEFAULT_STREAM")) != 0;
     unit->bindings = parse_bindings(parse, &program->arena);
-    unit->errors = parse_errors(parse, &program->arena);
+    unit->errors = parse_all_errors(parse, &program->arena);
     convert_with_probes(parser, parse, &conditionals);
     conditionals_free(&conditionals);
 }

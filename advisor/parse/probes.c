@@ -80,3 +80,23 @@ void probes_read(struct converter *converter, const type_array *probed)
     clang.visitChildren(clang.getTranslationUnitCursor(converter->parse->tokens.parsed), visit_declaration,
                         &(struct probe_reading){converter, probed});
 }
+
+// The indexer does not report an instance, but it does report the names in its body.
+static void queue_instance(CXClientData converter, const CXIdxEntityRefInfo *reference)
+{
+    CXCursor user = reference->container ? reference->container->cursor : clang.getNullCursor();
+    if (cursor_is_function(user) && cursor_is_users(user) &&
+        !clang.Cursor_isNull(clang.getSpecializedCursorTemplate(user)) && !cursor_is_in_template(user))
+        converter_function(converter, user);
+}
+
+void probes_queue_instances(struct converter *converter)
+{
+    CXIndexAction action = clang.IndexAction_create(converter->parse->index);
+    IndexerCallbacks callbacks = {.indexEntityReference = queue_instance};
+    clang.indexTranslationUnit(action, converter, &callbacks, sizeof callbacks,
+                               CXIndexOpt_IndexImplicitTemplateInstantiations |
+                                   CXIndexOpt_IndexFunctionLocalSymbols,
+                               converter->parse->tokens.parsed);
+    clang.IndexAction_dispose(action);
+}

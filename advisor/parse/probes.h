@@ -9,3 +9,7 @@ bool probes_write(const struct converter *converter, struct text *probes, type_a
 
 // In the parse with those probes: queues the members that they name, and links the bases.
 void probes_read(struct converter *converter, const type_array *probed);
+
+// Queues every instance of the user's templates that the unit defines. Another unit may call one that is
+// instantiated explicitly, and that nothing here names.
+void probes_queue_instances(struct converter *converter);

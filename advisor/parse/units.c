@@ -152,16 +152,27 @@ binding_array parse_bindings(struct parse *parse, struct arena *arena)
     return search.found;
 }
 
-string_array parse_errors(const struct parse *parse, struct arena *arena)
+static string_array errors_of(const struct parse *parse, bool in_all_files, struct arena *arena)
 {
     string_array errors = {0};
     for (unsigned i = 0; i < clang.getNumDiagnostics(parse->tokens.parsed); i++) {
         CXDiagnostic diagnostic = clang.getDiagnostic(parse->tokens.parsed, i);
-        if (clang_is_harmful(diagnostic))
+        if (clang_is_harmful(diagnostic) ||
+            (in_all_files && clang.getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error))
             array_push(&errors, clang_take_string(arena, clang.getDiagnosticSpelling(diagnostic)));
         clang.disposeDiagnostic(diagnostic);
     }
     return errors;
+}
+
+string_array parse_errors(const struct parse *parse, struct arena *arena)
+{
+    return errors_of(parse, false, arena);
+}
+
+string_array parse_all_errors(const struct parse *parse, struct arena *arena)
+{
+    return errors_of(parse, true, arena);
 }
 
 static bool has_string(const string_array *strings, const char *string)

@@ -63,6 +63,8 @@ binding_array parse_bindings(struct parse *parse, struct arena *arena);
 
 // The messages of the errors that can have cost the user's code a statement, without their places.
 string_array parse_errors(const struct parse *parse, struct arena *arena);
+// Also those in system headers, where the header that a patch adds may clash with the program's.
+string_array parse_all_errors(const struct parse *parse, struct arena *arena);
 
 bool unit_has_flag(const struct unit *unit, const char *flag);
 bool unit_guesses(const struct unit *unit, const char *macro);

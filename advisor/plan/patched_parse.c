@@ -188,7 +188,7 @@ static void compare_unit(struct parse *parse, void *context)
         return;
     }
     struct arena scratch = {0};
-    string_array errors = parse_errors(parse, &scratch);
+    string_array errors = parse_all_errors(parse, &scratch);
     binding_array bindings = parse_bindings(parse, &scratch);
     const char *error = find_new_error(&parse->unit->errors, &errors);
     if (error && !comparison->problem)

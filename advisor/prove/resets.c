@@ -3,18 +3,26 @@
 #include "advisor/flow/search.h"
 
 // All other calls of CUDA and its libraries are taken to leave something in the context.
-static const char leave_nothing[] =
-    "cudaMemcpy* cudaMemset* cudaMalloc cudaMallocPitch cudaMallocHost cudaHostAlloc cudaMallocManaged cudaMallocArray "
-    "cudaFree cudaFreeHost cudaFreeArray cuda*Synchronize cudaGet* cudaPeekAtLastError cudaDeviceGetAttribute "
-    "cudaStreamCreate* cudaStreamDestroy cudaStreamQuery cudaStreamWaitEvent cudaEvent* cudaLaunchKernel cudaOccupancy* "
-    "cudaSetDevice cudaDeviceReset cudaThreadExit cudaCreateChannelDesc* cuda*GetVersion cudaFuncGetAttributes "
-    "cudaConfigureCall";
+static const char leave_nothing[] = "cudaMemcpy* cudaMemset* cudaMalloc cudaMallocPitch cudaMallocHost "
+                                    "cudaHostAlloc cudaMallocManaged cudaMallocArray "
+                                    "cudaFree cudaFreeHost cudaFreeArray cuda*Synchronize cudaGet* "
+                                    "cudaPeekAtLastError cudaDeviceGetAttribute "
+                                    "cudaStreamCreate* cudaStreamDestroy cudaStreamQuery cudaStreamWaitEvent "
+                                    "cudaEvent* cudaLaunchKernel cudaOccupancy* "
+                                    "cudaSetDevice cudaDeviceReset cudaThreadExit cudaCreateChannelDesc* "
+                                    "cuda*GetVersion cudaFuncGetAttributes "
+                                    "cudaConfigureCall";
+
+enum {
+    HAS_MADE_ONE = 1
+};
 
 struct reset_search {
     struct search search;
     const struct node *reset;
     const id_set *cells;
     const struct symbol *variable;
+    struct step making;
     struct step found;
 };
 
@@ -23,8 +31,8 @@ static bool sets_whole_variable(const struct reset_search *walk, const struct no
     if (!call || !node_calls(call, CALL_COPY) || !same_string(call->name, "cudaMemcpyToSymbol"))
         return false;
     const struct node *size = node_child(call, call->library->size - 1);
-    return node_without_conversions(call->first_child)->symbol == walk->variable && size->flags & NODE_IS_CONSTANT &&
-           size->value == walk->variable->type->bytes;
+    return node_without_conversions(call->first_child)->symbol == walk->variable &&
+           size->flags & NODE_IS_CONSTANT && size->value == walk->variable->type->bytes;
 }
 
 static enum search_move seek_read(struct search *search, struct search_point *point)
@@ -59,9 +67,10 @@ static const char *find_variable_read(struct arena *arena, const struct flow *fl
     if (effects_change(flow, &flow->all, &cells, &name))
         search_run_from(&walk.search, reset, DO_EFFECT, 0);
     array_free(&cells);
-    return walk.found.instance ? arena_format(arena, "the reset gives `%s` its first value again, which may be read at %s",
-                                              variable->name, step_place(arena, walk.found))
-                               : NULL;
+    return walk.found.instance
+               ? arena_format(arena, "the reset gives `%s` its first value again, which may be read at %s",
+                              variable->name, step_place(arena, walk.found))
+               : NULL;
 }
 
 static bool uses_device_heap(const struct flow *flow, const struct node *node)
@@ -74,15 +83,18 @@ static bool uses_device_heap(const struct flow *flow, const struct node *node)
     return is_on_device;
 }
 
-const char *find_state_that_reset_clears(struct arena *arena, const struct flow *flow, const struct node *reset)
+const char *find_state_that_reset_clears(struct arena *arena, const struct flow *flow,
+                                         const struct node *reset)
 {
     const char *problem = NULL;
     array_each (entry, &flow->program->nodes) {
         const struct node *node = *entry;
-        bool is_cudas = node->kind == NODE_CALL && node->library && node->function->is_live &&
-                        (matches_any(node->name, "cu[A-Z]* cuda[A-Z]*") || node->library->class >= CALL_LIBRARY_WORK);
+        bool is_cudas =
+            node->kind == NODE_CALL && node->library && node->function->is_live &&
+            (matches_any(node->name, "cu[A-Z]* cuda[A-Z]*") || node->library->class >= CALL_LIBRARY_WORK);
         if ((is_cudas && !matches_any(node->name, leave_nothing)) || uses_device_heap(flow, node))
-            return arena_format(arena, "the reset may undo what the call at %s does", node_place(arena, node));
+            return arena_format(arena, "the reset may undo what the call at %s does",
+                                node_place(arena, node));
     }
     array_each (variable, &flow->program->symbols) {
         if (!problem && (*variable)->is_on_device && !(*variable)->is_shared)
@@ -97,11 +109,15 @@ static bool releases(const struct reset_search *walk, const struct node *call)
         !(node_calls(call, CALL_FREE) || call->library->effects & EFFECT_DESTROY))
         return false;
     id_set released = {0};
-    const char *name;
     flow_argument_memory(walk->search.flow, call->first_child, &released);
-    bool overlaps = cells_overlap(walk->search.flow->cells, &released, walk->cells, &name);
+    bool is_certain = released.count > 0;
+    array_each (cell, &released) {
+        const struct cell *root = cell_root(walk->search.flow->cells, *cell);
+        is_certain =
+            is_certain && root->maker == step_node(walk->making) && root->instance == walk->making.instance;
+    }
     array_free(&released);
-    return overlaps;
+    return is_certain;
 }
 
 // As in `if (buffer) cudaFree(buffer);`
@@ -127,23 +143,36 @@ static enum search_move seek_reset(struct search *search, struct search_point *p
         return releases_unless_null(walk, instruction->node) ? SEARCH_STOP : SEARCH_ON;
     if (point->is_doomed || releases(walk, instruction->node))
         return SEARCH_STOP;
-    search->is_done = instruction->node == walk->reset;
+    bool makes_one =
+        instruction == instruction_at(walk->making) && point->step.instance == walk->making.instance;
+    search->is_done = instruction->node == walk->reset || (makes_one && point->mode == HAS_MADE_ONE);
+    point->mode = HAS_MADE_ONE;
     walk->found = search->is_done ? point->step : walk->found;
     return SEARCH_ON;
+}
+
+// One free may be all that follows two runs of the call, so a second run counts as a leak too.
+static bool may_leak(const struct flow *flow, const struct node *reset, struct step making)
+{
+    struct reset_search walk = {{flow, seek_reset, .assumption = ALL_SUCCEED}, reset, .making = making};
+    search_run(&walk.search, &(search_start_array){&(struct search_start){making}, 1, 1});
+    return walk.found.instance != NULL;
 }
 
 const char *find_leak_before_reset(struct arena *arena, const struct flow *flow, const struct node *reset)
 {
     array_each (call, &flow->program->calls) {
-        if (!node_calls(*call, CALL_ALLOCATE) && !node_calls(*call, CALL_STREAM_CREATE) && !node_calls(*call, CALL_EVENT_CREATE))
+        if (!node_calls(*call, CALL_ALLOCATE) && !node_calls(*call, CALL_STREAM_CREATE) &&
+            !node_calls(*call, CALL_EVENT_CREATE))
             continue;
-        id_set made = {0};
-        flow_made_memory(flow, *call, &made);
-        struct reset_search walk = {{flow, seek_reset, .assumption = ALL_SUCCEED}, reset, &made};
-        search_run_from(&walk.search, *call, DO_ALLOCATE, 0);
-        array_free(&made);
-        if (walk.found.instance)
-            return arena_format(arena, "only the reset may free what is made at %s", node_place(arena, *call));
+        step_array steps = flow_steps(flow, *call, DO_ALLOCATE);
+        bool leaks = false;
+        array_each (step, &steps)
+            leaks = leaks || may_leak(flow, reset, *step);
+        array_free(&steps);
+        if (leaks)
+            return arena_format(arena, "only the reset may free what is made at %s",
+                                node_place(arena, *call));
     }
     return NULL;
 }

@@ -194,6 +194,16 @@ static void remove_value_of_wait(const struct rewrite_context *context, const st
     }
 }
 
+// `cudaSuccess != cudaSuccess` is not fit to be merged.
+static bool wait_is_stored_or_passed(const struct node *wait)
+{
+    const struct node *user = wait->parent;
+    while (user->kind == NODE_CONVERT && user->parent)
+        user = user->parent;
+    return user->kind != NODE_IF &&
+           (user->kind != NODE_BINARY || user->flags & (NODE_IN_MACRO | NODE_IS_MACRO));
+}
+
 static void write_wait(const struct postponing *postponing, struct proposal *proposal)
 {
     const struct rewrite_context *context = postponing->context;
@@ -202,7 +212,8 @@ static void write_wait(const struct postponing *postponing, struct proposal *pro
     bool is_runtimes = starts_with(wait->name, "cuda");
     bool is_fatal = postponing->postponement.is_fatal;
     if (postponing->postponement.places.count == 0 && node_value_is_used(wait) &&
-        !(wait->flags & NODE_IN_MACRO) && (!wait->first_child || simple_text(arena, wait->first_child))) {
+        wait_is_stored_or_passed(wait) && !(wait->flags & NODE_IN_MACRO) &&
+        (!wait->first_child || simple_text(arena, wait->first_child))) {
         remove_value_of_wait(context, wait, proposal);
         proposal->action = "remove the wait";
         return;
@@ -291,6 +302,7 @@ static const char *add_proposals(struct postponing *postponing, proposal_list *p
     enum failure_handling handling = FAILURE_ENDS_PROGRAM;
     array_each (wait, &postponing->waits) {
         enum failure_handling own = handling_of_call(postponing->context->flow, *wait);
+        own = own == FAILURE_IS_IGNORED && node_value_is_used(*wait) ? FAILURE_IS_TESTED : own;
         handling = own == FAILURE_IS_TESTED || handling == FAILURE_IS_TESTED ? FAILURE_IS_TESTED
                                                                              : LESSER(own, handling);
     }

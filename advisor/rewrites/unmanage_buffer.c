@@ -26,9 +26,18 @@ static bool is_only_of(const struct flow *flow, const id_set *cells, const id_se
 static bool is_written_number(const struct node *place)
 {
     return (place->kind == NODE_DEREFERENCE || place->kind == NODE_MEMBER) &&
-           place->type->kind <= TYPE_WIDE_NUMBER &&
-           !(place->flags & (NODE_IS_VOLATILE | NODE_IN_MACRO | NODE_IS_MACRO)) &&
+           place->type->kind <= TYPE_WIDE_NUMBER && !(place->flags & NODE_IS_VOLATILE) &&
            !(place->symbol && place->symbol->is_overlaid);
+}
+
+// A macro may use its argument twice, or make a string of it.
+static bool is_in_macro_argument(const struct node *node)
+{
+    for (; node; node = node->parent) {
+        if (node->flags & (NODE_IN_MACRO | NODE_IS_MACRO))
+            return true;
+    }
+    return false;
 }
 
 // A read of one number, or a statement that assigns one, outside any loop that the allocation is not in.
@@ -37,7 +46,7 @@ static bool can_become_copy(const struct rewrite_context *context, const struct 
 {
     const struct node *node = access->node;
     if (!node || node->function != allocation->function || node->function->is_c ||
-        enclosing_loop(node) != enclosing_loop(allocation) ||
+        is_in_macro_argument(node) || enclosing_loop(node) != enclosing_loop(allocation) ||
         node_is_in_loop(node) != node_is_in_loop(allocation) || node_is_removed(node) ||
         check_helper_room(context->arena, context->flow->program, node))
         return false;
@@ -50,7 +59,7 @@ static bool can_become_copy(const struct rewrite_context *context, const struct 
                !(node->parent->kind == NODE_ASSIGN && node->parent->first_child == node);
     return access->kind == DO_WRITE && node->kind == NODE_ASSIGN && node_has_sign(node, "=") &&
            !node_value_is_used(node) && is_written_number(node->first_child) &&
-           node->first_child->next->kind != NODE_LIST && !(node->flags & (NODE_IN_MACRO | NODE_IS_MACRO)) &&
+           node->first_child->next->kind != NODE_LIST &&
            node->first_child->next->end > node->first_child->end;
 }
 
