@@ -63,6 +63,11 @@ static void upload_new(struct stage *stage)
     copy(LEGACY, stage->table, PAGEABLE, EVENT_BLOCKING | EVENT_CONTENT_CHANGED);
 }
 
+static void clear_table(struct stage *stage)
+{
+    fill(LEGACY, stage->table);
+}
+
 static void upload_pieces(struct stage *stage)
 {
     const uint64_t piece_bytes = 1024;
@@ -162,7 +167,8 @@ static const struct {
     {"peek", read_start},           {"launch", launch_kernel, true},
     {"long", launch_long_kernel},   {"beside", fetch_beside},
     {"fetch", fetch_in_turn},       {"use", read_result},
-    {"wait", wait_for_all},         {"work", work_on_host, true},
+    {"wait", wait_for_all},         {"fill", clear_table},
+    {"work", work_on_host, true},
 };
 
 static void act(struct stage *stage, const char *word)

@@ -33,7 +33,7 @@ static bool has_c_source(const struct sources *sources)
 
 static bool needs_runtime(const struct helper *helper)
 {
-    return matches_any(helper->lines, "*cuda[A-Z]*");
+    return matches_any(helper->lines, "*[!\"]cuda[A-Z]*");
 }
 
 static bool needs_driver(const struct helper *helper)

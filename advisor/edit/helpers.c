@@ -16,8 +16,7 @@ struct expansion_context {
     const char *language;
 };
 
-// Otherwise the compiler may not find the runtime's header.
-static bool sees_cuda(const struct program *program, const struct node *user)
+bool code_sees_cuda(const struct program *program, const struct node *user)
 {
     const struct function *function = user->function;
     if (user->flags & NODE_IS_THRUST || matches_any(function->source->path, "*.cu *.cuh"))
@@ -59,7 +58,7 @@ const char *check_plain_helper_room(struct arena *arena, const struct program *p
 
 const char *check_helper_room(struct arena *arena, const struct program *program, const struct node *user)
 {
-    if (!sees_cuda(program, user))
+    if (!code_sees_cuda(program, user))
         return arena_format(arena, "CUDA may not be declared at %s", node_place(arena, user));
     return check_plain_helper_room(arena, program, user);
 }
@@ -137,10 +136,13 @@ const char *helper_add(struct arena *arena, helper_list *helpers, const struct n
     const char *compiler = NULL;
     while (*next == ' ') {
         const char *word = arena_substring(arena, next + 1, strcspn(next + 1, " \n"));
+        const char *bar = strchr(word, '|');
         if (word[0] == '+')
             compiler = word;
-        else
-            helper_add(arena, helpers, user, word, (struct helper_options){options.tags, options.value});
+        else if (!bar || (options.tags &&
+                          find_word(options.tags, arena_substring(arena, word, (size_t)(bar - word)))))
+            helper_add(arena, helpers, user, bar ? bar + 1 : word,
+                       (struct helper_options){options.tags, options.value});
         next += 1 + strlen(word);
     }
     struct expansion_context context = {

@@ -1,8 +1,9 @@
 // Small functions that a patch adds. Their texts are in helpers/:
 //
-//     === name other…   starts one, and names those that it needs. With `+c++` or `+nvcc`, only that compiles
-//     it tag|line          is a line only with that tag: c, c++, or one that the rewrite gives. !tag is the
-//     opposite
+//     === name other…   starts one, and names those that it needs
+//     +c++, +nvcc       in that line: only that compiles it
+//     tag|text          a line, or a name in that line, only with a tag: c, c++, or one that the rewrite
+//     gives !tag|line         the opposite
 //     @name             a helper's name in this program, or a name for its own data; @@ is its own
 //     $value, $name     what the rewrite gives
 //     $shared           declares a variable that exists once, however many files include it
@@ -11,6 +12,9 @@
 #include "advisor/edit/text_edits.h"
 
 #define SHARED_PLACEHOLDER "$shared"
+
+// The tag for helpers that call CUDA through weak references.
+#define WITHOUT_CUDA_HEADERS "weak"
 
 struct helper {
     const struct function *user;
@@ -29,6 +33,9 @@ struct helper_options {
     const char *const *values; // names and what `$name` stands for, in turns, and then NULL
     const char *own_name;      // in the place of the helper's, where a program may have several of its kind
 };
+
+// Otherwise the compiler may not find the runtime's header.
+bool code_sees_cuda(const struct program *program, const struct node *user);
 
 // These return NULL if the node may call a helper, or else why not. The first is for one that needs no CUDA.
 const char *check_plain_helper_room(struct arena *arena, const struct program *program,

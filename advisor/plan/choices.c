@@ -4,14 +4,15 @@
 
 // The simpler ones come first.
 static const struct statement_rewrite *const statement_rewrites[] = {
-    &remove_wait, &sink_wait,   &push_wait,      &defer_wait,   &narrow_wait,      &hoist_copy,
-    &skip_copy,   &remove_copy, &defer_download, &merge_copies, &hoist_allocation,
+    &remove_wait,        &sink_wait,    &push_wait,        &defer_wait,  &narrow_wait,
+    &remove_second_copy, &hoist_copy,   &skip_copy,        &remove_copy, &remove_overwritten_fill,
+    &defer_download,     &merge_copies, &hoist_allocation,
 };
 
 static const struct buffer_rewrite *const buffer_rewrites[] = {
     &pool_allocation, &keep_allocation, &unmanage_buffer, &keep_handle,      &skip_reset,
     &keep_upload,     &mark_stale,      &remember_copy,   &gather_downloads, &pin_allocation,
-    &pin_vector,      &register_buffer, &postpone_wait,
+    &pin_vector,      &pin_member,      &register_buffer, &skip_thrust_wait, &postpone_wait,
 };
 
 static bool has_statement_rewrite(const struct finding *finding)

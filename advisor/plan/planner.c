@@ -28,10 +28,13 @@ struct planner {
 
 bool planner_has_rewrite(const struct finding *finding, const char *library)
 {
-    if (library)
-        return same_string(finding->detector->kind,
-                           starts_with(library, "thrust::") ? "alloc.repeated" : "setup.repeated");
-    return finding_has_rewrite(finding);
+    if (!library)
+        return finding_has_rewrite(finding);
+    if (!starts_with(library, "thrust::"))
+        return same_string(finding->detector->kind, "setup.repeated");
+    return same_string(finding->detector->kind, "alloc.repeated") ||
+           (same_string(finding->detector->kind, "sync.unnecessary") &&
+            thrust_can_skip_wait(library + strlen("thrust::")));
 }
 
 static struct node *to_mark(struct planner *planner, struct node *node)

@@ -75,6 +75,8 @@ static unsigned effect_of(enum operation operation)
     switch (operation) {
     case OP_COPY:
         return EFFECT_COPY;
+    case OP_MEMSET:
+        return EFFECT_GPU_WORK;
     case OP_ALLOCATE:
         return EFFECT_ALLOCATE;
     case OP_FREE:

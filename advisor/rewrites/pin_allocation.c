@@ -20,7 +20,7 @@ static const char *expression_text(struct arena *arena, const struct node *node)
 
 // Of `new TYPE[COUNT]`, with nothing after it, for items that need no constructor.
 static bool edit_new(const struct rewrite_context *context, struct node *node, const char *helper,
-                     struct proposal *proposal)
+                     struct helper_options options, struct proposal *proposal)
 {
     const char *text = expression_text(context->arena, node);
     const int64_t beyond_mallocs_alignment = 32;
@@ -36,40 +36,38 @@ static bool edit_new(const struct rewrite_context *context, struct node *node, c
     if (memchr(type, '(', (size_t)length))
         return false;
     const char *count = arena_substring(context->arena, bracket + 1, strlen(bracket + 1) - 1);
-    const char *name =
-        helper_add(context->arena, &proposal->helpers, node, helper, (struct helper_options){0});
+    const char *name = helper_add(context->arena, &proposal->helpers, node, helper, options);
     edit_bytes(&proposal->edits, node, expression_start(node), expression_end(node),
                arena_format(context->arena, "%s<%.*s>(%s)", name, length, type, count));
     return true;
 }
 
 static bool edit_delete(const struct rewrite_context *context, struct node *node, const char *helper,
-                        struct proposal *proposal)
+                        struct helper_options options, struct proposal *proposal)
 {
     const char *text = expression_text(context->arena, node);
     if (node->flags & NODE_IN_MACRO || !starts_with(text, "delete"))
         return false;
     const char *pointer = text + strlen("delete") + strspn(text + strlen("delete"), SPACES "[]");
-    const char *name =
-        helper_add(context->arena, &proposal->helpers, node, helper, (struct helper_options){0});
+    const char *name = helper_add(context->arena, &proposal->helpers, node, helper, options);
     edit_bytes(&proposal->edits, node, expression_start(node), expression_end(node),
                arena_format(context->arena, "%s(%s)", name, pointer));
     return true;
 }
 
 static const char *edit_call(const struct rewrite_context *context, struct node *node, bool is_kept,
-                             struct proposal *proposal)
+                             struct helper_options options, struct proposal *proposal)
 {
     bool is_delete = node->kind == NODE_CALL && same_string(node->name, "delete");
     const char *action = node->kind == NODE_NEW ? "new" : is_delete ? "free" : node->name;
     const char *helper = arena_format(context->arena, "%s_%s", action, is_kept ? "kept" : "pinned");
     if (node->kind != NODE_NEW && !is_delete) {
-        rename_to_helper(context, node, helper, (struct helper_options){0}, proposal);
+        rename_to_helper(context, node, helper, options, proposal);
         return NULL;
     }
     array_push(&proposal->replaced, node);
     bool can_edit = function_is_readable(node->function);
-    if (can_edit && (is_delete ? edit_delete : edit_new)(context, node, helper, proposal))
+    if (can_edit && (is_delete ? edit_delete : edit_new)(context, node, helper, options, proposal))
         return NULL;
     return arena_format(context->arena, "the code at %s does more than allocate or free plain items",
                         node_place(context->arena, node));
@@ -104,9 +102,30 @@ static const char *check_family(const struct rewrite_context *context, struct bu
     const char *problem = buffer_family_complete(context->arena, context->flow, &rules, family);
     problem =
         either(problem, family->frees_unknown ? "a free of the buffer may also be given other memory" : NULL);
-    problem = problem ? problem : check_can_rename(context, &family->allocations);
-    problem = problem ? problem : check_can_rename(context, &family->frees);
+    problem = problem ? problem : check_can_rename_without_cuda(context, &family->allocations);
+    problem = problem ? problem : check_can_rename_without_cuda(context, &family->frees);
     return either(problem, family->doubt); // no tier risks a plain free() of pinned memory
+}
+
+static const struct node *find_call_without_cuda(const struct program *program, const node_array *calls)
+{
+    array_each (call, calls) {
+        if (!code_sees_cuda(program, *call))
+            return *call;
+    }
+    return NULL;
+}
+
+// A weak reference may be null in one module and not in another, so one file has to make all the calls.
+static bool is_in_one_file(const struct buffer_family *family)
+{
+    const struct source *source = family->allocations.items[0]->function->source;
+    bool is_in_one = true;
+    array_each (call, &family->allocations)
+        is_in_one = is_in_one && (*call)->function->source == source;
+    array_each (call, &family->frees)
+        is_in_one = is_in_one && (*call)->function->source == source;
+    return is_in_one;
 }
 
 static const char *propose_for_family(const struct rewrite_context *context, const struct finding *finding,
@@ -118,13 +137,19 @@ static const char *propose_for_family(const struct rewrite_context *context, con
     if (problem)
         return problem;
     bool is_kept = runs >= MANY_RUNS;
+    const struct node *without_cuda = find_call_without_cuda(context->flow->program, &family->allocations);
+    without_cuda =
+        without_cuda ? without_cuda : find_call_without_cuda(context->flow->program, &family->frees);
+    if (without_cuda && (is_kept || !is_in_one_file(family)))
+        return check_helper_room(context->arena, context->flow->program, without_cuda);
+    struct helper_options options = {without_cuda ? WITHOUT_CUDA_HEADERS : NULL};
     struct proposal proposal = {arena_format(context->arena,
                                              "pin the host's buffer where it is allocated, at %s",
                                              node_place(context->arena, family->allocations.items[0]))};
     array_each (call, &family->allocations)
-        problem = either(problem, edit_call(context, *call, is_kept, &proposal));
+        problem = either(problem, edit_call(context, *call, is_kept, options, &proposal));
     array_each (call, &family->frees)
-        problem = either(problem, edit_call(context, *call, is_kept, &proposal));
+        problem = either(problem, edit_call(context, *call, is_kept, options, &proposal));
     if (!problem)
         return propose_pinning(context,
                                &(struct pinning){&family->objects, &family->allocations, is_kept ? 1 : runs},

@@ -237,8 +237,19 @@ static bool recording_allows_no_wait(const struct rewrite_context *context, cons
     return allows;
 }
 
-static const char *edit_wait_after(const struct rewrite_context *context, const struct node *copy,
-                                   text_edit_list *edits)
+// For a copy whose status is kept, or that is part of a larger statement.
+static const char *edit_copy_and_wait(const struct rewrite_context *context, struct node *copy,
+                                      struct proposal *proposal)
+{
+    if (!same_string(copy->name, "cudaMemcpyAsync") || check_can_rename(context, &(node_array){&copy, 1, 1}))
+        return arena_format(context->arena, "the program may rely on the blocking of the copy at %s",
+                            node_place(context->arena, copy));
+    rename_to_helper(context, copy, "copy_and_wait", (struct helper_options){0}, proposal);
+    return NULL;
+}
+
+static const char *edit_wait_after(const struct rewrite_context *context, struct node *copy,
+                                   struct proposal *proposal)
 {
     struct arena *arena = context->arena;
     const struct node *statement = statement_of(copy);
@@ -249,9 +260,8 @@ static const char *edit_wait_after(const struct rewrite_context *context, const 
     const char *lines =
         is_plain ? statement_lines_with(arena, statement, copy, stream_wait_like(arena, copy, stream)) : NULL;
     if (!lines)
-        return arena_format(arena, "the program may rely on the blocking of the copy at %s",
-                            node_place(arena, copy));
-    edit_surround(arena, edits, statement, "", lines);
+        return edit_copy_and_wait(context, copy, proposal);
+    edit_surround(arena, &proposal->edits, statement, "", lines);
     return NULL;
 }
 
@@ -282,7 +292,7 @@ static const char *serve_async_copies(const struct rewrite_context *context, con
             proposal->doubt = either(proposal->doubt, doubt);
             continue;
         }
-        problem = edit_wait_after(context, copy, &proposal->edits);
+        problem = edit_wait_after(context, copy, proposal);
         array_push(waiting, copy);
         array_push(&proposal->quoted, copy);
     }
@@ -294,7 +304,8 @@ static const char *add_proposal(const struct rewrite_context *context, const str
 {
     struct proposal proposal = {
         base->action, base->doubt,
-        "nothing relies on an asynchronous copy's blocking: each stream works on its own data",
+        base->doubt ? "the first device is used, and no code treats pinned memory differently"
+                    : "nothing relies on an asynchronous copy's blocking: each stream works on its own data",
         .registered = base->registered, .may_wait_for_more = true};
     node_array waiting = {0};
     array_each (edit, &base->edits)
@@ -325,7 +336,10 @@ const char *propose_pinning(const struct rewrite_context *context, const struct 
         problem = "the recording does not say what pinning costs";
     problem = problem ? problem : check_library_calls(context, pinning->objects, &proposal->doubt);
     problem = problem ? problem : check_resets(context, pinning);
-    problem = problem ? problem : check_device_is_chosen(context, pinning);
+    const char *too_early = problem ? NULL : check_device_is_chosen(context, pinning);
+    if (too_early && recording_has_several_contexts(context->analysis->recording))
+        problem = too_early;
+    proposal->doubt = either(proposal->doubt, too_early);
     if (!problem) {
         add_proposal(context, pinning, proposal, false, proposals);
         problem = add_proposal(context, pinning, proposal, true, proposals);

@@ -39,7 +39,7 @@ static const char *check_other_uses_of_macro(const struct rewrite_context *conte
     return NULL;
 }
 
-const char *check_can_rename(const struct rewrite_context *context, const node_array *calls)
+const char *check_can_rename_without_cuda(const struct rewrite_context *context, const node_array *calls)
 {
     const char *problem = NULL;
     array_each (entry, calls) {
@@ -50,8 +50,16 @@ const char *check_can_rename(const struct rewrite_context *context, const node_a
         problem = either(problem, is_operator ? NULL : check_call_text(context->arena, call));
         problem = either(problem, check_other_uses_of_macro(context, calls, call));
         problem = either(problem, check_not_printed(context, call));
-        problem = either(problem, check_helper_room(context->arena, context->flow->program, call));
+        problem = either(problem, check_plain_helper_room(context->arena, context->flow->program, call));
     }
+    return problem;
+}
+
+const char *check_can_rename(const struct rewrite_context *context, const node_array *calls)
+{
+    const char *problem = check_can_rename_without_cuda(context, calls);
+    array_each (call, calls)
+        problem = either(problem, check_helper_room(context->arena, context->flow->program, *call));
     return problem;
 }
 

@@ -11,6 +11,7 @@ const char *family_of_path(const struct rewrite_context *context, const struct c
 
 // Whether each of these calls can be given another name, and that of a helper in front of it.
 const char *check_can_rename(const struct rewrite_context *context, const node_array *calls);
+const char *check_can_rename_without_cuda(const struct rewrite_context *context, const node_array *calls);
 
 // Whether the kept pinned buffers can serve a family: they must not outlive a reset.
 const char *check_can_keep(const struct rewrite_context *context, const struct buffer_family *family);

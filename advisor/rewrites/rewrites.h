@@ -90,6 +90,8 @@ extern const struct statement_rewrite narrow_wait;
 extern const struct statement_rewrite hoist_copy;
 extern const struct statement_rewrite skip_copy;
 extern const struct statement_rewrite remove_copy;
+extern const struct statement_rewrite remove_second_copy;
+extern const struct statement_rewrite remove_overwritten_fill;
 extern const struct statement_rewrite defer_download;
 extern const struct statement_rewrite merge_copies;
 extern const struct statement_rewrite hoist_allocation;
@@ -106,7 +108,12 @@ extern const struct buffer_rewrite keep_upload;
 extern const struct buffer_rewrite mark_stale;
 extern const struct buffer_rewrite gather_downloads;
 extern const struct buffer_rewrite pin_vector;
+extern const struct buffer_rewrite pin_member;
+extern const struct buffer_rewrite skip_thrust_wait;
 extern const struct buffer_rewrite postpone_wait;
+
+// Whether the algorithm of this name takes the policy par_nosync to any effect.
+bool thrust_can_skip_wait(const char *name);
 
 void proposal_free(struct proposal *proposal);
 

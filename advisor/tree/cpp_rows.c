@@ -36,7 +36,9 @@ const struct library_call file_system_row = {
 const struct library_call thrust_function_rows[] = {
     {"raw_pointer_cast device_pointer_cast get make_*_iterator", CALL_IDENTITY},
     {"swap", CALL_SWAP},
-    {"min max make_tuple make_pair", CALL_ALGORITHM},
+    {"min max make_tuple make_pair abs norm arg conj polar exp log log10 pow sqrt asin* acos* atan* sin* "
+     "cos* tan*",
+     CALL_ALGORITHM},
     {"copy* fill* generate* sequence tabulate transform* for_each* reduce* *clusive_scan* count* find* sort* "
      "stable_* is_sorted* unique* remove* replace* reverse* partition* gather* scatter* inner_product merge* "
      "set_* equal mismatch all_of any_of none_of m??_element minmax_element adjacent_difference *_bound "

@@ -21,10 +21,13 @@ static const char *find_in_function(struct arena *arena, const struct function *
         last = node_first_line(node);
         first = first == 0 ? last : first;
     }
-    for (uint32_t line = first + 1; line < last; line++) {
+    bool is_commented_out = false;
+    for (uint32_t line = first; first > 0 && line < last; line++) {
         const char *text = source_line_content(arena, function->source, line);
-        if (!starts_with(text, "//") && find_word(text, name) && matches_any(text, patterns) &&
-            !has_code_on_line(function, line))
+        if (matches_any(text, "#if* #el* #endif*"))
+            is_commented_out = matches_any(text, "#if?0 #if?0[[:space:]]/*");
+        else if (!is_commented_out && !starts_with(text, "//") && find_word(text, name) &&
+                 matches_any(text, patterns) && !has_code_on_line(function, line))
             return arena_format(arena, "a directive hides a use of `%s` on line %u of `%s`", name, line,
                                 function->name);
     }

@@ -164,7 +164,7 @@ static void add_for_untimed_work(struct analysis *analysis)
         estimated += event_work_is_estimated(event);
     }
     if (estimated > 0)
-        add(analysis, "estimated_work", NULL,
+        add(analysis, ESTIMATED_WORK_CAUSE, NULL,
             arena_format(
                 &analysis->arena,
                 "the GPU times of %zu of %zu kernels and copies are estimates, from the timed rounds of "

@@ -6,6 +6,9 @@
 
 #include "analyzer/findings/analysis.h"
 
+// Most long runs have this one, so not every command warns of it.
+#define ESTIMATED_WORK_CAUSE "estimated_work"
+
 // Adds those that the recording shows by itself.
 void omissions_add_of_recording(struct analysis *analysis);
 

@@ -159,6 +159,7 @@ static bool report(struct analyze_job *job)
 
 static int analyze(struct analyze_job *job)
 {
+    job->planning.reading.tells_of_estimates = true;
     job->planning.reading.shows_not_judged = job->format->report == report_analysis_text;
     bool is_reported = choosing_read_baseline(&job->choosing) && planning_open_recording(&job->planning) &&
                        choosing_apply(&job->choosing, &job->planning.reading.analysis) && report(job);

@@ -106,7 +106,8 @@ bool reading_open(struct reading *reading)
     }
     analysis_run(&reading->analysis, &reading->recording);
     array_each (omission, &reading->analysis.omissions) {
-        if (omission->path || (reading->shows_not_judged && omission_hides_something(omission)))
+        bool is_unasked = same_string(omission->cause, ESTIMATED_WORK_CAUSE) && !reading->tells_of_estimates;
+        if (omission->path || is_unasked || (reading->shows_not_judged && omission_hides_something(omission)))
             continue;
         if (reading->names_recording_in_warnings)
             complain("warning: %s: %s", reading->path, omission->text);

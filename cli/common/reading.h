@@ -21,6 +21,7 @@ struct reading {
 
     bool wants_json;
     bool names_recording_in_warnings;
+    bool tells_of_estimates;
     bool shows_not_judged; // in its text, so that no warning has to
     struct recording recording;
     struct analysis analysis;
