@@ -61,6 +61,7 @@ add_subdirectory(released)
 add_subdirectory(lowering)
 
 if(CUADVISE_HAS_TOOLKIT)
+    add_test(NAME thrust COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/thrust_test.sh $<TARGET_FILE:cuadvise>)
     add_subdirectory(machine_code)
 add_subdirectory(cost)
     add_subdirectory(standin)

@@ -1,7 +1,9 @@
 // Gives a Thrust algorithm the policy par_nosync, so that it returns without waiting for its kernel.
 #include <string.h>
 
+#include "advisor/prove/pending.h"
 #include "advisor/rewrites/rewrites.h"
+#include "analyzer/model/places.h"
 
 // Their result does not come from the device, and they take no temporary storage.
 static const char algorithms[] =
@@ -59,9 +61,36 @@ static bool predict(const struct analysis *analysis, const struct node *call, ch
     return is_needless;
 }
 
+static bool is_changed(const change_list *changes, uint32_t event)
+{
+    array_each (change, changes) {
+        if (change->event == event)
+            return true;
+    }
+    return false;
+}
+
+// Any wait of Thrust's throws after a kernel's failure.
+static bool thrust_waited_later(const struct rewrite_context *context, uint32_t event)
+{
+    array_each (path, &context->analysis->paths.list) {
+        uint32_t last = path->count > 0 ? path->events[path->count - 1] : 0;
+        if (path->operation != OP_STREAM_WAIT || last <= event ||
+            is_changed(&context->accepted->changes, last))
+            continue;
+        const char *library = stack_library_call(context->arena, context->analysis->recording, path->stack);
+        if (library && starts_with(library, "thrust::"))
+            return true;
+    }
+    return false;
+}
+
 static const char *edit_calls(const struct rewrite_context *context, const node_array *calls,
                               struct proposal *proposal)
 {
+    if (!predict(context->analysis, calls->items[0], &proposal->changes))
+        return "some of the algorithm's waits are needed";
+    bool is_reported = thrust_waited_later(context, array_last(&proposal->changes)->event);
     array_each (entry, calls) {
         struct node *call = *entry;
         if (!function_is_readable(call->function) || node_is_removed(call) ||
@@ -69,16 +98,11 @@ static const char *edit_calls(const struct rewrite_context *context, const node_
             return "the algorithm's iterators are not certain to be the device's";
         const char *doubt = check_wait(context->arena, context->flow, context->usage,
                                        &(struct wait_question){call, .keeps_its_work = true});
-        if (objection_is_final(doubt))
+        if (objection_is_final(doubt) && (strstr(doubt, UNSEEN_CLOCK) || !is_reported))
             return doubt;
-        proposal->doubt = either(proposal->doubt, doubt);
         array_push(&proposal->replaced, call);
     }
-    proposal->doubt =
-        either(proposal->doubt, "Thrust's wait also turns a kernel's failure into an exception");
-    return predict(context->analysis, calls->items[0], &proposal->changes)
-               ? NULL
-               : "some of the algorithm's waits are needed";
+    return NULL;
 }
 
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
@@ -87,6 +111,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
     node_array calls = calls_of_path(context, finding->path, is_algorithm);
     struct proposal proposal = {
         "let the algorithm return without waiting, through par_nosync",
+        "the source does not show what relies on a wait inside Thrust",
         .assumption = "no kernel fails, and nothing needs the algorithm's results before the next wait"};
     bool is_found = calls.count > 0 && is_first_on_its_line(context, finding);
     const char *problem = is_found ? edit_calls(context, &calls, &proposal) : NULL;
