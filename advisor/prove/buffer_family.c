@@ -19,14 +19,18 @@ static void add_with_twins(const struct program *program, node_array *nodes, con
     }
 }
 
+// No legal run frees a variable, though the analysis may not be able to rule that out.
 static id_set freed_by(const struct flow *flow, const struct node *call)
 {
     id_set targets = {0};
     id_set roots = {0};
     if (call->first_child)
         flow_argument_memory(flow, call->first_child, &targets);
-    array_each (target, &targets)
-        id_set_add(&roots, flow->cells->items[*target].root);
+    array_each (target, &targets) {
+        enum root_kind kind = cell_root(flow->cells, *target)->kind;
+        if (kind != ROOT_VARIABLE && kind != ROOT_TEMPORARY)
+            id_set_add(&roots, flow->cells->items[*target].root);
+    }
     array_free(&targets);
     return roots;
 }
