@@ -17,8 +17,8 @@ struct row_search {
 
 static bool is_plain_download(const struct flow *flow, const struct node *call)
 {
-    if (!call || !node_calls(call, CALL_COPY) || !same_string(call->name, "cudaMemcpy") || !copy_is_download(call) ||
-        call->flags & NODE_IS_REPLACED || node_is_removed(call))
+    if (!call || !node_calls(call, CALL_COPY) || !same_string(call->name, "cudaMemcpy") ||
+        !copy_is_download(call) || call->flags & NODE_IS_REPLACED || node_is_removed(call))
         return false;
     struct effects own = {0};
     bool is_plain = true;
@@ -53,8 +53,9 @@ static enum search_move seek_next(struct search *search, struct search_point *po
     if (instruction->kind != DO_CALL)
         effects_add_all_of_step(search->flow, point->step, &own);
     bool is_at_home = point->step.instance->graph->function == walk->last->function;
-    bool is_next = is_at_home && instruction->kind == DO_ENQUEUE && is_plain_download(search->flow, instruction->node) &&
-                   instruction->node->number != walk->last->number && (!walk->next || walk->next == instruction->node);
+    bool is_next =
+        is_at_home && instruction->kind == DO_ENQUEUE && is_plain_download(search->flow, instruction->node) &&
+        instruction->node->number != walk->last->number && (!walk->next || walk->next == instruction->node);
     bool leaves = instruction->kind == DO_EXIT || instruction->flags & IS_LOOP_HEAD ||
                   (is_at_home && (instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND));
     walk->is_broken |= leaves || could_tell(walk, &own) || (!is_next && own.flags != 0);
@@ -93,14 +94,16 @@ node_array download_row_through(const struct flow *flow, const struct node *call
 static const struct node *base_pointer(const struct node *address)
 {
     const struct node *node = node_without_conversions(address);
-    if (node->kind == NODE_BINARY && matches_any(node->sign, "[+-]") && node->first_child->flags & (NODE_IS_POINTER | NODE_IS_ARRAY))
+    if (node->kind == NODE_BINARY && matches_any(node->sign, "[+-]") &&
+        node->first_child->flags & (NODE_IS_POINTER | NODE_IS_ARRAY))
         return base_pointer(node->first_child);
     if (node->kind != NODE_ADDRESS && !(node->flags & NODE_IS_ARRAY))
         return node;
     node = node->kind == NODE_ADDRESS ? node_without_conversions(node->first_child) : node;
     while (node->kind == NODE_MEMBER && !(node->first_child->flags & NODE_IS_POINTER))
         node = node_without_conversions(node->first_child);
-    return node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ? base_pointer(node->first_child) : node;
+    return node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ? base_pointer(node->first_child)
+                                                                       : node;
 }
 
 bool downloads_share_allocation(const node_array *row)

@@ -1,4 +1,5 @@
-// Blocking downloads that follow each other, with nothing in between that could tell if all arrived at the end.
+// Blocking downloads that follow each other, with nothing in between that could tell if all arrived at the
+// end.
 #pragma once
 
 #include "advisor/prove/gpu_usage.h"

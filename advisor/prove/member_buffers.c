@@ -19,7 +19,8 @@ bool member_is_own(const struct node *member)
 
 static bool is_buffer(const struct member_search *search, const struct node *node)
 {
-    return node->kind == NODE_MEMBER && (node->symbol == search->buffers->fields[0] || node->symbol == search->buffers->fields[1]);
+    return node->kind == NODE_MEMBER &&
+           (node->symbol == search->buffers->fields[0] || node->symbol == search->buffers->fields[1]);
 }
 
 // For `buffer`, `buffer.data()` and `&buffer[0]`.
@@ -27,12 +28,15 @@ static const struct node *member_at_start(const struct node *pointer)
 {
     const struct node *node = node_without_conversions(pointer);
     const struct node *item = node->kind == NODE_ADDRESS ? node_without_conversions(node->first_child) : NULL;
-    if (item && (item->kind == NODE_DEREFERENCE || (node_calls(item, CALL_ACCESSOR) && same_string(item->name, "operator[]"))) &&
+    if (item &&
+        (item->kind == NODE_DEREFERENCE ||
+         (node_calls(item, CALL_ACCESSOR) && same_string(item->name, "operator[]"))) &&
         node_is_null(item->first_child->next))
         node = node_without_conversions(item->first_child);
     else if (node_calls(node, CALL_ACCESSOR) && same_string(node->name, "data"))
         node = node_without_conversions(node->first_child);
-    if (node->kind != NODE_MEMBER || !member_is_own(node) || node->symbol->is_reference || node->symbol->is_overlaid)
+    if (node->kind != NODE_MEMBER || !member_is_own(node) || node->symbol->is_reference ||
+        node->symbol->is_overlaid)
         return NULL;
     return node->type->kind == TYPE_POINTER || starts_with(node->type->name, "std::vector<") ? node : NULL;
 }
@@ -44,15 +48,16 @@ static struct node *member_behind(const struct member_search *search, const stru
     if (is_buffer(search, node))
         return node;
     bool loads_pointer = node_is_place(node) && node->flags & NODE_IS_POINTER;
-    bool passes_on = node->kind == NODE_ADDRESS || node->kind == NODE_DEREFERENCE || node->kind == NODE_MEMBER ||
-                     node_calls(node, CALL_ACCESSOR) || (node->kind == NODE_BINARY && matches_any(node->sign, "[+-]"));
+    bool passes_on = node->kind == NODE_ADDRESS || node->kind == NODE_DEREFERENCE ||
+                     node->kind == NODE_MEMBER || node_calls(node, CALL_ACCESSOR) ||
+                     (node->kind == NODE_BINARY && matches_any(node->sign, "[+-]"));
     return passes_on && !loads_pointer && node->first_child ? member_behind(search, node->first_child) : NULL;
 }
 
 static bool is_destructor_of_owner(const struct member_search *search, const struct node *member)
 {
-    return member->function->special == SPECIAL_DESTROY && member->function->owner == search->buffers->fields[0]->record &&
-           member_is_own(member);
+    return member->function->special == SPECIAL_DESTROY &&
+           member->function->owner == search->buffers->fields[0]->record && member_is_own(member);
 }
 
 static void add_change(struct member_search *search, struct node *member)
@@ -107,20 +112,25 @@ static bool keeps_ownership(struct member_search *search, struct node *member)
         return user->kind == NODE_ADDRESS ? node_calls(outermost_conversion(user)->parent, CALL_ALLOCATE)
                                           : node_has_sign(user, "=") && is_new_memory(use->next);
     }
-    bool binds = use->flags & NODE_BINDS_REFERENCE || (user->kind == NODE_DECLARE && user->symbol->is_reference) ||
-                 (user->kind == NODE_RETURN && user->function->result && user->function->result->kind == TYPE_REFERENCE) ||
-                 user->kind == NODE_CHOICE || user->kind == NODE_LIST || user->kind == NODE_INITIALIZE || user->kind == NODE_OPAQUE;
+    bool binds = use->flags & NODE_BINDS_REFERENCE ||
+                 (user->kind == NODE_DECLARE && user->symbol->is_reference) ||
+                 (user->kind == NODE_RETURN && user->function->result &&
+                  user->function->result->kind == TYPE_REFERENCE) ||
+                 user->kind == NODE_CHOICE || user->kind == NODE_LIST || user->kind == NODE_INITIALIZE ||
+                 user->kind == NODE_OPAQUE;
     return !binds || use->flags & NODE_IS_CONST_ARGUMENT;
 }
 
 static bool initializes_buffer(const struct member_search *search, const struct node *node)
 {
-    return node->kind == NODE_INITIALIZE && (node->symbol == search->buffers->fields[0] || node->symbol == search->buffers->fields[1]);
+    return node->kind == NODE_INITIALIZE &&
+           (node->symbol == search->buffers->fields[0] || node->symbol == search->buffers->fields[1]);
 }
 
 static bool has_shared_default(const struct symbol *field)
 {
-    each_node (node, field->initializer && field->type->kind == TYPE_POINTER ? field->initializer->body : NULL) {
+    each_node (node,
+               field->initializer && field->type->kind == TYPE_POINTER ? field->initializer->body : NULL) {
         if ((node->kind == NODE_NAME && node->symbol != node->function->this_pointer) || node->callee)
             return true;
     }
@@ -131,28 +141,34 @@ static const char *check_ownership(struct member_search *search)
 {
     const struct flow *flow = search->flow;
     const struct type *owner = search->buffers->fields[0]->record;
-    bool may_be_shared = type_is_trivial(owner, SPECIAL_COPY) || type_is_trivial(owner, SPECIAL_ASSIGN) || !owner->has_constructor ||
-                         has_shared_default(search->buffers->fields[0]) || has_shared_default(search->buffers->fields[1]);
+    bool may_be_shared = type_is_trivial(owner, SPECIAL_COPY) || type_is_trivial(owner, SPECIAL_ASSIGN) ||
+                         !owner->has_constructor || has_shared_default(search->buffers->fields[0]) ||
+                         has_shared_default(search->buffers->fields[1]);
     array_each (instance, &flow->instances) {
         const struct function *function = (*instance)->graph->function;
-        may_be_shared = may_be_shared || (function->owner == owner && (function->is_defaulted || function->stands_for_kind) &&
-                                          (function->special == SPECIAL_COPY || function->special == SPECIAL_ASSIGN));
+        may_be_shared = may_be_shared ||
+                        (function->owner == owner && (function->is_defaulted || function->stands_for_kind) &&
+                         (function->special == SPECIAL_COPY || function->special == SPECIAL_ASSIGN));
     }
     if (may_be_shared)
         return arena_format(search->arena, "a copy of a `%s` would have the same buffer", owner->name);
     array_each (entry, &flow->program->nodes) {
         struct node *node = *entry;
-        bool is_lent = initializes_buffer(search, node) && node->symbol->type->kind == TYPE_POINTER && !is_new_memory(node->first_child);
-        bool is_named_by_pointer = node->kind == NODE_NAME && (node->symbol == search->buffers->fields[0] || node->symbol == search->buffers->fields[1]);
+        bool is_lent = initializes_buffer(search, node) && node->symbol->type->kind == TYPE_POINTER &&
+                       !is_new_memory(node->first_child);
+        bool is_named_by_pointer = node->kind == NODE_NAME && (node->symbol == search->buffers->fields[0] ||
+                                                               node->symbol == search->buffers->fields[1]);
         if (is_lent || is_named_by_pointer || (is_buffer(search, node) && !keeps_ownership(search, node)))
-            return arena_format(search->arena, "`%s` may get another's buffer at %s", node->symbol->name, node_place(search->arena, node));
+            return arena_format(search->arena, "`%s` may get another's buffer at %s", node->symbol->name,
+                                node_place(search->arena, node));
         if (is_buffer(search, node) && !node->function->is_live && !only_reads(node))
             add_change(search, node);
     }
     return NULL;
 }
 
-static bool argument_leads_to(const struct flow *flow, const struct node *argument, const id_set *written, bool only_through_pointers)
+static bool argument_leads_to(const struct flow *flow, const struct node *argument, const id_set *written,
+                              bool only_through_pointers)
 {
     id_set given = {0};
     id_set reached = {0};
@@ -167,14 +183,17 @@ static bool argument_leads_to(const struct flow *flow, const struct node *argume
     return leads;
 }
 
-static bool name_changed_arguments(struct member_search *search, const struct node *call, const id_set *written)
+static bool name_changed_arguments(struct member_search *search, const struct node *call,
+                                   const id_set *written)
 {
     bool has_one = false;
     each_child (argument, call) {
         struct node *member = member_behind(search, argument);
-        bool is_only_read = call->library && (argument->flags & NODE_IS_CONST_ARGUMENT || (node_calls(call, CALL_COPY) && argument != call->first_child)) &&
-                            argument->flags & NODE_IS_POINTER && argument->type->item && argument->type->item->kind != TYPE_POINTER &&
-                            !call->library->is_described;
+        bool is_only_read = call->library &&
+                            (argument->flags & NODE_IS_CONST_ARGUMENT ||
+                             (node_calls(call, CALL_COPY) && argument != call->first_child)) &&
+                            argument->flags & NODE_IS_POINTER && argument->type->item &&
+                            argument->type->item->kind != TYPE_POINTER && !call->library->is_described;
         bool is_given = argument_leads_to(search->flow, argument, written, false);
         bool leads_on = argument_leads_to(search->flow, argument, written, true);
         if (is_only_read || (!is_given && !leads_on))
@@ -198,7 +217,8 @@ static bool name_change(struct member_search *search, struct step step, const id
 {
     const struct node *node = instruction_at(step)->node;
     if (!node)
-        return step.instance->graph->function->special == SPECIAL_DESTROY && instruction_at(step)->kind == DO_FREE;
+        return step.instance->graph->function->special == SPECIAL_DESTROY &&
+               instruction_at(step)->kind == DO_FREE;
     if (is_part_of_making(search, node) || (node->kind == NODE_NEW && is_new_memory(node)))
         return true;
     if (node->kind == NODE_CALL)
@@ -224,7 +244,10 @@ static const char *check_step(struct member_search *search, struct step step)
     bool is_named = written.count == 0 || name_change(search, step, &written);
     array_free(&written);
     effects_free(&own);
-    return is_named ? NULL : arena_format(search->arena, "the code at %s may change the buffer without naming its object", step_place(search->arena, step));
+    return is_named
+               ? NULL
+               : arena_format(search->arena, "the code at %s may change the buffer without naming its object",
+                              step_place(search->arena, step));
 }
 
 // A kernel or a library could then write it through that address.
@@ -260,13 +283,15 @@ bool copy_is_between_members(const struct node *copy)
 {
     const struct node *destination = member_at_start(copy->first_child);
     const struct node *source = member_at_start(copy->first_child->next);
-    return destination && source && destination->symbol->record == source->symbol->record && destination->symbol != source->symbol;
+    return destination && source && destination->symbol->record == source->symbol->record &&
+           destination->symbol != source->symbol;
 }
 
 const char *member_buffers_find(struct arena *arena, const struct flow *flow, const struct node *copy,
                                 struct member_buffers *buffers)
 {
-    *buffers = (struct member_buffers){{member_at_start(copy->first_child)->symbol, member_at_start(copy->first_child->next)->symbol}};
+    *buffers = (struct member_buffers){
+        {member_at_start(copy->first_child)->symbol, member_at_start(copy->first_child->next)->symbol}};
     struct member_search search = {arena, flow, copy, buffers};
     flow_argument_memory(flow, copy->first_child, &search.cells);
     flow_argument_memory(flow, copy->first_child->next, &search.cells);
@@ -276,7 +301,8 @@ const char *member_buffers_find(struct arena *arena, const struct flow *flow, co
     }
     const char *problem = check_ownership(&search);
     array_each (instance, &flow->instances) {
-        for (uint32_t i = 0; !problem && !(*instance)->is_on_device && i < (*instance)->graph->instructions.count; i++)
+        for (uint32_t i = 0;
+             !problem && !(*instance)->is_on_device && i < (*instance)->graph->instructions.count; i++)
             problem = check_step(&search, (struct step){*instance, i});
     }
     if (!problem && address_is_kept_for_gpu(&search))

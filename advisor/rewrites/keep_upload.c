@@ -9,7 +9,8 @@ static bool is_plain_upload(const struct node *call)
     return node_calls(call, CALL_COPY) && same_string(call->name, "cudaMemcpy") && copy_is_upload(call);
 }
 
-static const char *find_allocation(const struct rewrite_context *context, const id_set *destination, struct buffer_family *family)
+static const char *find_allocation(const struct rewrite_context *context, const id_set *destination,
+                                   struct buffer_family *family)
 {
     struct node *maker = destination->count > 0 ? allocation_of(context->flow, destination->items[0]) : NULL;
     array_each (cell, destination)
@@ -20,34 +21,41 @@ static const char *find_allocation(const struct rewrite_context *context, const 
     return complete_kept_family(context, family);
 }
 
-// A buffer that is not the kept one is freed, and its address may come again: the helper forgets the copy then.
-static void add_proposal(const struct rewrite_context *context, const struct finding *finding, struct node *copy,
-                         const struct buffer_family *family, const char *doubt, proposal_list *proposals)
+// A buffer that is not the kept one is freed, and its address may come again: the helper forgets the copy
+// then.
+static void add_proposal(const struct rewrite_context *context, const struct finding *finding,
+                         struct node *copy, const struct buffer_family *family, const char *doubt,
+                         proposal_list *proposals)
 {
     struct arena *arena = context->arena;
     struct proposal proposal = {
-        .action = arena_format(arena, "keep `%s` between calls, and skip the upload if it repeats the last one", name_stem(copy)),
+        .action =
+            arena_format(arena, "keep `%s` between calls, and skip the upload if it repeats the last one",
+                         name_stem(copy)),
         .doubt = doubt,
         .assumption = "the upload's source does not change between two uploads",
     };
     const char *variable = edit_kept_family(context, family, &proposal);
-    edit_remembered_copy(context, copy, "copy_once", wait_like_copy(context, copy), arena_format(arena, "&%s.contents", variable), &proposal);
+    edit_remembered_copy(context, copy, "copy_once", wait_like_copy(context, copy),
+                         arena_format(arena, "&%s.contents", variable), &proposal);
     array_each (change, &finding->changes)
         array_push(&proposal.changes, (struct change){change->event, CHANGE_DROP | CHANGE_KEEP_WAIT});
     array_push(proposals, proposal);
 }
 
-static const char *propose_for_copy(const struct rewrite_context *context, const struct finding *finding, struct node *copy,
-                                    proposal_list *proposals)
+static const char *propose_for_copy(const struct rewrite_context *context, const struct finding *finding,
+                                    struct node *copy, proposal_list *proposals)
 {
     struct arena *arena = context->arena;
     struct effects own = {0};
     struct buffer_family family = {0};
     effects_add_own(context->flow, copy, &own);
-    const char *problem = either(check_can_rename(context, &(node_array){&copy, 1, 1}), find_allocation(context, &own.sets[DEVICE_WRITES], &family));
+    const char *problem = either(check_can_rename(context, &(node_array){&copy, 1, 1}),
+                                 find_allocation(context, &own.sets[DEVICE_WRITES], &family));
     if (!problem && (copy_has_other_writer(context, copy, &family.objects) || !wait_like_copy(context, copy)))
         problem = "the GPU may change the buffer after the upload";
-    const char *doubt = problem ? NULL : check_unchanged_between(arena, context->flow, copy, &own.sets[DEVICE_READS]);
+    const char *doubt =
+        problem ? NULL : check_unchanged_between(arena, context->flow, copy, &own.sets[DEVICE_READS]);
     doubt = either(doubt, find_captured_copy(context, &own.sets[DEVICE_READS]));
     problem = problem || !doubt ? problem : find_certain_change(arena, context->flow, statement_of(copy));
     if (!problem) {
@@ -63,7 +71,8 @@ static const char *propose(const struct rewrite_context *context, const struct f
                            proposal_list *proposals)
 {
     node_array copies = calls_of_path(context, finding->path, is_plain_upload);
-    bool is_usable = copies.count == 1 && statement_of(copies.items[0]) && is_first_on_its_line(context, finding);
+    bool is_usable =
+        copies.count == 1 && statement_of(copies.items[0]) && is_first_on_its_line(context, finding);
     const char *problem = is_usable ? propose_for_copy(context, finding, copies.items[0], proposals) : NULL;
     array_free(&copies);
     return problem;

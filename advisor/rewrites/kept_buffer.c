@@ -7,7 +7,8 @@ enum {
 
 static bool is_freed_by_cuda_free(const struct node *node)
 {
-    return node_calls(node, CALL_ALLOCATE) && matches_any(node->name, "cudaMalloc cudaMallocManaged cudaMallocPitch");
+    return node_calls(node, CALL_ALLOCATE) &&
+           matches_any(node->name, "cudaMalloc cudaMallocManaged cudaMallocPitch");
 }
 
 const char *complete_kept_family(const struct rewrite_context *context, struct buffer_family *family)
@@ -16,23 +17,30 @@ const char *complete_kept_family(const struct rewrite_context *context, struct b
     const struct node *call =
         program_find_call(flow->program, "cu*Ipc* cu*BeginCapture* cu*MemGetInfo* cu*PointerGetAttribute*");
     if (call)
-        return arena_format(context->arena, "`%s` at %s could tell that the buffer is kept", call->name, node_place(context->arena, call));
+        return arena_format(context->arena, "`%s` at %s could tell that the buffer is kept", call->name,
+                            node_place(context->arena, call));
     if (program_changes_device(context))
         return "the program may use several devices";
-    const char *problem = buffer_family_complete(context->arena, flow, &(struct family_rules){CALL_FREE, is_freed_by_cuda_free}, family);
+    const char *problem = buffer_family_complete(
+        context->arena, flow, &(struct family_rules){CALL_FREE, is_freed_by_cuda_free}, family);
     bool is_parallel = flow_may_run_in_parallel(flow, family->allocations.items[0]);
     array_each (release, &family->frees) {
         is_parallel = is_parallel || flow_may_run_in_parallel(flow, *release);
-        problem = either(problem, same_string((*release)->name, "cudaFree") ? NULL : "the buffer may be freed by another function than cudaFree");
+        problem = either(problem, same_string((*release)->name, "cudaFree")
+                                      ? NULL
+                                      : "the buffer may be freed by another function than cudaFree");
     }
-    problem = either(problem, family->frees.count == 0 ? "the source does not show where the buffer is freed" : NULL);
+    problem = either(problem,
+                     family->frees.count == 0 ? "the source does not show where the buffer is freed" : NULL);
     problem = either(problem, is_parallel ? "the buffer may be allocated or freed on several threads" : NULL);
     problem = problem ? problem : check_can_rename(context, &family->allocations);
     problem = problem ? problem : check_can_rename(context, &family->frees);
-    return problem ? problem : find_reset_between(context->arena, flow, &family->allocations, &family->allocations);
+    return problem ? problem
+                   : find_reset_between(context->arena, flow, &family->allocations, &family->allocations);
 }
 
-static void predict(const struct analysis *analysis, const struct buffer_family *family, struct proposal *proposal)
+static void predict(const struct analysis *analysis, const struct buffer_family *family,
+                    struct proposal *proposal)
 {
     id_array events = allocations_made_by(analysis, &family->allocations);
     uint32_t idle_from = 0;
@@ -53,12 +61,16 @@ static void predict(const struct analysis *analysis, const struct buffer_family 
     array_free(&events);
 }
 
-static void edit_call(const struct rewrite_context *context, struct node *call, const char *variable, const char *part,
-                      struct proposal *proposal)
+static void edit_call(const struct rewrite_context *context, struct node *call, const char *variable,
+                      const char *part, struct proposal *proposal)
 {
     struct arena *arena = context->arena;
-    helper_add(arena, &proposal->helpers, call, "kept_device_state", (struct helper_options){.own_name = variable});
-    rename_to_part(context, call, helper_add(arena, &proposal->helpers, call, "kept_device_buffer", (struct helper_options){0}), part, proposal);
+    helper_add(arena, &proposal->helpers, call, "kept_device_state",
+               (struct helper_options){.own_name = variable});
+    rename_to_part(
+        context, call,
+        helper_add(arena, &proposal->helpers, call, "kept_device_buffer", (struct helper_options){0}), part,
+        proposal);
     edit_add_first_argument(arena, &proposal->edits, call, arena_format(arena, "&%s", variable));
 }
 

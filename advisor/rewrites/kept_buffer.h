@@ -1,4 +1,5 @@
-// What the rewrites share that give one allocating call a device buffer of its own, which is kept between uses.
+// What the rewrites share that give one allocating call a device buffer of its own, which is kept between
+// uses.
 #pragma once
 
 #include "advisor/rewrites/reuse.h"
