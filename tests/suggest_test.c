@@ -95,6 +95,18 @@ TEST(apply_keeps_every_other_byte)
     expect("--apply", 2, "a b.cpp has changed since the recording");
 }
 
+TEST(apply_creates_the_header_beside_one_of_its_name)
+{
+    record("main.cpp",
+           PROGRAM("#define ROUNDS 8",
+                   "        if (cudaDeviceSynchronize() != cudaSuccess) return 1; else host[0] = i;\n"));
+    add_file("cuadvise_fixes.h", "// mine\n");
+    expect("--apply", 0, "created cuadvise_fixes_2.h");
+    assert_string_equal(scratch_read("project/cuadvise_fixes.h"), "// mine\n");
+    assert_non_null(strstr(scratch_read("project/cuadvise_fixes_2.h"), "cudaError_t postpone_wait("));
+    assert_non_null(strstr(scratch_read("project/main.cpp"), "#include \"cuadvise_fixes_2.h\"\n"));
+}
+
 TEST(apply_writes_through_a_link_but_never_outside_the_current_folder)
 {
     record("main.cpp", needs_macro);
@@ -257,6 +269,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(apply_keeps_every_other_byte),
+        cmocka_unit_test(apply_creates_the_header_beside_one_of_its_name),
         cmocka_unit_test(apply_writes_through_a_link_but_never_outside_the_current_folder),
         cmocka_unit_test(a_recording_from_a_build_folder_finds_the_sources_of_another_checkout),
         cmocka_unit_test(what_nvcc_compiles_needs_no_flags),
