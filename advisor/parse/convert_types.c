@@ -293,6 +293,8 @@ static struct type *new_type(struct converter *converter, CXType original)
     type->name = clang_take_string(&program->arena, clang.getTypeSpelling(original));
     if (type->kind == TYPE_NUMBER || type->kind == TYPE_WIDE_NUMBER || type->kind == TYPE_POINTER)
         type->bytes = original.kind == CXType_Void ? 0 : GREATER(clang.Type_getSizeOf(original), 0);
+    if (original.kind == CXType_ConstantArray)
+        type->array_bytes = GREATER(clang.Type_getSizeOf(original), 0);
     type->takes_operators =
         original.kind == CXType_Enum ||
         (type->kind == TYPE_RECORD && !strstr(type->name, "::") && clang.Type_getSizeOf(original) > 0);

@@ -137,6 +137,13 @@ static bool names_users_state(CXCursor expression)
     return names_some;
 }
 
+static bool is_for_device(CXCursor declaration)
+{
+    return !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) ||
+           !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDAConstantAttr)) ||
+           !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDAGlobalAttr));
+}
+
 static void describe_variable(struct converter *converter, struct symbol *symbol, CXCursor declaration)
 {
     bool is_local = clang.Cursor_hasVarDeclGlobalStorage(declaration) != 1;
@@ -151,8 +158,8 @@ static void describe_variable(struct converter *converter, struct symbol *symbol
     symbol->has_computed_default =
         symbol->is_parameter && !clang.Cursor_isNull(value) && names_users_state(value);
     symbol->is_external = !is_local && clang.getCursorLinkage(declaration) == CXLinkage_External;
-    symbol->is_on_device = !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) ||
-                           (!is_local && converter_has_attribute(converter, declaration, "*managed*"));
+    symbol->is_on_device =
+        is_for_device(declaration) || (!is_local && cursor_is_function(parent) && is_for_device(parent));
     symbol->is_alias = !is_local && symbol->is_users &&
                        (converter_has_attribute(converter, declaration, "*alias* *weakref*") ||
                         !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_AsmLabelAttr)));

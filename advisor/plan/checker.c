@@ -4,6 +4,7 @@
 
 #include "advisor/edit/helper_header.h"
 #include "advisor/plan/patched_parse.h"
+#include "advisor/prove/buffer_family.h"
 #include "support/intent.h"
 
 enum wait_width {
@@ -203,6 +204,36 @@ static bool redefines_helper(const struct accepted_edits *accepted, const struct
     return false;
 }
 
+static void add_calls_within(const struct node *root, node_array *calls)
+{
+    each_node (node, root) {
+        if (node->kind == NODE_CALL || node->kind == NODE_NEW)
+            array_push(calls, node);
+    }
+}
+
+// Each edit sees to it that its own buffers and handles do not outlive a reset, but not another's.
+static bool shares_state_across_reset(const struct rewrite_context *context, const struct proposal *proposal)
+{
+    bool shares = false;
+    array_each (helper, &proposal->helpers)
+        shares = shares || (strstr(helper->lines, SHARED_PLACEHOLDER) &&
+                            helper_named(&context->accepted->helpers, helper->name));
+    node_array calls = {0};
+    array_each (node, &context->flow->program->nodes) {
+        if (shares && (*node)->flags & NODE_IS_REPLACED)
+            add_calls_within(*node, &calls);
+    }
+    node_array own = {0};
+    array_each (node, &proposal->replaced)
+        add_calls_within(*node, &own);
+    bool crosses = shares && (find_reset_between(context->arena, context->flow, &calls, &own) ||
+                              find_reset_between(context->arena, context->flow, &own, &calls));
+    array_free(&calls);
+    array_free(&own);
+    return crosses;
+}
+
 const char *checker_judge(const struct checker *checker, struct proposal *proposal)
 {
     const struct rewrite_context *context = checker->context;
@@ -212,6 +243,8 @@ const char *checker_judge(const struct checker *checker, struct proposal *propos
         return proposal->doubt;
     if (redefines_helper(context->accepted, proposal))
         return "another edit adds the same function in another form";
+    if (shares_state_across_reset(context, proposal))
+        return "what another edit keeps would outlive a reset of the device";
     if (!proposal->widens_rare_wait && widens_wait(context, proposal))
         return "the edit would wait for more than the program does";
     if (proposal->hoisted && !first_round_reaches(context->flow, proposal->loop, proposal->hoisted))

@@ -41,6 +41,15 @@ static bool could_tell(const struct row_search *walk, const struct effects *own)
            own->sets[FREED].count > 0;
 }
 
+// A download that is only queued no longer waits for the work before it.
+static bool relies_on_wait(const struct flow *flow, const struct effects *own)
+{
+    const char *name;
+    return cells_overlap(flow->cells, &own->sets[HOST_READS], &flow->all.sets[DEVICE_WRITES], &name) ||
+           cells_overlap(flow->cells, &own->sets[HOST_WRITES], &flow->all.sets[DEVICE_WRITES], &name) ||
+           cells_overlap(flow->cells, &own->sets[HOST_WRITES], &flow->all.sets[DEVICE_READS], &name);
+}
+
 static enum search_move seek_next(struct search *search, struct search_point *point)
 {
     struct row_search *walk = (struct row_search *)search;
@@ -58,7 +67,8 @@ static enum search_move seek_next(struct search *search, struct search_point *po
         instruction->node->number != walk->last->number && (!walk->next || walk->next == instruction->node);
     bool leaves = instruction->kind == DO_EXIT || instruction->flags & IS_LOOP_HEAD ||
                   (is_at_home && (instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND));
-    walk->is_broken |= leaves || could_tell(walk, &own) || (!is_next && own.flags != 0);
+    walk->is_broken |= leaves || could_tell(walk, &own) || relies_on_wait(search->flow, &own) ||
+                       (!is_next && own.flags != 0);
     walk->next = is_next ? instruction->node : walk->next;
     search->is_done = walk->is_broken;
     effects_free(&own);

@@ -3,7 +3,8 @@
 // Values of cudaMemcpyKind.
 enum {
     HOST_TO_DEVICE = 1,
-    DEVICE_TO_HOST = 2
+    DEVICE_TO_HOST = 2,
+    DEVICE_TO_DEVICE = 3
 };
 
 static bool has_direction(const struct node *copy, int64_t wanted)
@@ -69,6 +70,9 @@ static bool is_all_on_device(const struct flow *flow, struct step step, value_id
 static bool goes_to_host(const struct flow *flow, struct step copy)
 {
     const struct instruction *instruction = instruction_at(copy);
+    if (matches_any(instruction->node->name, "*ToSymbol* *DtoD* *Peer*") ||
+        has_direction(instruction->node, DEVICE_TO_DEVICE))
+        return false;
     return copy_is_download(instruction->node) || (is_all_on_device(flow, copy, instruction->address, true) &&
                                                    is_all_on_device(flow, copy, instruction->written, false));
 }

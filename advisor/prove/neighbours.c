@@ -110,6 +110,16 @@ static bool keeps_off(const struct flow *flow, const struct node *statement, con
     return is_harmless;
 }
 
+// An unchecked copy from a pointer that may be null is one way to say "if there is any".
+static bool cannot_fail_unnoticed(const struct flow *flow, const struct node *call)
+{
+    const struct node *source = node_without_conversions(node_child(call, 1));
+    enum failure_handling handling = handling_of_call(flow, call);
+    bool has_source =
+        node_calls(call, CALL_MEMSET) || source->kind == NODE_ADDRESS || source->flags & NODE_IS_ARRAY;
+    return handling == FAILURE_ENDS_PROGRAM || (handling == FAILURE_IS_IGNORED && has_source);
+}
+
 // A failure that the program survives would leave the buffer as it was before the fill.
 struct node *find_overwriting_call(const struct flow *flow, const struct gpu_usage *usage,
                                    const struct node *fill)
@@ -126,7 +136,7 @@ struct node *find_overwriting_call(const struct flow *flow, const struct gpu_usa
     for (statement = statement->next; goes_on && statement && !found; statement = statement->next) {
         struct node *call = certain_call(flow, statement, "cudaMemset cudaMemcpy");
         goes_on = call && leads_on(flow, statement) && keeps_off(flow, statement, &own) &&
-                  handling_of_call(flow, call) != FAILURE_IS_TESTED &&
+                  cannot_fail_unnoticed(flow, call) &&
                   handling_of_call(flow, call) >= handling_of_call(flow, fill);
         found = goes_on && is_unedited(call) && have_same_argument(fill, call, 0) &&
                         have_same_argument(fill, call, 2)

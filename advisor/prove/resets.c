@@ -1,6 +1,7 @@
 #include "advisor/prove/resets.h"
 
 #include "advisor/flow/search.h"
+#include "advisor/prove/loops.h"
 
 // All other calls of CUDA and its libraries are taken to leave something in the context.
 static const char leave_nothing[] = "cudaMemcpy* cudaMemset* cudaMalloc cudaMallocPitch cudaMallocHost "
@@ -32,7 +33,8 @@ static bool sets_whole_variable(const struct reset_search *walk, const struct no
         return false;
     const struct node *size = node_child(call, call->library->size - 1);
     return node_without_conversions(call->first_child)->symbol == walk->variable &&
-           size->flags & NODE_IS_CONSTANT && size->value == walk->variable->type->bytes;
+           size->flags & NODE_IS_CONSTANT && size->value > 0 &&
+           size->value == GREATER(walk->variable->type->bytes, walk->variable->type->array_bytes);
 }
 
 static enum search_move seek_read(struct search *search, struct search_point *point)
@@ -129,10 +131,28 @@ static bool releases_unless_null(const struct reset_search *walk, const struct n
     if (tested->kind == NODE_BINARY && node_has_sign(tested, "!=") && !tested->first_child->next->symbol)
         tested = tested->first_child;
     each_node (node, statement->body) {
-        if (releases(walk, node) && node_is_same_place(node->first_child, tested))
+        if (releases(walk, node) && node_is_same_place(node->first_child, tested) &&
+            runs_whenever(node, statement->body))
             return true;
     }
     return false;
+}
+
+// As in `buffer = nullptr`, after which a free of `buffer` frees nothing.
+static bool forgets_it(const struct reset_search *walk, struct step step)
+{
+    const struct instruction *instruction = instruction_at(step);
+    const struct node *node = instruction->node;
+    if (instruction->kind != DO_WRITE || !node || node->kind != NODE_ASSIGN || !node->first_child->next)
+        return false;
+    id_set places = {0};
+    bool holds_it = false;
+    flow_memory(walk->search.flow, step, instruction->address, &places);
+    points_to_close(&walk->search.flow->points_to, &places);
+    array_each (cell, &places)
+        holds_it = holds_it || cell_root(walk->search.flow->cells, *cell)->maker == step_node(walk->making);
+    array_free(&places);
+    return holds_it && node->flags & NODE_IS_POINTER && node_is_null(node->first_child->next);
 }
 
 static enum search_move seek_reset(struct search *search, struct search_point *point)
@@ -145,7 +165,8 @@ static enum search_move seek_reset(struct search *search, struct search_point *p
         return SEARCH_STOP;
     bool makes_one =
         instruction == instruction_at(walk->making) && point->step.instance == walk->making.instance;
-    search->is_done = instruction->node == walk->reset || (makes_one && point->mode == HAS_MADE_ONE);
+    search->is_done = instruction->node == walk->reset || forgets_it(walk, point->step) ||
+                      (makes_one && point->mode == HAS_MADE_ONE);
     point->mode = HAS_MADE_ONE;
     walk->found = search->is_done ? point->step : walk->found;
     return SEARCH_ON;

@@ -38,7 +38,7 @@ static const char *check_row(const struct rewrite_context *context, const node_a
 {
     enum failure_handling last = handling_of_call(context->flow, *array_last(row));
     array_each (call, row) {
-        if (handling_of_call(context->flow, *call) > last)
+        if (handling_of_call(context->flow, *call) != last)
             return "the last of the downloads is not checked like the others";
     }
     if (flow_may_run_in_parallel(context->flow, row->items[0]))

@@ -209,6 +209,8 @@ static const char *find_doubt(const struct keeping *keeping, const id_set *made)
                    : NULL;
     if (!is_of_library(keeping->kind) && program_find_call(flow->program, "cu*StreamQuery cu*EventQuery"))
         return "the program asks how far the GPU has got, and one that is used again may not be idle";
+    if (same_string(keeping->kind->name, "event") && program_find_call(flow->program, "cu*EventElapsedTime*"))
+        return "the program asks for an event's time, which a new one does not have";
     return explain_escape(context->arena, flow, made);
 }
 

@@ -23,7 +23,9 @@ static bool can_mark_before(const struct rewrite_context *context, const struct 
         bool is_followed = node->kind == NODE_CALL && (!node->library || node->hooks.count > 0) &&
                            !(node->flags & NODE_IS_LAUNCH);
         struct effects own = {0};
-        if (is_followed && !(statement->body && node_contains(statement->body, node)))
+        bool is_after_change = statement->body && node_contains(statement->body, node) &&
+                               !node_contains(statement->body, member);
+        if (is_followed && !is_after_change)
             effects_add_own(context->flow, node, &own);
         effects_free(&own);
         if (own.flags & EFFECT_COPY)

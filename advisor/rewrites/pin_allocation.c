@@ -107,13 +107,13 @@ static const char *check_family(const struct rewrite_context *context, struct bu
     return either(problem, family->doubt); // no tier risks a plain free() of pinned memory
 }
 
-static const struct node *find_call_without_cuda(const struct program *program, const node_array *calls)
+// Returns NULL, or why not.
+static const char *check_all_see_cuda(const struct rewrite_context *context, const node_array *calls)
 {
-    array_each (call, calls) {
-        if (!code_sees_cuda(program, *call))
-            return *call;
-    }
-    return NULL;
+    const char *problem = NULL;
+    array_each (call, calls)
+        problem = either(problem, check_helper_room(context->arena, context->flow->program, *call));
+    return problem;
 }
 
 // A weak reference may be null in one module and not in another, so one file has to make all the calls.
@@ -137,11 +137,10 @@ static const char *propose_for_family(const struct rewrite_context *context, con
     if (problem)
         return problem;
     bool is_kept = runs >= MANY_RUNS;
-    const struct node *without_cuda = find_call_without_cuda(context->flow->program, &family->allocations);
-    without_cuda =
-        without_cuda ? without_cuda : find_call_without_cuda(context->flow->program, &family->frees);
+    const char *without_cuda = either(check_all_see_cuda(context, &family->allocations),
+                                      check_all_see_cuda(context, &family->frees));
     if (without_cuda && (is_kept || !is_in_one_file(family)))
-        return check_helper_room(context->arena, context->flow->program, without_cuda);
+        return without_cuda;
     struct helper_options options = {without_cuda ? WITHOUT_CUDA_HEADERS : NULL};
     struct proposal proposal = {arena_format(context->arena,
                                              "pin the host's buffer where it is allocated, at %s",

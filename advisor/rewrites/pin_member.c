@@ -125,9 +125,9 @@ static bool edit_declaration(const struct rewrite_context *context, const struct
                                .is_included = !matches_any(source->path, "*.cu *.cpp *.cc *.cxx")};
     struct node *place = arena_allocate(arena, 1, sizeof *place);
     place->function = scope;
-    const char *allocator =
-        helper_add(arena, &proposal->helpers, place, "pinned_allocator",
-                   (struct helper_options){scope->is_included ? WITHOUT_CUDA_HEADERS : NULL});
+    const char *allocator = helper_add(
+        arena, &proposal->helpers, place, "pinned_allocator",
+        (struct helper_options){code_sees_cuda(context->flow->program, place) ? NULL : WITHOUT_CUDA_HEADERS});
     uint32_t end = line_start + (uint32_t)(item + length - line);
     edit_bytes(&proposal->edits, place, end, end,
                arena_format(arena, ", %s<%.*s>", allocator, (int)length, item));

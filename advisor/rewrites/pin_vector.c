@@ -9,8 +9,8 @@
 static bool is_plain_local_vector(const struct symbol *variable)
 {
     const int64_t beyond_mallocs_alignment = 32;
-    if (!variable || !variable->owner || !variable->declaration || variable->is_reference ||
-        variable->is_captured || variable->is_registered || variable->is_constant ||
+    if (!variable->owner || !variable->declaration || variable->is_reference || variable->is_captured ||
+        variable->is_registered || variable->is_constant ||
         !starts_with(variable->type->name, "std::vector<") ||
         starts_with(variable->type->name, "std::vector<bool") || !variable->type->item)
         return false;
@@ -177,7 +177,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
     array_each (object, &objects)
         variable = cell_variable(flow->cells, *object) == variable ? variable : NULL;
     const char *problem = NULL;
-    if (is_plain_local_vector(variable) && node_most_runs(variable->declaration) >= MANY_RUNS &&
+    if (variable && is_plain_local_vector(variable) && node_most_runs(variable->declaration) >= MANY_RUNS &&
         !has_twin(flow->program, variable->declaration)) {
         for (uint32_t cell = 0; cell < flow->cells->count; cell++) {
             if (flow->cells->items[cell].kind == ROOT_STORAGE && cell_variable(flow->cells, cell) == variable)

@@ -52,7 +52,7 @@ static bool edit_policy(struct arena *arena, const struct node *call, text_edit_
 static bool predict(const struct analysis *analysis, const struct node *call, change_list *changes)
 {
     id_array waits = events_of_call(analysis, call, OP_STREAM_WAIT);
-    bool is_needless = waits.count > 0;
+    bool is_needless = true;
     array_each (wait, &waits) {
         is_needless = is_needless && analysis_wait(analysis, *wait)->state <= VERDICT_NEEDLESS;
         array_push(changes, (struct change){*wait, CHANGE_DROP});
@@ -88,7 +88,7 @@ static bool thrust_waited_later(const struct rewrite_context *context, uint32_t 
 static const char *edit_calls(const struct rewrite_context *context, const node_array *calls,
                               struct proposal *proposal)
 {
-    if (!predict(context->analysis, calls->items[0], &proposal->changes))
+    if (!predict(context->analysis, calls->items[0], &proposal->changes) || proposal->changes.count == 0)
         return "some of the algorithm's waits are needed";
     bool is_reported = thrust_waited_later(context, array_last(&proposal->changes)->event);
     array_each (entry, calls) {

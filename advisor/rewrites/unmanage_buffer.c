@@ -55,7 +55,7 @@ static bool can_become_copy(const struct rewrite_context *context, const struct 
             return false;
     }
     if (access->kind == DO_READ)
-        return is_written_number(node) &&
+        return is_written_number(node) && node->parent &&
                !(node->parent->kind == NODE_ASSIGN && node->parent->first_child == node);
     return access->kind == DO_WRITE && node->kind == NODE_ASSIGN && node_has_sign(node, "=") &&
            !node_value_is_used(node) && is_written_number(node->first_child) &&

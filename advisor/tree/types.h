@@ -48,7 +48,8 @@ typedef ARRAY(struct function *) function_array;
 struct type {
     enum type_kind kind;
     const char *name;
-    int64_t bytes; // or 0
+    int64_t bytes;       // or 0
+    int64_t array_bytes; // of an array of a fixed size, or 0
     struct type
         *item; // what it points or refers to, or its element; of a library's class, its first argument
     // Of a record.

@@ -23,3 +23,7 @@ template <class Value, class... Rest> __device__ Value surf2DLayeredread(cudaSur
 
 #define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
+
+// Clang ignores the toolkit's attribute.
+#undef __managed__
+#define __managed__ __attribute__((device))

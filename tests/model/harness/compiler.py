@@ -24,8 +24,8 @@ class Compiler:
     toolkit_headers: Path
     precompiled: Path
 
-    def run(self, arguments: list[str], folder: Path) -> None:
-        headers = ["-isystem", str(self.toolkit_headers), "-isystem", str(INCLUDE_FOLDER)]
+    def run(self, arguments: list[str], folder: Path, knows_cuda: bool = True) -> None:
+        headers = ["-isystem", str(self.toolkit_headers), "-isystem", str(INCLUDE_FOLDER)] * knows_cuda
         result = subprocess.run(["g++", "-w", "-pipe", *headers, *arguments], cwd=folder, text=True,
                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
         if result.returncode != 0:
@@ -51,11 +51,12 @@ class Compiler:
     def compile(self, program: Program, unit: str, debug_flags: list[str], translated: Path) -> str:
         flags = [*debug_flags, *program.flags, *program.unit_flags.get(unit, ())]
         flags += ["-fsanitize=thread"] if program.reports_reads else []
-        language = ["-x", "c"]
-        if not unit.endswith(".c"):
+        language = ["-x", "c" if unit.endswith(".c") else "c++"]
+        if unit.endswith(".cu"):
             prelude = self.prelude(flags, SLOW_INCLUDE.search(program.files[unit]) is not None)
             language = ["-x", "c++", "-include", str(prelude)]
-        self.run([*language, *flags, "-I.", "-c", unit, "-o", f"{unit}.o"], translated)
+        self.run([*language, *flags, "-I.", "-c", unit, "-o", f"{unit}.o"], translated,
+                 knows_cuda=not unit.endswith(".cpp"))
         return f"{unit}.o"
 
     def build(self, program: Program, units: tuple[str, ...], output: Path, has_lines: bool = False) -> Path:

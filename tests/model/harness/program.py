@@ -26,7 +26,7 @@ class Program:
 
     @property
     def units(self) -> tuple[str, ...]:
-        return self.only_units or tuple(name for name in self.files if name.endswith((".cu", ".c")))
+        return self.only_units or tuple(name for name in self.files if name.endswith((".cu", ".c", ".cpp")))
 
 
 def write_files(folder: Path, files: dict[str, str]) -> None:
@@ -36,5 +36,5 @@ def write_files(folder: Path, files: dict[str, str]) -> None:
 
 
 def read_files(folder: Path) -> dict[str, str]:
-    paths = sorted(path for path in folder.rglob("*") if path.suffix in (".c", ".cu", ".cuh", ".h"))
+    paths = sorted(path for path in folder.rglob("*") if path.suffix in (".c", ".cpp", ".cu", ".cuh", ".h"))
     return {str(path.relative_to(folder)): path.read_text() for path in paths}
