@@ -74,7 +74,7 @@ enum fixed_cell {
     CELL_LEGACY_STREAM,
     CELL_THREAD_STREAM,
     CELL_HANDLE_STREAMS, // those given to libraries whose handles are numbers
-    CELL_HANDLE_MEMORY,  // what any library was given to keep
+    CELL_HANDLE_MEMORY,  // a handle's own on the device. It points to what any library was given to keep
     FIXED_CELL_COUNT
 };
 

@@ -166,6 +166,7 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
                   address_of_fixed(lowering, CELL_NOTHING));
     value_id made = emit_hooks(lowering, use->call, &use->call->hooks, given);
     constrain(lowering, COPY_CONTENTS, use->into, made);
+    constrain(lowering, STORE_POINTER, use->into, given);
     bool keeps_device = same_string(use->call->name, "cudaSetDevice") && !lowering->graphs->changes_device;
     emit_effect(lowering, use->call, keeps_device ? 0 : use->row->effects);
     if (use->call->flags & NODE_RETURNS_REFERENCE && use->operands.count > 0 &&

@@ -144,7 +144,7 @@ static bool is_handle(const struct operand *operand)
 // A handle is an object that holds its stream.
 static value_id stream_holder(struct lowering *lowering, const struct library_use *use)
 {
-    if (use->operands.count > 0 && is_handle(&use->operands.items[0]))
+    if (use->operands.count > 0 && use->row->stream != 1 && is_handle(&use->operands.items[0]))
         return or_lost(lowering, use->operands.items[0].value);
     value_id holder = address_of_fixed(lowering, CELL_HANDLE_STREAMS);
     constrain(lowering, STORE_POINTER, holder, address_of_fixed(lowering, CELL_NOTHING));
@@ -172,6 +172,8 @@ static void lower_library_work(struct lowering *lowering, const struct library_u
         constrain(lowering, COPY_CONTENTS, writes, reads);
     writes = either_value(lowering, writes,
                           derive(lowering, LOAD_POINTER, address_of_fixed(lowering, CELL_HANDLE_MEMORY)));
+    if (!starts_with(use->call->name, "cublas")) // a plan's work area, or a generator's state
+        writes = either_value(lowering, writes, address_of_fixed(lowering, CELL_HANDLE_MEMORY));
     emit_library_work(lowering, use->call, either_value(lowering, reads, writes), writes,
                       derive(lowering, LOAD_POINTER, stream_holder(lowering, use)));
     emit_effect(lowering, use->call, EFFECT_LIBRARY_STATE);

@@ -234,6 +234,30 @@ static bool shares_state_across_reset(const struct rewrite_context *context, con
     return crosses;
 }
 
+// An expression that another edit has rewritten would be repeated in its old form.
+static bool quotes_old_text(const struct proposal *proposal)
+{
+    array_each (root, &proposal->quoted) {
+        each_node (node, *root) {
+            bool is_access =
+                node->kind == NODE_DEREFERENCE || node->kind == NODE_MEMBER || node->kind == NODE_ASSIGN;
+            if (node->flags & NODE_IS_REPLACED && is_access && node != *root)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_overlapping_edits(const text_edit_list *edits)
+{
+    for (size_t i = 1; i < edits->count; i++) {
+        if (text_edits_overlap(&(text_edit_list){edits->items, i, i},
+                               &(text_edit_list){edits->items + i, 1, 1}))
+            return true;
+    }
+    return false;
+}
+
 const char *checker_judge(const struct checker *checker, struct proposal *proposal)
 {
     const struct rewrite_context *context = checker->context;
@@ -243,6 +267,8 @@ const char *checker_judge(const struct checker *checker, struct proposal *propos
         return proposal->doubt;
     if (redefines_helper(context->accepted, proposal))
         return "another edit adds the same function in another form";
+    if (quotes_old_text(proposal) || has_overlapping_edits(&proposal->edits))
+        return "two edits would change the same code";
     if (shares_state_across_reset(context, proposal))
         return "what another edit keeps would outlive a reset of the device";
     if (!proposal->widens_rare_wait && widens_wait(context, proposal))

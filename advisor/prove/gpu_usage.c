@@ -91,7 +91,8 @@ static void keep_unpageable(const struct flow *flow, id_set *cells)
     size_t kept = 0;
     array_each (cell, cells) {
         const struct symbol *variable = cell_root(flow->cells, *cell)->symbol;
-        if (!cell_is_pageable(flow->cells, *cell) || (variable && variable->is_on_device))
+        if (!cell_is_pageable(flow->cells, *cell) || *cell == CELL_HANDLE_MEMORY ||
+            (variable && variable->is_on_device))
             cells->items[kept++] = *cell;
     }
     cells->count = kept;

@@ -57,7 +57,8 @@ static struct node *member_behind(const struct member_search *search, const stru
 static bool is_destructor_of_owner(const struct member_search *search, const struct node *member)
 {
     return member->function->special == SPECIAL_DESTROY &&
-           member->function->owner == search->buffers->fields[0]->record && member_is_own(member);
+           member->function->owner == search->buffers->fields[0]->record && member_is_own(member) &&
+           !(effect_flags(search->flow, member->function->body) & EFFECT_COPY);
 }
 
 static void add_change(struct member_search *search, struct node *member)

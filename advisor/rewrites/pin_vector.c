@@ -42,6 +42,16 @@ static bool is_range_of_loop(const struct node *name)
            (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__range"));
 }
 
+// The new iterators are pointers, which the user's own templates could tell.
+static bool gives_iterator_to_library(const struct node *call)
+{
+    const struct node *user = user_of(call);
+    while (user->flags & NODE_IS_CONSTRUCTION && user->library && user->argument_count == 1)
+        user = user_of(user);
+    return matches_any(call->name, "begin end") &&
+           (user->library || (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__")));
+}
+
 // The new type has no other methods, and nothing else takes it.
 static const char *check_uses(const struct rewrite_context *context, const struct symbol *variable)
 {
@@ -52,7 +62,7 @@ static const char *check_uses(const struct rewrite_context *context, const struc
         const struct node *call = user_of(node);
         if (call->kind != NODE_CALL || !(call->flags & NODE_IS_METHOD_CALL) ||
             node_without_conversions(call->first_child) != node ||
-            !matches_any(call->name, "data size empty begin end operator[[]]"))
+            !(matches_any(call->name, "data size empty operator[[]]") || gives_iterator_to_library(call)))
             return arena_format(arena, "`%s` is used as a whole at %s", variable->name,
                                 node_place(arena, node));
     }
@@ -77,8 +87,11 @@ static struct node *find_filling_copy(const struct rewrite_context *context, con
     const struct node *declarations = variable->declaration->parent;
     struct node *copy = NULL;
     for (const struct node *statement = declarations->next; statement; statement = statement->next) {
-        if (statement->kind == NODE_LABEL || statement->kind == NODE_DIRECTIVE)
-            return NULL;
+        each_node (node, statement) {
+            if ((node->kind == NODE_LABEL && (node->name || node == statement)) ||
+                node->kind == NODE_DIRECTIVE)
+                return NULL;
+        }
         struct node *first = copy ? NULL : statement_call(statement, CALL_COPY);
         bool fills = first && same_string(first->name, "cudaMemcpy") &&
                      is_start_of(first->first_child, variable) && runs_whenever(first, statement) &&

@@ -40,13 +40,33 @@ static bool is_in_macro_argument(const struct node *node)
     return false;
 }
 
+// The two sides of an assignment become arguments, which have no order.
+static bool has_side_effect(const struct node *use)
+{
+    each_node (node, use) {
+        if (node != use && (node->kind == NODE_ASSIGN || node->callee))
+            return true;
+    }
+    return false;
+}
+
+static bool is_quoted(const struct accepted_edits *accepted, const struct node *use)
+{
+    array_each (quoted, &accepted->quoted) {
+        if (node_contains(*quoted, use))
+            return true;
+    }
+    return false;
+}
+
 // A read of one number, or a statement that assigns one, outside any loop that the allocation is not in.
 static bool can_become_copy(const struct rewrite_context *context, const struct node *allocation,
                             const struct instruction *access)
 {
     const struct node *node = access->node;
     if (!node || node->function != allocation->function || node->function->is_c ||
-        is_in_macro_argument(node) || enclosing_loop(node) != enclosing_loop(allocation) ||
+        is_in_macro_argument(node) || has_side_effect(node) || is_quoted(context->accepted, node) ||
+        enclosing_loop(node) != enclosing_loop(allocation) ||
         node_is_in_loop(node) != node_is_in_loop(allocation) || node_is_removed(node) ||
         check_helper_room(context->arena, context->flow->program, node))
         return false;
@@ -120,13 +140,17 @@ static void edit_use(const struct rewrite_context *context, const struct node *u
     const char *helper = helper_add(arena, &proposal->helpers, use,
                                     use->kind == NODE_ASSIGN ? "write_to_device" : "read_from_device",
                                     (struct helper_options){has_other_streams ? "other_streams" : NULL});
-    array_push(&proposal->edits, (struct text_edit){use->function->source, use->start, use->start,
-                                                    arena_format(arena, "%s(", helper)});
+    const struct node *place = use->kind == NODE_ASSIGN ? use->first_child : use;
+    bool has_star =
+        place->kind == NODE_DEREFERENCE && use->function->source->contents.items[use->start] == '*';
+    array_push(&proposal->edits,
+               (struct text_edit){use->function->source, use->start, use->start + has_star,
+                                  arena_format(arena, "%s(%s", helper, has_star ? "" : "&")});
     if (use->kind == NODE_ASSIGN)
         edit_bytes(&proposal->edits, use, use->first_child->end, use->first_child->next->start, ", ");
     array_push(&proposal->edits,
                (struct text_edit){use->function->source, use->end, use->end, ")", .belongs_above = true});
-    array_push(&proposal->quoted, (struct node *)use);
+    array_push(&proposal->replaced, (struct node *)use);
 }
 
 static bool touches_any(const struct recording *recording, const struct event *event,
@@ -189,7 +213,10 @@ static const char *propose(const struct rewrite_context *context, const struct f
         struct proposal proposal = {
             .action = arena_format(context->arena, "keep `%s` on the device, and copy what the host uses",
                                    name_stem(call)),
-            .assumption = "the buffer is freed only where the patch changes the call",
+            .doubt = context->flow->all.flags & EFFECT_DEVICE_OUTPUT
+                         ? "a kernel may print, and a copy would show that earlier"
+                         : NULL,
+            .assumption = "no kernel prints, and the buffer is freed only where the patch changes the call",
         };
         edit_kept_family(context, &family, &proposal);
         array_each (use, &uses)

@@ -68,16 +68,32 @@ const struct library_call cuda_rows[] = {
      "cuDeviceGetName cuDeviceGetAttribute nvtxRange* nvtxMark* nvtxName*",
      CALL_PLAIN},
 
-    {"*Callback* *Logger* *Logging* cublasXt* cufftXt* cusolverMg* cublas[GS]et[VM]*Async", CALL_UNKNOWN},
+    {"*Callback* *Logger* *Logging* cublasXt* cufftXt* cusolverMg* cublas[GS]et[VM]*Async* "
+     "cudnn*Dropout*Descriptor",
+     CALL_UNKNOWN},
     {"cu*GetErrorString cu*GetErrorName cublasGetStatus[NS]* cu*GetVersion*", CALL_PLAIN},
     {"cublasSetStream* cufftSetStream curandSetStream cusparseSetStream cusolver??SetStream cudnnSetStream",
      CALL_LIBRARY_STREAM, .stream = 2},
-    {"cublas[GS]etVector cublas[GS]etMatrix", CALL_LIBRARY_WORK},
+    {"cublasSetKernelStream", CALL_LIBRARY_STREAM, .stream = 1},
+    {"cublas[GS]etVector* cublas[GS]etMatrix*", CALL_LIBRARY_WORK},
     {"cu*GetStream* cublasLt* cudnnBackend* cusparse*Get*", CALL_UNKNOWN},
-    {"cublasCreate* cublasDestroy* cublasSet* cublasGet* cufftPlan* cufftMakePlan* cufftCreate cufftDestroy "
-     "cufftSet* curandCreate* curandDestroy* curandSet* cusparseCreate* cusparseDestroy* cusparse*Set* "
-     "cusolver??Create* cusolver??Destroy* cudnnCreate* cudnnDestroy* cudnnSet* cudnnGet*",
+    {"cublasCreate* cublasDestroy* cublas[GS]etPointerMode* cublas[GS]etMathMode cublas[GS]etAtomicsMode "
+     "cublasSetWorkspace* cublasGetProperty",
      CALL_LIBRARY_SETUP},
+    {"cufftPlan* cufftMakePlan* cufftCreate cufftDestroy cufftSetAutoAllocation cufftSetWorkArea",
+     CALL_LIBRARY_SETUP},
+    {"curandCreateGenerator* curandDestroyGenerator curandSetPseudoRandomGeneratorSeed curandSetGeneratorO* "
+     "curandSetQuasi*",
+     CALL_LIBRARY_SETUP},
+    {"cusparseCreate cusparseCreateMatDescr cusparseCreateC[os]* cusparseCreateDn* cusparseCreateSpVec "
+     "cusparseDestroy* cusparseSetMat* cusparseSetPointerMode cusparse*SetValues cusparse*SetPointers "
+     "cusparse*SetStridedBatch cusparseSpMatSetAttribute cusolver??Create* cusolver??Destroy*",
+     CALL_LIBRARY_SETUP},
+    {"cudnnCreate cudnnCreate*Descriptor cudnnDestroy* cudnn[GS]et*Descriptor* cudnnSetConvolutionMathType "
+     "cudnnSetConvolutionGroupCount cudnnGet*Size cudnnGet*OutputDim cudnnGetConvolution*Algorithm*",
+     CALL_LIBRARY_SETUP},
+    {"*Set[A-Z]* *Get[A-Z]* *Create* *Destroy* cublasInit cublasShutdown cublasAlloc cublasFree",
+     CALL_UNKNOWN},
     {"cublas[A-Z]* cufftExec* curandGenerate* cusparse[A-Z]* cusolver[DS][np]* cudnn[A-Z]*",
      CALL_LIBRARY_WORK},
     {0},
