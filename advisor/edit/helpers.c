@@ -47,8 +47,8 @@ const char *check_plain_helper_room(struct arena *arena, const struct program *p
     const struct function *function = user->function;
     const char *text = node_text(arena, function->body);
     const char *head = arena_substring(arena, text, strcspn(text, "{"));
-    if (function->room_above == NO_ROOM || strstr(head, "__device__") || strstr(head, "constexpr") ||
-        runs_on_device(function, 0))
+    if (function->room_above == NO_ROOM || function->may_be_on_device || strstr(head, "__device__") ||
+        strstr(head, "constexpr") || runs_on_device(function, 0))
         return arena_format(arena, "the code at %s cannot call a new function", node_place(arena, user));
     if (program->library_macro)
         return arena_format(arena, "the program's macro `%s` would change a new function too",

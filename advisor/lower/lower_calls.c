@@ -288,6 +288,10 @@ value_id lower_unknown_call(struct lowering *lowering, const struct node *call, 
     constrain(lowering, LET_ESCAPE, 0, into);
     for (const struct node *part = node_child(call, (int)call->argument_count); part; part = part->next)
         lower_value(lowering, part);
+    if (call->name &&
+        matches_any(call->name, "cublas* cufft* curand* cusparse* cusolver* cudnn*")) // it may keep them
+        constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_HANDLE_MEMORY),
+                  address_of_fixed(lowering, CELL_UNKNOWN));
     struct instruction *unknown = emit(lowering, DO_UNKNOWN, call);
     unknown->effects = EFFECT_UNKNOWN | (call->library ? call->library->effects & EFFECT_HIDDEN : 0);
     unknown->flags |= call->flags & (NODE_MAY_USE_GPU | NODE_IS_THRUST | NODE_IS_LAUNCH) ||

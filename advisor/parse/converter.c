@@ -276,6 +276,7 @@ static void describe_function(struct converter *converter, struct function *func
     function->is_on_device =
         !clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDADeviceAttr)) &&
         clang.Cursor_isNull(cursor_child_of_kind(declaration, CXCursor_CUDAHostAttr));
+    function->may_be_on_device = is_for_device(declaration);
     if (declaration.kind != CXCursor_FunctionDecl) {
         describe_method(converter, function, declaration);
         return;

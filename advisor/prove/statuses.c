@@ -204,25 +204,13 @@ static enum statement_role role_of_instance(const struct flow *flow, struct step
     return run.may_skip_call ? MAY_MAKE_CALL : MAKES_CALL;
 }
 
-// A macro that expands to several statements is several nodes with one text.
-static bool is_all_of_its_text(const struct node *statement)
-{
-    for (const struct node *outer = statement; outer->parent; outer = outer->parent) {
-        each_child (sibling, outer->parent) {
-            bool is_empty = sibling->kind == NODE_OTHER && !sibling->first_child;
-            if (sibling != outer && sibling->start < statement->end && statement->start < sibling->end &&
-                !is_empty)
-                return false;
-        }
-    }
-    return statement->kind != NODE_DECLARATIONS && !statement_gives_value(statement);
-}
-
 enum statement_role role_of_statement(const struct flow *flow, const struct node *statement,
                                       unsigned effect_flag)
 {
     step_array starts = flow_steps(flow, statement, DO_ENTER);
-    enum statement_role role = starts.count > 0 && is_all_of_its_text(statement) ? MAKES_CALL : DOES_MORE;
+    bool is_alone = statement_has_own_text(statement) && statement->kind != NODE_DECLARATIONS &&
+                    !statement_gives_value(statement);
+    enum statement_role role = starts.count > 0 && is_alone ? MAKES_CALL : DOES_MORE;
     array_each (start, &starts) {
         enum statement_role own = role == DOES_MORE ? role : role_of_instance(flow, *start, effect_flag);
         role = LESSER(role, own);

@@ -9,7 +9,8 @@
 bool wait_places_have(const wait_place_list *places, struct wait_place place)
 {
     array_each (other, places) {
-        if (other->is_after == place.is_after && node_is_twin(other->statement, place.statement))
+        if (other->is_after == place.is_after && node_is_twin(other->statement, place.statement) &&
+            statement_of(place.statement) == place.statement)
             return true;
     }
     return false;

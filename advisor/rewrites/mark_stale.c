@@ -17,7 +17,7 @@ static bool can_mark_before(const struct rewrite_context *context, const struct 
 {
     if (!statement || statement->kind == NODE_LOOP || node_is_removed(statement) ||
         statement->parent == statement->function->body || !function_is_readable(statement->function) ||
-        statement_gives_value(statement))
+        !statement_can_be_surrounded(statement))
         return false;
     each_node (node, statement) {
         bool is_followed = node->kind == NODE_CALL && (!node->library || node->hooks.count > 0) &&

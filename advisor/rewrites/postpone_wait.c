@@ -336,6 +336,9 @@ static const char *check_waits(struct postponing *postponing)
     }
     if (postponing->doubt && recording_has_several_threads(context->analysis->recording))
         return postponing->doubt;
+    if (!node_calls(postponing->waits.items[0], CALL_DEVICE_WAIT) && program_changes_device(context))
+        postponing->doubt =
+            either(postponing->doubt, "the wait may be for another device than the current one");
     if (program_captures(context) || recording_has_several_contexts(context->analysis->recording))
         return "no wait is put off in a program that captures graphs, or uses several devices";
     return check_can_rename(context, &postponing->waits);

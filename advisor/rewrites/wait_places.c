@@ -150,7 +150,7 @@ static bool can_take_call(const struct rewrite_context *context, struct wait_pla
                     (statement->kind != NODE_BLOCK || statement->parent->kind == NODE_BLOCK) &&
                     statement->parent->kind != NODE_TRY && statement->parent->kind != NODE_CATCH &&
                     statement->parent != function->body && statement->end > statement->start &&
-                    !statement_gives_value(statement);
+                    statement_can_be_surrounded(statement);
     return is_plain && !(is_jump && place.is_after) && function->source && function->is_users &&
            function_is_readable(function) && !node_is_removed(statement) &&
            !follows_pragma(context->arena, statement) &&

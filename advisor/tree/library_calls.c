@@ -56,7 +56,9 @@ static const struct library_call *find_function(const struct library_function *f
         row = library_call_named(function->name);
     bool is_arithmetic = matches_any(path_name(function->header), arithmetic_headers) ||
                          matches_any(function->scope, "cooperative_groups nvcuda");
-    return (!row || row == &unknown) && is_arithmetic ? &plain : row;
+    bool moves_vector = matches_any(
+        function->name, "_m*load* _m*lddqu* _m*stor* _m*stream* _m*gather* _m*scatter* _m*maskmov*");
+    return (!row || row == &unknown) && is_arithmetic && !moves_vector ? &plain : row;
 }
 
 const struct library_call *library_call_find(const struct library_function *function)

@@ -241,6 +241,26 @@ struct node *statement_of(const struct node *node)
     return NULL;
 }
 
+bool statement_has_own_text(const struct node *statement)
+{
+    for (const struct node *outer = statement; outer->parent; outer = outer->parent) {
+        each_child (sibling, outer->parent) {
+            bool is_empty = sibling->kind == NODE_OTHER && !sibling->first_child;
+            if (sibling != outer && sibling->start < statement->end && statement->start < sibling->end &&
+                !is_empty)
+                return false;
+        }
+    }
+    return true;
+}
+
+bool statement_can_be_surrounded(const struct node *statement)
+{
+    bool would_end_early = statement->kind == NODE_DECLARATIONS && statement->parent->kind != NODE_BLOCK;
+    return statement_of(statement) == statement && statement_has_own_text(statement) && !would_end_early &&
+           !statement_gives_value(statement);
+}
+
 bool node_value_is_used(const struct node *node)
 {
     while (node->parent->kind == NODE_CONVERT)

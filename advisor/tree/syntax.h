@@ -198,7 +198,8 @@ struct function {
     bool is_virtual;
     bool is_pure;
     bool is_kernel;
-    bool is_on_device;          // only
+    bool is_on_device; // only
+    bool may_be_on_device;
     bool is_initializer;        // of a global variable
     bool is_called_by_library;  // by an override, an attribute, or a thread's first use of a variable
     const char *outside_caller; // a file of another program that may call it, or NULL
@@ -313,6 +314,12 @@ struct node *statement_of(const struct node *node);
 
 // Whether it ends a `({ … })`, which has its value.
 bool statement_gives_value(const struct node *statement);
+
+// A macro that makes several statements, or only the start of one, gives several nodes one text.
+bool statement_has_own_text(const struct node *statement);
+
+// Whether text before and after it, in braces if need be, runs just before and after it.
+bool statement_can_be_surrounded(const struct node *statement);
 
 // Whether anything is done with an expression's value.
 bool node_value_is_used(const struct node *node);

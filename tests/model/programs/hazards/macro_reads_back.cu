@@ -1,0 +1,33 @@
+// A macro launches, waits and checks a flag.
+#include "case.h"
+
+static unsigned *p, total, waits;
+static bool other;
+__global__ void solve(unsigned *a, unsigned step) { device_work(5); a[0] = a[0] * 31 + step + 1; }
+static void finish()
+{
+    CHECK(cudaDeviceSynchronize());
+    CHECK(cudaGetLastError());
+    waits++;
+}
+#define RUN_AND_CHECK(kernel, flag) do { kernel<<<1, 1>>>(p, 9); finish(); printf("%u\n", *(flag)); } while (0)
+
+int main(int argc, char **argv)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    CHECK(cudaMallocHost(&p, 4096));
+    memset(p, 0, 4096);
+    
+    for (unsigned step = 0; step < 200; step++) {
+        solve<<<1, 1>>>(p, step);
+        finish();
+        
+    }
+    if (other) {
+        RUN_AND_CHECK(solve, p);
+        RUN_AND_CHECK(solve, p);
+    }
+    CHECK(cudaDeviceSynchronize());
+    return end_case(begun, total + p[0]);
+}

@@ -1,0 +1,31 @@
+// Pointers are copied as a vector.
+#include "case.h"
+#include <emmintrin.h>
+enum { N = 1 << 13 };
+static unsigned h[N], spare[N], total, *d, *d_sum;
+static bool other;
+__global__ void add(const unsigned *in, unsigned *sum) { *sum = *sum * 31 + in[0] + in[1] * 3 + in[2] * 7; }
+static unsigned *from[2] = {h, h}, *to[2] = {spare, spare};
+
+int main(int argc, char **)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    CHECK(cudaMalloc(&d, N * 4));
+    CHECK(cudaMemset(d, 0, N * 4));
+    CHECK(cudaMalloc(&d_sum, 4));
+    CHECK(cudaMemset(d_sum, 0, 4));
+    fill(h, N, 3);
+    
+    for (unsigned step = 0; step < 100; step++) {
+        CHECK(cudaMemcpy(d, h, N * 4, cudaMemcpyHostToDevice));
+        add<<<1, 1>>>(d, d_sum);
+        if (other) {
+            _mm_storeu_si128((__m128i *)to, _mm_loadu_si128((const __m128i *)from));
+            to[0][0] = step;
+        }
+    }
+    unsigned sum;
+    CHECK(cudaMemcpy(&sum, d_sum, 4, cudaMemcpyDeviceToHost));
+    return end_case(begun, total + sum);
+}
