@@ -9,6 +9,23 @@ static bool is_plain_upload(const struct node *call)
     return node_calls(call, CALL_COPY) && same_string(call->name, "cudaMemcpy") && copy_is_upload(call);
 }
 
+// Only a buffer of the last size is used again, and the pool would serve the others better.
+static bool mostly_keeps_size(const struct analysis *analysis, const struct buffer_family *family)
+{
+    id_array events = allocations_made_by(analysis, &family->allocations);
+    size_t changes = 0;
+    uint64_t last_bytes = 0;
+    array_each (event, &events) {
+        uint64_t bytes =
+            analysis->recording->allocations.items[analysis_event(analysis, *event)->object].bytes;
+        changes += last_bytes != 0 && bytes != last_bytes;
+        last_bytes = bytes;
+    }
+    bool is_steady = changes * 10 <= events.count;
+    array_free(&events);
+    return is_steady;
+}
+
 static const char *find_allocation(const struct rewrite_context *context, const id_set *destination,
                                    struct buffer_family *family)
 {
@@ -18,7 +35,9 @@ static const char *find_allocation(const struct rewrite_context *context, const 
     if (!maker || maker->kind != NODE_CALL || !same_string(maker->name, "cudaMalloc"))
         return "the copy's destination is not from one call of cudaMalloc";
     array_push(&family->allocations, maker);
-    return complete_kept_family(context, family);
+    return either(complete_kept_family(context, family), mostly_keeps_size(context->analysis, family)
+                                                             ? NULL
+                                                             : "the buffer's size changes from call to call");
 }
 
 // A buffer that is not the kept one is freed, and its address may come again: the helper forgets the copy
