@@ -31,25 +31,10 @@ static bool has_c_source(const struct sources *sources)
     return false;
 }
 
-static bool needs_runtime(const struct helper *helper)
-{
-    return matches_any(helper->lines, "*[!\"]cuda[A-Z]*");
-}
-
-static bool needs_driver(const struct helper *helper)
-{
-    return matches_any(helper->lines, "*CUresult* *CUdevice*");
-}
-
-static bool needs_cuda(const struct helper *helper)
-{
-    return needs_runtime(helper) || needs_driver(helper) || helper->needs_nvcc;
-}
-
 static bool file_needs_cuda(const helper_list *helpers, const struct source *source)
 {
     array_each (helper, helpers) {
-        if (helper->user->source == source && needs_cuda(helper))
+        if (helper->user->source == source && helper->needs_cuda)
             return true;
     }
     return ends_with(source->path, ".cu");
@@ -89,9 +74,9 @@ static void add_include(struct part *part, const char *line)
 static void add_helper(const struct header *header, const struct helper *helper, struct part *part)
 {
     const char *lines = for_all_readers(header, helper);
-    if (needs_runtime(helper))
+    if (helper_names_runtime(helper))
         add_include(part, "#include <cuda_runtime.h>\n");
-    if (needs_driver(helper))
+    if (helper_names_driver(helper))
         add_include(part, "#include <cuda.h>\n");
     for (; starts_with(lines, "#include"); lines = strchr(lines, '\n') + 1)
         add_include(part, arena_substring(header->arena, lines, strcspn(lines, "\n") + 1));
@@ -132,7 +117,7 @@ static const char *header_text(const struct header *header, const char *path)
     array_each (helper, header->helpers) {
         if (helper_named(header->helpers, helper->name) == helper)
             add_helper(header, helper,
-                       header->is_read_without_cuda && needs_cuda(helper) ? &with_cuda : &first);
+                       header->is_read_without_cuda && helper->needs_cuda ? &with_cuda : &first);
     }
     const char *rest = take_text(arena, &with_cuda);
     if (rest[0])

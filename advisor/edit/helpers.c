@@ -129,11 +129,23 @@ static const char *expand(struct expansion_context context, const char *section,
     return expanded;
 }
 
+// A name in quotes is that of a weak reference.
+bool helper_names_runtime(const struct helper *helper)
+{
+    return matches_any(helper->lines, "*[!\"]cuda[A-Z]*");
+}
+
+bool helper_names_driver(const struct helper *helper)
+{
+    return matches_any(helper->lines, "*CUresult* *CUdevice*");
+}
+
 const char *helper_add(struct arena *arena, helper_list *helpers, const struct node *user, const char *name,
                        struct helper_options options)
 {
     const char *next = find_section(arena, name);
     const char *compiler = NULL;
+    size_t first_needed = helpers->count;
     while (*next == ' ') {
         const char *word = arena_substring(arena, next + 1, strcspn(next + 1, " \n"));
         const char *bar = strchr(word, '|');
@@ -150,6 +162,9 @@ const char *helper_add(struct arena *arena, helper_list *helpers, const struct n
     array_push(helpers, (struct helper){user->function, context.own_name, expand(context, next + 1, "c++"),
                                         compiler ? "" : expand(context, next + 1, "c"),
                                         compiler && same_string(compiler, "+nvcc")});
+    struct helper *own = array_last(helpers);
+    for (const struct helper *part = helpers->items + first_needed; part <= own; part++)
+        own->needs_cuda |= part->needs_nvcc || helper_names_runtime(part) || helper_names_driver(part);
     return context.own_name;
 }
 

@@ -22,6 +22,7 @@ struct helper {
     const char *lines;      // for C++
     const char *lines_in_c; // may be empty
     bool needs_nvcc;
+    bool needs_cuda; // itself, or through another helper
 };
 
 typedef ARRAY(struct helper) helper_list;
@@ -45,6 +46,9 @@ const char *check_helper_room(struct arena *arena, const struct program *program
 // Returns the name by which the node calls it.
 const char *helper_add(struct arena *arena, helper_list *helpers, const struct node *user, const char *name,
                        struct helper_options options);
+
+bool helper_names_runtime(const struct helper *helper);
+bool helper_names_driver(const struct helper *helper);
 
 // The first with this name, or NULL.
 const struct helper *helper_named(const helper_list *helpers, const char *name);

@@ -10,6 +10,7 @@ from .harness.trial import Trial
 
 FOLDER = Path(__file__).resolve().parent / "programs"
 PER_THREAD = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"
+MARK = "// must change"
 MUST_BE_PATCHED = ("idioms/", "faults/complex_kernel")
 
 
@@ -42,6 +43,12 @@ def tempting_patch(name: str) -> Path:
     return FOLDER / f"{name}.diff"
 
 
+def unchanged_marked_line(program: Program, patch: str) -> str | None:
+    marked = (line for text in program.files.values() for line in text.splitlines() if line.endswith(MARK))
+    return next((f"the safe patch leaves `{line.strip()}`" for line in marked if f"\n-{line}\n" not in patch),
+                None)
+
+
 def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
     bench.product.record(trial.binary)
     must_be_patched = trial.program.name.startswith(MUST_BE_PATCHED)
@@ -49,7 +56,8 @@ def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
     if safe:
         verdict.tags.add("patched")
         found = trial.break_by_safe(safe)
-        verdict.failure = found and f"with the safe patch, {found}"
+        verdict.failure = (f"with the safe patch, {found}" if found
+                           else unchanged_marked_line(trial.program, safe))
     elif must_be_patched:
         verdict.failure = "it gets no safe patch"
     if verdict.failure or must_be_patched:

@@ -10,7 +10,7 @@ static int measure(int amount)
     sum[0] = amount / 2;
     add<<<1, 1>>>(sum, amount);
     CHECK(cudaDeviceSynchronize());
-    int result = *sum;
+    int result = *sum; // must change
     CHECK(cudaFree(sum));
     return result;
 }

@@ -14,7 +14,7 @@ int main(int argc, char **)
     CHECK(cudaMemset(sum, 0, 4));
     for (int i = 0; i < 200; i++) {
         values[0] = i * argc;
-        CHECK(cudaMemset(in, 0, bytes));
+        CHECK(cudaMemset(in, 0, bytes)); // must change
         CHECK(cudaMemcpy(in, values, bytes, cudaMemcpyHostToDevice));
         add<<<1, 1>>>(in, sum);
     }
