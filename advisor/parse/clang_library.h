@@ -30,7 +30,8 @@
     X(CXXConstructor_isMoveConstructor) X(CXXMethod_isPureVirtual) X(Cursor_isAnonymousRecordDecl) \
     X(Cursor_isBitField) X(isVolatileQualifiedType) X(Cursor_getStorageClass) X(Cursor_isFunctionInlined) \
     X(getOverriddenCursors) X(disposeOverriddenCursors) X(getResultType) X(getCursorTLSKind) X(isVirtualBase) \
-    X(IndexAction_create) X(IndexAction_dispose) X(indexTranslationUnit) X(equalLocations)
+    X(IndexAction_create) X(IndexAction_dispose) X(indexTranslationUnit) X(equalLocations) \
+    X(Cursor_getNumTemplateArguments) X(Cursor_getTemplateArgumentType)
 // clang-format on
 
 #define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name;

@@ -53,6 +53,38 @@ static const char *without_namespaces_of_c_name(struct converter *converter, con
     return starts_with(name, "@S") ? usr : arena_format(&converter->scratch, "c:%s", name);
 }
 
+static uint64_t with_key_of_type(struct converter *converter, uint64_t key, CXType type)
+{
+    type = clang.getCanonicalType(type);
+    while (clang.getPointeeType(type).kind != CXType_Invalid)
+        type = clang.getPointeeType(type);
+    return type.kind == CXType_Record
+               ? hash_pair(key, converter_key(converter, clang.getTypeDeclaration(type)))
+               : key;
+}
+
+// To Clang's names, all lambdas of one function are alike, and so are a template's instances for them.
+static uint64_t with_template_arguments(struct converter *converter, uint64_t key, CXCursor cursor)
+{
+    for (; is_declaration(cursor); cursor = clang.getCursorSemanticParent(cursor)) {
+        CXType type = clang.getCursorType(cursor);
+        if (clang.Cursor_isNull(clang.getSpecializedCursorTemplate(cursor)))
+            continue;
+        for (int i = 0; type.kind == CXType_Record && i < clang.Type_getNumTemplateArguments(type); i++)
+            key = with_key_of_type(converter, key, clang.Type_getTemplateArgumentAsType(type, (unsigned)i));
+        for (int i = 0; cursor_is_function(cursor) && i < clang.Cursor_getNumTemplateArguments(cursor); i++)
+            key = with_key_of_type(converter, key, clang.Cursor_getTemplateArgumentType(cursor, (unsigned)i));
+        for (int i = 0; i < clang.getNumArgTypes(type); i++) {
+            CXType given = clang.getArgType(type, (unsigned)i);
+            CXString spelling = clang.getTypeSpelling(clang.getCanonicalType(given));
+            key = strstr(clang.getCString(spelling), "(lambda at") ? with_key_of_type(converter, key, given)
+                                                                   : key;
+            clang.disposeString(spelling);
+        }
+    }
+    return key;
+}
+
 // Clang's name for a declaration holds only the last part of a file's path, and is the same for all that one
 // invocation of a macro declares under one name.
 uint64_t converter_key(struct converter *converter, CXCursor declaration)
@@ -63,6 +95,8 @@ uint64_t converter_key(struct converter *converter, CXCursor declaration)
     if (declaration.kind == CXCursor_FieldDecl && converter_spelling(converter, declaration)[0] != '\0')
         return hash_pair(converter_key(converter, parent),
                          hash_string(converter_spelling(converter, declaration)));
+    if (matches_any(usr, "*$*@Sa* *$*@F@*"))
+        key = with_template_arguments(converter, key, declaration);
     if (belongs_to_unit(declaration))
         key = hash_pair(key, (uintptr_t)converter->parse->unit);
     enum CXLinkageKind linkage = clang.getCursorLinkage(declaration);

@@ -1,5 +1,6 @@
 #include "advisor/plan/choices.h"
 
+#include "advisor/plan/twins.h"
 #include "analyzer/model/places.h"
 
 // The simpler ones come first.
@@ -98,6 +99,10 @@ static void consider(const struct checker *checker, struct choices *choices, pro
 static bool is_allowed(const struct checker *checker, struct choices *choices, proposal_list *instances)
 {
     if (text_edits_overlap(&instances->items[0].edits, &checker->context->accepted->edits))
+        return false;
+    const char *uncovered = check_covers_twins(checker->context, instances);
+    choices->reason = either(uncovered, choices->reason);
+    if (uncovered)
         return false;
     array_each (proposal, instances) {
         const char *problem = checker_judge(checker, proposal);

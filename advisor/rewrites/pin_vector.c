@@ -171,16 +171,6 @@ static const char *propose_for_vector(const struct rewrite_context *context, con
     return arena_format(arena, "`%s` is not declared with just its size", variable->name);
 }
 
-// In a template, one text would be several variables.
-static bool has_twin(const struct program *program, const struct node *declaration)
-{
-    array_each (node, &program->nodes) {
-        if (*node != declaration && (*node)->function->is_live && node_is_twin(*node, declaration))
-            return true;
-    }
-    return false;
-}
-
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
                            proposal_list *proposals)
 {
@@ -191,11 +181,8 @@ static const char *propose(const struct rewrite_context *context, const struct f
         variable = cell_variable(flow->cells, *object) == variable ? variable : NULL;
     const char *problem = NULL;
     if (variable && is_plain_local_vector(variable) && node_most_runs(variable->declaration) >= MANY_RUNS &&
-        !has_twin(flow->program, variable->declaration)) {
-        for (uint32_t cell = 0; cell < flow->cells->count; cell++) {
-            if (flow->cells->items[cell].kind == ROOT_STORAGE && cell_variable(flow->cells, cell) == variable)
-                id_set_add(&objects, cell);
-        }
+        !variable_has_twin(flow->program, variable)) {
+        add_items_of_variable(flow, variable, &objects);
         problem = propose_for_vector(context, &objects, (struct symbol *)variable, proposals);
     }
     array_free(&objects);

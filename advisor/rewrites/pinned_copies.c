@@ -49,6 +49,25 @@ id_set host_objects_of_path(const struct rewrite_context *context, const struct 
     return objects;
 }
 
+void add_items_of_variable(const struct flow *flow, const struct symbol *variable, id_set *objects)
+{
+    enum root_kind kind = variable->type->kind == TYPE_ARRAY ? ROOT_VARIABLE : ROOT_STORAGE;
+    for (uint32_t cell = 0; cell < flow->cells->count; cell++) {
+        if (flow->cells->items[cell].kind == kind && cell_variable(flow->cells, cell) == variable)
+            id_set_add(objects, cell);
+    }
+}
+
+bool variable_has_twin(const struct program *program, const struct symbol *variable)
+{
+    array_each (node, &program->nodes) {
+        if (*node != variable->declaration && (*node)->function->is_live &&
+            node_is_twin(*node, variable->declaration))
+            return true;
+    }
+    return false;
+}
+
 static bool is_copy_of(const struct rewrite_context *context, const struct call_path *path,
                        const id_set *pinned)
 {
@@ -128,14 +147,15 @@ static const char *check_library_calls(const struct rewrite_context *context, co
         const struct node *call = *entry;
         if (call->callee)
             continue;
-        if (matches_any(call->name, "fork vfork daemon setenv putenv MPI_Init*"))
+        if (matches_any(call->name, "fork vfork daemon *setenv putenv clearenv MPI_Init*"))
             return arena_format(arena, "pinning starts CUDA, perhaps before `%s` at %s", call->name,
                                 node_place(arena, call));
         if (matches_any(call->name, "cu*BeginCapture* cu*LaunchHostFunc cu*StreamAddCallback"))
             return arena_format(arena, "memory must not be pinned or released during `%s` at %s", call->name,
                                 node_place(arena, call));
         bool treats_it_apart =
-            matches_any(call->name, "mprotect madvise mlock cu*HostRegister* cu*PointerGetAttribute*") ||
+            matches_any(call->name, "mprotect madvise mlock cu*HostRegister* cu*HostUnregister cu*HostGet* "
+                                    "cu*PointerGetAttribute*") ||
             call->flags & NODE_IS_THRUST ||
             (node_calls(call, CALL_UNKNOWN) && matches_any(call->name, "cu*"));
         if (treats_it_apart && call_is_given(context->flow, call, objects))

@@ -12,6 +12,12 @@
 // it.
 id_set host_objects_of_path(const struct rewrite_context *context, const struct call_path *path);
 
+// Those of a vector or an array, in all calls of its function.
+void add_items_of_variable(const struct flow *flow, const struct symbol *variable, id_set *objects);
+
+// In a template, one text is several variables.
+bool variable_has_twin(const struct program *program, const struct symbol *variable);
+
 struct pinning {
     const id_set *objects;
     const node_array *starts; // where they become pinned

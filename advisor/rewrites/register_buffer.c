@@ -136,7 +136,11 @@ static const char *propose(const struct rewrite_context *context, const struct f
     const struct symbol *variable =
         objects.count == 1 ? cell_variable(context->flow->cells, objects.items[0]) : NULL;
     const char *problem = NULL;
-    if (variable && can_be_registered(variable))
+    bool is_possible =
+        variable && can_be_registered(variable) && !variable_has_twin(context->flow->program, variable);
+    if (is_possible)
+        add_items_of_variable(context->flow, variable, &objects);
+    if (is_possible)
         problem = propose_for_variable(context, finding, &objects, variable, proposals);
     else if (same_string(finding->detector->kind, "copy.pageable"))
         problem = "the host's buffer is not from malloc, calloc or new[], nor a vector or an array with a "

@@ -83,6 +83,17 @@ static bool can_become_copy(const struct rewrite_context *context, const struct 
            node->first_child->next->end > node->first_child->end;
 }
 
+// In another call of its function, the same text may be about the host's own memory.
+static bool is_always_of(const struct flow *flow, const struct node *use, const id_set *objects)
+{
+    struct effects own = {0};
+    effects_add_own(flow, use, &own);
+    bool is_own =
+        is_only_of(flow, &own.sets[HOST_READS], objects) && is_only_of(flow, &own.sets[HOST_WRITES], objects);
+    effects_free(&own);
+    return is_own;
+}
+
 // Copies and libraries treat the two kinds of memory differently.
 static const char *check_step(const struct rewrite_context *context, const struct buffer_family *family,
                               struct step step, node_array *uses)
@@ -99,12 +110,11 @@ static const char *check_step(const struct rewrite_context *context, const struc
     effects_add_all_of_step(flow, step, &own);
     bool touches = effects_read(flow, &own, &family->objects, &name) ||
                    effects_change(flow, &own, &family->objects, &name);
-    bool is_own = is_only_of(flow, &own.sets[HOST_READS], &family->objects) &&
-                  is_only_of(flow, &own.sets[HOST_WRITES], &family->objects);
     effects_free(&own);
     if (!touches)
         return NULL;
-    if (!is_own || !can_become_copy(context, family->allocations.items[0], instruction))
+    if (!can_become_copy(context, family->allocations.items[0], instruction) ||
+        !is_always_of(flow, node, &family->objects))
         return arena_format(
             context->arena,
             "the host uses the managed memory at %s, other than by reading or writing one number",
@@ -199,6 +209,17 @@ static bool is_small(const struct analysis *analysis, const struct call_path *pa
            one_page;
 }
 
+static const char *find_doubt(const struct rewrite_context *context, const struct node *allocation)
+{
+    const int64_t most_bytes = 16 << 20;
+    const struct node *size = node_child(allocation, 1);
+    if (!(size->flags & NODE_IS_CONSTANT) || size->value > most_bytes)
+        return "the buffer may be larger than the device's memory";
+    return context->flow->all.flags & EFFECT_DEVICE_OUTPUT
+               ? "a kernel may print, and a copy would show that earlier"
+               : NULL;
+}
+
 static const char *propose(const struct rewrite_context *context, const struct finding *finding,
                            proposal_list *proposals)
 {
@@ -213,10 +234,9 @@ static const char *propose(const struct rewrite_context *context, const struct f
         struct proposal proposal = {
             .action = arena_format(context->arena, "keep `%s` on the device, and copy what the host uses",
                                    name_stem(call)),
-            .doubt = context->flow->all.flags & EFFECT_DEVICE_OUTPUT
-                         ? "a kernel may print, and a copy would show that earlier"
-                         : NULL,
-            .assumption = "no kernel prints, and the buffer is freed only where the patch changes the call",
+            .doubt = find_doubt(context, call),
+            .assumption = "no kernel prints, the buffer fits on the device, and it is freed only where the "
+                          "patch changes the call",
         };
         edit_kept_family(context, &family, &proposal);
         array_each (use, &uses)

@@ -1,0 +1,28 @@
+// Another caller of the function has its vector copied asynchronously.
+#include "case.h"
+#include <vector>
+enum { N = 1 << 18 };
+static unsigned *device, *sum;
+__global__ void add(const unsigned *d, unsigned *sum) { *sum = *sum * 31 + d[0] + d[N - 1]; }
+static void setup() { CHECK(cudaMalloc(&device, N * 4)); CHECK(cudaMalloc(&sum, 4)); CHECK(cudaMemset(sum, 0, 4)); }
+static int report() { unsigned r; CHECK(cudaMemcpy(&r, sum, 4, cudaMemcpyDeviceToHost)); printf("%u\n", r); return 0; }
+static void plain(const unsigned *h) { CHECK(cudaMemcpy(device, h, N * 4, cudaMemcpyHostToDevice)); }
+static void queued(const unsigned *h) { CHECK(cudaMemcpyAsync(device, h, N * 4, cudaMemcpyHostToDevice, 0)); }
+static void run(void (*send)(const unsigned *))
+{
+    std::vector<unsigned> host(N);
+    for (unsigned s = 0; s < 40; s++) {
+        fill(host.data(), N, s);
+        send(host.data());
+        add<<<1, 1>>>(device, sum);
+    }
+}
+int main(int argc, char **)
+{
+    setup();
+    if (argc > 1)
+        run(queued);
+    else
+        run(plain);
+    return report();
+}

@@ -1,0 +1,29 @@
+// A template chooses the kind of copy with if constexpr.
+#include "case.h"
+#include <vector>
+enum { N = 1 << 18 };
+static unsigned *device, *sum;
+__global__ void add(const unsigned *d, unsigned *sum) { *sum = *sum * 31 + d[0] + d[N - 1]; }
+static void setup() { CHECK(cudaMalloc(&device, N * 4)); CHECK(cudaMalloc(&sum, 4)); CHECK(cudaMemset(sum, 0, 4)); }
+static int report() { unsigned r; CHECK(cudaMemcpy(&r, sum, 4, cudaMemcpyDeviceToHost)); printf("%u\n", r); return 0; }
+template <bool overlaps> static void run()
+{
+    std::vector<unsigned> host(N);
+    for (unsigned s = 0; s < 40; s++) {
+        fill(host.data(), N, s);
+        if constexpr (overlaps)
+            CHECK(cudaMemcpyAsync(device, host.data(), N * 4, cudaMemcpyHostToDevice, 0));
+        else
+            CHECK(cudaMemcpy(device, host.data(), N * 4, cudaMemcpyHostToDevice));
+        add<<<1, 1>>>(device, sum);
+    }
+}
+int main(int argc, char **)
+{
+    setup();
+    if (argc > 1)
+        run<true>();
+    else
+        run<false>();
+    return report();
+}
