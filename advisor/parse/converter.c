@@ -347,9 +347,18 @@ struct function *converter_function(struct converter *converter, CXCursor declar
         describe_function(converter, added, declaration);
     }
     struct function *function = program->functions.items[map_get(&converter->function_numbers, key) - 1];
-    if (!function->is_users || function->is_defaulted || map_get(&converter->queued, key))
+    if (!function->is_users || function->is_defaulted)
         return function;
-    map_put(&converter->queued, key, 1);
+    uint32_t identity = clang.hashCursor(clang.getCanonicalCursor(declaration)) | 1;
+    uint32_t queued = map_get(&converter->queued, key);
+    if (queued != 0 && queued != identity &&
+        !clang.Cursor_isNull(clang.getSpecializedCursorTemplate(declaration))) {
+        function->parse_error = "two instances of its template cannot be told apart";
+        function->parse_remedy = "give the types that it is used with names of their own";
+    }
+    if (queued != 0)
+        return function;
+    map_put(&converter->queued, key, identity);
     CXCursor definition =
         cursor_is_function(declaration) ? clang.getCursorDefinition(declaration) : declaration;
     if (function->body && !clang.Cursor_isNull(definition))
