@@ -259,10 +259,10 @@ static void plan_calls(struct planner *planner, enum rewrite_turn turn)
     const struct analysis *analysis = planner->plan->analysis;
     for (size_t i = 0; i < analysis->findings.count; i++) {
         struct choices choices = {0};
-        if (planner->is_open[i])
-            choices_add_for_calls(&planner->checker, &analysis->findings.items[i], turn, &choices);
-        if (planner->is_open[i])
-            decide(planner, i, choices, false);
+        if (!planner->is_open[i] || (turn == TURN_FALLBACK && fixer_of(planner, i)))
+            continue;
+        choices_add_for_calls(&planner->checker, &analysis->findings.items[i], turn, &choices);
+        decide(planner, i, choices, false);
     }
 }
 
@@ -287,6 +287,7 @@ static void plan_findings(struct planner *planner)
     plan_statements(planner);
     plan_calls(planner, TURN_FIRST);
     plan_calls(planner, TURN_USUAL);
+    plan_calls(planner, TURN_FALLBACK);
     plan_waits(planner);
     for (size_t i = 0; i < analysis->findings.count; i++) {
         if (planner->is_open[i])

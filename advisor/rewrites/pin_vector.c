@@ -181,7 +181,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
         variable = cell_variable(flow->cells, *object) == variable ? variable : NULL;
     const char *problem = NULL;
     if (variable && is_plain_local_vector(variable) && node_most_runs(variable->declaration) >= MANY_RUNS &&
-        !variable_has_twin(flow->program, variable)) {
+        !node_has_twin(flow->program, variable->declaration)) {
         add_items_of_variable(flow, variable, &objects);
         problem = propose_for_vector(context, &objects, (struct symbol *)variable, proposals);
     }

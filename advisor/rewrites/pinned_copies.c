@@ -58,11 +58,10 @@ void add_items_of_variable(const struct flow *flow, const struct symbol *variabl
     }
 }
 
-bool variable_has_twin(const struct program *program, const struct symbol *variable)
+bool node_has_twin(const struct program *program, const struct node *node)
 {
-    array_each (node, &program->nodes) {
-        if (*node != variable->declaration && (*node)->function->is_live &&
-            node_is_twin(*node, variable->declaration))
+    array_each (other, &program->nodes) {
+        if (*other != node && (*other)->function->is_live && node_is_twin(*other, node))
             return true;
     }
     return false;
@@ -82,8 +81,7 @@ static bool is_copy_of(const struct rewrite_context *context, const struct call_
     return is_pinned && !is_other;
 }
 
-static bool is_path_of_any(const struct analysis *analysis, const struct call_path *path,
-                           const node_array *copies)
+bool is_path_of_any(const struct analysis *analysis, const struct call_path *path, const node_array *copies)
 {
     array_each (call, copies) {
         if (path->operation == OP_COPY && call_made_path(analysis, *call, path))
@@ -139,7 +137,7 @@ static void predict(const struct rewrite_context *context, const struct pinning 
             (int64_t)(pinning->times * pinning->objects->count) * pinning_ns(analysis->recording, bytes);
 }
 
-static const char *check_library_calls(const struct rewrite_context *context, const id_set *objects,
+const char *check_other_uses_of_pinned(const struct rewrite_context *context, const id_set *objects,
                                        const char **doubt)
 {
     struct arena *arena = context->arena;
@@ -354,7 +352,7 @@ const char *propose_pinning(const struct rewrite_context *context, const struct 
     const char *problem = NULL;
     if (calibrated_ns(context->analysis->recording, COST_PIN_CALLS, 1, -1) < 0)
         problem = "the recording does not say what pinning costs";
-    problem = problem ? problem : check_library_calls(context, pinning->objects, &proposal->doubt);
+    problem = problem ? problem : check_other_uses_of_pinned(context, pinning->objects, &proposal->doubt);
     problem = problem ? problem : check_resets(context, pinning);
     const char *too_early = problem ? NULL : check_device_is_chosen(context, pinning);
     if (too_early && recording_has_several_contexts(context->analysis->recording))

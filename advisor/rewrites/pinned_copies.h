@@ -15,8 +15,14 @@ id_set host_objects_of_path(const struct rewrite_context *context, const struct 
 // Those of a vector or an array, in all calls of its function.
 void add_items_of_variable(const struct flow *flow, const struct symbol *variable, id_set *objects);
 
-// In a template, one text is several variables.
-bool variable_has_twin(const struct program *program, const struct symbol *variable);
+// In a template, one text is several variables or statements.
+bool node_has_twin(const struct program *program, const struct node *node);
+
+bool is_path_of_any(const struct analysis *analysis, const struct call_path *path, const node_array *copies);
+
+// Returns NULL, or the call that rules pinning out. May set the doubt.
+const char *check_other_uses_of_pinned(const struct rewrite_context *context, const id_set *objects,
+                                       const char **doubt);
 
 struct pinning {
     const id_set *objects;

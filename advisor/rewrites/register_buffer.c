@@ -136,8 +136,8 @@ static const char *propose(const struct rewrite_context *context, const struct f
     const struct symbol *variable =
         objects.count == 1 ? cell_variable(context->flow->cells, objects.items[0]) : NULL;
     const char *problem = NULL;
-    bool is_possible =
-        variable && can_be_registered(variable) && !variable_has_twin(context->flow->program, variable);
+    bool is_possible = variable && can_be_registered(variable) &&
+                       !node_has_twin(context->flow->program, variable->declaration);
     if (is_possible)
         add_items_of_variable(context->flow, variable, &objects);
     if (is_possible)

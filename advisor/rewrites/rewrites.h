@@ -70,8 +70,9 @@ struct statement_rewrite {
 
 enum rewrite_turn {
     TURN_USUAL,
-    TURN_FIRST, // others would take the calls that it needs
-    TURN_LAST,  // its proof needs all else to stay where it is
+    TURN_FIRST,    // others would take the calls that it needs
+    TURN_FALLBACK, // for findings that have no other edit
+    TURN_LAST,     // its proof needs all else to stay where it is
 };
 
 // Leaves the statements in place, and changes single calls.
@@ -109,6 +110,7 @@ extern const struct buffer_rewrite mark_stale;
 extern const struct buffer_rewrite gather_downloads;
 extern const struct buffer_rewrite pin_vector;
 extern const struct buffer_rewrite pin_member;
+extern const struct buffer_rewrite pin_during_loop;
 extern const struct buffer_rewrite skip_thrust_wait;
 extern const struct buffer_rewrite postpone_wait;
 

@@ -110,6 +110,17 @@ static void check_memory()
     assert(cudaGetLastError() == cudaErrorMemoryAllocation && cudaGetLastError() == cudaSuccess);
 }
 
+static void check_registration()
+{
+    char *buffer = (char *)malloc(16);
+    assert(cudaHostRegister(buffer, 8, 0) == cudaSuccess);
+    assert(cudaMemcpy(on_device, buffer, 16, cudaMemcpyHostToDevice) == cudaErrorInvalidValue);
+    assert(cudaMemcpy(on_device, buffer, 8, cudaMemcpyHostToDevice) == cudaSuccess);
+    free(buffer);
+    assert(cudaMemcpy(on_device, buffer, 8, cudaMemcpyHostToDevice) == cudaErrorInvalidValue);
+    assert(cudaHostUnregister(buffer) == cudaSuccess && cudaGetLastError() == cudaErrorInvalidValue);
+}
+
 static void check_errors_and_reset()
 {
     visit<<<1, 2048>>>(seen);
@@ -150,5 +161,6 @@ int main(int count, char **)
     check_copies();
     check_staging();
     check_memory();
+    check_registration();
     check_errors_and_reset();
 }

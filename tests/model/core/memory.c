@@ -6,6 +6,7 @@
 #include "clock.h"
 #include "hash.h"
 #include "settings.h"
+#include "stale_pins.h"
 #include "streams.h"
 
 enum {
@@ -62,6 +63,8 @@ enum memory_kind memory_kind_of(const void *start, size_t bytes)
     const struct block *block = find_overlap(first, bytes);
     if (!block)
         return start ? MEMORY_PAGEABLE : MEMORY_INVALID;
+    if (block->kind == MEMORY_REGISTERED && stale_pins_has(block->start))
+        return MEMORY_INVALID;
     bool lies_inside = first >= block->start && first + bytes <= block->start + block->bytes;
     return lies_inside && block->state == BLOCK_IN_USE ? block->kind : MEMORY_INVALID;
 }
@@ -119,6 +122,7 @@ CUresult memory_register(void *start, size_t bytes)
     if (find_overlap(start, bytes))
         return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     add_block(start, bytes, MEMORY_REGISTERED);
+    stale_pins_watch(start);
     clock_spend(PIN_NS);
     return CUDA_SUCCESS;
 }
@@ -130,6 +134,7 @@ static void release(struct block *block)
         block->state = BLOCK_FREE;
         return;
     }
+    stale_pins_forget(block->start);
     struct block **link = &blocks;
     while (*link != block)
         link = &(*link)->next;
