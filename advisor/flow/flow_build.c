@@ -86,6 +86,10 @@ static void find_other_entries(struct flow *flow)
     array_each (entry, &flow->instances) {
         struct instance *instance = *entry;
         spread_entries(instance, instance->own_entries);
+        array_each (caller, &instance->callers) {
+            if (instruction_at(*caller)->kind == DO_ENQUEUE && !instance->is_on_device)
+                spread_entries(instance, AT_ANY_TIME); // a host function
+        }
         if (instance->own_entries & AT_ANY_TIME && !instance->is_on_device)
             effects_merge(&flow->threads, &instance->summary);
         if (instance->own_entries)

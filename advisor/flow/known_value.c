@@ -27,13 +27,22 @@ static struct known_value compare(const struct node *comparison, struct known_va
                       order == 0 ? comparison->sign[1] == '=' : (order < 0) == (comparison->sign[0] == '<'));
 }
 
-// One operand can settle && and ||.
+static bool assigns(const struct node *expression, const void *variable)
+{
+    each_node (node, expression) {
+        if (node->kind == NODE_ASSIGN && node_without_conversions(node->first_child)->symbol == variable)
+            return true;
+    }
+    return false;
+}
+
+// One operand can settle && and ||. What is known holds after both.
 static struct known_value combine(const struct node *logical, struct known_value known)
 {
     bool settling = node_has_sign(logical, "||");
     each_child (operand, logical) {
         struct known_value value = known_value_of(operand, known);
-        if (value.subject && known_value_is_true(value) == settling)
+        if (value.subject && known_value_is_true(value) == settling && !assigns(operand->next, known.subject))
             return with_value(value, settling);
     }
     return (struct known_value){0};

@@ -77,6 +77,17 @@ static void take_parameter(struct lowering *lowering, const struct symbol *param
         push_cleanup(lowering, (struct cleanup){lowering->function->body, lowering->function->body, address});
 }
 
+// The closure says which variables, or which copies of them, those are.
+static bool captures_something(const struct function *code)
+{
+    each_node (node, code->body) {
+        if (node->kind == NODE_LAMBDA ||
+            (node->kind == NODE_NAME && node->symbol->is_captured && node->symbol->owner != code))
+            return true;
+    }
+    return false;
+}
+
 static void lower_body(struct lowering *lowering)
 {
     struct function *function = lowering->function;
@@ -87,11 +98,17 @@ static void lower_body(struct lowering *lowering)
               lowering->graph->object);
     emit_access(lowering, DO_WRITE, function->body,
                 function->owner ? address_of_variable(lowering, function->this_pointer) : 0);
+    if (function->owner && function->owner->is_closure && captures_something(function))
+        emit_access(lowering, DO_READ, function->body, lowering->graph->object);
     array_each (parameter, &function->parameters)
         take_parameter(lowering, *parameter);
     if (function->body->hidden)
         lower_hidden(lowering, function->body);
-    lower_initializers(lowering);
+    bool is_in_try = false;
+    each_child (part, function->body)
+        is_in_try = is_in_try || statement_is_constructors_try(part);
+    if (!is_in_try)
+        lower_initializers(lowering);
     each_child (part, function->body) {
         if (part->kind != NODE_INITIALIZE)
             lower_statement(lowering, part);

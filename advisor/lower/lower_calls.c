@@ -64,15 +64,41 @@ static struct operand lower_operand(struct lowering *lowering, const struct node
     return operand;
 }
 
-operand_array lower_operands(struct lowering *lowering, const struct node *call)
+// The children of a call that follow its arguments.
+struct call_rest {
+    value_id target;
+    value_id stream;
+};
+
+static operand_array lower_operands(struct lowering *lowering, const struct node *call,
+                                    struct call_rest *rest)
 {
     operand_array operands = {0};
-    for (const struct node *argument = call->first_child; operands.count < call->argument_count;
-         argument = argument->next) {
-        struct operand operand = lower_operand(lowering, argument);
-        array_push(&operands, operand);
+    operand_order order = {0};
+    const struct node *target =
+        call->flags & NODE_IS_INDIRECT ? node_child(call, (int)call->argument_count) : NULL;
+    each_child (part, call) {
+        operand_order_mark(lowering, &order);
+        if (operands.count < call->argument_count) {
+            struct operand operand = lower_operand(lowering, part);
+            array_push(&operands, operand);
+        } else {
+            *(part == target ? &rest->target : &rest->stream) = lower_value(lowering, part);
+        }
     }
+    operand_order_finish(lowering, &order);
     return operands;
+}
+
+// On its way through a library, an argument may be copied or converted, each time to the same address.
+static value_id with_librarys_copy(struct lowering *lowering, const struct operand *operand, value_id address)
+{
+    if (operand->type->kind == TYPE_RECORD && !type_is_trivial(operand->type, SPECIAL_COPY))
+        return address;
+    value_id copy = address_of_temporary(lowering, operand->node);
+    constrain(lowering, COPY_CONTENTS, copy, address);
+    emit_access(lowering, DO_WRITE, operand->node, copy);
+    return either_value(lowering, address, copy);
 }
 
 struct argument argument_of(struct lowering *lowering, const struct operand *operand)
@@ -80,6 +106,7 @@ struct argument argument_of(struct lowering *lowering, const struct operand *ope
     if (operand->address == 0) {
         value_id copy = address_of_temporary(lowering, operand->node);
         constrain(lowering, STORE_POINTER, copy, operand->value);
+        emit_access(lowering, DO_WRITE, operand->node, copy);
         return (struct argument){operand->value, copy};
     }
     if (operand->node->flags & NODE_IS_ARRAY || operand->type->kind == TYPE_FUNCTION)
@@ -89,6 +116,14 @@ struct argument argument_of(struct lowering *lowering, const struct operand *ope
         address = either_value(lowering, address, derive(lowering, LOAD_POINTER, address));
     emit_access(lowering, DO_READ, operand->node, address);
     return (struct argument){derive(lowering, LOAD_POINTER, address), address};
+}
+
+struct argument passed_argument_of(struct lowering *lowering, const struct operand *operand)
+{
+    struct argument argument = argument_of(lowering, operand);
+    if (operand->address != 0 && argument.value != argument.address)
+        argument.address = with_librarys_copy(lowering, operand, argument.address);
+    return argument;
 }
 
 struct argument any_argument_from(struct lowering *lowering, value_id pool)
@@ -174,7 +209,7 @@ static bool may_be_elided(const struct node *node)
 }
 
 static value_id lower_users_call(struct lowering *lowering, const struct node *node,
-                                 const operand_array *operands, value_id into)
+                                 const operand_array *operands, struct call_rest rest, value_id into)
 {
     bool is_virtual = node->callee && node->flags & NODE_IS_VIRTUAL;
     if (is_virtual && node->callee->special != SPECIAL_DESTROY)
@@ -184,17 +219,11 @@ static value_id lower_users_call(struct lowering *lowering, const struct node *n
         emit_delete(lowering, node, node->callee->owner, call.object);
         return 0;
     }
-    const struct node *part = node_child(node, (int)node->argument_count);
-    if (node->flags & NODE_IS_INDIRECT) {
-        call.target = lower_value(lowering, part);
-        part = part->next;
-    }
+    call.target = rest.target;
     if (node->flags & NODE_IS_LAUNCH) {
-        lower_value(lowering, part);
-        value_id stream = lower_value(lowering, part->next);
         call.place = RUNS_ON_DEVICE;
         emit_call(lowering, node, call);
-        array_last(&lowering->graph->instructions)->stream = stream ? stream : new_value(lowering);
+        array_last(&lowering->graph->instructions)->stream = rest.stream ? rest.stream : new_value(lowering);
         return 0;
     }
     bool is_optional = node->callee && operands->count > 0 && may_be_elided(node);
@@ -229,6 +258,7 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
     struct argument any = any_argument_from(lowering, pool);
     emit_access(lowering, DO_READ, cause, pool);
     uint32_t head = begin_repetition(lowering);
+    emit_access(lowering, DO_WRITE, cause, scratch); // a converted item
     array_each (hook, hooks) {
         if (only_moves_bytes(*hook))
             continue;
@@ -286,8 +316,6 @@ value_id lower_unknown_call(struct lowering *lowering, const struct node *call, 
     array_each (hook, &call->hooks)
         constrain(lowering, LET_ESCAPE, 0, address_of_function(lowering, *hook));
     constrain(lowering, LET_ESCAPE, 0, into);
-    for (const struct node *part = node_child(call, (int)call->argument_count); part; part = part->next)
-        lower_value(lowering, part);
     if (call->name &&
         matches_any(call->name, "cublas* cufft* curand* cusparse* cusolver* cudnn*")) // it may keep them
         constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_HANDLE_MEMORY),
@@ -355,7 +383,8 @@ value_id lower_call(struct lowering *lowering, const struct node *node, value_id
 {
     bool is_for_array = node->flags & NODE_IS_CONSTRUCTION && node->flags & NODE_IS_ARRAY;
     uint32_t head = is_for_array ? begin_repetition(lowering) : 0;
-    struct library_use use = {node, node->library, lower_operands(lowering, node), into};
+    struct call_rest rest = {0};
+    struct library_use use = {node, node->library, lower_operands(lowering, node, &rest), into};
     const struct function *callee = node->callee;
     value_id result = 0;
     if (node->library)
@@ -363,7 +392,7 @@ value_id lower_call(struct lowering *lowering, const struct node *node, value_id
     else if (callee && !callee->body && !callee->is_defaulted && !(node->flags & NODE_IS_VIRTUAL))
         result = lower_unknown_call(lowering, node, &use.operands, into);
     else
-        result = lower_users_call(lowering, node, &use.operands, into);
+        result = lower_users_call(lowering, node, &use.operands, rest, into);
     if (node_takes_long_jumps(node))
         place_long_jump_target(lowering);
     if (node->library && node->flags & NODE_IS_STATUS && node_value_is_used(node))

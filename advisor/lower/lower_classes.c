@@ -346,7 +346,7 @@ static value_id call_held(struct lowering *lowering, const struct method_use *me
                         .object = method->object,
                         .result_address = method->use->into};
     for (size_t i = method->first; i < method->use->operands.count; i++) {
-        struct argument argument = argument_of(lowering, &method->use->operands.items[i]);
+        struct argument argument = passed_argument_of(lowering, &method->use->operands.items[i]);
         array_push(&call.arguments, argument);
     }
     emit_access(lowering, DO_READ, method->call, method->object);

@@ -143,13 +143,14 @@ static void call_constructor(struct lowering *lowering, const struct library_use
                         .object = object,
                         .others = {address_of_fixed(lowering, CELL_NOTHING), converted}};
     for (size_t i = first; i < use->operands.count; i++) {
-        struct argument argument = argument_of(lowering, &use->operands.items[i]);
+        struct argument argument = passed_argument_of(lowering, &use->operands.items[i]);
         const struct type *wanted = i - first < constructor->parameters.count
                                         ? type_element(constructor->parameters.items[i - first]->type)
                                         : NULL;
         if (wanted && wanted->kind == TYPE_RECORD && wanted != use->operands.items[i].type) {
             value_id made = address_of_temporary(lowering, use->call);
             constrain(lowering, STORE_POINTER, made, operand_targets(lowering, &use->operands.items[i]));
+            emit_access(lowering, DO_WRITE, use->call, made);
             keep_given_code(lowering, use, wanted, made);
             emit_access(lowering, DO_READ, use->call, operand_targets(lowering, &use->operands.items[i]));
             argument.address =
@@ -223,10 +224,11 @@ static value_id lower_make(struct lowering *lowering, const struct library_use *
         return lower_unknown_call(lowering, use->call, &use->operands, use->into);
     }
     value_id object = address_of_new(lowering, use->call, MEMORY_OF_HOST);
-    lowering->repetitions += made->kind == TYPE_ARRAY;
+    uint32_t head = made->kind == TYPE_ARRAY ? begin_repetition(lowering) : 0;
     emit_construction(lowering, use, made->kind == TYPE_ARRAY ? use->operands.count : 0, type_element(made),
                       object);
-    lowering->repetitions -= made->kind == TYPE_ARRAY;
+    if (made->kind == TYPE_ARRAY)
+        end_repetition(lowering, head);
     return library_result(lowering, use, object, 0);
 }
 

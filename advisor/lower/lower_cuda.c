@@ -250,9 +250,11 @@ static void lower_by_class(struct lowering *lowering, const struct library_use *
         break;
     case CALL_LIBRARY_SETUP:
         lower_library_setup(lowering, use);
+        emit_effect(lowering, use->call, EFFECT_SETTING);
         break;
     case CALL_LIBRARY_STREAM:
         lower_stream_choice(lowering, use);
+        emit_effect(lowering, use->call, EFFECT_SETTING);
         break;
     default:
         emit_in_stream(lowering, use, DO_WAIT, EFFECT_WAIT);

@@ -23,6 +23,13 @@ static bool may_hold_pointer(const struct node *node)
     return !(node->flags & NODE_IS_PLAIN_NUMBER);
 }
 
+// A kernel has its own copy of what its lambda captures, but not of what a reference leads to.
+static bool is_captured_name(const struct lowering *lowering, const struct node *place)
+{
+    return place->kind == NODE_NAME && place->symbol->is_captured &&
+           place->symbol->owner != lowering->function;
+}
+
 static struct instruction *emit_use(struct lowering *lowering, enum instruction_kind kind,
                                     const struct node *cause, const struct node *place, value_id address)
 {
@@ -31,11 +38,7 @@ static struct instruction *emit_use(struct lowering *lowering, enum instruction_
     use->address = address;
     use->effects = place->flags & NODE_IS_VOLATILE ? EFFECT_SIGNAL : 0;
     use->flags |= place->kind == NODE_DEREFERENCE || place->kind == NODE_MEMBER ? IS_THROUGH_POINTER : 0;
-    // A kernel has its own copy of what its lambda captures.
-    use->flags |=
-        place->kind == NODE_NAME && place->symbol->is_captured && place->symbol->owner != lowering->function
-            ? IS_ONLY_ON_HOST
-            : 0;
+    use->flags |= is_captured_name(lowering, place) && !place->symbol->is_reference ? IS_ONLY_ON_HOST : 0;
     return use;
 }
 
@@ -67,7 +70,8 @@ static value_id through_reference(struct lowering *lowering, const struct node *
 {
     if (!node->symbol->is_reference)
         return either_value(lowering, address, callers_object(lowering, node->symbol));
-    emit_use(lowering, DO_READ, node, node, address);
+    emit_use(lowering, DO_READ, node, node, address)->flags |=
+        is_captured_name(lowering, node) ? IS_ONLY_ON_HOST : 0;
     return derive(lowering, LOAD_POINTER, address);
 }
 
@@ -88,15 +92,18 @@ static value_id lower_dereference(struct lowering *lowering, const struct node *
 {
     value_id address = 0;
     bool has_pointer = false;
+    operand_order order = {0};
     each_child (operand, node)
         has_pointer = has_pointer || operand->flags & (NODE_IS_POINTER | NODE_IS_ARRAY);
     each_child (operand, node) {
         bool is_base =
             has_pointer ? operand->flags & (NODE_IS_POINTER | NODE_IS_ARRAY) : operand == node->first_child;
+        operand_order_mark(lowering, &order);
         value_id value =
             is_base && !has_pointer ? lower_place(lowering, operand) : lower_value(lowering, operand);
         address = is_base ? value : address;
     }
+    operand_order_finish(lowering, &order);
     return node->first_child->next ? derive(lowering, SELECT_ITEM, address) : address;
 }
 
@@ -109,8 +116,11 @@ static value_id lower_assignment(struct lowering *lowering, const struct node *n
     const struct node *bytes = node_without_conversions(source);
     bool copies_bytes = bytes && bytes->kind == NODE_DEREFERENCE && bytes->type->bytes == 1 &&
                         target->kind == NODE_DEREFERENCE;
+    operand_order order = {0};
+    operand_order_mark(lowering, &order);
     value_id from = copies_bytes ? lower_place(lowering, bytes) : 0;
     *value = copies_bytes ? read_place(lowering, bytes, from) : source ? lower_value(lowering, source) : 0;
+    operand_order_mark(lowering, &order);
     value_id address = lower_place(lowering, target);
     constrain(lowering, COPY_CONTENTS, address, is_record(target) ? *value : from);
     if (!is_plain && !is_record(target)) {
@@ -118,6 +128,7 @@ static value_id lower_assignment(struct lowering *lowering, const struct node *n
         bool steps_pointer = target->flags & NODE_IS_POINTER && !node_has_sign(node, "");
         *value = derive(lowering, SELECT_ITEM, either_value(lowering, old, steps_pointer ? 0 : *value));
     }
+    operand_order_finish(lowering, &order);
     if (may_hold_pointer(target) && !is_record(target))
         constrain(lowering, STORE_POINTER, address, *value);
     struct instruction *write = emit_use(lowering, DO_WRITE, node, target, address);
@@ -158,12 +169,17 @@ static value_id lower_binary(struct lowering *lowering, const struct node *node)
 {
     const struct node *left = node->first_child;
     const struct node *right = left->next;
+    operand_order order = {0};
+    operand_order_mark(lowering, &order);
     value_id first = lower_value(lowering, left);
+    if (!matches_any(node->sign, "&& || ,"))
+        operand_order_mark(lowering, &order);
     bool may_skip = matches_any(node->sign, "&& ||") || (node_has_sign(node, "") && !may_hold_pointer(node));
     uint32_t end =
         may_skip ? emit_branch(lowering, node_has_sign(node, "&&") ? left : NULL) : new_label(lowering);
     value_id second = is_record(node) ? lower_place(lowering, right) : lower_value(lowering, right);
     place_label(lowering, end);
+    operand_order_finish(lowering, &order);
     if (is_record(node) || !may_hold_pointer(node))
         return is_record(node) ? second : 0;
     const unsigned leads = NODE_IS_POINTER | NODE_IS_ARRAY;

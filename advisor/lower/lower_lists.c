@@ -156,10 +156,14 @@ void lower_list(struct lowering *lowering, const struct node *list, value_id add
 {
     struct type *type = list->type;
     size_t position = 0;
+    operand_order order = {0};
     each_child (item, list) {
         const struct symbol *field = list->flags & NODE_IS_BY_FIELD ? type->fields.items[position++] : NULL;
+        if (lowering->function->is_c)
+            operand_order_mark(lowering, &order);
         lower_item(lowering, list, field, without_designator(item), address);
     }
+    operand_order_finish(lowering, &order);
     if (list->first_child && (list->first_child->next || type->kind == TYPE_ARRAY))
         emit_unfinished_making(lowering, list, type, address);
     if (type_is_aggregate(type) && !(list->flags & NODE_IS_BY_FIELD && position == type->fields.count)) {

@@ -135,28 +135,81 @@ static void lower_inherited(struct lowering *lowering, struct type *base)
     place_label(lowering, end);
 }
 
-static void lower_unwritten(struct lowering *lowering, struct type *type)
+static void initialize_base(struct lowering *lowering, struct type *base)
 {
     const struct function *function = lowering->function;
+    const struct node *written = written_initializer(function, NULL, base);
+    if (written)
+        lower_written(lowering, written);
+    else if (function->is_inherited)
+        lower_inherited(lowering, base);
+    else
+        emit_special(lowering, function->body, base, SPECIAL_INITIALIZE, lowering->graph->object, 0);
+}
+
+static void initialize_field(struct lowering *lowering, const struct symbol *field)
+{
+    const struct function *function = lowering->function;
+    const struct node *written = written_initializer(function, field, NULL);
     value_id object = lowering->graph->object;
+    if (written)
+        lower_written(lowering, written);
+    else if (field->initializer)
+        call_on(lowering, function->body, field->initializer, object, 0);
+    else if (!type_is_trivial(field->type, SPECIAL_INITIALIZE))
+        emit_special(lowering, function->body, field->type, SPECIAL_INITIALIZE,
+                     address_of_field(lowering, object, field), 0);
+}
+
+// Such as a field of an anonymous union.
+static bool is_of_inner_field(const struct node *part, const struct type *type)
+{
+    bool is_own = false;
+    array_each (field, &type->fields)
+        is_own = is_own || *field == part->symbol;
+    return part->kind == NODE_INITIALIZE && part->symbol && !is_own;
+}
+
+// The parse may show the bases and the fields of a template's instance in another order than they are
+// declared in.
+static bool is_order_known(const struct type *type)
+{
+    bool is_known = !type->has_virtual_base && (type->bases.count < 2 || !strchr(type->name, '<'));
+    for (size_t i = 1; i < type->fields.count; i++)
+        is_known = is_known && type->fields.items[i - 1]->declared_at <= type->fields.items[i]->declared_at;
+    return is_known;
+}
+
+static void mark_part(struct lowering *lowering, operand_order *order, bool is_ordered)
+{
+    if (!is_ordered)
+        operand_order_mark(lowering, order);
+}
+
+static void initialize_parts(struct lowering *lowering, struct type *type)
+{
+    const struct node *body = lowering->function->body;
+    operand_order order = {0};
+    bool is_ordered = is_order_known(type);
+    for (const struct node *part = body ? body->first_child : NULL; part; part = part->next)
+        is_ordered = is_ordered && !is_of_inner_field(part, type);
     if (type->unseen_bases > 0)
-        emit_unknown_on(lowering, function->body, object, 0);
+        emit_unknown_on(lowering, body, lowering->graph->object, 0);
     array_each (base, &type->bases) {
-        if (function->is_inherited)
-            lower_inherited(lowering, *base);
-        else if (!written_initializer(function, NULL, *base))
-            emit_special(lowering, function->body, *base, SPECIAL_INITIALIZE, object, 0);
+        mark_part(lowering, &order, is_ordered);
+        initialize_base(lowering, *base);
     }
-    array_each (entry, &type->fields) {
-        const struct symbol *field = *entry;
-        if (written_initializer(function, field, NULL))
+    array_each (field, &type->fields) {
+        mark_part(lowering, &order, is_ordered);
+        initialize_field(lowering, *field);
+    }
+    for (const struct node *part = body ? body->first_child : NULL; part; part = part->next) {
+        if (!is_of_inner_field(part, type))
             continue;
-        if (field->initializer)
-            call_on(lowering, function->body, field->initializer, object, 0);
-        else if (!type_is_trivial(field->type, SPECIAL_INITIALIZE))
-            emit_special(lowering, function->body, field->type, SPECIAL_INITIALIZE,
-                         address_of_field(lowering, object, field), 0);
+        mark_part(lowering, &order, is_ordered);
+        lower_written(lowering, part);
     }
+    operand_order_finish(lowering, &order);
 }
 
 // An exception that leaves a constructor destroys the members that have been made.
@@ -179,29 +232,48 @@ void lower_initializers(struct lowering *lowering)
     const struct function *function = lowering->function;
     if (function->is_constructor && !type_is_trivial(function->owner, SPECIAL_DESTROY))
         destroy_members_on_unwinding(lowering);
-    if (function->is_constructor && !written_initializer(function, NULL, function->owner))
-        lower_unwritten(lowering, function->owner);
-    each_child (part, function->body) {
+    if (function->is_constructor && !written_initializer(function, NULL, function->owner)) {
+        initialize_parts(lowering, function->owner);
+        return;
+    }
+    each_child (part, function->body) { // a field's own initializer, or the call of another constructor
         if (part->kind == NODE_INITIALIZE)
             lower_written(lowering, part);
     }
+}
+
+// Of a class's bases and then its fields.
+static void run_on_part(struct lowering *lowering, size_t position, enum special_member special,
+                        value_id other)
+{
+    const struct function *function = lowering->function;
+    const struct type *type = function->owner;
+    value_id object = lowering->graph->object;
+    if (position < type->bases.count) {
+        emit_special(lowering, function->body, type->bases.items[position], special, object, other);
+        return;
+    }
+    const struct symbol *field = type->fields.items[position - type->bases.count];
+    if (!type_is_trivial(field->type, special) || other != 0)
+        emit_special(lowering, function->body, field->type, special,
+                     address_of_field(lowering, object, field), address_of_field(lowering, other, field));
 }
 
 static void run_on_parts(struct lowering *lowering, enum special_member special, value_id other)
 {
     const struct function *function = lowering->function;
     const struct type *type = function->owner;
-    value_id object = lowering->graph->object;
+    size_t count = type->bases.count + type->fields.count;
+    operand_order order = {0};
     if (type->unseen_bases > 0)
-        emit_unknown_on(lowering, function->body, object, other);
-    array_each (field, &type->fields) {
-        if (!type_is_trivial((*field)->type, special) || other != 0)
-            emit_special(lowering, function->body, (*field)->type, special,
-                         address_of_field(lowering, object, *field),
-                         address_of_field(lowering, other, *field));
+        emit_unknown_on(lowering, function->body, lowering->graph->object, other);
+    for (size_t i = 0; i < count; i++) {
+        mark_part(lowering, &order, is_order_known(type));
+        run_on_part(lowering, special == SPECIAL_DESTROY ? count - 1 - i : i, special, other);
     }
-    array_each (base, &type->bases)
-        emit_special(lowering, function->body, *base, special, object, other);
+    operand_order_finish(lowering, &order);
+    if (type->unseen_bases > 0 && special == SPECIAL_DESTROY)
+        emit_unknown_on(lowering, function->body, lowering->graph->object, other);
 }
 
 void lower_member_destruction(struct lowering *lowering)
@@ -244,7 +316,7 @@ void lower_defaulted(struct lowering *lowering)
     emit_access(lowering, DO_READ, NULL, other);
     if (special == SPECIAL_INITIALIZE) {
         constrain(lowering, STORE_POINTER, object, address_of_fixed(lowering, CELL_NOTHING));
-        lower_unwritten(lowering, function->owner);
+        initialize_parts(lowering, function->owner);
     } else if (special == SPECIAL_NONE) {
         emit_unknown_on(lowering, NULL, object, other); // a comparison
     } else if (type_is_trivial(function->owner, special)) {

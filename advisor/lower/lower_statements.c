@@ -20,6 +20,29 @@ static bool is_returned(const struct symbol *variable)
     return false;
 }
 
+static bool has_reference_inside(const struct type *type)
+{
+    type = type_element((struct type *)type);
+    bool has_one = type_has_model(type, CLASS_POINTER);
+    for (size_t i = 0; type && i < type->fields.count; i++) {
+        const struct symbol *field = type->fields.items[i];
+        has_one = has_one || field->is_reference ||
+                  (type_is_aggregate(field->type) && has_reference_inside(field->type));
+    }
+    for (size_t i = 0; type && i < type->bases.count; i++)
+        has_one = has_one || has_reference_inside(type->bases.items[i]);
+    return has_one;
+}
+
+static bool may_keep_temporaries(const struct type *type, const struct node *initializer)
+{
+    bool has_list = false;
+    each_node (part, initializer)
+        has_list = has_list || part->kind == NODE_LIST;
+    return type_has_model(type, CLASS_POINTER) ||
+           (has_list && type_is_aggregate(type) && has_reference_inside(type));
+}
+
 // A reference keeps some of its initializer's temporaries alive, so each may end at either place.
 static void initialize_variable(struct lowering *lowering, const struct node *declaration, value_id address)
 {
@@ -33,7 +56,9 @@ static void initialize_variable(struct lowering *lowering, const struct node *de
     write->address = address;
     write->variable = variable;
     write->operand = declaration->first_child;
-    bool may_extend = variable->is_reference || type_has_model(variable->type, CLASS_POINTER);
+    bool may_extend =
+        variable->is_reference ||
+        (declaration->first_child && may_keep_temporaries(variable->type, declaration->first_child));
     if (!may_extend || !variable->owner)
         close_scope(lowering, outer, declaration);
     for (size_t i = outer; i < lowering->cleanups.count; i++) {
@@ -307,20 +332,32 @@ static void lower_handler(struct lowering *lowering, const struct node *handler)
     close_scope(lowering, outer, handler);
 }
 
+bool statement_is_constructors_try(const struct node *statement)
+{
+    return statement->kind == NODE_TRY && statement->function->is_constructor &&
+           statement->parent == statement->function->body;
+}
+
 // Any handler may be the one that fits.
 static void lower_try(struct lowering *lowering, const struct node *node)
 {
     uint32_t untaken = new_label(lowering);
     uint32_t end = new_label(lowering);
+    size_t outer = lowering->cleanups.count;
+    bool is_constructors = statement_is_constructors_try(node);
     push_cleanup(lowering, (struct cleanup){node, .landing = untaken});
+    if (is_constructors)
+        lower_initializers(lowering);
     lower_statement(lowering, node->first_child);
-    lowering->cleanups.count--;
+    lowering->cleanups.count = outer;
     for (const struct node *handler = node->first_child->next; handler; handler = handler->next) {
         jump_to(lowering, end);
         place_label(lowering, untaken);
         bool may_be_passed = handler->first_child->kind == NODE_DECLARE || lowering->graphs->has_long_jumps;
         untaken = may_be_passed ? emit_branch(lowering, NULL) : new_label(lowering);
         lower_handler(lowering, handler);
+        if (node->parent == lowering->function->body) // that of a constructor or a destructor throws again
+            emit_possible_throw(lowering, handler);
     }
     jump_to(lowering, end);
     place_label(lowering, untaken);

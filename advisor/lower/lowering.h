@@ -102,10 +102,22 @@ void emit_unfinished_making(struct lowering *lowering, const struct node *cause,
 void catch_long_jumps(struct lowering *lowering);
 void place_long_jump_target(struct lowering *lowering);
 
+// operand_order.c
+
+// Where each operand begins.
+typedef id_array operand_order;
+
+// The first precedes each operand. The second follows the last, and frees the array.
+void operand_order_mark(struct lowering *lowering, operand_order *order);
+void operand_order_finish(struct lowering *lowering, operand_order *order);
+
 // lower_statements.c
 
 void lower_statement(struct lowering *lowering, const struct node *statement);
 void lower_hidden(struct lowering *lowering, const struct node *node);
+
+// Its handlers also get what the initializers throw.
+bool statement_is_constructors_try(const struct node *statement);
 
 // `status` may be NULL.
 void lower_exit(struct lowering *lowering, const struct node *cause, const struct node *status,
@@ -158,8 +170,10 @@ value_id lower_call(struct lowering *lowering, const struct node *node, value_id
 
 // Takes the arguments over. Returns the result's value.
 value_id emit_call(struct lowering *lowering, const struct node *cause, struct call call);
-operand_array lower_operands(struct lowering *lowering, const struct node *call);
 struct argument argument_of(struct lowering *lowering, const struct operand *operand);
+
+// For a function of the user's that the library passes it on to.
+struct argument passed_argument_of(struct lowering *lowering, const struct operand *operand);
 
 // One of the objects in `pool`, or a pointer to it or in it.
 struct argument any_argument_from(struct lowering *lowering, value_id pool);

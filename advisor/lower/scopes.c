@@ -7,14 +7,14 @@ void push_cleanup(struct lowering *lowering, struct cleanup cleanup)
     array_push(&lowering->cleanups, cleanup);
 }
 
-// An exception that leaves a destructor ends the program, so its calls land outside all scopes.
+// The cleanup is one of those that stand. A destructor that may throw lands in the scopes around it.
 void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const struct node *cause)
 {
     struct cleanup own = *cleanup;
     if (own.address == 0)
         return;
-    __typeof__(lowering->cleanups) outer = lowering->cleanups;
-    lowering->cleanups = (__typeof__(outer)){0};
+    size_t count = lowering->cleanups.count;
+    lowering->cleanups.count = (size_t)(cleanup - lowering->cleanups.items);
     if (own.declaration->kind == NODE_DECLARE && own.declaration->symbol->has_cleanup) {
         constrain(lowering, LET_ESCAPE, 0, own.address);
         emit(lowering, DO_UNKNOWN, cause)->effects = EFFECTS_OF_UNSHOWN_CODE;
@@ -25,7 +25,7 @@ void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const
         place_label(lowering, skipped);
     }
     emit_access(lowering, DO_END, own.declaration, own.address);
-    lowering->cleanups = outer;
+    lowering->cleanups.count = count;
 }
 
 void run_cleanups(struct lowering *lowering, size_t count, const struct node *cause)

@@ -1,5 +1,6 @@
 #include "advisor/prove/lasting_buffers.h"
 
+#include "advisor/prove/buffer_family.h"
 #include "advisor/prove/gpu_usage.h"
 
 static void add_step(struct loop_steps *inside, struct step step)
@@ -107,24 +108,47 @@ static bool is_made_inside(const struct loop_steps *inside, uint32_t object)
                               node_contains(inside->loop, maker));
 }
 
+// An iterator that inserts is followed only as far as the items.
+static const char *find_inserter(struct arena *arena, const struct flow *flow, const id_set *objects)
+{
+    array_each (call, &flow->program->calls) {
+        if (matches_any((*call)->name, "*inserter *insert_iterator") && call_is_given(flow, *call, objects))
+            return arena_format(arena, "the iterator from %s may move the items", node_place(arena, *call));
+    }
+    return NULL;
+}
+
+static bool may_end(const struct flow *flow, struct step step, const id_set *objects,
+                    const id_set *containers)
+{
+    const struct instruction *instruction = instruction_at(step);
+    id_set cells = {0};
+    const char *name;
+    if ((instruction->kind == DO_FREE || instruction->kind == DO_WRITE) && !(instruction->flags & IS_DOOMED))
+        flow_memory(flow, step, instruction->address, &cells);
+    bool ends =
+        cells_overlap(flow->cells, instruction->kind == DO_FREE ? objects : containers, &cells, &name);
+    array_free(&cells);
+    return ends;
+}
+
 static const char *find_end(struct arena *arena, const struct loop_steps *inside, const id_set *objects)
 {
-    const char *found = NULL;
-    const char *name;
+    const struct flow *flow = inside->flow;
+    const char *found = find_inserter(arena, flow, objects);
+    id_set containers = {0};
     array_each (object, objects) {
         if (is_made_inside(inside, *object))
-            return "the buffer is a variable that does not outlast the loop";
+            found = "the buffer is a variable that does not outlast the loop";
+        if (cell_root(flow->cells, *object)->kind == ROOT_STORAGE)
+            id_set_add(&containers, cell_root(flow->cells, *object)->parent);
     }
     array_each (step, &inside->steps) {
-        const struct instruction *instruction = instruction_at(*step);
-        id_set ended = {0};
-        if (!found && instruction->kind == DO_FREE && !(instruction->flags & IS_DOOMED))
-            flow_memory(inside->flow, *step, instruction->address, &ended);
-        if (cells_overlap(inside->flow->cells, objects, &ended, &name))
+        if (!found && may_end(flow, *step, objects, &containers))
             found = arena_format(arena, "the code at %s may free or move the buffer while it is pinned",
                                  step_place(arena, *step));
-        array_free(&ended);
     }
+    array_free(&containers);
     return found;
 }
 

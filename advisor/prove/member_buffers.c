@@ -184,11 +184,27 @@ static bool argument_leads_to(const struct flow *flow, const struct node *argume
     return leads;
 }
 
+// What a closure leads to is not in its cell.
+static bool may_hold_closure(const struct type *type, int depth)
+{
+    const int deepest = 4;
+    if (!type || depth > deepest)
+        return false;
+    bool holds_one = type->is_closure || may_hold_closure(type->item, depth + 1);
+    array_each (field, &type->fields)
+        holds_one = holds_one || may_hold_closure((*field)->type, depth + 1);
+    array_each (argument, &type->arguments)
+        holds_one = holds_one || may_hold_closure(*argument, depth + 1);
+    return holds_one;
+}
+
 static bool name_changed_arguments(struct member_search *search, const struct node *call,
                                    const id_set *written)
 {
     bool has_one = false;
     each_child (argument, call) {
+        if (call->flags & (NODE_IS_LAUNCH | NODE_IS_THRUST) && may_hold_closure(argument->type, 0))
+            return false;
         struct node *member = member_behind(search, argument);
         bool is_only_read = call->library &&
                             (argument->flags & NODE_IS_CONST_ARGUMENT ||

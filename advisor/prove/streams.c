@@ -72,6 +72,61 @@ static uint32_t holder_across_call(const struct flow *flow, const struct instanc
     return 0;
 }
 
+static size_t count_as_base(const struct type *type, const struct type *base)
+{
+    size_t count = type == base;
+    array_each (direct, &type->bases)
+        count += count_as_base(*direct, base);
+    return count;
+}
+
+// The type of the one object that a variable, a field or an allocation is, or NULL. Of malloc's, only the
+// size is known.
+static const struct type *type_of_cell(const struct cell *cell, const struct type *expected)
+{
+    if (cell->symbol)
+        return cell->symbol->type;
+    const struct node *maker = cell->kind == ROOT_NEW ? cell->maker : NULL;
+    if (!maker || !expected)
+        return NULL;
+    if (maker->kind == NODE_NEW)
+        return !maker->first_child ||
+                       (maker->first_child == maker->body && !(maker->body->flags & NODE_IS_ARRAY) &&
+                        maker->body->type->kind == TYPE_RECORD)
+                   ? maker->type->item
+                   : NULL;
+    if (node_calls(maker, CALL_MAKE))
+        return maker->type->item;
+    int64_t bytes = 1;
+    each_child (factor, maker)
+        bytes *= factor->flags & NODE_IS_CONSTANT ? factor->value : 0;
+    return matches_any(maker->name, "malloc calloc") && bytes == expected->bytes ? expected : NULL;
+}
+
+// A cell also stands for the items of a pair or an array, and for a field that two bases each have.
+static bool is_one_handle(const struct flow *flow, uint32_t cell)
+{
+    const struct cell *own = &flow->cells->items[cell];
+    bool is_one = own->symbol && !type_is_aggregate(own->symbol->type) && flow_is_one_place(flow, cell);
+    for (; is_one && own != cell_root(flow->cells, cell); own = &flow->cells->items[own->parent]) {
+        const struct type *outer = type_of_cell(&flow->cells->items[own->parent], own->symbol->record);
+        is_one = type_has_model(outer, CLASS_PLAIN) && count_as_base(outer, own->symbol->record) == 1;
+    }
+    return is_one;
+}
+
+// A callee's variable has another value in each call, which no summary of its caller shows.
+static bool outlasts(const struct flow *flow, uint32_t cell, const struct instance *instance)
+{
+    const struct cell *root = cell_root(flow->cells, cell);
+    if (root->kind != ROOT_VARIABLE || !root->instance)
+        return true;
+    for (int depth = 0; instance != root->instance && instance->callers.count == 1 && depth < LONGEST_CHAIN;
+         depth++)
+        instance = instance->callers.items[0].instance;
+    return instance == root->instance;
+}
+
 // A variable that is set once is as good as what it was set from, while nothing changes that.
 static uint32_t find_holder(const struct flow *flow, const struct instance *instance, value_id value,
                             int depth)
@@ -92,9 +147,10 @@ static uint32_t find_holder(const struct flow *flow, const struct instance *inst
                                          : NULL;
     uint32_t origin = store ? find_holder(flow, instance, store->from, depth + 1) : 0;
     const char *name;
-    if (origin != 0 && !effects_change(flow, &instance->summary, &(id_set){&origin, 1, 1}, &name))
+    if (origin != 0 && outlasts(flow, origin, instance) &&
+        !effects_change(flow, &instance->summary, &(id_set){&origin, 1, 1}, &name))
         return origin;
-    return flow_is_one_place(flow, places->items[0]) ? places->items[0] : 0;
+    return is_one_handle(flow, places->items[0]) ? places->items[0] : 0;
 }
 
 // The variable may change after it was read, by another argument or by the function that returns its value.

@@ -186,21 +186,18 @@ static void add_proposal(const struct rewrite_context *context, const struct can
     array_push(proposals, proposal);
 }
 
-static const char *check_loop(const struct rewrite_context *context, const struct node *loop)
+static bool can_be_surrounded(const struct rewrite_context *context, const struct node *loop)
 {
-    if (!function_is_readable(loop->function) || node_is_removed(loop) ||
-        node_has_twin(context->flow->program, loop))
-        return "the loop around the copy cannot be edited";
-    return either(check_room_around(context->arena, loop, loop, true),
-                  check_plain_helper_room(context->arena, context->flow->program, loop));
+    const struct program *program = context->flow->program;
+    return function_is_readable(loop->function) && !node_is_removed(loop) && !node_has_twin(program, loop) &&
+           !check_room_around(context->arena, loop, loop, true) &&
+           !check_plain_helper_room(context->arena, program, loop);
 }
 
 static const char *propose_for_loop(const struct rewrite_context *context, struct node *copy,
                                     struct node *loop, proposal_list *proposals)
 {
-    const char *problem = check_loop(context, loop);
-    if (problem)
-        return problem;
+    const char *problem = NULL;
     struct loop_steps inside;
     loop_steps_find(&inside, context->flow, loop);
     for (int allows_doubt = 0; allows_doubt < 2; allows_doubt++) {
@@ -232,7 +229,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
     size_t known = proposals->count;
     array_each (node, &context->flow->program->nodes) {
         if (calls.count > 0 && (*node)->kind == NODE_LOOP && (*node)->function->is_live &&
-            is_path_in_loop(analysis, path, *node))
+            is_path_in_loop(analysis, path, *node) && can_be_surrounded(context, *node))
             problem = either(problem, propose_for_loop(context, calls.items[0], *node, proposals));
     }
     array_free(&calls);

@@ -15,11 +15,22 @@ struct index_reader {
     const char *doubt;
 };
 
+static bool reads_gpus_result(const struct flow *flow, const struct node *node)
+{
+    struct effects own = {0};
+    const char *name;
+    effects_add(flow, node, NULL, &own);
+    bool reads = cells_overlap(flow->cells, &own.sets[HOST_READS], &flow->all.sets[DEVICE_WRITES], &name);
+    effects_free(&own);
+    return reads;
+}
+
+// The proofs about waits do not know of this earlier read.
 // It is worked out even where the statement would not have, so it must not be able to fault.
 static const char *constant_text(const struct index_reader *reader, const struct node *node)
 {
     const char *text = simple_text(reader->arena, node);
-    bool is_harmless = text && !expression_may_fault(node);
+    bool is_harmless = text && !expression_may_fault(node) && !reads_gpus_result(reader->flow, node);
     each_node (part, reader->statement)
         is_harmless = is_harmless && !(part->kind == NODE_DECLARE && find_word(text, part->symbol->name));
     return is_harmless && is_constant_within(reader->flow, node, reader->statement)

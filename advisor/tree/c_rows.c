@@ -7,8 +7,7 @@ enum {
 };
 
 const struct library_call c_rows[] = {
-    {"malloc calloc aligned_alloc valloc memalign alloca __builtin_alloca strdup strndup",
-     CALL_HEAP_ALLOCATE},
+    {"malloc calloc aligned_alloc valloc memalign strdup strndup", CALL_HEAP_ALLOCATE},
     {"posix_memalign", CALL_HEAP_ALLOCATE, 1},
     {"realloc", CALL_HEAP_ALLOCATE, .source = 1},
     {"getline getdelim", CALL_HEAP_ALLOCATE, 1, .effects = READS_FILE},

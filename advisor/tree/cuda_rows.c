@@ -38,7 +38,8 @@ const struct library_call cuda_rows[] = {
      .is_async = true},
     {"cudaFree cudaFreeHost cudaFreeArray cuMemFree_v2 cuMemFreeHost", CALL_FREE, 1},
     {"cudaFreeAsync cuMemFreeAsync", CALL_FREE, 1, .stream = 2, .is_async = true},
-    {"cudaHostRegister cudaHostUnregister cuMemHostRegister_v2 cuMemHostUnregister", CALL_PLAIN},
+    {"cudaHostRegister cudaHostUnregister cuMemHostRegister_v2 cuMemHostUnregister", CALL_PLAIN,
+     .effects = EFFECT_SETTING},
     {"cudaHostGetDevicePointer cudaGetSymbolAddress cuMemHostGetDevicePointer_v2", CALL_ALIAS, 1, 2},
     {"cudaCreateTextureObject", CALL_TEXTURE, 1, 2},
 
@@ -63,10 +64,11 @@ const struct library_call cuda_rows[] = {
      "cuCtxCreate* cuCtxDestroy_v2 cuDevicePrimaryCtxRe[lst]*",
      CALL_PLAIN, .effects = EFFECT_DEVICE_CHANGE},
     {"cudaGetError* cuGetError* cudaGetDevice* cudaDeviceGetAttribute cudaDeviceGetStreamPriorityRange "
-     "cudaDriverGetVersion cudaRuntimeGetVersion cudaOccupancy* cudaFuncSet* cudaFuncGetAttributes "
-     "cudaCreateChannelDesc* cudaSetDeviceFlags cudaDeviceSetCacheConfig cuInit cuDeviceGet cuDeviceGetCount "
-     "cuDeviceGetName cuDeviceGetAttribute nvtxRange* nvtxMark* nvtxName*",
+     "cudaDriverGetVersion cudaRuntimeGetVersion cudaOccupancy* cudaFuncGetAttributes "
+     "cudaCreateChannelDesc* cuDeviceGet cuDeviceGetCount cuDeviceGetName cuDeviceGetAttribute",
      CALL_PLAIN},
+    {"cudaFuncSet* cudaSetDeviceFlags cudaDeviceSetCacheConfig cuInit nvtxRange* nvtxMark* nvtxName*",
+     CALL_PLAIN, .effects = EFFECT_SETTING},
 
     {"*Callback* *Logger* *Logging* cublasXt* cufftXt* cusolverMg* cublas[GS]et[VM]*Async* "
      "cudnn*Dropout*Descriptor",

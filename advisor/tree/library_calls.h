@@ -25,8 +25,9 @@ enum effect_flag {
     EFFECT_GPU_QUERY = 1 << 16,  // its answer depends on how far the GPU has got
     EFFECT_UNRECORDED = 1 << 17, // a clock read that no recording shows
     EFFECT_THROW = 1 << 18,
-    EFFECT_TRAP = 1 << 19, // a kernel ends itself with an error
-    EFFECT_POLL = 1 << 20, // a kernel may wait for a write from elsewhere
+    EFFECT_TRAP = 1 << 19,    // a kernel ends itself with an error
+    EFFECT_POLL = 1 << 20,    // a kernel may wait for a write from elsewhere
+    EFFECT_SETTING = 1 << 21, // of CUDA, a library or a profiler: the call must not be lost
 };
 
 enum call_class {

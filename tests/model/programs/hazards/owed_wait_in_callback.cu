@@ -1,0 +1,38 @@
+// The helper that gets the owed wait also runs in a host function.
+#include "case.h"
+
+enum { N = 1 << 13 };
+static unsigned *d, *out, total;
+static bool other;
+static unsigned *on_device(size_t n) { unsigned *d; CHECK(cudaMalloc(&d, n * 4)); CHECK(cudaMemset(d, 0, n * 4)); return d; }
+static unsigned *pinned(size_t n) { unsigned *p; CHECK(cudaMallocHost(&p, n * 4)); memset(p, 0, n * 4); return p; }
+static unsigned fetch(const unsigned *from) { unsigned v; CHECK(cudaMemcpy(&v, from, sizeof v, cudaMemcpyDeviceToHost)); return v; }
+__global__ void solve(unsigned *a, unsigned *o, unsigned step) { device_work(400); a[0] = a[0] * 31 + step + 1; o[0] = a[0] % 7; }
+
+static unsigned ticks, tick_sum;
+static void note(unsigned *sum, const unsigned *from)
+{
+    if (other) {
+        *sum = *sum * 3 + *from;
+    }
+}
+static void on_done(void *) { ticks++; note(&tick_sum, &ticks); }
+
+int main(int argc, char **argv)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    d = on_device(N);
+    out = pinned(16);
+    for (unsigned step = 0; step < 60; step++) {
+        solve<<<1, 1>>>(d, out, step);
+        if (other) CHECK(cudaLaunchHostFunc(0, on_done, nullptr));
+        CHECK(cudaDeviceSynchronize());
+        total += host_work(step, 200);
+        note(&total, out);
+    }
+    CHECK(cudaDeviceSynchronize());
+    total += tick_sum;
+    total += fetch(d);
+    return end_case(begun, total);
+}

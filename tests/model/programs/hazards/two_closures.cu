@@ -1,0 +1,36 @@
+// Two closures of one lambda upload different tables.
+#include "case.h"
+
+enum { N = 1 << 13 };
+static unsigned *d, *out, total;
+static bool other;
+static unsigned *on_device(size_t n) { unsigned *d; CHECK(cudaMalloc(&d, n * 4)); CHECK(cudaMemset(d, 0, n * 4)); return d; }
+static unsigned *pinned(size_t n) { unsigned *p; CHECK(cudaMallocHost(&p, n * 4)); memset(p, 0, n * 4); return p; }
+static unsigned fetch(const unsigned *from) { unsigned v; CHECK(cudaMemcpy(&v, from, sizeof v, cudaMemcpyDeviceToHost)); return v; }
+static unsigned h[N], *table;
+__global__ void add(const unsigned *in, unsigned *sum) { *sum = *sum * 31 + in[0] + in[1] * 3; }
+
+static unsigned spare[N];
+static auto sender(const unsigned *from)
+{
+    return [from] { CHECK(cudaMemcpy(table, from, sizeof h, cudaMemcpyHostToDevice)); };
+}
+
+int main(int argc, char **argv)
+{
+    other = argc > 1;
+    double begun = begin_case();
+    d = on_device(N);
+    out = pinned(16);
+    fill(h, N, 3);
+    fill(spare, N, 9);
+    table = on_device(N);
+    auto usual = sender(h), rare = sender(spare);
+    for (unsigned step = 0; step < 60; step++) {
+        auto send = other && step % 4 == 3 ? rare : usual;
+        send();
+        add<<<1, 1>>>(table, d);
+    }
+    total += fetch(d);
+    return end_case(begun, total);
+}
