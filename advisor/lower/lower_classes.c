@@ -365,6 +365,7 @@ static void drop_held(struct lowering *lowering, const struct node *cause, value
     uint32_t kept = emit_branch(lowering, NULL);
     emit_call(lowering, cause,
               (struct call){.target = derive(lowering, LOAD_POINTER, object), .only_if_unknown = true});
+    emit_access(lowering, DO_FREE, cause, object); // a large one lies on the heap
     place_label(lowering, kept);
 }
 

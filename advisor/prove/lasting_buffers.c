@@ -98,14 +98,17 @@ void lasting_buffers_gather(struct arena *arena, const struct loop_steps *inside
     }
 }
 
-static bool is_made_inside(const struct loop_steps *inside, uint32_t object)
+// Allocations end in a free. A captured variable also stands for its copies in closures.
+static bool may_end_unseen(const struct loop_steps *inside, uint32_t object)
 {
     const struct cell *root = cell_root(inside->flow->cells, object);
-    if (root->kind != ROOT_VARIABLE && root->kind != ROOT_TEMPORARY)
+    if (object <= CELL_ANY || root->kind == ROOT_NEW || root->kind == ROOT_STORAGE)
         return false;
-    const struct node *maker = root->kind == ROOT_VARIABLE ? root->symbol->declaration : root->maker;
-    return root->instance && (id_set_has(&inside->instances, root->instance->number) || !maker ||
-                              node_contains(inside->loop, maker));
+    if (root->kind != ROOT_VARIABLE || root->symbol->is_captured)
+        return true;
+    const struct node *declaration = root->symbol->declaration;
+    return root->instance && (id_set_has(&inside->instances, root->instance->number) || !declaration ||
+                              node_contains(inside->loop, declaration));
 }
 
 // An iterator that inserts is followed only as far as the items.
@@ -138,8 +141,8 @@ static const char *find_end(struct arena *arena, const struct loop_steps *inside
     const char *found = find_inserter(arena, flow, objects);
     id_set containers = {0};
     array_each (object, objects) {
-        if (is_made_inside(inside, *object))
-            found = "the buffer is a variable that does not outlast the loop";
+        if (may_end_unseen(inside, *object))
+            found = "the buffer may not outlast the loop";
         if (cell_root(flow->cells, *object)->kind == ROOT_STORAGE)
             id_set_add(&containers, cell_root(flow->cells, *object)->parent);
     }
@@ -163,6 +166,19 @@ static const char *find_reset(struct arena *arena, const struct loop_steps *insi
     return NULL;
 }
 
+// Code out of sight may call functions of the program's, whose copies and resets are none of the loop's
+// steps.
+static const char *find_callback(struct arena *arena, const struct loop_steps *inside)
+{
+    if (!(inside->flow->outside.flags & (EFFECT_COPY | EFFECT_DEVICE_CHANGE)))
+        return NULL;
+    array_each (step, &inside->steps) {
+        if (instruction_at(*step)->kind == DO_UNKNOWN)
+            return explain_unknown(arena, *step);
+    }
+    return NULL;
+}
+
 // Memory that is freed while it is registered stays so, and a later buffer at its address would be copied
 // wrongly.
 const char *lasting_buffers_check(struct arena *arena, const struct loop_steps *inside,
@@ -180,6 +196,8 @@ const char *lasting_buffers_check(struct arena *arena, const struct loop_steps *
                                explain_unknown(arena, effects.unknown));
     if (!buffers->doubt)
         buffers->doubt = find_end(arena, inside, &buffers->objects);
+    if (!buffers->doubt)
+        buffers->doubt = find_callback(arena, inside);
     if (!buffers->doubt && effects_expose(flow, &effects, &buffers->objects, true))
         buffers->doubt = explain_unknown(arena, effects.unknown);
     if (!buffers->doubt)
