@@ -48,7 +48,10 @@ static struct thread_ranges *take_over_ended(int thread_id)
     static atomic_uint cursor;
     unsigned count = thread_count;
     for (unsigned i = 0; i < tries && i < count; i++) {
-        struct thread_ranges *ranges = &threads[cursor++ % count];
+        unsigned index = cursor % count;
+        cursor =
+            index + 1; // a running total, modulo a count that grows with it, can stay on the same entries
+        struct thread_ranges *ranges = &threads[index];
         int owner = ranges->owner;
         if (owner != 0 && has_ended(owner) &&
             atomic_compare_exchange_strong(&ranges->owner, &owner, thread_id)) {

@@ -251,9 +251,22 @@ SCENARIO(small_stack)
     REQUIRE(swapcontext(&caller, &coroutine) == 0);
 }
 
-// There are more than the collector has room for at once.
+static void *live_on(void *started)
+{
+    sem_post(started);
+    pause();
+    return NULL;
+}
+
+// There are more than the collector has room for at once. Others stay alive, as a driver's or a pool's do.
 SCENARIO(ended_threads)
 {
+    const int living_threads = 8;
+    static sem_t started;
+    pthread_t thread;
+    sem_init(&started, 0, 0);
+    for (int i = 0; i < living_threads; i++)
+        REQUIRE(pthread_create(&thread, NULL, live_on, &started) == 0 && sem_wait(&started) == 0);
     for (unsigned round = 0; goes_on(round, 9000); round++)
         run_thread(do_nothing);
     GUARDED(pinned[0] == 1);
