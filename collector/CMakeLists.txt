@@ -25,7 +25,11 @@ collector_layer(session collector_evidence collector_cubin)
 collector_layer(interpose collector_session)
 
 # The fault handler knows our reads of a buffer by their instruction. Unoptimized, they would call memcpy.
-set_source_files_properties(evidence/content.c evidence/pointers.c evidence/reach.c PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(evidence/content.c evidence/pointers.c evidence/reach.c evidence/wide_hash.c
+    PROPERTIES COMPILE_OPTIONS -O2)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    set_property(SOURCE evidence/wide_hash.c APPEND PROPERTY COMPILE_OPTIONS -mavx2)
+endif()
 if(CUADVISE_SANITIZE_THREADS)
     # Left out, as the sanitizer calls `free` in threads that it has not set up yet.
     set_source_files_properties(interpose/memory.c PROPERTIES HEADER_FILE_ONLY ON)

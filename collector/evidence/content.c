@@ -6,6 +6,7 @@
 #include "collector/evidence/address_map.h"
 #include "collector/evidence/constant_memory.h"
 #include "collector/evidence/device_check.h"
+#include "collector/evidence/wide_hash.h"
 
 enum {
     SAMPLE_COUNT = 32,
@@ -136,7 +137,9 @@ static bool download_ends_in_call(const struct call *call)
 
 static void hash_whole(const struct spool_touch *side, uint64_t hash[2])
 {
-    XXH128_hash_t whole = XXH3_128bits((const void *)side->address, side->bytes);
+    const void *data = (const void *)side->address;
+    XXH128_hash_t whole =
+        wide_hash_is_available() ? wide_hash(data, side->bytes) : XXH3_128bits(data, side->bytes);
     hash[0] = whole.low64;
     hash[1] = whole.high64;
 }

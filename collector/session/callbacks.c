@@ -157,15 +157,27 @@ static void record_error_query(struct thread_state *thread, uint16_t key, const 
     thread->overhead_ns += clock_now_ns() - event.end_ns;
 }
 
+// Returns whether an error query has ended, which is the only runtime call with a record of its own.
+static bool follow_runtime_call(struct thread_state *thread, uint16_t key, const CUpti_CallbackData *data)
+{
+    if (data->callbackSite != CUPTI_API_ENTER)
+        return thread->runtime_depth > 0 && --thread->runtime_depth == 0 && is_error_query[key];
+    if (thread->runtime_depth++ == 0)
+        thread->runtime_name = key;
+    return false;
+}
+
 static void on_runtime_call(struct thread_state *thread, uint16_t key, const CUpti_CallbackData *data)
 {
-    if (data->callbackSite == CUPTI_API_ENTER) {
-        if (thread->runtime_depth++ == 0)
-            thread->runtime_name = key;
-    } else if (thread->runtime_depth > 0 && --thread->runtime_depth == 0 && is_error_query[key] &&
-               collector.is_in_window) {
+    if (follow_runtime_call(thread, key, data) && collector.is_in_window)
         record_error_query(thread, key, data);
-    }
+}
+
+// Such a callback only counts, which can change no errno and meet no cancellation point.
+static bool only_counts(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData *data)
+{
+    return domain == CUPTI_CB_DOMAIN_RUNTIME_API && current_thread && current_thread->driver_start_ns == 0 &&
+           (data->callbackSite == CUPTI_API_ENTER || !is_error_query[FIRST_RUNTIME_KEY + id]);
 }
 
 // The call that makes or ends a context becomes that event. Outside a recorded call, it gets one of its own.
@@ -213,6 +225,10 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
     (void)unused;
     if (inside_collector || !collector.recording || id >= CALLBACK_IDS)
         return;
+    if (only_counts(domain, id, data)) {
+        follow_runtime_call(current_thread, (uint16_t)(FIRST_RUNTIME_KEY + id), data);
+        return;
+    }
     struct interruption interruption = collector_enter();
     struct thread_state *thread = thread_state_get();
     if (thread && thread->driver_start_ns != 0)

@@ -13,7 +13,8 @@
 #include "collector/spool/collector.h"
 #include "inject/next_symbol.h"
 
-// Chunks grow, so that a short-lived thread costs little disk and a busy one few system calls.
+// Chunks grow, so that a short-lived thread costs little disk and a busy one few system calls. Each
+// starts at a multiple of its size, so that Linux can keep it in one piece.
 enum {
     FIRST_CHUNK_BYTES = 64 << 10,
     LARGEST_CHUNK_BYTES = 512 << 10,
@@ -93,11 +94,23 @@ __attribute__((noinline)) static void report_stop(int cause)
     rename(whole, stopped);
 }
 
+// One write brings all the pages into memory, in a quarter of the time that a fault on each would take. If it
+// fails, those faults do it.
+static void fetch_pages(int file, size_t offset, size_t bytes)
+{
+    static char zeros[LARGEST_CHUNK_BYTES];
+    ssize_t written = pwrite(file, zeros, bytes, (off_t)offset);
+    (void)written;
+}
+
 static void *map_part(const struct spool_writer *writer, size_t offset, size_t bytes)
 {
     int file = open_file(writer);
     int cause = file < 0 ? errno : grow(file, offset, bytes);
     void *mapping = MAP_FAILED;
+    bool is_later_chunk = offset > 0; // most threads use little of their first
+    if (cause == 0 && is_later_chunk)
+        fetch_pages(file, offset, bytes);
     if (cause == 0)
         mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
     if (mapping == MAP_FAILED)
@@ -153,8 +166,8 @@ static bool make_room(struct spool_writer *writer, size_t bytes)
         return false;
     if (writer->used_bytes + bytes <= writer->chunk_bytes)
         return true;
-    size_t doubled = 2 * writer->chunk_bytes;
-    return start_chunk(writer, doubled < LARGEST_CHUNK_BYTES ? doubled : LARGEST_CHUNK_BYTES);
+    size_t so_far = writer->file_bytes;
+    return start_chunk(writer, so_far < LARGEST_CHUNK_BYTES ? so_far : LARGEST_CHUNK_BYTES);
 }
 
 void *spool_reserve(struct spool_writer *writer, size_t bytes)
