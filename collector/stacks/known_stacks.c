@@ -37,9 +37,8 @@ struct landmark {
 struct known_stack {
     uint64_t key; // of its start and its frames
     const uint64_t *start;
-    const uint64_t *frames;
+    struct recalled_stack recalled;
     struct landmark *landmarks;
-    uint16_t frame_count;
     uint16_t landmark_count; // 0 while it cannot be recognized
     uint16_t sightings;
 };
@@ -110,20 +109,19 @@ static bool is_current(const struct known_stack *stack, const uint64_t *start)
     return true;
 }
 
-size_t known_stacks_recall(struct stack_start start, uint64_t *frames)
+struct recalled_stack *known_stacks_recall(struct stack_start start)
 {
     if (!memory || memory->index.epoch != start.epoch)
-        return 0;
+        return NULL;
     const uint16_t *followers = followers_at(start.frame);
     for (size_t i = 0; i < FOLLOWERS_IN_A_SET; i++) {
-        const struct known_stack *stack = &memory->index.stacks[followers[i]];
+        struct known_stack *stack = &memory->index.stacks[followers[i]];
         if (is_current(stack, start.frame)) {
             memory->index.last_stack = followers[i];
-            memcpy(frames, stack->frames, stack->frame_count * sizeof *frames);
-            return stack->frame_count;
+            return &stack->recalled;
         }
     }
-    return 0;
+    return NULL;
 }
 
 // Copies the stack up to its outer end, and returns the number of words. glibc keeps a thread's descriptor
@@ -143,8 +141,8 @@ static size_t copy_stack(const uint64_t *start)
 
 static bool is_return_address(const struct known_stack *stack, const bool *filter, uint64_t word)
 {
-    for (size_t i = 0; filter[word % FILTER_SLOTS] && i < stack->frame_count; i++) {
-        if (stack->frames[i] == word)
+    for (size_t i = 0; filter[word % FILTER_SLOTS] && i < stack->recalled.frame_count; i++) {
+        if (stack->recalled.frames[i] == word)
             return true;
     }
     return false;
@@ -155,8 +153,8 @@ static bool is_return_address(const struct known_stack *stack, const bool *filte
 static void find_landmarks(struct known_stack *stack)
 {
     bool filter[FILTER_SLOTS] = {0};
-    for (size_t i = 0; i < stack->frame_count; i++)
-        filter[stack->frames[i] % FILTER_SLOTS] = true;
+    for (size_t i = 0; i < stack->recalled.frame_count; i++)
+        filter[stack->recalled.frames[i] % FILTER_SLOTS] = true;
     size_t words = copy_stack(stack->start);
     for (size_t i = 0; i < words; i++) {
         uint64_t word = memory->copy[i];
@@ -175,12 +173,12 @@ static void find_landmarks(struct known_stack *stack)
 static void require_all_frames(struct known_stack *stack, uint64_t caller)
 {
     size_t frame = 0;
-    while (frame < stack->frame_count && stack->frames[frame] != caller)
+    while (frame < stack->recalled.frame_count && stack->recalled.frames[frame] != caller)
         frame++;
-    bool has_caller = frame < stack->frame_count;
-    for (size_t i = 0; i < stack->landmark_count && frame < stack->frame_count; i++)
-        frame += stack->landmarks[i].value == stack->frames[frame];
-    if (!has_caller || frame < stack->frame_count)
+    bool has_caller = frame < stack->recalled.frame_count;
+    for (size_t i = 0; i < stack->landmark_count && frame < stack->recalled.frame_count; i++)
+        frame += stack->landmarks[i].value == stack->recalled.frames[frame];
+    if (!has_caller || frame < stack->recalled.frame_count)
         stack->landmark_count = 0;
 }
 
@@ -188,8 +186,7 @@ static void learn(struct known_stack *stack, const uint64_t *frames, size_t coun
 {
     uint64_t *kept_frames = &memory->frames[memory->index.frame_count];
     memcpy(kept_frames, frames, count * sizeof *frames);
-    stack->frames = kept_frames;
-    stack->frame_count = (uint16_t)count;
+    stack->recalled = (struct recalled_stack){kept_frames, count};
     stack->landmarks = &memory->landmarks[memory->index.landmark_count];
     find_landmarks(stack);
     memory->index.frame_count += count;

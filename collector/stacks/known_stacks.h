@@ -16,8 +16,14 @@ struct stack_start {
     uint64_t epoch;        // changes when addresses may mean other code
 };
 
-// Fills in the return addresses and gives their number, or 0 if the stack has to be unwound.
-size_t known_stacks_recall(struct stack_start start, uint64_t *frames);
+struct recalled_stack {
+    const uint64_t *frames;
+    size_t frame_count;
+    uint64_t spool_key; // the caller's to set, and 0 until then
+};
+
+// NULL if the stack has to be unwound. The result lasts until the next call of known_stacks_note.
+struct recalled_stack *known_stacks_recall(struct stack_start start);
 
 // Tells of what the unwinder then found.
 void known_stacks_note(struct stack_start start, const uint64_t *frames, size_t count);

@@ -44,6 +44,11 @@ void python_stack_init(void)
                              "build that is not free-threaded");
 }
 
+bool python_stack_is_possible(void)
+{
+    return has_layout;
+}
+
 static const char *pointer_at(const char *object, int offset)
 {
     return *(const char *const *)(object + offset);

@@ -126,12 +126,19 @@ static size_t complete_from_anchor(uint64_t *frames, size_t count)
 __attribute__((noinline)) static uint64_t capture(struct thread_state *thread, struct stack_start start)
 {
     uint64_t frames[SPOOL_MAX_FRAMES];
-    size_t count = known_stacks_recall(start, frames);
-    if (count == 0) {
-        count = unwind_into(frames);
+    struct recalled_stack *known = known_stacks_recall(start);
+    bool is_whole = known && !anchor && !python_stack_is_possible();
+    if (is_whole && known->spool_key != 0)
+        return known->spool_key;
+    size_t count = known ? known->frame_count : unwind_into(frames);
+    if (known)
+        memcpy(frames, known->frames, count * sizeof *frames);
+    else
         known_stacks_note(start, frames, count);
-    }
-    return intern(thread, frames, complete_from_anchor(frames, count), false);
+    uint64_t key = intern(thread, frames, complete_from_anchor(frames, count), false);
+    if (is_whole)
+        known->spool_key = key;
+    return key;
 }
 
 // The list of frames has to lie beneath the start, where it cannot pass for a part of the stack.
