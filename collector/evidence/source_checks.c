@@ -114,13 +114,26 @@ static bool compare(struct source_check *check)
     return false;
 }
 
+// Found only at the next wait, that change would seem to have come while this copy was under way.
+static bool is_copied_again_changed(const struct source_check *check, const struct call *call)
+{
+    XXH128_hash_t hash;
+    for (size_t i = 0; i < call->touch_count; i++) {
+        const struct spool_touch *side = &call->event->touches[i];
+        if (side->address < check->address + check->bytes && check->address < side->address + side->bytes)
+            return hash_bytes(check, &hash) && !XXH128_isEqual(hash, check->hash);
+    }
+    return false;
+}
+
 void source_checks_before_call(const struct call *call)
 {
-    if (check_count == 0 || !may_wait(call))
+    bool is_wait = check_count > 0 && may_wait(call);
+    if (check_count == 0 || (!is_wait && call->event->operation != OP_COPY))
         return;
     spin_lock(&lock);
     for (size_t i = check_count; i-- > 0;) {
-        if (!compare(&checks[i]))
+        if ((is_wait || is_copied_again_changed(&checks[i], call)) && !compare(&checks[i]))
             checks[i] = checks[--check_count];
     }
     spin_unlock(&lock);

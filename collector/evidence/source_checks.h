@@ -7,5 +7,5 @@
 // `guarded` is TOUCH_WATCHED_INSIDE or 0. Returns the flags that the source has with the checks.
 unsigned source_checks_add(const struct call *call, const struct spool_touch *source, unsigned guarded);
 
-// Records the changes so far, if this call may wait.
+// Records the changes so far, if this call may wait, or copies the same buffer again.
 void source_checks_before_call(const struct call *call);

@@ -153,6 +153,42 @@ SCENARIO(upload_sources)
     free(small);
 }
 
+// The next round's write comes after this round's wait, though no wait lies between it and the next upload.
+SCENARIO(refilled_sources)
+{
+    static unsigned staging[4];
+    for (unsigned round = 1; round <= ROUNDS; round++) {
+        staging[0] = round;
+        upload(staging, sizeof staging);
+        wait_for_stream(); //! needed host_use
+    }
+    staging[0] = 0;
+    wait_for_stream();
+}
+
+SCENARIO(refilled_after_a_later_wait)
+{
+    static unsigned staging[4];
+    unsigned result;
+    for (unsigned round = 1; round <= ROUNDS; round++) {
+        staging[0] = round;
+        upload(staging, sizeof staging);
+        wait_for_stream(); //! needless
+        fetch(&result);
+    }
+}
+
+SCENARIO(refilled_without_a_wait)
+{
+    static unsigned staging[4];
+    for (unsigned round = 1; round <= ROUNDS; round++) {
+        upload(staging, sizeof staging);
+        staging[0] = round;
+        upload(staging, sizeof staging);
+        wait_for_stream(); //! unknown early_access
+    }
+}
+
 SCENARIO(sources_out_of_sight)
 {
     static unsigned source[4];

@@ -49,6 +49,13 @@ TEST(a_hash_shows_whether_an_uploads_source_changes)
     assert_scenario("source_of_another_thread");
 }
 
+TEST(a_change_before_an_upload_is_not_taken_for_one_after_it)
+{
+    assert_scenario("refilled_sources");
+    assert_scenario("refilled_after_a_later_wait");
+    assert_scenario("refilled_without_a_wait");
+}
+
 TEST(a_stub_for_malloc_is_no_allocator)
 {
     const char *output = expect_status(0, RECORD FIXED "takes_the_allocators_address");
@@ -68,6 +75,7 @@ int main(void)
         cmocka_unit_test(watchpoints_leave_the_programs_descriptors_alone),
         cmocka_unit_test(skipped_downloads_are_needed_by_a_sample),
         cmocka_unit_test(a_hash_shows_whether_an_uploads_source_changes),
+        cmocka_unit_test(a_change_before_an_upload_is_not_taken_for_one_after_it),
         cmocka_unit_test(a_stub_for_malloc_is_no_allocator),
     };
     return cmocka_run_group_tests(tests, harness_enter, harness_leave);
