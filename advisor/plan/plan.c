@@ -94,6 +94,7 @@ void plan_make(struct plan *plan, const struct analysis *analysis, const struct 
 void plan_again(struct plan *plan, const bool *is_wanted, bool allows_likely)
 {
     array_free(&plan->edits);
+    array_free(&plan->changes);
     plan->saving_ns = 0;
     plan->held_back_saving_ns = 0;
     if (start_fixes(plan, is_wanted))
@@ -103,6 +104,7 @@ void plan_again(struct plan *plan, const bool *is_wanted, bool allows_likely)
 void plan_free(struct plan *plan)
 {
     array_free(&plan->edits);
+    array_free(&plan->changes);
     map_free(&plan->parsed_patches);
     gpu_usage_free(&plan->usage);
     flow_free(&plan->flow);

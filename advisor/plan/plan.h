@@ -36,6 +36,7 @@ struct plan {
     const struct analysis *analysis;
     struct fix *fixes; // for each finding
     text_edit_list edits;
+    change_list changes;         // what they do to the recorded calls
     int64_t saving_ns;           // of exactly these edits, made together
     int64_t held_back_saving_ns; // what the edits that were held back would add
     struct sources sources;

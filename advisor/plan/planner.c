@@ -86,6 +86,8 @@ static void accept(struct planner *planner, const struct finding *finding, const
     change_list_append(&accepted->changes, &first->changes);
     accepted->saving_ns += choice->saving_ns;
     array_each (change, &first->changes) {
+        if (change->flags == 0 && change->extra_ns < 0)
+            continue; // only host work goes, and the call after it is as it was
         const struct finding **fixer =
             &planner->fixer_of_path[analysis_path_number(planner->plan->analysis, change->event)];
         *fixer = *fixer ? *fixer : finding;
@@ -328,10 +330,11 @@ static bool run(struct plan *plan, bool allows_likely, bool parses_each)
     helper_header_write(&plan->arena, &planner.accepted.helpers, &planner.accepted.edits);
     plan->edits = planner.accepted.edits;
     plan->saving_ns = planner.accepted.saving_ns;
+    array_free(&plan->changes);
+    plan->changes = planner.accepted.changes;
     remove_marks(&planner);
     array_free(&planner.accepted.quoted);
     array_free(&planner.accepted.wait_places);
-    array_free(&planner.accepted.changes);
     array_free(&planner.accepted.helpers);
     array_free(&planner.held_back_changes);
     return is_right;

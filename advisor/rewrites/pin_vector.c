@@ -3,6 +3,7 @@
 
 #include "advisor/rewrites/pinned_copies.h"
 #include "advisor/tree/skipped_code.h"
+#include "analyzer/findings/copy_costs.h"
 
 #define SPACES " \t\r\n"
 
@@ -118,6 +119,15 @@ static void edit_filling_copy(struct arena *arena, struct node *copy, const stru
     array_push(&proposal->replaced, copy);
 }
 
+static void predict_no_clearing(const struct analysis *analysis, const struct node *copy,
+                                change_list *changes)
+{
+    id_array downloads = events_of_call(analysis, copy, OP_COPY);
+    array_each (download, &downloads)
+        array_push(changes, uncleared_destination(analysis, *download));
+    array_free(&downloads);
+}
+
 // Of `std::vector<ITEM> name(COUNT)`, perhaps with a value as well.
 static bool edit_declaration(const struct rewrite_context *context, const struct symbol *variable,
                              struct proposal *proposal)
@@ -145,6 +155,7 @@ static bool edit_declaration(const struct rewrite_context *context, const struct
         uint32_t end = statement->start + (uint32_t)(close - text);
         edit_bytes(&proposal->edits, statement, end, end, arena_format(arena, ", %s_unfilled()", type));
         edit_filling_copy(arena, copy, variable, proposal);
+        predict_no_clearing(context->analysis, copy, &proposal->changes);
     }
     array_push(&proposal->replaced, statement);
     return true;

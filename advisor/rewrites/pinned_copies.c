@@ -340,6 +340,7 @@ static const char *add_proposal(const struct rewrite_context *context, const str
         proposal_free(&proposal);
     } else {
         predict(context, pinning, &waiting, &proposal.changes);
+        change_list_append(&proposal.changes, &base->changes);
         array_push(proposals, proposal);
     }
     array_free(&waiting);

@@ -174,7 +174,8 @@ static bool touches_any(const struct recording *recording, const struct event *e
 }
 
 // A kernel's time was mostly that of its page faults, so it is taken to become as short as a small copy. The
-// host's time after the allocation was that of its own fault.
+// host's time after the allocation was that of its own fault. So was its time after a later access, as
+// far as the kernel took to move the page the other way.
 static void predict(const struct analysis *analysis, const struct buffer_family *family,
                     const node_array *uses, change_list *changes)
 {
@@ -182,6 +183,7 @@ static void predict(const struct analysis *analysis, const struct buffer_family 
     id_array events = allocations_made_by(analysis, &family->allocations);
     id_set allocations = {0};
     int64_t trip_ns = calibrated_ns(recording, COST_COPY_TRIP, 1, 0);
+    int64_t fault_ns = 0;
     bool is_written = false;
     array_each (use, uses)
         is_written = is_written || (*use)->kind == NODE_ASSIGN;
@@ -195,8 +197,13 @@ static void predict(const struct analysis *analysis, const struct buffer_family 
     }
     for (uint32_t index = 0; index < recording->events.count; index++) {
         const struct event *event = analysis_event(analysis, index);
-        if (event->operation == OP_LAUNCH && touches_any(recording, event, &allocations))
+        if (event->operation == OP_LAUNCH && touches_any(recording, event, &allocations)) {
             array_push(changes, (struct change){index, CHANGE_WORK, .work_ns = trip_ns});
+            fault_ns = work_span_ns(recording, event);
+        }
+        if (event->operation == OP_HOST_ACCESS && touches_any(recording, event, &allocations) &&
+            index + 1 < recording->events.count && event[1].thread == event->thread)
+            array_push(changes, (struct change){index + 1, .extra_ns = -fault_ns});
     }
     array_free(&allocations);
     array_free(&events);

@@ -64,15 +64,3 @@ struct saving_range range_of_findings(const struct analysis *analysis, const str
     array_free(&changes);
     return range.is_known ? known_range(analysis, saving_ns, GREATER(range.low_ns, 0), range.high_ns) : range;
 }
-
-struct saving_range range_of_edits(const struct analysis *analysis, change_selection *findings_changes,
-                                   int64_t saving_ns)
-{
-    if (findings_with_a_range(analysis) == 0)
-        return (struct saving_range){0};
-    int64_t found_ns = analysis_predict(analysis, findings_changes).run_ns;
-    struct saving_range found = range_of_changes(analysis, findings_changes, found_ns);
-    double share = found_ns > saving_ns && saving_ns >= 0 ? (double)saving_ns / (double)found_ns : 1;
-    return known_range(analysis, saving_ns, saving_ns - (int64_t)(share * (double)(found_ns - found.low_ns)),
-                       saving_ns + (int64_t)(share * (double)(found.high_ns - found_ns)));
-}

@@ -23,7 +23,3 @@ struct saving_range range_of_changes(const struct analysis *analysis, change_sel
 // Of one finding, or of all those of its group if it is the first.
 struct saving_range range_of_findings(const struct analysis *analysis, const struct finding *first,
                                       size_t count, int64_t saving_ns);
-
-// Of edits that fix these findings in their own way, and are taken to be as uncertain as the findings.
-struct saving_range range_of_edits(const struct analysis *analysis, change_selection *findings_changes,
-                                   int64_t saving_ns);

@@ -38,11 +38,13 @@ static const struct touch *destination_of(const struct dataflow *flow, uint32_t 
     return event_touch(flow->recording, &flow->recording->events.items[index], 0);
 }
 
-// A verdict only ever grows stronger.
+// A verdict only ever grows stronger. A certain read ends the doubt whether there was one, even where that
+// leaves the copy unknown: a sample may still speak for it.
 static void conclude(struct dataflow *flow, uint32_t index, enum reason reason, uint32_t witness)
 {
     struct copy_verdict *verdict = copy_verdict_of(flow->verdicts, index);
-    if (reason_state(reason) <= verdict->state)
+    bool ends_doubt = reason == REASON_NOT_CHECKED && verdict->reason == REASON_STRAY_POINTER;
+    if (reason_state(reason) <= verdict->state && !ends_doubt)
         return;
     verdict->state = reason_state(reason);
     verdict->reason = reason;

@@ -74,8 +74,8 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
     int64_t recorded_delay_ns = GREATER(work_start_ns(recording, event) - (int64_t)event->start_ns, 0);
     int64_t issued_ns =
         call_start_ns + LESSER(recorded_delay_ns, own_ns + simulation->timing->start_delay_ns);
-    int64_t ready_ns =
-        gpu_clock_ready_ns(&simulation->clock, event->stream) + simulation->timing->queued_gap_ns;
+    int64_t pause_ns = change->flags & CHANGE_IN_GRAPH ? 0 : simulation->timing->queued_gap_ns;
+    int64_t ready_ns = gpu_clock_ready_ns(&simulation->clock, event->stream) + pause_ns;
     int64_t duration_ns = change_work_ns(recording, change);
     int64_t start_ns = gpu_resources_book(&simulation->resources, &recording->works.items[event->first_work],
                                           GREATER(issued_ns, ready_ns), duration_ns);
@@ -84,10 +84,10 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
         launch_queues_add(&simulation->queues, event->stream, start_ns + duration_ns);
     struct replay_step *step = &simulation->step;
     step->work_end_ns = start_ns + duration_ns;
-    step->work_followed_gpu = start_ns > issued_ns && start_ns > simulation->timing->queued_gap_ns;
+    step->work_followed_gpu = start_ns > issued_ns && start_ns > pause_ns;
     step->work_cause_ns = LESSER(issued_ns, call_start_ns + own_ns);
     if (step->work_followed_gpu)
-        step->work_cause_ns = start_ns == ready_ns ? ready_ns - simulation->timing->queued_gap_ns : start_ns;
+        step->work_cause_ns = start_ns == ready_ns ? ready_ns - pause_ns : start_ns;
 }
 
 // A copy that blocks ends about when its call does. A pageable upload's last piece may still be under way.
@@ -144,7 +144,7 @@ static void run_event(struct simulation *simulation, uint32_t index, const struc
     if (call.after != NO_EVENT)
         thread->now_ns = GREATER(thread->now_ns, simulation->threads[events[call.after].thread].now_ns);
     simulation->step = (struct replay_step){.free_ns = thread->now_ns};
-    thread->now_ns += call.gap_ns + change->extra_ns;
+    thread->now_ns += change_gap_ns(&call, change);
     if (thread->deferred_until != 0 && index >= thread->deferred_until) {
         if (thread->deferred_awaited_ns > thread->now_ns)
             simulation->step.deferred_awaited_ns = thread->deferred_awaited_ns;

@@ -13,6 +13,7 @@ enum change_flag {
     CHANGE_WORK = 1 << 6,      // its GPU work takes `work_ns`
     CHANGE_AWAIT = 1 << 7,     // it waits only for the GPU work of the event `target`
     CHANGE_BLOCK = 1 << 8,     // it now blocks
+    CHANGE_IN_GRAPH = 1 << 9,  // its work follows the earlier work in its stream without a pause
 };
 
 struct change {
@@ -22,7 +23,8 @@ struct change {
     uint32_t stream;
     int64_t own_ns;
     int64_t work_ns;
-    int64_t extra_ns; // host work that the fix adds in front of the call
+    int64_t extra_ns; // host work that the fix adds in front of the call; if negative, the most that it takes
+                      // away
 };
 
 typedef ARRAY(struct change) change_list;
@@ -75,6 +77,12 @@ static inline int64_t change_work_ns(const struct recording *recording, const st
 {
     return change->flags & CHANGE_WORK ? change->work_ns
                                        : work_span_ns(recording, &recording->events.items[change->event]);
+}
+
+// The host's work in front of the call with this change.
+static inline int64_t change_gap_ns(const struct call_timing *call, const struct change *change)
+{
+    return GREATER(call->gap_ns + change->extra_ns, 0);
 }
 
 void change_list_append(change_list *list, const change_list *more);

@@ -99,7 +99,8 @@ static void place_moved_wait(struct placement *placement, const struct change *c
     if (wait->target == 0 || change->event < wait->target)
         return;
     struct timeline_slice *slice = &placement->slices->of_lane[wait->lane].items[wait->position];
-    slice->start_ns = step->free_ns + analysis_timing(analysis, change->event).gap_ns + change->extra_ns;
+    struct call_timing call = analysis_timing(analysis, change->event);
+    slice->start_ns = step->free_ns + change_gap_ns(&call, change);
     slice->duration_ns = step->start_ns - slice->start_ns;
     slice->waiting_ns = GREATER(step->deferred_awaited_ns - slice->start_ns, 0);
     wait->target = 0;

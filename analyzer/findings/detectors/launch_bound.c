@@ -47,6 +47,7 @@ static bool keeps_gpu_waiting(const struct analysis *analysis, uint32_t index)
            following.gap_ns < MOST_CALLS_OF_HOST_WORK * following.own_ns;
 }
 
+// The host then pays for one launch in each row, and the kernels' own times set the pace.
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
 {
     const struct recording *recording = analysis->recording;
@@ -54,15 +55,14 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
     int64_t calls_ns = 0;
     if (path->operation != OP_LAUNCH || path->count < LEAST_LAUNCHES)
         return false;
-    int64_t node_ns = calibrated_ns(recording, COST_GRAPH_NODE, 1, analysis->timing.queued_gap_ns);
     for (size_t i = 0; i < path->count; i++) {
         const struct event *event = analysis_event(analysis, path->events[i]);
         if (!keeps_gpu_waiting(analysis, path->events[i]) || !is_in_a_long_row(analysis, path->events[i]))
             continue;
         int64_t own_ns = analysis_timing(analysis, path->events[i]).own_ns;
         finding_add(finding, (struct change){.event = path->events[i],
-                                             .flags = CHANGE_OWN,
-                                             .own_ns = LESSER(node_ns, own_ns)});
+                                             .flags = CHANGE_OWN | CHANGE_IN_GRAPH,
+                                             .own_ns = own_ns / LEAST_LAUNCHES_IN_A_ROW});
         kernels_ns += work_span_ns(recording, event);
         calls_ns += own_ns;
     }
