@@ -63,7 +63,7 @@ struct finding {
     int64_t most_saving_ns;       // see struct saving
     uint32_t partner;             // an event whose findings may only pay with this one, or NO_EVENT
     bool joins_partner;           // its group takes in those findings, whatever they save
-    bool is_grouped_by_function;  // and not just by its line
+    uint32_t grouping_stack;      // unless 0, it is grouped by this stack's function, and not by its own line
     bool is_rough;                // the saving rests on an estimate, or on few calls
     bool matters_without_saving;
 };

@@ -36,10 +36,11 @@ static struct finding *finding_at(const struct ranking *ranking, uint32_t index)
 
 static uint64_t group_key(const struct recording *recording, const struct finding *finding)
 {
-    const struct frame *site = stack_site(recording, finding->path->stack);
+    const struct frame *site =
+        stack_site(recording, finding->grouping_stack != 0 ? finding->grouping_stack : finding->path->stack);
     if (!site)
         return hash_string(finding->id);
-    if (finding->is_grouped_by_function)
+    if (finding->grouping_stack != 0)
         return hash_pair(hash_string(finding->detector->kind), site->function);
     return frame_place_key(site);
 }

@@ -129,6 +129,15 @@ TEST(a_stray_pointer_may_stand_for_any_buffer_on_the_device)
     assert_reason(later, "overwritten");
 }
 
+TEST(a_certain_read_ends_the_doubt_about_a_stray_pointer)
+{
+    uint32_t buffer = new_buffer(MEMORY_DEVICE);
+    uint32_t unchecked = copy(LEGACY, buffer, new_buffer(MEMORY_DEVICE), 0);
+    event_at(launch(LEGACY, 0, 0))->flags |= EVENT_STRAY_POINTER;
+    use(buffer);
+    assert_reason(unchecked, "not_checked");
+}
+
 TEST(an_inner_pointer_may_stand_for_a_buffer_that_no_kernel_is_given)
 {
     uint32_t named = new_buffer(MEMORY_DEVICE);
@@ -258,6 +267,7 @@ int main(void)
         TRACE_TEST(what_is_only_partly_overwritten_can_still_be_read),
         TRACE_TEST(kernels_and_graphs_read_without_naming),
         TRACE_TEST(a_stray_pointer_may_stand_for_any_buffer_on_the_device),
+        TRACE_TEST(a_certain_read_ends_the_doubt_about_a_stray_pointer),
         TRACE_TEST(an_inner_pointer_may_stand_for_a_buffer_that_no_kernel_is_given),
         TRACE_TEST(a_guess_does_not_hide_that_a_kernel_kept_the_address),
         TRACE_TEST(a_running_kernel_may_be_polling_for_the_bytes),

@@ -1,4 +1,5 @@
 // What a replay takes out of the recorded times, and how sure its savings are.
+#include "analyzer/findings/copy_costs.h"
 #include "analyzer/findings/saving_range.h"
 #include "costs.h"
 #include "testing.h"
@@ -211,6 +212,67 @@ TEST(a_readback_is_found_on_a_slow_host)
     assert_readback_found_after(15 * MICROSECOND);
 }
 
+// Each launch takes four times as long as its kernel.
+static void launch_short_kernel(uint32_t buffer)
+{
+    trace.work_ns = CALL_NS / 4;
+    event_at(launch(LEGACY, buffer, 0))->duration_ns = CALL_NS;
+    host_works(CALL_NS);
+}
+
+TEST(a_graph_goes_at_the_pace_of_its_kernels)
+{
+    uint32_t buffer = new_buffer(MEMORY_DEVICE);
+    at_line(2);
+    for (int round = 0; round < ROUNDS; round++)
+        launch_short_kernel(buffer);
+    const struct analysis *analysis = trace_analyze();
+    assert_int_equal(analysis->findings.count, 1);
+    assert_about(analysis->findings.items[0].saving_ns, ROUNDS * CALL_NS / 4 * 3);
+}
+
+// As a library does, the second function records an event.
+TEST(the_launches_of_one_row_are_one_fix_whichever_functions_make_them)
+{
+    uint32_t buffer = new_buffer(MEMORY_DEVICE);
+    uint32_t event = new_cuda_event();
+    for (int round = 0; round < ROUNDS; round++) {
+        at_line(2);
+        launch_short_kernel(buffer);
+        at_line(3, 4);
+        launch_short_kernel(buffer);
+        add_call(OP_EVENT_RECORD, LEGACY, event, 0);
+    }
+    const struct analysis *analysis = trace_analyze();
+    assert_int_equal(analysis->findings.count, 2);
+    assert_int_equal(analysis->groups.count, 1);
+}
+
+// Of two downloads in a row, after host work that includes the clearing of both their buffers.
+static int64_t saving_without_clearing(uint64_t host_ns)
+{
+    const uint64_t picoseconds_a_byte = 100;
+    array_push(&trace.recording.costs, (struct cost){COST_COMPARE_BYTE, picoseconds_a_byte});
+    uint32_t on_device = new_buffer(MEMORY_DEVICE);
+    host_works(host_ns);
+    uint32_t first = copy(LEGACY, PAGEABLE, on_device, EVENT_BLOCKING);
+    uint32_t second = copy(LEGACY, PAGEABLE, on_device, EVENT_BLOCKING);
+    const struct analysis *analysis = trace_analyze();
+    struct change changes[] = {uncleared_destination(analysis, first),
+                               uncleared_destination(analysis, second)};
+    return analysis_saving_ns(analysis, &(change_list){changes, COUNT_OF(changes)});
+}
+
+TEST(clearing_a_buffer_takes_no_longer_than_a_pass_over_it)
+{
+    assert_about(saving_without_clearing(MILLISECOND), 2 * BUFFER_BYTES / 10);
+}
+
+TEST(no_more_host_work_goes_than_there_was)
+{
+    assert_int_equal(saving_without_clearing(50 * MICROSECOND), 50 * MICROSECOND);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -229,6 +291,10 @@ int main(void)
         TRACE_TEST(threads_that_start_together_all_follow_the_one_that_started_them),
         TRACE_TEST(a_readback_is_found_on_a_quick_host),
         TRACE_TEST(a_readback_is_found_on_a_slow_host),
+        TRACE_TEST(a_graph_goes_at_the_pace_of_its_kernels),
+        TRACE_TEST(the_launches_of_one_row_are_one_fix_whichever_functions_make_them),
+        TRACE_TEST(clearing_a_buffer_takes_no_longer_than_a_pass_over_it),
+        TRACE_TEST(no_more_host_work_goes_than_there_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

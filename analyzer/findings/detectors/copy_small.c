@@ -98,7 +98,7 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         are_adjacent
             ? "copy the whole range in one call, between one buffer on each side"
             : "gather the pieces in one buffer and copy that, or use cudaMemcpy2D or cudaMemcpyBatchAsync";
-    finding->is_grouped_by_function = true;
+    finding->grouping_stack = path->stack;
     return true;
 }
 

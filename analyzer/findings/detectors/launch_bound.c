@@ -6,18 +6,12 @@ enum {
     MOST_CALLS_OF_HOST_WORK = 4, // more host work than this many launches cost is no part of launching
 };
 
-static bool is_part_of_a_row(const struct event *event)
-{
-    return event->operation == OP_LAUNCH || event->operation == OP_MEMSET ||
-           event->operation == OP_ERROR_QUERY;
-}
-
 static size_t count_launches_in_row(const struct analysis *analysis, uint32_t index,
                                     uint32_t (*neighbour)(const struct analysis *, uint32_t))
 {
     size_t launches = 0;
     for (; index != NO_EVENT && launches < LEAST_LAUNCHES_IN_A_ROW &&
-           is_part_of_a_row(analysis_event(analysis, index));
+           event_is_part_of_a_row(analysis_event(analysis, index));
          index = neighbour(analysis, index))
         launches += analysis_event(analysis, index)->operation == OP_LAUNCH;
     return launches;
@@ -37,7 +31,8 @@ static bool keeps_gpu_waiting(const struct analysis *analysis, uint32_t index)
     const struct recording *recording = analysis->recording;
     const struct event *event = analysis_event(analysis, index);
     uint32_t next = next_on_thread(analysis, index);
-    while (next != NO_EVENT && analysis_event(analysis, next)->operation == OP_ERROR_QUERY)
+    while (next != NO_EVENT && (analysis_event(analysis, next)->operation == OP_ERROR_QUERY ||
+                                analysis_event(analysis, next)->operation == OP_EVENT_RECORD))
         next = next_on_thread(analysis, next);
     if (next == NO_EVENT || event->work_count == 0 || analysis_event(analysis, next)->operation != OP_LAUNCH)
         return false;
@@ -74,7 +69,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
                          DURATION(calls_ns / (int64_t)finding->affected_calls));
     finding->advice =
         "capture the loop's launches in a CUDA graph and launch that, or give each kernel more work";
-    finding->is_grouped_by_function = true;
+    finding->grouping_stack =
+        analysis->event_lists.row_stacks[analysis_path_number(analysis, path->events[0])];
     finding->is_rough = true;
     return true;
 }
