@@ -1,17 +1,19 @@
 #include "store/btree_writer.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "store/btree_format.h"
+#include "support/side_task.h"
 
 enum {
     LOCK_PAGE = (1 << 30) / PAGE_BYTES + 1, // SQLite locks files at this place, and never uses it
     LONGEST_CELL_BYTES = 3 + LONGEST_VARINT_BYTES + MOST_COLUMNS * (1 + sizeof(uint64_t)),
     MOST_CHILDREN =
         (PAGE_BYTES - INTERIOR_HEADER_BYTES) / (2 + 4 + 5), // an ID of 32 bits takes up to 5 bytes
-    PAGES_IN_A_WRITE = 256,
+    PAGES_IN_A_WRITE = 1024,
 };
 
 struct child {
@@ -28,6 +30,14 @@ struct page {
     size_t cell_count;
 };
 
+// Pages that go to the file while the next ones are made.
+struct batch {
+    int file;
+    struct text pages;
+    off_t start;
+    int cause; // of a failure, or 0
+};
+
 struct writer {
     int file;
     uint32_t root_page;
@@ -36,7 +46,9 @@ struct writer {
     struct page page;
     child_list level; // the pages so far of the level that is being made
     uint64_t checksum;
-    bool has_failed;
+    struct batch batch;
+    struct side_task task; // that writes it
+    int cause;             // of the first failure, or 0
 };
 
 static void put_big_endian(unsigned char *bytes, size_t count, uint64_t number)
@@ -87,23 +99,49 @@ static size_t make_row_cell(unsigned char *cell, const struct table *table, cons
     return (size_t)(next - cell);
 }
 
-static void write_at(struct writer *writer, const void *bytes, size_t count, off_t offset)
+// Returns the cause of a failure, or 0.
+static int write_whole(int file, const void *bytes, size_t count, off_t offset)
 {
-    for (size_t done = 0; done < count && !writer->has_failed;) {
-        ssize_t written =
-            pwrite(writer->file, (const char *)bytes + done, count - done, offset + (off_t)done);
-        writer->has_failed = written <= 0;
+    for (size_t done = 0; done < count;) {
+        ssize_t written = pwrite(file, (const char *)bytes + done, count - done, offset + (off_t)done);
+        if (written <= 0)
+            return written < 0 ? errno : EIO;
         done += (size_t)written;
     }
+    return 0;
+}
+
+static void write_at(struct writer *writer, const void *bytes, size_t count, off_t offset)
+{
+    if (writer->cause == 0)
+        writer->cause = write_whole(writer->file, bytes, count, offset);
+}
+
+static void write_batch(void *argument)
+{
+    struct batch *batch = argument;
+    batch->cause = write_whole(batch->file, batch->pages.items, batch->pages.count, batch->start);
+    // Lets the disk begin now, so that the sync at the end has little left to wait for.
+    sync_file_range(batch->file, batch->start, (off_t)batch->pages.count, SYNC_FILE_RANGE_WRITE);
+}
+
+static void finish_batch(struct writer *writer)
+{
+    side_task_finish(&writer->task);
+    if (writer->cause == 0)
+        writer->cause = writer->batch.cause;
 }
 
 static void flush(struct writer *writer)
 {
+    finish_batch(writer);
+    struct text written = writer->batch.pages;
     off_t start = (off_t)writer->page_count * PAGE_BYTES - (off_t)writer->unwritten.count;
-    write_at(writer, writer->unwritten.items, writer->unwritten.count, start);
-    // Lets the disk begin now, so that the sync at the end has little left to wait for.
-    sync_file_range(writer->file, start, (off_t)writer->unwritten.count, SYNC_FILE_RANGE_WRITE);
+    writer->batch = (struct batch){writer->file, writer->unwritten, start};
+    writer->unwritten = written;
     writer->unwritten.count = 0;
+    if (writer->cause == 0)
+        side_task_start(&writer->task, write_batch, &writer->batch, writer->batch.pages.count);
 }
 
 static void start_page(struct page *page, unsigned char type)
@@ -147,7 +185,7 @@ static void write_leaves(struct writer *writer, const struct table *table, struc
                          struct row_progress *progress)
 {
     start_page(&writer->page, LEAF_PAGE);
-    for (uint32_t id = 0; id < rows.count && !writer->has_failed; id++) {
+    for (uint32_t id = 0; id < rows.count && writer->cause == 0; id++) {
         unsigned char cell[LONGEST_CELL_BYTES];
         size_t bytes = make_row_cell(cell, table, rows.items + id * table->row_bytes, id, &writer->checksum);
         if (!has_room(&writer->page, bytes)) {
@@ -192,9 +230,12 @@ bool btree_write(int file, uint32_t root_page, const struct table *table, struct
     while (writer.level.count > 0)
         write_next_level(&writer);
     flush(&writer);
+    finish_batch(&writer);
     put_big_endian(page_count, sizeof page_count, writer.page_count);
     write_at(&writer, page_count, sizeof page_count, PAGE_COUNT_OFFSET);
     text_free(&writer.unwritten);
+    text_free(&writer.batch.pages);
     *checksum = writer.checksum;
-    return !writer.has_failed;
+    errno = writer.cause;
+    return writer.cause == 0;
 }

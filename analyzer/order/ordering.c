@@ -431,11 +431,22 @@ static bool touches_a_race(const struct ordering *ordering, uint32_t index, unsi
     return false;
 }
 
+static bool has_any_race(const struct ordering *ordering)
+{
+    for (uint32_t i = 0; i < ordering->recording->allocations.count; i++) {
+        if (conflicts_found_race(ordering->conflicts, i))
+            return true;
+    }
+    return false;
+}
+
 // Where streams race, what the recording shows of the bytes is one schedule's luck. Streams that each upload
 // one table race harmlessly, but each needs its own copy.
 static void mark_racing_copies(struct ordering *ordering)
 {
     const unsigned both_ends = TOUCH_READ | TOUCH_WRITE;
+    if (!has_any_race(ordering))
+        return;
     for (uint32_t i = 0; i < ordering->recording->events.count; i++) {
         const struct copy_verdict *verdict = copy_verdict_of(ordering->verdicts, i);
         if (verdict->state != VERDICT_NEEDLESS)

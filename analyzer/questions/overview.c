@@ -118,44 +118,57 @@ static struct hint hint_at_overlap(struct analysis *analysis)
     return hint;
 }
 
-// Ready kernels wait side by side, so their waits can add up to more than the run.
-static struct hint hint_at_concurrency(struct analysis *analysis)
-{
+struct concurrency_task {
+    const struct analysis *analysis;
     struct concurrency concurrency;
-    concurrency_find(&concurrency, analysis);
-    struct hint hint = {"occupancy", .time_ns = LESSER(concurrency.kept_waiting_ns[concurrency.scarcest],
-                                                       concurrency.state_ns[GPU_FULL])};
-    if (hint.time_ns > concurrency.stream_gain_ns) {
+};
+
+static void find_concurrency(void *argument)
+{
+    struct concurrency_task *task = argument;
+    concurrency_find(&task->concurrency, task->analysis);
+}
+
+// Ready kernels wait side by side, so their waits can add up to more than the run.
+static struct hint hint_at_concurrency(struct analysis *analysis, const struct concurrency *concurrency)
+{
+    struct hint hint = {"occupancy", .time_ns = LESSER(concurrency->kept_waiting_ns[concurrency->scarcest],
+                                                       concurrency->state_ns[GPU_FULL])};
+    if (hint.time_ns > concurrency->stream_gain_ns) {
         hint.text =
             arena_format(&analysis->arena, "Kernels of different streams took turns for %s, for lack of %s",
-                         DURATION(hint.time_ns), resource_name(concurrency.scarcest));
+                         DURATION(hint.time_ns), resource_name(concurrency->scarcest));
     } else {
-        hint.time_ns = concurrency.stream_gain_ns;
+        hint.time_ns = concurrency->stream_gain_ns;
         hint.text =
             arena_format(&analysis->arena,
                          "Kernels left room on the GPU while others were queued, which is worth up to %s",
                          DURATION(hint.time_ns));
     }
-    concurrency_free(&concurrency);
     return hint;
+}
+
+static void add_hint(struct overview *overview, const struct analysis *analysis, struct hint hint)
+{
+    if (hint.time_ns >= GREATER(analysis->run_ns / 100 * LEAST_HINT_PERCENT, analysis->least_saving_ns))
+        overview->hints[overview->hint_count++] = hint;
 }
 
 struct overview overview_make(struct analysis *analysis)
 {
-    static struct hint (*const finders[])(struct analysis *) = {hint_at_set_up, hint_at_overlap,
-                                                                hint_at_concurrency};
     struct overview overview = {0};
-    progress_begin();
     struct limits_task limits = {&overview, analysis};
-    struct side_task task;
-    side_task_start(&task, find_limits, &limits, analysis->recording->events.count);
-    int64_t least_ns = GREATER(analysis->run_ns / 100 * LEAST_HINT_PERCENT, analysis->least_saving_ns);
-    for (size_t i = 0; i < COUNT_OF(finders); i++) {
-        struct hint hint = finders[i](analysis);
-        if (hint.time_ns >= least_ns)
-            overview.hints[overview.hint_count++] = hint;
-    }
-    side_task_finish(&task);
+    struct concurrency_task room = {analysis};
+    struct side_task tasks[2];
+    progress_begin();
+    side_task_start(&tasks[0], find_limits, &limits, analysis->recording->events.count);
+    side_task_start(&tasks[1], find_concurrency, &room, analysis->recording->events.count);
+    add_hint(&overview, analysis, hint_at_set_up(analysis));
+    add_hint(&overview, analysis, hint_at_overlap(analysis));
+    side_task_finish(&tasks[1]);
+    add_hint(&overview, analysis, hint_at_concurrency(analysis, &room.concurrency));
+    concurrency_free(&room.concurrency);
+    side_task_finish(&tasks[0]);
     progress_end();
     return overview;
 }
