@@ -27,12 +27,17 @@ void saving_ranges_prepare(struct analysis *analysis)
         analysis->range_ends_ns[end] = replay_for(analysis, end, &(change_selection){0});
 }
 
+// The next run differs from this one in ways that no recording shows. That is so for every saving, and
+// makes no range worth telling.
 static struct saving_range known_range(const struct analysis *analysis, int64_t saving_ns, int64_t low_ns,
                                        int64_t high_ns)
 {
     const int64_t notable_one_in = 5;
+    const int64_t between_runs_one_in = 10;
     int64_t notable_ns = GREATER(llabs(saving_ns) / notable_one_in, analysis->least_saving_ns);
-    return (struct saving_range){true, high_ns - low_ns > notable_ns, low_ns, high_ns};
+    return (struct saving_range){true, high_ns - low_ns > notable_ns,
+                                 low_ns - llabs(low_ns) / between_runs_one_in,
+                                 high_ns + llabs(high_ns) / between_runs_one_in};
 }
 
 struct saving_range range_of_changes(const struct analysis *analysis, change_selection *changes,
@@ -62,5 +67,7 @@ struct saving_range range_of_findings(const struct analysis *analysis, const str
         change_selection_add(&changes, &first[i].changes);
     struct saving_range range = range_of_changes(analysis, &changes, saving_ns);
     array_free(&changes);
-    return range.is_known ? known_range(analysis, saving_ns, GREATER(range.low_ns, 0), range.high_ns) : range;
+    range.low_ns = GREATER(range.low_ns, 0);
+    range.is_wide &= range.high_ns > analysis->least_saving_ns;
+    return range;
 }

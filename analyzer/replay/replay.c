@@ -23,6 +23,7 @@ struct simulation {
     struct replay_step step;     // of the current event
     struct event_subset awaited; // the events whose work alone a changed call waits for
     int64_t *work_ends_ns;       // of those, or NULL if there are none
+    int64_t *recorded_ends_ns;   // for each stream, of its work so far
     int64_t host_end_ns;
     int64_t gpu_end_ns;
 };
@@ -62,6 +63,17 @@ static void wait_until(struct thread_clock *thread, int64_t awaited_ns, int64_t 
     thread->now_ns = GREATER(thread->now_ns, awaited_ns) + own_ns;
 }
 
+// Between this work and the last in its stream: as is usual, but no longer than it was.
+static int64_t pause_before(const struct simulation *simulation, const struct event *event,
+                            const struct change *change)
+{
+    if (change->flags & CHANGE_IN_GRAPH)
+        return 0;
+    int64_t recorded_ns =
+        work_start_ns(simulation->recording, event) - simulation->recorded_ends_ns[event->stream];
+    return LESSER(simulation->timing->queued_gap_ns, GREATER(recorded_ns, 0));
+}
+
 // The work starts as long after the call's start as it did, but no later than is usual after its return.
 static void enqueue(struct simulation *simulation, const struct event *event, const struct change *change,
                     int64_t call_start_ns, int64_t own_ns)
@@ -74,7 +86,7 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
     int64_t recorded_delay_ns = GREATER(work_start_ns(recording, event) - (int64_t)event->start_ns, 0);
     int64_t issued_ns =
         call_start_ns + LESSER(recorded_delay_ns, own_ns + simulation->timing->start_delay_ns);
-    int64_t pause_ns = change->flags & CHANGE_IN_GRAPH ? 0 : simulation->timing->queued_gap_ns;
+    int64_t pause_ns = pause_before(simulation, event, change);
     int64_t ready_ns = gpu_clock_ready_ns(&simulation->clock, event->stream) + pause_ns;
     int64_t duration_ns = change_work_ns(recording, change);
     int64_t start_ns = gpu_resources_book(&simulation->resources, &recording->works.items[event->first_work],
@@ -157,6 +169,9 @@ static void run_event(struct simulation *simulation, uint32_t index, const struc
     simulation->host_end_ns = GREATER(simulation->host_end_ns, thread->now_ns);
     if (!event_is_stream_operation(&events[index]))
         return;
+    if (events[index].work_count > 0)
+        simulation->recorded_ends_ns[events[index].stream] =
+            work_end_ns(simulation->recording, &events[index]);
     int64_t work_end = gpu_clock_ready_ns(&simulation->clock, events[index].stream);
     simulation->gpu_end_ns = GREATER(simulation->gpu_end_ns, work_end);
     if (simulation->work_ends_ns)
@@ -219,6 +234,7 @@ void replay_into_window(const struct recording *recording, const struct timing *
         .recording = recording,
         .timing = timing,
         .threads = allocate(recording->threads.count, sizeof *simulation.threads),
+        .recorded_ends_ns = allocate(recording->streams.count, sizeof *simulation.recorded_ends_ns),
     };
     array_sort(changes, compare_changes);
     find_awaited_work(&simulation, changes);
@@ -231,6 +247,7 @@ void replay_into_window(const struct recording *recording, const struct timing *
     gpu_clock_free(&simulation.clock);
     event_subset_free(&simulation.awaited);
     free(simulation.work_ends_ns);
+    free(simulation.recorded_ends_ns);
     free(simulation.threads);
 }
 

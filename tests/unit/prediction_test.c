@@ -12,6 +12,8 @@ enum {
 };
 
 #define assert_about(value, expected) assert_in_range(value, (expected) / 100 * 98, (expected) / 100 * 102)
+#define LESS_A_TENTH(time_ns) ((time_ns) / 10 * 9)
+#define PLUS_A_TENTH(time_ns) ((time_ns) / 10 * 11)
 
 static uint32_t timed_call(enum operation operation, uint64_t collector_ns, uint64_t own_ns)
 {
@@ -75,16 +77,16 @@ TEST(a_range_reaches_up_to_the_recorded_pace)
     run_in_two_halves(2, 2);
     struct saving_range range = range_of_dropping_every_call();
     assert_true(range.is_wide);
-    assert_about(range.low_ns, 2 * ROUNDS * CALL_NS);
-    assert_int_equal(range.high_ns, 3 * ROUNDS * CALL_NS);
+    assert_about(range.low_ns, LESS_A_TENTH(2 * ROUNDS * CALL_NS));
+    assert_int_equal(range.high_ns, PLUS_A_TENTH(3 * ROUNDS * CALL_NS));
 }
 
 TEST(a_range_reaches_down_to_the_quickest_calls_without_a_witness)
 {
     run_in_two_halves(1, 2);
     struct saving_range range = range_of_dropping_every_call();
-    assert_about(range.low_ns, 2 * ROUNDS * CALL_NS);
-    assert_int_equal(range.high_ns, 3 * ROUNDS * CALL_NS);
+    assert_about(range.low_ns, LESS_A_TENTH(2 * ROUNDS * CALL_NS));
+    assert_int_equal(range.high_ns, PLUS_A_TENTH(3 * ROUNDS * CALL_NS));
 }
 
 TEST(a_steady_run_has_no_range_to_tell)
@@ -102,8 +104,8 @@ TEST(the_estimated_cost_of_tracing_may_be_off_by_its_own_size)
         timed_call(OP_FREE, COLLECTOR_NS, CALL_NS);
     struct saving_range range = range_of_dropping_every_call();
     assert_int_equal(trace.analysis.run_ns, ROUNDS * CALL_NS / 8 * 7);
-    assert_int_equal(range.low_ns, ROUNDS * CALL_NS / 8 * 6);
-    assert_int_equal(range.high_ns, ROUNDS * CALL_NS);
+    assert_int_equal(range.low_ns, LESS_A_TENTH(ROUNDS * CALL_NS / 8 * 6));
+    assert_int_equal(range.high_ns, PLUS_A_TENTH(ROUNDS * CALL_NS));
 }
 
 static int64_t gap_left_of(uint64_t gap_ns)
@@ -248,6 +250,23 @@ TEST(the_launches_of_one_row_are_one_fix_whichever_functions_make_them)
     assert_int_equal(analysis->groups.count, 1);
 }
 
+// No launch is queued for long, so the usual pause is taken from the slow start on an idle GPU.
+TEST(queued_work_pauses_no_longer_than_it_did)
+{
+    uint32_t buffer = new_buffer(MEMORY_DEVICE);
+    trace.work_ns = MICROSECOND;
+    for (int round = 0; round < ROUNDS; round++) {
+        launch(LEGACY, buffer, 0);
+        fill(LEGACY, buffer);
+        fill(LEGACY, buffer);
+        for (size_t back = 1; back <= 3; back++)
+            trace.recording.works.items[trace.recording.works.count - back].start_ns += 2 * MICROSECOND;
+        trace.stream_ends_ns[LEGACY] += 2 * MICROSECOND;
+        wait_for_stream(LEGACY);
+    }
+    assert_about(trace_analyze()->run_ns, ROUNDS * 5 * MICROSECOND);
+}
+
 // Of two downloads in a row, after host work that includes the clearing of both their buffers.
 static int64_t saving_without_clearing(uint64_t host_ns)
 {
@@ -293,6 +312,7 @@ int main(void)
         TRACE_TEST(a_readback_is_found_on_a_slow_host),
         TRACE_TEST(a_graph_goes_at_the_pace_of_its_kernels),
         TRACE_TEST(the_launches_of_one_row_are_one_fix_whichever_functions_make_them),
+        TRACE_TEST(queued_work_pauses_no_longer_than_it_did),
         TRACE_TEST(clearing_a_buffer_takes_no_longer_than_a_pass_over_it),
         TRACE_TEST(no_more_host_work_goes_than_there_was),
     };
