@@ -56,6 +56,7 @@ struct process_importer {
     size_t last_issue; // the one that the last work belonged to
     ARRAY(struct spool_place) works;
     ARRAY(struct spool_place) spans;
+    string_array guard_notes; // in `definitions`
 };
 
 static void note_read(struct process_importer *importer, const char *activity, uint64_t done, uint64_t total)
@@ -156,11 +157,20 @@ static void queue_event(struct process_importer *importer, const struct spool_ev
     array_push(&importer->events, (struct pending_event){order_time(record), place});
 }
 
+// That memory was not watched is worth telling only of a process that gives the GPU work, not of a launcher.
+static void add_note(struct process_importer *importer, const struct spool_note *note)
+{
+    importer->flags |= (uint32_t)note->flags;
+    if (note->flags & (PROCESS_NO_GUARDS | PROCESS_NO_PAGEABLE_GUARDS))
+        array_push(&importer->guard_notes, arena_string(&importer->definitions, note->text));
+    else
+        add_message(importer->recording, note->text);
+}
+
 static void read_record(struct process_importer *importer, const struct spool_header *record,
                         struct spool_place place)
 {
     const struct spool_content *content = (const struct spool_content *)record;
-    const struct spool_note *note = (const struct spool_note *)record;
     switch (record->type) {
     case SPOOL_EVENT:
         queue_event(importer, (const struct spool_event *)record, place);
@@ -190,8 +200,7 @@ static void read_record(struct process_importer *importer, const struct spool_he
         add_device(importer->recording, (const struct spool_device *)record);
         break;
     case SPOOL_NOTE:
-        importer->flags |= (uint32_t)note->flags;
-        add_message(importer->recording, note->text);
+        add_note(importer, (const struct spool_note *)record);
         break;
     default:
         break;
@@ -467,6 +476,8 @@ static void import_process(struct process_importer *importer, const struct spool
     stack_importer_list_sources(&importer->stacks);
     size_t first_event = recording->events.count;
     add_events(importer);
+    for (size_t i = 0; importer->issues.count > 0 && i < importer->guard_notes.count; i++)
+        add_message(recording, importer->guard_notes.items[i]);
     add_works(importer, first_event);
     add_spans(importer);
     const char *executable = importer->stacks.executable;
@@ -480,6 +491,7 @@ static void import_process(struct process_importer *importer, const struct spool
     map_free(&importer->network_stacks);
     map_free(&importer->per_thread_names);
     map_free(&importer->per_thread_stacks);
+    array_free(&importer->guard_notes);
     arena_free(&importer->definitions);
     map_free(&importer->threads);
 }

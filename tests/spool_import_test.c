@@ -108,12 +108,33 @@ TEST(an_address_belongs_to_the_latest_allocation_that_holds_it)
     recording_free(&recording);
 }
 
+static size_t messages_after(const char *folder, enum operation operation)
+{
+    FILE *file = start_thread(folder, 1);
+    struct spool_note note = {{SPOOL_NOTE}, PROCESS_NO_GUARDS};
+    spool_file_add_with_text(file, &note, sizeof note, "host memory was not watched");
+    call(file, 1, operation, BUFFER, 1);
+    spool_file_close(file);
+    struct recording recording = import(folder);
+    size_t count = recording.messages.count;
+    assert_true(recording.processes.items[0].flags & PROCESS_NO_GUARDS);
+    recording_free(&recording);
+    return count;
+}
+
+TEST(a_launchers_unwatched_memory_is_no_news)
+{
+    assert_int_equal(messages_after("launcher", OP_OTHER), 0);
+    assert_int_equal(messages_after("worker", OP_MEMSET), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spool_may_have_more_files_than_a_process_has_mappings),
         cmocka_unit_test(a_file_that_goes_or_changes_while_it_is_read_is_named),
         cmocka_unit_test(an_address_belongs_to_the_latest_allocation_that_holds_it),
+        cmocka_unit_test(a_launchers_unwatched_memory_is_no_news),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

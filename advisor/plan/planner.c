@@ -86,8 +86,8 @@ static void accept(struct planner *planner, const struct finding *finding, const
     change_list_append(&accepted->changes, &first->changes);
     accepted->saving_ns += choice->saving_ns;
     array_each (change, &first->changes) {
-        if (change->flags == 0 && change->extra_ns < 0)
-            continue; // only host work goes, and the call after it is as it was
+        if (change_is_a_guess(change))
+            continue;
         const struct finding **fixer =
             &planner->fixer_of_path[analysis_path_number(planner->plan->analysis, change->event)];
         *fixer = *fixer ? *fixer : finding;

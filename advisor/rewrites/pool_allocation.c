@@ -193,7 +193,7 @@ static void predict(struct pooling *pooling)
         uint32_t freed = analysis->lifetimes[analysis_event(analysis, *event)->object].freed;
         if (freed == NO_EVENT)
             continue;
-        struct change change = {freed, CHANGE_DROP | CHANGE_KEEP_WAIT};
+        struct change change = {freed, CHANGE_OWN, .own_ns = 2 * analysis->timing.idle_wait_ns}; // two waits
         array_each (call, &pooling->frees_without_wait)
             change.flags = call_made_path(analysis, *call, analysis_path_of(analysis, freed)) ? CHANGE_DROP
                                                                                               : change.flags;

@@ -111,6 +111,7 @@ void predict_pool(const struct analysis *analysis, const id_array *allocations, 
         struct change change = {index, CHANGE_OWN, .own_ns = calibrated_ns(recording, COST_POOL_CALLS, 1, 0)};
         change.stream = legacy_stream_of(recording, analysis_event(analysis, index)->context);
         change.flags |= waits && change.stream != 0 ? CHANGE_BLOCK | CHANGE_NARROW : 0;
+        change.own_ns += waits ? analysis->timing.idle_wait_ns : 0;
         if (sizes.items[i] > held)
             change.own_ns += analysis_timing(analysis, index).own_ns +
                              calibrated_ns(recording, i == 0 ? COST_POOL_START : COST_POOL_GROWTH, 1, 0);

@@ -297,8 +297,10 @@ static const struct finding *heaviest_member(const struct ranking *ranking, cons
 static bool is_same_fix(const struct analysis *analysis, const struct finding *one,
                         const struct finding *other)
 {
+    bool are_grouped_alike = one->grouping_stack != 0 && one->grouping_stack == other->grouping_stack;
     return one->detector == other->detector &&
-           analysis_site_key(analysis, one->path->stack) == analysis_site_key(analysis, other->path->stack);
+           (are_grouped_alike ||
+            analysis_site_key(analysis, one->path->stack) == analysis_site_key(analysis, other->path->stack));
 }
 
 // Other paths to the main fix stay, however little they save: which of them save a few microseconds is

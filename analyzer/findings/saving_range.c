@@ -9,6 +9,25 @@ static size_t findings_with_a_range(const struct analysis *analysis)
     return RANGE_BUDGET / (2ULL * RANGE_END_COUNT * (analysis->recording->events.count + 1));
 }
 
+static int64_t replay_with_half_the_guesses(const struct timing *timing, change_selection *changes)
+{
+    change_list corrections = {0};
+    array_each (change, changes) {
+        if (change_is_a_guess(*change))
+            array_push(&corrections, (struct change){(*change)->event, .extra_ns = -(*change)->extra_ns / 2});
+    }
+    if (corrections.count == 0)
+        return replay_selection(timing->recording, timing, changes);
+    change_selection corrected = {0};
+    array_each (change, changes)
+        array_push(&corrected, *change);
+    change_selection_add(&corrected, &corrections);
+    int64_t end_ns = replay_selection(timing->recording, timing, &corrected);
+    array_free(&corrected);
+    array_free(&corrections);
+    return end_ns;
+}
+
 static int64_t replay_for(const struct analysis *analysis, enum range_end end, change_selection *changes)
 {
     struct timing timing = analysis->timing;
@@ -17,8 +36,10 @@ static int64_t replay_for(const struct analysis *analysis, enum range_end end, c
         timing.tracing.in_call_ns[operation] *= factor;
         timing.tracing.before_call_ns[operation] *= factor;
     }
+    timing.tracing.hashing_ns *= factor;
     timing.pace.stretches = end == RANGE_AS_RECORDED ? NULL : timing.pace.at_quickest;
-    return replay_selection(analysis->recording, &timing, changes);
+    return end == RANGE_AS_RECORDED ? replay_selection(analysis->recording, &timing, changes)
+                                    : replay_with_half_the_guesses(&timing, changes);
 }
 
 void saving_ranges_prepare(struct analysis *analysis)

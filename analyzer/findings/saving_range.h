@@ -1,7 +1,7 @@
 // How far a saving may be from its prediction, by what is uncertain in the recording. The fix is replayed
 // twice more: as slow as the host was, with only the time taken out that the collector measured itself; and
-// at its quickest, with twice the estimated cost of tracing taken out. Each end then moves out by a tenth,
-// for the difference between one run and the next.
+// at its quickest, with twice the estimated cost of tracing taken out, and half of what is a guess. Each end
+// then moves out by a tenth, for the difference between one run and the next.
 #pragma once
 
 #include "analyzer/findings/analysis.h"

@@ -179,6 +179,11 @@ static struct access whole_access(const struct recording *recording, uint32_t id
     return (struct access){allocation->address, allocation->address + allocation->bytes, true};
 }
 
+static struct work_span work_of(const struct event *event, uint32_t index)
+{
+    return (struct work_span){event->stream, index, index, event->thread + 1};
+}
+
 static void leave_blind(struct conflicts *conflicts, uint32_t index, uint32_t allocation, enum reason reason)
 {
     uint32_t stream = conflicts->recording->events.items[index].stream;
@@ -207,7 +212,7 @@ static void add_touch(struct conflicts *conflicts, uint32_t index, const struct 
     if (!outlasts_call(recording, event, touch) || effort_is_spent(conflicts->effort))
         return;
     pending_accesses_add(&conflicts->by_allocation[touch->allocation], access_of(recording, touch),
-                         event->stream, index);
+                         work_of(event, index));
     if (!(touch->flags & TOUCH_PAGEABLE) && conflicts->lifetimes[touch->allocation].published <= index)
         pending_operations_add(&conflicts->to_published, event->stream, index);
     if (recording->allocations.items[touch->allocation].flags & ALLOCATION_SHARED)
@@ -262,7 +267,7 @@ static void add_ordered_allocation(struct conflicts *conflicts, uint32_t index, 
     check_memory(conflicts, false,
                  (struct check){access, ordered, {index, event->object, REASON_STREAM_ORDER}});
     if (event->operation == OP_ALLOCATE)
-        pending_accesses_add(&conflicts->by_allocation[event->object], access, event->stream, index);
+        pending_accesses_add(&conflicts->by_allocation[event->object], access, work_of(event, index));
     else
         array_free(&conflicts->by_allocation[event->object]);
 }

@@ -13,6 +13,7 @@ static void absorb(struct pending_access *into, const struct pending_access *oth
     into->access.writes |= other->access.writes;
     into->work.first = LESSER(into->work.first, other->work.first);
     into->work.last = GREATER(into->work.last, other->work.last);
+    into->work.issuer = into->work.issuer == other->work.issuer ? into->work.issuer : 0;
 }
 
 // The older half goes into one entry. That work is the most likely to be waited for already.
@@ -54,9 +55,9 @@ static void add_access(pending_accesses *list, struct pending_access added)
     array_push(list, added);
 }
 
-void pending_accesses_add(pending_accesses *list, struct access access, uint32_t stream, uint32_t index)
+void pending_accesses_add(pending_accesses *list, struct access access, struct work_span work)
 {
-    add_access(list, (struct pending_access){access, {stream, index, index}});
+    add_access(list, (struct pending_access){access, work});
 }
 
 void pending_accesses_follow_heirs(pending_accesses *list, const uint32_t *heirs)

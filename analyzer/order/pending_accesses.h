@@ -19,7 +19,7 @@ struct pending_access {
 typedef ARRAY(struct pending_access) pending_accesses;
 
 // When a list grows long, a stream's entries are merged into one that spans them, which only adds conflicts.
-void pending_accesses_add(pending_accesses *list, struct access access, uint32_t stream, uint32_t index);
+void pending_accesses_add(pending_accesses *list, struct access access, struct work_span work);
 
 // Gives the entries of merged streams to their heirs.
 void pending_accesses_follow_heirs(pending_accesses *list, const uint32_t *heirs);

@@ -269,11 +269,14 @@ static void keep_other_threads_waits(struct wait_ledger *ledger, uint32_t stream
 }
 
 // An earlier wait of this thread's may have covered another thread's work by luck alone.
-static void keep_waits_up_to(struct wait_ledger *ledger, uint32_t stream, uint32_t point, struct need need)
+static void keep_waits_up_to(struct wait_ledger *ledger, struct work_span work, uint32_t point,
+                             struct need need)
 {
+    uint32_t stream = work.stream;
     uint32_t thread = ledger->recording->events.items[need.witness].thread;
     struct account *own = find_account(ledger, stream, thread);
-    bool is_own_work = ledger->streams[stream].issuer == thread + 1 || ledger->streams[stream].issuer == 0;
+    bool is_own_work = ledger->streams[stream].issuer == thread + 1 || ledger->streams[stream].issuer == 0 ||
+                       (work.issuer == thread + 1 && !ledger->streams[stream].is_heir);
     if (own && is_own_work && rely_on_kept_wait(ledger, stream, own, point, need))
         return;
     bool has_own_wait = own && keep_latest_wait(ledger, stream, own, point, need);
@@ -328,7 +331,7 @@ bool wait_ledger_require(struct wait_ledger *ledger, struct work_span work, cons
             if (point > work.first && point > ordered_point && point != last_point &&
                 !effort_is_spent(ledger->effort)) {
                 need.is_met_whole = point > work.last;
-                keep_waits_up_to(ledger, work.stream, point, need);
+                keep_waits_up_to(ledger, work, point, need);
                 last_point = point;
             }
             is_covered = is_covered || point > work.last;

@@ -27,6 +27,7 @@ struct work_span {
     uint32_t stream;
     uint32_t first;
     uint32_t last;
+    uint32_t issuer; // the thread that gave all of them, counted from 1, or 0
 };
 
 struct wait_ledger;

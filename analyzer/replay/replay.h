@@ -79,6 +79,13 @@ static inline int64_t change_work_ns(const struct recording *recording, const st
                                        : work_span_ns(recording, &recording->events.items[change->event]);
 }
 
+// Whether it only takes host work away, and leaves the call as it was. A recording does not show what the
+// host did between two calls, so the amount is a guess.
+static inline bool change_is_a_guess(const struct change *change)
+{
+    return change->flags == 0 && change->extra_ns < 0;
+}
+
 // The host's work in front of the call with this change.
 static inline int64_t change_gap_ns(const struct call_timing *call, const struct change *change)
 {

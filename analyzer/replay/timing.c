@@ -185,6 +185,7 @@ static void measure_call(struct measurement *measurement, const struct placed_pr
     }
     call->goes_at_link_speed =
         call->waits && event->operation == OP_COPY && !copy_is_pageable(recording, event);
+    call->follows_hashing = call->waits && tracing_hashed_destination(recording, event);
     if (event->duration_ns > LONGEST_BRIEF_CALL_NS) {
         call->was_held_up = !call->waits && event->operation != OP_COPY && is_contended(measurement, event);
         if (measurement->started_process == event_process(recording, index) + 1)

@@ -18,7 +18,7 @@ struct call_timing {
 };
 
 enum {
-    UNUSUAL_CALL = (1 << 28) - 1
+    UNUSUAL_CALL = (1 << 27) - 1
 };
 
 // What does not fit a measured_call.
@@ -32,11 +32,12 @@ struct unusual_call {
 // What it takes, beside the event, to work out its timing.
 struct measured_call {
     uint32_t after;
-    unsigned blocked_ns : 28; // or UNUSUAL_CALL
+    unsigned blocked_ns : 27; // or UNUSUAL_CALL
     unsigned waits : 1;
     unsigned continues_polling : 1;
     unsigned was_held_up : 1;        // by a full queue, or by another thread's use of its stream
     unsigned goes_at_link_speed : 1; // and not at the host's
+    unsigned follows_hashing : 1;    // it waited for the collector's look at its destination
 };
 
 struct timing {
@@ -87,6 +88,8 @@ __attribute__((always_inline)) static inline struct call_timing timing_of_call(c
         call.own_ns = paced_ns(call.own_ns, pace.calls);
     if (!event_work_is_estimated(event))
         call.own_ns -= LESSER(timing->tracing.in_call_ns[event->operation], call.own_ns / 2);
+    if (measured.follows_hashing)
+        call.own_ns -= LESSER(timing->tracing.hashing_ns, call.own_ns / 2);
     if (measured.was_held_up)
         call.own_ns = LESSER(call.own_ns, timing->launch_ns);
     return call;

@@ -62,7 +62,17 @@ struct tracing_costs tracing_costs_find(const struct recording *recording)
         costs.before_call_ns[operation] =
             event_is_call(&(struct event){.operation = operation}) * dispatch_ns;
     costs.before_call_ns[OP_HOST_ACCESS] = calibrated_ns(recording, COST_GUARD_FAULT, 1, 0);
+    // Like a small copy, the kernel spends that time on the way to the GPU and back.
+    costs.hashing_ns = GREATER(
+        calibrated_ns(recording, COST_COPY_TRIP, 1, 0) - calibrated_ns(recording, COST_COPY_CALL, 1, 0), 0);
     return costs;
+}
+
+// A __constant__ variable is compared on the host, and the recording does not tell it from other symbols.
+bool tracing_hashed_destination(const struct recording *recording, const struct event *event)
+{
+    return event->flags & EVENT_CONTENT_SAME && copy_direction(recording, event) == DIRECTION_UPLOAD &&
+           recording->allocations.items[event_touch(recording, event, 0)->allocation].kind == MEMORY_DEVICE;
 }
 
 set_up_spans tracing_set_up_spans(const struct recording *recording)

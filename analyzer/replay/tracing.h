@@ -1,5 +1,6 @@
 // What recording adds to a run beside the time that the collector measures itself: CUPTI's work inside the
-// calls, its way to the collector's callbacks and back, and the delivery of a guard's fault.
+// calls, its way to the collector's callbacks and back, the delivery of a guard's fault, and the kernel
+// that hashes an upload's destination.
 #pragma once
 
 #include "store/recording.h"
@@ -8,10 +9,14 @@
 struct tracing_costs {
     int64_t in_call_ns[OP_COUNT];
     int64_t before_call_ns[OP_COUNT];
+    int64_t hashing_ns; // from the launch of the collector's kernel until a copy behind it can begin
 };
 
 // From the calibration, and from the shortest times between two calls of the run.
 struct tracing_costs tracing_costs_find(const struct recording *recording);
+
+// Whether that kernel is known to have run just before this call.
+bool tracing_hashed_destination(const struct recording *recording, const struct event *event);
 
 // The spans in which CUPTI set itself up, as it does for each new context. They are sorted by their start.
 typedef ARRAY(struct span) set_up_spans;

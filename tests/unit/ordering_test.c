@@ -419,6 +419,40 @@ TEST(a_wait_that_covers_another_threads_work_by_luck_spares_no_later_one)
     assert_reason(wait, "host_read");
 }
 
+// As PyTorch's backward pass does, another thread gives the stream work too.
+TEST(a_threads_own_work_is_covered_by_no_luck_in_a_shared_stream)
+{
+    uint32_t result = new_buffer(MEMORY_PINNED);
+    uint32_t source = new_buffer(MEMORY_DEVICE);
+    on_thread(1);
+    fill(LEGACY, new_buffer(MEMORY_DEVICE));
+    on_thread(0);
+    copy(LEGACY, result, source, 0);
+    copy(LEGACY, PAGEABLE, new_buffer(MEMORY_DEVICE), EVENT_BLOCKING | EVENT_CONTENT_CHANGED);
+    host_access(PAGEABLE, TOUCH_READ);
+    uint32_t wait = wait_for_device();
+    host_access(result, TOUCH_READ);
+    wait_for_device();
+    assert_reason(wait, "nothing_depends");
+}
+
+TEST(work_of_two_threads_on_one_buffer_is_nobodys_own)
+{
+    uint32_t result = new_buffer(MEMORY_PINNED);
+    uint32_t source = new_buffer(MEMORY_DEVICE);
+    copy(LEGACY, result, source, 0);
+    on_thread(1);
+    copy(LEGACY, result, source, 0);
+    on_thread(0);
+    copy(LEGACY, result, source, 0);
+    copy(LEGACY, PAGEABLE, new_buffer(MEMORY_DEVICE), EVENT_BLOCKING | EVENT_CONTENT_CHANGED);
+    host_access(PAGEABLE, TOUCH_READ);
+    uint32_t wait = wait_for_device();
+    host_access(result, TOUCH_READ);
+    wait_for_device();
+    assert_reason(wait, "host_read");
+}
+
 TEST(one_threads_read_hides_those_of_the_others)
 {
     uint32_t result = new_buffer(MEMORY_PINNED);
@@ -650,6 +684,8 @@ int main(void)
         TRACE_TEST(nothing_is_needless_in_a_recording_with_gaps),
         TRACE_TEST(the_end_of_a_run_that_was_cut_short_is_unknown),
         TRACE_TEST(a_wait_that_covers_another_threads_work_by_luck_spares_no_later_one),
+        TRACE_TEST(a_threads_own_work_is_covered_by_no_luck_in_a_shared_stream),
+        TRACE_TEST(work_of_two_threads_on_one_buffer_is_nobodys_own),
         TRACE_TEST(one_threads_read_hides_those_of_the_others),
         TRACE_TEST(an_access_after_a_free_is_still_early),
         TRACE_TEST(a_graph_may_record_an_event),

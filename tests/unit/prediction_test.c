@@ -226,6 +226,9 @@ TEST(a_graph_goes_at_the_pace_of_its_kernels)
 {
     uint32_t buffer = new_buffer(MEMORY_DEVICE);
     at_line(2);
+    launch_short_kernel(buffer);
+    array_last(&trace.recording.events)->duration_ns += 100 * MILLISECOND; // it loads the kernel
+    host_works(100 * MILLISECOND);
     for (int round = 0; round < ROUNDS; round++)
         launch_short_kernel(buffer);
     const struct analysis *analysis = trace_analyze();
@@ -253,8 +256,8 @@ TEST(the_launches_of_one_row_are_one_fix_whichever_functions_make_them)
 // No launch is queued for long, so the usual pause is taken from the slow start on an idle GPU.
 TEST(queued_work_pauses_no_longer_than_it_did)
 {
-    uint32_t buffer = new_buffer(MEMORY_DEVICE);
     trace.work_ns = MICROSECOND;
+    uint32_t buffer = new_buffer(MEMORY_DEVICE);
     for (int round = 0; round < ROUNDS; round++) {
         launch(LEGACY, buffer, 0);
         fill(LEGACY, buffer);
@@ -265,6 +268,36 @@ TEST(queued_work_pauses_no_longer_than_it_did)
         wait_for_stream(LEGACY);
     }
     assert_about(trace_analyze()->run_ns, ROUNDS * 5 * MICROSECOND);
+}
+
+static int64_t own_time_of_upload(unsigned flags)
+{
+    calibrate(COST_COPY_TRIP, 7 * MICROSECOND);
+    calibrate(COST_COPY_CALL, 2 * MICROSECOND);
+    trace.work_ns = CALL_NS;
+    uint32_t upload = copy(LEGACY, new_buffer(MEMORY_DEVICE), PAGEABLE, EVENT_BLOCKING | flags);
+    return analysis_timing(trace_analyze(), upload).own_ns;
+}
+
+TEST(a_repeated_upload_loses_its_wait_for_the_collectors_kernel)
+{
+    assert_int_equal(own_time_of_upload(EVENT_CONTENT_SAME), CALL_NS - 5 * MICROSECOND);
+}
+
+TEST(an_upload_of_new_bytes_had_no_such_wait)
+{
+    assert_int_equal(own_time_of_upload(EVENT_CONTENT_CHANGED), CALL_NS);
+}
+
+TEST(a_range_reaches_down_to_half_of_a_guess)
+{
+    host_works(2 * MILLISECOND);
+    struct change guess = {timed_call(OP_OTHER, 0, CALL_NS), .extra_ns = -MILLISECOND};
+    const struct change *selected = &guess;
+    struct saving_range range =
+        range_of_changes(trace_analyze(), &(change_selection){&selected, 1}, MILLISECOND);
+    assert_int_equal(range.low_ns, LESS_A_TENTH(MILLISECOND / 2));
+    assert_int_equal(range.high_ns, PLUS_A_TENTH(MILLISECOND));
 }
 
 // Of two downloads in a row, after host work that includes the clearing of both their buffers.
@@ -313,6 +346,9 @@ int main(void)
         TRACE_TEST(a_graph_goes_at_the_pace_of_its_kernels),
         TRACE_TEST(the_launches_of_one_row_are_one_fix_whichever_functions_make_them),
         TRACE_TEST(queued_work_pauses_no_longer_than_it_did),
+        TRACE_TEST(a_repeated_upload_loses_its_wait_for_the_collectors_kernel),
+        TRACE_TEST(an_upload_of_new_bytes_had_no_such_wait),
+        TRACE_TEST(a_range_reaches_down_to_half_of_a_guess),
         TRACE_TEST(clearing_a_buffer_takes_no_longer_than_a_pass_over_it),
         TRACE_TEST(no_more_host_work_goes_than_there_was),
     };

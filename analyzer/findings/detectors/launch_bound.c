@@ -4,6 +4,7 @@ enum {
     LEAST_LAUNCHES = 100,
     LEAST_LAUNCHES_IN_A_ROW = 8,
     MOST_CALLS_OF_HOST_WORK = 4, // more host work than this many launches cost is no part of launching
+    LONGEST_LAUNCH = 10, // times as long as a typical one. Past that it loads code, which a graph needs too
 };
 
 static size_t count_launches_in_row(const struct analysis *analysis, uint32_t index,
@@ -55,6 +56,8 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         if (!keeps_gpu_waiting(analysis, path->events[i]) || !is_in_a_long_row(analysis, path->events[i]))
             continue;
         int64_t own_ns = analysis_timing(analysis, path->events[i]).own_ns;
+        if (own_ns > LONGEST_LAUNCH * analysis->timing.launch_ns)
+            continue;
         finding_add(finding, (struct change){.event = path->events[i],
                                              .flags = CHANGE_OWN | CHANGE_IN_GRAPH,
                                              .own_ns = own_ns / LEAST_LAUNCHES_IN_A_ROW});
