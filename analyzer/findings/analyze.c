@@ -123,25 +123,54 @@ static void time_run(void *argument)
     analysis->least_saving_ns = least_saving_ns(analysis->run_ns);
 }
 
-void analysis_run(struct analysis *analysis, const struct recording *recording)
+// These need only the paths and the lifetimes.
+static void list_events(void *argument)
+{
+    struct analysis *analysis = argument;
+    event_lists_make(&analysis->event_lists, analysis->recording, &analysis->paths, analysis->lifetimes);
+    library_objects_find(&analysis->library_objects, analysis->recording, &analysis->paths);
+}
+
+static void find_lifetimes(void *argument)
+{
+    struct analysis *analysis = argument;
+    analysis->lifetimes = lifetimes_find(analysis->recording);
+    repeated_copies_find(&analysis->first_copies, analysis->recording, analysis->lifetimes);
+}
+
+void analysis_judge(struct analysis *analysis, const struct recording *recording)
 {
     *analysis = (struct analysis){.recording = recording};
     progress_begin();
     struct side_task timing;
+    struct side_task beside;
     side_task_start(&timing, time_run, analysis, recording->events.count);
+    side_task_start(&beside, find_lifetimes, analysis, recording->events.count);
     call_paths_find(&analysis->paths, recording);
-    analysis->lifetimes = lifetimes_find(recording);
-    repeated_copies_find(&analysis->first_copies, recording, analysis->lifetimes);
     verdicts_init(&analysis->verdicts, recording);
+    side_task_finish(&beside);
+    side_task_start(&beside, list_events, analysis, recording->events.count);
     judge_calls(analysis, effort_allowed(recording->events.count));
-    event_lists_make(&analysis->event_lists, recording, &analysis->paths, analysis->lifetimes);
-    library_objects_find(&analysis->library_objects, recording, &analysis->paths);
+    side_task_finish(&beside);
     side_task_finish(&timing);
+    progress_end();
+}
 
+void analysis_find_waste(struct analysis *analysis)
+{
+    progress_begin();
     detect(analysis);
     name_findings(analysis);
     rank_findings(analysis);
     omissions_add_of_recording(analysis);
     doubts_find(analysis);
+    progress_end();
+}
+
+void analysis_run(struct analysis *analysis, const struct recording *recording)
+{
+    progress_begin();
+    analysis_judge(analysis, recording);
+    analysis_find_waste(analysis);
     progress_end();
 }

@@ -5,3 +5,7 @@
 
 // The recording must outlive the analysis, which analysis_free frees.
 void analysis_run(struct analysis *analysis, const struct recording *recording);
+
+// The same in two steps. The first leaves the call paths, the verdicts and the times, which stay as they are.
+void analysis_judge(struct analysis *analysis, const struct recording *recording);
+void analysis_find_waste(struct analysis *analysis);

@@ -1,5 +1,7 @@
 #include "analyzer/questions/overview.h"
 
+#include <string.h>
+
 #include "analyzer/forecast/critical_path.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
@@ -43,15 +45,15 @@ static enum run_limit limit_of_call(const struct recording *recording, const str
     return is_about_work ? LIMIT_LAUNCHES : LIMIT_SET_UP;
 }
 
-static void add_part(struct overview *overview, const struct analysis *analysis,
+static void add_part(struct limit_share *shares, const struct analysis *analysis,
                      const struct critical_part *part)
 {
     const struct event *event = analysis_event(analysis, part->event);
     enum run_limit limit =
         part->activity == ACTIVITY_HOST ? LIMIT_HOST_WORK : limit_of_call(analysis->recording, event);
     int64_t work_ns = limit == LIMIT_LAUNCHES ? part->work_ns : 0;
-    overview->shares[LIMIT_GPU_WORK].time_ns += work_ns;
-    overview->shares[limit].time_ns += part->time_ns - work_ns;
+    shares[LIMIT_GPU_WORK].time_ns += work_ns;
+    shares[limit].time_ns += part->time_ns - work_ns;
 }
 
 static int compare_shares(const void *left_pointer, const void *right_pointer)
@@ -62,22 +64,36 @@ static int compare_shares(const void *left_pointer, const void *right_pointer)
                                            : COMPARE(left->limit, right->limit);
 }
 
-struct limits_task {
-    struct overview *overview;
-    const struct analysis *analysis;
+struct overview_survey {
+    struct analysis analysis; // a copy, of which only the paths and the times are used
+    struct limit_share shares[LIMIT_COUNT];
+    struct overlap overlap;
+    struct concurrency concurrency;
+    struct side_task tasks[3];
 };
 
 static void find_limits(void *argument)
 {
-    struct overview *overview = ((struct limits_task *)argument)->overview;
-    const struct analysis *analysis = ((struct limits_task *)argument)->analysis;
-    critical_path path = critical_path_find(analysis, NULL);
+    struct overview_survey *survey = argument;
+    critical_path path = critical_path_find(&survey->analysis, NULL);
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
-        overview->shares[limit].limit = limit;
+        survey->shares[limit].limit = limit;
     array_each (part, &path)
-        add_part(overview, analysis, part);
-    qsort(overview->shares, LIMIT_COUNT, sizeof overview->shares[0], compare_shares);
+        add_part(survey->shares, &survey->analysis, part);
+    qsort(survey->shares, LIMIT_COUNT, sizeof survey->shares[0], compare_shares);
     array_free(&path);
+}
+
+static void find_overlap(void *argument)
+{
+    struct overview_survey *survey = argument;
+    overlap_find(&survey->overlap, &survey->analysis);
+}
+
+static void find_concurrency(void *argument)
+{
+    struct overview_survey *survey = argument;
+    concurrency_find(&survey->concurrency, &survey->analysis);
 }
 
 static struct hint hint_at_set_up(struct analysis *analysis)
@@ -96,37 +112,23 @@ static struct hint hint_at_set_up(struct analysis *analysis)
     return hint;
 }
 
-static struct hint hint_at_overlap(struct analysis *analysis)
+static struct hint hint_at_overlap(struct analysis *analysis, const struct overlap *overlap)
 {
-    struct overlap overlap;
-    overlap_find(&overlap, analysis);
-    struct hint hint = {"overlap", .time_ns = overlap.missed_ns};
+    struct hint hint = {"overlap", .time_ns = overlap->missed_ns};
     int64_t slowness_ns = 0;
-    array_each (rows, &overlap.narrow_rows)
+    array_each (rows, &overlap->narrow_rows)
         slowness_ns += rows->recorded_ns - rows->contiguous_ns;
-    slowness_ns = LESSER(slowness_ns, overlap.copies_ns - overlap.together_ns);
-    if (slowness_ns > overlap.missed_ns) {
+    slowness_ns = LESSER(slowness_ns, overlap->copies_ns - overlap->together_ns);
+    if (slowness_ns > overlap->missed_ns) {
         hint.time_ns = slowness_ns;
         hint.text =
             arena_format(&analysis->arena, "Copies in narrow rows ran for %s with no kernel beside them",
                          DURATION(slowness_ns));
     } else {
         hint.text = arena_format(&analysis->arena, "Copies and kernels could have overlapped for %s more",
-                                 DURATION(overlap.missed_ns));
+                                 DURATION(overlap->missed_ns));
     }
-    overlap_free(&overlap);
     return hint;
-}
-
-struct concurrency_task {
-    const struct analysis *analysis;
-    struct concurrency concurrency;
-};
-
-static void find_concurrency(void *argument)
-{
-    struct concurrency_task *task = argument;
-    concurrency_find(&task->concurrency, task->analysis);
 }
 
 // Ready kernels wait side by side, so their waits can add up to more than the run.
@@ -154,21 +156,36 @@ static void add_hint(struct overview *overview, const struct analysis *analysis,
         overview->hints[overview->hint_count++] = hint;
 }
 
-struct overview overview_make(struct analysis *analysis)
+struct overview_survey *overview_start(const struct analysis *analysis)
+{
+    static void (*const finders[])(void *) = {find_limits, find_overlap, find_concurrency};
+    struct overview_survey *survey = allocate(1, sizeof *survey);
+    survey->analysis = *analysis;
+    for (size_t i = 0; i < COUNT_OF(finders); i++)
+        side_task_start(&survey->tasks[i], finders[i], survey, analysis->recording->events.count);
+    return survey;
+}
+
+struct overview overview_finish(struct overview_survey *survey, struct analysis *analysis)
 {
     struct overview overview = {0};
-    struct limits_task limits = {&overview, analysis};
-    struct concurrency_task room = {analysis};
-    struct side_task tasks[2];
-    progress_begin();
-    side_task_start(&tasks[0], find_limits, &limits, analysis->recording->events.count);
-    side_task_start(&tasks[1], find_concurrency, &room, analysis->recording->events.count);
     add_hint(&overview, analysis, hint_at_set_up(analysis));
-    add_hint(&overview, analysis, hint_at_overlap(analysis));
-    side_task_finish(&tasks[1]);
-    add_hint(&overview, analysis, hint_at_concurrency(analysis, &room.concurrency));
-    concurrency_free(&room.concurrency);
-    side_task_finish(&tasks[0]);
+    progress_begin();
+    for (size_t i = 0; i < COUNT_OF(survey->tasks); i++) {
+        progress_report("finding what limits the run", i, COUNT_OF(survey->tasks));
+        side_task_finish(&survey->tasks[i]);
+    }
     progress_end();
+    memcpy(overview.shares, survey->shares, sizeof overview.shares);
+    add_hint(&overview, analysis, hint_at_overlap(analysis, &survey->overlap));
+    add_hint(&overview, analysis, hint_at_concurrency(analysis, &survey->concurrency));
+    overlap_free(&survey->overlap);
+    concurrency_free(&survey->concurrency);
+    free(survey);
     return overview;
+}
+
+struct overview overview_make(struct analysis *analysis)
+{
+    return overview_finish(overview_start(analysis), analysis);
 }

@@ -33,5 +33,10 @@ struct overview {
 // Its strings live in the analysis's arena.
 struct overview overview_make(struct analysis *analysis);
 
+// The same in two steps, between which other cores go through the run. The analysis may still lack its
+// findings at the first.
+struct overview_survey *overview_start(const struct analysis *analysis);
+struct overview overview_finish(struct overview_survey *survey, struct analysis *analysis);
+
 const char *run_limit_title(enum run_limit limit);
 const char *run_limit_name(enum run_limit limit);

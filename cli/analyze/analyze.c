@@ -143,6 +143,7 @@ static bool report(struct analyze_job *job)
     struct analysis *analysis = &job->planning.reading.analysis;
     struct group_patches patches;
     job->report.recording_option = reading_options(&job->planning.reading);
+    job->report.overview = &job->planning.reading.overview;
     job->report.gate = gate_is_set(&job->choosing.gate) ? &job->choosing.gate : NULL;
     if (job->format->shows_patches) {
         if (!planning_prepare(&job->planning))
@@ -160,6 +161,7 @@ static bool report(struct analyze_job *job)
 static int analyze(struct analyze_job *job)
 {
     job->planning.reading.tells_of_estimates = true;
+    job->planning.reading.wants_overview = job->format->report != report_analysis_sarif;
     job->planning.reading.shows_not_judged = job->format->report == report_analysis_text;
     bool is_reported = choosing_read_baseline(&job->choosing) && planning_open_recording(&job->planning) &&
                        choosing_apply(&job->choosing, &job->planning.reading.analysis) && report(job);

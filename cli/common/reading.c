@@ -10,6 +10,7 @@
 #include "store/database.h"
 #include "store/merge.h"
 #include "support/path.h"
+#include "support/progress.h"
 #include "support/words.h"
 
 static bool set_format(struct reading *reading, const char *format)
@@ -98,13 +99,24 @@ static bool load(struct reading *reading)
     return loaded;
 }
 
+static void analyze(struct reading *reading)
+{
+    progress_begin();
+    analysis_judge(&reading->analysis, &reading->recording);
+    struct overview_survey *survey = reading->wants_overview ? overview_start(&reading->analysis) : NULL;
+    analysis_find_waste(&reading->analysis);
+    if (survey)
+        reading->overview = overview_finish(survey, &reading->analysis);
+    progress_end();
+}
+
 bool reading_open(struct reading *reading)
 {
     if (!load(reading)) {
         recording_free(&reading->recording);
         return false;
     }
-    analysis_run(&reading->analysis, &reading->recording);
+    analyze(reading);
     array_each (omission, &reading->analysis.omissions) {
         bool is_unasked = same_string(omission->cause, ESTIMATED_WORK_CAUSE) && !reading->tells_of_estimates;
         if (omission->path || is_unasked || (reading->shows_not_judged && omission_hides_something(omission)))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/findings/analysis.h"
+#include "analyzer/questions/overview.h"
 #include "cli/common/options.h"
 
 #define INPUT_OPTION_HELP                                                \
@@ -23,8 +24,10 @@ struct reading {
     bool names_recording_in_warnings;
     bool tells_of_estimates;
     bool shows_not_judged; // in its text, so that no warning has to
+    bool wants_overview;
     struct recording recording;
     struct analysis analysis;
+    struct overview overview; // if it is wanted
 };
 
 enum {

@@ -91,9 +91,8 @@ static json_t *json_run(const struct analysis *analysis)
                      (json_int_t)analysis->timing.start_up_ns);
 }
 
-static json_t *json_overview(struct analysis *analysis)
+static json_t *json_overview(struct overview overview)
 {
-    struct overview overview = overview_make(analysis);
     json_t *limits = json_array();
     json_t *hints = json_array();
     for (const struct limit_share *share = overview.shares; share < overview.shares + LIMIT_COUNT; share++)
@@ -128,7 +127,7 @@ void report_analysis_json(FILE *out, struct analysis *analysis, const struct rep
     json_t *report = json_pack("{si so so so so so}", "version", JSON_REPORT_VERSION, "run",
                                json_run(analysis), "warnings", json_warnings(analysis), "not_judged",
                                json_not_judged(analysis), "findings", findings, "groups", groups);
-    json_object_update_new(report, json_overview(analysis));
+    json_object_update_new(report, json_overview(*options->overview));
     json_object_update_new(report, json_selection(&analysis->left_out, options->gate));
     if (options->lists_all) {
         json_t *operations = json_array();

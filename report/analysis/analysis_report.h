@@ -5,13 +5,15 @@
 
 #include "advisor/plan/group_patches.h"
 #include "analyzer/ci/gate.h"
+#include "analyzer/questions/overview.h"
 
 struct report_options {
     bool lists_all;
-    size_t most_groups;            // in the text; 0 for as many as fit a terminal, and otherwise all
-    const struct gate *gate;       // or NULL
-    const char *recording_option;  // " -i FILE" for the commands that it suggests, or ""
-    struct group_patches *patches; // for HTML and SARIF
+    size_t most_groups;              // in the text; 0 for as many as fit a terminal, and otherwise all
+    const struct overview *overview; // for all but SARIF
+    const struct gate *gate;         // or NULL
+    const char *recording_option;    // " -i FILE" for the commands that it suggests, or ""
+    struct group_patches *patches;   // for HTML and SARIF
 };
 
 void report_analysis_text(FILE *out, struct analysis *analysis, const struct report_options *options);

@@ -40,7 +40,7 @@ static void print_limits(FILE *out, const struct analysis *analysis, const struc
 static void print_overview(FILE *out, struct analysis *analysis, const struct report_options *options)
 {
     const struct recording *recording = analysis->recording;
-    struct overview overview = overview_make(analysis);
+    struct overview overview = *options->overview;
     print_line(out, "%s ran for %s after %s of start-up%s%s.", recording->runs.items[0].command,
                DURATION(analysis->run_ns), DURATION(analysis->timing.start_up_ns),
                recording->devices.count > 0 ? ", on " : "",

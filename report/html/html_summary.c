@@ -160,9 +160,10 @@ static json_t *json_groups(struct analysis *analysis, const struct group_patches
     return groups;
 }
 
-static void add_overview(json_t *summary, struct analysis *analysis, const char *recording_option)
+static void add_overview(json_t *summary, struct analysis *analysis, const struct report_options *options)
 {
-    struct overview overview = overview_make(analysis);
+    const char *recording_option = options->recording_option;
+    struct overview overview = *options->overview;
     json_t *limits = json_array();
     json_t *hints = json_array();
     for (const struct limit_share *share = overview.shares; share < overview.shares + LIMIT_COUNT; share++)
@@ -206,6 +207,6 @@ json_t *html_summary(struct analysis *analysis, const struct report_options *opt
     json_object_set_new(summary, "devices", devices);
     json_object_set_new(summary, "omissions", json_omissions(analysis));
     json_object_set_new(summary, "groups", json_groups(analysis, options->patches));
-    add_overview(summary, analysis, options->recording_option);
+    add_overview(summary, analysis, options);
     return summary;
 }

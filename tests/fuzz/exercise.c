@@ -82,7 +82,6 @@ static void require_lines_to_be_found(const struct recording *recording)
 
 void exercise_recording(const struct recording *recording)
 {
-    const struct report_options options = {.lists_all = true, .recording_option = ""};
     FILE *out = fopen("/dev/null", "w");
     struct analysis analysis;
     require_lines_to_be_found(recording);
@@ -90,6 +89,8 @@ void exercise_recording(const struct recording *recording)
     fuzz_require(analysis.verdicts.waits[0].state == VERDICT_NONE &&
                      analysis.verdicts.copies[0].state == VERDICT_NONE,
                  "the blank verdict was written to");
+    const struct overview overview = overview_make(&analysis);
+    const struct report_options options = {.lists_all = true, .overview = &overview, .recording_option = ""};
     report_analysis_text(out, &analysis, &options);
     require_valid_json(&analysis, &options);
     print_profile(out, &analysis);
