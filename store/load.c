@@ -1,16 +1,31 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "store/btree_format.h"
 #include "store/btree_reader.h"
 #include "store/database.h"
 #include "store/opening.h"
 #include "store/tables.h"
 #include "support/prefault.h"
+#include "support/side_task.h"
 
 // What row_count says of a table.
 struct summary {
     uint64_t count;
     uint64_t checksum;
+};
+
+struct table_loading {
+    const struct table *table; // NULL if the file's format lacks it
+    struct summary summary;
+    struct rows rows;
+    uint64_t highest[MOST_COLUMNS];
+    // For reading its pages.
+    int descriptor;
+    uint32_t root_page;
+    struct row_progress progress;
+    struct side_task task;
+    bool is_read;
 };
 
 struct loading {
@@ -19,12 +34,7 @@ struct loading {
     struct recording *recording;
     struct error damage;
     uint64_t text_bytes;
-    struct row_progress progress;
-    // Of the table that is being read.
-    const struct table *table;
-    struct summary summary;
-    struct rows rows;
-    uint64_t *highest; // for each column
+    struct table_loading *current;
 };
 
 // NULL after a failure.
@@ -108,32 +118,32 @@ static bool read_text(struct loading *loading, sqlite3_stmt *query, size_t index
     const char *text = (const char *)sqlite3_column_text(query, (int)index + 1);
     uint64_t bytes = (uint64_t)sqlite3_column_bytes(query, (int)index + 1);
     loading->text_bytes += bytes;
-    if (!text || bytes > loading->highest[index] || loading->text_bytes > 2 * loading->file.bytes)
+    if (!text || bytes > loading->current->highest[index] || loading->text_bytes > 2 * loading->file.bytes)
         return false;
-    *(const char **)(row + loading->table->columns[index].offset) =
+    *(const char **)(row + loading->current->table->columns[index].offset) =
         arena_string(&loading->recording->arena, text);
     return true;
 }
 
 static bool read_column(struct loading *loading, sqlite3_stmt *query, size_t index, char *row)
 {
-    const struct column *column = &loading->table->columns[index];
+    const struct column *column = &loading->current->table->columns[index];
     if (sqlite3_column_type(query, (int)index + 1) != (column->bytes == 0 ? SQLITE_TEXT : SQLITE_INTEGER))
         return false;
     if (column->bytes == 0)
         return read_text(loading, query, index, row);
     uint64_t value = (uint64_t)sqlite3_column_int64(query, (int)index + 1);
     column_set(column, row, value);
-    return value <= loading->highest[index];
+    return value <= loading->current->highest[index];
 }
 
 static bool read_row(struct loading *loading, sqlite3_stmt *query)
 {
-    const struct table *table = loading->table;
-    struct rows *rows = &loading->rows;
+    const struct table *table = loading->current->table;
+    struct rows *rows = &loading->current->rows;
     if ((size_t)sqlite3_column_int64(query, 0) != rows->count)
         return fail(&loading->damage, "row %zu of table %s is missing", rows->count, table->name);
-    if (rows->count == loading->summary.count)
+    if (rows->count == loading->current->summary.count)
         return fail(&loading->damage, "table %s has more rows than it was written with", table->name);
     for (size_t i = 0; i < table->column_count; i++) {
         if (!read_column(loading, query, i, rows->items + rows->count * table->row_bytes))
@@ -141,7 +151,7 @@ static bool read_row(struct loading *loading, sqlite3_stmt *query)
                         rows->count, table->name, table->columns[i].name);
     }
     rows->count++;
-    count_row(&loading->progress);
+    count_row(&loading->current->progress);
     return true;
 }
 
@@ -149,13 +159,13 @@ static bool read_row(struct loading *loading, sqlite3_stmt *query)
 static bool read_through_sql(struct loading *loading)
 {
     struct text columns = {0};
-    table_list_columns(loading->table, &columns);
+    table_list_columns(loading->current->table, &columns);
     sqlite3_stmt *query =
-        prepare(loading, "SELECT %s FROM %s NOT INDEXED", columns.items, loading->table->name);
+        prepare(loading, "SELECT %s FROM %s NOT INDEXED", columns.items, loading->current->table->name);
     text_free(&columns);
     int status = SQLITE_DONE;
     bool is_read = query != NULL;
-    loading->rows.count = 0;
+    loading->current->rows.count = 0;
     while (is_read && (status = sqlite3_step(query)) == SQLITE_ROW)
         is_read = read_row(loading, query);
     if (is_read && status != SQLITE_DONE)
@@ -166,64 +176,79 @@ static bool read_through_sql(struct loading *loading)
 
 static bool check_summary(struct loading *loading)
 {
-    const struct table *table = loading->table;
-    if (loading->rows.count != loading->summary.count)
+    const struct table *table = loading->current->table;
+    if (loading->current->rows.count != loading->current->summary.count)
         return fail(&loading->damage, "table %s has fewer rows than it was written with", table->name);
-    return table_checksum(table, loading->rows) == loading->summary.checksum ||
+    return table_checksum(table, loading->current->rows) == loading->current->summary.checksum ||
            fail(&loading->damage, "the values in table %s do not match their checksum", table->name);
 }
 
-static bool read_pages(struct loading *loading)
+static void read_pages(void *argument)
 {
-    const struct table *table = loading->table;
-    uint32_t root_page = table_root_page(table, loading->file.database);
+    struct table_loading *part = argument;
+    struct rows rows = part->rows; // both change with each row, so no other core may share their cache line
+    struct row_progress progress = part->progress;
     struct prefault prefault;
-    prefault_start(&prefault, loading->rows.items, loading->rows.capacity, table->row_bytes);
-    bool is_read = btree_read(loading->descriptor, root_page, table, loading->highest,
-                              loading->summary.checksum, &loading->rows, &loading->progress);
+    prefault_start(&prefault, part->rows.items, part->rows.capacity, part->table->row_bytes);
+    part->is_read = btree_read(part->descriptor, part->root_page, part->table, part->highest,
+                               part->summary.checksum, &rows, &progress);
     prefault_finish(&prefault);
-    return is_read;
 }
 
-static bool read_rows(struct loading *loading)
+// The recording gets the count that the rows have to come to, which bounds the tables that refer to them.
+static bool prepare_table(struct loading *loading, const struct table *table, struct table_loading *part)
 {
-    const struct table *table = loading->table;
+    if (!read_summary(loading, table, &part->summary))
+        return false;
+    if (!is_in_format(loading, table))
+        return true;
+    if (!check_stored(loading, table->name, table))
+        return false;
+    size_t count = part->summary.count;
     for (size_t i = 0; i < table->column_count; i++) {
-        if (!find_highest(loading->recording, &table->columns[i], &loading->highest[i]) &&
-            loading->summary.count > 0)
+        if (!find_highest(loading->recording, &table->columns[i], &part->highest[i]) && count > 0)
             return fail(&loading->damage, "the %s in table %s refers to an empty table",
                         table->columns[i].name, table->name);
     }
-    if (table_is_all_integers(table) && read_pages(loading))
-        return true;
-    return read_through_sql(loading) && check_summary(loading);
+    part->table = table;
+    part->rows = (struct rows){allocate(count, table->row_bytes), 0, count};
+    part->descriptor = loading->descriptor;
+    part->root_page = table_is_all_integers(table) ? table_root_page(table, loading->file.database) : 0;
+    part->progress = (struct row_progress){"reading the recording", .total = count};
+    rows_set(loading->recording, table->array_offset, (struct rows){part->rows.items, count, count});
+    return true;
 }
 
-static bool load_table(struct loading *loading, const struct table *table)
+// Side by side. The calls take longest, and are read here, where progress is shown.
+static void read_all_pages(struct table_loading *parts)
 {
-    if (!is_in_format(loading, table))
-        return true;
-    if (!check_stored(loading, table->name, table) || !read_summary(loading, table, &loading->summary))
-        return false;
-    loading->table = table;
-    loading->rows =
-        (struct rows){allocate(loading->summary.count, table->row_bytes), 0, loading->summary.count};
-    loading->highest = allocate(table->column_count, sizeof *loading->highest);
-    bool is_read = read_rows(loading);
-    rows_set(loading->recording, table->array_offset, loading->rows);
-    free(loading->highest);
-    return is_read;
+    struct table_loading *calls = NULL;
+    for (struct table_loading *part = parts; part < parts + table_count; part++) {
+        if (part->root_page != 0 && part->table->array_offset == offsetof(struct recording, events))
+            calls = part;
+        else if (part->root_page != 0)
+            side_task_start(&part->task, read_pages, part, part->summary.count);
+    }
+    if (calls)
+        read_pages(calls);
+    for (size_t i = 0; i < table_count; i++)
+        side_task_finish(&parts[i].task);
 }
 
 static bool load_tables(struct loading *loading)
 {
+    struct table_loading *parts = allocate(table_count, sizeof *parts);
     bool loaded = check_stored(loading, "row_count", NULL);
-    for (size_t i = 0; loaded && i < table_count; i++) {
-        loaded = read_summary(loading, &tables[i], &loading->summary);
-        loading->progress.total += loading->summary.count;
-    }
     for (size_t i = 0; loaded && i < table_count; i++)
-        loaded = load_table(loading, &tables[i]);
+        loaded = prepare_table(loading, &tables[i], &parts[i]);
+    if (loaded)
+        read_all_pages(parts);
+    for (size_t i = 0; loaded && i < table_count; i++) {
+        loading->current = &parts[i];
+        if (parts[i].table && !parts[i].is_read)
+            loaded = read_through_sql(loading) && check_summary(loading);
+    }
+    free(parts);
     return loaded && recording_index(loading->recording, &loading->damage);
 }
 
@@ -236,7 +261,7 @@ static void make_printable(char *message)
 
 bool recording_load(struct recording *recording, const char *path, struct error *error)
 {
-    struct loading loading = {.recording = recording, .progress.activity = "reading the recording"};
+    struct loading loading = {.recording = recording};
     *recording = (struct recording){0};
     bool loaded = open_recording_file(path, &loading.file, error);
     loading.descriptor = loaded ? open(path, O_RDONLY | O_CLOEXEC) : -1;

@@ -11,9 +11,9 @@
 // Each prediction replays the whole run. Past this many simulated events, the smaller groups go without.
 #define REPLAY_BUDGET 120000000ULL
 
-// For each of the three stages, however long the run is.
 enum {
-    FEWEST_REPLAYS = 8
+    FEWEST_REPLAYS = 8, // for each of the three stages, however long the run is
+    REPLAYS_AT_ONCE = 4,
 };
 
 struct candidate {
@@ -131,29 +131,29 @@ static void mention_untried(struct analysis *analysis)
                                                            .at_stake_ns = untried->weight_ns});
 }
 
-// Every other replay runs beside the next.
 static void predict_candidates(struct ranking *ranking)
 {
-    struct side_task task = {0};
-    struct prediction beside;
+    struct side_task tasks[REPLAYS_AT_ONCE] = {0};
+    struct prediction predictions[REPLAYS_AT_ONCE];
     array_sort(&ranking->candidates, compare_weights);
     for (size_t i = 0; i < ranking->candidates.count; i++) {
         struct candidate *candidate = &ranking->candidates.items[i];
+        size_t slot = i % REPLAYS_AT_ONCE;
         array_each (member, &candidate->members)
             finding_at(ranking, *member)->group = i;
         if (candidate->weight_ns < ranking->analysis->least_saving_ns)
             continue;
         if (ranking->replays_left == 0) {
             leave_untried(ranking, candidate);
-        } else if (i % 2 == 0) {
-            side_task_finish(&task);
-            beside = prepare(ranking, &candidate->members, NULL, &candidate->saving);
-            side_task_start(&task, run_prediction, &beside, ranking->analysis->recording->events.count);
-        } else {
-            candidate->saving = predict(ranking, &candidate->members, NULL);
+            continue;
         }
+        side_task_finish(&tasks[slot]);
+        predictions[slot] = prepare(ranking, &candidate->members, NULL, &candidate->saving);
+        side_task_start(&tasks[slot], run_prediction, &predictions[slot],
+                        ranking->analysis->recording->events.count);
     }
-    side_task_finish(&task);
+    for (size_t slot = 0; slot < REPLAYS_AT_ONCE; slot++)
+        side_task_finish(&tasks[slot]);
     mention_untried(ranking->analysis);
 }
 
