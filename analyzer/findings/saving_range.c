@@ -34,6 +34,7 @@ static int64_t replay_for(const struct analysis *analysis, enum range_end end, c
     int64_t factor = end == RANGE_AS_RECORDED ? 0 : 2;
     for (size_t operation = 0; operation < OP_COUNT; operation++) {
         timing.tracing.in_call_ns[operation] *= factor;
+        timing.tracing.in_untimed_call_ns[operation] *= factor;
         timing.tracing.before_call_ns[operation] *= factor;
     }
     timing.tracing.hashing_ns *= factor;

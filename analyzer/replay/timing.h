@@ -86,8 +86,9 @@ __attribute__((always_inline)) static inline struct call_timing timing_of_call(c
         call.own_ns = (int64_t)event->duration_ns - call.blocked_ns - unusual.set_up_ns;
     if (!measured.goes_at_link_speed)
         call.own_ns = paced_ns(call.own_ns, pace.calls);
-    if (!event_work_is_estimated(event))
-        call.own_ns -= LESSER(timing->tracing.in_call_ns[event->operation], call.own_ns / 2);
+    const int64_t *tracing_ns =
+        event_work_is_estimated(event) ? timing->tracing.in_untimed_call_ns : timing->tracing.in_call_ns;
+    call.own_ns -= LESSER(tracing_ns[event->operation], call.own_ns / 2);
     if (measured.follows_hashing)
         call.own_ns -= LESSER(timing->tracing.hashing_ns, call.own_ns / 2);
     if (measured.was_held_up)

@@ -44,6 +44,38 @@ static int64_t callback_dispatch_ns(const struct recording *recording)
     return dispatch_ns;
 }
 
+// Where timing pauses, the next call from a line is as much quicker than the last as timing costs.
+static int64_t timing_cost_ns(const struct recording *recording, enum operation operation,
+                              int64_t fallback_ns)
+{
+    const size_t most_looked_at = 1 << 20;
+    const size_t fewest_samples = 16;
+    ARRAY(int64_t) savings = {0};
+    int64_t *timed_ns = allocate(recording->stacks.count, sizeof *timed_ns);
+    for (size_t i = 0; i < LESSER(recording->events.count, most_looked_at); i++) {
+        const struct event *event = &recording->events.items[i];
+        if (event->operation != operation || event->work_count == 0)
+            continue;
+        bool is_untimed = event_work_is_estimated(event);
+        if (is_untimed && timed_ns[event->stack] != 0)
+            array_push(&savings, timed_ns[event->stack] - (int64_t)event->duration_ns);
+        timed_ns[event->stack] = is_untimed ? 0 : (int64_t)event->duration_ns;
+    }
+    int64_t cost_ns = savings.count >= fewest_samples ? median_of(savings.items, savings.count) : fallback_ns;
+    array_free(&savings);
+    free(timed_ns);
+    return GREATER(cost_ns, 0);
+}
+
+// The calibration is of timing and callbacks together. An untimed call has only the callbacks.
+static void split_off_timing(const struct recording *recording, enum operation operation,
+                             struct tracing_costs *costs)
+{
+    int64_t timing_ns = timing_cost_ns(recording, operation, costs->in_call_ns[operation]);
+    costs->in_call_ns[operation] = GREATER(costs->in_call_ns[operation], timing_ns);
+    costs->in_untimed_call_ns[operation] = costs->in_call_ns[operation] - timing_ns;
+}
+
 struct tracing_costs tracing_costs_find(const struct recording *recording)
 {
     struct tracing_costs costs = {0};
@@ -56,6 +88,9 @@ struct tracing_costs tracing_costs_find(const struct recording *recording)
     int64_t trip_ns = calibrated_ns(recording, COST_TRACED_WAIT_TRIP, 1, 0);
     in_call_ns[OP_DEVICE_WAIT] = GREATER(trip_ns - in_call_ns[OP_LAUNCH], 0);
     in_call_ns[OP_STREAM_WAIT] = in_call_ns[OP_DEVICE_WAIT];
+    split_off_timing(recording, OP_LAUNCH, &costs);
+    split_off_timing(recording, OP_COPY, &costs);
+    split_off_timing(recording, OP_MEMSET, &costs);
 
     int64_t dispatch_ns = callback_dispatch_ns(recording);
     for (unsigned operation = 0; operation < OP_COUNT; operation++)

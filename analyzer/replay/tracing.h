@@ -8,11 +8,12 @@
 // These are estimates. A zeroed one takes nothing out.
 struct tracing_costs {
     int64_t in_call_ns[OP_COUNT];
+    int64_t in_untimed_call_ns[OP_COUNT]; // one whose GPU time is estimated
     int64_t before_call_ns[OP_COUNT];
     int64_t hashing_ns; // from the launch of the collector's kernel until a copy behind it can begin
 };
 
-// From the calibration, and from the shortest times between two calls of the run.
+// From the calibration, from the shortest times between two calls of the run, and from its untimed calls.
 struct tracing_costs tracing_costs_find(const struct recording *recording);
 
 // Whether that kernel is known to have run just before this call.
