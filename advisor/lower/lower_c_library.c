@@ -73,8 +73,7 @@ static void touch_operand(struct lowering *lowering, const struct library_use *u
     const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
     bool may_take_count = ends_with(use->call->name, "printf") && item && item->kind <= TYPE_WIDE_NUMBER &&
                           matches_any(item->name, "*int *long *short"); // for %n
-    bool is_written = !(argument->flags & NODE_IS_CONST_ARGUMENT) || may_take_count ||
-                      (use->row->class == CALL_SCAN && operand > use->operands.items);
+    bool is_written = !(argument->flags & NODE_IS_CONST_ARGUMENT) || may_take_count;
     emit_access(lowering, DO_READ, use->call, operand->address);
     if (is_written && argument->flags & NODE_BINDS_REFERENCE)
         emit_access(lowering, DO_WRITE, use->call, operand->address);

@@ -91,9 +91,10 @@ static void convert_arguments(struct converter *converter, struct node *node, CX
         struct node *argument = convert_argument(converter, clang.Cursor_getArgument(call, (unsigned)i),
                                                  clang.Cursor_getArgument(callee, (unsigned)(i - first)));
         bool is_variadic = i - first >= clang.getNumArgTypes(signature);
-        argument->flags |= is_variadic
-                               ? NODE_IS_CONST_ARGUMENT
-                               : flags_of_parameter(clang.getArgType(signature, (unsigned)(i - first)));
+        if (!is_variadic)
+            argument->flags |= flags_of_parameter(clang.getArgType(signature, (unsigned)(i - first)));
+        else if (node->name && ends_with(node->name, "printf"))
+            argument->flags |= NODE_IS_CONST_ARGUMENT;
         node_append(node, argument);
         node->argument_count++;
     }

@@ -9,7 +9,7 @@ static void add_initializer(struct converter *converter, struct symbol *field, C
     node->type = field ? field->type : node->type;
     node_append(node, convert(converter, value));
     node_append(converter->function->body, node);
-    if (!field && node->type != converter->function->owner)
+    if (!field)
         type_add_base(converter->function->owner, node->type);
 }
 

@@ -139,7 +139,7 @@ static void read_base(struct record_reading *reading, CXCursor specifier)
     reading->type->has_virtual_base |= clang.isVirtualBase(specifier) || base->has_virtual_base;
     reading->type->unseen_bases += base->has_virtual_base; // the most derived class makes that one
     if (base->kind == TYPE_RECORD) {
-        type_add_base(reading->type, base);
+        reading->type->unseen_bases += !type_add_base(reading->type, base);
         return;
     }
     CXCursor template = cursor_child_of_kind(specifier, CXCursor_TemplateRef);

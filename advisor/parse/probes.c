@@ -42,8 +42,8 @@ static void note_base(struct probe_reading *reading, CXCursor variable)
     struct type *base = convert_type(reading->converter, clang.getCursorType(variable))->item;
     if (!base || base->kind != TYPE_RECORD || !base->is_complete || reading->type->unseen_bases == 0)
         return;
-    type_add_base(reading->type, base);
-    reading->type->unseen_bases--;
+    if (type_add_base(reading->type, base))
+        reading->type->unseen_bases--;
 }
 
 static enum CXChildVisitResult visit_probe(CXCursor cursor, CXCursor parent, CXClientData context)

@@ -71,7 +71,7 @@ static bool is_new_memory(const struct node *value)
 {
     value = node_without_conversions(value);
     bool is_literal = !value || (!value->symbol && !value->first_child && value->kind != NODE_CALL);
-    return is_literal || node_is_null(value) || value->kind == NODE_NEW ||
+    return is_literal || node_is_null(value) || (value->kind == NODE_NEW && !value->condition) ||
            (node_calls(value, CALL_HEAP_ALLOCATE) && matches_any(value->name, "malloc calloc"));
 }
 

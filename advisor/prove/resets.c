@@ -24,6 +24,7 @@ struct reset_search {
     const id_set *cells;
     const struct symbol *variable;
     struct step making;
+    const struct node *holder; // the variable or member that it fills in
     struct step found;
 };
 
@@ -110,6 +111,8 @@ static bool releases(const struct reset_search *walk, const struct node *call)
     if (!call || call->kind != NODE_CALL || !call->library || !call->first_child ||
         !(node_calls(call, CALL_FREE) || call->library->effects & EFFECT_DESTROY))
         return false;
+    if (!node_is_same_place(call->first_child, walk->holder))
+        return false;
     id_set released = {0};
     flow_argument_memory(walk->search.flow, call->first_child, &released);
     bool is_certain = released.count > 0;
@@ -128,7 +131,7 @@ static bool releases_unless_null(const struct reset_search *walk, const struct n
     if (statement->kind != NODE_IF || !statement->condition)
         return false;
     const struct node *tested = node_without_conversions(statement->condition);
-    if (tested->kind == NODE_BINARY && node_has_sign(tested, "!=") && !tested->first_child->next->symbol)
+    if (tested->kind == NODE_BINARY && node_has_sign(tested, "!=") && node_is_null(tested->first_child->next))
         tested = tested->first_child;
     each_node (node, statement->body) {
         if (releases(walk, node) && node_is_same_place(node->first_child, tested) &&
@@ -138,21 +141,19 @@ static bool releases_unless_null(const struct reset_search *walk, const struct n
     return false;
 }
 
-// As in `buffer = nullptr`, after which a free of `buffer` frees nothing.
-static bool forgets_it(const struct reset_search *walk, struct step step)
+// After this, a free of the holder may free something else, or nothing.
+static bool changes_holder(const struct reset_search *walk, struct step step)
 {
-    const struct instruction *instruction = instruction_at(step);
-    const struct node *node = instruction->node;
-    if (instruction->kind != DO_WRITE || !node || node->kind != NODE_ASSIGN || !node->first_child->next)
+    enum instruction_kind kind = instruction_at(step)->kind;
+    if (kind != DO_WRITE && kind != DO_ENQUEUE && kind != DO_UNKNOWN)
         return false;
-    id_set places = {0};
-    bool holds_it = false;
-    flow_memory(walk->search.flow, step, instruction->address, &places);
-    points_to_close(&walk->search.flow->points_to, &places);
-    array_each (cell, &places)
-        holds_it = holds_it || cell_root(walk->search.flow->cells, *cell)->maker == step_node(walk->making);
-    array_free(&places);
-    return holds_it && node->flags & NODE_IS_POINTER && node_is_null(node->first_child->next);
+    struct effects own = {0};
+    const char *name;
+    effects_add_all_of_step(walk->search.flow, step, &own);
+    bool changes = effects_change(walk->search.flow, &own, walk->cells, &name) ||
+                   effects_expose(walk->search.flow, &own, walk->cells, false);
+    effects_free(&own);
+    return changes;
 }
 
 static enum search_move seek_reset(struct search *search, struct search_point *point)
@@ -165,18 +166,38 @@ static enum search_move seek_reset(struct search *search, struct search_point *p
         return SEARCH_STOP;
     bool makes_one =
         instruction == instruction_at(walk->making) && point->step.instance == walk->making.instance;
-    search->is_done = instruction->node == walk->reset || forgets_it(walk, point->step) ||
+    search->is_done = instruction->node == walk->reset || changes_holder(walk, point->step) ||
                       (makes_one && point->mode == HAS_MADE_ONE);
     point->mode = HAS_MADE_ONE;
     walk->found = search->is_done ? point->step : walk->found;
     return SEARCH_ON;
 }
 
+// After a failed call the reset is still made, unless the error may be cleared or be another thread's.
+static enum status_assumption failures_to_follow(const struct flow *flow)
+{
+    bool may_be_lost = program_find_call(flow->program, "cudaGetLastError cuda*Query") ||
+                       flow->threads.flags & (EFFECT_ALLOCATE | EFFECT_FREE);
+    return may_be_lost ? ANY_MAY_FAIL : ALL_SUCCEED;
+}
+
 // One free may be all that follows two runs of the call, so a second run counts as a leak too.
 static bool may_leak(const struct flow *flow, const struct node *reset, struct step making)
 {
-    struct reset_search walk = {{flow, seek_reset, .assumption = ALL_SUCCEED}, reset, .making = making};
+    const struct node *call = step_node(making);
+    const struct node *address = node_without_conversions(call->first_child);
+    if (!address || address->kind != NODE_ADDRESS)
+        return true;
+    struct effects on_the_way = {0};
+    effects_add(flow, address, NULL, &on_the_way);
+    flow_argument_memory(flow, call->first_child, &on_the_way.sets[HOST_READS]);
+    struct reset_search walk = {{flow, seek_reset, .assumption = failures_to_follow(flow)},
+                                reset,
+                                &on_the_way.sets[HOST_READS],
+                                .making = making,
+                                .holder = address->first_child};
     search_run(&walk.search, &(search_start_array){&(struct search_start){making}, 1, 1});
+    effects_free(&on_the_way);
     return walk.found.instance != NULL;
 }
 

@@ -68,7 +68,8 @@ static bool is_named_around(const struct node *declarations, const struct node *
 }
 
 // Whether a variable's first value is null and is never read: the first thing done with it is to allocate it.
-static bool is_allocated_first(const struct node *variable)
+// A failed allocation may leave that value.
+static bool is_allocated_first(const struct flow *flow, const struct pair *pair, const struct node *variable)
 {
     const struct node *block = variable->parent->parent;
     const struct node *use = variable;
@@ -79,7 +80,8 @@ static bool is_allocated_first(const struct node *variable)
         call = call->parent;
     return node_is_null(variable->first_child) && !variable->symbol->is_captured && call &&
            node_calls(call, CALL_ALLOCATE) && statement_of(call)->parent == block &&
-           runs_whenever(call, statement_of(call));
+           runs_whenever(call, statement_of(call)) &&
+           (call == pair->site->cuda_call || handling_of_call(flow, call) == FAILURE_ENDS_PROGRAM);
 }
 
 // A declaration of several variables moves as a whole. One without a value has none at the start of any
@@ -95,7 +97,7 @@ static const char *check_declaration(const struct rewrite_context *context, stru
     bool can_move = statement->kind == NODE_DECLARATIONS && statement->parent->kind == NODE_BLOCK &&
                     !(statement->flags & NODE_IN_MACRO);
     each_child (variable, statement) {
-        can_move = can_move && (!variable->first_child || is_allocated_first(variable));
+        can_move = can_move && (!variable->first_child || is_allocated_first(context->flow, pair, variable));
         if (can_move && is_named_around(statement, loop, variable->symbol->name))
             return arena_format(context->arena, "outside the loop, `%s` is another variable",
                                 variable->symbol->name);
@@ -129,6 +131,7 @@ static bool reads_gpus_result(const struct rewrite_context *context, const struc
     return reads;
 }
 
+// By a read of what the allocation writes, or by a free that makes room for it.
 static bool may_be_seen_earlier(const struct flow *flow, const struct node *statement,
                                 const struct node *loop)
 {
@@ -144,8 +147,8 @@ static bool may_be_seen_earlier(const struct flow *flow, const struct node *stat
         if (!variable || !variable->declaration || !node_contains(statement, variable->declaration))
             id_set_add(&written, *cell);
     }
-    bool is_seen =
-        effects_read(flow, &earlier, &written, &name) || effects_expose(flow, &earlier, &written, true);
+    bool is_seen = earlier.flags & EFFECT_FREE || effects_read(flow, &earlier, &written, &name) ||
+                   effects_expose(flow, &earlier, &written, true);
     array_free(&written);
     effects_free(&own);
     effects_free(&earlier);

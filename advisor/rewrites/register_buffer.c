@@ -46,6 +46,34 @@ static struct node *find_place(const struct rewrite_context *context, const stru
                                                                                                  : NULL;
 }
 
+// In this statement or below it, in its block.
+static bool declares_object_with_end(const struct node *first)
+{
+    for (const struct node *statement = first; statement; statement = statement->next) {
+        each_node (node, statement) {
+            if (node->kind == NODE_DECLARE &&
+                (node->symbol->has_cleanup ||
+                 !type_is_trivial(type_element(node->symbol->type), SPECIAL_DESTROY)))
+                return true;
+        }
+    }
+    return false;
+}
+
+// What is destroyed as a block or the function is left. The registration ends before the vector does.
+static void add_other_ends(const struct flow *flow, const struct node *leaving, const struct symbol *variable,
+                           struct effects *effects)
+{
+    array_each (instance, flow_instances(flow, leaving->function)) {
+        array_each (index, &flow->by_node.items[leaving->number]) {
+            struct step step = {*instance, *index};
+            const instance_array *targets = step_targets(step);
+            if (targets->count != 1 || targets->items[0]->graph->function->owner != variable->type)
+                effects_add_step(flow, step, effects);
+        }
+    }
+}
+
 // Memory that is freed while it is registered stays so, and a later buffer at its address would be copied
 // wrongly.
 static const char *check_rest_of_block(const struct rewrite_context *context, const struct node *place,
@@ -53,10 +81,15 @@ static const char *check_rest_of_block(const struct rewrite_context *context, co
 {
     struct effects rest = {0};
     const char *problem = NULL;
+    bool has_later_ends = declares_object_with_end(place);
+    if (has_later_ends)
+        add_other_ends(context->flow, place->parent, variable, &rest);
     for (const struct node *statement = place; statement; statement = statement->next) {
         each_node (node, statement) {
-            if (node->kind != NODE_RETURN) // the registration ends before the vector does
+            if (node->kind != NODE_RETURN)
                 effects_add_own(context->flow, node, &rest);
+            else if (has_later_ends)
+                add_other_ends(context->flow, node, variable, &rest);
         }
         if (statement->kind == NODE_LABEL)
             problem = arena_format(context->arena, "the code at %s leaves no room for a registration",

@@ -222,6 +222,8 @@ static const char *find_doubt(const struct rewrite_context *context, const struc
     const struct node *size = node_child(allocation, 1);
     if (!(size->flags & NODE_IS_CONSTANT) || size->value > most_bytes)
         return "the buffer may be larger than the device's memory";
+    if (context->flow->all.flags & EFFECT_TRAP)
+        return "a kernel may trap, after which a copy would fail";
     return context->flow->all.flags & EFFECT_DEVICE_OUTPUT
                ? "a kernel may print, and a copy would show that earlier"
                : NULL;
@@ -242,8 +244,9 @@ static const char *propose(const struct rewrite_context *context, const struct f
             .action = arena_format(context->arena, "keep `%s` on the device, and copy what the host uses",
                                    name_stem(call)),
             .doubt = find_doubt(context, call),
-            .assumption = "no kernel prints, the buffer fits on the device, and it is freed only where the "
-                          "patch changes the call",
+            .assumption =
+                "no kernel prints or traps, the buffer fits on the device, and it is freed only where the "
+                "patch changes the call",
         };
         edit_kept_family(context, &family, &proposal);
         array_each (use, &uses)

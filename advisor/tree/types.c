@@ -42,14 +42,25 @@ static bool has_type(const type_array *types, const struct type *type)
     return false;
 }
 
-void type_add_base(struct type *type, struct type *base)
+static bool is_or_derives_from(const struct type *type, const struct type *ancestor)
 {
+    bool does = type == ancestor;
+    array_each (base, &type->bases)
+        does = does || is_or_derives_from(*base, ancestor);
+    return does;
+}
+
+bool type_add_base(struct type *type, struct type *base)
+{
+    if (is_or_derives_from(base, type))
+        return false;
     if (has_type(&type->bases, base))
-        return;
+        return true;
     array_push(&type->bases, base);
     array_push(&base->derived, type);
     if (!types_are_related(type, base))
         family_of(type)->relative = family_of(base);
+    return true;
 }
 
 bool types_are_related(const struct type *first, const struct type *second)

@@ -103,7 +103,8 @@ bool type_has_view_inside(const struct type *type);
 // What is left without arrays and references.
 struct type *type_element(const struct type *type);
 
-void type_add_base(struct type *type, struct type *base);
+// Refuses a circle, which a template that derives from another of its own instances can seem to make.
+bool type_add_base(struct type *type, struct type *base);
 
 // Whether inheritance connects the two, so that different fields of theirs share no byte.
 bool types_are_related(const struct type *first, const struct type *second);

@@ -51,7 +51,7 @@ cuadvise_test(hook hook_test.c)
 target_link_libraries(hook_test PRIVATE collector_hook pthread)
 
 # The files that look at the program's buffers must do so with their own instructions, in every build type.
-foreach(name content pointers reach)
+foreach(name content pointers reach wide_hash)
     add_test(NAME own_reads_${name}
         COMMAND ${CMAKE_NM} --undefined-only "$<FILTER:$<TARGET_OBJECTS:collector_evidence>,INCLUDE,/${name}\\.c>")
     set_tests_properties(own_reads_${name} PROPERTIES FAIL_REGULAR_EXPRESSION "memcpy|memmove|memcmp|bcmp")

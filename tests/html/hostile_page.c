@@ -51,7 +51,9 @@ int main(int count, char **arguments)
     trace_begin(NULL);
     struct analysis *analysis = run_program();
     group_patches_make(&patches, analysis, &(struct plan_request){".", .settings = {OWN_HEADERS}});
-    struct report_options options = {.recording_option = " -i " MARKUP, .patches = &patches};
+    struct overview overview = overview_make(analysis);
+    struct report_options options = {
+        .overview = &overview, .recording_option = " -i " MARKUP, .patches = &patches};
     report_analysis_html_within(stdout, analysis, &options, strtoul(arguments[1], NULL, 10));
     group_patches_free(&patches);
     trace_end(NULL);
