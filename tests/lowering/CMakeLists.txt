@@ -13,8 +13,8 @@ if(NOT CUADVISE_SANITIZE_THREADS AND NOT CMAKE_CROSSCOMPILING)
         add_test(NAME lowering_catches_${fault} COMMAND ${oracle} --plant ${fault} ${programs}/planted.cpp)
     endforeach()
     add_test(NAME lowering_without_planted_fault COMMAND ${oracle} ${programs}/planted.cpp)
-endif()
 
-# The oracle compiles it by itself. This is for the compiler's warnings and clang-tidy.
-add_library(lowering_watcher OBJECT watcher.c)
-target_link_libraries(lowering_watcher PRIVATE cuadvise_settings)
+    # The oracle compiles it by itself. This is for the compiler's warnings and clang-tidy.
+    add_library(lowering_watcher OBJECT watcher.c)
+    target_link_libraries(lowering_watcher PRIVATE cuadvise_settings)
+endif()
