@@ -287,6 +287,9 @@ static value_id take_items(struct lowering *lowering, const struct method_use *m
         emit_access(lowering, DO_FREE, method->call, targets);
     }
     emit_access(lowering, DO_WRITE, method->call, is_taken ? own : 0);
+    if (operand->type == method->type &&
+        method->type->arguments.count <= 2) // it has no comparison of its own
+        return targets;
     bool is_one_item =
         operand->type == method->type->item && operand->type->kind == TYPE_RECORD; // what it leads to is none
     return is_one_item ? own : either_value(lowering, own, targets);

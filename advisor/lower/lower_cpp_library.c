@@ -59,11 +59,22 @@ static void lower_thrust_work(struct lowering *lowering, const struct library_us
     emit_effect(lowering, use->call, EFFECT_ALLOCATE | EFFECT_FREE | EFFECT_WAIT | EFFECT_THROW);
 }
 
+// A value such as a random engine is no range, and does not lead to its neighbours.
+static value_id all_ranges(struct lowering *lowering, const struct library_use *use)
+{
+    value_id targets = 0;
+    array_each (operand, &use->operands) {
+        if (!type_has_model(operand->type, CLASS_VALUE))
+            targets = either_value(lowering, targets, operand_targets(lowering, operand));
+    }
+    return derive(lowering, SELECT_ITEM, targets);
+}
+
 // Any item may end up in any of the ranges, as may what the user's functions give.
 static value_id lower_algorithm(struct lowering *lowering, const struct library_use *use)
 {
     const struct node *call = use->call;
-    value_id targets = derive(lowering, SELECT_ITEM, all_targets(lowering, use));
+    value_id targets = all_ranges(lowering, use);
     value_id addresses = all_addresses(lowering, use);
     value_id pool = either_value(lowering, targets, addresses);
     bool only_picks = call->flags & NODE_RETURNS_REFERENCE || matches_any(call->name, "make_*");

@@ -53,6 +53,15 @@ const char *outermost_namespace(struct converter *converter, CXCursor declaratio
     return name;
 }
 
+// Such as a std::vector, which makes an `operator=` an ordinary method.
+static bool takes_library_class(CXCursor method)
+{
+    CXType parameter = clang.getCanonicalType(clang.getArgType(clang.getCursorType(method), 0));
+    CXType target = clang.getPointeeType(parameter);
+    CXCursor declaration = clang.getTypeDeclaration(target.kind == CXType_Invalid ? parameter : target);
+    return cursor_is_users(method) && clang.isDeclaration(declaration.kind) && !cursor_is_users(declaration);
+}
+
 enum special_member special_member_of(struct converter *converter, CXCursor method)
 {
     if (method.kind == CXCursor_Destructor)
@@ -63,7 +72,7 @@ enum special_member special_member_of(struct converter *converter, CXCursor meth
         return SPECIAL_INITIALIZE;
     bool assigns =
         method.kind == CXCursor_CXXMethod && same_string(converter_spelling(converter, method), "operator=");
-    return assigns ? SPECIAL_ASSIGN : SPECIAL_NONE;
+    return assigns && !takes_library_class(method) ? SPECIAL_ASSIGN : SPECIAL_NONE;
 }
 
 struct record_reading {

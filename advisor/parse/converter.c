@@ -100,7 +100,11 @@ uint64_t converter_key(struct converter *converter, CXCursor declaration)
     if (belongs_to_unit(declaration))
         key = hash_pair(key, (uintptr_t)converter->parse->unit);
     enum CXLinkageKind linkage = clang.getCursorLinkage(declaration);
-    if (usr[0] != '\0' && (starts_with(usr, "c:@") || linkage > CXLinkage_NoLinkage))
+    bool is_of_nameless_class =
+        ends_with(usr, "@Sa") ||
+        (strstr(usr, "@Sa@F@") &&
+         ends_with(clang_take_string(&converter->scratch, clang.getCursorUSR(parent)), "@Sa"));
+    if (usr[0] != '\0' && !is_of_nameless_class && (starts_with(usr, "c:@") || linkage > CXLinkage_NoLinkage))
         return key;
     uint32_t offset = 0;
     CXSourceLocation location = clang.getCursorLocation(declaration);

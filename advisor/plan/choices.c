@@ -5,9 +5,20 @@
 
 // The simpler ones come first.
 static const struct statement_rewrite *const statement_rewrites[] = {
-    &remove_wait,        &sink_wait,    &push_wait,        &defer_wait,  &narrow_wait,
-    &remove_second_copy, &hoist_copy,   &skip_copy,        &remove_copy, &remove_overwritten_fill,
-    &defer_download,     &merge_copies, &hoist_allocation,
+    &remove_wait,
+    &wait_if_empty,
+    &sink_wait,
+    &push_wait,
+    &defer_wait,
+    &narrow_wait,
+    &remove_second_copy,
+    &hoist_copy,
+    &skip_copy,
+    &remove_copy,
+    &remove_overwritten_fill,
+    &defer_download,
+    &merge_copies,
+    &hoist_allocation,
 };
 
 static const struct buffer_rewrite *const buffer_rewrites[] = {

@@ -71,7 +71,9 @@ static bool covers(const struct pending *pending, uint32_t mode, struct step ste
     const struct flow *flow = pending->search.flow;
     const struct instruction *instruction = instruction_at(step);
     if (instruction->kind != DO_WAIT)
-        return copy_waits(flow, step, may_be_empty) && !(instruction->node->flags & NODE_IS_REMOVED) &&
+        return copy_waits(flow, step,
+                          may_be_empty || instruction->node == pending->question->copy_with_bytes) &&
+               !(instruction->node->flags & NODE_IS_REMOVED) &&
                pending_follows_work(pending, mode, handle_of(flow, step, instruction->stream));
     if (is_gone(pending, instruction->node))
         return false;

@@ -29,7 +29,8 @@ struct wait_question {
     struct postponement *postponement; // if not NULL, `statement` is the call, and nothing below counts
     const struct node *caller; // if not NULL, only the calls of its function by this statement are meant
     bool repeats_query;        // where the wait comes again, it is checked like the error query below it
-    // Where the same wait comes again. Each may be NULL.
+    const struct node *copy_with_bytes; // or NULL: the wait stays wherever this copy has none
+                                        // Where the same wait comes again. Each may be NULL.
     const struct node *loop;
     const struct node *last_passed; // a later statement of its block
     bool waits_before_jumps;        // out of the loop

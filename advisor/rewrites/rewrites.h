@@ -84,6 +84,7 @@ struct buffer_rewrite {
 };
 
 extern const struct statement_rewrite remove_wait;
+extern const struct statement_rewrite wait_if_empty;
 extern const struct statement_rewrite sink_wait;
 extern const struct statement_rewrite push_wait;
 extern const struct statement_rewrite defer_wait;
