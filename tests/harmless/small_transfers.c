@@ -266,5 +266,7 @@ SCENARIO(takes_the_allocators_address)
     launch_store(on_device, 1);
     download(result); //! needed host_read
     REQUIRE(result[0] == 1);
+    for (size_t word = 0; word < WORDS; word++) // the first may share its page with other data
+        sink = result[word];
     release(result);
 }
