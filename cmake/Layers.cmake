@@ -17,6 +17,8 @@ if(CUADVISE_SANITIZE)
     set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     target_compile_options(cuadvise_sanitizers INTERFACE ${sanitizer_flags})
     target_link_options(cuadvise_sanitizers INTERFACE ${sanitizer_flags})
+    target_sources(cuadvise_sanitizers INTERFACE
+        $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${CMAKE_CURRENT_LIST_DIR}/sanitizer_options.c>)
 endif()
 
 # Sets VARIABLE to an include folder that holds "FOLDER/header.h", and no other folder of the project.

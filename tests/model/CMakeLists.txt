@@ -1,5 +1,9 @@
 # README.md describes the model, and how to run these tests by hand.
 file(GLOB model_sources CONFIGURE_DEPENDS core/*.c driver/*.c)
+if(CUADVISE_SANITIZE)
+    # To calibrate, cuadvise itself gets the model, and its memory has to go back to the sanitizer.
+    list(FILTER model_sources EXCLUDE REGEX "/frees\\.c$")
+endif()
 file(GLOB model_faces CONFIGURE_DEPENDS driver/*.c runtime/*.c ../standin/activity.c ../standin/profiler.c)
 set_source_files_properties(${model_faces} PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
 

@@ -6,4 +6,5 @@
 
 void stale_pins_watch(const void *start);
 void stale_pins_forget(const void *start);
+void stale_pins_note_free(void *buffer);
 bool stale_pins_has(const void *start);

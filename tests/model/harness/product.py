@@ -8,9 +8,8 @@ from pathlib import Path
 from .program import Trouble
 
 PATIENCE_SECONDS = 300
-# A sanitized cuadvise has to accept preloaded libraries. Its leak check guesses where libclang's thread-local
-# storage lies, and crashes when the guess is wrong.
-SANITIZER_OPTIONS = "verify_asan_link_order=0:intercept_tls_get_addr=0"
+# A sanitized cuadvise has to accept preloaded libraries.
+SANITIZER_OPTIONS = "verify_asan_link_order=0"
 
 
 @dataclass
