@@ -131,6 +131,27 @@ static bool shares_macro(const struct node *expression, const struct node *part)
     return false;
 }
 
+// The text of `rows * width` in a macro's body runs from one of the macro's arguments to another, or to its
+// end.
+static bool is_whole_expression(const char *text)
+{
+    int depth = 0;
+    for (; *text != '\0' && depth >= 0; text++) {
+        if (*text == ',' && depth == 0)
+            return false;
+        depth += (strchr("([{", *text) != NULL) - (strchr(")]}", *text) != NULL);
+    }
+    return depth == 0;
+}
+
+// That of `width * width` is the argument alone.
+static bool uses_text_twice(const struct node *node)
+{
+    const struct node *first = node->first_child;
+    bool has_operands = node->kind == NODE_BINARY || node->kind == NODE_CHOICE;
+    return has_operands && !(node->flags & NODE_IN_MACRO) && first->end > first->next->start;
+}
+
 const char *simple_text(struct arena *arena, const struct node *expression)
 {
     if (!expression || expression->end <= expression->start)
@@ -140,11 +161,12 @@ const char *simple_text(struct arena *arena, const struct node *expression)
             node->flags & NODE_IN_MACRO && !(node->flags & NODE_IS_CONSTANT && node->end > node->start);
         bool acts = node->kind == NODE_ASSIGN || node->kind == NODE_NEW || node->kind == NODE_OPAQUE ||
                     (node->kind == NODE_CALL && !node_calls(node, CALL_ACCESSOR));
-        if (is_in_macro || acts || (node->flags & NODE_IN_MACRO && shares_macro(expression, node)))
+        if (is_in_macro || acts || uses_text_twice(node) ||
+            (node->flags & NODE_IN_MACRO && shares_macro(expression, node)))
             return NULL;
     }
     const char *text = node_text(arena, expression);
-    return strchr(text, '\n') ? NULL : text;
+    return strchr(text, '\n') || !is_whole_expression(text) ? NULL : text;
 }
 
 const char *as_operand(struct arena *arena, const struct node *expression, const char *text)

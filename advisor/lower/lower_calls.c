@@ -283,6 +283,19 @@ value_id emit_hooks(struct lowering *lowering, const struct node *cause, const f
     return scratch;
 }
 
+void emit_constructors(struct lowering *lowering, const struct node *cause, const function_array *hooks,
+                       value_id object, value_id pool)
+{
+    array_each (hook, hooks) {
+        if (!(*hook)->is_constructor || (*hook)->is_defaulted)
+            continue;
+        struct argument any = any_argument_from(lowering, pool);
+        uint32_t skipped = emit_branch(lowering, NULL);
+        emit_call(lowering, cause, (struct call){.callee = *hook, .object = object, .others = any});
+        place_label(lowering, skipped);
+    }
+}
+
 // Code out of sight may call the operators and the virtual methods of what it is given.
 void let_methods_escape(struct lowering *lowering, struct type *type, int depth)
 {

@@ -117,6 +117,8 @@ static value_id lower_inline_method(struct lowering *lowering, const struct meth
                                   : 0);
     constrain(lowering, COPY_CONTENTS, method->object,
               emit_hooks(lowering, method->call, &method->call->hooks, all));
+    if (method->is_changing)
+        emit_constructors(lowering, method->call, &method->call->hooks, method->object, all);
     keep_given_code(lowering, use, method->type, method->is_changing ? method->object : 0);
     if (hides_constructor(method))
         emit_call(lowering, method->call, (struct call){.callee = lowering->graphs->unshown, .object = all});
@@ -318,6 +320,10 @@ static value_id lower_container_method(struct lowering *lowering, const struct m
                 either_value(lowering, objects, is_item(operand, method->type) ? operand->address : taken);
         }
         constrain(lowering, COPY_CONTENTS, items, emit_hooks(lowering, call, &call->hooks, pool));
+        lowering->repetitions++;
+        if (method->is_changing)
+            emit_constructors(lowering, call, &call->hooks, items, pool);
+        lowering->repetitions--;
     }
     if (method->is_changing && (method->first > 0 || use->operands.count > 0)) {
         keep_given_code(lowering, use, method->type, items);

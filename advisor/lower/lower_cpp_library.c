@@ -70,6 +70,19 @@ static value_id all_ranges(struct lowering *lowering, const struct library_use *
     return derive(lowering, SELECT_ITEM, targets);
 }
 
+// A row becomes a pointer when it is copied, and a string or a vector may become a view.
+static bool may_take_items_places(const struct library_use *use)
+{
+    array_each (operand, &use->operands) {
+        const struct type *item = item_type_of(operand->type);
+        if (type_has_model(item, CLASS_CONTAINER) && item->item) // that of an iterator which inserts
+            item = item->item;
+        if (item->kind == TYPE_ARRAY || type_has_view_inside(item))
+            return true;
+    }
+    return false;
+}
+
 // Any item may end up in any of the ranges, as may what the user's functions give.
 static value_id lower_algorithm(struct lowering *lowering, const struct library_use *use)
 {
@@ -91,12 +104,18 @@ static value_id lower_algorithm(struct lowering *lowering, const struct library_
                                               .others = any,
                                               .result_address = targets}));
         }
+        if (starts_with(item->name, "std::default_delete<"))
+            emit_delete(lowering, call, type_element(item->item), derive(lowering, LOAD_POINTER, targets));
         emit_any_special(lowering, call, item, either_value(lowering, pool, use->into));
         if (operand->node->flags & NODE_BINDS_REFERENCE && !(operand->node->flags & NODE_IS_CONST_ARGUMENT))
             emit_access(lowering, DO_WRITE, call, operand->address);
     }
+    bool only_reads = matches_any(call->name, READING_ALGORITHMS);
+    value_id outputs = either_value(lowering, only_reads ? 0 : targets, use->into);
+    emit_constructors(lowering, call, &call->hooks, outputs, pool);
     end_repetition(lowering, head);
-    if (!matches_any(call->name, READING_ALGORITHMS)) {
+    if (!only_reads) {
+        constrain(lowering, STORE_POINTER, may_take_items_places(use) ? targets : 0, pool);
         array_each (hook, &call->hooks)
             targets = either_value(lowering, targets,
                                    gives_place(*hook) ? derive(lowering, LOAD_POINTER, made) : 0);
@@ -172,20 +191,6 @@ static void call_constructor(struct lowering *lowering, const struct library_use
     emit_call(lowering, use->call, call);
 }
 
-// Such as the value of a map's item.
-static void construct_parts(struct lowering *lowering, const struct node *cause, const function_array *hooks,
-                            value_id object, value_id pool)
-{
-    array_each (hook, hooks) {
-        if (!(*hook)->is_constructor || (*hook)->is_defaulted)
-            continue;
-        struct argument any = any_argument_from(lowering, pool);
-        uint32_t skipped = emit_branch(lowering, NULL);
-        emit_call(lowering, cause, (struct call){.callee = *hook, .object = object, .others = any});
-        place_label(lowering, skipped);
-    }
-}
-
 // The hooks hold the constructor, unless the compiler or a library writes it.
 void emit_construction(struct lowering *lowering, const struct library_use *use, size_t first,
                        struct type *type, value_id object)
@@ -197,7 +202,7 @@ void emit_construction(struct lowering *lowering, const struct library_use *use,
     value_id pool = others.count > 0 || constructors.count == 0 ? pool_of_operands(lowering, use) : 0;
     value_id converted = emit_hooks(lowering, use->call, &others, either_value(lowering, pool, object));
     constrain(lowering, COPY_CONTENTS, object, converted);
-    construct_parts(lowering, use->call, &others, object, pool);
+    emit_constructors(lowering, use->call, &others, object, pool);
     array_each (constructor, &constructors) {
         uint32_t skipped = constructors.count > 1 ? emit_branch(lowering, NULL) : new_label(lowering);
         call_constructor(lowering, use, first, *constructor, object, converted);

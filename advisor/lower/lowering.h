@@ -181,6 +181,10 @@ struct argument any_argument_from(struct lowering *lowering, value_id pool);
 // Calls them any number of times, with any of `pool` for any argument. Returns what they may give.
 value_id emit_hooks(struct lowering *lowering, const struct node *cause, const function_array *hooks,
                     value_id pool);
+
+// The constructors among the hooks may make `object` or a part of it, and keep its address.
+void emit_constructors(struct lowering *lowering, const struct node *cause, const function_array *hooks,
+                       value_id object, value_id pool);
 value_id lower_unknown_call(struct lowering *lowering, const struct node *call, const operand_array *operands,
                             value_id into);
 void lower_range_step(struct lowering *lowering, const struct node *node);

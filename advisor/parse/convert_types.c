@@ -240,8 +240,9 @@ static bool has_odd_argument(const struct type *type)
     if (matches_any(type->name, "std::reverse_iterator<* std::move_iterator<* std::*insert_iterator<*"))
         return type->item && type->item->is_users;
     const struct type *last = type->arguments.count > 1 ? *array_last(&type->arguments) : NULL;
-    bool is_adaptor = matches_any(type->name, "std::queue<* std::stack<* std::priority_queue<*");
-    if (type->model == CLASS_CONTAINER && !is_adaptor)
+    if (matches_any(type->name, "std::queue<* std::stack<* std::priority_queue<*"))
+        return last && !type_has_model(type->arguments.items[1], CLASS_CONTAINER);
+    if (type->model == CLASS_CONTAINER)
         return last && !matches_any(last->name, "std::allocator<* thrust::device_allocator<*");
     if (type->model == CLASS_VALUE)
         return strstr(type->name, "lock") && type_brings_users_code(type);

@@ -85,6 +85,34 @@ static uint64_t with_template_arguments(struct converter *converter, uint64_t ke
     return key;
 }
 
+// Clang's names say nothing of a pointer to a member.
+static uint64_t with_member_pointers(struct converter *converter, uint64_t key, CXCursor declaration)
+{
+    CXType type = clang.getCanonicalType(clang.getCursorType(declaration));
+    bool is_class = declaration.kind == CXCursor_StructDecl || declaration.kind == CXCursor_ClassDecl ||
+                    declaration.kind == CXCursor_UnionDecl;
+    if (!is_class && !cursor_is_function(declaration))
+        return key;
+    const char *spelling = clang_take_string(&converter->scratch, clang.getTypeSpelling(type));
+    return strstr(spelling, "::*") ? hash_pair(key, hash_string(spelling)) : key;
+}
+
+static uint32_t identity_of(CXCursor declaration)
+{
+    return clang.hashCursor(clang.getCanonicalCursor(declaration)) | 1;
+}
+
+// The items of a pack have one name and one place, and so has what two uses of a macro within another
+// declare. Each gets the first key that no other holds.
+static uint64_t without_twins(struct converter *converter, uint64_t key, CXCursor declaration)
+{
+    uint32_t identity = identity_of(declaration);
+    while (map_get(&converter->key_holders, key) != 0 && map_get(&converter->key_holders, key) != identity)
+        key = hash_pair(key, 1);
+    map_put(&converter->key_holders, key, identity);
+    return key;
+}
+
 // Clang's name for a declaration holds only the last part of a file's path, and is the same for all that one
 // invocation of a macro declares under one name.
 uint64_t converter_key(struct converter *converter, CXCursor declaration)
@@ -97,6 +125,7 @@ uint64_t converter_key(struct converter *converter, CXCursor declaration)
                          hash_string(converter_spelling(converter, declaration)));
     if (matches_any(usr, "*$*@Sa* *$*@F@*"))
         key = with_template_arguments(converter, key, declaration);
+    key = with_member_pointers(converter, key, declaration);
     if (belongs_to_unit(declaration))
         key = hash_pair(key, (uintptr_t)converter->parse->unit);
     enum CXLinkageKind linkage = clang.getCursorLinkage(declaration);
@@ -110,7 +139,8 @@ uint64_t converter_key(struct converter *converter, CXCursor declaration)
     CXSourceLocation location = clang.getCursorLocation(declaration);
     key = hash_pair(key, (uintptr_t)parse_source_at(converter->parse, location, &offset));
     key = hash_pair(hash_pair(key, offset), token_spelled_offset(&converter->parse->tokens, location));
-    return is_declaration(parent) ? hash_pair(key, converter_key(converter, parent)) : key;
+    key = is_declaration(parent) ? hash_pair(key, converter_key(converter, parent)) : key;
+    return without_twins(converter, key, declaration);
 }
 
 bool converter_has_attribute(struct converter *converter, CXCursor declaration, const char *patterns)
@@ -353,11 +383,10 @@ struct function *converter_function(struct converter *converter, CXCursor declar
     struct function *function = program->functions.items[map_get(&converter->function_numbers, key) - 1];
     if (!function->is_users || function->is_defaulted)
         return function;
-    uint32_t identity = clang.hashCursor(clang.getCanonicalCursor(declaration)) | 1;
+    uint32_t identity = identity_of(declaration);
     uint32_t queued = map_get(&converter->queued, key);
-    if (queued != 0 && queued != identity &&
-        !clang.Cursor_isNull(clang.getSpecializedCursorTemplate(declaration))) {
-        function->parse_error = "two instances of its template cannot be told apart";
+    if (queued != 0 && queued != identity) {
+        function->parse_error = "two of its overloads or template instances cannot be told apart";
         function->parse_remedy = "give the types that it is used with names of their own";
     }
     if (queued != 0)

@@ -37,6 +37,7 @@ struct converter {
     ARRAY(struct bound_name) bound_names;
     bool has_own_tuple; // the user's `get` may make the names of a structured binding
     struct map queued;
+    struct map key_holders;
     struct map known_types;
     // Of the current function.
     struct function *function;

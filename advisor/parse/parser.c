@@ -140,6 +140,7 @@ static void forget_parse(struct parser *parser)
     array_free(&converter->pending);
     array_free(&converter->bound_names);
     map_free(&converter->queued);
+    map_free(&converter->key_holders);
     map_free(&converter->known_types);
     arena_free(&converter->scratch);
     array_free(&parser->expansions);

@@ -65,6 +65,15 @@ static bool is_gone(const struct pending *pending, const struct node *call)
            (question->postponement && calls_share_name(call, question->statement));
 }
 
+// A copy with a null end is refused before it waits, and a program that tests its status may count on that.
+static bool may_be_refused(const struct flow *flow, struct step copy)
+{
+    const struct instruction *instruction = instruction_at(copy);
+    return handling_of_call(flow, instruction->node) == FAILURE_IS_TESTED &&
+           (id_set_has(flow_targets(flow, copy.instance, instruction->address), CELL_NOTHING) ||
+            id_set_has(flow_targets(flow, copy.instance, instruction->written), CELL_NOTHING));
+}
+
 // A wait for a stream is documented to cover that stream's own work only.
 static bool covers(const struct pending *pending, uint32_t mode, struct step step, bool may_be_empty)
 {
@@ -73,7 +82,7 @@ static bool covers(const struct pending *pending, uint32_t mode, struct step ste
     if (instruction->kind != DO_WAIT)
         return copy_waits(flow, step,
                           may_be_empty || instruction->node == pending->question->copy_with_bytes) &&
-               !(instruction->node->flags & NODE_IS_REMOVED) &&
+               !(instruction->node->flags & NODE_IS_REMOVED) && !may_be_refused(flow, step) &&
                pending_follows_work(pending, mode, handle_of(flow, step, instruction->stream));
     if (is_gone(pending, instruction->node))
         return false;

@@ -1,0 +1,27 @@
+// A macro uses one argument thrice in the size of the download below the wait, which is 0 for an argument of 1.
+#include "case.h"
+
+enum { N = 1 << 13 };
+__global__ void solve(unsigned *d, unsigned *progress) { device_work(20); *d = *d * 31 + 1; *progress += 1; }
+#define DOWNLOAD_PAIRS(to, from, count) CHECK(cudaMemcpy(to, from, count * count - count, cudaMemcpyDeviceToHost))
+
+int main(int argc, char **)
+{
+    const bool other = argc > 1;
+    unsigned total = 0, result = 0, spare[4] = {0}, *d, *progress;
+    double begun = begin_case();
+    CHECK(cudaMalloc(&d, 16));
+    CHECK(cudaMemset(d, 0, 16));
+    CHECK(cudaMallocHost(&progress, 16));
+    memset(progress, 0, 16);
+    size_t points = other ? 1 : 2;
+    for (unsigned step = 0; step < 2000; step++) {
+        solve<<<1, 1>>>(d, progress);
+        CHECK(cudaDeviceSynchronize());
+        DOWNLOAD_PAIRS(&result, d, points);
+        total += result;
+        if (other) total = total * 3 + progress[0];
+    }
+    CHECK(cudaDeviceSynchronize());
+    return end_case(begun, total);
+}

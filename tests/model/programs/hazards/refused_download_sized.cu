@@ -1,0 +1,27 @@
+// The download below the wait has bytes but no destination, so it is refused and does not wait.
+#include "case.h"
+
+enum { N = 1 << 13 };
+__global__ void solve(unsigned *d, unsigned *progress) { device_work(20); *d = *d * 31 + 1; *progress += 1; }
+
+int main(int argc, char **)
+{
+    const bool other = argc > 1;
+    unsigned total = 0, result = 0, spare[4] = {0}, *d, *progress;
+    double begun = begin_case();
+    CHECK(cudaMalloc(&d, 16));
+    CHECK(cudaMemset(d, 0, 16));
+    CHECK(cudaMallocHost(&progress, 16));
+    memset(progress, 0, 16);
+    unsigned *out = other ? nullptr : &result;
+    size_t bytes = argc > 5 ? 0 : 4;
+    for (unsigned step = 0; step < 2000; step++) {
+        solve<<<1, 1>>>(d, progress);
+        CHECK(cudaDeviceSynchronize());
+        if (cudaMemcpy(out, d, bytes, cudaMemcpyDeviceToHost) != cudaSuccess) (void)cudaGetLastError();
+        total += result;
+        if (other) total = total * 3 + progress[0];
+    }
+    CHECK(cudaDeviceSynchronize());
+    return end_case(begun, total);
+}
