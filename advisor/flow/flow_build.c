@@ -36,6 +36,20 @@ static void note_callers(const struct instance *instance)
     }
 }
 
+// A call through a pointer is unknown code, which may do anything to what it is given. That covers a free or
+// a copy, but not a reset or a setting.
+static bool names_cuda_function_with_state(const struct node *node)
+{
+    if (node->kind != NODE_FUNCTION || node->callee->body || node->callee->is_kernel)
+        return false;
+    const char *name = node->callee->name;
+    bool ends_own_object = matches_any(name, "*Free* *Destroy*") && !matches_any(name, "cu*Ctx*");
+    return matches_any(name, "cu[A-Z]* cuda[A-Z]* cublas* cudnn* cufft* curand* cusolver* cusparse*") &&
+           !ends_own_object &&
+           !matches_any(name,
+                        "cudaMalloc* cudaMemcpy* cudaMemset* *Synchronize *GetError* cublas[SDCZ][a-df-z]*");
+}
+
 static void describe_program(struct flow *flow)
 {
     array_each (instance, &flow->instances)
@@ -44,6 +58,8 @@ static void describe_program(struct flow *flow)
         each_node (node, (*function)->is_live ? (*function)->body : NULL) {
             if (node->kind == NODE_CALL)
                 array_push(&flow->program->calls, node);
+            else if (names_cuda_function_with_state(node))
+                flow->program->call_by_pointer = node;
         }
     }
 }

@@ -148,6 +148,12 @@ static void add_doubts(const struct rewrite_context *context, struct proposal *p
                       arena, "the work of %s may run until it is told to stop, and the edit may wait for it",
                       step_place(arena, polling->step)),
                   "no kernel waits for the host, or for later work");
+    const struct node *pointer = context->flow->program->call_by_pointer;
+    if (pointer)
+        add_doubt(proposal,
+                  arena_format(arena, "`%s` at %s may be called through a pointer", pointer->callee->name,
+                               node_place(arena, pointer)),
+                  "such calls change nothing that the edit relies on");
     if (proposal->held_from)
         add_doubt(proposal, find_larger_peak(context, proposal),
                   "there is memory enough for the buffer throughout the loop");

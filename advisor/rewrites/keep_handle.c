@@ -194,15 +194,20 @@ static const char *check_program(const struct keeping *keeping)
         return "plans may be made on several threads";
     const char *problem = either(check_can_rename(context, &keeping->creations),
                                  check_can_rename(context, &keeping->destructions));
-    return problem
-               ? problem
-               : find_reset_between(context->arena, context->flow, &keeping->creations, &keeping->creations);
+    if (problem)
+        return problem;
+    // A call that destroys them keeps those too that were made elsewhere.
+    return either(
+        find_reset_between(context->arena, context->flow, &keeping->creations, &keeping->creations),
+        find_reset_between(context->arena, context->flow, &keeping->destructions, &keeping->creations));
 }
 
 static const char *find_doubt(const struct keeping *keeping, const id_set *made)
 {
     const struct rewrite_context *context = keeping->context;
     const struct flow *flow = context->flow;
+    if (program_find_call(flow->program, "cu*MemGetInfo*"))
+        return "the program asks how much memory is free, and one that is kept holds some";
     if (is_plan(keeping->kind))
         return flow->is_open || flow->all.flags & EFFECT_HIDDEN || find_unseen_work(context->usage)
                    ? "code out of sight may change or destroy a plan"

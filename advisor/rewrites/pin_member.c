@@ -1,6 +1,7 @@
 // Gives the std::vector members that a class copies from or to an allocator of pinned memory.
 #include <string.h>
 
+#include "advisor/rewrites/iterator_uses.h"
 #include "advisor/rewrites/pinned_copies.h"
 #include "advisor/tree/skipped_code.h"
 
@@ -45,16 +46,14 @@ static bool swaps_members(const struct members *members, const struct node *call
 }
 
 // With another allocator it is another type, so the vector must not be handed to anything.
-static bool note_use(struct members *members, struct node *use)
+static bool note_use(const struct program *program, struct members *members, struct node *use)
 {
     if (use->kind == NODE_INITIALIZE) {
         if (node_without_conversions(use->first_child)->first_child)
             array_push(&members->sizings, use);
         return true;
     }
-    struct node *user = use->parent;
-    while (user->kind == NODE_CONVERT)
-        user = user->parent;
+    struct node *user = user_of(use);
     if (user->flags & NODE_ADVANCES_RANGE ||
         (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__range")))
         return true;
@@ -63,9 +62,11 @@ static bool note_use(struct members *members, struct node *use)
     bool is_object = user->flags & NODE_IS_METHOD_CALL && node_without_conversions(user->first_child) == use;
     if (is_object && matches_any(user->name, SIZING_METHODS))
         array_push(&members->sizings, user);
+    if (is_object && matches_any(user->name, "begin end"))
+        return iterator_stays_in_library(program, user);
     return swaps_members(members, user) ||
-           (is_object && matches_any(user->name, SIZING_METHODS
-                                     " data size empty begin end at front back clear operator[[]]"));
+           (is_object &&
+            matches_any(user->name, SIZING_METHODS " data size empty at front back clear operator[[]]"));
 }
 
 static const char *check_uses(const struct rewrite_context *context, struct members *members)
@@ -74,7 +75,7 @@ static const char *check_uses(const struct rewrite_context *context, struct memb
     const struct program *program = context->flow->program;
     const char *problem = program->lacks_units ? "not all of the program's sources could be read" : NULL;
     array_each (node, &program->nodes) {
-        if (!problem && has_field(members, (*node)->symbol) && !note_use(members, *node))
+        if (!problem && has_field(members, (*node)->symbol) && !note_use(program, members, *node))
             problem = arena_format(arena, "`%s` is used as a whole at %s", (*node)->symbol->name,
                                    node_place(arena, *node));
     }

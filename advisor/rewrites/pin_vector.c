@@ -1,6 +1,7 @@
 // Replaces a std::vector that is made again in every call with an array from the kept pinned buffers.
 #include <string.h>
 
+#include "advisor/rewrites/iterator_uses.h"
 #include "advisor/rewrites/pinned_copies.h"
 #include "advisor/tree/skipped_code.h"
 #include "analyzer/findings/copy_costs.h"
@@ -24,13 +25,6 @@ static bool is_plain_local_vector(const struct symbol *variable)
            (item->kind != TYPE_RECORD || (item->model == CLASS_PLAIN && !item->has_constructor));
 }
 
-static const struct node *user_of(const struct node *name)
-{
-    while (name->parent->kind == NODE_CONVERT)
-        name = name->parent;
-    return name->parent;
-}
-
 static bool names(const struct node *node, const struct symbol *variable)
 {
     return node->kind == NODE_NAME && node->symbol == variable;
@@ -43,16 +37,6 @@ static bool is_range_of_loop(const struct node *name)
            (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__range"));
 }
 
-// The new iterators are pointers, which the user's own templates could tell.
-static bool gives_iterator_to_library(const struct node *call)
-{
-    const struct node *user = user_of(call);
-    while (user->flags & NODE_IS_CONSTRUCTION && user->library && user->argument_count == 1)
-        user = user_of(user);
-    return matches_any(call->name, "begin end") &&
-           (user->library || (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__")));
-}
-
 // The new type has no other methods, and nothing else takes it.
 static const char *check_uses(const struct rewrite_context *context, const struct symbol *variable)
 {
@@ -63,7 +47,9 @@ static const char *check_uses(const struct rewrite_context *context, const struc
         const struct node *call = user_of(node);
         if (call->kind != NODE_CALL || !(call->flags & NODE_IS_METHOD_CALL) ||
             node_without_conversions(call->first_child) != node ||
-            !(matches_any(call->name, "data size empty operator[[]]") || gives_iterator_to_library(call)))
+            !(matches_any(call->name, "data size empty operator[[]]") ||
+              (matches_any(call->name, "begin end") &&
+               iterator_stays_in_library(context->flow->program, call))))
             return arena_format(arena, "`%s` is used as a whole at %s", variable->name,
                                 node_place(arena, node));
     }

@@ -215,8 +215,10 @@ struct program {
     function_array functions;
     symbol_array symbols;
     type_array types;
-    node_array nodes;          // by number
-    node_array calls;          // in live functions
+    node_array nodes; // by number
+    node_array calls; // in live functions
+    const struct node
+        *call_by_pointer;      // the address of a function of CUDA's whose calls a proof has to see, or NULL
     const char *library_macro; // a library's function that a macro of the user's replaces, or NULL
     bool lacks_units;          // a source of the recorded program could not be parsed
     bool has_own_allocator;    // it replaces the global operator new or delete

@@ -1,11 +1,18 @@
 // The driver's functions for streams, events, waits and graphs.
 #include "../core/streams.h"
+#include "../core/clock.h"
 #include "../core/device.h"
 #include "tracing.h"
 
+static CUresult create_slowly(CUstream *stream, unsigned flags)
+{
+    clock_spend(ALLOCATE_NS);
+    return stream_create(stream, flags);
+}
+
 CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 {
-    return DRIVER_CALL(cuStreamCreate, stream_create(stream, flags), stream, flags);
+    return DRIVER_CALL(cuStreamCreate, create_slowly(stream, flags), stream, flags);
 }
 
 CUresult cuStreamDestroy_v2(CUstream stream)

@@ -62,6 +62,8 @@ enum status cublasSscal_v2(struct cublasContext *handle, int count, const float 
     static const size_t parameter_bytes[] = {sizeof(struct scaling)};
     static const struct cudaModelKernel kernel = {"scal_kernel", (void (*)(void))scale, scale, 1,
                                                   parameter_bytes};
+    if (cudaMemsetAsync(handle->workspace, 0, 1, handle->stream) != cudaSuccess) // as after a reset
+        return STATUS_ALLOCATION_FAILED;
     struct scaling scaling = {values, count, stride, *factor};
     dim3 one = {1, 1, 1};
     cudaModelLaunch(&kernel, one, one, 0, handle->stream, (void *[]){&scaling});

@@ -1,0 +1,2 @@
+#pragma once
+template <class Iterator> unsigned total(Iterator first, Iterator last);
