@@ -15,7 +15,8 @@ enum pending_flag {
     ERROR_IS_OWED = 1 << 6, // the original program would have reported a fault of the work by now
     ERROR_IS_SEEN = 1 << 7, // any CUDA call would now return it
     ERROR_IS_REPORTED = 1 << 8,
-    PENDING_FLAG_BITS = 9,
+    WAS_COVERED_UNCHECKED = 1 << 9, // the work was done before the wait, but only that would report its fault
+    PENDING_FLAG_BITS = 10,
 };
 
 enum pending_handle {
@@ -38,6 +39,7 @@ struct pending {
     ARRAY(struct handle) handles;
     struct map *known; // answers about steps and works, for one question
     bool only_seeks_wait;
+    bool only_seeks_new_place; // of the wait, on a path that misses its old one
     bool has_reached_wait;
     const char *objection;
 };
@@ -49,6 +51,9 @@ bool pending_follows_work(const struct pending *pending, uint32_t mode, struct h
 
 // Whether this work may be running when the wait is reached.
 bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *work);
+
+// Whether it may be running when the wait's new place is reached, though it never passed the old one.
+bool pending_reaches_new_place(const struct pending *pending, const struct gpu_work *work);
 
 // pending_hazards.c
 

@@ -124,6 +124,9 @@ static void check_work(struct pending *pending, const struct search_point *point
     else if (call && node_calls(call, CALL_EVENT_RECORD) && !pending->first->is_unseen &&
              pending_work_with(pending, 0))
         object_at(pending, "an event is recorded in what may be another stream", point->step);
+    else if (own->flags & EFFECT_LIBRARY_STATE && !pending->first->is_unseen && pending_work_with(pending, 0))
+        object_at(pending, "a host function in what may be another stream may read a clock or signal",
+                  point->step);
 }
 
 static bool works_on_exposed_memory(const struct pending *pending)
@@ -196,7 +199,7 @@ static void check_exit(struct pending *pending, const struct search_point *point
         object_at(pending, "what a kernel printed may be lost in the exit", point->step);
     bool hides_trap = pending_work_with(pending, EFFECT_TRAP) && !reports_failed_call(point->step);
     if (((point->is_failure || point->is_doomed) && !hides_trap) || point->mode & ERROR_IS_REPORTED ||
-        pending->first->is_unseen || !pending_work_with(pending, 0))
+        pending->first->is_unseen || !(point->mode & WAS_COVERED_UNCHECKED || pending_work_with(pending, 0)))
         return;
     if (point->mode & ERROR_IS_OWED || !(point->mode & ERROR_IS_SEEN)) {
         const struct node *node = instruction_at(point->step)->node;
@@ -204,6 +207,21 @@ static void check_exit(struct pending *pending, const struct search_point *point
                                     ? arena_format(pending->arena, LOST_ERROR " before the exit at %s",
                                                    node_place(pending->arena, node))
                                     : LOST_ERROR " before the program ends");
+    }
+}
+
+// A copy that an edit has moved comes before a wait that is added above its loop.
+static void check_early_copies(struct pending *pending, struct step loop)
+{
+    each_node (statement, instruction_at(loop)->node) {
+        if (statement->moved_before != instruction_at(loop)->node)
+            continue;
+        struct effects own = {0};
+        effects_add(pending->search.flow, statement, NULL, &own);
+        check_host_access(pending, loop, &own.sets[DEVICE_READS], "reads");
+        if (pending->first->stream.kinds != MAY_BE_LEGACY && find_device_conflict(pending, &own))
+            object_at(pending, "the GPU may still use what is copied above the loop", loop);
+        effects_free(&own);
     }
 }
 
@@ -218,6 +236,8 @@ void pending_check_step(struct pending *pending, const struct search_point *poin
         pending_work_with(pending, 0))
         object_at(pending, UNSEEN_CLOCK, point->step);
     const struct postponement *postponement = pending->question->postponement;
+    if (postponement && instruction->kind == DO_ENTER && instruction->node->kind == NODE_LOOP)
+        check_early_copies(pending, point->step);
     if (pending->objection || (postponement && postponement->trusts_recording) ||
         (instruction->effects == 0 && instruction->address == 0 &&
          !(instruction->flags & IS_THROUGH_POINTER)))

@@ -237,13 +237,21 @@ static void pass_wait(struct pending *pending, struct search_point *point)
     point->mode |= IS_PAST_WAIT;
 }
 
-static uint32_t wait_again(const struct pending *pending, uint32_t mode)
+static bool is_wait_checked(const struct pending *pending)
 {
+    const struct flow *flow = pending->search.flow;
     const struct node *wait = pending->question->statement;
     uint64_t key = hash_pair(ANSWER_OWN_HANDLING, 0);
     if (map_get(pending->known, key) == 0)
-        map_put(pending->known, key, handling_in_statement(pending->search.flow, wait));
-    bool is_checked = pending->question->repeats_query || map_get(pending->known, key) != FAILURE_IS_IGNORED;
+        map_put(pending->known, key,
+                pending->question->postponement ? handling_of_call(flow, wait)
+                                                : handling_in_statement(flow, wait));
+    return map_get(pending->known, key) != FAILURE_IS_IGNORED;
+}
+
+static uint32_t wait_again(const struct pending *pending, uint32_t mode)
+{
+    bool is_checked = pending->question->repeats_query || is_wait_checked(pending);
     return mode | IS_COVERED | ERROR_IS_SEEN | (is_checked ? ERROR_IS_REPORTED : 0);
 }
 
@@ -274,11 +282,25 @@ static bool is_call_in_question(const struct wait_question *question, const stru
     return is_meant;
 }
 
+// The work is done, but no check has come since.
+static enum search_move reach_wait_as_check(struct pending *pending, struct search_point *point)
+{
+    if (pending->effects & EFFECT_TRAP)
+        pending_object(pending,
+                       "a kernel may end itself with an error, and this call is the first to check for that");
+    point->mode |= IS_PAST_WAIT | ERROR_IS_OWED | WAS_COVERED_UNCHECKED;
+    return pending->question->postponement ? SEARCH_ON : SEARCH_SKIP;
+}
+
 static enum search_move reach_wait(struct pending *pending, struct search_point *point)
 {
     const struct wait_question *question = pending->question;
     if (!is_call_in_question(question, point->step.instance))
         return SEARCH_SKIP;
+    if (pending->only_seeks_new_place)
+        return SEARCH_STOP;
+    if ((point->mode & (IS_COVERED | IS_PAST_WAIT)) == IS_COVERED)
+        return reach_wait_as_check(pending, point);
     bool is_kept = question->kept_statement &&
                    (point->mode & IS_KEPT ||
                     (!question->takes_event &&
@@ -311,8 +333,9 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
     const struct node *node = marker->node;
     bool is_end = marker->kind == DO_LEAVE;
     const struct postponement *postponement = question->postponement;
-    if (postponement && (mode & (IS_PAST_WAIT | IS_STRANDED)) == IS_PAST_WAIT &&
-        wait_places_have(&postponement->places, (struct wait_place){(struct node *)node, is_end}))
+    bool is_paid = postponement &&
+                   wait_places_have(&postponement->places, (struct wait_place){(struct node *)node, is_end});
+    if (is_paid && (mode & (IS_PAST_WAIT | IS_STRANDED)) == IS_PAST_WAIT)
         return mode | IS_COVERED | ERROR_IS_SEEN | (postponement->is_fatal ? ERROR_IS_REPORTED : 0);
     const struct node *added = is_end ? node->wait_after : node->flags & NODE_NOW_WAITS ? node : NULL;
     bool comes_again =
@@ -321,6 +344,7 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
                      jump_takes_wait(pending->search.flow, node_without_conversions(node), question->loop);
     if (comes_again && (mode & (IS_PAST_WAIT | HAS_LEFT)) == IS_PAST_WAIT)
         return wait_again(pending, mode);
+    pending->has_reached_wait |= (comes_again || is_paid) && pending->only_seeks_new_place;
     if (!is_end && node == question->kept_statement)
         mode &= ~(uint32_t)IS_KEPT;
     if (is_end && node == question->kept_statement &&
@@ -345,6 +369,20 @@ static bool is_beyond_new_place(const struct wait_question *question, struct ste
             !node_contains(question->loop, instruction->node));
 }
 
+// After a trap, a program that goes on from here would compute with what was never downloaded.
+static uint32_t note_cover(struct pending *pending, uint32_t mode, struct step step)
+{
+    if (mode & ERROR_IS_OWED && pending_work_with(pending, EFFECT_TRAP) &&
+        handling_of_call(pending->search.flow, instruction_at(step)->node) != FAILURE_ENDS_PROGRAM)
+        pending_object(
+            pending,
+            arena_format(
+                pending->arena,
+                "a kernel may end itself with an error, and the program may go on from the call at %s",
+                step_place(pending->arena, step)));
+    return mode | IS_COVERED | ERROR_IS_SEEN;
+}
+
 // A download that may be empty is still where a fault most likely shows, which is enough unless a kernel
 // ends itself on purpose.
 static uint32_t pass_step(struct pending *pending, const struct search_point *point)
@@ -356,11 +394,14 @@ static uint32_t pass_step(struct pending *pending, const struct search_point *po
         return pass_marker(pending, mode, point->step);
     if (instruction->kind == DO_STATUS && mode & IS_PAST_WAIT && !point->is_doomed)
         return note_status(pending, mode, point->step);
+    if (instruction->kind == DO_STATUS && (mode & (IS_COVERED | IS_PAST_WAIT)) == IS_COVERED &&
+        handling_at(pending, point->step) != FAILURE_IS_IGNORED && !is_gone(pending, instruction->node))
+        return mode | ERROR_IS_REPORTED;
     if (mode & IS_COVERED)
         return mode;
     if (instruction->kind == DO_WAIT || instruction->kind == DO_ENQUEUE) {
         if (covers(pending, mode, point->step, false))
-            return mode | IS_COVERED | ERROR_IS_SEEN;
+            return note_cover(pending, mode, point->step);
         mode |= mode & IS_PAST_WAIT && !(pending->effects & EFFECT_TRAP) &&
                         covers(pending, mode, point->step, true)
                     ? ERROR_IS_SEEN
@@ -374,9 +415,18 @@ static uint32_t pass_step(struct pending *pending, const struct search_point *po
     return note_changes(pending, mode, point->step);
 }
 
-static bool is_settled(uint32_t mode)
+static bool may_lose_check(const struct pending *pending)
 {
-    return mode & IS_COVERED && (!(mode & ERROR_IS_OWED) || mode & ERROR_IS_REPORTED);
+    const struct wait_question *question = pending->question;
+    return !pending->only_seeks_wait && !pending->only_seeks_new_place && !question->keeps_its_work &&
+           !question->kept_statement && is_wait_checked(pending);
+}
+
+static bool is_settled(const struct pending *pending, uint32_t mode)
+{
+    if (!(mode & IS_COVERED) || mode & ERROR_IS_REPORTED)
+        return mode & IS_COVERED;
+    return mode & IS_PAST_WAIT ? !(mode & ERROR_IS_OWED) : !may_lose_check(pending);
 }
 
 static enum search_move visit(struct search *search, struct search_point *point)
@@ -397,7 +447,7 @@ static enum search_move visit(struct search *search, struct search_point *point)
     if (is_wait && reach_wait(pending, point) == SEARCH_STOP)
         return SEARCH_STOP;
     point->mode = pass_step(pending, point);
-    return is_settled(point->mode) ? SEARCH_STOP : move_past_edits(point);
+    return is_settled(pending, point->mode) ? SEARCH_STOP : move_past_edits(point);
 }
 
 static void leave(struct search *search, const struct search_point *point)
@@ -453,20 +503,29 @@ void pending_follow(struct pending *pending)
     array_free(&pending->handles);
 }
 
+static struct pending for_one_work(const struct pending *pending, const struct gpu_work *work)
+{
+    return (struct pending){{pending->search.flow}, pending->arena, pending->usage,
+                            pending->question,      work,           work + 1,
+                            .known = pending->known};
+}
+
 bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *work)
 {
     uint64_t key = hash_pair(ANSWER_REACHES, (uintptr_t)work);
     if (map_get(pending->known, key) == 0) {
-        struct pending single = {{pending->search.flow},
-                                 pending->arena,
-                                 pending->usage,
-                                 pending->question,
-                                 work,
-                                 work + 1,
-                                 .known = pending->known,
-                                 .only_seeks_wait = true};
+        struct pending single = for_one_work(pending, work);
+        single.only_seeks_wait = true;
         pending_follow(&single);
         map_put(pending->known, key, 1 + single.has_reached_wait);
     }
     return map_get(pending->known, key) > 1;
+}
+
+bool pending_reaches_new_place(const struct pending *pending, const struct gpu_work *work)
+{
+    struct pending single = for_one_work(pending, work);
+    single.only_seeks_new_place = true;
+    pending_follow(&single);
+    return single.has_reached_wait;
 }

@@ -39,6 +39,26 @@ static const char *check_stream(struct pending pending)
     return pending.objection;
 }
 
+const char *check_new_place(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
+                            const struct wait_question *question)
+{
+    const struct postponement *postponement = question->postponement;
+    if (postponement ? postponement->trusts_recording : !question->loop && !question->last_passed)
+        return NULL;
+    struct map known = {0};
+    struct pending pending = {{flow}, arena, usage, question, .known = &known};
+    const char *objection = NULL;
+    array_each (work, &usage->works) {
+        if (!objection && work->effects & (EFFECT_TRAP | EFFECT_DEVICE_OUTPUT) && !work->is_unseen &&
+            pending_reaches_new_place(&pending, work))
+            objection = arena_format(
+                arena, "the work of %s may print or end itself, and the moved call would wait for it too",
+                step_place(arena, work->step));
+    }
+    map_free(&known);
+    return objection;
+}
+
 const char *check_wait(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
                        const struct wait_question *question)
 {
@@ -55,7 +75,7 @@ const char *check_wait(struct arena *arena, const struct flow *flow, const struc
         first = end;
     }
     map_free(&known);
-    return objection;
+    return objection ? objection : check_new_place(arena, flow, usage, question);
 }
 
 bool jump_takes_wait(const struct flow *flow, const struct node *jump, const struct node *loop)

@@ -45,6 +45,11 @@ struct wait_question {
 const char *check_wait(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
                        const struct wait_question *question);
 
+// The part of that which holds even where a wait stays in the old place. A wait shows a kernel's output and
+// its trap, so it must not come sooner for those than it did.
+const char *check_new_place(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
+                            const struct wait_question *question);
+
 // For `waits_before_jumps`. On the way to a failing exit, what the wait names may be gone already.
 bool jump_takes_wait(const struct flow *flow, const struct node *jump, const struct node *loop);
 

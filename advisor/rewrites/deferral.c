@@ -159,12 +159,18 @@ static bool may_outlive_trap(const struct deferral *deferral)
     const struct node *download = deferral->site->statement;
     bool is_fatal = handling_in_statement(flow, download) == FAILURE_ENDS_PROGRAM;
     bool is_busy = false;
+    ARRAY(const struct node *) excused = {0};
     each_child (statement, deferral->loop->body) {
         is_busy = (is_busy || statement == deferral->first_change) && statement != download;
-        if (effect_flags(flow, statement) & EFFECT_TRAP && !(is_busy && is_fatal))
-            return true;
+        if (is_busy && is_fatal)
+            array_push(&excused, statement);
     }
-    return false;
+    array_push(&excused, NULL);
+    struct effects rest = {0};
+    effects_add(flow, deferral->loop, excused.items, &rest);
+    effects_free(&rest);
+    array_free(&excused);
+    return rest.flags & EFFECT_TRAP;
 }
 
 static const char *find_doubt(const struct deferral *deferral, bool counts_unknown)
@@ -174,6 +180,8 @@ static const char *find_doubt(const struct deferral *deferral, bool counts_unkno
     const char *name;
     if (may_outlive_trap(deferral))
         return "a kernel may end itself with an error, after which the data could not be downloaded";
+    if (deferral->uses.count > 0 && effect_flags(flow, deferral->loop) & EFFECT_DEVICE_OUTPUT)
+        return "a kernel may print, which a download at another place would show sooner";
     if (gpu_may_use_host_end(deferral))
         return "the GPU may use the host's copy by itself";
     if (cells_overlap(flow->cells, host_end(deferral), device_end(deferral), &name))
@@ -241,7 +249,7 @@ const char *deferral_doubt_about_waits(const struct deferral *deferral, bool kee
         return "the download may be what makes its stream wait for the legacy stream";
     struct wait_question of_download = {site->statement, .loop = deferral->loop};
     const char *doubt = keeps_wait || deferral->wait
-                            ? NULL
+                            ? check_new_place(context->arena, context->flow, context->usage, &of_download)
                             : check_wait(context->arena, context->flow, context->usage, &of_download);
     if (doubt || !deferral->upload)
         return doubt;

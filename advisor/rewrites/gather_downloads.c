@@ -41,6 +41,8 @@ static const char *check_row(const struct rewrite_context *context, const node_a
         if (handling_of_call(context->flow, *call) != last)
             return "the last of the downloads is not checked like the others";
     }
+    if (last == FAILURE_IS_TESTED && context->flow->all.flags & EFFECT_TRAP)
+        return "a kernel may end itself with an error, and each download handles that in its own way";
     if (flow_may_run_in_parallel(context->flow, row->items[0]))
         return "the downloads may run on several threads";
     if (program_changes_device(context))

@@ -322,7 +322,8 @@ static void add_proposals(const struct rewrite_context *context, const struct pa
     }
     if (wait && (needs_wait || wait_doubt)) {
         struct proposal proposal = write_proposal(context, pair, loop, wait);
-        proposal.doubt = doubt;
+        proposal.doubt =
+            either(doubt, check_new_place(context->arena, context->flow, context->usage, &question));
         array_each (change, changes)
             array_push(&proposal.changes,
                        (struct change){.event = change->event, .flags = CHANGE_DROP | CHANGE_KEEP_WAIT});

@@ -2,6 +2,7 @@
 // otherwise in place, behind a flag.
 #include "advisor/rewrites/repeated_copy.h"
 
+#include "advisor/rewrites/wait_places.h"
 #include "analyzer/model/calls.h"
 
 // Drops all but the first copy of each run of the loop. False if one of those may be needed.
@@ -69,6 +70,7 @@ static void write_hoisted(const struct rewrite_context *context, const struct si
                        statement_lines(context->arena, site->statement));
     edit_remove(context->arena, &proposal->edits, site->statement);
     proposal->hoisted = site->statement;
+    proposal->early_copy = site->statement;
     proposal->loop = (struct node *)loop;
     proposal->action =
         arena_format(context->arena, "copy once, before the loop at %s", node_place(context->arena, loop));
@@ -101,7 +103,7 @@ static void add_proposals(const struct rewrite_context *context, const struct si
         struct proposal proposal = start_proposal(site, changes, data_doubt ? data_doubt : wait_doubt, 0);
         if (!data_doubt)
             proposal.assumption = "nothing relies on the copy's waiting for earlier work";
-        if (can_go_first(context, site, loop, &used))
+        if (can_go_first(context, site, loop, &used) && !loop_pays_owed_wait(context, loop))
             write_hoisted(context, site, loop, &proposal);
         else
             write_once(context, site, loop, NULL, &proposal);

@@ -25,6 +25,7 @@ struct proposal {
     struct node *now_waits; // a statement that a wait for the device replaces
     struct node *loop;
     struct node *moved_wait;  // to after the loop
+    struct node *early_copy;  // moved to before the loop
     struct node *declaration; // moved to before the loop
     struct symbol *registered;
     wait_place_list wait_places; // that it adds

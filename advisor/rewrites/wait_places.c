@@ -64,6 +64,16 @@ size_t loops_free_of(const struct rewrite_context *context, const node_array *lo
     return count;
 }
 
+bool loop_pays_owed_wait(const struct rewrite_context *context, const struct node *loop)
+{
+    struct map around = {0};
+    array_each (place, &context->accepted->wait_places)
+        mark_around(context->flow, NULL, place->statement, &around);
+    bool pays = map_get(&around, key_of(loop->body));
+    map_free(&around);
+    return pays;
+}
+
 struct place_search {
     const struct rewrite_context *context;
     struct map around_waits;

@@ -20,3 +20,6 @@ struct wait_place find_wait_place(const struct rewrite_context *context, const n
 // is none.
 struct wait_place find_wait_place_on_stack(const struct rewrite_context *context, const node_array *waits,
                                            uint32_t stack);
+
+// Whether an accepted edit makes up for a wait within the loop. A copy must not move above that.
+bool loop_pays_owed_wait(const struct rewrite_context *context, const struct node *loop);
