@@ -48,6 +48,7 @@ on_model_test(model_generated generated --count 160 --together 1 --least-patched
 if(NOT CUADVISE_SANITIZE)
     on_model_test(model_traps programs traps/)
     on_model_test(model_hazards programs hazards/)
+    set_tests_properties(model_hazards PROPERTIES COST 1000) # the longest starts first
     on_model_test(model_faults programs faults/)
     on_model_test(model_edits edits)
     on_model_test(model_generated_likely generated --first 201 --count 80 --likely)
