@@ -11,6 +11,7 @@ cuadvise_group(advisor advisor_plan)
 target_include_directories(advisor_parse SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
 
 cuadvise_embed(advisor_edit copy_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/copies.txt)
+cuadvise_embed(advisor_edit graph_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/graphs.txt)
 cuadvise_embed(advisor_edit handle_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/handles.txt)
 cuadvise_embed(advisor_edit pinned_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/pinned.txt)
 cuadvise_embed(advisor_edit pool_helpers ${CMAKE_CURRENT_SOURCE_DIR}/edit/helpers/pool.txt)

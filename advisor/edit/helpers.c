@@ -3,6 +3,7 @@
 #include <string.h>
 
 extern const char copy_helpers[];
+extern const char graph_helpers[];
 extern const char handle_helpers[];
 extern const char pinned_helpers[];
 extern const char pool_helpers[];
@@ -71,7 +72,8 @@ static const char *name_in_program(struct arena *arena, const struct node *user,
 // Just after the name in its heading.
 static const char *find_section(struct arena *arena, const char *name)
 {
-    const char *const files[] = {copy_helpers, handle_helpers, pinned_helpers, pool_helpers, wait_helpers};
+    const char *const files[] = {copy_helpers,   graph_helpers, handle_helpers,
+                                 pinned_helpers, pool_helpers,  wait_helpers};
     const char *heading = arena_format(arena, "=== %s", name);
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const char *found = find_word(files[i], heading);
@@ -170,9 +172,10 @@ const char *helper_add(struct arena *arena, helper_list *helpers, const struct n
 
 const struct helper *helper_named(const helper_list *helpers, const char *name)
 {
+    const struct helper *found = NULL;
     array_each (helper, helpers) {
-        if (same_string(helper->name, name))
-            return helper;
+        if (same_string(helper->name, name) && (!found || helper->replaces_earlier))
+            found = helper;
     }
-    return NULL;
+    return found;
 }

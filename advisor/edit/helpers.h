@@ -22,7 +22,8 @@ struct helper {
     const char *lines;      // for C++
     const char *lines_in_c; // may be empty
     bool needs_nvcc;
-    bool needs_cuda; // itself, or through another helper
+    bool needs_cuda;       // itself, or through another helper
+    bool replaces_earlier; // another form of it, under the same name
 };
 
 typedef ARRAY(struct helper) helper_list;
@@ -50,5 +51,5 @@ const char *helper_add(struct arena *arena, helper_list *helpers, const struct n
 bool helper_names_runtime(const struct helper *helper);
 bool helper_names_driver(const struct helper *helper);
 
-// The first with this name, or NULL.
+// The one with this name that counts, or NULL.
 const struct helper *helper_named(const helper_list *helpers, const char *name);

@@ -204,7 +204,8 @@ static bool redefines_helper(const struct accepted_edits *accepted, const struct
 {
     array_each (helper, &proposal->helpers) {
         const struct helper *known = helper_named(&accepted->helpers, helper->name);
-        if (!same_string((known ? known : helper_named(&proposal->helpers, helper->name))->lines,
+        if (!helper->replaces_earlier &&
+            !same_string((known ? known : helper_named(&proposal->helpers, helper->name))->lines,
                          helper->lines))
             return true;
     }

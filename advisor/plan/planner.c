@@ -85,6 +85,10 @@ static void accept(struct planner *planner, const struct finding *finding, const
         array_push(&accepted->quoted, *node);
     array_each (place, &first->wait_places)
         array_push(&accepted->wait_places, *place);
+    array_each (place, &first->graph_places)
+        array_push(&accepted->graph_places, *place);
+    array_each (call, &first->unheld_calls)
+        array_push(&accepted->unheld_calls, *call);
     change_list_append(&accepted->changes, &first->changes);
     accepted->saving_ns += choice->saving_ns;
     array_each (change, &first->changes) {
@@ -263,7 +267,7 @@ static void plan_calls(struct planner *planner, enum rewrite_turn turn)
     const struct analysis *analysis = planner->plan->analysis;
     for (size_t i = 0; i < analysis->findings.count; i++) {
         struct choices choices = {0};
-        if (!planner->is_open[i] || (turn == TURN_FALLBACK && fixer_of(planner, i)))
+        if (!planner->is_open[i] || (turn >= TURN_FALLBACK && fixer_of(planner, i)))
             continue;
         choices_add_for_calls(&planner->checker, &analysis->findings.items[i], turn, &choices);
         decide(planner, i, choices, false);
@@ -293,6 +297,7 @@ static void plan_findings(struct planner *planner)
     plan_calls(planner, TURN_USUAL);
     plan_calls(planner, TURN_FALLBACK);
     plan_waits(planner);
+    plan_calls(planner, TURN_AFTER_ALL);
     for (size_t i = 0; i < analysis->findings.count; i++) {
         if (planner->is_open[i])
             finish_fix(planner, i);
@@ -337,6 +342,8 @@ static bool run(struct plan *plan, bool allows_likely, bool parses_each)
     remove_marks(&planner);
     array_free(&planner.accepted.quoted);
     array_free(&planner.accepted.wait_places);
+    array_free(&planner.accepted.graph_places);
+    array_free(&planner.accepted.unheld_calls);
     array_free(&planner.accepted.helpers);
     array_free(&planner.held_back_changes);
     return is_right;

@@ -14,6 +14,8 @@ void proposal_free(struct proposal *proposal)
     array_free(&proposal->helpers);
     array_free(&proposal->quoted);
     array_free(&proposal->wait_places);
+    array_free(&proposal->graph_places);
+    array_free(&proposal->unheld_calls);
 }
 
 static const char *propose_from_outside(const struct rewrite_context *context, const struct site *site,

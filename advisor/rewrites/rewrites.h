@@ -29,6 +29,8 @@ struct proposal {
     struct node *declaration; // moved to before the loop
     struct symbol *registered;
     wait_place_list wait_places; // that it adds
+    node_array graph_places;     // statements before which it launches a graph
+    node_array unheld_calls;     // in the loop of that graph, which no later edit may hold back
     uint64_t held_bytes;         // that stay allocated between their uses
     // For the checker.
     node_array quoted;            // code that stays, and whose text or whose waiting the edit repeats
@@ -46,6 +48,8 @@ struct accepted_edits {
     helper_list helpers;
     node_array quoted;
     wait_place_list wait_places;
+    node_array graph_places;
+    node_array unheld_calls;
     change_list changes;
     int64_t saving_ns;
 };
@@ -71,9 +75,10 @@ struct statement_rewrite {
 
 enum rewrite_turn {
     TURN_USUAL,
-    TURN_FIRST,    // others would take the calls that it needs
-    TURN_FALLBACK, // for findings that have no other edit
-    TURN_LAST,     // its proof needs all else to stay where it is
+    TURN_FIRST,     // others would take the calls that it needs
+    TURN_FALLBACK,  // for findings that have no other edit
+    TURN_LAST,      // its proof needs all else to stay where it is
+    TURN_AFTER_ALL, // it builds on the waits that are gone
 };
 
 // Leaves the statements in place, and changes single calls.
@@ -115,6 +120,7 @@ extern const struct buffer_rewrite pin_member;
 extern const struct buffer_rewrite pin_during_loop;
 extern const struct buffer_rewrite skip_thrust_wait;
 extern const struct buffer_rewrite postpone_wait;
+extern const struct buffer_rewrite gather_launches;
 
 // Whether the algorithm of this name takes the policy par_nosync to any effect.
 bool thrust_can_skip_wait(const char *name);

@@ -151,7 +151,7 @@ static void find_candidates(struct place_search *search, struct step hazard)
     array_free(&statements);
 }
 
-static bool can_take_call(const struct rewrite_context *context, struct wait_place place)
+bool place_can_take_call(const struct rewrite_context *context, struct wait_place place)
 {
     const struct node *statement = place.statement;
     const struct function *function = statement->function;
@@ -178,7 +178,7 @@ struct wait_place find_wait_place(const struct rewrite_context *context, const n
     find_candidates(&search, hazard);
     array_each (place, &search.candidates) {
         if (wait_places_have(known, *place) || flow_may_run_in_parallel(context->flow, place->statement) ||
-            !can_take_call(context, *place))
+            !place_can_take_call(context, *place))
             continue;
         size_t count = 1 + loops_free_of(context, loops, place->statement);
         best = count > best_count ? *place : best;
@@ -220,7 +220,7 @@ struct wait_place find_wait_place_on_stack(const struct rewrite_context *context
             statement_at(context->flow->program, stack_frame_at(recording, stack, depth))};
         if (own.statement && may_wait(&search, own.statement))
             break;
-        place = own.statement && can_take_call(context, own) ? own : place;
+        place = own.statement && place_can_take_call(context, own) ? own : place;
     }
     map_free(&search.around_waits);
     return place;

@@ -11,6 +11,9 @@ node_array loops_of_path(const struct rewrite_context *context, const struct cal
 size_t loops_free_of(const struct rewrite_context *context, const node_array *loops,
                      const struct node *place);
 
+// Whether a line that calls a helper can go there.
+bool place_can_take_call(const struct rewrite_context *context, struct wait_place place);
+
 // A place that is not yet among `known`, between the waits and a step that relies on them. Of several, it is
 // the one in the fewest of the loops. Its statement is NULL if there is none.
 struct wait_place find_wait_place(const struct rewrite_context *context, const node_array *waits,

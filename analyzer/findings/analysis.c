@@ -1,5 +1,7 @@
 #include "analyzer/findings/analysis.h"
 
+#include "analyzer/findings/loop_plans.h"
+
 int64_t analysis_saving_ns(const struct analysis *analysis, const change_list *changes)
 {
     return changes->count == 0 ? 0
@@ -85,6 +87,7 @@ void analysis_free(struct analysis *analysis)
     array_free(&analysis->minor_findings);
     array_free(&analysis->omissions);
     array_free(&analysis->doubts);
+    loop_plans_free(analysis);
     free(analysis->process_ends_ns);
     timing_free(&analysis->timing);
     call_paths_free(&analysis->paths);

@@ -10,6 +10,7 @@
 
 struct analysis;
 struct finding;
+struct loop_plan;
 
 struct detector {
     const char *kind;
@@ -58,6 +59,7 @@ struct finding {
     const char *evidence;
     const char *advice;
     struct related_place related; // its role is NULL if there is none
+    const struct loop_plan *loop; // that it is about, or NULL
     change_list changes;          // what the fix would do to the run
     int64_t saving_ns;            // of this fix alone
     int64_t most_saving_ns;       // see struct saving
@@ -140,6 +142,7 @@ struct analysis {
     struct event_lists event_lists;
     struct library_objects library_objects;
     struct map first_copies; // see repeated_copies.h
+    ARRAY(struct loop_plan) loop_plans;
     ARRAY(struct finding) findings;
     ARRAY(struct finding_group) groups; // by saving, the largest first
     struct left_out left_out;

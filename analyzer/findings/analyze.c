@@ -3,9 +3,11 @@
 #include <stdio.h>
 
 #include "analyzer/findings/agreement.h"
+#include "analyzer/findings/detectors/detectors.h"
 #include "analyzer/findings/doubts.h"
 #include "analyzer/findings/judging.h"
 #include "analyzer/findings/kinds.h"
+#include "analyzer/findings/loop_plans.h"
 #include "analyzer/findings/omissions.h"
 #include "analyzer/findings/ranking.h"
 #include "analyzer/findings/repeated_copies.h"
@@ -46,25 +48,40 @@ static void name_finding(const struct analysis *analysis, struct finding *findin
     snprintf(finding->id, sizeof finding->id, "%0*x", FINDING_ID_LENGTH, (unsigned)(key & mask));
 }
 
+static void try_detector(struct analysis *analysis, const struct detector *detector,
+                         const struct call_path *path)
+{
+    struct finding finding = {.detector = detector, .path = path, .partner = NO_EVENT};
+    size_t untried_before = analysis->untried.count;
+    bool is_found = detector->detect(analysis, path, &finding) && processes_agree(analysis, &finding);
+    if (analysis->untried.count > untried_before)
+        analysis->untried.kinds |= kind_of(detector);
+    if (is_found && !path->is_intended) {
+        array_push(&analysis->findings, finding);
+        return;
+    }
+    if (is_found && analysis_weight_ns(analysis, &finding.changes) >= analysis->least_saving_ns)
+        analysis->left_out.intended++;
+    array_free(&finding.changes);
+    if (is_found)
+        array_push(&analysis->intended_findings, finding);
+}
+
 static void detect_on_path(struct analysis *analysis, const struct call_path *path)
 {
     if (analysis_event(analysis, path->events[0])->flags & EVENT_INHERITED)
         return;
-    for (size_t i = 0; i < detector_count; i++) {
-        struct finding finding = {.detector = detectors[i], .path = path, .partner = NO_EVENT};
-        size_t untried_before = analysis->untried.count;
-        bool is_found = detectors[i]->detect(analysis, path, &finding) && processes_agree(analysis, &finding);
-        if (analysis->untried.count > untried_before)
-            analysis->untried.kinds |= kind_of(detectors[i]);
-        if (is_found && !path->is_intended) {
-            array_push(&analysis->findings, finding);
-            continue;
-        }
-        if (is_found && analysis_weight_ns(analysis, &finding.changes) >= analysis->least_saving_ns)
-            analysis->left_out.intended++;
-        array_free(&finding.changes);
-        if (is_found)
-            array_push(&analysis->intended_findings, finding);
+    for (size_t i = 0; i < detector_count; i++)
+        try_detector(analysis, detectors[i], path);
+}
+
+// A loop's plan builds on the other findings.
+static void detect_in_loops(struct analysis *analysis)
+{
+    loop_plans_make(analysis);
+    array_each (plan, &analysis->loop_plans) {
+        array_each (path, &plan->loop.launch_paths)
+            try_detector(analysis, &launch_bound, &analysis->paths.list.items[*path]);
     }
 }
 
@@ -160,6 +177,7 @@ void analysis_find_waste(struct analysis *analysis)
 {
     progress_begin();
     detect(analysis);
+    detect_in_loops(analysis);
     name_findings(analysis);
     rank_findings(analysis);
     omissions_add_of_recording(analysis);

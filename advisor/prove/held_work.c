@@ -1,0 +1,223 @@
+#include "advisor/prove/held_work.h"
+
+#include "advisor/flow/search.h"
+
+#define NOT_SEEN (EFFECT_UNKNOWN | EFFECT_HIDDEN)
+#define USES_GPU                                                                                          \
+    (EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_ALLOCATE | EFFECT_FREE | EFFECT_DEVICE_CHANGE | \
+     EFFECT_DESTROY | EFFECT_GPU_QUERY | EFFECT_SETTING)
+
+enum mode {
+    BEFORE_LOOP,
+    NONE_HELD,
+    SOME_HELD,
+    AFTER_RESET, // on the way to a failing exit
+};
+
+struct holding {
+    struct search search;
+    struct arena *arena;
+    const struct held_question *question;
+    struct effects work; // of all that may be held
+    struct held_answer answer;
+};
+
+static unsigned marks_of(const struct holding *holding, const struct node *node)
+{
+    return node ? holding->question->marks[node->number] : 0;
+}
+
+static bool changes_only_its_own(const struct flow *flow, const struct node *expression)
+{
+    each_node (node, expression) {
+        bool is_pure_call = node->kind != NODE_CALL || node->flags & NODE_IS_CONSTRUCTION || !node->library ||
+                            node_calls(node, CALL_ACCESSOR) || node_calls(node, CALL_IDENTITY) ||
+                            node_calls(node, CALL_PLAIN) || node_calls(node, CALL_METHOD);
+        if (node->kind == NODE_ASSIGN || node->kind == NODE_NEW || node->kind == NODE_LAMBDA ||
+            node->flags & NODE_IS_VOLATILE || !is_pure_call)
+            return false;
+    }
+    struct effects effects = {0};
+    effects_add(flow, expression, NULL, &effects);
+    bool is_pure = !(effects.flags & ~EFFECT_THROW) && effects.sets[FREED].count == 0;
+    array_each (cell, &effects.sets[HOST_WRITES])
+        is_pure = is_pure && (cell_root(flow->cells, *cell)->kind == ROOT_TEMPORARY ||
+                              flow->cells->items[*cell].root == CELL_LIBRARY_STATE);
+    effects_free(&effects);
+    return is_pure;
+}
+
+// The stream is chosen before the arguments are worked out, and the rest of the configuration is written
+// twice.
+static bool has_quiet_operands(const struct flow *flow, const struct node *launch)
+{
+    each_child (operand, launch) {
+        bool is_shape = operand->next && !operand->next->next;
+        if (is_shape ? !changes_only_its_own(flow, operand)
+                     : (effect_flags(flow, operand) & ~EFFECT_THROW) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool call_can_be_held(const struct flow *flow, const struct node *call)
+{
+    if (!(call->flags & NODE_IS_LAUNCH))
+        return true;
+    struct effects own = {0};
+    effects_add_own(flow, call, &own);
+    effects_free(&own);
+    return call->callee && !(own.flags & (EFFECT_DEVICE_OUTPUT | EFFECT_POLL | NOT_SEEN)) &&
+           has_quiet_operands(flow, call);
+}
+
+static bool touches_work(const struct holding *holding, const struct effects *host)
+{
+    const struct flow *flow = holding->search.flow;
+    for (int set = HOST_READS; set < ACCESS_SET_COUNT; set++) {
+        size_t count = set == DEVICE_READS || set == DEVICE_WRITES ? 0 : host->sets[set].count;
+        for (uint32_t *cell = host->sets[set].items; count > 0; cell++, count--) {
+            const char *name;
+            id_set one = {cell, 1, 1};
+            if (!cell_is_on_device(flow->cells, *cell) &&
+                (cells_overlap(flow->cells, &one, &holding->work.sets[DEVICE_WRITES], &name) ||
+                 (set != HOST_READS &&
+                  cells_overlap(flow->cells, &one, &holding->work.sets[DEVICE_READS], &name))))
+                return true;
+        }
+    }
+    return false;
+}
+
+// Without a wait, the host can only have been polling such memory, or lucky.
+static bool step_touches_work(const struct holding *holding, struct step step)
+{
+    if (instruction_at(step)->address == 0)
+        return false;
+    struct effects own = {0};
+    effects_add_all_of_step(holding->search.flow, step, &own);
+    bool touches = touches_work(holding, &own);
+    effects_free(&own);
+    return touches;
+}
+
+static bool notices(const struct holding *holding, const struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    const struct node *node = instruction->node;
+    if (instruction->kind == DO_ENTER)
+        return marks_of(holding, node) & MARK_NOTICES;
+    if (instruction->kind == DO_EXIT)
+        return !point->is_doomed && !point->is_failure;
+    if (instruction->kind == DO_CALL || (node && node->kind == NODE_CALL && starts_with(node->name, "nvtx")))
+        return false;
+    unsigned telling =
+        point->is_doomed ? EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_QUERY : USES_GPU | NOT_SEEN | EFFECT_SIGNAL;
+    return instruction->kind == DO_ENQUEUE || instruction->effects & telling ||
+           step_touches_work(holding, point->step);
+}
+
+static bool leaves_loop(const struct holding *holding, struct step step)
+{
+    const struct node *loop = holding->question->loop;
+    const struct instruction *instruction = instruction_at(step);
+    if (step.instance->graph->function != loop->function)
+        return false;
+    if (instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND)
+        return true;
+    return instruction->node && (instruction->node == loop ? instruction->kind == DO_LEAVE
+                                                           : !node_contains(loop, instruction->node));
+}
+
+static enum search_move give_up(struct holding *holding, const char *what, struct step step)
+{
+    holding->answer.obstacle =
+        arena_format(holding->arena, "%s at %s", what, step_place(holding->arena, step));
+    holding->search.is_done = true;
+    return SEARCH_STOP;
+}
+
+static bool ends_context(const struct instruction *instruction)
+{
+    return instruction->effects & EFFECT_DEVICE_CHANGE &&
+           !(instruction->node && same_string(instruction->node->name, "cudaSetDevice"));
+}
+
+static void follow_work(struct holding *holding, struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    unsigned marks = marks_of(holding, instruction->node);
+    bool is_work = instruction->kind == DO_ENQUEUE;
+    if (instruction->kind == DO_ENTER && marks & MARK_SUBMITS)
+        point->mode = NONE_HELD;
+    if (point->mode == SOME_HELD && !(is_work && marks & MARK_IS_HELD) && notices(holding, point)) {
+        array_push(&holding->answer.noticing, point->step);
+        point->mode = NONE_HELD;
+    }
+    if (is_work && marks & MARK_IS_HELD)
+        point->mode = SOME_HELD;
+    else if (is_work && instruction->node)
+        id_set_add(&holding->answer.unheld_calls, instruction->node->number);
+}
+
+static enum search_move visit(struct search *search, struct search_point *point)
+{
+    struct holding *holding = (struct holding *)search;
+    const struct instruction *instruction = instruction_at(point->step);
+    if (instruction->kind == DO_ENTER && instruction->node == holding->question->loop) {
+        if (point->mode != BEFORE_LOOP)
+            return give_up(holding, "a call in the loop may lead to the same loop again,", point->step);
+        point->mode = NONE_HELD;
+        return SEARCH_ON;
+    }
+    if (leaves_loop(holding, point->step))
+        return point->mode == AFTER_RESET
+                   ? give_up(holding, "the device may be gone when the loop is left", point->step)
+                   : SEARCH_STOP;
+    id_set_add(&holding->answer.functions, point->step.instance->graph->function->number);
+    if (marks_of(holding, instruction->node) & MARK_IS_GONE || point->mode == AFTER_RESET)
+        return SEARCH_ON;
+    if (ends_context(instruction) && !point->is_doomed)
+        return give_up(holding, "the loop may reset the device, or change the context,", point->step);
+    if (instruction->effects & NOT_SEEN && !point->is_doomed && !holding->answer.doubt)
+        holding->answer.doubt = explain_unknown(holding->arena, point->step);
+    follow_work(holding, point);
+    point->mode = ends_context(instruction) ? AFTER_RESET : point->mode;
+    return SEARCH_ON;
+}
+
+// While a stream is captured, a wait for the device fails on any thread.
+static const char *find_other_threads(const struct holding *holding)
+{
+    const struct flow *flow = holding->search.flow;
+    if (flow_may_run_in_parallel(flow, holding->question->loop))
+        return arena_format(holding->arena, "`%s` may run on several threads, or be called from out of sight",
+                            holding->question->loop->function->name);
+    if (flow->threads.flags & (USES_GPU | NOT_SEEN) || touches_work(holding, &flow->threads))
+        return "another thread, or a callback, may use the GPU meanwhile";
+    return NULL;
+}
+
+struct held_answer held_work_check(struct arena *arena, const struct held_question *question)
+{
+    const struct flow *flow = question->flow;
+    struct holding holding = {{flow, visit}, arena, question};
+    array_each (call, &flow->program->calls) {
+        if (marks_of(&holding, *call) & MARK_IS_HELD)
+            effects_add_own(flow, *call, &holding.work);
+    }
+    if (flow->graphs.has_long_jumps)
+        holding.answer.obstacle = "a long jump may leave the loop";
+    else
+        search_run_from(&holding.search, question->loop, DO_ENTER, BEFORE_LOOP);
+    holding.answer.doubt = holding.answer.doubt ? holding.answer.doubt : find_other_threads(&holding);
+    effects_free(&holding.work);
+    return holding.answer;
+}
+
+void held_answer_free(struct held_answer *answer)
+{
+    array_free(&answer->noticing);
+    array_free(&answer->unheld_calls);
+    array_free(&answer->functions);
+}

@@ -1,0 +1,31 @@
+// Work that a loop holds back for a graph reaches the GPU later than it did. This finds all that could tell.
+#pragma once
+
+#include "advisor/flow/effects.h"
+
+enum held_mark {
+    MARK_IS_HELD = 1 << 0, // a call that may go into the graph
+    MARK_IS_GONE = 1 << 1, // by another edit
+    MARK_NOTICES = 1 << 2, // a statement in which another edit has put a call
+    MARK_SUBMITS = 1 << 3, // a statement before which the graph is launched
+};
+
+struct held_question {
+    const struct flow *flow;
+    const struct node *loop;
+    const uint8_t *marks; // by node
+};
+
+struct held_answer {
+    const char *obstacle; // that rules the edit out, or NULL
+    const char *doubt;
+    step_array noticing; // the first steps that could tell. What follows them is taken to have no held work
+    id_set unheld_calls; // the numbers of the nodes that give the GPU other work in the loop
+    id_set functions;    // the numbers of those that run in the loop
+};
+
+// Whether work can be held at this call: a kernel must not print, nor wait for the host.
+bool call_can_be_held(const struct flow *flow, const struct node *call);
+
+struct held_answer held_work_check(struct arena *arena, const struct held_question *question);
+void held_answer_free(struct held_answer *answer);

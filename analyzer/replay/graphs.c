@@ -1,0 +1,102 @@
+#include "analyzer/replay/graphs.h"
+
+#include "analyzer/model/calls.h"
+#include "analyzer/model/places.h"
+
+// As shares and multiples of a typical launch, which sets the scale for the recording's machine.
+enum {
+    CAPTURES_IN_A_LAUNCH = 5, // with the update of the node
+    LONGEST_LAUNCH = 10,
+    LONGEST_LIBRARY_WORK = 4,  // on the host, for one node
+    LONGEST_SCRIPT_WORK = 100, // more is taken to be the program's own
+};
+
+uint16_t *change_flags_by_event(const struct recording *recording, const change_list *changes)
+{
+    uint16_t *flags = allocate(recording->events.count, sizeof *flags);
+    array_each (change, changes)
+        flags[change->event] |= (uint16_t)change->flags;
+    return flags;
+}
+
+static const struct event *event_of(const struct graph_builder *builder, uint32_t index)
+{
+    return &builder->timing->recording->events.items[index];
+}
+
+bool graph_ignores(const struct graph_builder *builder, uint32_t event)
+{
+    enum operation operation = event_of(builder, event)->operation;
+    bool is_gone = (builder->earlier_flags[event] & (CHANGE_DROP | CHANGE_KEEP_WAIT)) == CHANGE_DROP;
+    return is_gone || operation == OP_ERROR_QUERY || operation == OP_OTHER || operation == OP_INSPECT ||
+           operation == OP_CLOCK_READ;
+}
+
+bool graph_can_hold(const struct graph_builder *builder, uint32_t event)
+{
+    unsigned flags = builder->earlier_flags[event];
+    struct call_timing call = timing_of_call(builder->timing, event);
+    bool blocks = (call.waits && !(flags & CHANGE_NO_WAIT)) || flags & (CHANGE_BLOCK | CHANGE_DROP);
+    return event_is_stream_operation(event_of(builder, event)) &&
+           event_of(builder, event)->operation != OP_GRAPH_LAUNCH && !blocks &&
+           (flags & CHANGE_OWN || call.own_ns <= LONGEST_LAUNCH * builder->timing->launch_ns);
+}
+
+void graph_add(struct graph_builder *builder, uint32_t event)
+{
+    bool is_node = !graph_ignores(builder, event);
+    builder->node_count += is_node;
+    if (builder->node_count > 0)
+        array_push(&builder->calls, event);
+}
+
+// The host's work before a call that a launch of the same graph again would not need.
+static int64_t dispatch_ns(const struct graph_builder *builder, uint32_t index)
+{
+    const struct recording *recording = builder->timing->recording;
+    uint32_t stack = event_of(builder, index)->stack;
+    const struct frame *site = stack_site(recording, stack);
+    bool is_scripts =
+        !site || site->flags & FRAME_SCRIPT || !(site->flags & FRAME_IN_EXECUTABLE || site->line);
+    int64_t gap_ns = timing_of_call(builder->timing, index).gap_ns;
+    int64_t longest_ns =
+        (is_scripts ? LONGEST_SCRIPT_WORK : LONGEST_LIBRARY_WORK) * builder->timing->launch_ns;
+    return gap_ns <= longest_ns ? gap_ns : 0;
+}
+
+// The GPU gets nothing until the host has come to the last node, so the host's part goes in front of the
+// first.
+static void add_changes(struct graph_builder *builder)
+{
+    int64_t launch_ns = builder->timing->launch_ns;
+    size_t first = builder->changes->count;
+    int64_t held_ns = 0;
+    array_each (index, &builder->calls) {
+        bool is_node = !graph_ignores(builder, *index);
+        int64_t gap_ns = timing_of_call(builder->timing, *index).gap_ns;
+        struct change change = {*index, .extra_ns = -gap_ns};
+        change.flags =
+            is_node || !builder->is_captured_each_time ? CHANGE_OWN | CHANGE_IN_GRAPH : CHANGE_IN_GRAPH;
+        held_ns += builder->is_captured_each_time ? gap_ns + is_node * launch_ns / CAPTURES_IN_A_LAUNCH
+                                                  : gap_ns - dispatch_ns(builder, *index);
+        array_push(builder->changes, change);
+    }
+    struct change *launch = &builder->changes->items[first];
+    *launch = (struct change){launch->event, CHANGE_OWN, .own_ns = launch_ns,
+                              .extra_ns = launch->extra_ns + held_ns};
+}
+
+// Nobody would make a graph of a node or two, but an edit that cannot tell does.
+void graph_end(struct graph_builder *builder)
+{
+    while (builder->is_captured_each_time && builder->calls.count > 0 &&
+           graph_ignores(builder, *array_last(&builder->calls)))
+        builder->calls.count--;
+    if (builder->node_count > (builder->is_captured_each_time ? 0 : 2)) {
+        add_changes(builder);
+        builder->graph_count++;
+        builder->gathered_count += builder->node_count;
+    }
+    builder->node_count = 0;
+    array_free(&builder->calls);
+}
