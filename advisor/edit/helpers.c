@@ -23,9 +23,10 @@ bool code_sees_cuda(const struct program *program, const struct node *user)
     if (user->flags & NODE_IS_THRUST || matches_any(function->source->path, "*.cu *.cuh"))
         return true;
     array_each (call, &program->calls) {
-        if ((*call)->function->source == function->source && !(*call)->callee &&
+        if ((*call)->function->source == function->source &&
             ((*call)->flags & NODE_IS_LAUNCH ||
-             matches_any((*call)->name, "cu[A-Z]* cuda[A-Z]* cufft* cudnn* cublas* cusparse* cusolver*")))
+             (!(*call)->callee &&
+              matches_any((*call)->name, "cu[A-Z]* cuda[A-Z]* cufft* cudnn* cublas* cusparse* cusolver*"))))
             return true;
     }
     return false;

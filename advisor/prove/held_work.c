@@ -71,37 +71,57 @@ bool call_can_be_held(const struct flow *flow, const struct node *call)
            has_quiet_operands(flow, call);
 }
 
-static bool touches_work(const struct holding *holding, const struct effects *host)
+enum contact {
+    NO_CONTACT,
+    VAGUE_CONTACT, // the flow analysis has lost track of one side
+    SHARED_MEMORY,
+};
+
+static enum contact contact_with_cell(const struct holding *holding, uint32_t cell, bool is_write)
 {
-    const struct flow *flow = holding->search.flow;
+    const cell_array *cells = holding->search.flow->cells;
+    const char *name;
+    id_set one = {&cell, 1, 1};
+    if (cell_is_on_device(cells, cell) ||
+        !(cells_overlap(cells, &one, &holding->work.sets[DEVICE_WRITES], &name) ||
+          (is_write && cells_overlap(cells, &one, &holding->work.sets[DEVICE_READS], &name))))
+        return NO_CONTACT;
+    return cell_root(cells, cell)->memory == MEMORY_OF_BOTH ? SHARED_MEMORY : VAGUE_CONTACT;
+}
+
+static enum contact contact_with_work(const struct holding *holding, const struct effects *host)
+{
+    enum contact most = NO_CONTACT;
     for (int set = HOST_READS; set < ACCESS_SET_COUNT; set++) {
-        size_t count = set == DEVICE_READS || set == DEVICE_WRITES ? 0 : host->sets[set].count;
-        for (uint32_t *cell = host->sets[set].items; count > 0; cell++, count--) {
-            const char *name;
-            id_set one = {cell, 1, 1};
-            if (!cell_is_on_device(flow->cells, *cell) &&
-                (cells_overlap(flow->cells, &one, &holding->work.sets[DEVICE_WRITES], &name) ||
-                 (set != HOST_READS &&
-                  cells_overlap(flow->cells, &one, &holding->work.sets[DEVICE_READS], &name))))
-                return true;
+        for (size_t i = 0; set != DEVICE_READS && set != DEVICE_WRITES && i < host->sets[set].count; i++) {
+            enum contact own = contact_with_cell(holding, host->sets[set].items[i], set != HOST_READS);
+            most = GREATER(most, own);
         }
     }
-    return false;
+    return most;
+}
+
+static void add_doubt(struct holding *holding, const char *doubt)
+{
+    holding->answer.doubt = holding->answer.doubt ? holding->answer.doubt : doubt;
 }
 
 // Without a wait, the host can only have been polling such memory, or lucky.
-static bool step_touches_work(const struct holding *holding, struct step step)
+static bool step_touches_work(struct holding *holding, struct step step)
 {
     if (instruction_at(step)->address == 0)
         return false;
     struct effects own = {0};
     effects_add_all_of_step(holding->search.flow, step, &own);
-    bool touches = touches_work(holding, &own);
+    enum contact contact = contact_with_work(holding, &own);
     effects_free(&own);
-    return touches;
+    if (contact == VAGUE_CONTACT && !holding->answer.doubt)
+        add_doubt(holding, arena_format(holding->arena, "a kernel may use what the host does at %s",
+                                        step_place(holding->arena, step)));
+    return contact == SHARED_MEMORY;
 }
 
-static bool notices(const struct holding *holding, const struct search_point *point)
+static bool notices(struct holding *holding, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
     const struct node *node = instruction->node;
@@ -180,7 +200,7 @@ static enum search_move visit(struct search *search, struct search_point *point)
     if (ends_context(instruction) && !point->is_doomed)
         return give_up(holding, "the loop may reset the device, or change the context,", point->step);
     if (instruction->effects & NOT_SEEN && !point->is_doomed && !holding->answer.doubt)
-        holding->answer.doubt = explain_unknown(holding->arena, point->step);
+        add_doubt(holding, explain_unknown(holding->arena, point->step));
     follow_work(holding, point);
     point->mode = ends_context(instruction) ? AFTER_RESET : point->mode;
     return SEARCH_ON;
@@ -193,7 +213,8 @@ static const char *find_other_threads(const struct holding *holding)
     if (flow_may_run_in_parallel(flow, holding->question->loop))
         return arena_format(holding->arena, "`%s` may run on several threads, or be called from out of sight",
                             holding->question->loop->function->name);
-    if (flow->threads.flags & (USES_GPU | NOT_SEEN) || touches_work(holding, &flow->threads))
+    if (flow->threads.flags & (USES_GPU | NOT_SEEN) ||
+        contact_with_work(holding, &flow->threads) != NO_CONTACT)
         return "another thread, or a callback, may use the GPU meanwhile";
     return NULL;
 }
@@ -210,7 +231,7 @@ struct held_answer held_work_check(struct arena *arena, const struct held_questi
         holding.answer.obstacle = "a long jump may leave the loop";
     else
         search_run_from(&holding.search, question->loop, DO_ENTER, BEFORE_LOOP);
-    holding.answer.doubt = holding.answer.doubt ? holding.answer.doubt : find_other_threads(&holding);
+    add_doubt(&holding, find_other_threads(&holding));
     effects_free(&holding.work);
     return holding.answer;
 }

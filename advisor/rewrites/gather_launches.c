@@ -10,6 +10,7 @@
 
 enum {
     MOST_PLACES = 12,
+    LEAST_MEAN_NODES = 3,
     LAUNCHES_TO_MAKE_GRAPHS = 120, // the time for that, in each run of the loop
 };
 
@@ -194,7 +195,8 @@ static void predict_calls(const struct gathering *gathering, struct graph_builde
     graph_end(builder);
 }
 
-static void predict(const struct gathering *gathering, change_list *changes)
+// Returns whether the graphs are large enough to be worth making.
+static bool predict(const struct gathering *gathering, change_list *changes)
 {
     const struct analysis *analysis = gathering->context->analysis;
     uint16_t *earlier_flags =
@@ -202,6 +204,7 @@ static void predict(const struct gathering *gathering, change_list *changes)
     struct graph_builder builder = {&analysis->timing, earlier_flags, changes, .is_captured_each_time = true};
     predict_calls(gathering, &builder);
     free(earlier_flags);
+    return builder.graph_count > 0 && builder.gathered_count >= LEAST_MEAN_NODES * builder.graph_count;
 }
 
 static bool has_twin_before(const node_array *nodes, struct node *const *node)
@@ -256,7 +259,8 @@ static const char *write_proposal(const struct gathering *gathering, proposal_li
         .action = arena_format(context->arena, "give the GPU the launches of the loop at %s as CUDA graphs",
                                node_place(context->arena, gathering->loop)),
         .doubt = gathering->doubt,
-        .assumption = "no other thread uses the GPU while the loop runs, and code out of sight neither "
+        .assumption = "no other thread uses the GPU while the loop runs, the host waits before it uses a "
+                      "kernel's memory, and code out of sight neither "
                       "resets the device nor calls the edited code",
     };
     const char *scope = graph_helper(context, gathering->loop, "WITH_GRAPHS", &proposal);
@@ -268,13 +272,13 @@ static const char *write_proposal(const struct gathering *gathering, proposal_li
         graph_call_write(context, *call, &proposal);
     let_owed_wait_submit(gathering, &proposal);
     const char *problem = write_places(gathering, &proposal);
-    if (problem) {
+    if (!problem && !predict(gathering, &proposal.changes))
+        problem = "too few launches follow each other without a wait or another call in between";
+    if (problem)
         proposal_free(&proposal);
-        return problem;
-    }
-    predict(gathering, &proposal.changes);
-    array_push(proposals, proposal);
-    return NULL;
+    else
+        array_push(proposals, proposal);
+    return problem;
 }
 
 static bool is_case_of_outer_switch(const struct node *node, const struct node *loop)
@@ -351,10 +355,11 @@ static const char *propose(const struct rewrite_context *context, const struct f
     if (finding->changes.count == 0 || problem)
         return problem;
     node_array loops = loops_of_path(context, finding->path);
-    problem = "the loop is not in the sources that were parsed";
     for (size_t i = loops.count; i-- > 0;)
-        problem =
-            propose_for_loop((struct gathering){context, finding->path, &loops, loops.items[i]}, proposals);
+        problem = either(
+            problem,
+            propose_for_loop((struct gathering){context, finding->path, &loops, loops.items[i]}, proposals));
+    problem = loops.count > 0 ? problem : "the loop is not in the sources that were parsed";
     array_free(&loops);
     return problem;
 }

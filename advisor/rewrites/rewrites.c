@@ -62,6 +62,8 @@ node_array calls_of_path(const struct rewrite_context *context, const struct cal
 static bool are_alike(const struct analysis *analysis, const struct finding *first,
                       const struct finding *second)
 {
+    if (first->loop || second->loop)
+        return first->loop == second->loop;
     return first->detector == second->detector && analysis_site_key(analysis, first->path->stack) ==
                                                       analysis_site_key(analysis, second->path->stack);
 }

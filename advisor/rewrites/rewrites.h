@@ -139,7 +139,8 @@ const char *propose_for_each_loop(const struct rewrite_context *context, const s
 node_array calls_of_path(const struct rewrite_context *context, const struct call_path *path,
                          bool (*is_wanted)(const struct node *call));
 
-// The best finding of this one's kind on its line. An edit of that line is tried once for all.
+// The best finding of this one's kind on its line, or of its loop. An edit of that line is tried once for
+// all.
 const struct finding *first_on_its_line(const struct rewrite_context *context, const struct finding *finding);
 
 static inline bool is_first_on_its_line(const struct rewrite_context *context, const struct finding *finding)

@@ -42,6 +42,7 @@ function(on_model_test name command)
 endfunction()
 
 on_model_test(model_idioms programs idioms/)
+on_model_test(model_loops programs loops/)
 on_model_test(model_generated generated --count 160 --together 1 --least-patched 70)
 
 # The sanitizers would learn little more from these, and they take minutes.

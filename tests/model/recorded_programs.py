@@ -25,6 +25,8 @@ def with_its_build(program: Program) -> Program:
         case "faults/shared_library_source":
             return replace(program, only_units=("shared_library_source.cu", "solver.cu"),
                            sibling_units=("report.cu", "solver.cu"))
+        case "loops/per_thread_default":
+            return replace(program, flags=(*program.flags, PER_THREAD))
         case "idioms/extern_before_loop":
             return replace(program, unit_flags={"library.cu": ("-g0",)})
     return program
@@ -33,7 +35,7 @@ def with_its_build(program: Program) -> Program:
 def load(path: Path) -> Program:
     """A program is a file or a folder."""
     files = read_files(path) if path.is_dir() else {path.name: path.read_text()}
-    for header in ("case.h", "kernels.cuh"):
+    for header in ("case.h", "kernels.cuh", "steps.cuh"):
         if any(f'"{header}"' in text for text in files.values()):
             files[header] = (FOLDER / header).read_text()
     return with_its_build(Program(f"{path.parent.name}/{path.stem}", files, flags=("-O2",)))
@@ -50,8 +52,10 @@ def unchanged_marked_line(program: Program, patch: str) -> str | None:
 
 
 def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
-    bench.product.record(trial.binary)
-    must_be_patched = trial.program.name.startswith(MUST_BE_PATCHED)
+    is_loop = trial.program.name.startswith("loops/")
+    bench.product.record(trial.binary, has_slow_launches=is_loop)
+    has_mark = any(MARK in text for text in trial.program.files.values())
+    must_be_patched = trial.program.name.startswith(MUST_BE_PATCHED) or (is_loop and has_mark)
     safe = bench.product.suggest(trial.binary.parent, allows_likely=False)
     if safe:
         verdict.tags.add("patched")

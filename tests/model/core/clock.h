@@ -10,6 +10,7 @@
 // The host is slow and so is the bus, so that waste shows in programs with a few rounds and small buffers.
 enum cost {
     CALL_NS = 2000,
+    SLOW_LAUNCH_NS = 1000000,
     HOST_BETWEEN_CALLS_NS = 100000,
     WAKE_UP_NS = 5000,
     QUERY_NS = 50000,

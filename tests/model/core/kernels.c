@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <string.h>
 
+#include "clock.h"
 #include "reads.h"
 #include "report.h"
 #include "settings.h"
@@ -106,6 +107,7 @@ CUresult kernel_launch(const struct cudaModelKernel *kernel, dim3 grid, dim3 blo
     for (size_t i = 0; i < kernel->parameter_count; i++)
         memcpy(queued->arguments + argument_offset(kernel, i), arguments[i], kernel->parameter_bytes[i]);
     work->name = kernel->name;
+    clock_spend(settings()->has_slow_launches && least_duration_ns > 0 ? SLOW_LAUNCH_NS : 0);
     work->duration_ns = least_duration_ns;
     return stream_add(stream, work);
 }

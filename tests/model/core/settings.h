@@ -18,6 +18,7 @@ struct settings {
     uint64_t seed;
     size_t memory_bytes;
     bool has_pools;
+    bool has_slow_launches;
 };
 
 const struct settings *settings(void);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "graphs.h"
 #include "scheduler.h"
 #include "settings.h"
 
@@ -10,17 +11,13 @@ struct CUstream_st {
     bool is_blocking;
     struct frontier work;
     CUgraph capture;
+    bool is_spoiled;
 };
 
 // A destroyed one stays, so that its use can be refused.
 struct CUevent_st {
     bool exists;
     struct frontier work;
-};
-
-struct CUgraph_st {
-    struct work *first;
-    struct work *last;
 };
 
 static struct CUstream_st streams[MOST_STREAMS] = {{.exists = true, .is_blocking = true}};
@@ -82,15 +79,6 @@ static struct frontier work_of(CUstream stream)
     return frontier;
 }
 
-static void add_node(CUgraph graph, struct work *work)
-{
-    if (graph->first)
-        graph->last->next = work;
-    else
-        graph->first = work;
-    graph->last = work;
-}
-
 CUresult stream_add(CUstream handle, struct work *work)
 {
     CUstream stream = find(handle);
@@ -99,8 +87,8 @@ CUresult stream_add(CUstream handle, struct work *work)
         return CUDA_ERROR_INVALID_HANDLE;
     }
     if (stream->capture) {
-        add_node(stream->capture, work);
-        return CUDA_SUCCESS;
+        graph_add_node(stream->capture, work);
+        return stream->is_spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
     }
     struct frontier earlier = work_of(stream);
     frontier_join(&work->after, &earlier);
@@ -209,7 +197,8 @@ CUresult capture_begin(CUstream handle)
     CUstream stream = find(handle);
     if (!stream || stream == legacy || stream->capture)
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-    stream->capture = calloc(1, sizeof *stream->capture);
+    stream->capture = graph_new();
+    stream->is_spoiled = false;
     open_captures++;
     return CUDA_SUCCESS;
 }
@@ -221,7 +210,11 @@ CUresult capture_end(CUstream handle, CUgraph *graph)
     *graph = find(handle)->capture;
     find(handle)->capture = NULL;
     open_captures--;
-    return CUDA_SUCCESS;
+    if (!find(handle)->is_spoiled)
+        return CUDA_SUCCESS;
+    graph_destroy(*graph);
+    *graph = NULL;
+    return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
 }
 
 bool capture_is_open(CUstream handle)
@@ -229,10 +222,8 @@ bool capture_is_open(CUstream handle)
     return find(handle) && find(handle)->capture;
 }
 
-CUresult graph_launch(CUgraph graph, CUstream handle)
+void capture_spoil(CUstream handle)
 {
-    CUresult status = CUDA_SUCCESS;
-    for (const struct work *node = graph->first; node && status == CUDA_SUCCESS; node = node->next)
-        status = stream_add(handle, work_copy(node));
-    return status;
+    if (capture_is_open(handle))
+        find(handle)->is_spoiled = true;
 }

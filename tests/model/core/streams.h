@@ -28,4 +28,6 @@ CUresult event_query(CUevent event);
 CUresult capture_begin(CUstream handle);
 CUresult capture_end(CUstream handle, CUgraph *graph);
 bool capture_is_open(CUstream handle);
-CUresult graph_launch(CUgraph graph, CUstream handle);
+
+// After a launch into a capture has been refused, all that it holds is lost.
+void capture_spoil(CUstream handle);

@@ -2,6 +2,7 @@
 #include "../core/streams.h"
 #include "../core/clock.h"
 #include "../core/device.h"
+#include "../core/graphs.h"
 #include "tracing.h"
 
 static CUresult create_slowly(CUstream *stream, unsigned flags)
@@ -91,14 +92,33 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
     return CUDA_SUCCESS;
 }
 
-// A graph never changes, so it serves as its own instance.
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *instance, CUgraph graph, unsigned long long flags)
 {
-    *instance = (CUgraphExec)graph;
+    *instance = (CUgraphExec)graph_copy(graph);
     return DRIVER_CALL(cuGraphInstantiateWithFlags, CUDA_SUCCESS, instance, graph, flags);
+}
+
+CUresult cuGraphExecUpdate_v2(CUgraphExec instance, CUgraph graph, CUgraphExecUpdateResultInfo *outcome)
+{
+    return DRIVER_CALL(cuGraphExecUpdate_v2, graph_update((CUgraph)instance, graph), instance, graph,
+                       outcome);
+}
+
+CUresult cuGraphDestroy(CUgraph graph)
+{
+    graph_destroy(graph);
+    return CUDA_SUCCESS;
+}
+
+static CUresult launch_graph(CUgraph graph, CUstream stream)
+{
+    CUresult status = CUDA_SUCCESS;
+    for (const struct work *node = graph->first; node && status == CUDA_SUCCESS; node = node->next)
+        status = stream_add(stream, work_copy(node));
+    return status;
 }
 
 CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream)
 {
-    return DRIVER_CALL(cuGraphLaunch, graph_launch((CUgraph)instance, or_default(stream)), instance, stream);
+    return DRIVER_CALL(cuGraphLaunch, launch_graph((CUgraph)instance, or_default(stream)), instance, stream);
 }

@@ -32,12 +32,14 @@ class Product:
             raise Trouble(f"cuadvise {arguments[0]} ends with {result.returncode}:\n{result.stderr[-2000:]}")
         return result.stdout
 
-    def record(self, binary: Path) -> None:
+    def record(self, binary: Path, has_slow_launches: bool = False) -> None:
         """The model opens guarded pages for its work, which it could not do with protection keys."""
         model = str(self.libraries / "libcuda.so.1")
         variables = {"CUADVISE_CUPTI": model, "CUADVISE_NO_PROTECTION_KEYS": "1"}
         if not any(self.cache.glob("cuadvise/costs-" + "?" * 16)):
             variables["LD_PRELOAD"] = model  # so that the calibration finds the model, and reads its clock
+        if has_slow_launches:
+            variables["CUDA_MODEL_SLOW_LAUNCHES"] = "1"
         self.cache.mkdir(exist_ok=True)
         self.run(["record", f"./{binary.name}"], binary.parent, variables)
 

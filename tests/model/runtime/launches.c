@@ -4,6 +4,7 @@
 #include "../core/clock.h"
 #include "../core/device.h"
 #include "../core/settings.h"
+#include "../core/streams.h"
 #include "calls.h"
 #include "cuda/model_kernel.h"
 
@@ -39,8 +40,12 @@ static cudaError_t launch(const struct cudaModelKernel *kernel, dim3 grid, dim3 
 {
     uint64_t blocks = (uint64_t)grid.x * grid.y * grid.z;
     uint64_t threads = (uint64_t)block.x * block.y * block.z;
-    if (blocks == 0 || threads == 0 || threads > MOST_THREADS || shared_bytes > MOST_SHARED_BYTES)
+    if (blocks == 0 || threads == 0 || threads > MOST_THREADS || shared_bytes > MOST_SHARED_BYTES) {
+        device_lock();
+        capture_spoil(or_default(stream));
+        device_unlock();
         return cudaErrorInvalidConfiguration;
+    }
     return (cudaError_t)cuLaunchKernel(function_of(kernel), grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                        (unsigned)shared_bytes, stream, arguments, NULL);
 }

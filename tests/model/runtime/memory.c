@@ -1,5 +1,6 @@
 // The runtime's functions that allocate, free, copy and fill.
 #include "../core/memory.h"
+#include "../core/device.h"
 #include "calls.h"
 #include "cuda/model_kernel.h"
 
@@ -173,4 +174,18 @@ cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t strea
 {
     return RUNTIME_CALL(cudaMemsetAsync,
                         cuMemsetD8Async((CUdeviceptr)to, (unsigned char)byte, bytes, stream));
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer)
+{
+    static const enum cudaMemoryType types[] = {
+        [MEMORY_DEVICE] = cudaMemoryTypeDevice,        [MEMORY_POOLED] = cudaMemoryTypeDevice,
+        [MEMORY_VARIABLES] = cudaMemoryTypeDevice,     [MEMORY_MANAGED] = cudaMemoryTypeManaged,
+        [MEMORY_PINNED] = cudaMemoryTypeHost,          [MEMORY_REGISTERED] = cudaMemoryTypeHost,
+        [MEMORY_INVALID] = cudaMemoryTypeUnregistered,
+    };
+    device_lock();
+    *attributes = (struct cudaPointerAttributes){.type = types[memory_kind_of(pointer, 1)]};
+    device_unlock();
+    return cudaSuccess;
 }

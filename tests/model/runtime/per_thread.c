@@ -34,6 +34,9 @@ PER_THREAD(cudaStreamSynchronize, _ptsz, (cudaStream_t stream), stream)
 PER_THREAD(cudaStreamQuery, _ptsz, (cudaStream_t stream), stream)
 PER_THREAD(cudaStreamIsCapturing, _ptsz, (cudaStream_t stream, enum cudaStreamCaptureStatus *capture),
            stream, capture)
+PER_THREAD(cudaStreamBeginCapture, _ptsz, (cudaStream_t stream, enum cudaStreamCaptureMode mode), stream, mode)
+PER_THREAD(cudaStreamEndCapture, _ptsz, (cudaStream_t stream, cudaGraph_t *graph), stream, graph)
+PER_THREAD(cudaGraphLaunch, _ptsz, (cudaGraphExec_t instance, cudaStream_t stream), instance, stream)
 PER_THREAD(cudaStreamWaitEvent, _ptsz, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
            stream, event, flags)
 PER_THREAD(cudaEventRecord, _ptsz, (cudaEvent_t event, cudaStream_t stream), event, stream)

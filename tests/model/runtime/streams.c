@@ -90,3 +90,20 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream)
 {
     return RUNTIME_CALL(cudaGraphLaunch, cuGraphLaunch(instance, stream));
 }
+
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
+                                cudaGraphExecUpdateResultInfo *outcome)
+{
+    return RUNTIME_CALL(cudaGraphExecUpdate, cuGraphExecUpdate(instance, graph, NULL));
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph)
+{
+    return RUNTIME_CALL(cudaGraphDestroy, cuGraphDestroy(graph));
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance)
+{
+    return RUNTIME_CALL(cudaGraphExecDestroy,
+                        instance ? cuGraphDestroy((CUgraph)instance) : CUDA_ERROR_INVALID_VALUE);
+}
