@@ -266,34 +266,6 @@ static void predict_members(struct ranking *ranking, const struct candidate *can
     }
 }
 
-// Whether the group would lose anything without this member, which saves little alone.
-static bool contributes(struct ranking *ranking, const struct candidate *candidate, size_t position)
-{
-    const struct finding *finding = finding_at(ranking, candidate->members.items[position]);
-    int64_t least_ns = ranking->analysis->least_saving_ns;
-    if (finding->most_saving_ns >= least_ns || finding->matters_without_saving || finding->joins_partner ||
-        ranking->replays_left == 0)
-        return true;
-    id_array before = {candidate->members.items, position};
-    id_array after = {candidate->members.items + position + 1, candidate->members.count - position - 1};
-    return candidate->saving.most_ns - predict(ranking, &before, &after).most_ns >=
-           least_ns / (int64_t)candidate->members.count;
-}
-
-static const struct finding *heaviest_member(const struct ranking *ranking, const struct candidate *candidate)
-{
-    const struct finding *heaviest = NULL;
-    int64_t most_ns = -1;
-    array_each (member, &candidate->members) {
-        int64_t weight_ns = analysis_weight_ns(ranking->analysis, &finding_at(ranking, *member)->changes);
-        if (weight_ns > most_ns) {
-            heaviest = finding_at(ranking, *member);
-            most_ns = weight_ns;
-        }
-    }
-    return heaviest;
-}
-
 static bool is_same_fix(const struct analysis *analysis, const struct finding *one,
                         const struct finding *other)
 {
@@ -303,18 +275,57 @@ static bool is_same_fix(const struct analysis *analysis, const struct finding *o
             analysis_site_key(analysis, one->path->stack) == analysis_site_key(analysis, other->path->stack));
 }
 
-// Other paths to the main fix stay, however little they save: which of them save a few microseconds is
-// chance.
+// Moves the members that one edit fixes together with the last from `members` to `fix`.
+static void take_last_fix(const struct ranking *ranking, id_array *members, id_array *fix)
+{
+    const struct finding *last = finding_at(ranking, *array_last(members));
+    size_t left = 0;
+    array_each (member, members) {
+        if (is_same_fix(ranking->analysis, finding_at(ranking, *member), last))
+            array_push(fix, *member);
+        else
+            members->items[left++] = *member;
+    }
+    members->count = left;
+}
+
+static bool matters_alone(const struct ranking *ranking, const id_array *fix)
+{
+    array_each (member, fix) {
+        const struct finding *finding = finding_at(ranking, *member);
+        if (finding->most_saving_ns >= ranking->analysis->least_saving_ns ||
+            finding->matters_without_saving || finding->joins_partner)
+            return true;
+    }
+    return false;
+}
+
+// Whether the group would lose anything without this fix. Its other members are still in it, or already kept.
+static bool contributes(struct ranking *ranking, const struct candidate *candidate, const id_array *fix,
+                        const id_array *kept)
+{
+    size_t other_count = candidate->members.count + kept->count;
+    if (other_count == 0 || matters_alone(ranking, fix) || ranking->replays_left == 0)
+        return true;
+    int64_t lost_ns = candidate->saving.most_ns - predict(ranking, &candidate->members, kept).most_ns;
+    return lost_ns >= ranking->analysis->least_saving_ns / (int64_t)(other_count + fix->count);
+}
+
+// All paths to one fix stay or go together: which of them save a few microseconds is chance.
 static void drop_idle_members(struct ranking *ranking, struct candidate *candidate)
 {
-    id_array *members = &candidate->members;
-    const struct finding *heaviest = members->count > 1 ? heaviest_member(ranking, candidate) : NULL;
-    for (size_t i = members->count; heaviest && i-- > 0 && members->count > 1;) {
-        const struct finding *finding = finding_at(ranking, members->items[i]);
-        bool goes_with_heaviest = finding != heaviest && is_same_fix(ranking->analysis, finding, heaviest);
-        if (!goes_with_heaviest && !contributes(ranking, candidate, i))
-            members->items[i] = members->items[--members->count];
+    id_array kept = {0};
+    while (candidate->members.count > 0) {
+        id_array fix = {0};
+        take_last_fix(ranking, &candidate->members, &fix);
+        if (contributes(ranking, candidate, &fix, &kept)) {
+            array_each (member, &fix)
+                array_push(&kept, *member);
+        }
+        array_free(&fix);
     }
+    array_free(&candidate->members);
+    candidate->members = kept;
 }
 
 static void keep_groups(struct ranking *ranking)

@@ -55,6 +55,37 @@ TEST(the_same_upload_after_a_free_goes_with_its_allocation)
     assert_null(finding_at(31, "copy.reupload"));
 }
 
+// The downloads take longest. Of the waits at the same line, only those of the loop save any time.
+TEST(all_paths_to_a_fix_stay_when_another_fix_of_its_group_is_heavier)
+{
+    enum {
+        RARE_PATHS = 5
+    };
+    uint32_t field = new_buffer(MEMORY_DEVICE);
+    uint32_t unread = new_buffer(MEMORY_PINNED);
+    for (int round = 0; round < ROUNDS; round++) {
+        at_line(10, 100);
+        launch(LEGACY, field, 0);
+        wait_for_device();
+        host_works(MILLISECOND);
+        trace.work_ns *= 10;
+        copy(LEGACY, unread, field, NEW);
+        trace.work_ns /= 10;
+    }
+    for (uint32_t path = 0; path < RARE_PATHS; path++) {
+        at_line(10, 200 + path);
+        wait_for_device();
+    }
+    at_line(20);
+    wait_for_device();
+    size_t waits = 0;
+    trace_analyze();
+    array_each (finding, &trace.analysis.findings)
+        waits += same_string(finding->detector->kind, "sync.unnecessary");
+    assert_int_equal(finding_at(10, "copy.unread")->group, finding_at(10, "sync.unnecessary")->group);
+    assert_int_equal(waits, 1 + RARE_PATHS);
+}
+
 static void download_and_read(uint32_t line, uint32_t destination, uint32_t source)
 {
     at_line(line);
@@ -312,6 +343,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TRACE_TEST(the_same_upload_after_a_free_goes_with_its_allocation),
+        TRACE_TEST(all_paths_to_a_fix_stay_when_another_fix_of_its_group_is_heavier),
         TRACE_TEST(a_second_download_is_a_refetch_unless_something_may_have_written_the_source),
         TRACE_TEST(downloads_that_watch_a_running_kernel_are_no_refetch),
         TRACE_TEST(a_handle_is_one_finding_at_the_call_that_makes_it),
