@@ -9,3 +9,4 @@ cuadvise_layer(analyzer/ci USES analyzer_questions)
 cuadvise_group(analyzer analyzer_ci analyzer_timeline)
 
 cuadvise_embed(analyzer_findings kinds_manual ${CMAKE_CURRENT_SOURCE_DIR}/findings/detectors/manual.txt)
+cuadvise_embed(analyzer_findings framework_advice ${CMAKE_CURRENT_SOURCE_DIR}/findings/frameworks/advice.txt)

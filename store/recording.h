@@ -111,6 +111,10 @@ struct stack_frame {
 struct stack {
     uint32_t first_frame;
     uint32_t frame_count;
+    // Only the analyzer sets these, for a thread that works for another.
+    uint32_t borrowed_count; // its outermost frames that are the other thread's
+    const char
+        *unseen_call; // what it works for, if those frames are only the last that were seen before that
 };
 
 enum stream_kind {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analyzer/findings/analyze.h"
+#include "analyzer/model/helper_threads.h"
 #include "expectations.h"
 #include "store/database.h"
 #include "support/path.h"
@@ -30,6 +31,7 @@ int main(int count, char **arguments)
         fprintf(stderr, "%s\n", error.message);
         return 2;
     }
+    helper_threads_borrow_frames(&recording);
     analysis_run(&analysis, &recording);
     bool holds = is_recording_of(&recording, arguments[2]) &&
                  check_expectations(&analysis, arguments[2], arguments[3]) == 0;

@@ -127,6 +127,24 @@ for kind in $("$cuadvise" explain | cut -d ' ' -f 1); do
     said "After:"
     grep -qF "| \`$kind\` |" "$checkout/docs/findings.md" || fail "expected $kind in docs/findings.md"
 done
+expect 0 "add --framework" "$cuadvise" explain copy.pageable
+expect 0 "non_blocking=True" "$cuadvise" explain copy.pageable --framework pytorch
+not_said cudaMallocHost
+not_said cupy
+expect 0 "no advice for JAX" "$cuadvise" explain managed.migrating --framework jax
+expect 2 "unknown framework 'keras'" "$cuadvise" explain --framework keras sync
+pytorch=$checkout/tests/recordings/with_pytorch.db
+expect 0 "inside item from" "$cuadvise" analyze "$pytorch"
+said "before: | for batch in batches:"
+said "next: cuadvise explain sync.readback --framework pytorch"
+expect 0 "total += step(batch).detach()" "$cuadvise" suggest -i "$pytorch"
+said "no patch:"
+expect 0 '"situation": "item"' "$cuadvise" suggest -i "$pytorch" --format json
+expect 0 '"situation": "item"' "$cuadvise" analyze "$pytorch" --format sarif
+expect 0 "with_pytorch.py:26" "$cuadvise" profile --by-line -i "$pytorch"
+not_said libcublas
+expect 0 '"framework": "cupy"' "$cuadvise" analyze "$checkout/tests/recordings/with_cupy.db" --format json
+said '"situation": "constant"'
 expect 2 "did you mean copy.duplicate?" "$cuadvise" explain duplicate
 expect 2 "did you mean \`cuadvise analyze\`?" "$cuadvise" analyse
 expect 2 "unknown option --min-savings=1ms: did you mean --min-saving?" "$cuadvise" analyze --min-savings=1ms

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analyzer/findings/analyze.h"
+#include "analyzer/model/helper_threads.h"
 #include "support/path.h"
 
 struct trace trace;
@@ -46,6 +47,7 @@ struct analysis *trace_analyze(void)
         fprintf(stderr, "the trace is wrong: %s\n", error.message);
         abort();
     }
+    helper_threads_borrow_frames(&trace.recording);
     analysis_run(&trace.analysis, &trace.recording);
     trace.is_analyzed = true;
     return &trace.analysis;

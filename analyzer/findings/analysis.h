@@ -8,6 +8,7 @@
 #include "analyzer/model/verdict_table.h"
 #include "analyzer/replay/replay.h"
 
+struct advice_row;
 struct analysis;
 struct finding;
 
@@ -66,6 +67,7 @@ struct finding {
     uint32_t grouping_stack;      // unless 0, it is grouped by this stack's function, and not by its own line
     bool is_rough;                // the saving rests on an estimate, or on few calls
     bool matters_without_saving;
+    const struct advice_row *framework_row; // that its advice comes from, or NULL
 };
 
 // Findings at one line, or ones that only pay together. They are neighbours in `findings`, the best first.

@@ -4,6 +4,7 @@
 
 #include "analyzer/findings/agreement.h"
 #include "analyzer/findings/doubts.h"
+#include "analyzer/findings/frameworks/python_advice.h"
 #include "analyzer/findings/judging.h"
 #include "analyzer/findings/kinds.h"
 #include "analyzer/findings/omissions.h"
@@ -162,6 +163,7 @@ void analysis_find_waste(struct analysis *analysis)
     detect(analysis);
     name_findings(analysis);
     rank_findings(analysis);
+    advise_python_users(analysis);
     omissions_add_of_recording(analysis);
     doubts_find(analysis);
     progress_end();

@@ -141,12 +141,26 @@ uint64_t hash_of_code(const char *line)
     return key;
 }
 
+// Baselines hold identities. So a stack that has no line of the user's among its own frames is known by its
+// innermost function, wherever it is shown.
+static bool is_known_by_first_function(const struct recording *recording, uint32_t stack, size_t site)
+{
+    size_t own_count = stack_depth(recording, stack) - recording->stacks.items[stack].borrowed_count;
+    return site < stack_depth(recording, stack) &&
+           stack_frame_at(recording, stack, site)->flags & FRAME_SCRIPT &&
+           (site >= own_count || !stack_frame_is_users(recording, stack, site));
+}
+
 uint64_t call_path_identity(const struct call_paths *paths, const struct recording *recording,
                             const struct call_path *path)
 {
     const char *const *names = recording->names.items;
     uint64_t key = hash_string(names[path->name]);
     size_t site = stack_site_depth(recording, path->stack);
+    if (is_known_by_first_function(recording, path->stack, site)) {
+        size_t first = stack_first_shown(recording, path->stack);
+        return hash_pair(key, hash_string(names[stack_frame_at(recording, path->stack, first)->function]));
+    }
     for (size_t depth = site; depth < stack_depth(recording, path->stack); depth++) {
         const struct frame *frame = stack_frame_at(recording, path->stack, depth);
         if (stack_frame_is_users(recording, path->stack, depth)) {

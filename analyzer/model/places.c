@@ -53,6 +53,21 @@ bool stack_frame_is_users(const struct recording *recording, uint32_t stack, siz
            !is_kernels_host_side(recording, stack, depth);
 }
 
+// A stack may have no line of the user's, as when a package is run, or when it was too deep to be taken
+// whole. Then a package that builds on the framework says most, or else the outermost line.
+static size_t script_site_depth(const struct recording *recording, uint32_t stack, size_t first)
+{
+    size_t site = first;
+    for (size_t depth = first; depth < stack_depth(recording, stack); depth++) {
+        const struct frame *frame = stack_frame_at(recording, stack, depth);
+        if (frame_is_in_upper_package(recording, frame))
+            return depth;
+        if (frame->flags & FRAME_SCRIPT && frame_path_in_packages(recording, frame))
+            site = depth;
+    }
+    return site;
+}
+
 size_t stack_site_depth(const struct recording *recording, uint32_t stack)
 {
     size_t first = stack_first_shown(recording, stack);
@@ -68,7 +83,7 @@ size_t stack_site_depth(const struct recording *recording, uint32_t stack)
             !matches_any(function_of(recording, frame), "_start *thrust::* *cub::* cuda*"))
             return depth;
     }
-    return first;
+    return script_site_depth(recording, stack, first);
 }
 
 const struct frame *stack_site(const struct recording *recording, uint32_t stack)
@@ -76,6 +91,41 @@ const struct frame *stack_site(const struct recording *recording, uint32_t stack
     return stack_depth(recording, stack) > 0
                ? stack_frame_at(recording, stack, stack_site_depth(recording, stack))
                : NULL;
+}
+
+bool stack_is_pythons(const struct recording *recording, uint32_t stack)
+{
+    for (size_t depth = 0; depth < stack_depth(recording, stack); depth++) {
+        if (frame_is_pythons(recording, stack_frame_at(recording, stack, depth))) {
+            size_t site = stack_site_depth(recording, stack);
+            return stack_frame_at(recording, stack, site)->flags & FRAME_SCRIPT ||
+                   !stack_frame_is_users(recording, stack, site);
+        }
+    }
+    return false;
+}
+
+const struct framework *stack_framework(const struct recording *recording, uint32_t stack)
+{
+    if (!stack_is_pythons(recording, stack))
+        return NULL;
+    for (size_t depth = 0; depth < stack_depth(recording, stack); depth++) {
+        const struct framework *framework =
+            frame_framework(recording, stack_frame_at(recording, stack, depth));
+        if (framework || stack_frame_is_users(recording, stack, depth))
+            return framework;
+    }
+    return NULL;
+}
+
+const struct frame *stack_package_frame(const struct recording *recording, uint32_t stack)
+{
+    size_t site = stack_site_depth(recording, stack);
+    for (size_t depth = 0; depth < site; depth++) {
+        if (frame_is_in_upper_package(recording, stack_frame_at(recording, stack, depth)))
+            return stack_frame_at(recording, stack, depth);
+    }
+    return NULL;
 }
 
 // Libraries keep their version in a namespace of their own.
@@ -134,15 +184,20 @@ const char *short_function_name(struct arena *arena, const char *name)
 const char *stack_library_call(struct arena *arena, const struct recording *recording, uint32_t stack)
 {
     size_t first = stack_first_shown(recording, stack);
+    size_t site = stack_site_depth(recording, stack);
     const struct frame *nameless = NULL;
-    for (size_t depth = stack_site_depth(recording, stack); depth-- > first;) {
+    if (recording->stacks.items[stack].unseen_call)
+        return recording->stacks.items[stack].unseen_call;
+    for (size_t depth = site; depth-- > first;) {
         const struct frame *frame = stack_frame_at(recording, stack, depth);
         const char *name = short_function_name(arena, function_of(recording, frame));
+        if (stack_frame_at(recording, stack, site)->flags & FRAME_SCRIPT)
+            name = python_function_name(name);
         if (matches_any(name, "cuda[A-Z]* *__device_stub_*") || is_kernels_host_side(recording, stack, depth))
             break;
         if (name[0] != '\0')
             return ends_with(name, "_v2") ? arena_substring(arena, name, strlen(name) - strlen("_v2")) : name;
-        if (!nameless && !(frame->flags & FRAME_IN_EXECUTABLE))
+        if (!nameless && !(frame->flags & (FRAME_IN_EXECUTABLE | FRAME_SCRIPT)))
             nameless = frame;
     }
     return nameless ? path_name(recording->names.items[nameless->module]) : NULL;
@@ -160,6 +215,8 @@ const char *frame_place(struct arena *arena, const struct recording *recording, 
 {
     if (!frame)
         return "an unknown place";
+    if (frame->flags & FRAME_SCRIPT && frame_path_in_packages(recording, frame))
+        return arena_format(arena, "%s:%u", frame_path_in_packages(recording, frame), frame->line);
     if (frame->file != 0 && frame->line > 0)
         return arena_format(arena, "%s:%u", shown_path(recording, frame->file), frame->line);
     const char *module = path_name(recording->names.items[frame->module]);
@@ -190,7 +247,8 @@ const char *stack_callers(struct arena *arena, const struct recording *recording
                                ? function_of(recording, frame)
                                : short_function_name(arena, function_of(recording, frame));
         bool is_wanted =
-            has_lines ? stack_frame_is_users(recording, stack, depth) : frame->flags & FRAME_IN_EXECUTABLE;
+            has_lines ? stack_frame_is_users(recording, stack, depth)
+                      : frame->flags & FRAME_IN_EXECUTABLE || frame_is_in_upper_package(recording, frame);
         if (!is_wanted || name[0] == '\0' || same_string(name, "_start"))
             continue;
         if (shown++ == MOST_CALLERS_SHOWN)

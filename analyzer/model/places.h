@@ -1,6 +1,7 @@
 // Reads a stack the way its user would: which frames are theirs, and what to call a place.
 #pragma once
 
+#include "analyzer/model/python_frames.h"
 #include "store/recording.h"
 
 // How many innermost frames lie inside the CUDA runtime. Stacks are shown and compared without them.
@@ -10,12 +11,21 @@ size_t stack_first_shown(const struct recording *recording, uint32_t stack);
 // definition is not.
 bool stack_frame_is_users(const struct recording *recording, uint32_t stack, size_t depth);
 
-// The depth of the user's nearest line. Without one, of the nearest frame in the executable, or else the
-// first.
+// The depth of the user's nearest line. Without one, of the nearest frame in the executable, or of a Python
+// line, or else the first.
 size_t stack_site_depth(const struct recording *recording, uint32_t stack);
 
 // That frame, or NULL if the stack is empty.
 const struct frame *stack_site(const struct recording *recording, uint32_t stack);
+
+// Whether Python code made the call, and not native code of the user's.
+bool stack_is_pythons(const struct recording *recording, uint32_t stack);
+
+// The framework through which Python code made the call, or NULL.
+const struct framework *stack_framework(const struct recording *recording, uint32_t stack);
+
+// Below the site, the innermost line of a package that builds on a framework. NULL if there is none.
+const struct frame *stack_package_frame(const struct recording *recording, uint32_t stack);
 
 // The same for all frames on one line. Without lines, it goes by the address.
 uint64_t frame_place_key(const struct frame *frame);

@@ -4,6 +4,7 @@
 
 #include "analyzer/findings/analyze.h"
 #include "analyzer/findings/omissions.h"
+#include "analyzer/model/helper_threads.h"
 #include "cli/common/cli.h"
 #include "cli/common/spool_folder.h"
 #include "report/common/terminal.h"
@@ -102,6 +103,7 @@ static bool load(struct reading *reading)
 static void analyze(struct reading *reading)
 {
     progress_begin();
+    helper_threads_borrow_frames(&reading->recording);
     analysis_judge(&reading->analysis, &reading->recording);
     struct overview_survey *survey = reading->wants_overview ? overview_start(&reading->analysis) : NULL;
     analysis_find_waste(&reading->analysis);

@@ -2,8 +2,19 @@
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
 #include "report/analysis/analysis_report.h"
+#include "report/common/code_change.h"
 #include "report/common/not_judged.h"
 #include "report/common/ranges.h"
+
+static json_t *json_python(struct analysis *analysis, uint32_t stack)
+{
+    const struct recording *recording = analysis->recording;
+    const struct framework *framework = stack_framework(recording, stack);
+    const struct frame *frame = stack_package_frame(recording, stack);
+    return json_pack("{ss? so so}", "framework", framework ? framework->name : NULL, "package",
+                     json_text(frame ? frame_package(&analysis->arena, recording, frame) : NULL),
+                     "package_site", json_frame(recording, frame));
+}
 
 static json_t *json_path(struct analysis *analysis, const struct call_path *path)
 {
@@ -18,10 +29,13 @@ static json_t *json_path(struct analysis *analysis, const struct call_path *path
         total_ns += (json_int_t)analysis_event(analysis, path->events[i])->duration_ns;
         blocked_ns += analysis_timing(analysis, path->events[i]).blocked_ns;
     }
-    return json_pack("{so so sI sI sI so so}", "api", json_text(recording->names.items[path->name]),
-                     "library_call", json_text(stack_library_call(&analysis->arena, recording, path->stack)),
-                     "calls", (json_int_t)path->count, "time_ns", total_ns, "blocked_ns", blocked_ns, "site",
-                     json_site(analysis->recording, path->events[0]), "stack", stack);
+    json_t *object =
+        json_pack("{so so sI sI sI so so}", "api", json_text(recording->names.items[path->name]),
+                  "library_call", json_text(stack_library_call(&analysis->arena, recording, path->stack)),
+                  "calls", (json_int_t)path->count, "time_ns", total_ns, "blocked_ns", blocked_ns, "site",
+                  json_site(analysis->recording, path->events[0]), "stack", stack);
+    json_object_update_new(object, json_python(analysis, path->stack));
+    return object;
 }
 
 static json_t *json_finding(struct analysis *analysis, const struct finding *finding)
@@ -44,6 +58,7 @@ static json_t *json_finding(struct analysis *analysis, const struct finding *fin
     json_object_set_new(object, "unknown_calls", json_integer((json_int_t)finding->unknown_calls));
     json_object_set_new(object, "evidence", json_text(finding->evidence));
     json_object_set_new(object, "advice", json_text(finding->advice));
+    json_object_set_new(object, "code_change", json_code_change(finding->framework_row));
     json_object_set_new(object, "related", related);
     json_object_update_new(object, json_path(analysis, finding->path));
     return object;

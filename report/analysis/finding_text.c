@@ -2,6 +2,8 @@
 
 #include "advisor/plan/plan.h"
 #include "analyzer/model/places.h"
+#include "report/analysis/package_lines.h"
+#include "report/common/code_change.h"
 #include "report/common/ranges.h"
 #include "report/common/terminal.h"
 #include "support/text.h"
@@ -58,12 +60,22 @@ void print_call_path(FILE *out, struct analysis *analysis, const struct call_pat
     print_line(out, "  %s", describe_calls(analysis, path));
 }
 
+static uint64_t package_line_key(const struct analysis *analysis, const struct finding *finding)
+{
+    const struct frame *frame = stack_package_frame(analysis->recording, finding->path->stack);
+    return frame ? frame_place_key(frame) : 0;
+}
+
+// One graph takes in the launches of many lines of a package. Its other calls each need a fix of their own.
 static bool reads_alike(const struct analysis *analysis, const struct finding *first,
                         const struct finding *second)
 {
     uint64_t place = analysis_site_key(analysis, first->path->stack);
     return first->detector == second->detector && place != 0 &&
-           place == analysis_site_key(analysis, second->path->stack);
+           place == analysis_site_key(analysis, second->path->stack) &&
+           (first->path->operation == OP_LAUNCH ||
+            (first->framework_row == second->framework_row &&
+             package_line_key(analysis, first) == package_line_key(analysis, second)));
 }
 
 static void print_headline(FILE *out, struct analysis *analysis, const struct finding *finding,
@@ -81,13 +93,17 @@ void print_group_headline(FILE *out, struct analysis *analysis, const struct fin
     print_headline(out, analysis, &analysis->findings.items[group->first], saving_of_group(group));
 }
 
-static void print_finding(FILE *out, struct analysis *analysis, const struct finding *finding,
-                          struct saving saving, size_t alike)
+// The first is shown, and stands for the others.
+static void print_finding(FILE *out, struct analysis *analysis, const finding_list *alike,
+                          struct saving saving)
 {
+    const struct finding *finding = alike->items[0];
+    size_t more = alike->count - 1;
     print_headline(out, analysis, finding, saving);
     print_call_path(out, analysis, finding->path);
-    if (alike > 0)
-        print_line(out, "  and likewise on %zu more call path%s to this line", alike, PLURAL(alike));
+    if (more > 0)
+        print_line(out, "  and likewise on %zu more call path%s to this line", more, PLURAL(more));
+    print_package_lines(out, analysis, alike);
     print_line(out, "  evidence: %s", finding->evidence);
     if (finding->unknown_calls > 0)
         print_line(out, "  unknown: %zu call%s could not be checked", finding->unknown_calls,
@@ -95,13 +111,27 @@ static void print_finding(FILE *out, struct analysis *analysis, const struct fin
     print_line(out, "  fix: %s", finding->advice);
 }
 
-static size_t count_alike(const struct analysis *analysis, const struct finding *finding, size_t from,
-                          size_t to)
+// Those of its group that read like it, with itself. None if it is not the first of them.
+static finding_list list_alike(const struct analysis *analysis, const struct finding *finding)
 {
-    size_t count = 0;
-    for (size_t i = from; i < to; i++)
-        count += reads_alike(analysis, finding, &analysis->findings.items[i]);
-    return count;
+    const struct finding_group *group = &analysis->groups.items[finding->group];
+    finding_list alike = {0};
+    for (size_t i = group->first; i < group->first + group->count; i++) {
+        const struct finding *other = &analysis->findings.items[i];
+        if (other != finding && !reads_alike(analysis, finding, other))
+            continue;
+        if (other < finding)
+            break;
+        array_push(&alike, other);
+    }
+    return alike;
+}
+
+static void print_explain_command(FILE *out, const struct finding *finding)
+{
+    const struct advice_row *row = finding->framework_row;
+    print_line(out, "  next: " STYLE_STRONG "cuadvise explain %s%s%s", finding->detector->kind,
+               row ? " --framework " : "", row ? row->framework : "");
 }
 
 static void print_next_command(FILE *out, struct analysis *analysis, const struct finding_group *group,
@@ -119,26 +149,37 @@ static void print_next_command(FILE *out, struct analysis *analysis, const struc
     if (may_have_edit)
         print_line(out, "  next: " STYLE_STRONG "cuadvise suggest%s --patch%s", recording_option,
                    text_string(&ids));
-    else
-        print_line(out, "  next: " STYLE_STRONG "cuadvise explain %s", findings->detector->kind);
+    else if (findings->framework_row || !stack_is_pythons(analysis->recording, findings->path->stack))
+        print_explain_command(out, findings);
     text_free(&ids);
+}
+
+// Returns how many were shown. The code for a piece of advice is shown once.
+static size_t print_findings(FILE *out, struct analysis *analysis, const struct finding_group *group)
+{
+    struct map shown_rows = {0};
+    size_t shown = 0;
+    for (size_t i = group->first; i < group->first + group->count; i++) {
+        const struct finding *finding = &analysis->findings.items[i];
+        finding_list alike = list_alike(analysis, finding);
+        if (alike.count == 0)
+            continue;
+        struct saving own = {finding->saving_ns, finding->most_saving_ns};
+        print_finding(out, analysis, &alike, alike.count == group->count ? saving_of_group(group) : own);
+        if (!map_get(&shown_rows, (uintptr_t)finding->framework_row))
+            print_code_change(out, finding->framework_row);
+        map_put(&shown_rows, (uintptr_t)finding->framework_row, 1);
+        array_free(&alike);
+        shown++;
+    }
+    map_free(&shown_rows);
+    return shown;
 }
 
 void print_finding_group(FILE *out, struct analysis *analysis, const struct finding_group *group,
                          const char *recording_option)
 {
-    size_t end = group->first + group->count;
-    size_t shown = 0;
-    for (size_t i = group->first; i < end; i++) {
-        const struct finding *finding = &analysis->findings.items[i];
-        if (count_alike(analysis, finding, group->first, i) > 0)
-            continue;
-        size_t alike = count_alike(analysis, finding, i + 1, end);
-        struct saving own = {finding->saving_ns, finding->most_saving_ns};
-        print_finding(out, analysis, finding, alike + 1 == group->count ? saving_of_group(group) : own,
-                      alike);
-        shown++;
-    }
+    size_t shown = print_findings(out, analysis, group);
     if (shown > 1)
         print_line(out, "  together: fixing these %zu %s", shown,
                    describe_saving(analysis, saving_of_group(group), false));

@@ -1,9 +1,10 @@
 #include "report/html/html_summary.h"
 
 #include "advisor/edit/diff.h"
-#include "advisor/plan/examples.h"
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
+#include "report/analysis/package_lines.h"
+#include "report/common/code_change.h"
 #include "report/common/not_judged.h"
 #include "report/common/ranges.h"
 #include "support/path.h"
@@ -77,7 +78,8 @@ static json_t *json_fix(struct analysis *analysis, const struct finding *finding
     set_text(object, "assumption", fix->state == FIX_SAFE ? NULL : fix->assumption);
     set_text(object, "madeBy", fix->made_by ? fix->made_by->id : NULL);
     set_text(object, "heldBackReason", fix->held_back_reason);
-    set_text(object, "example", is_made ? NULL : example_for(&analysis->arena, analysis, finding));
+    set_text(object, "example", is_made ? NULL : native_example(&analysis->arena, analysis, finding));
+    json_object_set_new(object, "codeChange", json_code_change(finding->framework_row));
     json_object_set_new(object, "isHeldBack", json_boolean(fix->state == FIX_HELD_BACK));
     return object;
 }
@@ -92,6 +94,9 @@ static void add_calls(json_t *object, struct analysis *analysis, const struct ca
         blocked_ns += analysis_timing(analysis, path->events[i]).blocked_ns;
     }
     set_text(object, "place", event_place(&analysis->arena, recording, path->events[0]));
+    const struct frame *package_frame = stack_package_frame(recording, path->stack);
+    if (package_frame)
+        set_text(object, "packagePlace", describe_package_line(&analysis->arena, recording, package_frame));
     set_text(object, "api", recording->names.items[path->name]);
     set_text(object, "libraryCall", stack_library_call(&analysis->arena, recording, path->stack));
     set_text(object, "callers", stack_callers(&analysis->arena, recording, path->stack));

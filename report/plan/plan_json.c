@@ -1,4 +1,5 @@
 #include "analyzer/model/places.h"
+#include "report/common/code_change.h"
 #include "report/common/not_judged.h"
 #include "report/plan/plan_range.h"
 #include "report/plan/plan_report.h"
@@ -14,6 +15,7 @@ static json_t *json_fix(const struct plan *plan, const struct finding *finding, 
     json_object_set_new(object, "tier", json_text(fix->state == FIX_ADVICE ? NULL : tier));
     json_object_set_new(object, "in_patch", json_boolean(fix->state >= FIX_LIKELY));
     json_object_set_new(object, "action", json_text(fix->action ? fix->action : finding->advice));
+    json_object_set_new(object, "code_change", json_code_change(finding->framework_row));
     json_object_set_new(object, "reason", json_text(fix->reason));
     json_object_set_new(object, "assumption", json_text(fix->assumption));
     json_object_set_new(object, "saving_ns", json_integer(fix->saving_ns));

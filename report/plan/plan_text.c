@@ -1,5 +1,5 @@
-#include "advisor/plan/examples.h"
 #include "analyzer/model/places.h"
+#include "report/common/code_change.h"
 #include "report/common/not_judged.h"
 #include "report/common/terminal.h"
 #include "report/plan/plan_range.h"
@@ -18,9 +18,10 @@ static void print_fix(FILE *out, struct plan *plan, const struct finding *findin
         print_source_line(out, site->line, recording->names.items[site->source]);
     if (fix->state == FIX_ADVICE) {
         print_line(out, "  advice: %s", finding->advice);
-        const char *example = example_for(&plan->arena, plan->analysis, finding);
+        const char *example = native_example(&plan->arena, plan->analysis, finding);
         if (example)
             print_line(out, "  for example: %s", example);
+        print_code_change(out, finding->framework_row);
         print_line(out, "  no patch: %s", fix->reason);
     } else if (fix->made_by) {
         print_line(out, "  fix: the edit for %s fixes this too", fix->made_by->id);
@@ -47,9 +48,11 @@ static uint64_t entry_key(const struct analysis *analysis, const struct finding 
 {
     if (fix->state != FIX_ADVICE && !fix->made_by)
         return hash_string(finding->id);
-    return hash_pair(
-        hash_pair(analysis_site_key(analysis, finding->path->stack), hash_string(finding->detector->kind)),
-        hash_string(fix->made_by ? fix->made_by->id : fix->reason));
+    uint64_t key =
+        hash_pair(analysis_site_key(analysis, finding->path->stack), hash_string(finding->detector->kind));
+    if (finding->framework_row)
+        key = hash_pair(key, hash_string(finding->advice));
+    return hash_pair(key, hash_string(fix->made_by ? fix->made_by->id : fix->reason));
 }
 
 void report_plan_text(FILE *out, struct plan *plan, const char *recording_option)

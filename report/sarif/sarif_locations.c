@@ -74,6 +74,11 @@ json_t *sarif_call_location(struct sarif_files *files, uint32_t event)
                     has_line(site) ? physical_line(files, site) : physical_module(files, site, event));
 }
 
+json_t *sarif_line_location(struct sarif_files *files, const struct frame *frame)
+{
+    return location(files->recording, frame, physical_line(files, frame));
+}
+
 static json_t *stack_frame(struct sarif_files *files, const struct frame *frame)
 {
     const struct recording *recording = files->recording;

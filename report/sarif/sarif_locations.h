@@ -9,3 +9,6 @@ json_t *sarif_call_location(struct sarif_files *files, uint32_t event);
 
 // An array with the one stack, or NULL if it has no frames.
 json_t *sarif_stacks(struct sarif_files *files, uint32_t stack);
+
+// Of a frame that has a file and a line.
+json_t *sarif_line_location(struct sarif_files *files, const struct frame *frame);

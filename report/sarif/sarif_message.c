@@ -5,7 +5,7 @@
 #include "report/common/json_values.h"
 
 // Outside a link, SARIF has no escape for a bracket. A space keeps `table[i](0)` from being one.
-static void sarif_append_words(struct text *message, const char *words)
+void sarif_append_words(struct text *message, const char *words)
 {
     for (const char *next = words; *next; next++) {
         text_append_bytes(message, next, 1);

@@ -14,3 +14,6 @@ json_t *sarif_take_message(struct text *message);
 
 // One of just these words.
 json_t *sarif_message(const char *words);
+
+// As they are, but for what SARIF would take for a placeholder or a link.
+void sarif_append_words(struct text *message, const char *words);

@@ -5,6 +5,7 @@
 
 #include "analyzer/findings/omissions.h"
 #include "analyzer/model/places.h"
+#include "report/common/code_change.h"
 #include "report/common/json_values.h"
 #include "report/sarif/sarif_fixes.h"
 #include "report/sarif/sarif_locations.h"
@@ -15,7 +16,8 @@
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 enum {
-    RELATED_LOCATION_ID = 1
+    RELATED_LOCATION_ID = 1,
+    PACKAGE_LOCATION_ID,
 };
 
 struct sarif_run {
@@ -103,6 +105,20 @@ static bool has_related_location(const struct analysis *analysis, const struct f
            stack_depth(analysis->recording, analysis_event(analysis, finding->related.event)->stack) > 0;
 }
 
+// SARIF has no line 0, which Python gives to some of its instructions.
+static const struct frame *package_line(const struct analysis *analysis, const struct finding *finding)
+{
+    const struct frame *frame = stack_package_frame(analysis->recording, finding->path->stack);
+    return frame && frame->line > 0 ? frame : NULL;
+}
+
+static void append_code_change(struct text *message, struct analysis *analysis, const struct advice_row *row)
+{
+    if (row)
+        sarif_append_words(
+            message, arena_format(&analysis->arena, "\n\nBefore:\n%s\nAfter:\n%s", row->before, row->after));
+}
+
 // Code scanning shows a related location only if the message links to it.
 static json_t *result_message(struct analysis *analysis, const struct finding *finding)
 {
@@ -113,16 +129,30 @@ static json_t *result_message(struct analysis *analysis, const struct finding *f
     sarif_append_sentence(&message, "fix: %s", finding->advice);
     if (has_related_location(analysis, finding))
         text_format(&message, " Related: [%s](%d).", finding->related.role, RELATED_LOCATION_ID);
+    if (package_line(analysis, finding))
+        text_format(&message, " Made at: [a line of a package](%d).", PACKAGE_LOCATION_ID);
     sarif_append_sentence(&message, "ID: %s", finding->id);
+    append_code_change(&message, analysis, finding->framework_row);
     return sarif_take_message(&message);
 }
 
-static json_t *related_locations(struct sarif_run *run, const struct finding *finding)
+static void add_related(json_t *result, json_t *location, int id, const char *role)
 {
-    json_t *location = sarif_call_location(&run->files, finding->related.event);
-    json_object_set_new(location, "id", json_integer(RELATED_LOCATION_ID));
-    json_object_set_new(location, "message", sarif_message(finding->related.role));
-    return json_pack("[o]", location);
+    if (!json_object_get(result, "relatedLocations"))
+        json_object_set_new(result, "relatedLocations", json_array());
+    json_object_set_new(location, "id", json_integer(id));
+    json_object_set_new(location, "message", sarif_message(role));
+    json_array_append_new(json_object_get(result, "relatedLocations"), location);
+}
+
+static void add_related_locations(json_t *result, struct sarif_run *run, const struct finding *finding)
+{
+    const struct frame *frame = package_line(run->analysis, finding);
+    if (has_related_location(run->analysis, finding))
+        add_related(result, sarif_call_location(&run->files, finding->related.event), RELATED_LOCATION_ID,
+                    finding->related.role);
+    if (frame)
+        add_related(result, sarif_line_location(&run->files, frame), PACKAGE_LOCATION_ID, "makes the call");
 }
 
 static json_t *result_properties(const struct analysis *analysis, const struct finding *finding,
@@ -138,6 +168,10 @@ static json_t *result_properties(const struct analysis *analysis, const struct f
                         json_integer(analysis->groups.items[finding->group].saving_ns));
     json_object_set_new(properties, "calls", json_integer((json_int_t)finding->path->count));
     json_object_set_new(properties, "affected_calls", json_integer((json_int_t)finding->affected_calls));
+    if (finding->framework_row) {
+        json_object_set_new(properties, "framework", json_string(finding->framework_row->framework));
+        json_object_set_new(properties, "code_change", json_code_change(finding->framework_row));
+    }
     if (fix->state < FIX_LIKELY && fix->reason)
         json_object_set_new(properties, "no_fix_reason", json_text(fix->reason));
     return properties;
@@ -155,8 +189,7 @@ static json_t *make_result(struct sarif_run *run, const struct finding *finding)
     json_object_set_new(result, "message", result_message(analysis, finding));
     json_object_set_new(result, "locations",
                         json_pack("[o]", sarif_call_location(&run->files, finding->path->events[0])));
-    if (has_related_location(analysis, finding))
-        json_object_set_new(result, "relatedLocations", related_locations(run, finding));
+    add_related_locations(result, run, finding);
     if (stacks)
         json_object_set_new(result, "stacks", stacks);
     if (patch)

@@ -62,6 +62,8 @@ function fixRows({ fix, advice }) {
     return [
         ["Advice", advice],
         ["Example", fix.example && element("code", null, fix.example)],
+        ["Before", fix.codeChange && listing("Code before", [fix.codeChange.before])],
+        ["After", fix.codeChange && listing("Code after", [fix.codeChange.after])],
         ["No patch", fix.reason],
     ];
 }
@@ -69,6 +71,7 @@ function fixRows({ fix, advice }) {
 function factList(finding) {
     const rows = [
         ["Calls", describeCalls(finding)],
+        ["Made at", finding.packagePlace],
         ["Evidence", finding.evidence],
         ["Range", finding.range],
         ["Unknown", finding.unknownCalls > 0 && `${counted(finding.unknownCalls, "call")} could not be checked`],
@@ -131,7 +134,7 @@ function patchView(summary, { patch, findings }) {
 function gatherAlike(findings) {
     const byLine = new Map();
     for (const finding of findings) {
-        const key = `${finding.kind} ${finding.place}`;
+        const key = `${finding.kind} ${finding.place} ${finding.packagePlace}`;
         if (!byLine.has(key)) {
             byLine.set(key, []);
         }
