@@ -62,8 +62,8 @@ function fixRows({ fix, advice }) {
     return [
         ["Advice", advice],
         ["Example", fix.example && element("code", null, fix.example)],
-        ["Before", fix.codeChange && listing("Code before", [fix.codeChange.before])],
-        ["After", fix.codeChange && listing("Code after", [fix.codeChange.after])],
+        ["Before", fix.codeChange && listing("Code before", [element("span", null, fix.codeChange.before)])],
+        ["After", fix.codeChange && listing("Code after", [element("span", null, fix.codeChange.after)])],
         ["No patch", fix.reason],
     ];
 }
