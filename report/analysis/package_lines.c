@@ -1,5 +1,6 @@
 #include "report/analysis/package_lines.h"
 
+#include "analyzer/findings/loop_plans.h"
 #include "analyzer/model/places.h"
 #include "report/common/terminal.h"
 #include "support/units.h"
@@ -41,24 +42,29 @@ static int compare_calls(const void *left_pointer, const void *right_pointer)
                                        : COMPARE(left->frame, right->frame);
 }
 
-// A fix may change the calls of many paths, as a graph does.
-static void count_calls_by_path(const struct analysis *analysis, const struct finding *finding, size_t *calls)
+static void count_launches_by_path(const struct analysis *analysis, const struct recorded_loop *loop,
+                                   size_t *calls)
 {
-    array_each (change, &finding->changes) {
-        if (analysis_event(analysis, change->event)->operation == finding->path->operation)
-            calls[analysis_path_number(analysis, change->event)]++;
+    array_each (event, &loop->events)
+        calls[analysis_path_number(analysis, *event)] +=
+            analysis_event(analysis, *event)->operation == OP_LAUNCH;
+}
+
+static void count_calls_by_path(const struct analysis *analysis, const finding_list *findings, size_t *calls)
+{
+    if (findings->items[0]->loop) {
+        count_launches_by_path(analysis, &findings->items[0]->loop->loop, calls);
+        return;
     }
-    size_t *own_calls = &calls[finding->path - analysis->paths.list.items];
-    if (*own_calls == 0)
-        *own_calls = finding->affected_calls;
+    for (size_t i = 0; i < findings->count; i++)
+        calls[findings->items[i]->path - analysis->paths.list.items] = findings->items[i]->affected_calls;
 }
 
 static package_line_list list_lines(const struct analysis *analysis, const finding_list *findings)
 {
     package_line_list lines = {0};
     size_t *calls = allocate(analysis->paths.list.count, sizeof *calls);
-    for (size_t i = 0; i < findings->count; i++)
-        count_calls_by_path(analysis, findings->items[i], calls);
+    count_calls_by_path(analysis, findings, calls);
     for (size_t i = 0; i < analysis->paths.list.count; i++) {
         uint32_t stack = analysis->paths.list.items[i].stack;
         const struct frame *frame = calls[i] > 0 ? stack_package_frame(analysis->recording, stack) : NULL;

@@ -301,6 +301,29 @@ TEST(autograds_work_belongs_to_the_line_of_backward)
     assert_int_equal(identity_of_event(first), identity_of_event(before_any));
 }
 
+TEST(a_loop_with_backward_has_one_piece_of_advice_after_its_earlier_steps)
+{
+    trace.work_ns = MICROSECOND;
+    for (int step = 0; step < 10 * ROUNDS; step++) {
+        for (uint32_t layer = 1; layer <= 8; layer++) {
+            at_frames(TORCH("at::native::mm()"), IN_PACKAGE("models/layers.py", "forward", layer),
+                      SCRIPT(10));
+            uint32_t call = launch(LEGACY, 0, 0);
+            event_at(call)->duration_ns = 5ULL * MICROSECOND;
+            host_works(10ULL * MICROSECOND);
+        }
+        call_backward_at(11);
+        host_works(10ULL * MICROSECOND);
+        at_frames(IN_PACKAGE("torch/cuda/__init__.py", "synchronize", 5), SCRIPT(12));
+        wait_for_device();
+    }
+    assert_row(10, "launch.bound", "pytorch backward");
+    const struct finding *finding = finding_at(10, "launch.bound");
+    assert_contains(finding->advice, "remove the needless waits; and then capture the whole training step");
+    assert_group_says(finding, "made at: models/layers.py:1 in forward");
+    assert_group_says(finding, "and 3 more lines");
+}
+
 TEST(work_whose_call_was_not_seen_goes_to_the_last_line_and_says_so)
 {
     call_backward_at(10);
@@ -364,6 +387,7 @@ int main(void)
         TRACE_TEST(each_line_of_a_package_is_shown_below_the_users),
         TRACE_TEST(without_a_line_of_the_users_the_packages_is_the_site),
         TRACE_TEST(autograds_work_belongs_to_the_line_of_backward),
+        TRACE_TEST(a_loop_with_backward_has_one_piece_of_advice_after_its_earlier_steps),
         TRACE_TEST(work_whose_call_was_not_seen_goes_to_the_last_line_and_says_so),
         cmocka_unit_test(each_row_is_whole_and_is_tried_by_a_pair_of_functions),
     };

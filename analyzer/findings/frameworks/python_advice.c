@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/findings/frameworks/situation.h"
+#include "analyzer/findings/loop_plans.h"
 #include "analyzer/model/places.h"
 #include "support/text.h"
 
@@ -40,6 +41,29 @@ static void point_to_package(struct analysis *analysis, struct finding *finding)
             finding->advice, frame_package(&analysis->arena, analysis->recording, frame));
 }
 
+static const char *describe_step(struct analysis *analysis, const struct loop_step *step)
+{
+    const struct frame *frame =
+        stack_package_frame(analysis->recording, analysis_event(analysis, step->example)->stack);
+    if (!frame)
+        return step->text;
+    return arena_format(&analysis->arena, "%s (in %s)", step->text,
+                        frame_package(&analysis->arena, analysis->recording, frame));
+}
+
+// A row stands for the last step of a loop's plan, which is the graph.
+static const char *after_earlier_steps(struct analysis *analysis, const struct loop_plan *plan,
+                                       const char *advice)
+{
+    if (!plan || plan->step_count < 2)
+        return advice;
+    advice = arena_format(&analysis->arena, "and then %s", advice);
+    for (size_t step = plan->step_count - 1; step-- > 0;)
+        advice =
+            arena_format(&analysis->arena, "%s; %s", describe_step(analysis, &plan->steps[step]), advice);
+    return advice;
+}
+
 static void advise(struct analysis *analysis, const struct advice_table *table, struct finding *finding)
 {
     const struct framework *framework = stack_framework(analysis->recording, finding->path->stack);
@@ -49,7 +73,7 @@ static void advise(struct analysis *analysis, const struct advice_table *table, 
     if (!row && names_native_function(&analysis->arena, finding->advice))
         row = find_row(table, ANY_FRAMEWORK, &situation);
     if (row)
-        finding->advice = row->advice;
+        finding->advice = after_earlier_steps(analysis, finding->loop, row->advice);
     point_to_package(analysis, finding);
 }
 

@@ -1,5 +1,6 @@
 #include "analyzer/findings/frameworks/situation.h"
 
+#include "analyzer/findings/loop_plans.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
 #include "support/text.h"
@@ -63,22 +64,20 @@ struct situation situation_of(const struct analysis *analysis, const struct find
     const struct recording *recording = analysis->recording;
     uint32_t call = typical_call(analysis, finding);
     return (struct situation){
-        .recording = recording,
-        .kind = finding->detector->kind,
-        .stack = finding->path->stack,
+        .analysis = analysis,
+        .finding = finding,
         .copy = describe_copy(recording, latest_of_line(analysis, call, OP_COPY)),
         .kernel = kernel_name(recording, latest_of_line(analysis, call, OP_LAUNCH)),
     };
 }
 
 // The user's own functions may have any name, so they do not count.
-static bool has_frame(const struct situation *situation, const char *patterns)
+static bool stack_has_frame(const struct recording *recording, uint32_t stack, const char *patterns)
 {
-    const struct recording *recording = situation->recording;
-    for (size_t depth = 0; depth < stack_depth(recording, situation->stack); depth++) {
-        const struct frame *frame = stack_frame_at(recording, situation->stack, depth);
+    for (size_t depth = 0; depth < stack_depth(recording, stack); depth++) {
+        const struct frame *frame = stack_frame_at(recording, stack, depth);
         const char *path = frame_path_in_packages(recording, frame);
-        if (stack_frame_is_users(recording, situation->stack, depth))
+        if (stack_frame_is_users(recording, stack, depth))
             return false;
         if (matches_any(recording->names.items[frame->function], patterns) ||
             (path && matches_any(path, patterns)))
@@ -87,9 +86,23 @@ static bool has_frame(const struct situation *situation, const char *patterns)
     return false;
 }
 
+// All findings of a loop have one fix, so any of its launches speaks for them.
+static bool has_frame(const struct situation *situation, const char *patterns)
+{
+    const struct analysis *analysis = situation->analysis;
+    const struct loop_plan *plan = situation->finding->loop;
+    if (!plan)
+        return stack_has_frame(analysis->recording, situation->finding->path->stack, patterns);
+    array_each (number, &plan->loop.launch_paths) {
+        if (stack_has_frame(analysis->recording, analysis->paths.list.items[*number].stack, patterns))
+            return true;
+    }
+    return false;
+}
+
 bool situation_fits(const struct situation *situation, const struct advice_row *row)
 {
-    return matches_any(situation->kind, row->kinds) &&
+    return matches_any(situation->finding->detector->kind, row->kinds) &&
            (!row->copies || matches_any(situation->copy, row->copies)) &&
            (!row->kernels || matches_any(situation->kernel, row->kernels)) &&
            (!row->frames || has_frame(situation, row->frames));

@@ -5,9 +5,8 @@
 #include "analyzer/findings/frameworks/advice_table.h"
 
 struct situation {
-    const struct recording *recording;
-    const char *kind;
-    uint32_t stack;
+    const struct analysis *analysis;
+    const struct finding *finding;
     const char *copy;   // one of the words that advice.txt lists
     const char *kernel; // the last that the line launched before the call, or ""
 };
