@@ -5,6 +5,7 @@
 #include "analyzer/findings/agreement.h"
 #include "analyzer/findings/detectors/detectors.h"
 #include "analyzer/findings/doubts.h"
+#include "analyzer/findings/frameworks/python_advice.h"
 #include "analyzer/findings/judging.h"
 #include "analyzer/findings/kinds.h"
 #include "analyzer/findings/loop_plans.h"
@@ -180,6 +181,7 @@ void analysis_find_waste(struct analysis *analysis)
     detect_in_loops(analysis);
     name_findings(analysis);
     rank_findings(analysis);
+    advise_python_users(analysis);
     omissions_add_of_recording(analysis);
     doubts_find(analysis);
     progress_end();
