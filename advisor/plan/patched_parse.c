@@ -47,10 +47,12 @@ static const struct text_edit *writer_of(const struct comparison *comparison, co
     return NULL;
 }
 
-// A declaration that is moved is known by its name alone.
+// A declaration that is moved is known by its name alone. The names that Clang makes up for a range-for end
+// in its depth, which an edit may change.
 static uint64_t meaning_of(const struct binding *binding, uint32_t declared_at)
 {
-    return hash_pair(hash_string(binding->name),
+    bool is_made_up = matches_any(binding->name, "__range[0-9]* __begin[0-9]* __end[0-9]*");
+    return hash_pair(is_made_up ? (uint64_t)binding->name[2] : hash_string(binding->name),
                      binding->declared_in ? hash_pair((uintptr_t)binding->declared_in, declared_at) : 0);
 }
 

@@ -26,11 +26,11 @@ const char *finding_obstacle(struct arena *arena, const struct analysis *analysi
         return "this kind of fix is left to you";
     if (stack_site(recording, stack) && stack_site(recording, stack)->flags & FRAME_REPLACED)
         return "the program was built again while it was recorded: record it again";
+    if (stack_is_pythons(recording, stack))
+        return "only C, C++ and CUDA sources are edited";
     if (stack_depth(recording, stack) == 0 ||
         !stack_frame_is_users(recording, stack, stack_site_depth(recording, stack)))
         return "the call has no source line: add -g to nvcc's flags, and record again";
-    if (stack_site(recording, stack)->flags & FRAME_SCRIPT)
-        return "only C, C++ and CUDA sources are edited";
     if (library && !planner_has_rewrite(finding, library))
         return arena_format(arena, "the call is made inside %s", library);
     if (!path_has_evidence(analysis, finding->path))

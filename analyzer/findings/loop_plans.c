@@ -1,6 +1,7 @@
 #include "analyzer/findings/loop_plans.h"
 
 #include "analyzer/model/calls.h"
+#include "analyzer/model/places.h"
 #include "analyzer/replay/graphs.h"
 #include "support/median.h"
 #include "support/text.h"
@@ -95,22 +96,35 @@ static void add_borrowed_step(struct planning *planning, const char *kinds, stru
     end_step(planning, step, first_change);
 }
 
-// The host has to learn when to stop, so the iteration's last one stays.
-static const struct finding *last_readback(const struct planning *planning)
+static size_t count_users_frames(const struct recording *recording, uint32_t stack)
+{
+    size_t count = 0;
+    for (size_t depth = 0; depth < stack_depth(recording, stack); depth++)
+        count += stack_frame_is_users(recording, stack, depth);
+    return count;
+}
+
+// The host has to learn how to go on, so one stays: the last of those that are nearest to the loop's own
+// code.
+static const struct finding *deciding_readback(const struct planning *planning)
 {
     const struct analysis *analysis = planning->analysis;
     id_array typical = loop_iteration(&planning->plan.loop, planning->plan.loop.typical);
-    const struct finding *last = NULL;
+    const struct finding *chosen = NULL;
+    size_t fewest_frames = SIZE_MAX;
     uint32_t last_event = 0;
     array_each (finding, &analysis->findings) {
         uint32_t event = call_path_event_after(finding->path, typical.items[0] - 1);
-        if (same_string(finding->detector->kind, "sync.readback") && event <= *array_last(&typical) &&
-            event >= last_event) {
-            last = finding;
+        if (!same_string(finding->detector->kind, "sync.readback") || event > *array_last(&typical))
+            continue;
+        size_t frames = count_users_frames(analysis->recording, finding->path->stack);
+        if (frames < fewest_frames || (frames == fewest_frames && event > last_event)) {
+            chosen = finding;
+            fewest_frames = frames;
             last_event = event;
         }
     }
-    return last;
+    return chosen;
 }
 
 static void add_graphs(struct planning *planning, struct graph_builder *builder)
@@ -202,8 +216,8 @@ static bool graph_pays(const struct analysis *analysis, const struct loop_plan *
     if (graph->saving_ns < 0)
         return (int64_t)graph->calls * analysis->timing.launch_ns > plan->gpu_ns;
     int64_t before_ns = plan->step_count > 1 ? graph[-1].saving_ns : 0;
-    int64_t loop_ns =
-        LESSER(plan->iteration_ns * (int64_t)loop_iteration_count(&plan->loop), analysis->run_ns);
+    int64_t round_ns = GREATER(plan->iteration_ns, plan->gpu_ns);
+    int64_t loop_ns = LESSER(round_ns * (int64_t)loop_iteration_count(&plan->loop), analysis->run_ns);
     int64_t gain_ns = graph->saving_ns - before_ns;
     return gain_ns >= analysis->least_saving_ns && gain_ns >= (loop_ns - before_ns) / LEAST_GAIN_ONE_IN &&
            gain_ns >= graph->saving_ns / LEAST_SHARE_ONE_IN;
@@ -220,8 +234,8 @@ static void plan_steps(struct planning *planning)
         add_borrowed_step(planning, borrowed_steps[i].kinds,
                           (struct loop_step){borrowed_steps[i].name, borrowed_steps[i].text}, NULL, 0);
     add_borrowed_step(planning, "sync.readback",
-                      (struct loop_step){"scalars", "keep all scalars on the device but the last"},
-                      last_readback(planning), CHANGE_DROP);
+                      (struct loop_step){"scalars", "keep all scalars but one on the device"},
+                      deciding_readback(planning), CHANGE_DROP);
     add_graph_step(planning);
     free(planning->is_in_loop);
 }
@@ -257,4 +271,29 @@ void loop_plans_free(struct analysis *analysis)
     array_each (plan, &analysis->loop_plans)
         free_plan(plan);
     array_free(&analysis->loop_plans);
+}
+
+bool finding_leads_loop(const struct analysis *analysis, const struct finding *finding)
+{
+    return finding->loop &&
+           finding->path == &analysis->paths.list.items[finding->loop->loop.launch_paths.items[0]];
+}
+
+const struct frame *finding_site(const struct analysis *analysis, const struct finding *finding,
+                                 struct frame *room)
+{
+    if (!finding->loop || finding->loop->line.line == 0)
+        return stack_site(analysis->recording, finding->path->stack);
+    *room = *finding->loop->line.frame;
+    room->line = finding->loop->line.line;
+    room->source = 0;
+    return room;
+}
+
+const char *finding_source_line(const struct analysis *analysis, const struct finding *finding)
+{
+    const struct frame *site = stack_site(analysis->recording, finding->path->stack);
+    if (finding->loop && finding->loop->line.line != 0)
+        return finding->loop->line.text;
+    return analysis->recording->names.items[site ? site->source : 0];
 }

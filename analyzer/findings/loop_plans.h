@@ -30,3 +30,12 @@ struct loop_plan {
 // Plans the loops that a graph would speed up. The other findings, which make its first steps, must be there.
 void loop_plans_make(struct analysis *analysis);
 void loop_plans_free(struct analysis *analysis);
+
+// Whether it is the one that has its loop's changes and saving.
+bool finding_leads_loop(const struct analysis *analysis, const struct finding *finding);
+
+// Where a finding is shown: at its loop's line if that is known, for which `room` is filled in; or else at
+// its call's. May be NULL.
+const struct frame *finding_site(const struct analysis *analysis, const struct finding *finding,
+                                 struct frame *room);
+const char *finding_source_line(const struct analysis *analysis, const struct finding *finding);

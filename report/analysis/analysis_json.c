@@ -2,6 +2,7 @@
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
 #include "report/analysis/analysis_report.h"
+#include "report/analysis/loop_report.h"
 #include "report/common/code_change.h"
 #include "report/common/not_judged.h"
 #include "report/common/ranges.h"
@@ -60,6 +61,7 @@ static json_t *json_finding(struct analysis *analysis, const struct finding *fin
     json_object_set_new(object, "advice", json_text(finding->advice));
     json_object_set_new(object, "code_change", json_code_change(finding->framework_row));
     json_object_set_new(object, "related", related);
+    json_object_set_new(object, "loop", json_loop(analysis, finding));
     json_object_update_new(object, json_path(analysis, finding->path));
     return object;
 }

@@ -2,6 +2,7 @@
 
 #include "advisor/plan/plan.h"
 #include "analyzer/model/places.h"
+#include "report/analysis/loop_report.h"
 #include "report/analysis/package_lines.h"
 #include "report/common/code_change.h"
 #include "report/common/ranges.h"
@@ -66,24 +67,26 @@ static uint64_t package_line_key(const struct analysis *analysis, const struct f
     return frame ? frame_place_key(frame) : 0;
 }
 
-// One graph takes in the launches of many lines of a package. Its other calls each need a fix of their own.
+// One graph takes in the launches of many lines. Other calls of a package each need a fix of their own.
 static bool reads_alike(const struct analysis *analysis, const struct finding *first,
                         const struct finding *second)
 {
     uint64_t place = analysis_site_key(analysis, first->path->stack);
+    if (first->loop || second->loop)
+        return first->loop == second->loop;
     return first->detector == second->detector && place != 0 &&
            place == analysis_site_key(analysis, second->path->stack) &&
-           (first->path->operation == OP_LAUNCH ||
-            (first->framework_row == second->framework_row &&
-             package_line_key(analysis, first) == package_line_key(analysis, second)));
+           first->framework_row == second->framework_row &&
+           package_line_key(analysis, first) == package_line_key(analysis, second);
 }
 
 static void print_headline(FILE *out, struct analysis *analysis, const struct finding *finding,
                            struct saving saving)
 {
+    struct frame room;
     print_line(
         out, STYLE_STRONG "%s: " STYLE_PROBLEM "%s" STYLE_PLAIN ", " STYLE_GAIN "%s" STYLE_PLAIN "  [%s %s]",
-        event_place(&analysis->arena, analysis->recording, finding->path->events[0]),
+        frame_place(&analysis->arena, analysis->recording, finding_site(analysis, finding, &room)),
         finding->detector->title, describe_saving(analysis, saving, finding->is_rough),
         finding->detector->kind, finding->id);
 }
@@ -93,22 +96,34 @@ void print_group_headline(FILE *out, struct analysis *analysis, const struct fin
     print_headline(out, analysis, &analysis->findings.items[group->first], saving_of_group(group));
 }
 
+static void print_calls(FILE *out, struct analysis *analysis, const struct finding *finding,
+                        size_t more_paths)
+{
+    if (finding->loop && finding->loop->line.line != 0) {
+        print_source_line(out, finding->loop->line.line, finding->loop->line.text);
+        return;
+    }
+    print_call_path(out, analysis, finding->path);
+    if (more_paths > 0)
+        print_line(out, "  and likewise on %zu more call path%s %s", more_paths, PLURAL(more_paths),
+                   finding->loop ? "in this loop" : "to this line");
+}
+
 // The first is shown, and stands for the others.
 static void print_finding(FILE *out, struct analysis *analysis, const finding_list *alike,
                           struct saving saving)
 {
     const struct finding *finding = alike->items[0];
-    size_t more = alike->count - 1;
     print_headline(out, analysis, finding, saving);
-    print_call_path(out, analysis, finding->path);
-    if (more > 0)
-        print_line(out, "  and likewise on %zu more call path%s to this line", more, PLURAL(more));
+    print_calls(out, analysis, finding, alike->count - 1);
     print_package_lines(out, analysis, alike);
     print_line(out, "  evidence: %s", finding->evidence);
     if (finding->unknown_calls > 0)
         print_line(out, "  unknown: %zu call%s could not be checked", finding->unknown_calls,
                    PLURAL(finding->unknown_calls));
     print_line(out, "  fix: %s", finding->advice);
+    if (finding->loop)
+        print_loop_steps(out, analysis, finding->loop);
 }
 
 // Those of its group that read like it, with itself. None if it is not the first of them.
@@ -143,7 +158,7 @@ static void print_next_command(FILE *out, struct analysis *analysis, const struc
     bool may_have_edit = false;
     for (size_t i = 0; i < group->count; i++) {
         may_have_edit = may_have_edit || !finding_obstacle(&analysis->arena, analysis, &findings[i]);
-        if (group->count <= most_ids)
+        if (group->count <= most_ids && !(findings->loop && findings->loop->step_count > 1))
             text_format(&ids, " %s", findings[i].id);
     }
     if (may_have_edit)

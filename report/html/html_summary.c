@@ -7,6 +7,7 @@
 #include "report/common/code_change.h"
 #include "report/common/not_judged.h"
 #include "report/common/ranges.h"
+#include "report/html/html_loop.h"
 #include "support/path.h"
 #include "support/words.h"
 
@@ -93,7 +94,6 @@ static void add_calls(json_t *object, struct analysis *analysis, const struct ca
         total_ns += (int64_t)analysis_event(analysis, path->events[i])->duration_ns;
         blocked_ns += analysis_timing(analysis, path->events[i]).blocked_ns;
     }
-    set_text(object, "place", event_place(&analysis->arena, recording, path->events[0]));
     const struct frame *package_frame = stack_package_frame(recording, path->stack);
     if (package_frame)
         set_text(object, "packagePlace", describe_package_line(&analysis->arena, recording, package_frame));
@@ -109,8 +109,12 @@ static void add_calls(json_t *object, struct analysis *analysis, const struct ca
 static json_t *json_finding(struct analysis *analysis, const struct group_patches *patches, size_t index)
 {
     const struct finding *finding = &analysis->findings.items[index];
-    const struct frame *site = stack_site(analysis->recording, finding->path->stack);
+    struct frame shown = {0};
+    const struct frame *site = finding_site(analysis, finding, &shown);
     json_t *object = json_object();
+    set_text(object, "place", frame_place(&analysis->arena, analysis->recording, site));
+    json_object_set_new(object, "isOfLoop", json_boolean(finding->loop));
+    json_object_set_new(object, "loop", html_loop(analysis, finding));
     set_text(object, "id", finding->id);
     set_text(object, "kind", finding->detector->kind);
     set_text(object, "title", finding->detector->title);

@@ -1,5 +1,6 @@
 #include "advisor/edit/apply.h"
 #include "advisor/edit/diff.h"
+#include "analyzer/findings/loop_plans.h"
 #include "analyzer/model/places.h"
 #include "report/common/not_judged.h"
 #include "report/common/terminal.h"
@@ -15,8 +16,9 @@ static const char *current_folder(struct arena *arena)
 
 static const char *place_of(struct plan *plan, size_t finding)
 {
-    return event_place(&plan->arena, plan->analysis->recording,
-                       plan->analysis->findings.items[finding].path->events[0]);
+    struct frame room;
+    return frame_place(&plan->arena, plan->analysis->recording,
+                       finding_site(plan->analysis, &plan->analysis->findings.items[finding], &room));
 }
 
 static void list_edits(FILE *out, struct plan *plan, const char *margin)
@@ -50,10 +52,12 @@ static string_array list_reasons(struct plan *plan, enum fix_state state)
     for (size_t i = 0; i < plan->analysis->findings.count; i++) {
         const struct fix *fix = &plan->fixes[i];
         const char *reason = state == FIX_HELD_BACK ? fix->held_back_reason : fix->reason;
-        if (!reason || (state == FIX_ADVICE && fix->state != FIX_ADVICE))
+        const struct finding *finding = &plan->analysis->findings.items[i];
+        bool is_told_with_loop = finding->loop && !finding_leads_loop(plan->analysis, finding);
+        if (!reason || is_told_with_loop || (state == FIX_ADVICE && fix->state != FIX_ADVICE))
             continue;
-        const char *line = arena_format(&plan->arena, "  %s (%s): %s", place_of(plan, i),
-                                        plan->analysis->findings.items[i].detector->kind, reason);
+        const char *line =
+            arena_format(&plan->arena, "  %s (%s): %s", place_of(plan, i), finding->detector->kind, reason);
         if (!map_get(&listed, hash_string(line)))
             array_push(&lines, line);
         map_put(&listed, hash_string(line), 1);

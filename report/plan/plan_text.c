@@ -1,3 +1,4 @@
+#include "analyzer/findings/loop_plans.h"
 #include "analyzer/model/places.h"
 #include "report/common/code_change.h"
 #include "report/common/not_judged.h"
@@ -10,12 +11,13 @@ static void print_fix(FILE *out, struct plan *plan, const struct finding *findin
                       const char *recording_option)
 {
     const struct recording *recording = plan->analysis->recording;
-    const struct frame *site = stack_site(recording, finding->path->stack);
+    struct frame room;
+    const struct frame *site = finding_site(plan->analysis, finding, &room);
     print_line(out, STYLE_STRONG "%s: " STYLE_PROBLEM "%s" STYLE_PLAIN "  [%s %s]",
                frame_place(&plan->arena, recording, site), finding->detector->title, finding->detector->kind,
                finding->id);
     if (site)
-        print_source_line(out, site->line, recording->names.items[site->source]);
+        print_source_line(out, site->line, finding_source_line(plan->analysis, finding));
     if (fix->state == FIX_ADVICE) {
         print_line(out, "  advice: %s", finding->advice);
         const char *example = native_example(&plan->arena, plan->analysis, finding);
@@ -46,6 +48,8 @@ static void print_fix(FILE *out, struct plan *plan, const struct finding *findin
 static uint64_t entry_key(const struct analysis *analysis, const struct finding *finding,
                           const struct fix *fix)
 {
+    if (finding->loop)
+        return (uintptr_t)finding->loop;
     if (fix->state != FIX_ADVICE && !fix->made_by)
         return hash_string(finding->id);
     uint64_t key =

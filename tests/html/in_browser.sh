@@ -23,6 +23,7 @@ write_page() {
 cd "$checkout"
 write_page demo examples/recordings/demo.db
 write_page waits tests/recordings/wasteful_waits.db
+write_page loop tests/recordings/resources.db
 write_page clean tests/recordings/managed_variables.db
 "$cuadvise" analyze -i examples/recordings/demo.db >"$pages/demo.txt"
 "$cuadvise" replay -i examples/recordings/demo.db --format json >"$pages/demo.json"

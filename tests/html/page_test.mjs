@@ -97,6 +97,19 @@ pageTest("a finding has its source, stack, evidence, and the diff that suggest p
     assert.equal(await page.text(".patch pre"), patch.replace(/^#.*\n/gm, ""));
 });
 
+pageTest("a loop shows one iteration as it is, and shorter as it would be", "loop", async (page) => {
+    await clickFinding(page, "limited by its launches");
+    const [before, after] = await page.evaluate(() => [...document.querySelectorAll(".iteration")].map((figure) => ({
+        caption: figure.querySelector("figcaption").textContent,
+        names: [...figure.querySelectorAll("[title]")].map((bar) => bar.title),
+        right: Math.max(...[...figure.querySelectorAll("[title]")].map((bar) => bar.getBoundingClientRect().right)),
+    })));
+    assert.match(before.caption, /^As it is: .* 1 call$/);
+    assert.match(before.names.join(), /^cudaLaunchKernel.*add_one/);
+    assert.match(after.names.join(), /add_one/);
+    assert.ok(after.right < before.right);
+});
+
 pageTest("a likely patch states its assumption", "waits", async (page) => {
     await clickFinding(page, "likely patch");
     assert.match(await page.text("#details"), /Assumesthat .+, as in the recorded run/);

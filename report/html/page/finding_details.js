@@ -1,6 +1,7 @@
 // The selected group: each finding's source, evidence, stack and fix, and then the group's diff.
 import { byId, element, fill } from "./dom.js";
 import { tierBadge } from "./finding_list.js";
+import { iterationView, stepList } from "./loop_view.js";
 import { counted, duration, percentage } from "./units.js";
 
 const DIFF_LINE_CLASSES = { "+": "added", "-": "removed", "@": "muted" };
@@ -73,6 +74,8 @@ function factList(finding) {
         ["Calls", describeCalls(finding)],
         ["Made at", finding.packagePlace],
         ["Evidence", finding.evidence],
+        ["Iteration", finding.loop && iterationView(finding.loop)],
+        ["Steps", finding.loop?.steps.length > 1 && stepList(finding.loop)],
         ["Range", finding.range],
         ["Unknown", finding.unknownCalls > 0 && `${counted(finding.unknownCalls, "call")} could not be checked`],
         ["Related", finding.relatedRole && `${finding.relatedPlace}: ${finding.relatedRole}`],
@@ -134,7 +137,7 @@ function patchView(summary, { patch, findings }) {
 function gatherAlike(findings) {
     const byLine = new Map();
     for (const finding of findings) {
-        const key = `${finding.kind} ${finding.place} ${finding.packagePlace}`;
+        const key = `${finding.kind} ${finding.place} ${finding.isOfLoop || finding.packagePlace}`;
         if (!byLine.has(key)) {
             byLine.set(key, []);
         }

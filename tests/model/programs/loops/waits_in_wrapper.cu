@@ -9,7 +9,7 @@ int main(int argc, char **)
 {
     unsigned *cell = new_cell();
     unsigned *shared;
-    CHECK(cudaMallocManaged(&shared, 16));
+    CHECK(cudaMallocHost(&shared, 16));
     *shared = 1;
     for (unsigned step = 0; step < STEPS; step++) {
         advance(shared, step);
