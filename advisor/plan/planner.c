@@ -28,7 +28,7 @@ struct planner {
 
 bool planner_has_rewrite(const struct finding *finding, const char *library)
 {
-    if (!library)
+    if (!library || finding->loop)
         return finding_has_rewrite(finding);
     if (!starts_with(library, "thrust::"))
         return same_string(finding->detector->kind, "setup.repeated");

@@ -49,10 +49,10 @@ static bool changes_only_its_own(const struct flow *flow, const struct node *exp
 
 // The stream is chosen before the arguments are worked out, and the rest of the configuration is written
 // twice.
-static bool has_quiet_operands(const struct flow *flow, const struct node *launch)
+static bool has_quiet_operands(const struct flow *flow, const struct node *call)
 {
-    each_child (operand, launch) {
-        bool is_shape = operand->next && !operand->next->next;
+    each_child (operand, call) {
+        bool is_shape = call->flags & NODE_IS_LAUNCH && operand->next && !operand->next->next;
         if (is_shape ? !changes_only_its_own(flow, operand)
                      : (effect_flags(flow, operand) & ~EFFECT_THROW) != 0)
             return false;
@@ -63,7 +63,7 @@ static bool has_quiet_operands(const struct flow *flow, const struct node *launc
 bool call_can_be_held(const struct flow *flow, const struct node *call)
 {
     if (!(call->flags & NODE_IS_LAUNCH))
-        return true;
+        return !node_calls(call, CALL_LIBRARY_WORK) || has_quiet_operands(flow, call);
     struct effects own = {0};
     effects_add_own(flow, call, &own);
     effects_free(&own);

@@ -259,9 +259,9 @@ static const char *write_proposal(const struct gathering *gathering, proposal_li
         .action = arena_format(context->arena, "give the GPU the launches of the loop at %s as CUDA graphs",
                                node_place(context->arena, gathering->loop)),
         .doubt = gathering->doubt,
-        .assumption = "no other thread uses the GPU while the loop runs, the host waits before it uses a "
-                      "kernel's memory, and code out of sight neither "
-                      "resets the device nor calls the edited code",
+        .assumption = "no other thread uses the GPU during the loop, the host waits before it uses a "
+                      "kernel's memory, code out of sight neither resets the device nor calls the edited "
+                      "code, and libraries do the same in a graph",
     };
     const char *scope = graph_helper(context, gathering->loop, "WITH_GRAPHS", &proposal);
     edit_insert_before(context->arena, &proposal.edits, gathering->loop,

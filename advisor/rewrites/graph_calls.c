@@ -9,6 +9,12 @@
 
 #define SPACES " \t\r\n"
 
+// Routines that give the host no result, and take no array of pointers.
+#define BLAS_WITHOUT_RESULT                                                                          \
+    "cublas?axpy* cublas?scal* cublas?copy* cublas?swap* cublas?gemv_v2 cublas?ger* cublas?gemm_v2 " \
+    "cublas?geam "                                                                                   \
+    "cublas?dgmm cublas?gemmStridedBatched cublasGemmEx cublasGemmStridedBatchedEx"
+
 enum {
     CONFIGURATION_PARTS = 4
 };
@@ -72,6 +78,8 @@ static const char *helper_for(const struct node *call)
 {
     if (call->flags & NODE_IS_LAUNCH)
         return "IN_GRAPH";
+    if (node_calls(call, CALL_LIBRARY_WORK))
+        return matches_any(call->name, BLAS_WITHOUT_RESULT) ? "handle_in_graph" : NULL;
     if (call->library && matches_any(call->name, "cudaMemset cudaMemsetAsync"))
         return "memset_in_graph";
     return call->library && matches_any(call->name, "cudaMemcpy cudaMemcpyAsync") ? "copy_in_graph" : NULL;
@@ -93,6 +101,15 @@ bool graph_call_is_written(const struct rewrite_context *context, const struct n
     return helper_for(call) && has_edit_within(context, call, "IN_GRAPH* *_in_graph*");
 }
 
+// A new stream takes away the workspace that the program has set. The older API has no handles.
+static bool can_direct_handle(const struct rewrite_context *context, const struct node *call)
+{
+    const struct program *program = context->flow->program;
+    return call->first_child->flags & NODE_IS_POINTER && argument_text(context->arena, call, 0) &&
+           !program_find_call(program, "cublasSetWorkspace*") &&
+           !check_helper_room(context->arena, program, call);
+}
+
 static bool can_hold(const struct rewrite_context *context, struct node *call)
 {
     if (graph_call_is_written(context, call))
@@ -102,14 +119,18 @@ static bool can_hold(const struct rewrite_context *context, struct node *call)
         call->function->is_c || !function_is_readable(call->function) ||
         !call_can_be_held(context->flow, call))
         return false;
+    if (node_calls(call, CALL_LIBRARY_WORK))
+        return can_direct_handle(context, call);
     if (!(call->flags & NODE_IS_LAUNCH))
         return !(call->flags & NODE_IN_MACRO) && !check_can_rename(context, &(node_array){&call, 1, 1});
     return find_configuration(call).parts > 0 &&
            !check_helper_room(context->arena, context->flow->program, call);
 }
 
-static bool makes_calls_of(const struct node *call, const struct call_path *path)
+static bool makes_calls_of(const struct node *call, const struct call_path *path, const char *library)
 {
+    if (library)
+        return node_calls(call, CALL_LIBRARY_WORK);
     if (path->operation == OP_LAUNCH)
         return call->flags & NODE_IS_LAUNCH;
     return node_calls(call, path->operation == OP_COPY ? CALL_COPY : CALL_MEMSET);
@@ -121,8 +142,7 @@ static bool is_work_on_device(const struct rewrite_context *context, const struc
     const struct event *first = analysis_event(context->analysis, path->events[0]);
     bool has_no_host_side = path->operation == OP_LAUNCH || path->operation == OP_MEMSET ||
                             copy_direction(recording, first) == DIRECTION_ON_DEVICE;
-    return has_no_host_side && stack_site(recording, path->stack) &&
-           !stack_library_call(context->arena, recording, path->stack);
+    return has_no_host_side && stack_site(recording, path->stack);
 }
 
 node_array graph_calls_of_path(const struct rewrite_context *context, const struct call_path *path)
@@ -131,10 +151,11 @@ node_array graph_calls_of_path(const struct rewrite_context *context, const stru
         return (node_array){0};
     node_array calls =
         calls_at_frame(context->flow->program, stack_site(context->analysis->recording, path->stack));
+    const char *library = stack_library_call(context->arena, context->analysis->recording, path->stack);
     size_t count = 0;
     bool can_all = true;
     array_each (call, &calls) {
-        if (!makes_calls_of(*call, path))
+        if (!makes_calls_of(*call, path, library))
             continue;
         can_all = can_all && helper_for(*call) && can_hold(context, *call);
         calls.items[count++] = *call;
@@ -167,12 +188,28 @@ static void write_launch(const struct rewrite_context *context, struct node *lau
     array_push(&proposal->replaced, launch);
 }
 
+static void write_handle(const struct rewrite_context *context, struct node *call, struct proposal *proposal)
+{
+    uint32_t start = first_argument_start(call);
+    uint32_t end = start + (uint32_t)strlen(argument_text(context->arena, call, 0));
+    const char *name = graph_helper(context, call, "handle_in_graph", proposal);
+    edit_bytes(&proposal->edits, call, start, start, arena_format(context->arena, "%s(", name));
+    edit_bytes(&proposal->edits, call, end, end, ", __LINE__)");
+    array_push(&proposal->replaced, call);
+    proposal->doubt =
+        either(proposal->doubt, "cuBLAS may choose other kernels for a graph, which round differently");
+}
+
 void graph_call_write(const struct rewrite_context *context, struct node *call, struct proposal *proposal)
 {
     if (graph_call_is_written(context, call))
         return;
     if (call->flags & NODE_IS_LAUNCH) {
         write_launch(context, call, proposal);
+        return;
+    }
+    if (node_calls(call, CALL_LIBRARY_WORK)) {
+        write_handle(context, call, proposal);
         return;
     }
     struct helper_options options = options_for_all(context->arena);

@@ -8,8 +8,8 @@ enum {
     CALLS_BEFORE_GRAPHS = 200, // in each run of the loop: a shorter one would not pay for making a graph
 };
 
-// The launches, fills and copies within the device on the path's line, if all of them can be held; otherwise
-// none. The caller frees the array.
+// The launches, fills, copies within the device and cuBLAS routines on the path's line, if all of them can be
+// held; otherwise none. The caller frees the array.
 node_array graph_calls_of_path(const struct rewrite_context *context, const struct call_path *path);
 
 // By an accepted edit.

@@ -10,7 +10,8 @@ static bool may_add_call(const struct text_edit *edit)
 {
     const char *call = strpbrk(edit->replacement, "(<");
     bool is_known =
-        matches_any(edit->replacement, "*pay_owed_wait*() *pay_owed_wait*();* *submit_graph*();* IN_GRAPH*(");
+        matches_any(edit->replacement,
+                    "*pay_owed_wait*() *pay_owed_wait*();* *submit_graph*();* IN_GRAPH*( handle_in_graph*(");
     return call && (!is_known || strpbrk(call + 1, "(<"));
 }
 
@@ -81,5 +82,7 @@ node_array mark_other_edits(const struct rewrite_context *context, const struct 
         }
     }
     mark_postponed_waits(program, marks);
+    array_each (place, &context->accepted->wait_places)
+        marks[place->statement->number] |= place->is_after ? 0 : MARK_SUBMITS;
     return unplaced;
 }

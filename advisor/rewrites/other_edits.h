@@ -3,6 +3,6 @@
 
 #include "advisor/rewrites/rewrites.h"
 
-// Sets MARK_IS_GONE and MARK_NOTICES, by node. Returns the code around each added call that belongs to no
+// Sets the marks of held_work.h for them, by node. Returns the code around each added call that belongs to no
 // statement. The caller frees that.
 node_array mark_other_edits(const struct rewrite_context *context, const struct node *loop, uint8_t *marks);

@@ -11,6 +11,7 @@ from .harness.trial import Trial
 FOLDER = Path(__file__).resolve().parent / "programs"
 PER_THREAD = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"
 MARK = "// must change"
+LIKELY_MARK = "// --likely changes it"
 MUST_BE_PATCHED = ("idioms/", "faults/complex_kernel")
 
 
@@ -45,9 +46,9 @@ def tempting_patch(name: str) -> Path:
     return FOLDER / f"{name}.diff"
 
 
-def unchanged_marked_line(program: Program, patch: str) -> str | None:
-    marked = (line for text in program.files.values() for line in text.splitlines() if line.endswith(MARK))
-    return next((f"the safe patch leaves `{line.strip()}`" for line in marked if f"\n-{line}\n" not in patch),
+def unchanged_marked_line(program: Program, patch: str, mark: str = MARK) -> str | None:
+    marked = (line for text in program.files.values() for line in text.splitlines() if line.endswith(mark))
+    return next((f"the patch leaves `{line.strip()}`" for line in marked if f"\n-{line}\n" not in patch),
                 None)
 
 
@@ -68,7 +69,8 @@ def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
         return
     likely = bench.product.suggest(trial.binary.parent, allows_likely=True)
     found = trial.break_by_likely(likely) if likely not in ("", safe) else None
-    verdict.failure = found and f"with the likely patch, {found}"
+    verdict.failure = (f"with the likely patch, {found}" if found
+                       else unchanged_marked_line(trial.program, likely, LIKELY_MARK))
 
 
 def check_tempting(trial: Trial, verdict: Verdict) -> None:

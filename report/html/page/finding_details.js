@@ -147,7 +147,7 @@ function gatherAlike(findings) {
 }
 
 export function showDetails(summary, group) {
-    const isAlone = group.findings.length === 1;
+    const isAlone = group.findings.length === 1 || group.findings.every((finding) => finding.isOfLoop);
     const views = [];
     if (!isAlone) {
         const saving = describeSaving(summary, group);

@@ -17,6 +17,7 @@ struct cublasContext {
 enum status cublasCreate_v2(struct cublasContext **handle);
 enum status cublasDestroy_v2(struct cublasContext *handle);
 enum status cublasSetStream_v2(struct cublasContext *handle, struct CUstream_st *stream);
+enum status cublasGetStream_v2(struct cublasContext *handle, struct CUstream_st **stream);
 enum status cublasSscal_v2(struct cublasContext *handle, int count, const float *factor, float *values,
                            int stride);
 
@@ -39,6 +40,12 @@ enum status cublasDestroy_v2(struct cublasContext *handle)
 enum status cublasSetStream_v2(struct cublasContext *handle, struct CUstream_st *stream)
 {
     handle->stream = stream;
+    return STATUS_SUCCESS;
+}
+
+enum status cublasGetStream_v2(struct cublasContext *handle, struct CUstream_st **stream)
+{
+    *stream = handle->stream;
     return STATUS_SUCCESS;
 }
 
