@@ -68,6 +68,12 @@ static void search_file(struct program *program, const char *path, const struct 
     text_free(&contents);
 }
 
+// What `nvcc -keep` leaves behind are copies of this program's own sources.
+static bool is_source(const char *name)
+{
+    return matches_any(name, "*.cu *.c *.cc *.cpp *.cxx") && !matches_any(name, "*.cudafe1.* *.fatbin.c");
+}
+
 static void search_tree(struct program *program, const char *root, const struct source *main_source)
 {
     FTS *tree = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
@@ -76,7 +82,7 @@ static void search_tree(struct program *program, const char *root, const struct 
         if (entry->fts_info == FTS_D && entry->fts_level > 0 &&
             (entry->fts_name[0] == '.' || entry->fts_level >= DEEPEST_FOLDER))
             fts_set(tree, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_F && matches_any(entry->fts_name, "*.cu *.c *.cc *.cpp *.cxx"))
+        else if (entry->fts_info == FTS_F && is_source(entry->fts_name))
             search_file(program, entry->fts_path, main_source);
     }
     if (tree)

@@ -28,6 +28,8 @@ def with_its_build(program: Program) -> Program:
                            sibling_units=("report.cu", "solver.cu"))
         case "loops/per_thread_default":
             return replace(program, flags=(*program.flags, PER_THREAD))
+        case "idioms/kept_intermediates":
+            return replace(program, only_units=("advance.cu", "main.cu"))
         case "idioms/extern_before_loop":
             return replace(program, unit_flags={"library.cu": ("-g0",)})
     return program

@@ -1,0 +1,6 @@
+#include "kernels.cuh"
+void advance(int *total)
+{
+    bump<<<1, 1>>>(total);
+    cudaDeviceSynchronize(); // must change
+}

@@ -1,0 +1,5 @@
+void advance(int *total);
+static void kept(int *total)
+{
+    advance(total);
+}
