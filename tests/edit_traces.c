@@ -86,6 +86,12 @@ static void download(struct stage *stage)
     copy(LEGACY, PAGEABLE, stage->table, EVENT_BLOCKING);
 }
 
+static void duplicate_on_device(struct stage *stage)
+{
+    copy(LEGACY, stage->table, stage->field,
+         EVENT_BLOCKING | (stage->round > 0 ? EVENT_CONTENT_SAME : EVENT_CONTENT_CHANGED));
+}
+
 static void download_same(struct stage *stage)
 {
     copy(LEGACY, PAGEABLE, stage->table, EVENT_BLOCKING | EVENT_CONTENT_SAME);
@@ -168,7 +174,7 @@ static const struct {
     {"long", launch_long_kernel},   {"beside", fetch_beside},
     {"fetch", fetch_in_turn},       {"use", read_result},
     {"wait", wait_for_all},         {"fill", clear_table},
-    {"work", work_on_host, true},
+    {"work", work_on_host, true},   {"duplicate", duplicate_on_device},
 };
 
 static void act(struct stage *stage, const char *word)

@@ -128,11 +128,11 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     if (!predict(context->analysis, site, loop, &changes, &is_waited_on))
         problem = arena_format(context->arena, "some copies after the first in the loop at %s may be needed",
                                node_place(context->arena, loop));
-    bool is_download =
+    bool is_upload =
         copy_direction(context->analysis->recording,
-                       analysis_event(context->analysis, site->events.items[0])) == DIRECTION_DOWNLOAD;
-    if (!problem && is_download && gpu_may_write_source(context, site->call, loop))
-        problem = "the loop's work may write what is downloaded, though it gave the same bytes in this run";
+                       analysis_event(context->analysis, site->events.items[0])) == DIRECTION_UPLOAD;
+    if (!problem && !is_upload && gpu_may_write_source(context, site->call, loop))
+        problem = "the loop's work may write what is copied, though it gave the same bytes in this run";
     problem = problem ? problem : find_certain_change(context->arena, context->flow, site->statement);
     if (!problem)
         add_proposals(context, site, loop, &changes, is_waited_on, proposals);

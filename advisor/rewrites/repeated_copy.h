@@ -11,8 +11,9 @@ id_set objects_of_copy(const struct rewrite_context *context, const struct node 
 const char *edit_copy_behind_flag(const struct rewrite_context *context, const struct site *site,
                                   const struct node *loop, const char *wait, text_edit_list *edits);
 
-// Whether a kernel in `scope`, or anywhere if that is NULL, may write the copy's source. For a download,
-// equal results are then the very thing that the program may be checking, so no tier leaves it out.
+// Whether a kernel in `scope`, or anywhere if that is NULL, may write the copy's source. Equal bytes
+// are then a matter of the input, or what the program checks for, so no tier leaves out a copy from the
+// device.
 bool gpu_may_write_source(const struct rewrite_context *context, const struct node *copy,
                           const struct node *scope);
 
