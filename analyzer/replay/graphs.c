@@ -1,7 +1,6 @@
 #include "analyzer/replay/graphs.h"
 
 #include "analyzer/model/calls.h"
-#include "analyzer/model/places.h"
 
 // As shares and multiples of a typical launch, which sets the scale for the recording's machine.
 enum {
@@ -50,18 +49,23 @@ void graph_add(struct graph_builder *builder, uint32_t event)
         array_push(&builder->calls, event);
 }
 
-// The host's work before a call that a launch of the same graph again would not need.
-static int64_t dispatch_ns(const struct graph_builder *builder, uint32_t index)
+static bool has_script_frame(const struct recording *recording, uint32_t stack)
 {
-    const struct recording *recording = builder->timing->recording;
-    uint32_t stack = event_of(builder, index)->stack;
-    const struct frame *site = stack_site(recording, stack);
-    bool is_scripts =
-        !site || site->flags & FRAME_SCRIPT || !(site->flags & FRAME_IN_EXECUTABLE || site->line);
-    int64_t gap_ns = timing_of_call(builder->timing, index).gap_ns;
-    int64_t longest_ns =
-        (is_scripts ? LONGEST_SCRIPT_WORK : LONGEST_LIBRARY_WORK) * builder->timing->launch_ns;
-    return gap_ns <= longest_ns ? gap_ns : 0;
+    for (size_t depth = 0; depth < stack_depth(recording, stack); depth++) {
+        if (stack_frame_at(recording, stack, depth)->flags & FRAME_SCRIPT)
+            return true;
+    }
+    return false;
+}
+
+// Whether the host's work before a call is part of making it, which a launch of the same graph again would
+// spare.
+static bool is_dispatch(const struct graph_builder *builder, uint32_t index, int64_t gap_ns)
+{
+    int64_t launch_ns = builder->timing->launch_ns;
+    return gap_ns <= LONGEST_LIBRARY_WORK * launch_ns ||
+           (gap_ns <= LONGEST_SCRIPT_WORK * launch_ns &&
+            has_script_frame(builder->timing->recording, event_of(builder, index)->stack));
 }
 
 // The GPU gets nothing until the host has come to the last node, so the host's part goes in front of the
@@ -77,8 +81,10 @@ static void add_changes(struct graph_builder *builder)
         struct change change = {*index, .extra_ns = -gap_ns};
         change.flags =
             is_node || !builder->is_captured_each_time ? CHANGE_OWN | CHANGE_IN_GRAPH : CHANGE_IN_GRAPH;
-        held_ns += builder->is_captured_each_time ? gap_ns + is_node * launch_ns / CAPTURES_IN_A_LAUNCH
-                                                  : gap_ns - dispatch_ns(builder, *index);
+        if (builder->is_captured_each_time)
+            held_ns += gap_ns + is_node * launch_ns / CAPTURES_IN_A_LAUNCH;
+        else if (!is_dispatch(builder, *index, gap_ns))
+            held_ns += gap_ns;
         array_push(builder->changes, change);
     }
     struct change *launch = &builder->changes->items[first];
