@@ -287,6 +287,16 @@ bool effects_expose(const struct flow *flow, const struct effects *effects, cons
     return effects->flags & EFFECT_SIGNAL && may_change_out_of_sight(flow, cells);
 }
 
+bool step_may_change(const struct flow *flow, struct step step, const id_set *cells)
+{
+    struct effects own = {0};
+    const char *name;
+    effects_add_step(flow, step, &own);
+    bool changes = effects_change(flow, &own, cells, &name) || effects_expose(flow, &own, cells, false);
+    effects_free(&own);
+    return changes;
+}
+
 const char *find_concurrent_use(struct arena *arena, const struct flow *flow, const struct node *node,
                                 const id_set *cells, bool counts_reads)
 {

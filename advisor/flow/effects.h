@@ -41,6 +41,9 @@ bool cells_are_exposed(const struct flow *flow, const id_set *cells, bool counts
 bool effects_expose(const struct flow *flow, const struct effects *effects, const id_set *cells,
                     bool counts_reads);
 
+// Whether a step may change the cells, itself or by way of such code.
+bool step_may_change(const struct flow *flow, struct step step, const id_set *cells);
+
 // Why another thread may use the cells while this node runs, or NULL.
 const char *find_concurrent_use(struct arena *arena, const struct flow *flow, const struct node *node,
                                 const id_set *cells, bool counts_reads);

@@ -282,7 +282,8 @@ const char *checker_judge(const struct checker *checker, struct proposal *propos
         return "the edit would wait for more than the program does";
     if (proposal->hoisted && !first_round_reaches(context->flow, proposal->loop, proposal->hoisted))
         return "the edit would make the call also where the loop does not reach it";
-    if (proposal->early_copy && loop_pays_owed_wait(context, proposal->loop))
+    if (proposal->hoisted && effect_flags(context->flow, proposal->hoisted) & EFFECT_COPY &&
+        loop_pays_owed_wait(context, proposal->loop))
         return "the copy would move above a wait that another edit has put off";
     add_doubts(context, proposal);
     return check_loose_macros(context, proposal);

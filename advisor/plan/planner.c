@@ -53,8 +53,8 @@ static void mark_nodes(struct planner *planner, const struct proposal *proposal)
         to_mark(planner, proposal->now_waits)->flags |= NODE_NOW_WAITS;
     if (proposal->moved_wait)
         to_mark(planner, proposal->loop)->wait_after = proposal->moved_wait;
-    if (proposal->early_copy)
-        to_mark(planner, proposal->early_copy)->moved_before = proposal->loop;
+    if (proposal->hoisted)
+        to_mark(planner, proposal->hoisted)->moved_before = proposal->loop;
     if (proposal->registered) {
         proposal->registered->is_registered = true;
         array_push(&planner->registered, proposal->registered);

@@ -171,9 +171,7 @@ const char *find_reset_between(struct arena *arena, const struct flow *flow, con
                                const node_array *later)
 {
     array_each (call, &flow->program->calls) {
-        if ((*call)->callee ||
-            !matches_any((*call)->name,
-                         "cudaDeviceReset cudaThreadExit cuCtxDestroy* cuDevicePrimaryCtxRe[ls]e*"))
+        if ((*call)->callee || !matches_any((*call)->name, RESETTING_FUNCTIONS))
             continue;
         bool can_follow = false;
         array_each (node, first)

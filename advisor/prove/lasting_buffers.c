@@ -160,7 +160,7 @@ static const char *find_reset(struct arena *arena, const struct loop_steps *insi
     array_each (step, &inside->steps) {
         const struct node *call = instruction_at(*step)->node;
         if (call && call->kind == NODE_CALL && !(instruction_at(*step)->flags & IS_DOOMED) &&
-            matches_any(call->name, "cudaDeviceReset cudaThreadExit cuCtxDestroy* cuDevicePrimaryCtx*"))
+            matches_any(call->name, RESETTING_FUNCTIONS))
             return arena_format(arena, "the reset at %s would end the pinning", step_place(arena, *step));
     }
     return NULL;

@@ -25,6 +25,12 @@ enum pending_handle {
     PENDING_HANDLE_COUNT
 };
 
+enum pending_goal {
+    SEEK_HAZARD,
+    SEEK_WAIT,
+    SEEK_NEW_PLACE, // of the wait, on a path that misses its old one
+};
+
 struct pending {
     struct search search;
     struct arena *arena;
@@ -38,8 +44,7 @@ struct pending {
     unsigned effects;
     ARRAY(struct handle) handles;
     struct map *known; // answers about steps and works, for one question
-    bool only_seeks_wait;
-    bool only_seeks_new_place; // of the wait, on a path that misses its old one
+    enum pending_goal goal;
     bool has_reached_wait;
     const char *objection;
 };

@@ -9,6 +9,7 @@ enum {
 
 enum answer_kind {
     ANSWER_HANDLING,
+    ANSWER_CALL_HANDLING,
     ANSWER_OWN_HANDLING,
     ANSWER_REACHES,
 };
@@ -65,11 +66,20 @@ static bool is_gone(const struct pending *pending, const struct node *call)
            (question->postponement && calls_share_name(call, question->statement));
 }
 
-// A copy with a null end is refused before it waits, and a program that tests its status may count on that.
-static bool may_be_refused(const struct flow *flow, struct step copy)
+static enum failure_handling handling_of(const struct pending *pending, const struct node *call)
 {
+    uint64_t key = hash_pair(ANSWER_CALL_HANDLING, call->number);
+    if (map_get(pending->known, key) == 0)
+        map_put(pending->known, key, handling_of_call(pending->search.flow, call));
+    return map_get(pending->known, key);
+}
+
+// A copy with a null end is refused before it waits, and a program that tests its status may count on that.
+static bool may_be_refused(const struct pending *pending, struct step copy)
+{
+    const struct flow *flow = pending->search.flow;
     const struct instruction *instruction = instruction_at(copy);
-    return handling_of_call(flow, instruction->node) == FAILURE_IS_TESTED &&
+    return handling_of(pending, instruction->node) == FAILURE_IS_TESTED &&
            (id_set_has(flow_targets(flow, copy.instance, instruction->address), CELL_NOTHING) ||
             id_set_has(flow_targets(flow, copy.instance, instruction->written), CELL_NOTHING));
 }
@@ -82,7 +92,7 @@ static bool covers(const struct pending *pending, uint32_t mode, struct step ste
     if (instruction->kind != DO_WAIT)
         return copy_waits(flow, step,
                           may_be_empty || instruction->node == pending->question->copy_with_bytes) &&
-               !(instruction->node->flags & NODE_IS_REMOVED) && !may_be_refused(flow, step) &&
+               !(instruction->node->flags & NODE_IS_REMOVED) && !may_be_refused(pending, step) &&
                pending_follows_work(pending, mode, handle_of(flow, step, instruction->stream));
     if (is_gone(pending, instruction->node))
         return false;
@@ -124,16 +134,7 @@ static uint32_t note_order(struct pending *pending, uint32_t mode, struct step s
 
 static bool overwrites(const struct pending *pending, struct step step, struct handle handle)
 {
-    const struct flow *flow = pending->search.flow;
-    if (handle.holder == 0)
-        return false;
-    struct effects own = {0};
-    id_set holder = {&handle.holder, 1, 1};
-    const char *name;
-    effects_add_step(flow, step, &own);
-    bool changes = effects_change(flow, &own, &holder, &name) || effects_expose(flow, &own, &holder, false);
-    effects_free(&own);
-    return changes;
+    return handle.holder != 0 && step_may_change(pending->search.flow, step, &(id_set){&handle.holder, 1, 1});
 }
 
 static uint32_t note_changes(struct pending *pending, uint32_t mode, struct step step)
@@ -297,7 +298,7 @@ static enum search_move reach_wait(struct pending *pending, struct search_point 
     const struct wait_question *question = pending->question;
     if (!is_call_in_question(question, point->step.instance))
         return SEARCH_SKIP;
-    if (pending->only_seeks_new_place)
+    if (pending->goal == SEEK_NEW_PLACE)
         return SEARCH_STOP;
     if ((point->mode & (IS_COVERED | IS_PAST_WAIT)) == IS_COVERED)
         return reach_wait_as_check(pending, point);
@@ -308,7 +309,7 @@ static enum search_move reach_wait(struct pending *pending, struct search_point 
     if (is_kept && !(point->mode & IS_PAST_WAIT))
         return SEARCH_STOP;
     pending->has_reached_wait = true;
-    if (pending->only_seeks_wait) {
+    if (pending->goal == SEEK_WAIT) {
         pending->search.is_done = true;
         return SEARCH_STOP;
     }
@@ -333,9 +334,10 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
     const struct node *node = marker->node;
     bool is_end = marker->kind == DO_LEAVE;
     const struct postponement *postponement = question->postponement;
-    bool is_paid = postponement &&
+    bool is_owed = (mode & (IS_PAST_WAIT | IS_STRANDED)) == IS_PAST_WAIT;
+    bool is_paid = postponement && (is_owed || pending->goal == SEEK_NEW_PLACE) &&
                    wait_places_have(&postponement->places, (struct wait_place){(struct node *)node, is_end});
-    if (is_paid && (mode & (IS_PAST_WAIT | IS_STRANDED)) == IS_PAST_WAIT)
+    if (is_paid && is_owed)
         return mode | IS_COVERED | ERROR_IS_SEEN | (postponement->is_fatal ? ERROR_IS_REPORTED : 0);
     const struct node *added = is_end ? node->wait_after : node->flags & NODE_NOW_WAITS ? node : NULL;
     bool comes_again =
@@ -344,7 +346,7 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
                      jump_takes_wait(pending->search.flow, node_without_conversions(node), question->loop);
     if (comes_again && (mode & (IS_PAST_WAIT | HAS_LEFT)) == IS_PAST_WAIT)
         return wait_again(pending, mode);
-    pending->has_reached_wait |= (comes_again || is_paid) && pending->only_seeks_new_place;
+    pending->has_reached_wait |= (comes_again || is_paid) && pending->goal == SEEK_NEW_PLACE;
     if (!is_end && node == question->kept_statement)
         mode &= ~(uint32_t)IS_KEPT;
     if (is_end && node == question->kept_statement &&
@@ -373,7 +375,7 @@ static bool is_beyond_new_place(const struct wait_question *question, struct ste
 static uint32_t note_cover(struct pending *pending, uint32_t mode, struct step step)
 {
     if (mode & ERROR_IS_OWED && pending_work_with(pending, EFFECT_TRAP) &&
-        handling_of_call(pending->search.flow, instruction_at(step)->node) != FAILURE_ENDS_PROGRAM)
+        handling_of(pending, instruction_at(step)->node) != FAILURE_ENDS_PROGRAM)
         pending_object(
             pending,
             arena_format(
@@ -418,8 +420,8 @@ static uint32_t pass_step(struct pending *pending, const struct search_point *po
 static bool may_lose_check(const struct pending *pending)
 {
     const struct wait_question *question = pending->question;
-    return !pending->only_seeks_wait && !pending->only_seeks_new_place && !question->keeps_its_work &&
-           !question->kept_statement && is_wait_checked(pending);
+    return pending->goal == SEEK_HAZARD && !question->keeps_its_work && !question->kept_statement &&
+           is_wait_checked(pending);
 }
 
 static bool is_settled(const struct pending *pending, uint32_t mode)
@@ -440,7 +442,7 @@ static enum search_move visit(struct search *search, struct search_point *point)
         return reach_wait(pending, point);
     if (point->mode & IS_PAST_WAIT)
         pending_check_step(pending, point);
-    if (pending->objection && pending->question->postponement && !pending->only_seeks_wait) {
+    if (pending->objection && pending->question->postponement && pending->goal != SEEK_WAIT) {
         pending->question->postponement->hazard = point->step;
         search->is_done = true;
     }
@@ -503,19 +505,19 @@ void pending_follow(struct pending *pending)
     array_free(&pending->handles);
 }
 
-static struct pending for_one_work(const struct pending *pending, const struct gpu_work *work)
+static struct pending for_one_work(const struct pending *pending, const struct gpu_work *work,
+                                   enum pending_goal goal)
 {
-    return (struct pending){{pending->search.flow}, pending->arena, pending->usage,
-                            pending->question,      work,           work + 1,
-                            .known = pending->known};
+    return (struct pending){{pending->search.flow},  pending->arena, pending->usage,
+                            pending->question,       work,           work + 1,
+                            .known = pending->known, .goal = goal};
 }
 
 bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *work)
 {
     uint64_t key = hash_pair(ANSWER_REACHES, (uintptr_t)work);
     if (map_get(pending->known, key) == 0) {
-        struct pending single = for_one_work(pending, work);
-        single.only_seeks_wait = true;
+        struct pending single = for_one_work(pending, work, SEEK_WAIT);
         pending_follow(&single);
         map_put(pending->known, key, 1 + single.has_reached_wait);
     }
@@ -524,8 +526,7 @@ bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *
 
 bool pending_reaches_new_place(const struct pending *pending, const struct gpu_work *work)
 {
-    struct pending single = for_one_work(pending, work);
-    single.only_seeks_new_place = true;
+    struct pending single = for_one_work(pending, work, SEEK_NEW_PLACE);
     pending_follow(&single);
     return single.has_reached_wait;
 }

@@ -145,15 +145,8 @@ static bool releases_unless_null(const struct reset_search *walk, const struct n
 static bool changes_holder(const struct reset_search *walk, struct step step)
 {
     enum instruction_kind kind = instruction_at(step)->kind;
-    if (kind != DO_WRITE && kind != DO_ENQUEUE && kind != DO_UNKNOWN)
-        return false;
-    struct effects own = {0};
-    const char *name;
-    effects_add_all_of_step(walk->search.flow, step, &own);
-    bool changes = effects_change(walk->search.flow, &own, walk->cells, &name) ||
-                   effects_expose(walk->search.flow, &own, walk->cells, false);
-    effects_free(&own);
-    return changes;
+    return (kind == DO_WRITE || kind == DO_ENQUEUE || kind == DO_UNKNOWN) &&
+           step_may_change(walk->search.flow, step, walk->cells);
 }
 
 static enum search_move seek_reset(struct search *search, struct search_point *point)

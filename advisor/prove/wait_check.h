@@ -30,10 +30,12 @@ struct wait_question {
     const struct node *caller; // if not NULL, only the calls of its function by this statement are meant
     bool repeats_query;        // where the wait comes again, it is checked like the error query below it
     const struct node *copy_with_bytes; // or NULL: the wait stays wherever this copy has none
-                                        // Where the same wait comes again. Each may be NULL.
+
+    // Where the same wait comes again. Each may be NULL.
     const struct node *loop;
     const struct node *last_passed; // a later statement of its block
     bool waits_before_jumps;        // out of the loop
+
     // If it stays as a narrower wait: the statement above whose stream it still covers, and the call in that.
     const struct node *kept_statement;
     const struct node *kept_call; // NULL for the default stream

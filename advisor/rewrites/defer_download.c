@@ -104,7 +104,7 @@ static void write_without_flag(const struct deferral *deferral, const char *wait
     if (deferral->upload) {
         edit_insert_before(arena, &proposal->edits, deferral->loop, statement_lines(arena, deferral->upload));
         edit_remove(arena, &proposal->edits, deferral->upload);
-        proposal->early_copy = (struct node *)deferral->upload;
+        proposal->hoisted = deferral->upload;
         proposal->loop = (struct node *)deferral->loop;
     }
     edit_remove_or_replace(arena, &proposal->edits, download, wait);

@@ -70,7 +70,6 @@ static void write_hoisted(const struct rewrite_context *context, const struct si
                        statement_lines(context->arena, site->statement));
     edit_remove(context->arena, &proposal->edits, site->statement);
     proposal->hoisted = site->statement;
-    proposal->early_copy = site->statement;
     proposal->loop = (struct node *)loop;
     proposal->action =
         arena_format(context->arena, "copy once, before the loop at %s", node_place(context->arena, loop));

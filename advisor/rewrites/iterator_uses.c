@@ -9,6 +9,13 @@ struct node *user_of(const struct node *expression)
     return expression->parent;
 }
 
+bool is_range_of_loop(const struct node *expression)
+{
+    const struct node *user = user_of(expression);
+    return user->flags & NODE_ADVANCES_RANGE ||
+           (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__range"));
+}
+
 static bool variable_stays_in_library(const struct program *program, const struct node *declaration)
 {
     const struct symbol *variable = declaration->symbol;

@@ -7,5 +7,8 @@
 // What takes an expression's value, beyond its conversions.
 struct node *user_of(const struct node *expression);
 
+// Whether a range-for goes through it.
+bool is_range_of_loop(const struct node *expression);
+
 // Whether the iterator that an expression gives, and each that is made from it, goes only to the library.
 bool iterator_stays_in_library(const struct program *program, const struct node *expression);

@@ -206,7 +206,7 @@ static const char *find_doubt(const struct keeping *keeping, const id_set *made)
 {
     const struct rewrite_context *context = keeping->context;
     const struct flow *flow = context->flow;
-    if (program_find_call(flow->program, "cu*MemGetInfo*"))
+    if (program_find_call(flow->program, FREE_MEMORY_QUERIES))
         return "the program asks how much memory is free, and one that is kept holds some";
     if (is_plan(keeping->kind))
         return flow->is_open || flow->all.flags & EFFECT_HIDDEN || find_unseen_work(context->usage)

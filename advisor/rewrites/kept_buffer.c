@@ -14,8 +14,8 @@ static bool is_freed_by_cuda_free(const struct node *node)
 const char *complete_kept_family(const struct rewrite_context *context, struct buffer_family *family)
 {
     const struct flow *flow = context->flow;
-    const struct node *call =
-        program_find_call(flow->program, "cu*Ipc* cu*BeginCapture* cu*MemGetInfo* cu*PointerGetAttribute*");
+    const struct node *call = program_find_call(flow->program, FREE_MEMORY_QUERIES
+                                                " cu*Ipc* cu*BeginCapture* cu*PointerGetAttribute*");
     if (call)
         return arena_format(context->arena, "`%s` at %s could tell that the buffer is kept", call->name,
                             node_place(context->arena, call));

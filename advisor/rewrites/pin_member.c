@@ -53,10 +53,9 @@ static bool note_use(const struct program *program, struct members *members, str
             array_push(&members->sizings, use);
         return true;
     }
-    struct node *user = user_of(use);
-    if (user->flags & NODE_ADVANCES_RANGE ||
-        (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__range")))
+    if (is_range_of_loop(use))
         return true;
+    struct node *user = user_of(use);
     if (user->kind != NODE_CALL || !user->library)
         return false;
     bool is_object = user->flags & NODE_IS_METHOD_CALL && node_without_conversions(user->first_child) == use;

@@ -30,13 +30,6 @@ static bool names(const struct node *node, const struct symbol *variable)
     return node->kind == NODE_NAME && node->symbol == variable;
 }
 
-static bool is_range_of_loop(const struct node *name)
-{
-    const struct node *user = user_of(name);
-    return user->flags & NODE_ADVANCES_RANGE ||
-           (user->kind == NODE_DECLARE && starts_with(user->symbol->name, "__range"));
-}
-
 // The new type has no other methods, and nothing else takes it.
 static const char *check_uses(const struct rewrite_context *context, const struct symbol *variable)
 {

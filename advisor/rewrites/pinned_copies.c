@@ -187,7 +187,7 @@ static const char *check_resets(const struct rewrite_context *context, const str
     const struct program *program = context->flow->program;
     struct access_question question = {context->flow, pinning->objects};
     node_array uses = {0};
-    if (!program_find_call(program, "cudaDeviceReset cudaThreadExit cuCtxDestroy* cuDevicePrimaryCtx*"))
+    if (!program_find_call(program, RESETTING_FUNCTIONS))
         return NULL;
     array_each (node, &program->nodes) {
         if ((*node)->function->is_live && (!(*node)->callee || (*node)->flags & NODE_IS_LAUNCH) &&

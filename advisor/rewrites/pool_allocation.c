@@ -204,7 +204,8 @@ static void predict(struct pooling *pooling)
 
 static const char *doubt_about_program(const struct rewrite_context *context)
 {
-    const struct node *call = program_find_call(context->flow->program, "cu*MemGetInfo* cu*GetAddressRange*");
+    const struct node *call =
+        program_find_call(context->flow->program, FREE_MEMORY_QUERIES " cu*GetAddressRange*");
     if (call)
         return arena_format(context->arena, "`%s` at %s may give other values", call->name,
                             node_place(context->arena, call));

@@ -25,14 +25,13 @@ struct proposal {
     struct node *now_waits; // a statement that a wait for the device replaces
     struct node *loop;
     struct node *moved_wait;  // to after the loop
-    struct node *early_copy;  // moved to before the loop
+    struct node *hoisted;     // a copy or an allocation, moved to before the loop
     struct node *declaration; // moved to before the loop
     struct symbol *registered;
     wait_place_list wait_places; // that it adds
     uint64_t held_bytes;         // that stay allocated between their uses
     // For the checker.
     node_array quoted;            // code that stays, and whose text or whose waiting the edit repeats
-    const struct node *hoisted;   // a statement that now runs before the loop, whatever that does
     const struct node *held_from; // an allocation that now lasts for the whole loop,
     const struct node *held_to;   // and its free
     bool may_wait_for_more;       // for work that the original did not wait for there

@@ -4,6 +4,10 @@
 
 #include "advisor/tree/types.h"
 
+// Shell patterns for the functions that end a context, and for those that say how much memory is free.
+#define RESETTING_FUNCTIONS "cudaDeviceReset cudaThreadExit cuCtxDestroy* cuDevicePrimaryCtxRe[ls]e*"
+#define FREE_MEMORY_QUERIES "cu*MemGetInfo*"
+
 // What code does beside reading and writing memory.
 enum effect_flag {
     EFFECT_UNKNOWN = 1 << 0, // anything, with the memory that code out of sight can reach

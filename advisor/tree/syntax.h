@@ -164,7 +164,7 @@ struct node {
     type_array temporaries; // the classes of the objects that a library makes on the way to those
     // Set by the edits that were accepted so far.
     struct node *wait_after;   // a wait that now comes just after this loop
-    struct node *moved_before; // the loop before which these declarations, or this copy, now stand
+    struct node *moved_before; // the loop before which this statement now stands
 };
 
 typedef ARRAY(struct node *) node_array;
