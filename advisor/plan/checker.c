@@ -141,14 +141,16 @@ static void add_doubts(const struct rewrite_context *context, struct proposal *p
 {
     struct arena *arena = context->arena;
     bool turns_into_wait = moves_more_than_waits(proposal) && width_of_new_text(proposal) != NO_WAIT;
-    const struct gpu_work *polling =
-        proposal->may_wait_for_more || turns_into_wait ? context->usage->polling : NULL;
+    bool adds_wait = proposal->may_wait_for_more || turns_into_wait;
+    const struct gpu_work *polling = adds_wait ? context->usage->polling : NULL;
     if (polling)
         add_doubt(proposal,
                   arena_format(
                       arena, "the work of %s may run until it is told to stop, and the edit may wait for it",
                       step_place(arena, polling->step)),
                   "no kernel waits for the host, or for later work");
+    if (adds_wait || proposal->wait_places.count > 0)
+        add_doubt(proposal, find_overtaken_output(arena, context->flow, context->usage), "no kernel prints");
     const struct node *pointer = context->flow->program->call_by_pointer;
     if (pointer)
         add_doubt(proposal,

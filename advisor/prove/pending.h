@@ -29,6 +29,7 @@ enum pending_goal {
     SEEK_HAZARD,
     SEEK_WAIT,
     SEEK_NEW_PLACE, // of the wait, on a path that misses its old one
+    SEEK_OUTPUT,
 };
 
 struct pending {
@@ -59,6 +60,9 @@ bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *
 
 // Whether it may be running when the wait's new place is reached, though it never passed the old one.
 bool pending_reaches_new_place(const struct pending *pending, const struct gpu_work *work);
+
+// Whether it may be running when the host prints or exits, in a run whose calls succeed.
+bool pending_reaches_output(const struct pending *pending, const struct gpu_work *work);
 
 // pending_hazards.c
 

@@ -530,3 +530,27 @@ bool pending_reaches_new_place(const struct pending *pending, const struct gpu_w
     pending_follow(&single);
     return single.has_reached_wait;
 }
+
+static void leave_with_output(struct search *search, const struct search_point *point)
+{
+    (void)point;
+    search->is_done = true;
+}
+
+static enum search_move seek_output(struct search *search, struct search_point *point)
+{
+    const unsigned may_show = EFFECT_OUTPUT | EFFECT_EXIT | EFFECT_UNKNOWN | EFFECT_HIDDEN;
+    search->is_done = instruction_at(point->step)->effects & may_show;
+    point->mode = pass_step((struct pending *)search, point);
+    return point->mode & IS_COVERED ? SEARCH_STOP : move_past_edits(point);
+}
+
+bool pending_reaches_output(const struct pending *pending, const struct gpu_work *work)
+{
+    struct pending single = for_one_work(pending, work, SEEK_OUTPUT);
+    struct search_start start = {work->step};
+    single.search = (struct search){pending->search.flow, seek_output, leave_with_output, ALL_SUCCEED};
+    search_run(&single.search, &(search_start_array){&start, 1, 1});
+    array_free(&single.handles);
+    return single.search.is_done;
+}

@@ -59,6 +59,24 @@ const char *check_new_place(struct arena *arena, const struct flow *flow, const 
     return objection;
 }
 
+const char *find_overtaken_output(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage)
+{
+    struct map known = {0};
+    struct pending pending = {{flow}, arena, usage, &(struct wait_question){0}, .known = &known};
+    const struct gpu_work *found = NULL;
+    array_each (work, &usage->works) {
+        if (!found && work->effects & EFFECT_DEVICE_OUTPUT && !work->is_unseen &&
+            (flow->threads.flags & EFFECT_OUTPUT || pending_reaches_output(&pending, work)))
+            found = work;
+    }
+    map_free(&known);
+    return found ? arena_format(arena,
+                                "what the work of %s prints may show after the host's output, and the edit "
+                                "may wait for it sooner",
+                                step_place(arena, found->step))
+                 : NULL;
+}
+
 const char *check_wait(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
                        const struct wait_question *question)
 {

@@ -52,6 +52,11 @@ const char *check_wait(struct arena *arena, const struct flow *flow, const struc
 const char *check_new_place(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
                             const struct wait_question *question);
 
+// Why any further wait may change the program's output, or NULL: a kernel's lines show only in a wait, and
+// the host may print before the program's own comes.
+const char *find_overtaken_output(struct arena *arena, const struct flow *flow,
+                                  const struct gpu_usage *usage);
+
 // For `waits_before_jumps`. On the way to a failing exit, what the wait names may be gone already.
 bool jump_takes_wait(const struct flow *flow, const struct node *jump, const struct node *loop);
 

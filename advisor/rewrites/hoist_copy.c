@@ -26,7 +26,7 @@ static bool predict(const struct analysis *analysis, const struct site *site, co
 }
 
 // Before the loop, the copy overtakes the header and the statements above it. They must have nothing to do
-// with it.
+// with it, nor with what it waits for, as output and a signal to a kernel or a thread may.
 static bool can_go_first(const struct rewrite_context *context, const struct site *site,
                          const struct node *loop, const id_set *used)
 {
@@ -42,8 +42,7 @@ static bool can_go_first(const struct rewrite_context *context, const struct sit
     const char *name;
     struct effects copy = {0};
     effects_add(context->flow, site->statement, NULL, &copy);
-    bool is_apart = (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_OUTPUT | EFFECT_SIGNAL |
-                                                 EFFECT_LIBRARY_STATE)) == 0 &&
+    bool is_apart = (earlier.flags & ~(unsigned)(EFFECT_ALLOCATE | EFFECT_LIBRARY_STATE)) == 0 &&
                     !effects_change(context->flow, &earlier, used, &name) &&
                     !effects_change(context->flow, &copy, &earlier.sets[HOST_READS], &name) &&
                     !(earlier.flags & EFFECT_ALLOCATE &&
