@@ -141,7 +141,7 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
     }
     if (same_string(use->call->name, "strtok"))
         given = lower_kept_text(lowering, use->call, given);
-    enum fixed_cell own_data = use->row->effects == EFFECT_LIBRARY_STATE ? CELL_LIBRARY_STATE : CELL_LIBRARY;
+    enum fixed_cell own_data = use->row->effects & EFFECT_LIBRARY_STATE ? CELL_LIBRARY_STATE : CELL_LIBRARY;
     value_id pointers = either_value(lowering, given, address_of_fixed(lowering, own_data));
     array_each (operand, &use->operands) {
         const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
