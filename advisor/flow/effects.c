@@ -2,6 +2,10 @@
 
 #define NOT_SEEN (EFFECT_UNKNOWN | EFFECT_HIDDEN)
 
+// What no cell shows of the functions that code out of sight may call.
+#define BEYOND_MEMORY \
+    (EFFECT_ALLOCATE | EFFECT_DESTROY | EFFECT_DEVICE_CHANGE | EFFECT_DEVICE_OUTPUT | EFFECT_TRAP)
+
 void effects_free(struct effects *effects)
 {
     for (int i = 0; i < ACCESS_SET_COUNT; i++)
@@ -152,6 +156,8 @@ void effects_add_all_of_step(const struct flow *flow, struct step step, struct e
     effects->flags |= instruction->effects;
     array_each (target, step_targets(step))
         add_callee(flow, instruction, *target, effects);
+    if (effects->flags & NOT_SEEN)
+        effects->flags |= flow->outside.flags & BEYOND_MEMORY;
 }
 
 void effects_add_step(const struct flow *flow, struct step step, struct effects *effects)
@@ -304,6 +310,8 @@ const char *find_concurrent_use(struct arena *arena, const struct flow *flow, co
         return arena_format(arena, "`%s` may run on several threads, or be called from out of sight",
                             node->function->name);
     const struct effects *others = &flow->threads;
+    if (others->flags & EFFECT_DEVICE_CHANGE)
+        return "another thread, or a callback, may choose a device or reset this one";
     const char *name = NULL;
     if (!effects_change(flow, others, cells, &name) &&
         !(counts_reads && effects_read(flow, others, cells, &name)) &&

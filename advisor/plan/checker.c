@@ -115,6 +115,8 @@ static const char *find_larger_peak(const struct rewrite_context *context, const
     array_free(&beside);
     if (rest.flags & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY | EFFECT_UNKNOWN | EFFECT_HIDDEN))
         return "the loop may also allocate while the buffer is free, so the peak of memory would grow";
+    if (context->flow->threads.flags & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY))
+        return "another thread, or a callback, may allocate while the buffer is held";
     return find_use_after_leaving(context->arena, context->flow, proposal->loop, NULL);
 }
 

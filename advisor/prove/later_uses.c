@@ -74,6 +74,12 @@ enum {
     HAS_LEFT_LOOP
 };
 
+static bool may_need_memory(const struct flow *flow, const struct instruction *instruction)
+{
+    unsigned effects = instruction->effects | (instruction->kind == DO_UNKNOWN ? flow->outside.flags : 0);
+    return effects & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY);
+}
+
 static enum search_move seek_use_outside(struct search *search, struct search_point *point)
 {
     struct use_search *walk = (struct use_search *)search;
@@ -87,8 +93,7 @@ static enum search_move seek_use_outside(struct search *search, struct search_po
     if (point->mode == HAS_LEFT_LOOP && walk->cells)
         check_use(walk, point->step, !point->is_doomed || instruction->kind == DO_WRITE,
                   "an exception or a failed call may leave the loop, and the data is then used");
-    else if (point->mode == HAS_LEFT_LOOP && !point->is_doomed &&
-             instruction->effects & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY))
+    else if (point->mode == HAS_LEFT_LOOP && !point->is_doomed && may_need_memory(search->flow, instruction))
         object_at(walk,
                   "an exception or a failed call may leave the loop, and the buffer would still be held",
                   point->step);

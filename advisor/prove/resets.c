@@ -67,9 +67,15 @@ static const char *find_variable_read(struct arena *arena, const struct flow *fl
     const char *name;
     flow_variable_memory(flow, variable, &cells);
     struct reset_search walk = {{flow, seek_read, leave_unseen}, reset, &cells, variable};
-    if (effects_change(flow, &flow->all, &cells, &name))
+    bool may_change = effects_change(flow, &flow->all, &cells, &name);
+    bool is_read_unseen = may_change && effects_read(flow, &flow->threads, &cells, &name);
+    if (may_change)
         search_run_from(&walk.search, reset, DO_EFFECT, 0);
     array_free(&cells);
+    if (is_read_unseen && !walk.found.instance)
+        return arena_format(
+            arena, "the reset gives `%s` its first value again, which another thread or a callback may read",
+            variable->name);
     return walk.found.instance
                ? arena_format(arena, "the reset gives `%s` its first value again, which may be read at %s",
                               variable->name, step_place(arena, walk.found))
@@ -184,7 +190,7 @@ static bool may_leak(const struct flow *flow, const struct node *reset, struct s
     struct effects on_the_way = {0};
     effects_add(flow, address, NULL, &on_the_way);
     flow_argument_memory(flow, call->first_child, &on_the_way.sets[HOST_READS]);
-    struct reset_search walk = {{flow, seek_reset, .assumption = failures_to_follow(flow)},
+    struct reset_search walk = {{flow, seek_reset, leave_unseen, failures_to_follow(flow)},
                                 reset,
                                 &on_the_way.sets[HOST_READS],
                                 .making = making,

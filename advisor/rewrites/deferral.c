@@ -170,7 +170,7 @@ static bool may_outlive_trap(const struct deferral *deferral)
     effects_add(flow, deferral->loop, excused.items, &rest);
     effects_free(&rest);
     array_free(&excused);
-    return rest.flags & EFFECT_TRAP;
+    return (rest.flags | flow->threads.flags) & EFFECT_TRAP;
 }
 
 static const char *find_doubt(const struct deferral *deferral, bool counts_unknown)
