@@ -115,6 +115,8 @@ static const char *find_larger_peak(const struct rewrite_context *context, const
     array_free(&beside);
     if (rest.flags & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY | EFFECT_UNKNOWN | EFFECT_HIDDEN))
         return "the loop may also allocate while the buffer is free, so the peak of memory would grow";
+    if (context->flow->threads.flags & (EFFECT_ALLOCATE | EFFECT_GPU_QUERY))
+        return "another thread, or a callback, may allocate while the buffer is held";
     return find_use_after_leaving(context->arena, context->flow, proposal->loop, NULL);
 }
 
@@ -141,14 +143,16 @@ static void add_doubts(const struct rewrite_context *context, struct proposal *p
 {
     struct arena *arena = context->arena;
     bool turns_into_wait = moves_more_than_waits(proposal) && width_of_new_text(proposal) != NO_WAIT;
-    const struct gpu_work *polling =
-        proposal->may_wait_for_more || turns_into_wait ? context->usage->polling : NULL;
+    bool adds_wait = proposal->may_wait_for_more || turns_into_wait;
+    const struct gpu_work *polling = adds_wait ? context->usage->polling : NULL;
     if (polling)
         add_doubt(proposal,
                   arena_format(
                       arena, "the work of %s may run until it is told to stop, and the edit may wait for it",
                       step_place(arena, polling->step)),
                   "no kernel waits for the host, or for later work");
+    if (adds_wait || proposal->wait_places.count > 0)
+        add_doubt(proposal, find_overtaken_output(arena, context->flow, context->usage), "no kernel prints");
     const struct node *pointer = context->flow->program->call_by_pointer;
     if (pointer)
         add_doubt(proposal,
@@ -283,7 +287,8 @@ const char *checker_judge(const struct checker *checker, struct proposal *propos
         return "the edit would wait for more than the program does";
     if (proposal->hoisted && !first_round_reaches(context->flow, proposal->loop, proposal->hoisted))
         return "the edit would make the call also where the loop does not reach it";
-    if (proposal->early_copy && loop_pays_owed_wait(context, proposal->loop))
+    if (proposal->hoisted && effect_flags(context->flow, proposal->hoisted) & EFFECT_COPY &&
+        loop_pays_owed_wait(context, proposal->loop))
         return "the copy would move above a wait that another edit has put off";
     add_doubts(context, proposal);
     return check_loose_macros(context, proposal);

@@ -25,6 +25,13 @@ enum pending_handle {
     PENDING_HANDLE_COUNT
 };
 
+enum pending_goal {
+    SEEK_HAZARD,
+    SEEK_WAIT,
+    SEEK_NEW_PLACE, // of the wait, on a path that misses its old one
+    SEEK_OUTPUT,
+};
+
 struct pending {
     struct search search;
     struct arena *arena;
@@ -38,8 +45,7 @@ struct pending {
     unsigned effects;
     ARRAY(struct handle) handles;
     struct map *known; // answers about steps and works, for one question
-    bool only_seeks_wait;
-    bool only_seeks_new_place; // of the wait, on a path that misses its old one
+    enum pending_goal goal;
     bool has_reached_wait;
     const char *objection;
 };
@@ -54,6 +60,9 @@ bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *
 
 // Whether it may be running when the wait's new place is reached, though it never passed the old one.
 bool pending_reaches_new_place(const struct pending *pending, const struct gpu_work *work);
+
+// Whether it may be running when the host prints or exits, in a run whose calls succeed.
+bool pending_reaches_output(const struct pending *pending, const struct gpu_work *work);
 
 // pending_hazards.c
 

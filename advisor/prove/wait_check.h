@@ -30,10 +30,12 @@ struct wait_question {
     const struct node *caller; // if not NULL, only the calls of its function by this statement are meant
     bool repeats_query;        // where the wait comes again, it is checked like the error query below it
     const struct node *copy_with_bytes; // or NULL: the wait stays wherever this copy has none
-                                        // Where the same wait comes again. Each may be NULL.
+
+    // Where the same wait comes again. Each may be NULL.
     const struct node *loop;
     const struct node *last_passed; // a later statement of its block
     bool waits_before_jumps;        // out of the loop
+
     // If it stays as a narrower wait: the statement above whose stream it still covers, and the call in that.
     const struct node *kept_statement;
     const struct node *kept_call; // NULL for the default stream
@@ -49,6 +51,11 @@ const char *check_wait(struct arena *arena, const struct flow *flow, const struc
 // its trap, so it must not come sooner for those than it did.
 const char *check_new_place(struct arena *arena, const struct flow *flow, const struct gpu_usage *usage,
                             const struct wait_question *question);
+
+// Why any further wait may change the program's output, or NULL: a kernel's lines show only in a wait, and
+// the host may print before the program's own comes.
+const char *find_overtaken_output(struct arena *arena, const struct flow *flow,
+                                  const struct gpu_usage *usage);
 
 // For `waits_before_jumps`. On the way to a failing exit, what the wait names may be gone already.
 bool jump_takes_wait(const struct flow *flow, const struct node *jump, const struct node *loop);
