@@ -64,6 +64,11 @@ static double share_of_device(struct gpu_resources *resources, const struct work
     return LESSER((double)kernel->size * shape->share, 1);
 }
 
+double gpu_resources_share(struct gpu_resources *resources, const struct work *work)
+{
+    return work->kind == WORK_KERNEL ? share_of_device(resources, work) : 1;
+}
+
 // The newest is 1 back.
 static struct booking *booking_at(struct bookings *resource, size_t back)
 {
@@ -117,7 +122,7 @@ int64_t gpu_resources_book(struct gpu_resources *resources, const struct work *w
     const struct device *device = device_of(resources->recording, work);
     size_t slot = device ? 1 + (size_t)(device - resources->recording->devices.items) : 0;
     struct bookings *resource = &resources->devices[slot].by_kind[work->kind];
-    struct booking booking = {ready_ns, 0, work->kind == WORK_KERNEL ? share_of_device(resources, work) : 1};
+    struct booking booking = {ready_ns, 0, gpu_resources_share(resources, work)};
     for (int64_t end_ns;
          booking.start_ns < resource->last_end_ns && (end_ns = first_end_in_the_way(resource, booking));)
         booking.start_ns = end_ns;

@@ -16,3 +16,6 @@ void gpu_resources_free(struct gpu_resources *resources);
 // Books room for work that is ready at `ready_ns`, and returns when it starts.
 int64_t gpu_resources_book(struct gpu_resources *resources, const struct work *work, int64_t ready_ns,
                            int64_t duration_ns);
+
+// How much of its engine the work holds, up to 1.
+double gpu_resources_share(struct gpu_resources *resources, const struct work *work);

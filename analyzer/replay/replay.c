@@ -5,6 +5,7 @@
 #include "analyzer/replay/gpu_clock.h"
 #include "analyzer/replay/gpu_resources.h"
 #include "analyzer/replay/launch_queues.h"
+#include "analyzer/replay/own_streams.h"
 
 struct thread_clock {
     int64_t now_ns;
@@ -26,6 +27,7 @@ struct simulation {
     int64_t *recorded_ends_ns;   // for each stream, of its work so far
     int64_t host_end_ns;
     int64_t gpu_end_ns;
+    struct own_streams own_streams;
 };
 
 void change_list_append(change_list *list, const change_list *more)
@@ -75,6 +77,12 @@ static int64_t pause_before(const struct simulation *simulation, const struct ev
 }
 
 // The work starts as long after the call's start as it did, but no later than is usual after its return.
+static int64_t issue_delay_ns(const struct simulation *simulation, const struct event *event, int64_t own_ns)
+{
+    int64_t recorded_ns = GREATER(work_start_ns(simulation->recording, event) - (int64_t)event->start_ns, 0);
+    return LESSER(recorded_ns, own_ns + simulation->timing->start_delay_ns);
+}
+
 static void enqueue(struct simulation *simulation, const struct event *event, const struct change *change,
                     int64_t call_start_ns, int64_t own_ns)
 {
@@ -83,9 +91,7 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
         gpu_clock_add(&simulation->clock, event, 0);
         return;
     }
-    int64_t recorded_delay_ns = GREATER(work_start_ns(recording, event) - (int64_t)event->start_ns, 0);
-    int64_t issued_ns =
-        call_start_ns + LESSER(recorded_delay_ns, own_ns + simulation->timing->start_delay_ns);
+    int64_t issued_ns = call_start_ns + issue_delay_ns(simulation, event, own_ns);
     int64_t pause_ns = pause_before(simulation, event, change);
     int64_t ready_ns = gpu_clock_ready_ns(&simulation->clock, event->stream) + pause_ns;
     int64_t duration_ns = change_work_ns(recording, change);
@@ -112,9 +118,45 @@ static void finish_blocking_copy(struct simulation *simulation, const struct eve
     gpu_clock_add(&simulation->clock, event, simulation->step.work_end_ns);
 }
 
+static int64_t book_in_own_stream(struct simulation *simulation, const struct event *event,
+                                  const struct change *change, int64_t start_ns)
+{
+    const struct recording *recording = simulation->recording;
+    if (event->work_count == 0)
+        return start_ns;
+    return own_streams_book(&simulation->own_streams, &recording->works.items[event->first_work], start_ns,
+                            change_work_ns(recording, change));
+}
+
+// The call has just returned. A copy that blocks does so for longer while other threads use the link.
+__attribute__((noinline)) static void
+give_to_own_stream(struct simulation *simulation, const struct change *change, int64_t own_ns, bool waits)
+{
+    const struct event *event = &simulation->recording->events.items[change->event];
+    struct thread_clock *thread = &simulation->threads[event->thread];
+    struct replay_step *step = &simulation->step;
+    int64_t call_start_ns = thread->now_ns - own_ns;
+    if (waits) {
+        thread->now_ns =
+            GREATER(thread->now_ns, book_in_own_stream(simulation, event, change, call_start_ns));
+        step->work_cause_ns = thread->now_ns;
+        step->work_end_ns = thread->now_ns;
+    } else {
+        int64_t issued_ns = call_start_ns + issue_delay_ns(simulation, event, own_ns);
+        int64_t ready_ns = own_streams_ready_ns(&simulation->own_streams, event);
+        int64_t start_ns = GREATER(issued_ns, ready_ns + simulation->timing->queued_gap_ns);
+        step->work_followed_gpu = start_ns > issued_ns && ready_ns > 0;
+        step->work_cause_ns = step->work_followed_gpu ? ready_ns : LESSER(issued_ns, thread->now_ns);
+        step->work_end_ns = book_in_own_stream(simulation, event, change, start_ns);
+    }
+    own_streams_add(&simulation->own_streams, event, step->work_end_ns);
+}
+
 static int64_t awaited_by(struct simulation *simulation, const struct event *event,
                           const struct change *change, bool waits)
 {
+    if (change->flags & CHANGE_OWN_STREAM)
+        return waits ? own_streams_ready_ns(&simulation->own_streams, event) : 0;
     if (event->operation == OP_LAUNCH)
         return launch_queues_room_ns(&simulation->queues, event->stream, simulation->timing->queue_depth);
     if (!waits)
@@ -141,9 +183,13 @@ static void run_call(struct simulation *simulation, uint32_t index, const struct
         *thread = (struct thread_clock){thread->now_ns, change->target, awaited_ns, own_ns};
     } else {
         wait_until(thread, awaited_ns, own_ns);
-        if (event_is_stream_operation(event) && waits)
+        if (!event_is_stream_operation(event))
+            return;
+        if (change->flags & CHANGE_OWN_STREAM)
+            give_to_own_stream(simulation, change, own_ns, waits);
+        else if (waits)
             finish_blocking_copy(simulation, event, change, thread->now_ns);
-        else if (event_is_stream_operation(event))
+        else
             enqueue(simulation, event, change, thread->now_ns - own_ns, own_ns);
     }
 }
@@ -188,6 +234,19 @@ static void find_awaited_work(struct simulation *simulation, const change_select
     size_t count = event_subset_finish(&simulation->awaited);
     if (count > 1)
         simulation->work_ends_ns = allocate(count, sizeof *simulation->work_ends_ns);
+}
+
+static int64_t mean_moved_work_ns(const struct recording *recording, const change_selection *changes)
+{
+    int64_t total_ns = 0;
+    int64_t count = 0;
+    array_each (change, changes) {
+        if ((*change)->flags & CHANGE_OWN_STREAM) {
+            total_ns += change_work_ns(recording, *change);
+            count++;
+        }
+    }
+    return total_ns / GREATER(count, 1);
 }
 
 // The run is too long for the caches, and the processor does not read far enough ahead by itself.
@@ -241,7 +300,10 @@ void replay_into_window(const struct recording *recording, const struct timing *
     gpu_clock_init(&simulation.clock, recording);
     gpu_resources_init(&simulation.resources, recording, timing->queued_gap_ns);
     launch_queues_init(&simulation.queues, timing->queue_numbers);
+    own_streams_init(&simulation.own_streams, &simulation.clock, &simulation.resources,
+                     mean_moved_work_ns(recording, changes));
     run_events(&simulation, changes, window);
+    own_streams_free(&simulation.own_streams);
     launch_queues_free(&simulation.queues);
     gpu_resources_free(&simulation.resources);
     gpu_clock_free(&simulation.clock);

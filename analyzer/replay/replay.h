@@ -14,6 +14,8 @@ enum change_flag {
     CHANGE_AWAIT = 1 << 7,     // it waits only for the GPU work of the event `target`
     CHANGE_BLOCK = 1 << 8,     // it now blocks
     CHANGE_IN_GRAPH = 1 << 9,  // its work follows the earlier work in its stream without a pause
+    CHANGE_OWN_STREAM =
+        1 << 10, // it leaves the legacy stream for one of its thread's, and waits only for that
 };
 
 struct change {

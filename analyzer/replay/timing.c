@@ -103,7 +103,8 @@ static uint32_t starter_of(const struct measurement *measurement, uint32_t index
 }
 
 // Hand-offs between threads are not recorded. A thread is taken to have waited for another if it starts after
-// it, or if that one took a whole turn, or ended, while this one was silent.
+// it, or if that one took a whole turn, or ended, while this one was silent. It is not while it is inside a
+// call.
 static uint32_t predecessor(const struct measurement *measurement, uint32_t index)
 {
     const struct recording *recording = measurement->recording;
@@ -113,9 +114,12 @@ static uint32_t predecessor(const struct measurement *measurement, uint32_t inde
     if (event_ends_process(recording, index - 1) || own == index - 1)
         return own;
     const struct event *other = &recording->events.items[index - 1];
-    bool has_ended = measurement->threads[other->thread].final_event == index - 1;
-    bool took_a_turn =
-        own + 1 == measurement->turn_start && index - measurement->turn_start >= LEAST_CALLS_IN_A_TURN;
+    uint64_t silent_from_ns = event_end_ns(&recording->events.items[own]);
+    bool has_ended =
+        measurement->threads[other->thread].final_event == index - 1 && event_end_ns(other) >= silent_from_ns;
+    bool took_a_turn = own + 1 == measurement->turn_start &&
+                       index - measurement->turn_start >= LEAST_CALLS_IN_A_TURN &&
+                       recording->events.items[index - LEAST_CALLS_IN_A_TURN].start_ns >= silent_from_ns;
     bool was_done = event_end_ns(other) <= recording->events.items[index].start_ns;
     return was_done && (has_ended || took_a_turn) ? index - 1 : own;
 }
