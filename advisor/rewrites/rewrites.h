@@ -104,6 +104,7 @@ extern const struct statement_rewrite defer_download;
 extern const struct statement_rewrite merge_copies;
 extern const struct statement_rewrite hoist_allocation;
 
+extern const struct buffer_rewrite part_streams;
 extern const struct buffer_rewrite pool_allocation;
 extern const struct buffer_rewrite keep_allocation;
 extern const struct buffer_rewrite remember_copy;

@@ -12,6 +12,7 @@ struct advice_row;
 struct analysis;
 struct finding;
 struct loop_plan;
+struct shared_stream;
 
 struct detector {
     const char *kind;
@@ -143,6 +144,7 @@ struct analysis {
     struct untried untried;
     struct event_lists event_lists;
     struct library_objects library_objects;
+    const struct shared_stream *shared_stream;
     struct map first_copies; // see repeated_copies.h
     ARRAY(struct loop_plan) loop_plans;
     ARRAY(struct finding) findings;

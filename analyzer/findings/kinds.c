@@ -11,10 +11,11 @@
 extern const char kinds_manual[];
 
 const struct detector *const detectors[] = {
-    &sync_unnecessary,  &sync_wide,      &sync_early,   &sync_readback, &copy_duplicate, &copy_round_trip,
-    &copy_reupload,     &copy_refetch,   &copy_unread,  &copy_partial,  &copy_pageable,  &copy_small,
-    &copy_strided,      &memset_unread,  &sync_hidden,  &alloc_unused,  &alloc_repeated, &alloc_leaked,
-    &managed_migrating, &setup_repeated, &launch_bound,
+    &sync_unnecessary, &sync_wide,          &sync_early,   &sync_readback,     &copy_duplicate,
+    &copy_round_trip,  &copy_reupload,      &copy_refetch, &copy_unread,       &copy_partial,
+    &copy_pageable,    &copy_small,         &copy_strided, &memset_unread,     &sync_hidden,
+    &alloc_unused,     &alloc_repeated,     &alloc_leaked, &managed_migrating, &setup_repeated,
+    &launch_bound,     &sync_shared_stream,
 };
 
 const size_t detector_count = COUNT_OF(detectors);

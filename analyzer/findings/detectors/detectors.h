@@ -15,6 +15,7 @@ extern const struct detector sync_early;
 extern const struct detector sync_wide;
 extern const struct detector sync_hidden;
 extern const struct detector sync_readback;
+extern const struct detector sync_shared_stream;
 extern const struct detector copy_duplicate;
 extern const struct detector copy_round_trip;
 extern const struct detector copy_reupload;
