@@ -1,5 +1,6 @@
 #include "advisor/rewrites/own_stream_calls.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "advisor/edit/launch_text.h"
@@ -18,39 +19,88 @@ bool call_is_in_default_stream(const struct node *call, enum operation operation
     return is_of_kind && !node_stream(call);
 }
 
-// NULL if the call leaves it out.
-static const struct node *written_stream(const struct node *call)
+static bool names_stream(const struct node *call)
 {
-    const struct node *stream = call->library ? node_child(call, call->library->stream - 1) : NULL;
-    if (call->flags & NODE_IS_LAUNCH) {
-        each_child (child, call)
-            stream = child;
-    }
-    return stream && stream->end != 0 ? stream : NULL;
+    if (call->flags & NODE_IS_LAUNCH)
+        return find_configuration(call).parts == CONFIGURATION_PARTS;
+    const struct node *stream = node_child(call, call->library->stream - 1);
+    return stream && stream->end != 0;
 }
 
-static bool has_own_text(const struct rewrite_context *context, const struct node *stream)
+// The last argument, if it is one of the words for stream 0. Otherwise an edit without a source.
+static struct text_edit find_stream_word(struct arena *arena, const struct node *call)
 {
-    return !stream || simple_text(context->arena, stream);
+    struct source *source = call->function->source;
+    const char *text = source->contents.items;
+    uint32_t end = call->flags & NODE_IS_LAUNCH ? find_configuration(call).end : expression_end(call) - 1;
+    while (isspace((unsigned char)text[end - 1]))
+        end--;
+    uint32_t start = end;
+    while (strchr(WORD_CHARACTERS, text[start - 1]))
+        start--;
+    uint32_t before = start - 1;
+    while (isspace((unsigned char)text[before]))
+        before--;
+    bool is_whole = strchr(",(", text[before]) &&
+                    matches_any(source_slice(arena, source, start, end), "0 NULL nullptr cudaStreamDefault");
+    return (struct text_edit){is_whole ? source : NULL, start, end};
 }
 
-// A call in a macro's body can only be given another name.
-const char *check_own_stream_call(const struct rewrite_context *context, struct node *call)
+// NULL if the call is changed in place. One in a macro's body can only be given another name.
+static const char *helper_for(const struct node *call)
 {
-    const char *names =
-        "cudaMemcpy cudaMemcpyAsync cudaMemcpy2DAsync cudaMemset cudaMemset2D cudaMemset*Async "
-        "cudaLaunchKernel cudaDeviceSynchronize cudaStreamSynchronize";
+    if (call->flags & NODE_IS_LAUNCH)
+        return NULL;
+    if (same_string(call->name, "cudaMemcpy"))
+        return "copy_in_own_stream";
+    if (call->flags & NODE_IN_MACRO && same_string(call->name, "cudaMemset"))
+        return "memset_in_own_stream";
+    return call->flags & NODE_IN_MACRO && same_string(call->name, "cudaDeviceSynchronize")
+               ? "wait_for_own_stream"
+               : NULL;
+}
+
+static const char *check_in_place(const struct rewrite_context *context, struct node *call)
+{
+    const char *names = "cudaMemcpyAsync cudaMemcpy2DAsync cudaMemset cudaMemset2D cudaMemset*Async "
+                        "cudaLaunchKernel cudaDeviceSynchronize cudaStreamSynchronize";
     const char *place = node_place(context->arena, call);
+    const char *hidden =
+        arena_format(context->arena, "the stream of the call at %s is not written out", place);
     bool is_launch = call->flags & NODE_IS_LAUNCH;
     if (!is_launch && !matches_any(call->name, names))
-        return arena_format(context->arena, "`%s` at %s is not moved to another stream", call->name, place);
-    if (call->flags & NODE_IS_REPLACED)
+        return arena_format(context->arena, "`%s` at %s has to stay in the default stream", call->name,
+                            place);
+    if (call->flags & NODE_IS_REPLACED || node_is_removed(call))
         return "another edit changes the same lines";
     if (call->flags & NODE_IN_MACRO || !function_is_readable(call->function) ||
-        !has_own_text(context, written_stream(call)) || (is_launch && find_configuration(call).parts == 0))
-        return arena_format(context->arena, "the call at %s is not written out", place);
-    return is_launch ? check_helper_room(context->arena, context->flow->program, call)
-                     : check_can_rename(context, &(node_array){&call, 1, 1});
+        (is_launch && find_configuration(call).parts == 0))
+        return hidden;
+    const char *problem = is_launch ? check_helper_room(context->arena, context->flow->program, call)
+                                    : check_can_rename(context, &(node_array){&call, 1, 1});
+    return !problem && names_stream(call) && !find_stream_word(context->arena, call).source ? hidden
+                                                                                            : problem;
+}
+
+const char *add_own_stream_call(const struct rewrite_context *context, struct node *call, node_array *calls)
+{
+    if (node_array_has(calls, call))
+        return NULL;
+    size_t first = calls->count;
+    array_push(calls, call);
+    if (!helper_for(call))
+        return check_in_place(context, call);
+    array_each (other, &context->flow->program->calls) {
+        if (calls_share_name(*other, call) && !node_array_has(calls, *other))
+            array_push(calls, *other);
+    }
+    return check_can_rename(context, &(node_array){calls->items + first, calls->count - first});
+}
+
+static void replace_stream_word(struct arena *arena, const struct node *call, struct proposal *proposal)
+{
+    struct text_edit word = find_stream_word(arena, call);
+    edit_bytes(&proposal->edits, call, word.start, word.end, OWN_STREAM);
 }
 
 static void add_stream_to_launch(const struct node *launch, struct proposal *proposal)
@@ -79,13 +129,12 @@ static void add_stream_to_call(struct arena *arena, const struct node *call, str
 void write_own_stream_call(const struct rewrite_context *context, struct node *call,
                            struct proposal *proposal)
 {
-    const struct node *stream = written_stream(call);
-    if (node_calls(call, CALL_COPY) && !call->library->is_async) {
-        rename_to_helper(context, call, "copy_in_own_stream", (struct helper_options){0}, proposal);
+    if (helper_for(call)) {
+        rename_to_helper(context, call, helper_for(call), (struct helper_options){0}, proposal);
         return;
     }
-    if (stream)
-        edit_bytes(&proposal->edits, call, stream->start, stream->end, OWN_STREAM);
+    if (names_stream(call))
+        replace_stream_word(context->arena, call, proposal);
     else if (call->flags & NODE_IS_LAUNCH)
         add_stream_to_launch(call, proposal);
     else

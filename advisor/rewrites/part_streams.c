@@ -9,6 +9,7 @@
 struct parting {
     const struct rewrite_context *context;
     const struct analysis *analysis;
+    const struct finding *finding;
     enum path_fate *fates;
     node_array calls;     // that move
     const char *obstacle; // for the busiest path that has to stay
@@ -46,10 +47,7 @@ static const char *add_calls_of_path(struct parting *parting, const struct call_
         if (!is_call_of_path(parting, *call, path))
             continue;
         is_found = true;
-        problem = either(problem, node_is_removed(*call) ? "another edit changes the same lines"
-                                                         : check_own_stream_call(context, *call));
-        if (!node_array_has(&parting->calls, *call))
-            array_push(&parting->calls, *call);
+        problem = either(problem, add_own_stream_call(context, *call, &parting->calls));
     }
     if (!is_found)
         problem = arena_format(context->arena, "no call that names the default stream was found at %s",
@@ -158,6 +156,13 @@ static void keep_other_waits(const struct parting *parting, struct proposal *pro
     }
 }
 
+// Beside what the finding promises. The call that stays is then what the user has to know of.
+static bool saves_little(const struct parting *parting, const change_list *changes)
+{
+    const int64_t one_in = 10;
+    return analysis_saving_ns(parting->analysis, changes) < parting->finding->saving_ns / one_in;
+}
+
 static const char *add_proposal(struct parting *parting, proposal_list *proposals)
 {
     const struct rewrite_context *context = parting->context;
@@ -173,8 +178,7 @@ static const char *add_proposal(struct parting *parting, proposal_list *proposal
         .assumption = "no thread's GPU work uses what another's writes, and none waits on another's behalf",
     };
     shared_stream_add_changes(parting->analysis, parting->fates, &proposal.changes);
-    if (parting->obstacle &&
-        analysis_saving_ns(parting->analysis, &proposal.changes) < parting->analysis->least_saving_ns) {
+    if (parting->obstacle && saves_little(parting, &proposal.changes)) {
         proposal_free(&proposal);
         return parting->obstacle;
     }
@@ -193,7 +197,8 @@ static const char *propose(const struct rewrite_context *context, const struct f
         return arena_format(
             context->arena, "its edit is that of the finding at %s",
             event_place(context->arena, analysis->recording, analysis->shared_stream->lead->events[0]));
-    struct parting parting = {context, analysis, allocate(analysis->paths.list.count, sizeof *parting.fates)};
+    struct parting parting = {context, analysis, finding,
+                              allocate(analysis->paths.list.count, sizeof *parting.fates)};
     for (size_t i = 0; i < analysis->paths.list.count; i++)
         parting.fates[i] = analysis->shared_stream->fates[i];
     mark_paths_that_are_gone(&parting);

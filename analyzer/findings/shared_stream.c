@@ -18,6 +18,11 @@ struct queue_tail {
     int64_t others_end_ns;
 };
 
+struct event_span {
+    uint32_t first;
+    uint32_t last;
+};
+
 static bool can_move(const struct recording *recording, const struct event *event)
 {
     bool is_of_kind = event->operation == OP_LAUNCH || event->operation == OP_COPY ||
@@ -98,23 +103,34 @@ static uint64_t line_key(const struct analysis *analysis, const struct call_path
     return hash_pair(analysis_site_key(analysis, path->stack), path->operation);
 }
 
+// Adds the lines of all threads but the main one, and returns the events from their first to their last. A
+// wait by a thread that has given no work is not for its own.
+static struct event_span add_workers_lines(const struct analysis *analysis, struct map *lines)
+{
+    const struct recording *recording = analysis->recording;
+    bool *has_given_work = allocate(recording->threads.count, sizeof *has_given_work);
+    struct event_span span = {NO_EVENT, 0};
+    for (uint32_t i = 0; i < recording->events.count; i++) {
+        const struct event *event = analysis_event(analysis, i);
+        if (!can_move(recording, event) || event_is_on_main_thread(recording, event))
+            continue;
+        has_given_work[event->thread] |= event_is_stream_operation(event);
+        if (has_given_work[event->thread])
+            map_put(lines, line_key(analysis, analysis_path_of(analysis, i)), 1);
+        span = (struct event_span){LESSER(span.first, i), i};
+    }
+    free(has_given_work);
+    return span;
+}
+
 // An edit changes a line for all who reach it. The main thread's own lines move only if it is to count as one
 // of the workers, and then only those that it runs between the others' first and last calls.
 static void choose_paths(struct analysis *analysis, bool takes_main_thread, enum path_fate *fates)
 {
     const struct recording *recording = analysis->recording;
     struct map lines = {0};
-    uint32_t first = NO_EVENT;
-    uint32_t last = 0;
-    for (uint32_t i = 0; i < recording->events.count; i++) {
-        const struct event *event = analysis_event(analysis, i);
-        if (can_move(recording, event) && !event_is_on_main_thread(recording, event)) {
-            map_put(&lines, line_key(analysis, analysis_path_of(analysis, i)), 1);
-            first = LESSER(first, i);
-            last = i;
-        }
-    }
-    for (uint32_t i = first; takes_main_thread && i < last; i++) {
+    struct event_span span = add_workers_lines(analysis, &lines);
+    for (uint32_t i = span.first; takes_main_thread && i < span.last; i++) {
         if (can_move(recording, analysis_event(analysis, i)))
             map_put(&lines, line_key(analysis, analysis_path_of(analysis, i)), 1);
     }

@@ -40,7 +40,8 @@ struct survey {
     struct map users;     // by allocation and thread
     uint32_t last_cover;  // a call that stays, and comes after all moved work so far
     uint32_t last_launch;
-    id_array busy_threads; // that have had moved work since that cover
+    uint32_t last_visible_work; // that stays, and uses memory that the host can; 0 once a wait covers it
+    id_array busy_threads;      // that have had moved work since that cover
     struct thread_hazards hazards;
 };
 
@@ -123,6 +124,8 @@ static void note_moved_work(struct survey *survey, uint32_t index)
             report(survey, SHARING_UNKNOWN, "the kernel", index, " is given pageable memory");
         if (touch->allocation == 0)
             continue;
+        if (survey->recording->allocations.items[touch->allocation].kind == MEMORY_SYMBOL)
+            report(survey, SHARING_UNKNOWN, "the work", index, " uses a device variable, as any kernel may");
         uint32_t earlier = state->last_access - 1;
         state->changes_hands |= earlier != NO_EVENT && event_of(survey, earlier)->thread != event->thread &&
                                 !is_handed_over(survey, earlier, index);
@@ -151,7 +154,8 @@ static void note_moved_wait(struct survey *survey, uint32_t index)
     struct thread_state *thread = &survey->threads[event_of(survey, index)->thread];
     bool is_for_others = thread->last_work == 0 || is_mains_alone(survey, index);
     thread->last_wait = index + 1;
-    if (thread->has_legacy_work || (is_for_others && has_open_work(survey)))
+    bool misses_legacy_work = thread->has_legacy_work || survey->last_visible_work > thread->last_work;
+    if (misses_legacy_work || (is_for_others && has_open_work(survey)))
         report(survey, SHARING_CONFLICT, "the wait", index, " is also for work outside its thread's stream");
 }
 
@@ -168,6 +172,16 @@ static void note_host_access(struct survey *survey, uint32_t index)
     }
 }
 
+static bool uses_host_visible_memory(const struct recording *recording, const struct event *event)
+{
+    for (size_t i = 0; i < event->touch_count; i++) {
+        const struct touch *touch = event_touch(recording, event, i);
+        if (touch->allocation != 0 && touch_is_host_visible(recording, touch))
+            return true;
+    }
+    return false;
+}
+
 // A wait for the legacy stream is not documented to cover the others, unless work of its own follows them.
 static void note_staying_call(struct survey *survey, uint32_t index)
 {
@@ -177,8 +191,6 @@ static void note_staying_call(struct survey *survey, uint32_t index)
     bool asks_stream = event->operation == OP_STREAM_WAIT || event->operation == OP_STREAM_QUERY;
     if (event->operation == OP_HOST_ACCESS)
         note_host_access(survey, index);
-    else if (event->flags & EVENT_PRINTED)
-        report(survey, SHARING_UNKNOWN, "the output of kernels comes", index, "");
     if (is_legacy && asks_stream && has_open_work(survey))
         report(survey, SHARING_UNKNOWN, "the call", index, " waits for the default stream alone");
     if (!is_legacy && event_is_stream_operation(event))
@@ -187,6 +199,10 @@ static void note_staying_call(struct survey *survey, uint32_t index)
     if (!is_legacy || !(event_is_stream_operation(event) || event_is_explicit_wait(event)))
         return;
     thread->has_legacy_work = event_awaited_work(survey->recording, event) == AWAITS_NOTHING;
+    if (!thread->has_legacy_work)
+        survey->last_visible_work = 0;
+    else if (uses_host_visible_memory(survey->recording, event))
+        survey->last_visible_work = index + 1;
     if (!asks_stream) {
         survey->last_cover = index + 1;
         survey->busy_threads.count = 0;
@@ -201,6 +217,8 @@ static void note_event(struct survey *survey, uint32_t index)
         return;
     for (size_t i = 1; event->operation == OP_COPY && i < event->touch_count; i += 2)
         survey->allocations[event_touch(survey->recording, event, i)->allocation].is_read_back = true;
+    if (event->flags & EVENT_PRINTED)
+        report(survey, SHARING_UNKNOWN, "kernels print, as is seen", index, "");
     if (fate == PATH_STAYS || !event_uses_legacy_stream(survey->recording, event)) {
         note_staying_call(survey, index);
         return;
@@ -221,6 +239,9 @@ static void add_accesses(struct survey *survey, uint32_t index, access_list *acc
         if (!state->changes_hands)
             continue;
         survey->hazards.is_shared[touch->allocation] |= is_pointer;
+        if (survey->hazards.leaves_work && touch_is_host_visible(survey->recording, touch))
+            report_memory(survey, SHARING_UNKNOWN, "one thread may wait for another's work on",
+                          touch->allocation);
         if (is_pointer && state->may_be_sliced)
             report_memory(survey, SHARING_BY_KERNELS, KERNELS_REACH, touch->allocation);
         else if (is_pointer)
@@ -322,10 +343,10 @@ struct thread_hazards thread_hazards_find(struct arena *arena, const struct anal
     find_threads_lives(&survey);
     for (uint32_t i = 0; i < recording->events.count; i++)
         note_event(&survey, i);
-    judge_shared_memory(&survey);
-    judge_published_memory(&survey);
     for (size_t i = 0; i < recording->threads.count; i++)
         survey.hazards.leaves_work |= survey.threads[i].last_work > survey.threads[i].last_wait;
+    judge_shared_memory(&survey);
+    judge_published_memory(&survey);
     array_free(&survey.busy_threads);
     map_free(&survey.users);
     free(survey.is_mains_alone);

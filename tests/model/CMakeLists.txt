@@ -43,6 +43,7 @@ endfunction()
 
 on_model_test(model_idioms programs idioms/)
 on_model_test(model_loops programs loops/)
+on_model_test(model_threads programs threads/)
 on_model_test(model_generated generated --count 160 --together 1 --least-patched 70)
 
 # The sanitizers would learn little more from these, and they take minutes.

@@ -11,6 +11,8 @@ from .harness.trial import Trial
 FOLDER = Path(__file__).resolve().parent / "programs"
 PER_THREAD = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"
 MARK = "// must change"
+LIKELY_MARK = "// likely changes"
+KEPT_MARK = "// must stay"
 MUST_BE_PATCHED = ("idioms/", "faults/complex_kernel")
 
 
@@ -27,6 +29,8 @@ def with_its_build(program: Program) -> Program:
                            sibling_units=("report.cu", "solver.cu"))
         case "loops/per_thread_default":
             return replace(program, flags=(*program.flags, PER_THREAD))
+        case "threads/openmp":
+            return replace(program, flags=(*program.flags, "-fopenmp"))
         case "idioms/extern_before_loop":
             return replace(program, unit_flags={"library.cu": ("-g0",)})
     return program
@@ -35,7 +39,7 @@ def with_its_build(program: Program) -> Program:
 def load(path: Path) -> Program:
     """A program is a file or a folder."""
     files = read_files(path) if path.is_dir() else {path.name: path.read_text()}
-    for header in ("case.h", "kernels.cuh", "steps.cuh"):
+    for header in ("case.h", "kernels.cuh", "team.cuh", "steps.cuh"):
         if any(f'"{header}"' in text for text in files.values()):
             files[header] = (FOLDER / header).read_text()
     return with_its_build(Program(f"{path.parent.name}/{path.stem}", files, flags=("-O2",)))
@@ -51,11 +55,20 @@ def unchanged_marked_line(program: Program, patch: str) -> str | None:
                 None)
 
 
+def misjudged_line(program: Program, likely: str) -> str | None:
+    for line in (line for text in program.files.values() for line in text.splitlines()):
+        is_changed = f"\n-{line}\n" in likely
+        if line.endswith(KEPT_MARK if is_changed else LIKELY_MARK):
+            return f"the likely patch {'changes' if is_changed else 'leaves'} `{line.strip()}`"
+    return None
+
+
 def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
     is_loop = trial.program.name.startswith("loops/")
     bench.product.record(trial.binary, has_slow_launches=is_loop)
     has_mark = any(MARK in text for text in trial.program.files.values())
-    must_be_patched = trial.program.name.startswith(MUST_BE_PATCHED) or (is_loop and has_mark)
+    must_be_patched = trial.program.name.startswith(MUST_BE_PATCHED) or (
+        trial.program.name.startswith(("loops/", "threads/")) and has_mark)
     safe = bench.product.suggest(trial.binary.parent, allows_likely=False)
     if safe:
         verdict.tags.add("patched")
@@ -68,7 +81,7 @@ def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
         return
     likely = bench.product.suggest(trial.binary.parent, allows_likely=True)
     found = trial.break_by_likely(likely) if likely not in ("", safe) else None
-    verdict.failure = found and f"with the likely patch, {found}"
+    verdict.failure = f"with the likely patch, {found}" if found else misjudged_line(trial.program, likely)
 
 
 def check_tempting(trial: Trial, verdict: Verdict) -> None:

@@ -67,6 +67,7 @@ class Compiler:
         objects = [self.compile(program, unit, debug_flags, translated) for unit in units]
         libraries = ["-Wl,--whole-archive", "-lmodel_variables", "-Wl,--no-whole-archive", "-Wl,--as-needed",
                      "-lcublas", "-lcuda", f"-L{self.libraries}", f"-Wl,-rpath,{self.libraries}"]
+        libraries += ["-lgomp"] if "-fopenmp" in program.flags else []
         output.parent.mkdir(exist_ok=True)
         self.run([*LINKER, *objects, *libraries, "-o", str(output)], translated)
         return output
