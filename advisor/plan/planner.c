@@ -292,6 +292,7 @@ static void plan_waits(struct planner *planner)
 static void plan_findings(struct planner *planner)
 {
     const struct analysis *analysis = planner->plan->analysis;
+    plan_calls(planner, TURN_BEFORE_ALL);
     plan_statements(planner);
     plan_calls(planner, TURN_FIRST);
     plan_calls(planner, TURN_USUAL);

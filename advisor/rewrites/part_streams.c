@@ -184,7 +184,8 @@ static const char *add_proposal(struct parting *parting, proposal_list *proposal
     }
     array_each (call, &parting->calls)
         write_own_stream_call(context, *call, &proposal);
-    keep_other_waits(parting, &proposal);
+    if (hazards.leaves_work)
+        keep_other_waits(parting, &proposal);
     array_push(proposals, proposal);
     return NULL;
 }
@@ -209,4 +210,19 @@ static const char *propose(const struct rewrite_context *context, const struct f
     return problem;
 }
 
+// An edit of one of the threads' statements would keep that call in the legacy stream, so it has to save
+// more.
+static const char *propose_if_best(const struct rewrite_context *context, const struct finding *finding,
+                                   proposal_list *proposals)
+{
+    const struct analysis *analysis = context->analysis;
+    array_each (other, &analysis->findings) {
+        if (other->saving_ns > finding->saving_ns &&
+            analysis->shared_stream->fates[other->path - analysis->paths.list.items] == PATH_MOVES)
+            return NULL;
+    }
+    return propose(context, finding, proposals);
+}
+
+const struct buffer_rewrite part_streams_early = {"sync.shared_stream", propose_if_best, TURN_BEFORE_ALL};
 const struct buffer_rewrite part_streams = {"sync.shared_stream", propose, TURN_FIRST};

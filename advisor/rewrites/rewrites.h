@@ -75,10 +75,11 @@ struct statement_rewrite {
 
 enum rewrite_turn {
     TURN_USUAL,
-    TURN_FIRST,     // others would take the calls that it needs
-    TURN_FALLBACK,  // for findings that have no other edit
-    TURN_LAST,      // its proof needs all else to stay where it is
-    TURN_AFTER_ALL, // it builds on the waits that are gone
+    TURN_FIRST,      // others would take the calls that it needs
+    TURN_BEFORE_ALL, // even the edits of statements would
+    TURN_FALLBACK,   // for findings that have no other edit
+    TURN_LAST,       // its proof needs all else to stay where it is
+    TURN_AFTER_ALL,  // it builds on the waits that are gone
 };
 
 // Leaves the statements in place, and changes single calls.
@@ -105,6 +106,7 @@ extern const struct statement_rewrite merge_copies;
 extern const struct statement_rewrite hoist_allocation;
 
 extern const struct buffer_rewrite part_streams;
+extern const struct buffer_rewrite part_streams_early;
 extern const struct buffer_rewrite pool_allocation;
 extern const struct buffer_rewrite keep_allocation;
 extern const struct buffer_rewrite remember_copy;

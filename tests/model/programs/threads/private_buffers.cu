@@ -12,6 +12,7 @@ static void *work(void *)
         slow_mix<<<1, 1>>>(cell, round); // must change
     pthread_barrier_wait(&all_queued);
     pthread_mutex_lock(&turn);
+    CHECK(cudaDeviceSynchronize()); // must change
     CHECK(cudaMemcpy(&value, cell, sizeof value, cudaMemcpyDeviceToHost)); // must change
     total += value;
     pthread_mutex_unlock(&turn);
