@@ -18,7 +18,8 @@ static const struct symbol *find_device_variable(const struct flow *flow, const 
 }
 
 const char *find_unrecorded_sharing(struct arena *arena, const struct flow *flow,
-                                    const struct gpu_usage *usage, const node_array *calls)
+                                    const struct gpu_usage *usage, const node_array *calls,
+                                    bool counts_output)
 {
     if (flow->problem)
         return flow->problem;
@@ -28,6 +29,9 @@ const char *find_unrecorded_sharing(struct arena *arena, const struct flow *flow
     array_each (work, &usage->works) {
         if (!is_among(work, calls))
             continue;
+        if (counts_output && work->effects & EFFECT_DEVICE_OUTPUT)
+            return arena_format(arena, "the kernel at %s prints, and its output would come in another order",
+                                step_place(arena, work->step));
         const struct symbol *variable = find_device_variable(flow, &work->writes);
         if (variable)
             return arena_format(arena, "the work of %s may change `%s`, which all threads share",

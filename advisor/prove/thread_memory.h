@@ -7,7 +7,8 @@
 
 // What their kernels share that a recording does not show: device variables, output, and waiting.
 const char *find_unrecorded_sharing(struct arena *arena, const struct flow *flow,
-                                    const struct gpu_usage *usage, const node_array *calls);
+                                    const struct gpu_usage *usage, const node_array *calls,
+                                    bool counts_output);
 
 // Why they may need the order that the legacy stream gives them, in any run.
 const char *doubt_threads_are_apart(struct arena *arena, const struct flow *flow,

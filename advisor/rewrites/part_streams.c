@@ -132,7 +132,8 @@ static const char *check_hazards(const struct parting *parting, const struct thr
     }
     if (program_captures(context) || recording_has_several_contexts(parting->analysis->recording))
         return "the program captures graphs, or uses several devices";
-    return find_unrecorded_sharing(context->arena, context->flow, context->usage, &parting->calls);
+    return find_unrecorded_sharing(context->arena, context->flow, context->usage, &parting->calls,
+                                   hazards->saw_output);
 }
 
 static const char *find_doubt(const struct parting *parting, const struct thread_hazards *hazards)

@@ -217,8 +217,7 @@ static void note_event(struct survey *survey, uint32_t index)
         return;
     for (size_t i = 1; event->operation == OP_COPY && i < event->touch_count; i += 2)
         survey->allocations[event_touch(survey->recording, event, i)->allocation].is_read_back = true;
-    if (event->flags & EVENT_PRINTED)
-        report(survey, SHARING_UNKNOWN, "kernels print, as is seen", index, "");
+    survey->hazards.saw_output |= (event->flags & EVENT_PRINTED) != 0;
     if (fate == PATH_STAYS || !event_uses_legacy_stream(survey->recording, event)) {
         note_staying_call(survey, index);
         return;

@@ -22,6 +22,7 @@ struct thread_hazards {
     const char *reason;   // for that, or NULL
     bool *is_shared;      // for each allocation: SHARING_BY_KERNELS applies
     bool leaves_work;     // a thread ends without a wait for its work
+    bool saw_output;      // during a wait: a kernel's, or another thread's
 };
 
 // There is a fate for each call path. The results are in the arena.
