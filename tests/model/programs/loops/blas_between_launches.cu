@@ -12,8 +12,8 @@ int main()
     cublasSetStream(blas, stream);
     for (unsigned step = 0; step < STEPS; step++) {
         float factor = 0.5f + step / 1000.f;
-        bump<<<1, 1, 0, stream>>>(value); // --likely changes it
-        cublasSscal(blas, 1, &factor, value, 1); // --likely changes it
+        bump<<<1, 1, 0, stream>>>(value); // likely changes
+        cublasSscal(blas, 1, &factor, value, 1); // likely changes
     }
     cudaStream_t after;
     cublasGetStream(blas, &after);
