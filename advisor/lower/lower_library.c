@@ -168,6 +168,7 @@ value_id lower_library_call(struct lowering *lowering, struct library_use *use)
         read_nested_items(lowering, use);
     bool may_throw =
         class == CALL_METHOD || class >= CALL_MAKE || (class == CALL_PLAIN && use->call->callee_class);
-    emit_effect(lowering, use->call, may_throw ? EFFECT_THROW : 0);
+    bool is_launch_shape = use->call->callee_class && same_string(use->call->callee_class->name, "dim3");
+    emit_effect(lowering, use->call, may_throw && !is_launch_shape ? EFFECT_THROW : 0);
     return class >= CALL_ACCESSOR ? lower_cpp_call(lowering, use) : lower_c_call(lowering, use);
 }
