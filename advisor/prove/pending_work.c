@@ -438,6 +438,9 @@ static enum search_move visit(struct search *search, struct search_point *point)
         return SEARCH_STOP;
     if (is_wait && instruction->kind == DO_ENTER)
         return reach_wait(pending, point);
+    if (instruction->kind == DO_ENTER && pending->question->also_gone &&
+        node_array_has(pending->question->also_gone, instruction->node))
+        return SEARCH_SKIP;
     if (point->mode & IS_PAST_WAIT)
         pending_check_step(pending, point);
     if (pending->objection && pending->question->postponement && !pending->only_seeks_wait) {

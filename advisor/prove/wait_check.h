@@ -39,6 +39,7 @@ struct wait_question {
     const struct node *kept_call; // NULL for the default stream
     bool takes_event;             // it covers that stream only up to that statement
     bool ignores_stream_order;    // only the host's accesses are asked about
+    const node_array *also_gone;  // statements that the same edit takes away, or NULL
 };
 
 // Returns NULL if the wait is not needed, and otherwise why it may be. Takes accepted edits into account.
