@@ -1,10 +1,13 @@
 // The wait is needed as the program stands. What could change is that it fetches a number at every step at
 // all.
 #include "analyzer/findings/detectors/detectors.h"
+#include "support/text.h"
 
 enum {
     LARGEST_READBACK_BYTES = 256,
     LEAST_READBACKS = 16,
+    STEPS_PER_CHECK = 10,
+    SPARED_TRIALS = 4, // for detectors that need a replay to find anything
 };
 
 static bool is_small_download(const struct analysis *analysis, uint32_t index)
@@ -31,6 +34,41 @@ static int64_t host_time_ns(const struct analysis *analysis, uint32_t index)
 {
     struct call_timing call = analysis_timing(analysis, index);
     return call.blocked_ns + call.own_ns;
+}
+
+// All but every tenth download goes, with its wait.
+static int64_t saving_of_rare_checks_ns(struct analysis *analysis, const struct finding *finding)
+{
+    change_list changes = {0};
+    size_t step = 0;
+    array_each (change, &finding->changes) {
+        step += analysis_event(analysis, change->event)->operation == OP_COPY;
+        if (step % STEPS_PER_CHECK != 0)
+            array_push(&changes, (struct change){.event = change->event, .flags = CHANGE_DROP});
+    }
+    int64_t saving_ns = analysis_try_changes(analysis, &changes);
+    array_free(&changes);
+    return saving_ns;
+}
+
+static const char *advise(struct analysis *analysis, const struct finding *finding)
+{
+    const char *library = library_call_of(analysis, finding->changes.items[0].event);
+    const char *how =
+        library && starts_with(library, "cublas")
+            ? ": after cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE), cuBLAS writes its "
+              "result there, and reads alpha and beta there"
+            : "";
+    int64_t saving_ns =
+        analysis->trials_left > SPARED_TRIALS ? saving_of_rare_checks_ns(analysis, finding) : 0;
+    return arena_format(
+        &analysis->arena,
+        "keep the value on the device%s. If the host only sums or logs the value, fetch it later. If it only "
+        "computes the next "
+        "call's argument from it, do that on the device. If it decides when to stop, check it "
+        "only at every %dth step, which %s%s%smay change the result",
+        how, STEPS_PER_CHECK, saving_ns > 0 ? "saves about " : "", saving_ns > 0 ? DURATION(saving_ns) : "",
+        saving_ns > 0 ? " but " : "");
 }
 
 static bool detect(struct analysis *analysis, const struct call_path *path, struct finding *finding)
@@ -65,8 +103,7 @@ static bool detect(struct analysis *analysis, const struct call_path *path, stru
         analysis, finding,
         "the host waited for the GPU to fetch %s, %s in all, and the GPU then waited for the host",
         SIZE(bytes), DURATION(waited_ns));
-    finding->advice =
-        "if the next step does not depend on the value, keep it on the device and fetch it less often";
+    finding->advice = advise(analysis, finding);
     finding->joins_partner = true;
     finding->is_rough = true;
     return true;
