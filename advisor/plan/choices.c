@@ -17,6 +17,7 @@ static const struct statement_rewrite *const statement_rewrites[] = {
     &remove_copy,
     &remove_overwritten_fill,
     &defer_download,
+    &keep_scalar,
     &merge_copies,
     &hoist_allocation,
 };
@@ -140,6 +141,14 @@ static void consider_all(const struct checker *checker, struct choices *choices,
         free_proposals(&lists[i]);
 }
 
+// That a helper has no loop says little, if its caller has one and something else is in the way there.
+static const char *better_reason(const char *first, const char *second)
+{
+    return first && second && starts_with(first, NOT_IN_A_LOOP) && !starts_with(second, NOT_IN_A_LOOP)
+               ? second
+               : either(first, second);
+}
+
 static void try_at_sites(const struct checker *checker, const struct statement_rewrite *rewrite,
                          const site_array *sites, struct choices *choices)
 {
@@ -151,7 +160,7 @@ static void try_at_sites(const struct checker *checker, const struct statement_r
                                                  "the statement at %s makes the call only under a condition",
                                                  node_place(checker->context->arena, site->statement))
                                   : rewrite->propose(checker->context, site, &lists[i]);
-        choices->reason = either(choices->reason, lists[i].count == 0 ? problem : NULL);
+        choices->reason = better_reason(choices->reason, lists[i].count == 0 ? problem : NULL);
     }
     consider_all(checker, choices, lists, sites->count);
     free(lists);

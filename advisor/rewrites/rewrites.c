@@ -34,8 +34,7 @@ const char *propose_for_each_loop(const struct rewrite_context *context, const s
     if (proposals->count > before)
         return NULL;
     return problem ? problem
-                   : arena_format(context->arena, "the call is in no loop of `%s`",
-                                  site->statement->function->name);
+                   : arena_format(context->arena, NOT_IN_A_LOOP " of `%s`", site->statement->function->name);
 }
 
 node_array calls_of_path(const struct rewrite_context *context, const struct call_path *path,

@@ -96,6 +96,7 @@ extern const struct statement_rewrite remove_copy;
 extern const struct statement_rewrite remove_second_copy;
 extern const struct statement_rewrite remove_overwritten_fill;
 extern const struct statement_rewrite defer_download;
+extern const struct statement_rewrite keep_scalar;
 extern const struct statement_rewrite merge_copies;
 extern const struct statement_rewrite hoist_allocation;
 
@@ -120,6 +121,8 @@ extern const struct buffer_rewrite postpone_wait;
 bool thrust_can_skip_wait(const char *name);
 
 void proposal_free(struct proposal *proposal);
+
+#define NOT_IN_A_LOOP "the call is in no loop"
 
 // Calls `propose` for each loop around the site, the outermost first. Returns NULL if any gave a proposal,
 // and otherwise the innermost one's reason.

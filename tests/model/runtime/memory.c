@@ -164,6 +164,12 @@ cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t bytes, siz
     return RUNTIME_CALL(cudaMemcpyFromSymbol, copy_blocking(to, address_in(symbol, offset), bytes, kind));
 }
 
+cudaError_t cudaGetSymbolAddress(void **address, const void *symbol)
+{
+    *address = address_in(symbol, 0);
+    return cudaSuccess;
+}
+
 cudaError_t cudaMemset(void *to, int byte, size_t bytes)
 {
     return RUNTIME_CALL(cudaMemset, cuMemsetD8((CUdeviceptr)to, (unsigned char)byte, bytes));

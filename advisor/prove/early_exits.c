@@ -1,0 +1,52 @@
+#include "advisor/prove/early_exits.h"
+
+#include "advisor/flow/search.h"
+
+#define CALLS_THAT_DO_NOT_THROW "operator<< write put flush endl set[wpf]* push_back emplace_back"
+
+// The mode is 0, or tells where the exception of the step before would have led.
+struct exit_search {
+    struct search search;
+    const struct node *statement;
+};
+
+static bool is_idle_throw(const struct instruction *instruction)
+{
+    const struct node *call = instruction->node;
+    return instruction->kind == DO_BRANCH && instruction->effects & EFFECT_THROW && call && call->library &&
+           call->library->class != CALL_UNKNOWN && instruction->other != instruction->next &&
+           matches_any(call->name, CALLS_THAT_DO_NOT_THROW);
+}
+
+static enum search_move seek_exit(struct search *search, struct search_point *point)
+{
+    const struct node *statement = ((struct exit_search *)search)->statement;
+    const struct instruction *instruction = instruction_at(point->step);
+    if (point->mode == point->step.index + 1 ||
+        (instruction->kind == DO_LEAVE && instruction->node == statement) ||
+        (point->is_doomed && search->assumption != ALL_SUCCEED))
+        return SEARCH_STOP;
+    point->mode = is_idle_throw(instruction) ? instruction->other + 1 : 0;
+    bool is_outside = instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND ||
+                      (instruction->node && !node_contains(statement, instruction->node));
+    search->is_done = instruction->kind == DO_EXIT ||
+                      (point->step.instance->graph->function == statement->function && is_outside);
+    return SEARCH_ON;
+}
+
+static bool has_exit(const struct flow *flow, const struct node *statement, enum status_assumption assumption)
+{
+    struct exit_search walk = {{flow, seek_exit, .assumption = assumption}, statement};
+    search_run_from(&walk.search, statement, DO_ENTER, 0);
+    return walk.search.is_done;
+}
+
+bool may_leave_early(const struct flow *flow, const struct node *statement)
+{
+    return has_exit(flow, statement, ALL_SUCCEED);
+}
+
+bool may_leave_and_go_on(const struct flow *flow, const struct node *statement)
+{
+    return has_exit(flow, statement, ANY_MAY_FAIL);
+}

@@ -1,0 +1,11 @@
+// Whether a statement may end other than at its end. Output streams and growing containers are
+// taken not to throw.
+#pragma once
+
+#include "advisor/flow/flow.h"
+
+// By a jump, an exception or an exit, though all calls of CUDA succeed.
+bool may_leave_early(const struct flow *flow, const struct node *statement);
+
+// Also after a failed call, if the program may then go on.
+bool may_leave_and_go_on(const struct flow *flow, const struct node *statement);

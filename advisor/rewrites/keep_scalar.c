@@ -1,0 +1,457 @@
+// Takes the waiting out of a loop that fetches a few bytes in each round. A kernel that is given something
+// made from them makes that itself. What the host does with them is done later, in the same order, from a log
+// that is kept on the device.
+#include <string.h>
+
+#include "advisor/rewrites/device_arithmetic.h"
+#include "advisor/rewrites/late_scope.h"
+#include "analyzer/model/calls.h"
+#include "costs.h"
+
+enum {
+    LOGGED_VALUES = 256, // this mirrors the helper `late_downloads`
+};
+
+enum route {
+    NOT_LOGGED,       // only kernels need the value, and read it where it is
+    LOGGED_BY_KERNEL, // the one kernel that takes it also puts it into the log
+    LOGGED_BY_COPY,
+};
+
+struct scalar_edit {
+    const struct rewrite_context *context;
+    const struct site *site;
+    const struct fetch_row *row;
+    const struct late_work *work;
+    const struct late_scope *scope;
+    enum route route;
+    const char *queue;      // the name of the object that keeps the log
+    string_array arguments; // by which a kernel gets each fetched value
+    node_array dropped;     // statements that only kernels had a use for
+    struct proposal proposal;
+};
+
+static bool is_in_launch_or_dropped(const struct scalar_edit *edit, const struct node *name)
+{
+    struct node *statement = statement_of(name);
+    return node_array_has(&edit->work->launches, statement) || node_array_has(&edit->dropped, statement) ||
+           node_array_has(&edit->row->statements, statement);
+}
+
+// Its declaration has to go too, as the compiler would warn of it.
+static bool is_only_for_kernels(const struct scalar_edit *edit, const struct symbol *variable)
+{
+    const struct node *declaration = variable ? variable->declaration : NULL;
+    const struct node *function_body = edit->site->statement->function->body;
+    if (!declaration || variable->owner != function_body->function || variable->is_captured ||
+        declaration->parent->first_child->next || declaration->parent->parent->kind != NODE_BLOCK ||
+        declaration->parent->flags & (NODE_IS_MACRO | NODE_IN_MACRO) || function_body->hidden ||
+        !(node_array_has(&edit->dropped, declaration->parent) || declaration_is_idle(declaration)))
+        return false;
+    each_node (node, function_body) {
+        if (node->kind == NODE_NAME && node->symbol == variable && !is_in_launch_or_dropped(edit, node))
+            return false;
+    }
+    return true;
+}
+
+static void keep_only_unneeded(struct scalar_edit *edit)
+{
+    for (size_t i = 0; i < edit->dropped.count; i++) {
+        if (is_only_for_kernels(edit, variable_set_by(edit->dropped.items[i])))
+            continue;
+        edit->dropped.items[i] = *array_last(&edit->dropped);
+        edit->dropped.count--;
+        keep_only_unneeded(edit);
+    }
+}
+
+// Whether the value still lies at its source while the kernel runs, and no wait for the row's stream could be
+// taken to have covered that read.
+static bool source_lasts(const struct scalar_edit *edit, const struct fetch *fetch)
+{
+    const struct flow *flow = edit->context->flow;
+    const struct node *end = (*array_last(&edit->work->launches))->next;
+    bool lasts = true;
+    for (struct node *next = fetch->statement->next; lasts && next != end; next = next->next) {
+        struct effects own = {0};
+        const char *name;
+        effects_add(flow, next, NULL, &own);
+        bool is_in_order =
+            node_array_has(&edit->row->statements, next) ||
+            !(own.flags & ~(unsigned)(EFFECT_ERROR_QUERY | EFFECT_OUTPUT | EFFECT_SIGNAL | EFFECT_THROW)) ||
+            (node_without_conversions(next)->flags & NODE_IS_LAUNCH &&
+             statements_share_stream(flow, next, fetch->statement));
+        lasts = is_in_order && !effects_change(flow, &own, &fetch->device_cells, &name) &&
+                is_constant_within(flow, fetch->source, next);
+        effects_free(&own);
+    }
+    return lasts;
+}
+
+static bool sources_last(const struct scalar_edit *edit)
+{
+    bool last = edit->work->launches.count > 0;
+    array_each (fetch, &edit->row->fetches)
+        last = last && source_lasts(edit, fetch);
+    return last;
+}
+
+static bool host_needs_nothing(const struct scalar_edit *edit)
+{
+    bool needs_nothing = true;
+    array_each (statement, &edit->work->statements)
+        needs_nothing = needs_nothing && node_array_has(&edit->dropped, *statement);
+    array_each (fetch, &edit->row->fetches)
+        needs_nothing = needs_nothing && is_only_for_kernels(edit, fetched_variable(fetch));
+    return needs_nothing;
+}
+
+static bool is_fixed_shape(const struct node *shape)
+{
+    bool is_fixed = shape->kind == NODE_CONVERT || shape->flags & NODE_IS_CONSTRUCTION ||
+                    (shape->kind == NODE_OTHER && shape->first_child);
+    each_child (part, shape)
+        is_fixed = is_fixed && is_fixed_shape(part);
+    return is_fixed || shape->flags & NODE_IS_CONSTANT;
+}
+
+// A launch that is skipped or refused would leave its place in the log empty.
+static bool kernel_is_sure_to_run(const struct scalar_edit *edit)
+{
+    if (edit->row->fetches.count != 1 || edit->work->launches.count != 1)
+        return false;
+    struct node *statement = edit->work->launches.items[0];
+    const struct node *launch = node_without_conversions(statement);
+    for (struct node *next = edit->row->fetches.items[0].statement; next != statement; next = next->next) {
+        if (!node_array_has(&edit->row->statements, next) && !node_array_has(&edit->work->statements, next))
+            return false;
+    }
+    id_array events = events_of_call(edit->context->analysis, launch, OP_LAUNCH);
+    bool has_run =
+        events.count > 0 && event_took_effect(analysis_event(edit->context->analysis, events.items[0]));
+    array_free(&events);
+    return has_run && launch->callee->room_above != NO_ROOM &&
+           is_fixed_shape(node_child(launch, (int)launch->argument_count));
+}
+
+// A trial shows whether the arithmetic can move, and which of the host's statements it takes along.
+static const char *find_dropped(struct scalar_edit *edit)
+{
+    const char *problem = NULL;
+    array_each (launch, &edit->work->launches) {
+        struct moved_arithmetic moved;
+        problem = either(problem, move_arithmetic(edit->work, *launch,
+                                                  (struct device_inputs){edit->arguments.items}, &moved));
+        if (!statements_share_stream(edit->context->flow, *launch, edit->site->statement))
+            problem =
+                either(problem, "the kernel that takes the value may be in another stream than the download");
+        array_each (statement, &moved.sources) {
+            if (!node_array_has(&edit->dropped, *statement))
+                array_push(&edit->dropped, *statement);
+        }
+        moved_arithmetic_free(&moved);
+    }
+    keep_only_unneeded(edit);
+    return problem;
+}
+
+static bool may_call_itself(const struct flow *flow, const struct function *function)
+{
+    array_each (instance, flow_instances(flow, function)) {
+        if ((*instance)->is_shared)
+            return true;
+    }
+    return false;
+}
+
+static const char *check_room_for_log(const struct scalar_edit *edit)
+{
+    const struct rewrite_context *context = edit->context;
+    const struct node *loop = edit->scope->loop;
+    if (!matches_any(loop->function->source->path, "*.cu *.cuh"))
+        return "the log of the values needs a file that nvcc compiles as CUDA";
+    if (may_call_itself(context->flow, loop->function))
+        return arena_format(context->arena, "`%s` may call itself", loop->function->name);
+    if (edit->row->device_wait && check_names(context->arena, edit->row->device_wait, loop, NULL))
+        return "the wait for the device cannot be moved behind the loop";
+    return either(check_room_around(context->arena, loop, edit->site->statement, true),
+                  check_helper_room(context->arena, context->flow->program, loop));
+}
+
+static const char *choose_route(struct scalar_edit *edit)
+{
+    bool reads_source = sources_last(edit);
+    edit->route = NOT_LOGGED;
+    if (reads_source && host_needs_nothing(edit) && !fetch_row_check_waits(edit->row, NULL))
+        return NULL;
+    edit->route = reads_source && kernel_is_sure_to_run(edit) ? LOGGED_BY_KERNEL : LOGGED_BY_COPY;
+    const char *problem = check_room_for_log(edit);
+    return problem ? problem : fetch_row_check_waits(edit->row, edit->scope->loop);
+}
+
+static const char *new_name(const struct scalar_edit *edit, const struct fetch *fetch, const char *word)
+{
+    const char *name =
+        new_variable_name(edit->context, fetch->statement, name_stem(fetch->destination), word);
+    return unused_name(edit->context->arena, fetch->statement->function->source, &edit->proposal.edits, name);
+}
+
+static bool is_passed_to_kernel(const struct scalar_edit *edit, const char *argument)
+{
+    array_each (change, &edit->proposal.edits) {
+        if (change->source == edit->site->statement->function->source &&
+            find_word(change->replacement, argument) &&
+            node_first_line(edit->site->statement) <= source_line_at(change->source, change->start))
+            return true;
+    }
+    return false;
+}
+
+static void write_launches(struct scalar_edit *edit)
+{
+    struct arena *arena = edit->context->arena;
+    struct device_inputs inputs = {edit->arguments.items};
+    array_each (statement, &edit->work->launches) {
+        struct node *launch = node_without_conversions(*statement);
+        struct moved_arithmetic moved;
+        if (edit->route == LOGGED_BY_KERNEL)
+            inputs.wrapper = helper_add(arena, &edit->proposal.helpers, launch->callee->body, "logged_value",
+                                        (struct helper_options){0});
+        move_arithmetic(edit->work, *statement, inputs, &moved);
+        edit_kernel_and_launch(arena, &edit->proposal.edits, launch, &moved.changes, moved.lines);
+        array_push(&edit->proposal.replaced, launch);
+        if (moved.may_round)
+            edit->proposal.doubt = arena_format(
+                arena, "the device may round the arithmetic for the launch at %s differently than the host",
+                node_place(arena, launch));
+        moved_arithmetic_free(&moved);
+    }
+}
+
+static void write_fetch(struct scalar_edit *edit, const struct fetch *fetch, const char *argument)
+{
+    struct arena *arena = edit->context->arena;
+    const char *stream = edit->row->stream ? arena_format(arena, ", %s", edit->row->stream_text) : "";
+    const char *call =
+        edit->route == LOGGED_BY_KERNEL
+            ? arena_format(arena, "%s.download_by_kernel(%s, %s%s)", edit->queue, fetch->destination_text,
+                           fetch->source_text, stream)
+            : arena_format(arena, "%s.download(%s, %s, %s%s)", edit->queue, fetch->destination_text,
+                           fetch->source_text, fetch->size_text, stream);
+    const char *lines = is_passed_to_kernel(edit, argument)
+                            ? arena_format(arena, "const auto %s = %s;\n", argument, call)
+                            : arena_format(arena, "%s;\n", call);
+    edit_replace(arena, &edit->proposal.edits, fetch->statement,
+                 lines_with_comments_of(arena, fetch->statement, lines));
+}
+
+static void write_row(struct scalar_edit *edit)
+{
+    const struct fetch *fetch = edit->row->fetches.items;
+    const struct fetch *end = fetch + edit->row->fetches.count;
+    array_each (statement, &edit->row->statements) {
+        if (edit->route != NOT_LOGGED && fetch < end && fetch->statement == *statement) {
+            write_fetch(edit, fetch, edit->arguments.items[fetch - edit->row->fetches.items]);
+            fetch++;
+        } else {
+            edit_remove(edit->context->arena, &edit->proposal.edits, *statement);
+        }
+        array_push(&edit->proposal.removed, *statement);
+        array_push(&edit->proposal.quoted, gpu_call_of(edit->context->flow, *statement));
+    }
+}
+
+static const char *lambda_lines(const struct scalar_edit *edit, const struct node *place, const char *body)
+{
+    struct arena *arena = edit->context->arena;
+    const char *lines = "";
+    const char *captures = "&";
+    for (const char *next = body; *next; next += strcspn(next, "\n") + 1)
+        lines = arena_format(arena, "%s%s%.*s\n", lines, *next == '\n' ? "" : indentation_step(arena, place),
+                             (int)strcspn(next, "\n"), next);
+    array_each (variable, &edit->scope->captured)
+        captures = arena_format(arena, "%s, %s", captures, (*variable)->name);
+    return arena_format(arena, "%s.then([%s] {\n%s});\n", edit->queue, captures, lines);
+}
+
+static void write_host_work(struct scalar_edit *edit)
+{
+    struct arena *arena = edit->context->arena;
+    const struct node *last = NULL;
+    const char *body = "";
+    array_each (statement, &edit->work->statements)
+        last = node_array_has(&edit->dropped, *statement) ? last : *statement;
+    array_each (statement, &edit->work->statements) {
+        if (!node_array_has(&edit->dropped, *statement))
+            body = arena_format(arena, "%s%s", body, statement_lines(arena, *statement));
+        edit_remove_or_replace(arena, &edit->proposal.edits, *statement,
+                               *statement == last ? lambda_lines(edit, last, body) : NULL);
+        array_push(&edit->proposal.replaced, *statement);
+    }
+}
+
+static bool is_fetched(const struct scalar_edit *edit, const struct symbol *variable)
+{
+    array_each (fetch, &edit->row->fetches) {
+        if (fetched_variable(fetch) == variable)
+            return true;
+    }
+    return false;
+}
+
+// Returns the lines of those that move above the loop.
+static const char *write_declarations(struct scalar_edit *edit)
+{
+    struct arena *arena = edit->context->arena;
+    const char *moved = "";
+    each_node (node, edit->site->statement->function->body) {
+        if (node->kind != NODE_DECLARATIONS || !node->first_child ||
+            node_array_has(&edit->work->statements, node))
+            continue;
+        const struct symbol *variable = node->first_child->symbol;
+        bool is_unused = is_fetched(edit, variable) && edit->route == NOT_LOGGED;
+        array_each (statement, &edit->dropped)
+            is_unused = is_unused || (variable_set_by(*statement) == variable && !is_fetched(edit, variable));
+        if (!is_unused && !node_array_has(&edit->scope->declarations, node))
+            continue;
+        moved = is_unused ? moved : arena_format(arena, "%s%s", moved, statement_lines(arena, node));
+        edit_remove(arena, &edit->proposal.edits, node);
+    }
+    return moved;
+}
+
+static const char *write_around_loop(struct scalar_edit *edit, const char *declarations)
+{
+    struct arena *arena = edit->context->arena;
+    struct node *loop = edit->scope->loop;
+    const char *finish = fetch_row_checked(edit->row, loop, arena_format(arena, "%s.finish()", edit->queue));
+    if (!finish)
+        return "the check of the download's status cannot be moved behind the loop";
+    struct helper_options options = {.own_name = arena_format(arena, "%s_log", edit->queue)};
+    const char *class =
+        helper_add(arena, &edit->proposal.helpers, loop, "late_downloads", (struct helper_options){0});
+    const char *log = helper_add(arena, &edit->proposal.helpers, loop, "download_log", options);
+    const char *wait =
+        edit->row->device_wait ? statement_lines_without_comments(arena, edit->row->device_wait) : "";
+    edit_insert_before(arena, &edit->proposal.edits, loop,
+                       arena_format(arena, "%s%s %s(%s);\n", declarations, class, edit->queue, log));
+    edit_insert_after(arena, &edit->proposal.edits, loop, arena_format(arena, "%s%s", wait, finish));
+    return NULL;
+}
+
+// One that ends a run of the loop, or fills the log, stands for the download of the log.
+static void predict_download(struct scalar_edit *edit, const struct call_path *path)
+{
+    const struct analysis *analysis = edit->context->analysis;
+    int64_t call_ns = calibrated_ns(analysis->recording, COST_COPY_CALL, 1, analysis->timing.launch_ns);
+    bool may_fetch_log =
+        edit->route != NOT_LOGGED &&
+        event_may_be_within(analysis, path->events[0], array_last(&edit->row->fetches)->statement);
+    size_t logged = 0;
+    for (size_t i = 0; i < path->count; i++) {
+        uint32_t event = path->events[i];
+        logged += edit->row->fetches.count;
+        if (may_fetch_log && (logged >= LOGGED_VALUES || i + 1 == path->count ||
+                              left_between(analysis, edit->scope->loop, event, path->events[i + 1])))
+            logged = 0;
+        else if (edit->route == LOGGED_BY_COPY)
+            array_push(&edit->proposal.changes,
+                       (struct change){event, CHANGE_NO_WAIT | CHANGE_OWN, .own_ns = call_ns});
+        else
+            array_push(&edit->proposal.changes, (struct change){event, CHANGE_DROP});
+    }
+}
+
+static void predict(struct scalar_edit *edit)
+{
+    const struct analysis *analysis = edit->context->analysis;
+    array_each (path, &analysis->paths.list) {
+        bool is_in_row = false;
+        array_each (statement, &edit->row->statements)
+            is_in_row =
+                is_in_row || (path->count > 0 && event_may_be_within(analysis, path->events[0], *statement));
+        if (is_in_row && path->operation == OP_COPY)
+            predict_download(edit, path);
+        for (size_t i = 0; is_in_row && i < path->count; i++) {
+            if (event_is_explicit_wait(analysis_event(analysis, path->events[i])))
+                array_push(&edit->proposal.changes, (struct change){path->events[i], CHANGE_DROP});
+        }
+    }
+}
+
+static const char *describe(const struct scalar_edit *edit)
+{
+    const char *place = node_place(edit->context->arena, edit->scope->loop);
+    if (edit->route == NOT_LOGGED)
+        return "let the kernel read the value on the device";
+    return arena_format(
+        edit->context->arena, "%s the values of the loop at %s on the device, and fetch them together",
+        edit->work->launches.count > 0 ? "let the kernel do the arithmetic, collect" : "collect", place);
+}
+
+static const char *write_edit(struct scalar_edit *edit)
+{
+    edit->queue = new_name(edit, &edit->row->fetches.items[0], "later");
+    for (size_t i = 0; edit->route != NOT_LOGGED && i < edit->arguments.count; i++) {
+        const char *word = i == 0 ? "in_log" : arena_format(edit->context->arena, "in_log_%zu", i + 1);
+        edit->arguments.items[i] = new_name(edit, &edit->row->fetches.items[i], word);
+    }
+    write_launches(edit);
+    write_row(edit);
+    write_host_work(edit);
+    const char *declarations = write_declarations(edit);
+    return edit->route == NOT_LOGGED ? NULL : write_around_loop(edit, declarations);
+}
+
+static const char *propose_in_scope(const struct site *site, const struct late_scope *scope,
+                                    proposal_list *proposals)
+{
+    const struct fetch_row *row = scope->work->row;
+    struct scalar_edit edit = {row->context, site, row, scope->work, scope};
+    array_each (fetch, &row->fetches)
+        array_push(&edit.arguments, fetch->source_text);
+    const char *problem = find_dropped(&edit);
+    problem = problem ? problem : choose_route(&edit);
+    problem = problem ? problem : write_edit(&edit);
+    if (problem) {
+        proposal_free(&edit.proposal);
+    } else {
+        predict(&edit);
+        edit.proposal.action = describe(&edit);
+        edit.proposal.assumption = "a difference in the last digits of that argument does not matter";
+        edit.proposal.may_wait_for_more = edit.route != NOT_LOGGED;
+        array_push(proposals, edit.proposal);
+    }
+    array_free(&edit.arguments);
+    array_free(&edit.dropped);
+    return problem;
+}
+
+static const char *propose_for_loop(const struct rewrite_context *context, const struct site *site,
+                                    struct node *loop, proposal_list *proposals)
+{
+    struct fetch_row row;
+    struct late_work work = {0};
+    struct late_scope scope = {0};
+    const char *problem = fetch_row_read(&row, context, site);
+    problem = problem ? problem : late_work_find(&work, &row);
+    problem = problem ? problem : late_scope_find(&scope, &work, loop);
+    problem = problem ? problem : propose_in_scope(site, &scope, proposals);
+    late_scope_free(&scope);
+    late_work_free(&work);
+    fetch_row_free(&row);
+    return problem;
+}
+
+static const char *propose(const struct rewrite_context *context, const struct site *site,
+                           proposal_list *proposals)
+{
+    if (program_captures(context))
+        return "the program may capture a graph";
+    if (program_changes_device(context))
+        return "the program may use several devices";
+    return propose_for_each_loop(context, site, propose_for_loop, proposals);
+}
+
+const struct statement_rewrite keep_scalar = {"sync.readback", propose};
