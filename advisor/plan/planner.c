@@ -30,6 +30,8 @@ bool planner_has_rewrite(const struct finding *finding, const char *library)
 {
     if (!library)
         return finding_has_rewrite(finding);
+    if (same_string(finding->detector->kind, "sync.readback"))
+        return starts_with(library, "cublas");
     if (!starts_with(library, "thrust::"))
         return same_string(finding->detector->kind, "setup.repeated");
     return same_string(finding->detector->kind, "alloc.repeated") ||
