@@ -23,9 +23,9 @@ static const struct statement_rewrite *const statement_rewrites[] = {
 };
 
 static const struct buffer_rewrite *const buffer_rewrites[] = {
-    &pool_allocation, &keep_allocation, &unmanage_buffer,  &keep_handle,    &skip_reset, &keep_upload,
-    &mark_stale,      &remember_copy,   &gather_downloads, &pin_allocation, &pin_vector, &pin_member,
-    &register_buffer, &pin_during_loop, &skip_thrust_wait, &postpone_wait,
+    &pool_allocation, &keep_allocation, &unmanage_buffer,  &keep_handle,    &skip_reset,      &keep_upload,
+    &mark_stale,      &remember_copy,   &gather_downloads, &pin_allocation, &pin_vector,      &pin_member,
+    &register_buffer, &pin_during_loop, &skip_thrust_wait, &postpone_wait,  &pin_blas_result,
 };
 
 static bool has_statement_rewrite(const struct finding *finding)

@@ -32,10 +32,21 @@ struct translation {
     struct parameter_change change; // of the parameter that is being translated
 };
 
+static const char *without_const(const char *type)
+{
+    return type + (starts_with(type, "const ") ? strlen("const ") : 0);
+}
+
 static bool is_number(const struct type *type)
 {
-    return type && type->kind <= TYPE_WIDE_NUMBER && matches_any(type->name, NUMBER_TYPES) &&
+    return type && type->kind <= TYPE_WIDE_NUMBER && matches_any(without_const(type->name), NUMBER_TYPES) &&
            type->bytes <= (int64_t)sizeof(double);
+}
+
+static bool is_same_type(const struct type *first, const struct type *second)
+{
+    return first == second || (is_number(first) && is_number(second) &&
+                               same_string(without_const(first->name), without_const(second->name)));
 }
 
 struct symbol *variable_set_by(const struct node *statement)
@@ -60,7 +71,7 @@ struct symbol *fetched_variable(const struct fetch *fetch)
 
 static bool are_same(const struct node *first, const struct node *second)
 {
-    if (node_is_null(first) || node_is_null(second))
+    if (!first || !second)
         return node_is_null(first) && node_is_null(second);
     if (first->flags & second->flags & NODE_IS_CONSTANT)
         return first->value == second->value;
@@ -69,7 +80,8 @@ static bool are_same(const struct node *first, const struct node *second)
                     (first->kind == NODE_BINARY && first->sign[0] != '\0') ||
                     node_calls(first, CALL_ACCESSOR);
     if (!is_known || first->kind != second->kind || first->symbol != second->symbol ||
-        first->type != second->type || !same_string(either(first->sign, ""), either(second->sign, "")) ||
+        !is_same_type(first->type, second->type) ||
+        !same_string(either(first->sign, ""), either(second->sign, "")) ||
         !same_string(either(first->name, ""), either(second->name, "")))
         return false;
     const struct node *other = second->first_child;
@@ -128,11 +140,10 @@ static const char *known_name(const struct translation *translation, const void 
 static const char *type_text(const struct translation *translation, const struct type *type)
 {
     const struct function *kernel = translation->launch->callee;
-    const char *own = parameter_type_text(translation->arena, kernel, translation->change.position);
-    own += starts_with(own, "const ") ? strlen("const ") : 0;
-    return kernel->parameters.items[translation->change.position]->type == type && !find_word(own, "const")
-               ? own
-               : type->name;
+    int position = translation->change.position;
+    const char *own = without_const(parameter_type_text(translation->arena, kernel, position));
+    bool is_own = is_same_type(kernel->parameters.items[position]->type, type) && !find_word(own, "const");
+    return is_own ? own : without_const(type->name);
 }
 
 static void add_parameter(struct translation *translation, const char *declaration, const char *argument)
@@ -170,16 +181,33 @@ static bool is_conditional(const struct node *expression, const struct node *sta
     return false;
 }
 
+static const struct node *without_implicit_conversions(const struct node *expression)
+{
+    while (expression->kind == NODE_CONVERT && expression->first_child->start == expression->start &&
+           !(expression->flags & NODE_IS_MACRO) && is_number(expression->first_child->type))
+        expression = expression->first_child;
+    return expression;
+}
+
 static const char *parameter_with_value(const struct translation *translation, const struct node *expression)
 {
     const struct function *kernel = translation->launch->callee;
     for (size_t i = 0; i < kernel->parameters.count; i++) {
         const struct symbol *parameter = kernel->parameters.items[i];
-        if (parameter->name[0] != '\0' && parameter->type == expression->type &&
-            are_same(node_child(translation->launch, (int)i), expression))
+        if (parameter->name[0] != '\0' && is_same_type(parameter->type, expression->type) &&
+            !late_work_is_read_by(translation->work, node_child(translation->launch, (int)i)) &&
+            are_same(without_implicit_conversions(node_child(translation->launch, (int)i)), expression))
             return parameter->name;
     }
     return NULL;
+}
+
+static bool is_literal(const struct node *expression, const char *text)
+{
+    const struct node *plain = node_without_conversions(expression);
+    if (text[0] == '-' && plain->kind == NODE_OTHER && plain->first_child)
+        return is_literal(plain->first_child, text + 1);
+    return plain->kind == NODE_OTHER && !plain->first_child && matches_any(text, "[0-9]* .[0-9]*");
 }
 
 // What does not depend on the download is still worked out by the host, and is passed to the kernel.
@@ -187,28 +215,24 @@ static const char *translate_host_value(struct translation *translation, const s
 {
     struct arena *arena = translation->arena;
     const struct node *statement = statement_of(expression);
+    const struct node *written = without_implicit_conversions(expression);
     const char *text = node_text(arena, expression);
-    if (matches_any(text + (text[0] == '-'), "[0-9]* .[0-9]*") && !strpbrk(text, " \t\n*/(_"))
-        return strpbrk(text + 1, "+-") && !strpbrk(text, "eE") ? NULL : text;
-    const struct node *written = expression;
-    while (written->kind == NODE_CONVERT && written->first_child->start == written->start &&
-           !(written->flags & NODE_IS_MACRO) && is_number(written->first_child->type))
-        written = written->first_child;
+    if (is_literal(expression, text))
+        return text;
     if (!is_number(written->type) || text[0] == '\0' || strchr(text, '\n') ||
-        !lasts_until_launch(translation, written, statement) ||
+        !lasts_until_launch(translation, expression, statement) ||
         (is_conditional(expression, statement) && expression_may_fault(expression)))
         return NULL;
-    const char *name = parameter_with_value(translation, expression);
-    while (!name && expression != written) {
-        expression = expression->first_child;
-        name = parameter_with_value(translation, expression);
-    }
-    name = either(name, known_name(translation, written->type, text));
+    const char *name =
+        either(parameter_with_value(translation, written), known_name(translation, written->type, text));
     if (name)
         return name;
-    bool is_word = written->kind == NODE_NAME && written->symbol->owner && !(written->flags & NODE_IS_MACRO);
+    const struct node *plain = node_without_conversions(written);
+    bool is_word = (plain->kind == NODE_NAME || plain->kind == NODE_MEMBER) &&
+                   !(written->flags & NODE_IS_MACRO) && (plain->symbol->owner || plain->symbol->is_field) &&
+                   plain->symbol->name[0] != '\0';
     name = add_name(translation,
-                    (struct device_name){written->type, text, is_word ? written->symbol->name : "operand"});
+                    (struct device_name){written->type, text, is_word ? plain->symbol->name : "operand"});
     add_parameter(translation, arena_format(arena, "%s %s", type_text(translation, written->type), name),
                   text);
     return name;
@@ -330,8 +354,8 @@ static bool is_typed_download(const struct translation *translation, const struc
     bool fits_in_log = true;
     array_each (other, &translation->work->row->fetches)
         fits_in_log = fits_in_log && other->bytes > 0;
-    return is_on_device && fits_in_log && fetch->bytes == type->bytes && source->type->item == type &&
-           source->start == fetch->source->start;
+    return is_on_device && fits_in_log && fetch->bytes == type->bytes &&
+           is_same_type(source->type->item, type) && source->start == fetch->source->start;
 }
 
 static const char *read_fetched(struct translation *translation, const struct fetch *fetch,
@@ -422,7 +446,8 @@ static const char *translate(struct translation *translation, const struct node 
         return NULL;
     if (is_read_place(expression))
         return name_of_place(translation, expression);
-    bool keeps_value = expression->kind == NODE_CONVERT && expression->first_child->type == expression->type;
+    bool keeps_value =
+        expression->kind == NODE_CONVERT && is_same_type(expression->first_child->type, expression->type);
     each_child (operand, expression)
         translation->moved->may_round |=
             !keeps_value && (operand->flags | expression->flags) & NODE_IS_FRACTIONAL;
@@ -446,7 +471,7 @@ static bool translate_argument(struct translation *translation, int position)
     translation->change = (struct parameter_change){position, "", ""};
     const struct node *place = argument->kind == NODE_CONVERT ? argument->first_child : argument;
     bool is_passed_on =
-        is_read_place(place) && place->type == parameter->type &&
+        is_read_place(place) && is_same_type(place->type, parameter->type) &&
         !((argument->flags | place->flags) & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_VOLATILE));
     const char *value = is_passed_on ? value_of_place(translation, place) : translate(translation, argument);
     if (!value)
@@ -462,7 +487,7 @@ const char *move_arithmetic(const struct late_work *work, const struct node *sta
     const struct rewrite_context *context = work->row->context;
     const struct node *launch = node_without_conversions(statement);
     struct translation translation = {work, context->flow, context->arena, statement, launch, inputs, moved};
-    const char *problem = check_only_launch(context, launch);
+    const char *problem = check_kernel_can_change(context, launch);
     bool is_moved = !problem;
     *moved = (struct moved_arithmetic){.lines = ""};
     for (int i = 0; is_moved && i < (int)launch->argument_count; i++)

@@ -200,9 +200,7 @@ static const char *new_name(const struct scalar_edit *edit, const struct fetch *
 static bool is_passed_to_kernel(const struct scalar_edit *edit, const char *argument)
 {
     array_each (change, &edit->proposal.edits) {
-        if (change->source == edit->site->statement->function->source &&
-            find_word(change->replacement, argument) &&
-            node_first_line(edit->site->statement) <= source_line_at(change->source, change->start))
+        if (find_word(change->replacement, argument))
             return true;
     }
     return false;
@@ -219,7 +217,7 @@ static void write_launches(struct scalar_edit *edit)
             inputs.wrapper = helper_add(arena, &edit->proposal.helpers, launch->callee->body, "logged_value",
                                         (struct helper_options){0});
         move_arithmetic(edit->work, *statement, inputs, &moved);
-        edit_kernel_and_launch(arena, &edit->proposal.edits, launch, &moved.changes, moved.lines);
+        edit_kernel_and_launch(edit->context, &edit->proposal.edits, launch, &moved.changes, moved.lines);
         array_push(&edit->proposal.replaced, launch);
         if (moved.may_round)
             edit->proposal.doubt = arena_format(
@@ -394,8 +392,12 @@ static const char *write_edit(struct scalar_edit *edit)
 {
     edit->queue = new_name(edit, &edit->row->fetches.items[0], "later");
     for (size_t i = 0; edit->route != NOT_LOGGED && i < edit->arguments.count; i++) {
-        const char *word = i == 0 ? "in_log" : arena_format(edit->context->arena, "in_log_%zu", i + 1);
-        edit->arguments.items[i] = new_name(edit, &edit->row->fetches.items[i], word);
+        const char *name = new_name(edit, &edit->row->fetches.items[i], "in_log");
+        bool is_taken = false;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            is_taken = is_taken || same_string(edit->arguments.items[earlier], name);
+        edit->arguments.items[i] =
+            is_taken ? arena_format(edit->context->arena, "%s_%zu", name, i + 1) : name;
     }
     write_launches(edit);
     write_row(edit);

@@ -4,6 +4,10 @@
 
 #define SPACES " \t\r\n"
 
+enum {
+    LONGEST_COPIED_KERNEL = 25 // lines
+};
+
 // After the comment, literal, word or other character that the text starts with.
 static const char *after_token(const char *text)
 {
@@ -54,7 +58,60 @@ static const struct node *block_of(const struct function *kernel)
     return is_written_out ? block : NULL;
 }
 
-const char *check_only_launch(const struct rewrite_context *context, const struct node *launch)
+static bool is_only_launch(const struct rewrite_context *context, const struct node *launch)
+{
+    const struct function *kernel = launch->callee;
+    bool has_others = kernel->source->outside_user || (kernel->is_external && context->flow->is_open) ||
+                      count_mentions(kernel->source->all, kernel->name) != 2;
+    array_each (function, &context->flow->program->functions) {
+        if ((*function)->body && node_is_twin((*function)->body, kernel->body))
+            has_others = has_others || has_other_users(context->flow, *function, launch);
+    }
+    return !has_others;
+}
+
+// Where the kernel's name first stands in a node's text, or 0.
+static uint32_t name_in(const struct node *node, const struct function *kernel)
+{
+    const char *text = node->function->source->contents.items;
+    const char *name = find_word(text + node->start, kernel->name);
+    return name && name < text + node->end ? (uint32_t)(name - text) : 0;
+}
+
+// A copy would lack the attributes that are set by the kernel's address, and have static variables of its
+// own.
+static bool has_identity(const struct program *program, const struct function *kernel)
+{
+    array_each (entry, &program->nodes) {
+        const struct node *node = *entry;
+        if ((node->kind == NODE_FUNCTION && same_string(node->name, kernel->name)) ||
+            (node->kind == NODE_DECLARE && node->function == kernel && !node->symbol->owner &&
+             !node->symbol->is_shared))
+            return true;
+    }
+    return false;
+}
+
+static bool can_be_copied(const struct rewrite_context *context, const struct node *launch)
+{
+    const struct function *kernel = launch->callee;
+    const struct node *whole = kernel->body;
+    const char *text = kernel->source->contents.items;
+    uint32_t name = name_in(whole, kernel);
+    const char *head =
+        source_slice(context->arena, kernel->source, whole->start, GREATER(name, whole->start));
+    bool has_own_lines = whole->start == source_line_start(kernel->source, node_first_line(whole)) &&
+                         (text[whole->end] == '\r' || text[whole->end] == '\n');
+    bool comes_first =
+        kernel->source == launch->function->source ? whole->end < launch->start : kernel->is_included;
+    return has_own_lines && comes_first && find_word(head, "__global__") && !ends_with(head, ":") &&
+           !matches_any(head, "template<>* template?<>*") && text[name + strlen(kernel->name)] == '(' &&
+           name_in(launch, kernel) != 0 &&
+           node_last_line(whole) - node_first_line(whole) < LONGEST_COPIED_KERNEL &&
+           !strchr(node_text(context->arena, whole), '#') && !has_identity(context->flow->program, kernel);
+}
+
+const char *check_kernel_can_change(const struct rewrite_context *context, const struct node *launch)
 {
     const struct function *kernel = launch->callee;
     const char *place = node_place(context->arena, launch);
@@ -62,17 +119,11 @@ const char *check_only_launch(const struct rewrite_context *context, const struc
         kernel->parameters.count != launch->argument_count || !block_of(kernel) ||
         launch->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_REPLACED))
         return arena_format(context->arena, "the kernel that takes the value at %s cannot be edited", place);
-    bool has_others = kernel->source->outside_user || (kernel->is_external && context->flow->is_open) ||
-                      count_mentions(kernel->source->all, kernel->name) != 2;
-    array_each (function, &context->flow->program->functions) {
-        if ((*function)->body && node_is_twin((*function)->body, kernel->body))
-            has_others = has_others || has_other_users(context->flow, *function, launch);
-    }
-    return has_others
-               ? arena_format(context->arena,
-                              "`%s`, which takes the value at %s, may be declared or launched elsewhere too",
-                              kernel->name, place)
-               : NULL;
+    if (is_only_launch(context, launch) || can_be_copied(context, launch))
+        return NULL;
+    return arena_format(context->arena,
+                        "`%s`, which takes the value at %s, may be declared or launched elsewhere too",
+                        kernel->name, place);
 }
 
 // The comma or the parenthesis in front of a parameter, if only words lie in between.
@@ -146,8 +197,8 @@ static const char *statement_separator(struct arena *arena, const struct node *b
 }
 
 // It is one edit, since the new statements use the names that it declares.
-static void edit_kernel(struct arena *arena, text_edit_list *edits, const struct function *kernel,
-                        const parameter_change_list *changes, const char *lines)
+static struct text_edit kernel_edit(struct arena *arena, const struct function *kernel,
+                                    const parameter_change_list *changes, const char *lines)
 {
     uint32_t start = parameter_start(kernel->parameters.items[changes->items[0].position]);
     uint32_t done = start;
@@ -164,13 +215,39 @@ static void edit_kernel(struct arena *arena, text_edit_list *edits, const struct
     for (; *lines; lines = strchr(lines, '\n') + 1)
         text = arena_format(arena, "%s%s%.*s", text, statement_separator(arena, block_of(kernel)),
                             (int)strcspn(lines, "\n"), lines);
-    edit_bytes(edits, kernel->body, start, block_of(kernel)->start + 1, text);
+    return (struct text_edit){kernel->source, start, block_of(kernel)->start + 1, text};
 }
 
-void edit_kernel_and_launch(struct arena *arena, text_edit_list *edits, const struct node *launch,
-                            const parameter_change_list *changes, const char *lines)
+// The edited kernel goes below the old one, under a name of its own.
+static void launch_copy(const struct rewrite_context *context, text_edit_list *edits,
+                        const struct node *launch, const struct text_edit *edit)
 {
-    edit_kernel(arena, edits, launch->callee, changes, lines);
+    struct arena *arena = context->arena;
+    const struct function *kernel = launch->callee;
+    struct source *source = kernel->source;
+    uint32_t length = (uint32_t)strlen(kernel->name);
+    uint32_t old_name = name_in(kernel->body, kernel);
+    const char *wanted = new_variable_name(context, launch, kernel->name, "from_device");
+    const char *name = unused_name(arena, source, edits, wanted);
+    const char *line_end = source->contents.items[kernel->body->end] == '\r' ? "\r\n" : "\n";
+    const char *copy = arena_format(
+        arena, "%s%s%s%s%s%s%s", line_end, source_slice(arena, source, kernel->body->start, old_name), name,
+        source_slice(arena, source, old_name + length, edit->start), edit->replacement,
+        source_slice(arena, source, edit->end, kernel->body->end), line_end);
+    uint32_t below = kernel->body->end + (uint32_t)strlen(line_end);
+    array_push(edits, (struct text_edit){source, below, below, copy, .belongs_above = true});
+    edit_bytes(edits, launch, name_in(launch, kernel), name_in(launch, kernel) + length, name);
+}
+
+void edit_kernel_and_launch(const struct rewrite_context *context, text_edit_list *edits,
+                            const struct node *launch, const parameter_change_list *changes,
+                            const char *lines)
+{
+    struct text_edit edit = kernel_edit(context->arena, launch->callee, changes, lines);
+    if (is_only_launch(context, launch))
+        array_push(edits, edit);
+    else
+        launch_copy(context, edits, launch, &edit);
     array_each (change, changes) {
         const struct node *argument = node_child(launch, change->position);
         uint32_t start = argument->start;

@@ -12,8 +12,9 @@ struct parameter_change {
 
 typedef ARRAY(struct parameter_change) parameter_change_list;
 
-// Returns NULL if this is the only launch of a kernel that is declared once, or else why it is not.
-const char *check_only_launch(const struct rewrite_context *context, const struct node *launch);
+// Returns NULL, or why it cannot. A kernel that is also declared or launched elsewhere is copied, if it is
+// short.
+const char *check_kernel_can_change(const struct rewrite_context *context, const struct node *launch);
 
 // As it is written, or NULL unless that is a simple name of a type.
 const char *parameter_type_text(struct arena *arena, const struct function *kernel, int position);
@@ -22,5 +23,6 @@ const char *parameter_type_text(struct arena *arena, const struct function *kern
 bool kernel_has_word(struct arena *arena, const struct function *kernel, const char *word);
 
 // The changes are in the order of the parameters, and the first is not empty.
-void edit_kernel_and_launch(struct arena *arena, text_edit_list *edits, const struct node *launch,
-                            const parameter_change_list *changes, const char *lines);
+void edit_kernel_and_launch(const struct rewrite_context *context, text_edit_list *edits,
+                            const struct node *launch, const parameter_change_list *changes,
+                            const char *lines);

@@ -46,13 +46,17 @@ static bool is_written_late(const struct late_scope *scope, const struct symbol 
     return is_written;
 }
 
+// For a variable whose address is never taken.
 static bool is_assigned_in(const struct node *root, const struct symbol *variable)
 {
     each_node (node, root) {
-        const struct node *target = node->kind == NODE_ASSIGN ? node->first_child : NULL;
+        const struct node *target =
+            node->kind == NODE_ASSIGN ? node_without_conversions(node->first_child) : NULL;
+        if (!target || target->kind == NODE_DEREFERENCE || target->kind == NODE_MEMBER ||
+            target->kind == NODE_CALL)
+            continue;
         each_node (part, target) {
-            if (part->symbol == variable && (part == node_without_conversions(target) ||
-                                             node_without_conversions(target)->kind != NODE_DEREFERENCE))
+            if (part->symbol == variable)
                 return true;
         }
     }
@@ -211,6 +215,13 @@ static id_set shared_cells(const struct late_scope *scope, const id_set *cells)
     return shared;
 }
 
+// A failed call of CUDA that ends the program does not count.
+static bool may_miss_end(const struct late_scope *scope)
+{
+    const struct flow *flow = context_of(scope)->flow;
+    return may_leave_early(flow, scope->loop) || may_leave_and_go_on(flow, scope->loop);
+}
+
 static const char *check_flags(const struct late_scope *scope, const struct effects *rest)
 {
     const struct rewrite_context *context = context_of(scope);
@@ -223,6 +234,8 @@ static const char *check_flags(const struct late_scope *scope, const struct effe
         return explain_unknown(context->arena, rest->unknown);
     if (scope->work->effects.flags & EFFECT_OUTPUT && (rest->flags | context->flow->threads.flags) & tells)
         return "other input or output would change places with the lines that show the value";
+    if (scope->work->effects.flags & EFFECT_OUTPUT && may_miss_end(scope))
+        return "the loop may be left before the lines that show the value are printed";
     return NULL;
 }
 
@@ -242,7 +255,7 @@ static const char *check_memory(const struct late_scope *scope, const struct eff
     if (!problem)
         problem = either(find_concurrent_use(context->arena, context->flow, scope->loop, &written, true),
                          find_concurrent_use(context->arena, context->flow, scope->loop, &read, false));
-    if (!problem && written.count > 0)
+    if (!problem && written.count > 0 && may_miss_end(scope))
         problem = find_use_after_leaving(context->arena, context->flow, scope->loop, &written);
     array_free(&written);
     array_free(&read);
@@ -267,15 +280,6 @@ static const char *check_rest(const struct late_scope *scope)
     return problem;
 }
 
-// Only a failed call of CUDA that ends the program may lose output.
-static const char *check_exits(const struct late_scope *scope)
-{
-    const struct flow *flow = context_of(scope)->flow;
-    bool loses_output = scope->work->effects.flags & EFFECT_OUTPUT &&
-                        (may_leave_early(flow, scope->loop) || may_leave_and_go_on(flow, scope->loop));
-    return loses_output ? "the loop may be left before the lines that show the value are printed" : NULL;
-}
-
 const char *late_scope_find(struct late_scope *scope, const struct late_work *work, struct node *loop)
 {
     *scope = (struct late_scope){work, loop};
@@ -285,8 +289,7 @@ const char *late_scope_find(struct late_scope *scope, const struct late_work *wo
     array_each (statement, &work->statements)
         find_captures(scope, *statement);
     const char *problem = either(check_captures(scope), check_lifetimes(scope));
-    problem = problem ? problem : check_rest(scope);
-    return problem ? problem : check_exits(scope);
+    return problem ? problem : check_rest(scope);
 }
 
 void late_scope_free(struct late_scope *scope)

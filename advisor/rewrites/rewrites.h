@@ -114,6 +114,7 @@ extern const struct buffer_rewrite gather_downloads;
 extern const struct buffer_rewrite pin_vector;
 extern const struct buffer_rewrite pin_member;
 extern const struct buffer_rewrite pin_during_loop;
+extern const struct buffer_rewrite pin_blas_result;
 extern const struct buffer_rewrite skip_thrust_wait;
 extern const struct buffer_rewrite postpone_wait;
 

@@ -1,5 +1,6 @@
 // A little of cuBLAS, as a library of its own. Its header is not needed, since a toolkit may come without it.
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "cuda/model_kernel.h"
@@ -7,16 +8,23 @@
 enum status {
     STATUS_SUCCESS = 0,
     STATUS_ALLOCATION_FAILED = 3,
+    STATUS_EXECUTION_FAILED = 13,
 };
 
 struct cublasContext {
     struct CUstream_st *stream;
     void *workspace;
+    int pointer_mode; // 0 is the host's
 };
 
 enum status cublasCreate_v2(struct cublasContext **handle);
 enum status cublasDestroy_v2(struct cublasContext *handle);
 enum status cublasSetStream_v2(struct cublasContext *handle, struct CUstream_st *stream);
+enum status cublasGetStream_v2(struct cublasContext *handle, struct CUstream_st **stream);
+enum status cublasSetPointerMode_v2(struct cublasContext *handle, int mode);
+enum status cublasGetPointerMode_v2(struct cublasContext *handle, int *mode);
+enum status cublasSdot_v2(struct cublasContext *handle, int count, const float *first, int first_stride,
+                          const float *second, int second_stride, float *result);
 enum status cublasSscal_v2(struct cublasContext *handle, int count, const float *factor, float *values,
                            int stride);
 
@@ -39,6 +47,24 @@ enum status cublasDestroy_v2(struct cublasContext *handle)
 enum status cublasSetStream_v2(struct cublasContext *handle, struct CUstream_st *stream)
 {
     handle->stream = stream;
+    return STATUS_SUCCESS;
+}
+
+enum status cublasGetStream_v2(struct cublasContext *handle, struct CUstream_st **stream)
+{
+    *stream = handle->stream;
+    return STATUS_SUCCESS;
+}
+
+enum status cublasSetPointerMode_v2(struct cublasContext *handle, int mode)
+{
+    handle->pointer_mode = mode;
+    return STATUS_SUCCESS;
+}
+
+enum status cublasGetPointerMode_v2(struct cublasContext *handle, int *mode)
+{
+    *mode = handle->pointer_mode;
     return STATUS_SUCCESS;
 }
 
@@ -68,4 +94,40 @@ enum status cublasSscal_v2(struct cublasContext *handle, int count, const float 
     dim3 one = {1, 1, 1};
     cudaModelLaunch(&kernel, one, one, 0, handle->stream, (void *[]){&scaling});
     return STATUS_SUCCESS;
+}
+
+struct product {
+    const float *first;
+    const float *second;
+    float *result;
+    int count;
+    int first_stride;
+    int second_stride;
+};
+
+static void multiply(void (*unused)(void), void **arguments)
+{
+    const struct product *product = arguments[0];
+    *product->result = 0;
+    for (int i = 0; i < product->count; i++)
+        *product->result +=
+            product->first[i * product->first_stride] * product->second[i * product->second_stride];
+}
+
+enum status cublasSdot_v2(struct cublasContext *handle, int count, const float *first, int first_stride,
+                          const float *second, int second_stride, float *result)
+{
+    static const size_t parameter_bytes[] = {sizeof(struct product)};
+    static const struct cudaModelKernel kernel = {"dot_kernel", (void (*)(void))multiply, multiply, 1,
+                                                  parameter_bytes};
+    struct product product = {first, second,       handle->pointer_mode ? result : handle->workspace,
+                              count, first_stride, second_stride};
+    dim3 one = {1, 1, 1};
+    cudaModelLaunch(&kernel, one, one, 0, handle->stream, (void *[]){&product});
+    if (handle->pointer_mode)
+        return STATUS_SUCCESS;
+    bool has_arrived = cudaMemcpyAsync(result, handle->workspace, sizeof *result, cudaMemcpyDeviceToHost,
+                                       handle->stream) == cudaSuccess &&
+                       cudaStreamSynchronize(handle->stream) == cudaSuccess;
+    return has_arrived ? STATUS_SUCCESS : STATUS_EXECUTION_FAILED;
 }

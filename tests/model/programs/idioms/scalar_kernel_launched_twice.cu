@@ -16,7 +16,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < rounds; i++) {
         unsigned sum;
         measure<<<1, 1>>>(d_x, d_sum);
-        CHECK(cudaMemcpy(&sum, d_sum, sizeof sum, cudaMemcpyDeviceToHost));
+        CHECK(cudaMemcpy(&sum, d_sum, sizeof sum, cudaMemcpyDeviceToHost)); // must change
         step<<<1, 2>>>(d_x, sum);
     }
     if (other)
