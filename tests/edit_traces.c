@@ -86,6 +86,15 @@ static void download(struct stage *stage)
     copy(LEGACY, PAGEABLE, stage->table, EVENT_BLOCKING);
 }
 
+static void download_number(struct stage *stage)
+{
+    download(stage);
+    array_last(&trace.recording.works)->size = sizeof(float);
+    for (struct touch *side = last_touch() - 1; side <= last_touch(); side++)
+        side->bytes = sizeof(float);
+    host_access(PAGEABLE, TOUCH_READ);
+}
+
 static void download_same(struct stage *stage)
 {
     copy(LEGACY, PAGEABLE, stage->table, EVENT_BLOCKING | EVENT_CONTENT_SAME);
@@ -168,7 +177,7 @@ static const struct {
     {"long", launch_long_kernel},   {"beside", fetch_beside},
     {"fetch", fetch_in_turn},       {"use", read_result},
     {"wait", wait_for_all},         {"fill", clear_table},
-    {"work", work_on_host, true},
+    {"work", work_on_host, true},   {"number", download_number},
 };
 
 static void act(struct stage *stage, const char *word)

@@ -2,7 +2,7 @@
 
 #include "advisor/flow/search.h"
 
-#define CALLS_THAT_DO_NOT_THROW "operator<< write put flush endl set[wpf]* push_back emplace_back"
+#define CALLS_THAT_DO_NOT_THROW "operator<< write put flush endl set[wpf]* push_back emplace_back min max"
 
 // The mode is 0, or tells where the exception of the step before would have led.
 struct exit_search {

@@ -1,4 +1,4 @@
-// Whether a statement may end other than at its end. Output streams and growing containers are
+// Whether a statement may end other than at its end. Output streams, growing containers, min and max are
 // taken not to throw.
 #pragma once
 

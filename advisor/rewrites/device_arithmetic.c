@@ -160,11 +160,55 @@ static void add_line(struct translation *translation, const char *type, const ch
         arena_format(translation->arena, "%s%s %s = %s;\n", translation->moved->lines, type, name, value);
 }
 
+static bool passes_place_up(const struct node *node)
+{
+    return node->parent->kind == NODE_CONVERT ||
+           (node->parent->kind == NODE_CHOICE && node != node->parent->first_child);
+}
+
+// The memory that an operand's value comes from. A place may be read only further up, as a side of a `?:` is.
+static id_set cells_of_value(const struct flow *flow, const struct node *operand)
+{
+    struct effects own = {0};
+    id_set cells = {0};
+    const struct node *plain = node_without_conversions(operand);
+    effects_add(flow, operand, NULL, &own);
+    each_node (node, operand) {
+        if (node->kind == NODE_NAME)
+            flow_variable_memory(flow, node->symbol, &cells);
+        if (node->flags & NODE_BINDS_REFERENCE && is_number(node->type))
+            flow_argument_memory(flow, node, &cells);
+    }
+    bool is_settled = !node_is_place(operand) || (plain->kind == NODE_NAME && !plain->symbol->is_reference);
+    for (const struct node *outer = operand; !is_settled && passes_place_up(outer); outer = outer->parent) {
+        effects_add_own(flow, outer->parent, &own);
+        if (outer->parent->flags & NODE_BINDS_REFERENCE)
+            flow_argument_memory(flow, outer->parent, &cells);
+    }
+    id_set_add_all(&cells, &own.sets[HOST_READS]);
+    effects_free(&own);
+    return cells;
+}
+
+static bool is_changed_by(const struct translation *translation, const struct node *operand,
+                          const struct node *statement)
+{
+    id_set cells = cells_of_value(translation->flow, operand);
+    struct effects other = {0};
+    const char *name;
+    effects_add(translation->flow, statement, NULL, &other);
+    bool changes = effects_change(translation->flow, &other, &cells, &name);
+    effects_free(&other);
+    array_free(&cells);
+    return changes;
+}
+
 static bool lasts_until_launch(const struct translation *translation, const struct node *expression,
                                const struct node *from)
 {
     for (; from != translation->statement->next; from = from->next) {
-        if (!is_constant_within(translation->flow, expression, from))
+        if (!is_constant_within(translation->flow, expression, from) ||
+            is_changed_by(translation, expression, from))
             return false;
     }
     return true;
@@ -264,13 +308,26 @@ static bool may_differ_on_device(const struct sources *sources)
     return false;
 }
 
+// The C++ library's templates for mixed types are the host's alone.
+static bool has_one_type(const struct node *call)
+{
+    each_child (argument, call) {
+        bool is_exponent = same_string(call->name, "pow") && argument != call->first_child &&
+                           same_string(without_const(argument->type->name), "int") &&
+                           same_string(without_const(call->type->name), "double");
+        if (!is_same_type(argument->type, call->type) && !is_exponent)
+            return false;
+    }
+    return true;
+}
+
 static bool is_known_function(struct translation *translation, const struct node *call, int depth)
 {
     const struct function *callee = call->callee;
     if (depth > DEEPEST_CALL || call->flags & (NODE_IS_METHOD_CALL | NODE_IS_INDIRECT | NODE_IS_CONSTRUCTION))
         return false;
     if (!callee)
-        return matches_any(call->name, WHOLE_FUNCTIONS " " FRACTIONAL_FUNCTIONS);
+        return matches_any(call->name, WHOLE_FUNCTIONS " " FRACTIONAL_FUNCTIONS) && has_one_type(call);
     if (!callee->body || !function_is_readable(callee) || !callee->may_be_on_device || callee->is_on_device ||
         may_differ_on_device(callee->source->all))
         return false;
@@ -314,24 +371,6 @@ static const char *translate_call(struct translation *translation, const struct 
     return has_twin ? translate_operands(translation, call, call->start + (uint32_t)strlen("std")) : NULL;
 }
 
-static bool is_changed_by(const struct translation *translation, const struct node *place,
-                          const struct node *statement)
-{
-    struct effects own = {0};
-    struct effects other = {0};
-    const char *name;
-    effects_add(translation->flow, place, NULL, &own);
-    if (place->parent->kind == NODE_CONVERT)
-        effects_add_own(translation->flow, place->parent, &own);
-    if (place->kind == NODE_NAME)
-        flow_variable_memory(translation->flow, place->symbol, &own.sets[HOST_READS]);
-    effects_add(translation->flow, statement, NULL, &other);
-    bool changes = effects_change(translation->flow, &other, &own.sets[HOST_READS], &name);
-    effects_free(&own);
-    effects_free(&other);
-    return changes;
-}
-
 // The last statement, from the row on, that may have changed what is read there. Or NULL.
 static struct node *origin_of(const struct translation *translation, const struct node *place)
 {
@@ -363,7 +402,9 @@ static const char *read_fetched(struct translation *translation, const struct fe
 {
     struct arena *arena = translation->arena;
     const char *wrapper = translation->inputs.wrapper;
-    const char *argument = translation->inputs.arguments[fetch - translation->work->row->fetches.items];
+    const char *const *arguments = translation->inputs.arguments;
+    const char *argument =
+        arguments ? arguments[fetch - translation->work->row->fetches.items] : fetch->source_text;
     if (!is_address_of(fetch->destination, place) || !is_typed_download(translation, fetch, place->type))
         return NULL;
     const char *name = known_name(translation, fetch, NULL);
@@ -431,9 +472,11 @@ static bool is_read_place(const struct node *node)
 
 static bool depends_on_download(const struct translation *translation, const struct node *expression)
 {
-    bool is_read_above = node_is_place(expression) && expression->parent->kind == NODE_CONVERT;
-    return late_work_is_read_by(translation->work, expression) ||
-           (is_read_above && late_work_is_read_by(translation->work, expression->parent));
+    id_set cells = cells_of_value(translation->flow, expression);
+    const char *name;
+    bool depends = cells_overlap(translation->flow->cells, &cells, &translation->work->cells, &name);
+    array_free(&cells);
+    return depends;
 }
 
 static const char *translate(struct translation *translation, const struct node *expression)

@@ -6,7 +6,7 @@
 
 // How the kernel is given the downloaded numbers.
 struct device_inputs {
-    const char *const *arguments; // for each of the row's fetches
+    const char *const *arguments; // for each of the row's fetches, or NULL to pass their sources
     const char *wrapper;          // the class template that they are of, or NULL if they are pointers
 };
 

@@ -293,6 +293,27 @@ static struct gpu_usage usage_after_edit(const struct fetch_row *row)
     return usage;
 }
 
+// The proofs of later edits take a blocking download to be done with its source, and so could remove a wait
+// that now keeps the host or another stream from writing there too soon.
+static const char *check_source_is_in_order(const struct fetch_row *row, const struct fetch *fetch)
+{
+    const struct flow *flow = row->context->flow;
+    struct step step = first_gpu_step(flow, fetch->statement);
+    struct handle stream = handle_of(flow, step, instruction_at(step)->stream);
+    bool is_in_order = true;
+    if (instruction_at(step)->node->library->is_async)
+        return NULL;
+    array_each (cell, &fetch->device_cells)
+        is_in_order = is_in_order && cell_is_on_device(flow->cells, *cell);
+    array_each (work, &row->context->usage->works) {
+        const char *name;
+        is_in_order =
+            is_in_order && (stream_follows(work->stream, stream) ||
+                            !cells_overlap(flow->cells, &work->writes, &fetch->device_cells, &name));
+    }
+    return is_in_order ? NULL : "the host, or work in another stream, may write the download's source";
+}
+
 // Each statement is asked about as if the others were gone already.
 const char *fetch_row_check_waits(const struct fetch_row *row, const struct node *loop)
 {
@@ -305,6 +326,8 @@ const char *fetch_row_check_waits(const struct fetch_row *row, const struct node
         objection = check_wait(context->arena, context->flow, &usage, &question);
     }
     array_free(&usage.works);
+    array_each (fetch, &row->fetches)
+        objection = either(objection, check_source_is_in_order(row, fetch));
     return objection;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "advisor/rewrites/device_arithmetic.h"
+#include "advisor/rewrites/kernel_uses.h"
 #include "advisor/rewrites/late_scope.h"
 #include "analyzer/model/calls.h"
 #include "costs.h"
@@ -27,44 +28,8 @@ struct scalar_edit {
     enum route route;
     const char *queue;      // the name of the object that keeps the log
     string_array arguments; // by which a kernel gets each fetched value
-    node_array dropped;     // statements that only kernels had a use for
     struct proposal proposal;
 };
-
-static bool is_in_launch_or_dropped(const struct scalar_edit *edit, const struct node *name)
-{
-    struct node *statement = statement_of(name);
-    return node_array_has(&edit->work->launches, statement) || node_array_has(&edit->dropped, statement) ||
-           node_array_has(&edit->row->statements, statement);
-}
-
-// Its declaration has to go too, as the compiler would warn of it.
-static bool is_only_for_kernels(const struct scalar_edit *edit, const struct symbol *variable)
-{
-    const struct node *declaration = variable ? variable->declaration : NULL;
-    const struct node *function_body = edit->site->statement->function->body;
-    if (!declaration || variable->owner != function_body->function || variable->is_captured ||
-        declaration->parent->first_child->next || declaration->parent->parent->kind != NODE_BLOCK ||
-        declaration->parent->flags & (NODE_IS_MACRO | NODE_IN_MACRO) || function_body->hidden ||
-        !(node_array_has(&edit->dropped, declaration->parent) || declaration_is_idle(declaration)))
-        return false;
-    each_node (node, function_body) {
-        if (node->kind == NODE_NAME && node->symbol == variable && !is_in_launch_or_dropped(edit, node))
-            return false;
-    }
-    return true;
-}
-
-static void keep_only_unneeded(struct scalar_edit *edit)
-{
-    for (size_t i = 0; i < edit->dropped.count; i++) {
-        if (is_only_for_kernels(edit, variable_set_by(edit->dropped.items[i])))
-            continue;
-        edit->dropped.items[i] = *array_last(&edit->dropped);
-        edit->dropped.count--;
-        keep_only_unneeded(edit);
-    }
-}
 
 // Whether the value still lies at its source while the kernel runs, and no wait for the row's stream could be
 // taken to have covered that read.
@@ -97,16 +62,6 @@ static bool sources_last(const struct scalar_edit *edit)
     return last;
 }
 
-static bool host_needs_nothing(const struct scalar_edit *edit)
-{
-    bool needs_nothing = true;
-    array_each (statement, &edit->work->statements)
-        needs_nothing = needs_nothing && node_array_has(&edit->dropped, *statement);
-    array_each (fetch, &edit->row->fetches)
-        needs_nothing = needs_nothing && is_only_for_kernels(edit, fetched_variable(fetch));
-    return needs_nothing;
-}
-
 static bool is_fixed_shape(const struct node *shape)
 {
     bool is_fixed = shape->kind == NODE_CONVERT || shape->flags & NODE_IS_CONSTRUCTION ||
@@ -133,27 +88,6 @@ static bool kernel_is_sure_to_run(const struct scalar_edit *edit)
     array_free(&events);
     return has_run && launch->callee->room_above != NO_ROOM &&
            is_fixed_shape(node_child(launch, (int)launch->argument_count));
-}
-
-// A trial shows whether the arithmetic can move, and which of the host's statements it takes along.
-static const char *find_dropped(struct scalar_edit *edit)
-{
-    const char *problem = NULL;
-    array_each (launch, &edit->work->launches) {
-        struct moved_arithmetic moved;
-        problem = either(problem, move_arithmetic(edit->work, *launch,
-                                                  (struct device_inputs){edit->arguments.items}, &moved));
-        if (!statements_share_stream(edit->context->flow, *launch, edit->site->statement))
-            problem =
-                either(problem, "the kernel that takes the value may be in another stream than the download");
-        array_each (statement, &moved.sources) {
-            if (!node_array_has(&edit->dropped, *statement))
-                array_push(&edit->dropped, *statement);
-        }
-        moved_arithmetic_free(&moved);
-    }
-    keep_only_unneeded(edit);
-    return problem;
 }
 
 static bool may_call_itself(const struct flow *flow, const struct function *function)
@@ -183,7 +117,7 @@ static const char *choose_route(struct scalar_edit *edit)
 {
     bool reads_source = sources_last(edit);
     edit->route = NOT_LOGGED;
-    if (reads_source && host_needs_nothing(edit) && !fetch_row_check_waits(edit->row, NULL))
+    if (reads_source && only_kernels_need_values(edit->work) && !fetch_row_check_waits(edit->row, NULL))
         return NULL;
     edit->route = reads_source && kernel_is_sure_to_run(edit) ? LOGGED_BY_KERNEL : LOGGED_BY_COPY;
     const char *problem = check_room_for_log(edit);
@@ -251,6 +185,7 @@ static void write_row(struct scalar_edit *edit)
     array_each (statement, &edit->row->statements) {
         if (edit->route != NOT_LOGGED && fetch < end && fetch->statement == *statement) {
             write_fetch(edit, fetch, edit->arguments.items[fetch - edit->row->fetches.items]);
+            array_push(&edit->proposal.replaced, *statement);
             fetch++;
         } else {
             edit_remove(edit->context->arena, &edit->proposal.edits, *statement);
@@ -279,9 +214,9 @@ static void write_host_work(struct scalar_edit *edit)
     const struct node *last = NULL;
     const char *body = "";
     array_each (statement, &edit->work->statements)
-        last = node_array_has(&edit->dropped, *statement) ? last : *statement;
+        last = node_array_has(&edit->work->dropped, *statement) ? last : *statement;
     array_each (statement, &edit->work->statements) {
-        if (!node_array_has(&edit->dropped, *statement))
+        if (!node_array_has(&edit->work->dropped, *statement))
             body = arena_format(arena, "%s%s", body, statement_lines(arena, *statement));
         edit_remove_or_replace(arena, &edit->proposal.edits, *statement,
                                *statement == last ? lambda_lines(edit, last, body) : NULL);
@@ -289,32 +224,25 @@ static void write_host_work(struct scalar_edit *edit)
     }
 }
 
-static bool is_fetched(const struct scalar_edit *edit, const struct symbol *variable)
-{
-    array_each (fetch, &edit->row->fetches) {
-        if (fetched_variable(fetch) == variable)
-            return true;
-    }
-    return false;
-}
-
 // Returns the lines of those that move above the loop.
 static const char *write_declarations(struct scalar_edit *edit)
 {
     struct arena *arena = edit->context->arena;
+    bool is_logged = edit->route != NOT_LOGGED;
     const char *moved = "";
     each_node (node, edit->site->statement->function->body) {
         if (node->kind != NODE_DECLARATIONS || !node->first_child ||
             node_array_has(&edit->work->statements, node))
             continue;
-        const struct symbol *variable = node->first_child->symbol;
-        bool is_unused = is_fetched(edit, variable) && edit->route == NOT_LOGGED;
-        array_each (statement, &edit->dropped)
-            is_unused = is_unused || (variable_set_by(*statement) == variable && !is_fetched(edit, variable));
-        if (!is_unused && !node_array_has(&edit->scope->declarations, node))
-            continue;
-        moved = is_unused ? moved : arena_format(arena, "%s%s", moved, statement_lines(arena, node));
-        edit_remove(arena, &edit->proposal.edits, node);
+        bool moves = is_logged && node_array_has(&edit->scope->declarations, node);
+        bool shrinks = !(moves && node->first_child->next) &&
+                       edit_remove_unused(edit->work, node, is_logged, &edit->proposal.edits);
+        if (moves && !shrinks) {
+            moved = arena_format(arena, "%s%s", moved, statement_lines(arena, node));
+            edit_remove(arena, &edit->proposal.edits, node);
+        }
+        if (moves || shrinks)
+            array_push(&edit->proposal.replaced, node);
     }
     return moved;
 }
@@ -413,8 +341,7 @@ static const char *propose_in_scope(const struct site *site, const struct late_s
     struct scalar_edit edit = {row->context, site, row, scope->work, scope};
     array_each (fetch, &row->fetches)
         array_push(&edit.arguments, fetch->source_text);
-    const char *problem = find_dropped(&edit);
-    problem = problem ? problem : choose_route(&edit);
+    const char *problem = choose_route(&edit);
     problem = problem ? problem : write_edit(&edit);
     if (problem) {
         proposal_free(&edit.proposal);
@@ -426,7 +353,6 @@ static const char *propose_in_scope(const struct site *site, const struct late_s
         array_push(proposals, edit.proposal);
     }
     array_free(&edit.arguments);
-    array_free(&edit.dropped);
     return problem;
 }
 
@@ -438,6 +364,7 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     struct late_scope scope = {0};
     const char *problem = fetch_row_read(&row, context, site);
     problem = problem ? problem : late_work_find(&work, &row);
+    problem = problem ? problem : hand_over_to_kernels(&work);
     problem = problem ? problem : late_scope_find(&scope, &work, loop);
     problem = problem ? problem : propose_in_scope(site, &scope, proposals);
     late_scope_free(&scope);

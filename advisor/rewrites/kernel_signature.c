@@ -78,15 +78,10 @@ static uint32_t name_in(const struct node *node, const struct function *kernel)
     return name && name < text + node->end ? (uint32_t)(name - text) : 0;
 }
 
-// A copy would lack the attributes that are set by the kernel's address, and have static variables of its
-// own.
-static bool has_identity(const struct program *program, const struct function *kernel)
+static bool has_static_variable(const struct function *kernel)
 {
-    array_each (entry, &program->nodes) {
-        const struct node *node = *entry;
-        if ((node->kind == NODE_FUNCTION && same_string(node->name, kernel->name)) ||
-            (node->kind == NODE_DECLARE && node->function == kernel && !node->symbol->owner &&
-             !node->symbol->is_shared))
+    each_node (node, kernel->body) {
+        if (node->kind == NODE_DECLARE && !node->symbol->owner && !node->symbol->is_shared)
             return true;
     }
     return false;
@@ -108,7 +103,17 @@ static bool can_be_copied(const struct rewrite_context *context, const struct no
            !matches_any(head, "template<>* template?<>*") && text[name + strlen(kernel->name)] == '(' &&
            name_in(launch, kernel) != 0 &&
            node_last_line(whole) - node_first_line(whole) < LONGEST_COPIED_KERNEL &&
-           !strchr(node_text(context->arena, whole), '#') && !has_identity(context->flow->program, kernel);
+           !strchr(node_text(context->arena, whole), '#') && !has_static_variable(kernel);
+}
+
+// It may then be launched through a pointer, or be given attributes that a copy would lack.
+static bool has_address_taken(const struct program *program, const struct function *kernel)
+{
+    array_each (node, &program->nodes) {
+        if ((*node)->kind == NODE_FUNCTION && same_string((*node)->callee->name, kernel->name))
+            return true;
+    }
+    return false;
 }
 
 const char *check_kernel_can_change(const struct rewrite_context *context, const struct node *launch)
@@ -119,7 +124,8 @@ const char *check_kernel_can_change(const struct rewrite_context *context, const
         kernel->parameters.count != launch->argument_count || !block_of(kernel) ||
         launch->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_REPLACED))
         return arena_format(context->arena, "the kernel that takes the value at %s cannot be edited", place);
-    if (is_only_launch(context, launch) || can_be_copied(context, launch))
+    if (!has_address_taken(context->flow->program, kernel) &&
+        (is_only_launch(context, launch) || can_be_copied(context, launch)))
         return NULL;
     return arena_format(context->arena,
                         "`%s`, which takes the value at %s, may be declared or launched elsewhere too",

@@ -161,7 +161,7 @@ static const char *check_lifetimes(const struct late_scope *scope)
     array_each (cell, &scope->work->effects.sets[HOST_READS])
         problem = either(problem, check_lasts(scope, variable_around(flow, *cell)));
     array_each (statement, &scope->work->statements) {
-        each_node (node, *statement)
+        each_node (node, node_array_has(&scope->work->dropped, *statement) ? NULL : *statement)
             problem = either(problem, check_lasts(scope, node->kind == NODE_NAME ? node->symbol : NULL));
     }
     return problem;
@@ -286,8 +286,10 @@ const char *late_scope_find(struct late_scope *scope, const struct late_work *wo
     if (work->row->stream && !is_constant_within(context_of(scope)->flow, work->row->stream, loop))
         return "the download's stream may change in the loop";
     find_declarations(scope);
-    array_each (statement, &work->statements)
-        find_captures(scope, *statement);
+    array_each (statement, &work->statements) {
+        if (!node_array_has(&work->dropped, *statement))
+            find_captures(scope, *statement);
+    }
     const char *problem = either(check_captures(scope), check_lifetimes(scope));
     return problem ? problem : check_rest(scope);
 }

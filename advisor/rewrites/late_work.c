@@ -164,8 +164,20 @@ const char *late_work_find(struct late_work *work, const struct fetch_row *row)
     return problem ? problem : check_statements_between(work);
 }
 
+void late_work_drop(struct late_work *work, node_array dropped)
+{
+    work->dropped = dropped;
+    effects_free(&work->effects);
+    work->effects = (struct effects){0};
+    array_each (statement, &work->statements) {
+        if (!node_array_has(&dropped, *statement))
+            effects_add(flow_of(work), *statement, NULL, &work->effects);
+    }
+}
+
 void late_work_free(struct late_work *work)
 {
+    array_free(&work->dropped);
     array_free(&work->statements);
     array_free(&work->launches);
     array_free(&work->cells);

@@ -114,6 +114,10 @@ cudaError_t cudaEventElapsedTime(float *, cudaEvent_t, cudaEvent_t);
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 
+struct int4 {
+    int x, y, z, w;
+};
+
 struct dim3 {
     unsigned x, y, z;
     __host__ __device__ constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z)
@@ -133,6 +137,7 @@ template <class Item> cudaError_t cudaMallocHost(Item **, size_t, unsigned = 0);
 template <class Item> cudaError_t cudaHostAlloc(Item **, size_t, unsigned);
 template <class Item> cudaError_t cudaMallocManaged(Item **, size_t, unsigned = 1);
 template <class Item> cudaError_t cudaMallocAsync(Item **, size_t, cudaStream_t);
+template <class Symbol> cudaError_t cudaGetSymbolAddress(void **, const Symbol &);
 template <class Symbol>
 cudaError_t cudaMemcpyFromSymbol(void *, const Symbol &, size_t, size_t = 0,
                                  cudaMemcpyKind = cudaMemcpyDeviceToHost);

@@ -34,6 +34,20 @@ template <class Item, class Step> Item atomicAdd(Item *sum, Step step)
     return before;
 }
 
+#define CUDA_MODEL_MIN_AND_MAX(Number)             \
+    inline Number min(Number first, Number second) \
+    {                                              \
+        return second < first ? second : first;    \
+    }                                              \
+    inline Number max(Number first, Number second) \
+    {                                              \
+        return first < second ? second : first;    \
+    }
+CUDA_MODEL_MIN_AND_MAX(int)
+CUDA_MODEL_MIN_AND_MAX(unsigned)
+CUDA_MODEL_MIN_AND_MAX(float)
+CUDA_MODEL_MIN_AND_MAX(double)
+
 template <class Kernel> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel)
 {
     return cudaFuncGetAttributes(attributes, (const void *)kernel);
