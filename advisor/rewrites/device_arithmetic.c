@@ -308,6 +308,13 @@ static bool may_differ_on_device(const struct sources *sources)
     return false;
 }
 
+// Clang lets the device call such a function, and nvcc does not.
+static bool is_only_constexpr(struct arena *arena, const struct function *function)
+{
+    const char *text = node_text(arena, function->body);
+    return find_word(text, "constexpr") && !find_word(text, "__device__");
+}
+
 // The C++ library's templates for mixed types are the host's alone.
 static bool has_one_type(const struct node *call)
 {
@@ -329,7 +336,7 @@ static bool is_known_function(struct translation *translation, const struct node
     if (!callee)
         return matches_any(call->name, WHOLE_FUNCTIONS " " FRACTIONAL_FUNCTIONS) && has_one_type(call);
     if (!callee->body || !function_is_readable(callee) || !callee->may_be_on_device || callee->is_on_device ||
-        may_differ_on_device(callee->source->all))
+        may_differ_on_device(callee->source->all) || is_only_constexpr(translation->arena, callee))
         return false;
     each_node (node, callee->body) {
         if (!is_plain_step(translation, node, depth))
