@@ -299,10 +299,10 @@ static const char *check_source_is_in_order(const struct fetch_row *row, const s
 {
     const struct flow *flow = row->context->flow;
     struct step step = first_gpu_step(flow, fetch->statement);
+    if (!step.instance || instruction_at(step)->node->library->is_async)
+        return NULL;
     struct handle stream = handle_of(flow, step, instruction_at(step)->stream);
     bool is_in_order = true;
-    if (instruction_at(step)->node->library->is_async)
-        return NULL;
     array_each (cell, &fetch->device_cells)
         is_in_order = is_in_order && cell_is_on_device(flow->cells, *cell);
     array_each (work, &row->context->usage->works) {

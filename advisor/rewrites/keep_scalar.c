@@ -180,13 +180,13 @@ static void write_fetch(struct scalar_edit *edit, const struct fetch *fetch, con
 
 static void write_row(struct scalar_edit *edit)
 {
-    const struct fetch *fetch = edit->row->fetches.items;
-    const struct fetch *end = fetch + edit->row->fetches.count;
+    size_t next = 0;
     array_each (statement, &edit->row->statements) {
-        if (edit->route != NOT_LOGGED && fetch < end && fetch->statement == *statement) {
-            write_fetch(edit, fetch, edit->arguments.items[fetch - edit->row->fetches.items]);
+        if (edit->route != NOT_LOGGED && next < edit->arguments.count &&
+            edit->row->fetches.items[next].statement == *statement) {
+            write_fetch(edit, &edit->row->fetches.items[next], edit->arguments.items[next]);
             array_push(&edit->proposal.replaced, *statement);
-            fetch++;
+            next++;
         } else {
             edit_remove(edit->context->arena, &edit->proposal.edits, *statement);
         }
