@@ -13,6 +13,8 @@ from .harness.trial import Trial
 
 FOLDER = Path(__file__).resolve().parent.parent / "edits"
 INPUTS = (0, 1, 2, 10)
+# These edits hand the host's reads to a kernel, so their cases return or print their results.
+GROUPS_THAT_MOVE_READS = ("scalars",)
 
 
 @dataclass
@@ -25,7 +27,7 @@ class Case:
 def load(folder: Path, group: str) -> Case:
     name, outcome = (folder / "outcome.txt").read_text().splitlines()[:2]
     program = Program(f"{group}/{name}", read_files(folder), flags=("-include", "unseen.h"), inputs=INPUTS,
-                      reports_reads=True)
+                      reports_reads=group not in GROUPS_THAT_MOVE_READS)
     return Case(program, (folder / "fix.diff").read_text(), outcome.startswith("likely"))
 
 
