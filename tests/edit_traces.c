@@ -92,6 +92,15 @@ static void duplicate_on_device(struct stage *stage)
          EVENT_BLOCKING | (stage->round > 0 ? EVENT_CONTENT_SAME : EVENT_CONTENT_CHANGED));
 }
 
+static void download_number(struct stage *stage)
+{
+    download(stage);
+    array_last(&trace.recording.works)->size = sizeof(float);
+    for (struct touch *side = last_touch() - 1; side <= last_touch(); side++)
+        side->bytes = sizeof(float);
+    host_access(PAGEABLE, TOUCH_READ);
+}
+
 static void download_same(struct stage *stage)
 {
     copy(LEGACY, PAGEABLE, stage->table, EVENT_BLOCKING | EVENT_CONTENT_SAME);
@@ -175,6 +184,7 @@ static const struct {
     {"fetch", fetch_in_turn},       {"use", read_result},
     {"wait", wait_for_all},         {"fill", clear_table},
     {"work", work_on_host, true},   {"duplicate", duplicate_on_device},
+    {"number", download_number},
 };
 
 static void act(struct stage *stage, const char *word)

@@ -17,6 +17,7 @@ static const struct statement_rewrite *const statement_rewrites[] = {
     &remove_copy,
     &remove_overwritten_fill,
     &defer_download,
+    &keep_scalar,
     &merge_copies,
     &hoist_allocation,
 };
@@ -25,7 +26,7 @@ static const struct buffer_rewrite *const buffer_rewrites[] = {
     &pool_allocation, &keep_allocation, &unmanage_buffer, &keep_handle,        &skip_reset,
     &keep_upload,     &mark_stale,      &remember_copy,   &gather_downloads,   &pin_allocation,
     &pin_vector,      &pin_member,      &register_buffer, &pin_during_loop,    &skip_thrust_wait,
-    &postpone_wait,   &gather_launches, &part_streams,    &part_streams_early,
+    &postpone_wait,   &gather_launches, &part_streams,    &part_streams_early, &pin_blas_result,
 };
 
 static bool has_statement_rewrite(const struct finding *finding)
@@ -141,6 +142,14 @@ static void consider_all(const struct checker *checker, struct choices *choices,
         free_proposals(&lists[i]);
 }
 
+// That a helper has no loop says little, if its caller has one and something else is in the way there.
+static const char *better_reason(const char *first, const char *second)
+{
+    return first && second && starts_with(first, NOT_IN_A_LOOP) && !starts_with(second, NOT_IN_A_LOOP)
+               ? second
+               : either(first, second);
+}
+
 static void try_at_sites(const struct checker *checker, const struct statement_rewrite *rewrite,
                          const site_array *sites, struct choices *choices)
 {
@@ -152,7 +161,7 @@ static void try_at_sites(const struct checker *checker, const struct statement_r
                                                  "the statement at %s makes the call only under a condition",
                                                  node_place(checker->context->arena, site->statement))
                                   : rewrite->propose(checker->context, site, &lists[i]);
-        choices->reason = either(choices->reason, lists[i].count == 0 ? problem : NULL);
+        choices->reason = better_reason(choices->reason, lists[i].count == 0 ? problem : NULL);
     }
     consider_all(checker, choices, lists, sites->count);
     free(lists);

@@ -101,6 +101,7 @@ extern const struct statement_rewrite remove_copy;
 extern const struct statement_rewrite remove_second_copy;
 extern const struct statement_rewrite remove_overwritten_fill;
 extern const struct statement_rewrite defer_download;
+extern const struct statement_rewrite keep_scalar;
 extern const struct statement_rewrite merge_copies;
 extern const struct statement_rewrite hoist_allocation;
 
@@ -120,6 +121,7 @@ extern const struct buffer_rewrite gather_downloads;
 extern const struct buffer_rewrite pin_vector;
 extern const struct buffer_rewrite pin_member;
 extern const struct buffer_rewrite pin_during_loop;
+extern const struct buffer_rewrite pin_blas_result;
 extern const struct buffer_rewrite skip_thrust_wait;
 extern const struct buffer_rewrite postpone_wait;
 extern const struct buffer_rewrite gather_launches;
@@ -128,6 +130,8 @@ extern const struct buffer_rewrite gather_launches;
 bool thrust_can_skip_wait(const char *name);
 
 void proposal_free(struct proposal *proposal);
+
+#define NOT_IN_A_LOOP "the call is in no loop"
 
 // Calls `propose` for each loop around the site, the outermost first. Returns NULL if any gave a proposal,
 // and otherwise the innermost one's reason.
