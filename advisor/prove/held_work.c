@@ -47,12 +47,27 @@ static bool changes_only_its_own(const struct flow *flow, const struct node *exp
     return is_pure;
 }
 
+// The library's other functions are taken to throw for want of memory at most.
+static bool may_throw(const struct flow *flow, const struct node *operand)
+{
+    each_node (node, operand) {
+        bool is_suspect = node->kind == NODE_THROW || node->kind == NODE_OPAQUE ||
+                          (node->kind == NODE_CALL &&
+                           (!node->library || matches_any(node->name, "at value get sto* any_cast")));
+        if (is_suspect && effect_flags(flow, node) & EFFECT_THROW)
+            return true;
+    }
+    return false;
+}
+
 // The stream is chosen before the arguments are worked out, and the rest of the configuration is written
 // twice.
 static bool has_quiet_operands(const struct flow *flow, const struct node *call)
 {
     each_child (operand, call) {
         bool is_shape = call->flags & NODE_IS_LAUNCH && operand->next && !operand->next->next;
+        if (may_throw(flow, operand))
+            return false;
         if (is_shape ? !changes_only_its_own(flow, operand)
                      : (effect_flags(flow, operand) & ~EFFECT_THROW) != 0)
             return false;
@@ -67,7 +82,7 @@ bool call_can_be_held(const struct flow *flow, const struct node *call)
     struct effects own = {0};
     effects_add_own(flow, call, &own);
     effects_free(&own);
-    return call->callee && !(own.flags & (EFFECT_DEVICE_OUTPUT | EFFECT_POLL | NOT_SEEN)) &&
+    return call->callee && statement_of(call) == call && !(own.flags & (EFFECT_DEVICE_OUTPUT | NOT_SEEN)) &&
            has_quiet_operands(flow, call);
 }
 
@@ -125,14 +140,13 @@ static bool notices(struct holding *holding, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
     const struct node *node = instruction->node;
-    if (instruction->kind == DO_ENTER)
-        return marks_of(holding, node) & MARK_NOTICES;
+    if (marks_of(holding, node) & MARK_NOTICES)
+        return instruction->kind != DO_LEAVE;
     if (instruction->kind == DO_EXIT)
         return !point->is_doomed && !point->is_failure;
     if (instruction->kind == DO_CALL || (node && node->kind == NODE_CALL && starts_with(node->name, "nvtx")))
         return false;
-    unsigned telling =
-        point->is_doomed ? EFFECT_WAIT | EFFECT_COPY | EFFECT_GPU_QUERY : USES_GPU | NOT_SEEN | EFFECT_SIGNAL;
+    unsigned telling = USES_GPU | (point->is_doomed ? 0 : NOT_SEEN | EFFECT_SIGNAL);
     return instruction->kind == DO_ENQUEUE || instruction->effects & telling ||
            step_touches_work(holding, point->step);
 }

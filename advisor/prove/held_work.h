@@ -6,7 +6,7 @@
 enum held_mark {
     MARK_IS_HELD = 1 << 0, // a call that may go into the graph
     MARK_IS_GONE = 1 << 1, // by another edit
-    MARK_NOTICES = 1 << 2, // a statement in which another edit has put a call
+    MARK_NOTICES = 1 << 2, // code in which another edit has put a call, or changed one
     MARK_SUBMITS = 1 << 3, // a statement before which the graph is launched
 };
 
@@ -24,7 +24,8 @@ struct held_answer {
     id_set functions;    // the numbers of those that run in the loop
 };
 
-// Whether work can be held at this call: a kernel must not print, nor wait for the host.
+// Whether work can be held at this call: a launch must be a statement of its own, whose kernel does not
+// print.
 bool call_can_be_held(const struct flow *flow, const struct node *call);
 
 struct held_answer held_work_check(struct arena *arena, const struct held_question *question);

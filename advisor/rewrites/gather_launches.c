@@ -126,6 +126,13 @@ static const char *find_mixed_streams(const struct gathering *gathering)
     return NULL;
 }
 
+static const char *find_pinned_members(const struct rewrite_context *context)
+{
+    return helper_named(&context->accepted->helpers, "pinned_allocator")
+               ? "a vector that another edit pins may be allocated or freed while a graph is captured"
+               : NULL;
+}
+
 // Adds places until nothing can tell that work is held.
 static const char *find_places(struct gathering *gathering)
 {
@@ -136,7 +143,8 @@ static const char *find_places(struct gathering *gathering)
     for (bool is_complete = false; !is_complete && !problem;) {
         struct held_answer answer = held_work_check(context->arena, &question);
         is_complete = answer.noticing.count == 0;
-        gathering->doubt = either(answer.doubt, find_mixed_streams(gathering));
+        gathering->doubt =
+            either(answer.doubt, either(find_mixed_streams(gathering), find_pinned_members(context)));
         id_set_add_all(&gathering->unheld_calls, &answer.unheld_calls);
         problem = either(answer.obstacle, find_added_call(gathering, &unplaced, &answer.functions));
         problem = problem ? problem : add_places(gathering, &answer.noticing);
@@ -315,7 +323,7 @@ static const char *propose_for_loop(struct gathering gathering, proposal_list *p
         find_calls(&gathering);
     if (!problem && gathering.calls.count == 0)
         problem = "no launch can go into a graph: a macro or a library makes it, its arguments do more than "
-                  "give values, or its kernel may print or poll";
+                  "give values, or its kernel may print";
     problem = problem ? problem : find_places(&gathering);
     problem = problem ? problem : write_proposal(&gathering, proposals);
     free(gathering.marks);

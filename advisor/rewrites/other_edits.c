@@ -66,6 +66,16 @@ static void mark_postponed_waits(const struct program *program, uint8_t *marks)
     }
 }
 
+// A helper may use CUDA where the call that it replaces, such as malloc, did not.
+static void mark_replaced_calls(const struct rewrite_context *context, uint8_t *marks)
+{
+    array_each (entry, &context->flow->program->nodes) {
+        const struct node *node = *entry;
+        if (node->flags & NODE_IS_REPLACED && !(marks[node->number] & (MARK_IS_HELD | MARK_IS_GONE)))
+            marks[node->number] |= MARK_NOTICES;
+    }
+}
+
 node_array mark_other_edits(const struct rewrite_context *context, const struct node *loop, uint8_t *marks)
 {
     const struct program *program = context->flow->program;
@@ -82,6 +92,7 @@ node_array mark_other_edits(const struct rewrite_context *context, const struct 
         }
     }
     mark_postponed_waits(program, marks);
+    mark_replaced_calls(context, marks);
     array_each (place, &context->accepted->wait_places)
         marks[place->statement->number] |= place->is_after ? 0 : MARK_SUBMITS;
     return unplaced;

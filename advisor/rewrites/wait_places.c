@@ -162,8 +162,7 @@ bool place_can_take_call(const struct rewrite_context *context, struct wait_plac
                     statement->parent != function->body && statement->end > statement->start &&
                     statement_can_be_surrounded(statement);
     return is_plain && !(is_jump && place.is_after) && function->source && function->is_users &&
-           function_is_readable(function) && !node_is_removed(statement) &&
-           !follows_pragma(context->arena, statement) &&
+           function_is_readable(function) && !follows_pragma(context->arena, statement) &&
            !check_plain_helper_room(context->arena, context->flow->program, statement);
 }
 
@@ -178,7 +177,7 @@ struct wait_place find_wait_place(const struct rewrite_context *context, const n
     find_candidates(&search, hazard);
     array_each (place, &search.candidates) {
         if (wait_places_have(known, *place) || flow_may_run_in_parallel(context->flow, place->statement) ||
-            !place_can_take_call(context, *place))
+            node_is_removed(place->statement) || !place_can_take_call(context, *place))
             continue;
         size_t count = 1 + loops_free_of(context, loops, place->statement);
         best = count > best_count ? *place : best;
@@ -220,7 +219,8 @@ struct wait_place find_wait_place_on_stack(const struct rewrite_context *context
             statement_at(context->flow->program, stack_frame_at(recording, stack, depth))};
         if (own.statement && may_wait(&search, own.statement))
             break;
-        place = own.statement && place_can_take_call(context, own) ? own : place;
+        place = own.statement && !node_is_removed(own.statement) && place_can_take_call(context, own) ? own
+                                                                                                      : place;
     }
     map_free(&search.around_waits);
     return place;

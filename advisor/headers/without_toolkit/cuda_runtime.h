@@ -48,6 +48,7 @@ enum cudaMemoryType {
 
 struct cudaPointerAttributes {
     enum cudaMemoryType type;
+    int device;
 };
 
 typedef struct cudaGraphExecUpdateResultInfo_st {
