@@ -35,12 +35,6 @@ struct planning {
     size_t *replays_left;
 };
 
-static size_t for_each_iteration(const struct planning *planning, size_t count)
-{
-    size_t iterations = loop_iteration_count(&planning->plan.loop);
-    return (count + iterations / 2) / iterations;
-}
-
 static int64_t replay_steps(const struct planning *planning)
 {
     if (*planning->replays_left == 0)
@@ -57,7 +51,7 @@ static int64_t replay_steps(const struct planning *planning)
 static void end_step(struct planning *planning, struct loop_step step, size_t first_change)
 {
     struct loop_plan *plan = &planning->plan;
-    step.calls = for_each_iteration(planning, step.calls);
+    step.calls = loop_mean_count(&plan->loop, step.calls);
     if (step.calls == 0) {
         plan->changes.count = first_change;
         return;
@@ -127,18 +121,22 @@ static const struct finding *deciding_readback(const struct planning *planning)
     return chosen;
 }
 
+static bool follows_directly(const struct analysis *analysis, uint32_t before, uint32_t event)
+{
+    return analysis_event(analysis, before)->thread == analysis_event(analysis, event)->thread &&
+           analysis_timing(analysis, event).after == before;
+}
+
 static void add_graphs(struct planning *planning, struct graph_builder *builder)
 {
     const struct recorded_loop *loop = &planning->plan.loop;
-    const struct event *events = planning->analysis->recording->events.items;
     uint32_t before = NO_EVENT;
     for (size_t number = 0; number < loop_iteration_count(loop); number++) {
         id_array iteration = loop_iteration(loop, number);
-        if (builder->node_count >= LEAST_NODES ||
-            analysis_timing(planning->analysis, iteration.items[0]).after != before)
+        if (builder->node_count >= LEAST_NODES)
             graph_end(builder);
         array_each (event, &iteration) {
-            if (before != NO_EVENT && events[before].thread != events[*event].thread)
+            if (before != NO_EVENT && !follows_directly(planning->analysis, before, *event))
                 graph_end(builder);
             if (graph_ignores(builder, *event) || graph_can_hold(builder, *event))
                 graph_add(builder, *event);

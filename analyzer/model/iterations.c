@@ -286,3 +286,8 @@ void recorded_loop_free(struct recorded_loop *loop)
     array_free(&loop->starts);
     array_free(&loop->launch_paths);
 }
+
+size_t loop_mean_count(const struct recorded_loop *loop, size_t count)
+{
+    return (count + loop_iteration_count(loop) / 2) / loop_iteration_count(loop);
+}

@@ -23,6 +23,9 @@ static inline size_t loop_iteration_count(const struct recorded_loop *loop)
     return loop->starts.count - 1;
 }
 
+// What a count for the whole loop comes to in one iteration, rounded.
+size_t loop_mean_count(const struct recorded_loop *loop, size_t count);
+
 // A part of the loop's own array.
 static inline id_array loop_iteration(const struct recorded_loop *loop, size_t number)
 {

@@ -129,7 +129,7 @@ struct loop_line loop_line_find(struct arena *arena, const struct recording *rec
         struct arena scratch = {0};
         string_array lines = read_lines(&scratch, &recording->files.items[frame->file]);
         uint32_t line = find_loop_around(&lines, frame->line, shared.items[i].last_line);
-        if (line != 0)
+        if (line != 0 && lines.items)
             loop = (struct loop_line){frame, line, arena_string(arena, lines.items[line - 1])};
         array_free(&lines);
         arena_free(&scratch);

@@ -29,7 +29,7 @@ static size_t count_calls_in(const struct recorded_loop *loop, const struct anal
 static const char *describe_loop(struct analysis *analysis, const struct loop_plan *plan)
 {
     size_t iterations = loop_iteration_count(&plan->loop);
-    size_t launches = (plan->loop.launches + iterations / 2) / iterations;
+    size_t launches = loop_mean_count(&plan->loop, plan->loop.launches);
     return arena_format(&analysis->arena,
                         "%s made %zu like iterations of about %s, each with %zu launch%s and %s of GPU work",
                         loop_line_name(&analysis->arena, analysis->recording, plan->line), iterations,

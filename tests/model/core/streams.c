@@ -9,9 +9,9 @@
 struct CUstream_st {
     bool exists;
     bool is_blocking;
+    bool is_spoiled; // its capture
     struct frontier work;
     CUgraph capture;
-    bool is_spoiled;
 };
 
 // A destroyed one stays, so that its use can be refused.
