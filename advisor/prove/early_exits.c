@@ -1,5 +1,6 @@
 #include "advisor/prove/early_exits.h"
 
+#include "advisor/flow/effects.h"
 #include "advisor/flow/search.h"
 
 #define CALLS_THAT_DO_NOT_THROW "operator<< write put flush endl set[wpf]* push_back emplace_back min max"
@@ -49,4 +50,39 @@ bool may_leave_early(const struct flow *flow, const struct node *statement)
 bool may_leave_and_go_on(const struct flow *flow, const struct node *statement)
 {
     return has_exit(flow, statement, ANY_MAY_FAIL);
+}
+
+struct read_search {
+    struct search search;
+    const struct node *statement;
+    const id_set *cells;
+};
+
+static bool step_may_read(const struct flow *flow, struct step step, const id_set *cells)
+{
+    enum instruction_kind kind = instruction_at(step)->kind;
+    struct effects own = {0};
+    const char *name;
+    if (kind != DO_CALL && kind != DO_END && kind != DO_FREE)
+        effects_add_all_of_step(flow, step, &own);
+    bool reads = effects_read(flow, &own, cells, &name) || effects_expose(flow, &own, cells, true);
+    effects_free(&own);
+    return reads;
+}
+
+static enum search_move seek_doomed_read(struct search *search, struct search_point *point)
+{
+    const struct read_search *walk = (struct read_search *)search;
+    const struct instruction *instruction = instruction_at(point->step);
+    if (instruction->kind == DO_LEAVE && instruction->node == walk->statement)
+        return SEARCH_STOP;
+    search->is_done = point->is_doomed && step_may_read(search->flow, point->step, walk->cells);
+    return SEARCH_ON;
+}
+
+bool failing_exit_may_read(const struct flow *flow, const struct node *statement, const id_set *cells)
+{
+    struct read_search walk = {{flow, seek_doomed_read, .assumption = ANY_MAY_FAIL}, statement, cells};
+    search_run_from(&walk.search, statement, DO_ENTER, 0);
+    return walk.search.is_done;
 }

@@ -306,19 +306,16 @@ static void predict(struct scalar_edit *edit)
     }
 }
 
-// Someone may be watching the lines for the program's progress.
-static void doubt_late_output(struct scalar_edit *edit)
+static void add_doubt_of_failure(struct scalar_edit *edit)
 {
-    const uint64_t longest_delay_ns = 2000000000;
-    const struct analysis *analysis = edit->context->analysis;
-    const id_array *events = &edit->site->events;
-    uint64_t span_ns = analysis_event(analysis, *array_last(events))->start_ns -
-                       analysis_event(analysis, events->items[0])->start_ns;
-    uint64_t delay_ns = span_ns / events->count * LESSER(events->count, (size_t)LOGGED_VALUES);
-    if (edit->proposal.doubt || !(edit->work->effects.flags & EFFECT_OUTPUT) || delay_ns < longest_delay_ns)
+    struct proposal *proposal = &edit->proposal;
+    const char *doubt = edit->route == NOT_LOGGED ? NULL : late_scope_doubt(edit->scope);
+    const char *assumption = "no call of CUDA fails in that loop, and nobody needs its results as it runs";
+    if (!doubt)
         return;
-    edit->proposal.doubt = "the lines that show the value may be printed seconds later";
-    edit->proposal.assumption = "nobody follows them as the program runs";
+    proposal->assumption =
+        proposal->doubt ? arena_format(edit->context->arena, "%s; %s", proposal->assumption, assumption) : assumption;
+    proposal->doubt = either(proposal->doubt, doubt);
 }
 
 static const char *describe(const struct scalar_edit *edit)
@@ -364,7 +361,7 @@ static const char *propose_in_scope(const struct site *site, const struct late_s
         predict(&edit);
         edit.proposal.action = describe(&edit);
         edit.proposal.assumption = "a difference in the last digits of that argument does not matter";
-        doubt_late_output(&edit);
+        add_doubt_of_failure(&edit);
         edit.proposal.may_wait_for_more = edit.route != NOT_LOGGED;
         array_push(proposals, edit.proposal);
     }

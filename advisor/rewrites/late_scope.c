@@ -215,7 +215,7 @@ static id_set shared_cells(const struct late_scope *scope, const id_set *cells)
     return shared;
 }
 
-// A failed call of CUDA that ends the program does not count.
+// A failed call of CUDA that ends the program is left to late_scope_doubt.
 static bool may_miss_end(const struct late_scope *scope)
 {
     const struct flow *flow = context_of(scope)->flow;
@@ -292,6 +292,18 @@ const char *late_scope_find(struct late_scope *scope, const struct late_work *wo
     }
     const char *problem = either(check_captures(scope), check_lifetimes(scope));
     return problem ? problem : check_rest(scope);
+}
+
+// After a fault on the GPU, the log cannot be fetched, so the work that was put off is never done.
+const char *late_scope_doubt(const struct late_scope *scope)
+{
+    const struct rewrite_context *context = context_of(scope);
+    if (scope->work->effects.flags & EFFECT_OUTPUT)
+        return "the lines that show the value come later, and are lost if a call of CUDA fails before that";
+    id_set written = shared_cells(scope, &scope->work->cells);
+    bool is_seen = failing_exit_may_read(context->flow, scope->loop, &written);
+    array_free(&written);
+    return is_seen ? "after a failed call of CUDA, the program may use results that lack the last values" : NULL;
 }
 
 void late_scope_free(struct late_scope *scope)

@@ -12,4 +12,8 @@ struct late_scope {
 
 // Returns NULL, or why it cannot.
 const char *late_scope_find(struct late_scope *scope, const struct late_work *work, struct node *loop);
+
+// What a failed call could show of the delay, or NULL.
+const char *late_scope_doubt(const struct late_scope *scope);
+
 void late_scope_free(struct late_scope *scope);
