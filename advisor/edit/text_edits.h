@@ -10,8 +10,9 @@ struct text_edit {
     uint32_t start;
     uint32_t end;
     const char *replacement;
-    bool belongs_above;   // it ends what the code above it does
-    bool includes_header; // the one that the patch creates
+    bool belongs_above;       // it ends what the code above it does
+    bool includes_header;     // the one that the patch creates
+    bool is_from_other_scope; // there, a name of the user's may have hidden a library's
 };
 
 typedef ARRAY(struct text_edit) text_edit_list;

@@ -159,7 +159,7 @@ static void compare_new_text(struct comparison *comparison, const binding_array 
     }
     array_each (binding, after) {
         const struct text_edit *writer = writer_of(comparison, binding->source, binding->offset);
-        if (writer && binding->declared_in &&
+        if (writer && (binding->declared_in || writer->is_from_other_scope) &&
             writer != writer_of(comparison, binding->declared_in, binding->declared_at) &&
             map_get(&known, hash_string(binding->name)) &&
             !map_get(&known, patched_meaning(comparison, binding)))

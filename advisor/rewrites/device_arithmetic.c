@@ -225,10 +225,12 @@ static bool is_conditional(const struct node *expression, const struct node *sta
     return false;
 }
 
-static const struct node *without_implicit_conversions(const struct node *expression)
+// The host makes any that changes the type: how a bit-field is promoted depends on its width.
+static const struct node *without_idle_conversions(const struct node *expression)
 {
     while (expression->kind == NODE_CONVERT && expression->first_child->start == expression->start &&
-           !(expression->flags & NODE_IS_MACRO) && is_number(expression->first_child->type))
+           !(expression->flags & NODE_IS_MACRO) &&
+           is_same_type(expression->first_child->type, expression->type))
         expression = expression->first_child;
     return expression;
 }
@@ -240,7 +242,7 @@ static const char *parameter_with_value(const struct translation *translation, c
         const struct symbol *parameter = kernel->parameters.items[i];
         if (parameter->name[0] != '\0' && is_same_type(parameter->type, expression->type) &&
             !late_work_is_read_by(translation->work, node_child(translation->launch, (int)i)) &&
-            are_same(without_implicit_conversions(node_child(translation->launch, (int)i)), expression))
+            are_same(without_idle_conversions(node_child(translation->launch, (int)i)), expression))
             return parameter->name;
     }
     return NULL;
@@ -259,7 +261,7 @@ static const char *translate_host_value(struct translation *translation, const s
 {
     struct arena *arena = translation->arena;
     const struct node *statement = statement_of(expression);
-    const struct node *written = without_implicit_conversions(expression);
+    const struct node *written = without_idle_conversions(expression);
     const char *text = node_text(arena, expression);
     if (is_literal(expression, text))
         return text;

@@ -71,7 +71,17 @@ static bool is_fixed_shape(const struct node *shape)
     return is_fixed || shape->flags & NODE_IS_CONSTANT;
 }
 
-// A launch that is skipped or refused would leave its place in the log empty.
+static bool has_twin(const struct program *program, const struct node *launch)
+{
+    array_each (call, &program->calls) {
+        if (*call != launch && (*call)->flags & NODE_IS_LAUNCH && node_is_twin(*call, launch))
+            return true;
+    }
+    return false;
+}
+
+// A launch that is skipped or refused would leave its place in the log empty. A recording does not tell the
+// instances of a template apart, whose shapes may differ.
 static bool kernel_is_sure_to_run(const struct scalar_edit *edit)
 {
     if (edit->row->fetches.count != 1 || edit->work->launches.count != 1)
@@ -86,7 +96,8 @@ static bool kernel_is_sure_to_run(const struct scalar_edit *edit)
     bool has_run =
         events.count > 0 && event_took_effect(analysis_event(edit->context->analysis, events.items[0]));
     array_free(&events);
-    return has_run && launch->callee->room_above != NO_ROOM &&
+    return has_run && !has_twin(edit->context->flow->program, launch) &&
+           launch->callee->room_above != NO_ROOM &&
            is_fixed_shape(node_child(launch, (int)launch->argument_count));
 }
 
@@ -314,7 +325,8 @@ static void add_doubt_of_failure(struct scalar_edit *edit)
     if (!doubt)
         return;
     proposal->assumption =
-        proposal->doubt ? arena_format(edit->context->arena, "%s; %s", proposal->assumption, assumption) : assumption;
+        proposal->doubt ? arena_format(edit->context->arena, "%s; %s", proposal->assumption, assumption)
+                        : assumption;
     proposal->doubt = either(proposal->doubt, doubt);
 }
 

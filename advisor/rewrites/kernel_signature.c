@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "advisor/prove/function_names.h"
+
 #define SPACES " \t\r\n"
 
 enum {
@@ -124,6 +126,9 @@ const char *check_kernel_can_change(const struct rewrite_context *context, const
         kernel->parameters.count != launch->argument_count || !block_of(kernel) ||
         launch->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_REPLACED))
         return arena_format(context->arena, "the kernel that takes the value at %s cannot be edited", place);
+    if (may_name_function(context->arena, kernel->body))
+        return arena_format(context->arena, "`%s` may use its own name or signature, which would change",
+                            kernel->name);
     if (!has_address_taken(context->flow->program, kernel) &&
         (is_only_launch(context, launch) || can_be_copied(context, launch)))
         return NULL;
@@ -221,7 +226,8 @@ static struct text_edit kernel_edit(struct arena *arena, const struct function *
     for (; *lines; lines = strchr(lines, '\n') + 1)
         text = arena_format(arena, "%s%s%.*s", text, statement_separator(arena, block_of(kernel)),
                             (int)strcspn(lines, "\n"), lines);
-    return (struct text_edit){kernel->source, start, block_of(kernel)->start + 1, text};
+    return (struct text_edit){kernel->source, start, block_of(kernel)->start + 1, text,
+                              .is_from_other_scope = true};
 }
 
 // The edited kernel goes below the old one, under a name of its own.
@@ -241,7 +247,8 @@ static void launch_copy(const struct rewrite_context *context, text_edit_list *e
         source_slice(arena, source, old_name + length, edit->start), edit->replacement,
         source_slice(arena, source, edit->end, kernel->body->end), line_end);
     uint32_t below = kernel->body->end + (uint32_t)strlen(line_end);
-    array_push(edits, (struct text_edit){source, below, below, copy, .belongs_above = true});
+    array_push(edits, (struct text_edit){source, below, below, copy, .belongs_above = true,
+                                         .is_from_other_scope = true});
     edit_bytes(edits, launch, name_in(launch, kernel), name_in(launch, kernel) + length, name);
 }
 

@@ -222,6 +222,18 @@ static bool may_miss_end(const struct late_scope *scope)
     return may_leave_early(flow, scope->loop) || may_leave_and_go_on(flow, scope->loop);
 }
 
+// Even a function of mathematics may set it.
+static bool may_share_errno(const struct late_scope *scope, const struct effects *rest)
+{
+    bool has_call = false;
+    array_each (statement, &scope->work->statements) {
+        each_node (node, *statement)
+            has_call = has_call || node->kind == NODE_CALL;
+    }
+    return has_call && rest->flags & (EFFECT_LIBRARY_STATE | EFFECT_OUTPUT) &&
+           program_find_call(context_of(scope)->flow->program, "__errno_location perror");
+}
+
 static const char *check_flags(const struct late_scope *scope, const struct effects *rest)
 {
     const struct rewrite_context *context = context_of(scope);
@@ -230,6 +242,8 @@ static const char *check_flags(const struct late_scope *scope, const struct effe
         return explain_unknown(context->arena, rest->unknown);
     if (rest->flags & EFFECT_DEVICE_CHANGE)
         return "the loop may go on to another device, or reset this one";
+    if (may_share_errno(scope, rest))
+        return "the loop may read an `errno` that the work with the value sets";
     if (effects_expose(context->flow, rest, &scope->work->cells, true))
         return explain_unknown(context->arena, rest->unknown);
     if (scope->work->effects.flags & EFFECT_OUTPUT && (rest->flags | context->flow->threads.flags) & tells)
@@ -303,7 +317,8 @@ const char *late_scope_doubt(const struct late_scope *scope)
     id_set written = shared_cells(scope, &scope->work->cells);
     bool is_seen = failing_exit_may_read(context->flow, scope->loop, &written);
     array_free(&written);
-    return is_seen ? "after a failed call of CUDA, the program may use results that lack the last values" : NULL;
+    return is_seen ? "after a failed call of CUDA, the program may use results that lack the last values"
+                   : NULL;
 }
 
 void late_scope_free(struct late_scope *scope)

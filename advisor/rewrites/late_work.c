@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/prove/early_exits.h"
+#include "advisor/prove/function_names.h"
 
 static const struct flow *flow_of(const struct late_work *work)
 {
@@ -61,20 +62,6 @@ static bool can_stand_in_lambda(struct arena *arena, const struct node *statemen
            !strstr(text, "R\"");
 }
 
-// A macro may hide __func__, which has another value in a lambda.
-static bool may_name_function(const struct node *statement)
-{
-    bool has_macro = false;
-    bool is_named = false;
-    each_node (node, statement)
-        has_macro = has_macro || (node->flags & NODE_IN_MACRO && node->flags & NODE_IS_ARRAY);
-    array_each (source, &statement->function->source->all->list) {
-        const char *text = text_string(&(*source)->contents);
-        is_named = is_named || (has_macro && (strstr(text, "__func__") || strstr(text, "FUNCTION__")));
-    }
-    return is_named;
-}
-
 static const char *check_host_statement(const struct late_work *work, const struct node *statement,
                                         const struct effects *own)
 {
@@ -89,7 +76,7 @@ static const char *check_host_statement(const struct late_work *work, const stru
     if (own->flags & ~allowed)
         return arena_format(arena, "the code at %s needs the value, and does more than compute and print",
                             place);
-    if (!can_stand_in_lambda(arena, statement) || may_name_function(statement))
+    if (!can_stand_in_lambda(arena, statement) || may_name_function(arena, statement))
         return arena_format(arena, "the statement at %s cannot be moved into a lambda", place);
     return NULL;
 }
