@@ -2,16 +2,10 @@
 
 #include <string.h>
 
-#define NUMBER_TYPES "bool char short int long long?long signed?char unsigned?* float double"
-#define OPERATORS "[-+*/%&|^<>] [<>=!]= << >> && ||"
-#define WHOLE_FUNCTIONS "abs labs llabs min max"
-#define FRACTIONAL_FUNCTIONS                                                                                \
-    "sqrt sqrtf cbrt cbrtf fabs fabsf fmin fminf fmax fmaxf exp expf exp2 exp2f log logf log2 log2f log10 " \
-    "log10f pow powf sin sinf cos cosf tan tanf tanh tanhf floor floorf ceil ceilf copysign copysignf"
+#include "advisor/prove/device_calls.h"
+#include "advisor/prove/operands.h"
 
-enum {
-    DEEPEST_CALL = 8
-};
+#define OPERATORS "[-+*/%&|^<>] [<>=!]= << >> && ||"
 
 // The kernel's name for what a statement or a download gave, or for an expression of the host's.
 struct device_name {
@@ -32,23 +26,6 @@ struct translation {
     struct parameter_change change; // of the parameter that is being translated
 };
 
-static const char *without_const(const char *type)
-{
-    return type + (starts_with(type, "const ") ? strlen("const ") : 0);
-}
-
-static bool is_number(const struct type *type)
-{
-    return type && type->kind <= TYPE_WIDE_NUMBER && matches_any(without_const(type->name), NUMBER_TYPES) &&
-           type->bytes <= (int64_t)sizeof(double);
-}
-
-static bool is_same_type(const struct type *first, const struct type *second)
-{
-    return first == second || (is_number(first) && is_number(second) &&
-                               same_string(without_const(first->name), without_const(second->name)));
-}
-
 struct symbol *variable_set_by(const struct node *statement)
 {
     const struct node *first = statement->first_child;
@@ -58,7 +35,7 @@ struct symbol *variable_set_by(const struct node *statement)
                     first->first_child;
     bool assigns = statement->kind == NODE_ASSIGN && first->kind == NODE_NAME && first->next &&
                    matches_any(statement->sign, "= [-+*/%&|^]= <<= >>=");
-    return (declares || assigns) && is_number(first->symbol->type) ? first->symbol : NULL;
+    return (declares || assigns) && type_is_device_number(first->symbol->type) ? first->symbol : NULL;
 }
 
 struct symbol *fetched_variable(const struct fetch *fetch)
@@ -67,45 +44,6 @@ struct symbol *fetched_variable(const struct fetch *fetch)
     const struct node *name =
         address->kind == NODE_ADDRESS ? node_without_conversions(address->first_child) : NULL;
     return name && name->kind == NODE_NAME ? name->symbol : NULL;
-}
-
-static bool are_same(const struct node *first, const struct node *second)
-{
-    if (!first || !second)
-        return node_is_null(first) && node_is_null(second);
-    if (first->flags & second->flags & NODE_IS_CONSTANT)
-        return first->value == second->value;
-    bool is_known = first->kind == NODE_NAME || first->kind == NODE_MEMBER || first->kind == NODE_CONVERT ||
-                    first->kind == NODE_DEREFERENCE ||
-                    (first->kind == NODE_BINARY && first->sign[0] != '\0') ||
-                    node_calls(first, CALL_ACCESSOR);
-    if (!is_known || first->kind != second->kind || first->symbol != second->symbol ||
-        !is_same_type(first->type, second->type) ||
-        !same_string(either(first->sign, ""), either(second->sign, "")) ||
-        !same_string(either(first->name, ""), either(second->name, "")))
-        return false;
-    const struct node *other = second->first_child;
-    each_child (operand, first) {
-        if (!other || !are_same(operand, other))
-            return false;
-        other = other->next;
-    }
-    return other == NULL;
-}
-
-// As in `&sums[i]`, `sums + i` and `sums`.
-static bool is_address_of(const struct node *address, const struct node *place)
-{
-    address = node_without_conversions(address);
-    if (address->kind == NODE_ADDRESS)
-        return are_same(node_without_conversions(address->first_child), place);
-    if (place->kind != NODE_DEREFERENCE)
-        return false;
-    const struct node *base = node_without_conversions(place->first_child);
-    if (address->kind == NODE_BINARY && node_has_sign(address, "+"))
-        return are_same(node_without_conversions(address->first_child), base) &&
-               are_same(address->first_child->next, place->first_child->next);
-    return are_same(address, base) && node_is_null(place->first_child->next);
 }
 
 static bool is_name_taken(const struct translation *translation, const char *name)
@@ -142,7 +80,7 @@ static const char *type_text(const struct translation *translation, const struct
     const struct function *kernel = translation->launch->callee;
     int position = translation->change.position;
     const char *own = without_const(parameter_type_text(translation->arena, kernel, position));
-    bool is_own = is_same_type(kernel->parameters.items[position]->type, type) && !find_word(own, "const");
+    bool is_own = types_are_alike(kernel->parameters.items[position]->type, type) && !find_word(own, "const");
     return is_own ? own : without_const(type->name);
 }
 
@@ -158,36 +96,6 @@ static void add_line(struct translation *translation, const char *type, const ch
 {
     translation->moved->lines =
         arena_format(translation->arena, "%s%s %s = %s;\n", translation->moved->lines, type, name, value);
-}
-
-static bool passes_place_up(const struct node *node)
-{
-    return node->parent->kind == NODE_CONVERT ||
-           (node->parent->kind == NODE_CHOICE && node != node->parent->first_child);
-}
-
-// The memory that an operand's value comes from. A place may be read only further up, as a side of a `?:` is.
-static id_set cells_of_value(const struct flow *flow, const struct node *operand)
-{
-    struct effects own = {0};
-    id_set cells = {0};
-    const struct node *plain = node_without_conversions(operand);
-    effects_add(flow, operand, NULL, &own);
-    each_node (node, operand) {
-        if (node->kind == NODE_NAME)
-            flow_variable_memory(flow, node->symbol, &cells);
-        if (node->flags & NODE_BINDS_REFERENCE && is_number(node->type))
-            flow_argument_memory(flow, node, &cells);
-    }
-    bool is_settled = !node_is_place(operand) || (plain->kind == NODE_NAME && !plain->symbol->is_reference);
-    for (const struct node *outer = operand; !is_settled && passes_place_up(outer); outer = outer->parent) {
-        effects_add_own(flow, outer->parent, &own);
-        if (outer->parent->flags & NODE_BINDS_REFERENCE)
-            flow_argument_memory(flow, outer->parent, &cells);
-    }
-    id_set_add_all(&cells, &own.sets[HOST_READS]);
-    effects_free(&own);
-    return cells;
 }
 
 static bool is_changed_by(const struct translation *translation, const struct node *operand,
@@ -230,7 +138,7 @@ static const struct node *without_idle_conversions(const struct node *expression
 {
     while (expression->kind == NODE_CONVERT && expression->first_child->start == expression->start &&
            !(expression->flags & NODE_IS_MACRO) &&
-           is_same_type(expression->first_child->type, expression->type))
+           types_are_alike(expression->first_child->type, expression->type))
         expression = expression->first_child;
     return expression;
 }
@@ -240,9 +148,9 @@ static const char *parameter_with_value(const struct translation *translation, c
     const struct function *kernel = translation->launch->callee;
     for (size_t i = 0; i < kernel->parameters.count; i++) {
         const struct symbol *parameter = kernel->parameters.items[i];
-        if (parameter->name[0] != '\0' && is_same_type(parameter->type, expression->type) &&
+        if (parameter->name[0] != '\0' && types_are_alike(parameter->type, expression->type) &&
             !late_work_is_read_by(translation->work, node_child(translation->launch, (int)i)) &&
-            are_same(without_idle_conversions(node_child(translation->launch, (int)i)), expression))
+            operands_are_same(without_idle_conversions(node_child(translation->launch, (int)i)), expression))
             return parameter->name;
     }
     return NULL;
@@ -265,7 +173,7 @@ static const char *translate_host_value(struct translation *translation, const s
     const char *text = node_text(arena, expression);
     if (is_literal(expression, text))
         return text;
-    if (!is_number(written->type) || text[0] == '\0' || strchr(text, '\n') ||
+    if (!type_is_device_number(written->type) || text[0] == '\0' || strchr(text, '\n') ||
         !lasts_until_launch(translation, expression, statement) ||
         (is_conditional(expression, statement) && expression_may_fault(expression)))
         return NULL;
@@ -282,69 +190,6 @@ static const char *translate_host_value(struct translation *translation, const s
     add_parameter(translation, arena_format(arena, "%s %s", type_text(translation, written->type), name),
                   text);
     return name;
-}
-
-static bool is_known_function(struct translation *translation, const struct node *call, int depth);
-
-static bool is_plain_step(struct translation *translation, const struct node *node, int depth)
-{
-    translation->moved->may_round |= (node->flags & NODE_IS_FRACTIONAL) != 0;
-    if (node->hidden || (node->flags & NODE_IS_FRACTIONAL && !is_number(node->type)))
-        return false;
-    if (node->kind == NODE_NAME || node->kind == NODE_DECLARE)
-        return (node->symbol->owner && is_number(node->symbol->type)) || node->flags & NODE_IS_CONSTANT;
-    if (node->kind == NODE_CALL)
-        return is_known_function(translation, node, depth + 1) && !(node->flags & NODE_RETURNS_REFERENCE);
-    return node->kind == NODE_OTHER || node->kind == NODE_BLOCK || node->kind == NODE_IF ||
-           node->kind == NODE_RETURN || node->kind == NODE_DECLARATIONS || node->kind == NODE_ASSIGN ||
-           node->kind == NODE_CONVERT || node->kind == NODE_BINARY || node->kind == NODE_CHOICE;
-}
-
-// The device may be given other code than the host.
-static bool may_differ_on_device(const struct sources *sources)
-{
-    array_each (source, &sources->list) {
-        if (strstr(text_string(&(*source)->contents), "__CUDA_ARCH__"))
-            return true;
-    }
-    return false;
-}
-
-// Clang lets the device call such a function, and nvcc does not.
-static bool is_only_constexpr(struct arena *arena, const struct function *function)
-{
-    const char *text = node_text(arena, function->body);
-    return find_word(text, "constexpr") && !find_word(text, "__device__");
-}
-
-// The C++ library's templates for mixed types are the host's alone.
-static bool has_one_type(const struct node *call)
-{
-    each_child (argument, call) {
-        bool is_exponent = same_string(call->name, "pow") && argument != call->first_child &&
-                           same_string(without_const(argument->type->name), "int") &&
-                           same_string(without_const(call->type->name), "double");
-        if (!is_same_type(argument->type, call->type) && !is_exponent)
-            return false;
-    }
-    return true;
-}
-
-static bool is_known_function(struct translation *translation, const struct node *call, int depth)
-{
-    const struct function *callee = call->callee;
-    if (depth > DEEPEST_CALL || call->flags & (NODE_IS_METHOD_CALL | NODE_IS_INDIRECT | NODE_IS_CONSTRUCTION))
-        return false;
-    if (!callee)
-        return matches_any(call->name, WHOLE_FUNCTIONS " " FRACTIONAL_FUNCTIONS) && has_one_type(call);
-    if (!callee->body || !function_is_readable(callee) || !callee->may_be_on_device || callee->is_on_device ||
-        may_differ_on_device(callee->source->all) || is_only_constexpr(translation->arena, callee))
-        return false;
-    each_node (node, callee->body) {
-        if (!is_plain_step(translation, node, depth))
-            return false;
-    }
-    return true;
 }
 
 static const char *translate(struct translation *translation, const struct node *expression);
@@ -372,7 +217,7 @@ static const char *translate_operands(struct translation *translation, const str
 static const char *translate_call(struct translation *translation, const struct node *call)
 {
     const char *text = node_text(translation->arena, call);
-    if (!is_known_function(translation, call, 0))
+    if (!device_can_make_call(translation->arena, call, &translation->moved->may_round))
         return NULL;
     if (!(call->flags & NODE_RETURNS_REFERENCE))
         return translate_operands(translation, call, call->start);
@@ -403,7 +248,7 @@ static bool is_typed_download(const struct translation *translation, const struc
     array_each (other, &translation->work->row->fetches)
         fits_in_log = fits_in_log && other->bytes > 0;
     return is_on_device && fits_in_log && fetch->bytes == type->bytes &&
-           is_same_type(source->type->item, type) && source->start == fetch->source->start;
+           types_are_alike(source->type->item, type) && source->start == fetch->source->start;
 }
 
 static const char *read_fetched(struct translation *translation, const struct fetch *fetch,
@@ -492,14 +337,14 @@ static const char *translate(struct translation *translation, const struct node 
 {
     if (!depends_on_download(translation, expression))
         return translate_host_value(translation, expression);
-    if (!is_number(expression->type) ||
+    if (!type_is_device_number(expression->type) ||
         expression->flags & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_VOLATILE) ||
         expression->variant != VARIANT_NONE)
         return NULL;
     if (is_read_place(expression))
         return name_of_place(translation, expression);
     bool keeps_value =
-        expression->kind == NODE_CONVERT && is_same_type(expression->first_child->type, expression->type);
+        expression->kind == NODE_CONVERT && types_are_alike(expression->first_child->type, expression->type);
     each_child (operand, expression)
         translation->moved->may_round |=
             !keeps_value && (operand->flags | expression->flags) & NODE_IS_FRACTIONAL;
@@ -518,12 +363,12 @@ static bool translate_argument(struct translation *translation, int position)
     const struct symbol *parameter = kernel->parameters.items[position];
     const struct node *argument = node_child(translation->launch, position);
     const char *type = parameter_type_text(translation->arena, kernel, position);
-    if (!type || !is_number(parameter->type))
+    if (!type || !type_is_device_number(parameter->type))
         return false;
     translation->change = (struct parameter_change){position, "", ""};
     const struct node *place = argument->kind == NODE_CONVERT ? argument->first_child : argument;
     bool is_passed_on =
-        is_read_place(place) && is_same_type(place->type, parameter->type) &&
+        is_read_place(place) && types_are_alike(place->type, parameter->type) &&
         !((argument->flags | place->flags) & (NODE_IS_MACRO | NODE_IN_MACRO | NODE_IS_VOLATILE));
     const char *value = is_passed_on ? value_of_place(translation, place) : translate(translation, argument);
     if (!value)

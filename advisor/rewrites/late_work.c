@@ -45,6 +45,17 @@ bool declaration_is_idle(const struct node *declaration)
     return is_plain && !declaration->symbol->is_reference && !declaration->symbol->has_cleanup;
 }
 
+// Clang lets a lambda capture such an array, or a pointer to one, and nvcc may not.
+static bool has_variable_length(const struct symbol *variable)
+{
+    const struct type *type = variable->is_parameter ? variable->type->item : variable->type;
+    for (; type && type->kind != TYPE_RECORD; type = type->item) {
+        if (type->kind == TYPE_ARRAY && type->array_bytes == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool can_stand_in_lambda(struct arena *arena, const struct node *statement)
 {
     each_node (node, statement) {
@@ -53,6 +64,8 @@ static bool can_stand_in_lambda(struct arena *arena, const struct node *statemen
         if (node->kind == NODE_RETURN || node->kind == NODE_GOTO || node->kind == NODE_DIRECTIVE ||
             (node->kind == NODE_LABEL && node->name) || has_destructor || node->hidden ||
             (node->kind == NODE_DECLARE && !node->symbol->owner) ||
+            (node->kind == NODE_NAME && node->symbol->owner && node->symbol->type &&
+             has_variable_length(node->symbol)) ||
             node->flags & (NODE_IS_VOLATILE | NODE_IS_PARALLEL | NODE_IS_REMOVED | NODE_IS_REPLACED))
             return false;
     }

@@ -12,7 +12,7 @@ static void run(double *d_s, Energies *d_e, int steps, double dt, FILE *out)
         if (step % 2 == 0) {
             Energies e;
             energies<<<1, 1>>>(d_s, d_e);
-            CHECK(cudaMemcpy(&e, d_e, sizeof(Energies), cudaMemcpyDeviceToHost)); // must change
+            CHECK(cudaMemcpy(&e, d_e, sizeof(Energies), cudaMemcpyDeviceToHost)); // likely changes
             double total = e.kinetic + e.potential;
             fprintf(out, "%6d %8.3f %12.8f %12.8f\n", step, t, e.kinetic, total);
         }

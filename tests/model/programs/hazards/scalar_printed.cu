@@ -19,7 +19,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < rounds; i++) {
         unsigned sum;
         measure<<<1, 1>>>(d_x, d_sum);
-        CHECK(cudaMemcpy(&sum, d_sum, sizeof sum, cudaMemcpyDeviceToHost)); // must change
+        CHECK(cudaMemcpy(&sum, d_sum, sizeof sum, cudaMemcpyDeviceToHost)); // likely changes
         history.push_back(sum);
         step<<<1, 2>>>(d_x, i);
         if (i % 7 == 0)

@@ -1,0 +1,28 @@
+// The kernel uses its own name, and is launched elsewhere too.
+#include "case.h"
+
+__global__ void measure(const unsigned *x, int *sum) { *sum = (int)((x[0] * 3 + x[1]) % 2001) - 1000; }
+__global__ void step(unsigned *x, int by)
+{
+    x[threadIdx.x] = x[threadIdx.x] * 5 + by + sizeof __func__;
+}
+
+int main(int argc, char **argv)
+{
+    const bool other = argc > 1;
+    const int rounds = other ? 400 : 300;
+    unsigned x[2] = {1, 2}, total = 0, *d_x;
+    int *d_sum;
+    CHECK(cudaMalloc(&d_x, sizeof x));
+    CHECK(cudaMalloc(&d_sum, sizeof x));
+    CHECK(cudaMemcpy(d_x, x, sizeof x, cudaMemcpyHostToDevice));
+    step<<<1, 2>>>(d_x, 1);
+    for (int i = 0; i < rounds; i++) {
+        int sum;
+        measure<<<1, 1>>>(d_x, d_sum);
+        CHECK(cudaMemcpy(&sum, d_sum, sizeof sum, cudaMemcpyDeviceToHost));
+        step<<<1, 2>>>(d_x, sum);
+    }
+    CHECK(cudaMemcpy(x, d_x, sizeof x, cudaMemcpyDeviceToHost));
+    printf("%u %u\n", total, digest(x, 2));
+}
