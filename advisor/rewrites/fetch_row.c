@@ -352,12 +352,23 @@ static bool check_can_move(const struct node *check, const struct node *call, co
     return true;
 }
 
+static enum failure_handling strongest_handling(const struct fetch_row *row)
+{
+    enum failure_handling strongest = FAILURE_IS_IGNORED;
+    array_each (statement, &row->statements)
+        strongest = GREATER(strongest, handling_in_statement(row->context->flow, *statement));
+    return strongest;
+}
+
+bool fetch_row_failure_ends_program(const struct fetch_row *row)
+{
+    return strongest_handling(row) == FAILURE_ENDS_PROGRAM;
+}
+
 const char *fetch_row_checked(const struct fetch_row *row, const struct node *loop, const char *call)
 {
     const struct flow *flow = row->context->flow;
-    enum failure_handling strongest = FAILURE_IS_IGNORED;
-    array_each (statement, &row->statements)
-        strongest = GREATER(strongest, handling_in_statement(flow, *statement));
+    enum failure_handling strongest = strongest_handling(row);
     array_each (statement, &row->statements) {
         const struct node *own = gpu_call_of(flow, *statement);
         const struct node *check = statement_of(own);

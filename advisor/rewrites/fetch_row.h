@@ -39,5 +39,7 @@ bool statements_share_stream(const struct flow *flow, const struct node *first, 
 // comes again after the loop, unless that is NULL.
 const char *fetch_row_check_waits(const struct fetch_row *row, const struct node *loop);
 
+bool fetch_row_failure_ends_program(const struct fetch_row *row);
+
 // A statement for after the loop that checks this call's status as the row does, or NULL if there is none.
 const char *fetch_row_checked(const struct fetch_row *row, const struct node *loop, const char *call);

@@ -314,6 +314,8 @@ const char *late_scope_doubt(const struct late_scope *scope)
     const struct rewrite_context *context = context_of(scope);
     if (scope->work->effects.flags & EFFECT_OUTPUT)
         return "the lines that show the value come later, and are lost if a call of CUDA fails before that";
+    if (!fetch_row_failure_ends_program(scope->work->row))
+        return "the program may go on after a failed download, with results that lack the last values";
     id_set written = shared_cells(scope, &scope->work->cells);
     bool is_seen = failing_exit_may_read(context->flow, scope->loop, &written);
     array_free(&written);

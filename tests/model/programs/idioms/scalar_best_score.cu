@@ -11,7 +11,7 @@ int main(int argc, char **argv)
             int result[2];
             score<<<1, 1>>>(a, b, d_out);
             cudaDeviceSynchronize();
-            cudaMemcpy(result, d_out, 2 * sizeof(int), cudaMemcpyDeviceToHost); // must change
+            CHECK(cudaMemcpy(result, d_out, 2 * sizeof(int), cudaMemcpyDeviceToHost)); // must change
             table[a * cols + b] = result[1];
             if (result[0] > best) {
                 best = result[0];
