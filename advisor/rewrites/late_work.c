@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/prove/early_exits.h"
+#include "advisor/prove/function_names.h"
 
 static const struct flow *flow_of(const struct late_work *work)
 {
@@ -44,6 +45,17 @@ bool declaration_is_idle(const struct node *declaration)
     return is_plain && !declaration->symbol->is_reference && !declaration->symbol->has_cleanup;
 }
 
+// Clang lets a lambda capture such an array, or a pointer to one, and nvcc may not.
+static bool has_variable_length(const struct symbol *variable)
+{
+    const struct type *type = variable->is_parameter ? variable->type->item : variable->type;
+    for (; type && type->kind != TYPE_RECORD; type = type->item) {
+        if (type->kind == TYPE_ARRAY && type->array_bytes == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool can_stand_in_lambda(struct arena *arena, const struct node *statement)
 {
     each_node (node, statement) {
@@ -52,6 +64,8 @@ static bool can_stand_in_lambda(struct arena *arena, const struct node *statemen
         if (node->kind == NODE_RETURN || node->kind == NODE_GOTO || node->kind == NODE_DIRECTIVE ||
             (node->kind == NODE_LABEL && node->name) || has_destructor || node->hidden ||
             (node->kind == NODE_DECLARE && !node->symbol->owner) ||
+            (node->kind == NODE_NAME && node->symbol->owner && node->symbol->type &&
+             has_variable_length(node->symbol)) ||
             node->flags & (NODE_IS_VOLATILE | NODE_IS_PARALLEL | NODE_IS_REMOVED | NODE_IS_REPLACED))
             return false;
     }
@@ -59,20 +73,6 @@ static bool can_stand_in_lambda(struct arena *arena, const struct node *statemen
     return statement_has_own_text(statement) && statement->kind != NODE_LABEL &&
            !follows_pragma(arena, statement) && !strstr(text, "__") && !strstr(text, "\\\n") &&
            !strstr(text, "R\"");
-}
-
-// A macro may hide __func__, which has another value in a lambda.
-static bool may_name_function(const struct node *statement)
-{
-    bool has_macro = false;
-    bool is_named = false;
-    each_node (node, statement)
-        has_macro = has_macro || (node->flags & NODE_IN_MACRO && node->flags & NODE_IS_ARRAY);
-    array_each (source, &statement->function->source->all->list) {
-        const char *text = text_string(&(*source)->contents);
-        is_named = is_named || (has_macro && (strstr(text, "__func__") || strstr(text, "FUNCTION__")));
-    }
-    return is_named;
 }
 
 static const char *check_host_statement(const struct late_work *work, const struct node *statement,
@@ -89,7 +89,7 @@ static const char *check_host_statement(const struct late_work *work, const stru
     if (own->flags & ~allowed)
         return arena_format(arena, "the code at %s needs the value, and does more than compute and print",
                             place);
-    if (!can_stand_in_lambda(arena, statement) || may_name_function(statement))
+    if (!can_stand_in_lambda(arena, statement) || may_name_function(arena, statement))
         return arena_format(arena, "the statement at %s cannot be moved into a lambda", place);
     return NULL;
 }
