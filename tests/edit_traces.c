@@ -92,12 +92,17 @@ static void duplicate_on_device(struct stage *stage)
          EVENT_BLOCKING | (stage->round > 0 ? EVENT_CONTENT_SAME : EVENT_CONTENT_CHANGED));
 }
 
-static void download_number(struct stage *stage)
+static void shrink_last_copy(void)
 {
-    download(stage);
     array_last(&trace.recording.works)->size = sizeof(float);
     for (struct touch *side = last_touch() - 1; side <= last_touch(); side++)
         side->bytes = sizeof(float);
+}
+
+static void download_number(struct stage *stage)
+{
+    download(stage);
+    shrink_last_copy();
     host_access(PAGEABLE, TOUCH_READ);
 }
 
@@ -147,6 +152,12 @@ static void fetch_beside(struct stage *stage)
     fetch_result(stage, 1);
 }
 
+static void fetch_number_beside(struct stage *stage)
+{
+    fetch_beside(stage);
+    shrink_last_copy();
+}
+
 static void fetch_in_turn(struct stage *stage)
 {
     fetch_result(stage, 0);
@@ -184,7 +195,7 @@ static const struct {
     {"fetch", fetch_in_turn},       {"use", read_result},
     {"wait", wait_for_all},         {"fill", clear_table},
     {"work", work_on_host, true},   {"duplicate", duplicate_on_device},
-    {"number", download_number},
+    {"number", download_number},    {"probe", fetch_number_beside},
 };
 
 static void act(struct stage *stage, const char *word)

@@ -2,13 +2,9 @@
 // made from them makes that itself. What the host does with them is done later, in the same order, from a log
 // that is kept on the device.
 #include "advisor/rewrites/kernel_uses.h"
+#include "advisor/rewrites/scalar_costs.h"
 #include "advisor/rewrites/scalar_edit.h"
 #include "analyzer/model/calls.h"
-#include "costs.h"
-
-enum {
-    LOGGED_VALUES = 256, // this mirrors the helper `late_downloads`
-};
 
 // Whether the value still lies at its source while the kernel runs, and no wait for the row's stream could be
 // taken to have covered that read.
@@ -114,46 +110,6 @@ static const char *choose_route(struct scalar_edit *edit)
     return problem ? problem : fetch_row_check_waits(edit->row, edit->scope->loop);
 }
 
-// One that ends a run of the loop, or fills the log, stands for the download of the log.
-static void predict_download(struct scalar_edit *edit, const struct call_path *path)
-{
-    const struct analysis *analysis = edit->context->analysis;
-    int64_t call_ns = calibrated_ns(analysis->recording, COST_COPY_CALL, 1, analysis->timing.launch_ns);
-    bool may_fetch_log =
-        edit->route != NOT_LOGGED &&
-        event_may_be_within(analysis, path->events[0], array_last(&edit->row->fetches)->statement);
-    size_t logged = 0;
-    for (size_t i = 0; i < path->count; i++) {
-        uint32_t event = path->events[i];
-        logged += edit->row->fetches.count;
-        if (may_fetch_log && (logged >= LOGGED_VALUES || i + 1 == path->count ||
-                              left_between(analysis, edit->scope->loop, event, path->events[i + 1])))
-            logged = 0;
-        else if (edit->route == LOGGED_BY_COPY)
-            array_push(&edit->proposal.changes,
-                       (struct change){event, CHANGE_NO_WAIT | CHANGE_OWN, .own_ns = call_ns});
-        else
-            array_push(&edit->proposal.changes, (struct change){event, CHANGE_DROP});
-    }
-}
-
-static void predict(struct scalar_edit *edit)
-{
-    const struct analysis *analysis = edit->context->analysis;
-    array_each (path, &analysis->paths.list) {
-        bool is_in_row = false;
-        array_each (statement, &edit->row->statements)
-            is_in_row =
-                is_in_row || (path->count > 0 && event_may_be_within(analysis, path->events[0], *statement));
-        if (is_in_row && path->operation == OP_COPY)
-            predict_download(edit, path);
-        for (size_t i = 0; is_in_row && i < path->count; i++) {
-            if (event_is_explicit_wait(analysis_event(analysis, path->events[i])))
-                array_push(&edit->proposal.changes, (struct change){path->events[i], CHANGE_DROP});
-        }
-    }
-}
-
 static void add_doubt_of_failure(struct scalar_edit *edit)
 {
     struct proposal *proposal = &edit->proposal;
@@ -189,7 +145,7 @@ static const char *propose_in_scope(const struct site *site, const struct late_s
     if (problem) {
         proposal_free(&edit.proposal);
     } else {
-        predict(&edit);
+        scalar_edit_predict(&edit);
         edit.proposal.action = describe(&edit);
         edit.proposal.assumption = "a difference in the last digits of that argument does not matter";
         add_doubt_of_failure(&edit);

@@ -106,7 +106,7 @@ start needless_wait_may_go
 finish
 start recorded_example_passes
 finish
-start rewrites_pass rewrites.cu host_alloc_kept pool_allocator copy_table_once pinned_range \
+start rewrites_pass rewrites.cu host_alloc_kept pool_allocator copy_once pinned_range \
     field_on_device "rows > 0" "move the wait out of"
 start rewrites_pass rewrites.c mem_alloc_from_pool malloc_from_pool host_alloc_kept calloc_kept
 finish
