@@ -9,7 +9,7 @@
 #include "analyzer/model/places.h"
 
 // Routines that give the host no result, and take no array of pointers.
-#define BLAS_WITHOUT_RESULT                                                                      \
+#define BLAS_WITHOUT_RESULT                                                                       \
     "cublas?axpy* cublas?scal* cublas?copy* cublas?swap* cublas?gemv_v2 cublas?ger* cublas?geam " \
     "cublas?dgmm cublas?gemm_v2 cublas?gemmStridedBatched cublasGemmEx cublasGemmStridedBatchedEx"
 
