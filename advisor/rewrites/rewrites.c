@@ -207,6 +207,13 @@ const char *flag_declaration(struct arena *arena, const struct function *functio
                         flag_assignment(arena, function, name, false));
 }
 
+// Whether it leaves something behind on the current device: memory, work, a stream, an event or a handle.
+static bool binds_to_device(const struct node *call)
+{
+    return node_calls(call, CALL_ALLOCATE) || call->flags & NODE_IS_LAUNCH ||
+           (call->library && matches_any(call->name, "cu*Create* cufftPlan* cu*Launch* cudaMemcpyToSymbol*"));
+}
+
 bool program_changes_device(const struct rewrite_context *context)
 {
     const struct program *program = context->flow->program;
@@ -220,7 +227,7 @@ bool program_changes_device(const struct rewrite_context *context)
     }
     bool changes = recording_has_several_contexts(context->analysis->recording);
     array_each (call, &program->calls) {
-        if (may_differ && !changes && (node_array_has(&choices, *call) || node_calls(*call, CALL_ALLOCATE)))
+        if (may_differ && !changes && (node_array_has(&choices, *call) || binds_to_device(*call)))
             changes = find_way_to(context->arena, context->flow, *call, &choices) != NULL;
     }
     array_free(&choices);
