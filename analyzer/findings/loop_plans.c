@@ -68,7 +68,7 @@ static size_t borrow_changes(struct planning *planning, const struct finding *fi
         if (!planning->is_in_loop[change->event])
             continue;
         array_push(&planning->plan.changes, *change);
-        array_last(&planning->plan.changes)->flags |= more_flags;
+        array_last(&planning->plan.changes)->flags |= more_flags | CHANGE_BORROWED;
         calls += analysis_path_of(planning->analysis, change->event) == finding->path;
     }
     return calls;

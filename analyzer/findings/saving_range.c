@@ -14,7 +14,8 @@ static int64_t replay_with_half_the_guesses(const struct timing *timing, change_
     change_list corrections = {0};
     array_each (change, changes) {
         if (change_is_a_guess(*change))
-            array_push(&corrections, (struct change){(*change)->event, .extra_ns = -(*change)->extra_ns / 2});
+            array_push(&corrections, (struct change){(*change)->event, (*change)->flags,
+                                                     .extra_ns = -(*change)->extra_ns / 2});
     }
     if (corrections.count == 0)
         return replay_selection(timing->recording, timing, changes);

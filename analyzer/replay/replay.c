@@ -57,7 +57,7 @@ void change_combine(struct change *into, const struct change *other)
     into->target = other->flags & (CHANGE_DEFER | CHANGE_AWAIT) ? other->target : into->target;
     into->stream = other->flags & CHANGE_NARROW ? other->stream : into->stream;
     into->extra_ns += other->extra_ns;
-    into->flags |= other->flags;
+    into->flags |= other->flags & ~(uint32_t)CHANGE_BORROWED;
 }
 
 static void wait_until(struct thread_clock *thread, int64_t awaited_ns, int64_t own_ns)
@@ -260,6 +260,25 @@ static void read_ahead(const struct recording *recording, uint32_t index)
         __builtin_prefetch(&recording->works.items[event->first_work + rows]);
 }
 
+static bool has_lender(const struct change *borrowed, const struct change *const *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!(changes[i]->flags & CHANGE_BORROWED) && changes[i]->extra_ns == borrowed->extra_ns)
+            return true;
+    }
+    return false;
+}
+
+// All are to one event.
+static void combine_changes(struct change *into, const struct change *const *changes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        change_combine(into, changes[i]);
+        if (changes[i]->flags & CHANGE_BORROWED && has_lender(changes[i], changes, count))
+            into->extra_ns -= changes[i]->extra_ns;
+    }
+}
+
 static void run_events(struct simulation *simulation, const change_selection *changes,
                        struct replay_window *window)
 {
@@ -268,8 +287,10 @@ static void run_events(struct simulation *simulation, const change_selection *ch
     for (uint32_t i = 0; i < window->end; i++) {
         size_t first = next;
         change.event = i;
-        for (; next < changes->count && changes->items[next]->event == i; next++)
-            change_combine(&change, changes->items[next]);
+        while (next < changes->count && changes->items[next]->event == i)
+            next++;
+        if (next > first)
+            combine_changes(&change, &changes->items[first], next - first);
         read_ahead(simulation->recording, i);
         run_event(simulation, i, &change);
         if (next > first) // clearing it for each event stalls the reads that follow

@@ -15,7 +15,8 @@ enum change_flag {
     CHANGE_BLOCK = 1 << 8,     // it now blocks
     CHANGE_IN_GRAPH = 1 << 9,  // its work follows the earlier work in its stream without a pause
     CHANGE_OWN_STREAM =
-        1 << 10, // it leaves the legacy stream for one of its thread's, and waits only for that
+        1 << 10,               // it leaves the legacy stream for one of its thread's, and waits only for that
+    CHANGE_BORROWED = 1 << 11, // it repeats another finding's, and beside that one adds no host work
 };
 
 struct change {
@@ -85,7 +86,7 @@ static inline int64_t change_work_ns(const struct recording *recording, const st
 // host did between two calls, so the amount is a guess.
 static inline bool change_is_a_guess(const struct change *change)
 {
-    return change->flags == 0 && change->extra_ns < 0;
+    return (change->flags & ~(uint32_t)CHANGE_BORROWED) == 0 && change->extra_ns < 0;
 }
 
 // The host's work in front of the call with this change.

@@ -300,6 +300,16 @@ TEST(a_range_reaches_down_to_half_of_a_guess)
     assert_int_equal(range.high_ns, PLUS_A_TENTH(MILLISECOND));
 }
 
+TEST(a_change_that_two_findings_share_counts_once)
+{
+    host_works(4 * MILLISECOND);
+    struct change shared = {timed_call(OP_OTHER, 0, CALL_NS), .extra_ns = -MILLISECOND};
+    struct change changes[] = {shared, shared};
+    changes[1].flags = CHANGE_BORROWED;
+    assert_about(analysis_saving_ns(trace_analyze(), &(change_list){changes, COUNT_OF(changes)}),
+                 MILLISECOND);
+}
+
 // Of two downloads in a row, after host work that includes the clearing of both their buffers.
 static int64_t saving_without_clearing(uint64_t host_ns)
 {
@@ -349,6 +359,7 @@ int main(void)
         TRACE_TEST(a_repeated_upload_loses_its_wait_for_the_collectors_kernel),
         TRACE_TEST(an_upload_of_new_bytes_had_no_such_wait),
         TRACE_TEST(a_range_reaches_down_to_half_of_a_guess),
+        TRACE_TEST(a_change_that_two_findings_share_counts_once),
         TRACE_TEST(clearing_a_buffer_takes_no_longer_than_a_pass_over_it),
         TRACE_TEST(no_more_host_work_goes_than_there_was),
     };
