@@ -2,14 +2,14 @@ cuadvise_layer(cli/common USES report LIBRARIES ${CMAKE_DL_LIBS})
 target_compile_definitions(cli_common PUBLIC
     LIBRARY_PATH="${CUADVISE_LIBRARY_FOLDER}"
     DATA_PATH="${CUADVISE_DATA_FOLDER}")
-foreach(part analyze commands record suggest)
+foreach(part analyze commands record run suggest)
     cuadvise_layer(cli/${part} USES cli_common)
 endforeach()
 cuadvise_layer(cli/doctor USES cli_common LIBRARIES PkgConfig::LIBDW PkgConfig::LIBELF)
 cuadvise_publish_headers(cli_doctor cli/cupti_trial)
 
 add_executable(cuadvise main.c)
-target_link_libraries(cuadvise PRIVATE cli_analyze cli_commands cli_doctor cli_record cli_suggest)
+target_link_libraries(cuadvise PRIVATE cli_analyze cli_commands cli_doctor cli_record cli_run cli_suggest)
 install(TARGETS cuadvise DESTINATION bin)
 
 if(CUADVISE_HAS_TOOLKIT)

@@ -21,6 +21,7 @@ static const struct command {
     {"analyze", command_analyze, "list the waste in a recording, by what fixing it would save"},
     {"suggest", command_suggest, "describe each fix, or print the fixes as a diff"},
     {"verify", command_verify, "try the diff in a scratch copy, drop the edits that fail, measure the rest"},
+    {"run", command_run, "run a program with fixes made as it runs: no source, and no rebuild"},
     {"diff", command_diff, "compare two recordings: what was fixed, what is new, and the times"},
     {"explain", command_explain, "describe a kind of finding, with code before and after"},
     {"replay", command_replay,

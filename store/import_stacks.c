@@ -6,7 +6,8 @@
 #include "store/spool_reader.h"
 #include "support/path.h"
 
-static const char tool_libraries[] = "libcuadvise-collector.so* libcupti.so* libcuda.so* libunwind*.so*";
+static const char tool_libraries[] =
+    "libcuadvise-collector.so* libcuadvise-fixer.so* libcupti.so* libcuda.so* libunwind*.so*";
 static const char network_libraries[] =
     "libmpi* libopen-pal* mca_* libuc[pmst]* libfabric* libnccl* libnvshmem* libgdrapi* libcufile* libpsm*";
 

@@ -3,9 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "cli/common/cli.h"
+#include "support/path.h"
 
 static const int passed_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
 static volatile sig_atomic_t child_pid;
@@ -27,13 +32,18 @@ static void start_passing_signals(struct sigaction *previous)
         sigaction(passed_signals[i], &action, &previous[i]);
 }
 
-// The pipe closes on a successful exec, and otherwise carries the reason.
-static _Noreturn void become_program(char **arguments, const string_array *settings, int report)
+int child_become(char **arguments, const string_array *settings)
 {
     array_each (setting, settings)
         putenv((char *)*setting);
     execvp(arguments[0], arguments);
-    int reason = errno;
+    return errno;
+}
+
+// The pipe closes on a successful exec, and otherwise carries the reason.
+static _Noreturn void become_program(char **arguments, const string_array *settings, int report)
+{
+    int reason = child_become(arguments, settings);
     _exit(write(report, &reason, sizeof reason) < 0);
 }
 
@@ -86,4 +96,31 @@ void child_imitate_end(const struct child_result *result)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(result->signal, SIG_DFL);
     raise(result->signal);
+}
+
+int child_explain_failure(const char *program, int start_error)
+{
+    bool is_here = start_error == ENOENT && !strchr(program, '/') && path_is_file(program);
+    complain("cannot run %s: %s%s", program, strerror(start_error),
+             is_here ? "; for a program in this folder, write ./ before its name" : "");
+    return start_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+const char *child_preload_name(struct arena *arena, const char *library)
+{
+    FILE *file = strpbrk(library, " :") ? fopen(library, "re") : NULL;
+    return file ? arena_format(arena, "/proc/%d/fd/%d", (int)getpid(), fileno(file)) : library;
+}
+
+static const char *prepended(struct arena *arena, const char *variable, const char *value)
+{
+    const char *before = getenv(variable);
+    return arena_format(arena, "%s=%s%s%s", variable, value, before && before[0] ? ":" : "",
+                        before ? before : "");
+}
+
+void child_add_preload(struct arena *arena, const char *name, string_array *settings)
+{
+    array_push(settings, prepended(arena, "LD_PRELOAD", name));
+    array_push(settings, prepended(arena, "ASAN_OPTIONS", "verify_asan_link_order=0"));
 }

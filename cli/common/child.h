@@ -1,8 +1,9 @@
-// Runs the program that is recorded, with our standard streams, and waits for it.
+// Runs the user's program, with our standard streams, and waits for it.
 #pragma once
 
 #include <stdbool.h>
 
+#include "support/arena.h"
 #include "support/array.h"
 
 struct child_result {
@@ -16,5 +17,18 @@ struct child_result {
 // to end are passed to the program, so that we live to save its recording.
 struct child_result child_run(char **arguments, const string_array *settings);
 
+// The same in our own process. Returns only if that fails, with an errno.
+int child_become(char **arguments, const string_array *settings);
+
 // Ends us by the same signal as the program, if one ended it, without a second core dump.
 void child_imitate_end(const struct child_result *result);
+
+// Says why a program did not start, and returns the exit status for that.
+int child_explain_failure(const char *program, int start_error);
+
+// LD_PRELOAD cannot hold a path with a space or a colon. Such a library is named through its descriptor,
+// which the program's children can open for as long as we wait.
+const char *child_preload_name(struct arena *arena, const char *library);
+
+// Adds the settings that load the library before all others.
+void child_add_preload(struct arena *arena, const char *name, string_array *settings);

@@ -27,6 +27,7 @@ int command_occupancy(int count, char **arguments);
 int command_replay(int count, char **arguments);
 int command_suggest(int count, char **arguments);
 int command_tensor_cores(int count, char **arguments);
+int command_run(int count, char **arguments);
 int command_verify(int count, char **arguments);
 int command_export(int count, char **arguments);
 int command_doctor(int count, char **arguments);

@@ -119,6 +119,8 @@ bool reading_open(struct reading *reading)
         return false;
     }
     analyze(reading);
+    if (reading->hides_warnings)
+        return true;
     array_each (omission, &reading->analysis.omissions) {
         bool is_unasked = same_string(omission->cause, ESTIMATED_WORK_CAUSE) && !reading->tells_of_estimates;
         if (omission->path || is_unasked || (reading->shows_not_judged && omission_hides_something(omission)))

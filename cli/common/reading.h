@@ -21,6 +21,7 @@ struct reading {
     const char *path; // of the first recording, once it is open
 
     bool wants_json;
+    bool hides_warnings;
     bool names_recording_in_warnings;
     bool tells_of_estimates;
     bool shows_not_judged; // in its text, so that no warning has to

@@ -4,26 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define CONTAINER_MAGIC 0xba55ed50
-
-enum {
-    IMAGE_IS_DEBUG = 0x2
-};
-
-struct container_header {
-    uint32_t magic;
-    uint16_t version;
-    uint16_t header_bytes;
-    uint64_t body_bytes;
-};
-
-struct image_header {
-    uint32_t kind_and_version;
-    uint32_t header_bytes;
-    uint64_t body_bytes;
-    uint8_t unread[24];
-    uint64_t flags;
-};
+#include "fat_binary_format.h"
 
 struct bytes {
     const unsigned char *start;
@@ -49,11 +30,11 @@ static bool skip(struct bytes *rest, uint64_t count)
 
 static void count_in_container(struct bytes rest, struct device_images *images)
 {
-    struct image_header header;
+    struct fat_image header;
     while (peek(&rest, &header, sizeof header) && header.header_bytes >= sizeof header &&
            skip(&rest, header.header_bytes) && skip(&rest, header.body_bytes)) {
         images->count++;
-        images->debug_count += (header.flags & IMAGE_IS_DEBUG) != 0;
+        images->debug_count += (header.flags & FAT_IMAGE_DEBUG) != 0;
     }
 }
 
@@ -68,8 +49,8 @@ struct device_images fat_binary_count_images(const void *section, size_t bytes)
 {
     struct device_images images = {0};
     struct bytes rest = {section, bytes};
-    struct container_header header;
-    while (peek(&rest, &header, sizeof header) && header.magic == CONTAINER_MAGIC &&
+    struct fat_container header;
+    while (peek(&rest, &header, sizeof header) && header.magic == FAT_CONTAINER_MAGIC &&
            header.header_bytes >= sizeof header && skip(&rest, header.header_bytes)) {
         struct bytes body = {rest.start, header.body_bytes};
         if (!skip(&rest, header.body_bytes))

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -48,27 +47,11 @@ static bool make_spool(struct record_job *job)
     return job->spool != NULL;
 }
 
-// LD_PRELOAD cannot hold a path with a space or a colon. Such a collector is named through its descriptor,
-// which the program's children can open for as long as we wait.
-static const char *preload_name(struct record_job *job)
-{
-    FILE *file = strpbrk(job->collector, " :") ? fopen(job->collector, "re") : NULL;
-    return file ? arena_format(&job->arena, "/proc/%d/fd/%d", (int)getpid(), fileno(file)) : job->collector;
-}
-
-static const char *prepended(struct arena *arena, const char *variable, const char *value)
-{
-    const char *before = getenv(variable);
-    return arena_format(arena, "%s=%s%s%s", variable, value, before && before[0] ? ":" : "",
-                        before ? before : "");
-}
-
 static struct child_result run_program(struct record_job *job)
 {
     struct arena *arena = &job->arena;
     string_array settings = {0};
-    array_push(&settings, prepended(arena, "LD_PRELOAD", preload_name(job)));
-    array_push(&settings, prepended(arena, "ASAN_OPTIONS", "verify_asan_link_order=0"));
+    child_add_preload(arena, child_preload_name(arena, job->collector), &settings);
     array_push(&settings, arena_format(arena, "CUDA_INJECTION64_PATH=%s", job->collector));
     if (!getenv("NVTX_INJECTION64_PATH"))
         array_push(&settings, arena_format(arena, "NVTX_INJECTION64_PATH=%s", job->collector));
@@ -114,12 +97,8 @@ static int record(struct record_job *job)
 {
     struct child_result result = run_program(job);
     if (result.start_error != 0) {
-        bool is_here = result.start_error == ENOENT && !strchr(job->options.command[0], '/') &&
-                       path_is_file(job->options.command[0]);
-        complain("cannot run %s: %s%s", job->options.command[0], strerror(result.start_error),
-                 is_here ? "; for a program in this folder, write ./ before its name" : "");
         spool_folder_remove(job->spool);
-        return result.start_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+        return child_explain_failure(job->options.command[0], result.start_error);
     }
     struct recording recording;
     recording_init(&recording);

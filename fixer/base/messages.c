@@ -1,0 +1,114 @@
+#include "fixer/base/messages.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fixer/base/plan.h"
+#include "inject/macros.h"
+
+static struct stat first_error_file;
+static char *log_path;
+
+static const struct {
+    const char *verb;
+    const char *one;
+    const char *several;
+} deed_words[DEED_COUNT] = {
+    [DEED_REUSED] = {"reused memory for", "allocation", "allocations"},
+    [DEED_SKIPPED_WAIT] = {"skipped", "wait", "waits"},
+    [DEED_NARROWED_WAIT] = {"narrowed", "wait", "waits"},
+    [DEED_STAGED] = {"staged", "copy", "copies"},
+    [DEED_AVOIDED_COPY] = {"avoided", "copy", "copies"},
+    [DEED_IN_GRAPH] = {"gathered into graphs", "launch", "launches"},
+    [DEED_KEPT_WAIT] = {"kept", "wait", "waits"},
+};
+
+static const struct {
+    enum fix fix;
+    const char *doing;
+} fix_words[] = {
+    {FIX_ALLOCATIONS, "reusing memory"},
+    {FIX_WAITS, "skipping waits"},
+    {FIX_COPIES, "staging copies"},
+    {FIX_GRAPHS, "making graphs"},
+};
+
+void messages_start(void)
+{
+    const char *path = getenv(RUN_LOG_VARIABLE);
+    log_path = path ? strdup(path) : NULL;
+    fstat(STDERR_FILENO, &first_error_file);
+}
+
+// A reader that has gone must not end the program.
+static void write_without_signal(int file, const char *line)
+{
+    sigset_t broken_pipe;
+    sigset_t before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    if (dprintf(file, RUN_LINE_PREFIX "%s\n", line) < 0)
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static bool has_first_error_file(void)
+{
+    struct stat file;
+    return fstat(STDERR_FILENO, &file) == 0 && file.st_dev == first_error_file.st_dev &&
+           file.st_ino == first_error_file.st_ino;
+}
+
+void say(const char *format, ...)
+{
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    int log = log_path ? open(log_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, DEFFILEMODE) : -1;
+    if (log >= 0) {
+        write_without_signal(log, line);
+        close(log);
+    } else if (has_first_error_file()) {
+        write_without_signal(STDERR_FILENO, line);
+    }
+}
+
+static bool say_deeds(const struct site *site)
+{
+    bool has_any = false;
+    for (size_t deed = 0; deed < DEED_COUNT; deed++) {
+        uint64_t count = site->counts[deed];
+        bool has_reason = deed == DEED_KEPT_WAIT;
+        if (count == 0)
+            continue;
+        say("%s: %s %" PRIu64 " %s%s%s", site->label, deed_words[deed].verb, count,
+            count == 1 ? deed_words[deed].one : deed_words[deed].several, has_reason ? ", as " : "",
+            has_reason ? site->why_wait_was_kept : "");
+        has_any |= !has_reason;
+    }
+    return has_any;
+}
+
+void say_summary(void)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < plan.site_count; i++)
+        has_any |= say_deeds(&plan.sites[i]);
+    has_any |= say_deeds(&plan.elsewhere);
+    if (!has_any)
+        say(RUN_LINE_NOTHING);
+    for (size_t i = 0; i < COUNT_OF(fix_words); i++) {
+        if (fix_why_off(fix_words[i].fix))
+            say("stopped %s, as %s", fix_words[i].doing, fix_why_off(fix_words[i].fix));
+    }
+}

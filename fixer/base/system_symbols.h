@@ -1,0 +1,18 @@
+// Looks up symbols past this library's own `dlsym`, and finds the module that holds an address.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// The C library's `dlsym`. Finding it calls nothing that a sanitizer intercepts, since one may be starting.
+void *system_dlsym_address(void);
+void *system_symbol(void *handle, const char *name);
+
+struct module_place {
+    const char *name; // without its folder; empty for the executable
+    uintptr_t offset;
+    uintptr_t start; // of the segment
+    uintptr_t end;
+};
+
+bool module_place_find(uintptr_t address, struct module_place *place);

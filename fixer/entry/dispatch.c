@@ -1,0 +1,165 @@
+// Decides what becomes of each call that reaches a stub.
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fixer/base/system_symbols.h"
+#include "fixer/entry/lookups.h"
+#include "fixer/entry/process.h"
+#include "fixer/fixes/allocations.h"
+#include "fixer/fixes/blocks.h"
+#include "fixer/fixes/graphs.h"
+#include "fixer/fixes/stopping.h"
+#include "fixer/reach/host_memory.h"
+#include "fixer/reach/kernels.h"
+#include "fixer/streams/debts.h"
+
+static const char *stop_reason_of(struct slot *slot)
+{
+    char *reason;
+    if (!slot->stop_reason)
+        slot->stop_reason = asprintf(&reason, "the program called %s", slot->name) > 0 ? reason : slot->name;
+    return slot->stop_reason;
+}
+
+static void forget_block(uintptr_t address)
+{
+    const struct block *found = blocks_find(address);
+    struct block *block = found ? blocks_take_at(found->address, BLOCK_LIVE) : NULL;
+    if (block)
+        block_put_back(block, BLOCK_EMPTY);
+}
+
+static void take_precautions(struct slot *slot, unsigned precautions, const struct entry *entry)
+{
+    if (!(precautions & KEEPS_HELD))
+        graphs_release_launches();
+    if (precautions & STOPS_FIXES)
+        stop_fixing(stop_reason_of(slot));
+    if (precautions & HIDES_HOST_MEMORY)
+        host_memory_lose_track();
+    if (precautions & SETTLES)
+        settle_everything();
+    if (precautions & NEEDS_MEMORY)
+        kept_memory_release_if_idle();
+    if (precautions & PUBLISHES)
+        host_memory_let_escape();
+    if (precautions & CHANGES_KERNELS)
+        graphs_forget_kernels();
+    if (precautions & HIDES_KERNELS)
+        kernels_distrust_handles();
+    if (precautions & CHANGES_BLOCK)
+        forget_block(entry->registers[0]);
+    if (precautions & CHANGES_SECOND_BLOCK)
+        forget_block(entry->registers[1]);
+}
+
+// Without a context, a call can still reach one through its stream.
+static bool suits_handler(const struct row *row)
+{
+    if (row->precautions & ANY_CONTEXT)
+        return true;
+    enum current_context context = context_identify();
+    if (context == CONTEXT_OTHER)
+        stop_fixing("the program uses a second context or device");
+    if (context == CONTEXT_NONE && fixed_context.handle)
+        stop_fixing("the program made a call with no context current");
+    return context == CONTEXT_FIXED || row->precautions & FREES;
+}
+
+static CUresult handle(const struct slot *slot, const struct row *row, const struct entry *entry)
+{
+    struct driver_call call = {slot->function, slot->name, slot->has_per_thread_default,
+                               row->stream_position - 1};
+    memcpy(call.words, entry->registers, REGISTER_WORDS * sizeof(uintptr_t));
+    memcpy(call.words + REGISTER_WORDS, entry->stack_words,
+           (CALL_WORDS - REGISTER_WORDS) * sizeof(uintptr_t));
+    CUresult status = suits_handler(row) ? row->handler(&call) : call_forward(&call);
+    if (debts_were_incurred() || graphs_run_length() >= LAUNCHES_BEFORE_GRAPHS)
+        process_watch_exit();
+    return status;
+}
+
+static void *enter_driver(struct slot *slot, struct entry *entry)
+{
+    const struct row *row = slot_resolve(slot);
+    entry->result = CUDA_ERROR_NOT_INITIALIZED;
+    if (!row || (!row->handler && !row->precautions) || !process_attach())
+        return slot->function;
+    take_precautions(slot, row->precautions, entry);
+    if (!row->handler)
+        return slot->function;
+    entry->result = handle(slot, row, entry);
+    return NULL;
+}
+
+static void *dispatch_driver_call(struct slot *slot, struct entry *entry)
+{
+    const struct row *row = slot->row;
+    if (row && (is_inside_fixer || (!row->handler && !row->precautions)))
+        return slot->function;
+    if (is_inside_fixer) {
+        entry->result = CUDA_ERROR_NOT_INITIALIZED;
+        return slot_resolve(slot) ? slot->function : NULL;
+    }
+    is_inside_fixer = true;
+    void *function = enter_driver(slot, entry);
+    is_inside_fixer = false;
+    return function;
+}
+
+static void pay_for_clock(const struct entry *entry)
+{
+    if (!process_is_attached() || is_inside_fixer || !debts_exist() || is_tools_code(entry->caller))
+        return;
+    int saved_errno = errno;
+    is_inside_fixer = true;
+    debts_pay();
+    is_inside_fixer = false;
+    errno = saved_errno;
+}
+
+// Such a library binds to the C library's dlsym and to the driver itself.
+static void note_unseen_library(void)
+{
+    bool was_inside = is_inside_fixer;
+    is_inside_fixer = true;
+    process_read_plan();
+    stop_fixing("the program loaded a library whose calls cannot be seen");
+    is_inside_fixer = was_inside;
+}
+
+static void prepare_host_call(struct entry *entry)
+{
+    switch (entry->slot) {
+    case SLOT_dlopen:
+        if ((int)entry->registers[1] & RTLD_DEEPBIND && !is_inside_fixer && !is_tools_code(entry->caller))
+            note_unseen_library();
+        break;
+    case SLOT_dlmopen:
+        note_unseen_library();
+        break;
+    case SLOT_clock_gettime ... SLOT_getrusage:
+        pay_for_clock(entry);
+        break;
+    case SLOT__exit ... SLOT_quick_exit:
+        entry->registers[0] = (uintptr_t)process_finish((int)entry->registers[0]);
+        break;
+    default:
+        process_leave();
+    }
+}
+
+void *dispatch(struct entry *entry)
+{
+    struct slot *slot = &slots[entry->slot];
+    if (entry->slot >= FIRST_DRIVER_SLOT)
+        return dispatch_driver_call(slot, entry);
+    if (entry->slot == SLOT_dlsym)
+        return look_up_symbol(entry) ? NULL : system_dlsym_address();
+    if (!slot->function)
+        slot->function = system_symbol(RTLD_NEXT, slot->name);
+    prepare_host_call(entry);
+    return slot->function;
+}

@@ -1,0 +1,116 @@
+#include "fixer/entry/lookups.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "fixer/base/system_symbols.h"
+#include "fixer/fixes/stopping.h"
+
+enum {
+    MOST_TOOL_SEGMENTS = 16
+};
+
+#define TOOL_LIBRARIES "lib@(cuda.so|cupti.so|nvidia-ml.so|cuadvise-|ToolsInjection)*"
+
+// Their work does not pass through the functions that we see.
+#define UNSEEN_LIBRARIES "lib@(nvoptix|nvcuvid|nvidia-encode|nvidia-opticalflow|nvidia-fbc|gdrapi).so*"
+
+static bool lies_in(uintptr_t address, const char *libraries, struct module_place *place)
+{
+    return module_place_find(address, place) && fnmatch(libraries, place->name, FNM_EXTMATCH) == 0;
+}
+
+// The driver's threads read the clock very often, so its code is known without asking the loader.
+bool is_tools_code(uintptr_t address)
+{
+    static struct {
+        _Atomic uintptr_t start;
+        _Atomic uintptr_t end;
+    } segments[MOST_TOOL_SEGMENTS];
+    static atomic_size_t count;
+    for (size_t i = 0; i < count && i < MOST_TOOL_SEGMENTS; i++) {
+        if (address < segments[i].end && address >= segments[i].start)
+            return true;
+    }
+    struct module_place place;
+    if (!lies_in(address, TOOL_LIBRARIES, &place))
+        return false;
+    size_t index = count++;
+    if (index < MOST_TOOL_SEGMENTS) {
+        segments[index].start = place.start;
+        segments[index].end = place.end;
+    }
+    return true;
+}
+
+static void *wrap(const struct slot *wanted)
+{
+    void *stub = slots_wrap(wanted);
+    if (!stub)
+        stop_fixing("the program looked up too many of the driver's functions");
+    return stub ? stub : wanted->function;
+}
+
+static bool is_drivers_name(const char *name)
+{
+    return name && name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
+// Where one of our exports is found, the program must not take it for a driver that is not there.
+bool look_up_symbol(struct entry *entry)
+{
+    void *handle = (void *)entry->registers[0];
+    const char *name = (const char *)entry->registers[1];
+    struct module_place place;
+    if (!is_drivers_name(name) || handle == RTLD_NEXT || is_tools_code(entry->caller))
+        return false;
+    if (lies_in(entry->caller, UNSEEN_LIBRARIES, &place))
+        stop_fixing("the program uses a library whose work on the GPU cannot be seen");
+    void *function = system_symbol(handle, name);
+    if (is_stub(function) && !driver_function(name))
+        function = system_symbol(RTLD_NEXT, name);
+    else if (function && lies_in((uintptr_t)function, "libcuda.so*", &place))
+        function = wrap(&(struct slot){name, function});
+    else
+        return false;
+    entry->result = (uintptr_t)function;
+    return true;
+}
+
+CUresult handle_function_lookup(const struct driver_call *call)
+{
+    CUresult status = call_forward(call);
+    void **function = call_pointer(call, 1);
+    if (status == CUDA_SUCCESS && *function && !is_stub(*function))
+        *function = wrap(
+            &(struct slot){call_pointer(call, 0), *function, .is_by_version = true, .flags = call->words[3]});
+    return status;
+}
+
+static void *function_in_version(const char *name, int version, uint64_t flags)
+{
+    CUresult (*look_up)(const char *, void **, int, uint64_t) = driver_function("cuGetProcAddress");
+    void *function = NULL;
+    return look_up && look_up(name, &function, version, flags) == CUDA_SUCCESS ? function : NULL;
+}
+
+const struct row *slot_resolve(struct slot *slot)
+{
+    if (slot->row)
+        return slot->row;
+    if (!slot->function)
+        slot->function = system_symbol(RTLD_NEXT, slot->name);
+    if (!slot->function)
+        slot->function = driver_function(slot->name);
+    if (!slot->function)
+        return NULL;
+    if (slot->is_by_version) {
+        slot->has_per_thread_default = slot->flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+        slot->row = row_of_address(slot->name, slot->function, function_in_version, slot->flags);
+    } else {
+        slot->has_per_thread_default = strstr(slot->name, "_pt") != NULL;
+        slot->row = row_of_symbol(slot->name);
+    }
+    return slot->row;
+}

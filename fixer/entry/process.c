@@ -1,0 +1,126 @@
+#include "fixer/entry/process.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "fixer/base/messages.h"
+#include "fixer/base/system_symbols.h"
+#include "fixer/fixes/stopping.h"
+#include "fixer/streams/debts.h"
+
+THREAD_LOCAL bool is_inside_fixer;
+
+static pthread_once_t plan_once = PTHREAD_ONCE_INIT;
+static bool has_plan;
+static atomic_bool is_attached;
+static pid_t attached_id;
+
+static void read_plan(void)
+{
+    messages_start();
+    has_plan = plan_read();
+}
+
+// The program may change its environment. Another library's constructor may call the driver before this one.
+__attribute__((constructor)) void process_read_plan(void)
+{
+    pthread_once(&plan_once, read_plan);
+}
+
+// A child cannot use its parent's context.
+static void detach_child(void)
+{
+    is_attached = false;
+}
+
+static void attach(void)
+{
+    process_read_plan();
+    if (!has_plan)
+        return;
+    if (!driver_attach()) {
+        say("no call is changed, as the driver is older than CUDA 12");
+        return;
+    }
+    // MPI may read the GPU's memory through a network card, with no call that we see.
+    if (system_symbol(RTLD_DEFAULT, "PMPI_Init"))
+        streams_stop_following("the program uses MPI");
+    dlerror();
+    attached_id = getpid();
+    pthread_atfork(NULL, NULL, detach_child);
+    is_attached = true;
+}
+
+bool process_attach(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, attach);
+    return is_attached;
+}
+
+bool process_is_attached(void)
+{
+    return is_attached;
+}
+
+// The child of a vfork shares our memory.
+static bool is_attached_process(void)
+{
+    return is_attached && getpid() == attached_id;
+}
+
+static void summarize(void)
+{
+    static atomic_bool has_spoken;
+    if (!plan.is_quiet && !atomic_exchange(&has_spoken, true))
+        say_summary();
+}
+
+static int settle_for_exit(int status)
+{
+    if (!is_inside_fixer) {
+        is_inside_fixer = true;
+        fixes_turn_off(FIX_WAITS | FIX_GRAPHS, NULL);
+        settle_everything();
+        is_inside_fixer = false;
+    }
+    return (status & 0xff) == 0 && fault_was_hidden() ? EXIT_FAILURE : status;
+}
+
+// glibc goes on with the remaining handlers when one of them calls exit.
+static void check_exit(int status, void *unused)
+{
+    (void)unused;
+    if (is_attached_process() && settle_for_exit(status) != status)
+        exit(EXIT_FAILURE);
+}
+
+void process_watch_exit(void)
+{
+    static atomic_bool is_watched;
+    if (!is_watched && !atomic_exchange(&is_watched, true))
+        on_exit(check_exit, NULL);
+}
+
+int process_finish(int status)
+{
+    if (!is_attached_process())
+        return status;
+    status = settle_for_exit(status);
+    summarize();
+    return status;
+}
+
+void process_leave(void)
+{
+    if (process_finish(EXIT_SUCCESS) != EXIT_SUCCESS)
+        _exit(EXIT_FAILURE);
+}
+
+__attribute__((destructor)) static void end(void)
+{
+    if (is_attached_process())
+        summarize();
+}

@@ -1,0 +1,23 @@
+// The library's part in the start and the end of a process.
+#pragma once
+
+#include <stdbool.h>
+
+#include "inject/macros.h"
+
+// While it is set, the thread's calls are ours or the driver's, and are passed on.
+extern THREAD_LOCAL bool is_inside_fixer;
+
+void process_read_plan(void);
+
+// At a call to the driver. False if nothing is to be done in this process.
+bool process_attach(void);
+
+bool process_is_attached(void);
+
+// After the first skipped wait or held launch, so that it runs before the CUDA runtime shuts down.
+void process_watch_exit(void);
+
+// Before the process ends, or becomes another program. Returns the status to end with.
+int process_finish(int status);
+void process_leave(void);

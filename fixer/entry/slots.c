@@ -1,0 +1,45 @@
+#include "fixer/entry/slots.h"
+
+#include <string.h>
+
+#include "inject/spin_lock.h"
+
+#define NAMED_SLOT(name) {#name},
+
+struct slot slots[SLOT_COUNT] = {HOST_NAMES(NAMED_SLOT) DRIVER_NAMES(NAMED_SLOT)};
+
+static size_t slot_count = FIRST_SPARE_SLOT;
+
+static bool is_same(const struct slot *first, const struct slot *second)
+{
+    return first->function == second->function && first->is_by_version == second->is_by_version &&
+           first->flags == second->flags && strcmp(first->name, second->name) == 0;
+}
+
+static size_t find_or_add(const struct slot *wanted)
+{
+    size_t index = FIRST_SPARE_SLOT;
+    while (index < slot_count && !is_same(&slots[index], wanted))
+        index++;
+    if (index < slot_count || index == SLOT_COUNT)
+        return index;
+    slots[index].name = strdup(wanted->name);
+    slots[index].function = wanted->function;
+    slots[index].is_by_version = wanted->is_by_version;
+    slots[index].flags = wanted->flags;
+    return slots[index].name ? slot_count++ : SLOT_COUNT;
+}
+
+void *slots_wrap(const struct slot *wanted)
+{
+    static struct spin_lock lock;
+    spin_lock(&lock);
+    size_t index = find_or_add(wanted);
+    spin_unlock(&lock);
+    return index < SLOT_COUNT ? stub_of(index) : NULL;
+}
+
+bool is_stub(const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)first_stub < (uintptr_t)SLOT_COUNT * STUB_BYTES;
+}

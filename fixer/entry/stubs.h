@@ -1,0 +1,57 @@
+// The functions that the program calls in place of the driver's, and of a few of the C library's.
+//
+// Each is a stub with a number, its slot. All save their arguments and call `dispatch`, which either names
+// the function to jump to or gives the result. After a jump, that function sees its real caller, as dlsym
+// must.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "driver_names.h"
+
+// clang-format off
+#define HOST_NAMES(X) \
+    X(dlsym) X(dlopen) X(dlmopen) \
+    X(clock_gettime) X(gettimeofday) X(timespec_get) X(clock) X(times) X(time) X(ftime) X(getrusage) \
+    X(_exit) X(_Exit) X(quick_exit) \
+    X(execl) X(execle) X(execlp) X(execv) X(execve) X(execvp) X(execvpe) X(fexecve)
+// clang-format on
+
+#define NAME_SLOT(name) SLOT_##name,
+
+enum {
+    HOST_NAMES(NAME_SLOT) FIRST_DRIVER_SLOT,
+    BEFORE_DRIVER_SLOTS = FIRST_DRIVER_SLOT - 1,
+    DRIVER_NAMES(NAME_SLOT) FIRST_SPARE_SLOT, // for the functions that the program looks up
+};
+
+#define SPARE_SLOT_COUNT 4096
+
+enum {
+    SLOT_COUNT = FIRST_SPARE_SLOT + SPARE_SLOT_COUNT,
+    STUB_BYTES = 16,
+#if defined(__x86_64__)
+    REGISTER_WORDS = 6,
+#else
+    REGISTER_WORDS = 8,
+#endif
+};
+
+struct entry {
+    uintptr_t registers[8];
+    uintptr_t result;
+    uintptr_t slot;
+    uintptr_t caller;
+    const uintptr_t *stack_words;
+};
+
+// Returns NULL if it has set the result.
+void *dispatch(struct entry *entry);
+
+extern const char first_stub[] __attribute__((visibility("hidden")));
+
+static inline void *stub_of(size_t slot)
+{
+    return (void *)(first_stub + slot * STUB_BYTES);
+}

@@ -1,0 +1,280 @@
+#include "fixer/fixes/allocations.h"
+
+#include <string.h>
+
+#include "fixer/base/sites.h"
+#include "fixer/fixes/blocks.h"
+#include "fixer/fixes/waits.h"
+#include "fixer/fixes/work.h"
+#include "fixer/reach/host_memory.h"
+
+static bool is_on_host(enum block_kind kind)
+{
+    return kind == BLOCK_PINNED || kind == BLOCK_MANAGED;
+}
+
+static void release(struct block *block)
+{
+    debts_pay();
+    if (block->kind == BLOCK_PINNED)
+        driver.cuMemFreeHost((void *)block->address);
+    else
+        driver.cuMemFree_v2(block->address);
+    block_put_back(block, BLOCK_EMPTY);
+}
+
+bool kept_memory_release(void)
+{
+    bool had_any = false;
+    for (struct block *block; (block = blocks_take_oldest_kept()); had_any = true)
+        release(block);
+    return had_any;
+}
+
+void kept_memory_release_if_idle(void)
+{
+    if (blocks_kept_bytes() > 0 && !fixes_are_paused() && debts_cover_all_but(NULL))
+        kept_memory_release();
+}
+
+void kept_memory_release_at(uintptr_t address)
+{
+    const struct block *found = blocks_kept_bytes() > 0 ? blocks_find(address) : NULL;
+    struct block *block = found ? blocks_take_at(found->address, BLOCK_KEPT) : NULL;
+    if (block)
+        release(block);
+}
+
+// A pool gives back only what it has seen a wait for.
+CUresult forward_with_room(const struct driver_call *call)
+{
+    CUresult status = call_forward(call);
+    if (status != CUDA_ERROR_OUT_OF_MEMORY || fixes_are_paused())
+        return status;
+    bool had_debts = debts_exist();
+    debts_pay();
+    return kept_memory_release() || had_debts ? call_forward(call) : status;
+}
+
+// The driver hands out zeros, though it does not promise to. Device memory was cleared as it was freed.
+static void reuse(const struct driver_call *call, struct block *block, const struct block_request *request)
+{
+    block->bytes = request->kind == BLOCK_PITCHED ? block->pitch_bytes * request->rows : request->bytes;
+    if (is_on_host(request->kind))
+        memset((void *)block->address, 0, block->bytes);
+    *(uintptr_t *)call_pointer(call, 0) = block->address;
+    if (request->kind == BLOCK_PITCHED)
+        *(size_t *)call_pointer(call, 1) = block->pitch_bytes;
+}
+
+static void describe(struct block *block, const struct driver_call *call, const struct block_request *request)
+{
+    block->kind = request->kind;
+    block->flags = request->flags;
+    block->address = *(uintptr_t *)call_pointer(call, 0);
+    block->pitch_bytes = request->kind == BLOCK_PITCHED ? *(size_t *)call_pointer(call, 1) : 0;
+    block->bytes = request->kind == BLOCK_PITCHED ? block->pitch_bytes * request->rows : request->bytes;
+    block->capacity_bytes = block->bytes;
+}
+
+static CUresult allocate_at(struct site *site, const struct driver_call *call,
+                            const struct block_request *request)
+{
+    struct block *block = blocks_take_fitting(request);
+    if (block) {
+        reuse(call, block, request);
+        site_count_deed(site, DEED_REUSED);
+    } else {
+        CUresult status = forward_with_room(call);
+        block = status == CUDA_SUCCESS ? blocks_take_empty() : NULL;
+        if (!block)
+            return status;
+        describe(block, call, request);
+    }
+    block->site = site;
+    block_put_back(block, BLOCK_LIVE);
+    return CUDA_SUCCESS;
+}
+
+// The host clears managed memory, and for more than a few pages their moves cost more than an allocation.
+static bool may_be_kept(const struct driver_call *call, const struct block_request *request)
+{
+    if (request->kind == BLOCK_MANAGED &&
+        (request->bytes > LARGEST_KEPT_MANAGED_BYTES || !fixed_context.shares_managed_memory))
+        return false;
+    if (request->kind == BLOCK_PITCHED && !call_pointer(call, 1))
+        return false;
+    return call_pointer(call, 0) && request->bytes + request->rows > 0;
+}
+
+static CUresult allocate(const struct driver_call *call, struct block_request request)
+{
+    struct site *site = may_be_kept(call, &request) ? site_for(FIX_ALLOCATIONS) : NULL;
+    CUresult status = site ? allocate_at(site, call, &request) : forward_with_room(call);
+    if (status == CUDA_SUCCESS && is_on_host(request.kind))
+        host_memory_add(*(uintptr_t *)call_pointer(call, 0), request.bytes);
+    return status;
+}
+
+CUresult handle_device_allocation(const struct driver_call *call)
+{
+    return allocate(call, (struct block_request){BLOCK_DEVICE, .bytes = call->words[1]});
+}
+
+CUresult handle_pitched_allocation(const struct driver_call *call)
+{
+    uint64_t row_bytes = call->words[2];
+    uint64_t element_bytes = call_unsigned(call, 4);
+    if (row_bytes > UINT32_MAX)
+        return forward_with_room(call);
+    return allocate(call,
+                    (struct block_request){BLOCK_PITCHED, row_bytes << 32 | element_bytes, call->words[3]});
+}
+
+CUresult handle_pinned_allocation(const struct driver_call *call)
+{
+    return allocate(call, (struct block_request){BLOCK_PINNED, .bytes = call->words[1]});
+}
+
+CUresult handle_pinned_allocation_with_flags(const struct driver_call *call)
+{
+    return allocate(call,
+                    (struct block_request){BLOCK_PINNED, call_unsigned(call, 2), .bytes = call->words[1]});
+}
+
+// On some devices the host may not touch managed memory while any kernel runs.
+CUresult handle_managed_allocation(const struct driver_call *call)
+{
+    if (!fixed_context.shares_managed_memory)
+        debts_pay();
+    CUresult status = allocate(
+        call, (struct block_request){BLOCK_MANAGED, call_unsigned(call, 2), .bytes = call->words[1]});
+    if (!fixed_context.shares_managed_memory)
+        host_memory_let_escape();
+    return status;
+}
+
+// The stream after whose work a free may come: all other work is done or owed. NULL if there is none.
+static struct stream *last_working_stream(void)
+{
+    struct stream *last = NULL;
+    each_stream (stream) {
+        if (stream_is_usable(stream) && (!last || stream->given > stream->done))
+            last = stream;
+        if (last == stream && stream->given > stream->done && stream->given > stream->owed)
+            break;
+    }
+    return last && debts_cover_all_but(last) ? last : NULL;
+}
+
+static CUresult clear_in(CUstream handle, const struct block *block)
+{
+    struct stream *stream = work_begin(handle);
+    CUresult status = driver.cuMemsetD8Async(block->address, 0, block->capacity_bytes, handle);
+    work_end(stream, EXPOSES_NOTHING);
+    return status;
+}
+
+// Afterwards all work that could use the block is done or owed, so any stream may have it next.
+static CUresult retire(const struct block *block)
+{
+    if (is_on_host(block->kind))
+        return wait_for_device_at(block->site);
+    const struct stream *last = last_working_stream();
+    CUresult status = last ? CUDA_SUCCESS : wait_for_device_at(block->site);
+    if (status == CUDA_SUCCESS)
+        status = clear_in(last ? last->handle : CU_STREAM_LEGACY, block);
+    return status == CUDA_SUCCESS ? wait_for_device_at(block->site) : status;
+}
+
+static void make_room_for(size_t bytes)
+{
+    struct block *oldest;
+    while ((blocks_are_crowded() || blocks_kept_bytes() + bytes > plan.most_kept_bytes) &&
+           (oldest = blocks_take_oldest_kept()))
+        release(oldest);
+}
+
+static bool keep(struct block *block)
+{
+    if (!fix_is_on(FIX_ALLOCATIONS) || block->capacity_bytes > plan.most_kept_bytes)
+        return false;
+    make_room_for(block->capacity_bytes);
+    if (retire(block) != CUDA_SUCCESS)
+        return false;
+    host_memory_remove(block->address);
+    block_put_back(block, BLOCK_KEPT);
+    return true;
+}
+
+static CUresult forward_free(const struct driver_call *call)
+{
+    uintptr_t address = call->words[0];
+    if (address)
+        debts_pay();
+    CUresult status = call_forward(call);
+    if (status == CUDA_SUCCESS)
+        host_memory_remove(address);
+    return status;
+}
+
+static CUresult free_or_keep(const struct driver_call *call, bool is_for_pinned)
+{
+    kept_memory_release_at(call->words[0]);
+    streams_note_change();
+    struct block *block = blocks_take_at(call->words[0], BLOCK_LIVE);
+    if (block && (block->kind == BLOCK_PINNED) == is_for_pinned && keep(block))
+        return CUDA_SUCCESS;
+    if (block)
+        block_put_back(block, BLOCK_EMPTY);
+    return forward_free(call);
+}
+
+CUresult handle_device_free(const struct driver_call *call)
+{
+    return free_or_keep(call, false);
+}
+
+CUresult handle_pinned_free(const struct driver_call *call)
+{
+    return free_or_keep(call, true);
+}
+
+// A pool may lie in the host's memory.
+CUresult handle_ordered_allocation(const struct driver_call *call)
+{
+    struct stream *stream = work_begin(call_stream(call));
+    CUresult status = forward_with_room(call);
+    work_end(stream, EXPOSES_NOTHING);
+    uintptr_t address = status == CUDA_SUCCESS ? *(CUdeviceptr *)call_pointer(call, 0) : 0;
+    if (address && memory_side_of(address) == SIDE_BOTH)
+        host_memory_lose_track();
+    return status;
+}
+
+CUresult handle_ordered_free(const struct driver_call *call)
+{
+    kept_memory_release_at(call->words[0]);
+    struct block *block = blocks_take_at(call->words[0], BLOCK_LIVE);
+    if (block)
+        block_put_back(block, BLOCK_EMPTY);
+    return handle_plain_work(call);
+}
+
+// The device may have been given the address before.
+CUresult handle_registration(const struct driver_call *call)
+{
+    debts_pay();
+    kept_memory_release_at(call->words[0]);
+    CUresult status = call_forward(call);
+    if (status == CUDA_SUCCESS) {
+        host_memory_add(call->words[0], call->words[1]);
+        host_memory_let_escape();
+    }
+    return status;
+}
+
+CUresult handle_unregistration(const struct driver_call *call)
+{
+    return forward_free(call);
+}

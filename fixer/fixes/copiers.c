@@ -1,0 +1,173 @@
+#include "fixer/fixes/copiers.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    MOST_THREADS = 7,
+    SLICE_BYTES = 32 << 10, // what a thread takes at a time
+    LEAST_PIECE_BYTES = 256 << 10,
+    USUAL_PIECES = 8,
+    LOOKS_IN_A_ROUND = 512,
+    ROUNDS_BEFORE_SLEEP = 150, // some 3 ms: waking a thread takes longer than most copies
+};
+
+static struct copy_job job;
+static size_t piece_bytes;
+static atomic_bool has_difference;
+static atomic_size_t unfinished_slices[MOST_PIECES];
+
+// Slices are numbered across all jobs, so a thread that has taken one knows that its job still stands.
+static uint64_t first_slice;
+static _Atomic uint64_t next_slice;
+static _Atomic uint64_t offered_end;
+
+static atomic_uint alarm_count;
+static atomic_uint sleeper_count;
+
+static void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("yield");
+#endif
+}
+
+static void work_on(size_t offset)
+{
+    size_t bytes = job.bytes - offset < SLICE_BYTES ? job.bytes - offset : SLICE_BYTES;
+    if (!job.only_compares)
+        memcpy(job.destination + offset, job.source + offset, bytes);
+    else if (!has_difference && memcmp(job.destination + offset, job.source + offset, bytes) != 0)
+        has_difference = true;
+    unfinished_slices[offset / piece_bytes]--;
+}
+
+static bool work_on_next_slice(void)
+{
+    for (uint64_t slice = next_slice; slice < offered_end;) {
+        if (atomic_compare_exchange_weak(&next_slice, &slice, slice + 1)) {
+            work_on((slice - first_slice) * SLICE_BYTES);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void sleep_until_needed(void)
+{
+    unsigned alarm = alarm_count;
+    sleeper_count++;
+    if (next_slice == offered_end)
+        syscall(SYS_futex, &alarm_count, FUTEX_WAIT_PRIVATE, alarm, NULL);
+    sleeper_count--;
+}
+
+static void *serve(void *unused)
+{
+    (void)unused;
+    for (size_t looks = 1;; looks++) {
+        if (work_on_next_slice())
+            looks = 0;
+        else if (looks % (LOOKS_IN_A_ROUND * ROUNDS_BEFORE_SLEEP) == 0)
+            sleep_until_needed();
+        else if (looks % LOOKS_IN_A_ROUND == 0)
+            sched_yield();
+        else
+            relax();
+    }
+    return NULL;
+}
+
+// They take none of the program's signals, but for the faults of their own copies.
+static size_t start_threads(size_t wanted)
+{
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    size_t count = 0;
+    for (pthread_t thread; count < wanted && pthread_create(&thread, NULL, serve, NULL) == 0; count++)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return count;
+}
+
+bool copiers_are_available(void)
+{
+    static bool has_tried;
+    static size_t thread_count;
+    cpu_set_t cores;
+    if (!has_tried && sched_getaffinity(0, sizeof cores, &cores) == 0) {
+        size_t half = (size_t)CPU_COUNT(&cores) / 2;
+        thread_count = start_threads(half < MOST_THREADS ? half : MOST_THREADS);
+    }
+    has_tried = true;
+    return thread_count > 0;
+}
+
+static void wake_sleepers(void)
+{
+    if (sleeper_count == 0)
+        return;
+    alarm_count++;
+    syscall(SYS_futex, &alarm_count, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+static size_t slices_in(size_t bytes)
+{
+    return (bytes + SLICE_BYTES - 1) / SLICE_BYTES;
+}
+
+static size_t slices_before(size_t piece)
+{
+    return slices_in(piece * piece_bytes < job.bytes ? piece * piece_bytes : job.bytes);
+}
+
+size_t copiers_begin(struct copy_job new_job)
+{
+    job = new_job;
+    piece_bytes = slices_in(job.bytes / USUAL_PIECES) * SLICE_BYTES;
+    if (piece_bytes < LEAST_PIECE_BYTES)
+        piece_bytes = LEAST_PIECE_BYTES;
+    has_difference = false;
+    first_slice = offered_end;
+    for (size_t piece = 0; piece < MOST_PIECES; piece++)
+        unfinished_slices[piece] = slices_before(piece + 1) - slices_before(piece);
+    wake_sleepers();
+    return piece_bytes;
+}
+
+void copiers_offer(size_t piece)
+{
+    offered_end = first_slice + slices_before(piece + 1);
+    wake_sleepers();
+}
+
+void copiers_finish(size_t piece)
+{
+    for (size_t looks = 1; unfinished_slices[piece] > 0; looks++) {
+        if (work_on_next_slice())
+            continue;
+        if (looks % LOOKS_IN_A_ROUND == 0)
+            sched_yield();
+        else
+            relax();
+    }
+}
+
+bool copiers_found_difference(void)
+{
+    return has_difference;
+}

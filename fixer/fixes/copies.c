@@ -1,0 +1,146 @@
+#include "fixer/fixes/copies.h"
+
+#include "fixer/fixes/memory_queries.h"
+#include "fixer/fixes/pageable_copies.h"
+#include "fixer/fixes/waits.h"
+#include "fixer/fixes/work.h"
+#include "fixer/reach/host_memory.h"
+
+struct copy_end {
+    uintptr_t address;
+    enum memory_side side;
+};
+
+static bool is_blocking(const struct driver_call *call)
+{
+    return call->stream_word == NO_WORD;
+}
+
+static struct copy_end end_at(uintptr_t address)
+{
+    return (struct copy_end){address, memory_side_of(address)};
+}
+
+// The driver has read pageable memory when it returns, unless the GPU can do that later.
+static unsigned exposure_of(struct copy_end destination, struct copy_end source)
+{
+    bool is_read_later =
+        source.side == SIDE_BOTH || (source.side == SIDE_PAGEABLE && fixed_context.reaches_pageable_memory);
+    return destination.side != SIDE_DEVICE || is_read_later ? EXPOSES_MEMORY : EXPOSES_NOTHING;
+}
+
+// Earlier work may still write the source, and then what it will hold is not known.
+static void search_source(struct copy_end source, size_t bytes)
+{
+    if (source.side == SIDE_DEVICE || !host_memory_is_hidden())
+        return;
+    if (source.side == SIDE_BOTH && any_work_is_exposed())
+        host_memory_let_escape();
+    else
+        host_memory_search((const void *)source.address, bytes);
+}
+
+// `has_ended`: CUDA promises that the copy has when the call returns, and so has the stream's earlier work.
+static CUresult forward_copy(const struct driver_call *call, unsigned exposure, bool has_ended)
+{
+    struct stream *stream = work_begin(call_stream(call));
+    uint64_t given = stream ? stream->given : 0;
+    CUresult status = call_forward(call);
+    if (stream && has_ended && status == CUDA_SUCCESS)
+        stream_note_awaited(stream, given);
+    else
+        work_end(stream, exposure);
+    return status;
+}
+
+static bool try_as_pageable(const struct driver_call *call, struct copy_end destination,
+                            struct copy_end source)
+{
+    bool is_upload = destination.side == SIDE_DEVICE && source.side == SIDE_PAGEABLE;
+    bool is_download = destination.side == SIDE_PAGEABLE && source.side == SIDE_DEVICE;
+    struct transfer transfer = {
+        .host = (char *)(is_upload ? source : destination).address,
+        .device = (is_upload ? destination : source).address,
+        .bytes = call->words[2],
+        .stream = call_stream(call),
+    };
+    return (is_upload || is_download) &&
+           pageable_copy_try(&(struct pageable_copy){transfer, is_upload, is_blocking(call)});
+}
+
+enum direction {
+    ANY_DIRECTION,
+    TO_DEVICE,
+    TO_HOST,
+    ON_DEVICE,
+};
+
+// A call whose ends do not suit its name is the driver's to refuse.
+static CUresult copy(const struct driver_call *call, enum direction direction)
+{
+    size_t bytes = call->words[2];
+    if (range_overruns_allocation(call->words[0], bytes) || range_overruns_allocation(call->words[1], bytes))
+        return CUDA_ERROR_INVALID_VALUE;
+    struct copy_end destination = end_at(call->words[0]);
+    struct copy_end source = end_at(call->words[1]);
+    bool suits = direction == ANY_DIRECTION || (direction == TO_DEVICE && destination.side == SIDE_DEVICE) ||
+                 (direction == TO_HOST && source.side == SIDE_DEVICE);
+    if (source.address && (direction == TO_DEVICE || direction == ANY_DIRECTION || source.side == SIDE_BOTH))
+        search_source(source, bytes);
+    if (suits && try_as_pageable(call, destination, source))
+        return CUDA_SUCCESS;
+    bool is_download = source.side == SIDE_DEVICE && destination.side == SIDE_PAGEABLE && bytes > 0;
+    return forward_copy(call, exposure_of(destination, source), is_blocking(call) && is_download);
+}
+
+CUresult handle_upload(const struct driver_call *call)
+{
+    return copy(call, TO_DEVICE);
+}
+
+CUresult handle_download(const struct driver_call *call)
+{
+    return copy(call, TO_HOST);
+}
+
+CUresult handle_device_copy(const struct driver_call *call)
+{
+    return copy(call, ON_DEVICE);
+}
+
+CUresult handle_unified_copy(const struct driver_call *call)
+{
+    return copy(call, ANY_DIRECTION);
+}
+
+static bool is_on_device(CUmemorytype type, CUdeviceptr address)
+{
+    return type == CU_MEMORYTYPE_ARRAY ||
+           (type != CU_MEMORYTYPE_HOST && memory_side_of(address) == SIDE_DEVICE);
+}
+
+static CUresult copy_rows(const struct driver_call *call, bool is_to_device, bool is_from_device)
+{
+    if (!is_from_device)
+        host_memory_let_escape();
+    return forward_as_work(call, is_to_device && is_from_device ? EXPOSES_NOTHING : EXPOSES_MEMORY);
+}
+
+CUresult handle_copy_2d(const struct driver_call *call)
+{
+    const CUDA_MEMCPY2D *rows = call_pointer(call, 0);
+    return copy_rows(call, rows && is_on_device(rows->dstMemoryType, rows->dstDevice),
+                     rows && is_on_device(rows->srcMemoryType, rows->srcDevice));
+}
+
+CUresult handle_copy_3d(const struct driver_call *call)
+{
+    const CUDA_MEMCPY3D *rows = call_pointer(call, 0);
+    return copy_rows(call, rows && is_on_device(rows->dstMemoryType, rows->dstDevice),
+                     rows && is_on_device(rows->srcMemoryType, rows->srcDevice));
+}
+
+CUresult handle_other_copy(const struct driver_call *call)
+{
+    return copy_rows(call, false, false);
+}

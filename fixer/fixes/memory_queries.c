@@ -1,0 +1,71 @@
+#include "fixer/fixes/memory_queries.h"
+
+#include "fixer/fixes/allocations.h"
+#include "fixer/fixes/blocks.h"
+#include "fixer/fixes/stopping.h"
+#include "fixer/streams/debts.h"
+
+CUresult handle_free_memory_query(const struct driver_call *call)
+{
+    debts_pay();
+    kept_memory_release_if_idle();
+    CUresult status = call_forward(call);
+    size_t *free_bytes = call_pointer(call, 0);
+    if (status == CUDA_SUCCESS && free_bytes)
+        *free_bytes += blocks_kept_device_bytes();
+    return status;
+}
+
+static void correct_size(uintptr_t address, size_t *bytes)
+{
+    const struct block *block = bytes ? blocks_find(address) : NULL;
+    if (block && *bytes == block->capacity_bytes)
+        *bytes = block->bytes;
+}
+
+CUresult handle_range_query(const struct driver_call *call)
+{
+    kept_memory_release_at(call->words[2]);
+    CUresult status = call_forward(call);
+    if (status == CUDA_SUCCESS)
+        correct_size(call->words[2], call_pointer(call, 1));
+    return status;
+}
+
+// A buffer's ID tells one allocation from a later one at its address, and its tokens are for a network card.
+static CUresult query(const struct driver_call *call, uintptr_t address, size_t count,
+                      const CUpointer_attribute *attributes, void *const *values)
+{
+    for (size_t i = 0; attributes && i < count; i++) {
+        if (attributes[i] == CU_POINTER_ATTRIBUTE_P2P_TOKENS ||
+            attributes[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID)
+            stop_fixing("the program asked for a buffer's identity, as a network library does");
+    }
+    kept_memory_release_at(address);
+    CUresult status = call_forward(call);
+    for (size_t i = 0; status == CUDA_SUCCESS && i < count; i++) {
+        if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+            correct_size(address, values[i]);
+    }
+    return status;
+}
+
+CUresult handle_attribute_query(const struct driver_call *call)
+{
+    CUpointer_attribute attribute = call_unsigned(call, 1);
+    return query(call, call->words[2], 1, &attribute, (void *[]){call_pointer(call, 0)});
+}
+
+CUresult handle_attributes_query(const struct driver_call *call)
+{
+    return query(call, call->words[3], call_unsigned(call, 0), call_pointer(call, 1), call_pointer(call, 2));
+}
+
+bool range_overruns_allocation(uintptr_t address, size_t bytes)
+{
+    const struct block *block = blocks_find(address);
+    if (block && block->state == BLOCK_KEPT)
+        kept_memory_release_at(address);
+    return block && block->state == BLOCK_LIVE && block->bytes < block->capacity_bytes && bytes > 0 &&
+           address - block->address + bytes > block->bytes;
+}

@@ -1,0 +1,15 @@
+// Ends the fixes, for good or with their context.
+#pragma once
+
+#include "fixer/base/call.h"
+
+// Leaves the GPU where the program believes it to be.
+void settle_everything(void);
+
+// The reason is a clause for the user, and has to last.
+void stop_fixing(const char *reason);
+
+call_handler handle_primary_context_retain;
+call_handler handle_primary_context_release;
+call_handler handle_context_destruction;
+call_handler handle_physical_allocation;

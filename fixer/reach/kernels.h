@@ -1,0 +1,28 @@
+// Follows kernels from the image that they were loaded from to their handles, and knows their parameters.
+#pragma once
+
+#include "fixer/base/call.h"
+
+struct parameter {
+    uint16_t offset;
+    uint16_t bytes;
+};
+
+struct kernel_facts {
+    bool may_print;
+    bool is_library_kernel; // a CUkernel, and not a CUfunction
+    int parameter_count;    // or -1 if they are not known
+    const struct parameter *parameters;
+};
+
+struct kernel_facts kernel_facts_of(CUfunction handle);
+
+// These put a new handle in their first argument, from an image or from the handle in their second.
+call_handler handle_module_load;
+call_handler handle_library_load;
+call_handler handle_load_from_file;
+call_handler handle_derived_function;
+call_handler handle_derived_kernel;
+
+// For a call that hands out kernels in another way: a handle of an unloaded one may come back.
+void kernels_distrust_handles(void);
