@@ -10,15 +10,15 @@ CUresult call_forward(const struct driver_call *call)
                                              words[6], words[7], words[8], words[9], words[10]);
 }
 
-CUstream call_stream_or_default(const struct driver_call *call, CUstream named)
+CUstream stream_or_default(const struct driver_call *call, CUstream named)
 {
     if (named)
         return named;
     return call->has_per_thread_default ? CU_STREAM_PER_THREAD : CU_STREAM_LEGACY;
 }
 
-CUstream call_stream(const struct driver_call *call)
+CUstream stream_of_call(const struct driver_call *call)
 {
-    return call_stream_or_default(call, call->stream_word == NO_WORD ? NULL
-                                                                     : call_pointer(call, call->stream_word));
+    return stream_or_default(call,
+                             call->stream_word == NO_WORD ? NULL : call_pointer(call, call->stream_word));
 }

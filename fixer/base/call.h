@@ -25,8 +25,8 @@ typedef CUresult call_handler(const struct driver_call *call);
 CUresult call_forward(const struct driver_call *call);
 
 // A default stream comes as CU_STREAM_LEGACY or CU_STREAM_PER_THREAD, also for a call that names none.
-CUstream call_stream_or_default(const struct driver_call *call, CUstream named);
-CUstream call_stream(const struct driver_call *call);
+CUstream stream_or_default(const struct driver_call *call, CUstream named);
+CUstream stream_of_call(const struct driver_call *call);
 
 static inline void *call_pointer(const struct driver_call *call, int word)
 {

@@ -76,6 +76,9 @@ static CUresult handle(const struct slot *slot, const struct row *row, const str
     memcpy(call.words + REGISTER_WORDS, entry->stack_words,
            (CALL_WORDS - REGISTER_WORDS) * sizeof(uintptr_t));
     CUresult status = suits_handler(row) ? row->handler(&call) : call_forward(&call);
+    // The program may not survive a fault here, as it counts on a wait to have reported it.
+    if (status != CUDA_SUCCESS)
+        debts_pay();
     if (debts_were_incurred() || graphs_run_length() >= LAUNCHES_BEFORE_GRAPHS)
         process_watch_exit();
     return status;

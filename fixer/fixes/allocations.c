@@ -243,7 +243,7 @@ CUresult handle_pinned_free(const struct driver_call *call)
 // A pool may lie in the host's memory.
 CUresult handle_ordered_allocation(const struct driver_call *call)
 {
-    struct stream *stream = work_begin(call_stream(call));
+    struct stream *stream = work_begin(stream_of_call(call));
     CUresult status = forward_with_room(call);
     work_end(stream, EXPOSES_NOTHING);
     uintptr_t address = status == CUDA_SUCCESS ? *(CUdeviceptr *)call_pointer(call, 0) : 0;

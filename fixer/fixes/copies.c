@@ -43,7 +43,7 @@ static void search_source(struct copy_end source, size_t bytes)
 // `has_ended`: CUDA promises that the copy has when the call returns, and so has the stream's earlier work.
 static CUresult forward_copy(const struct driver_call *call, unsigned exposure, bool has_ended)
 {
-    struct stream *stream = work_begin(call_stream(call));
+    struct stream *stream = work_begin(stream_of_call(call));
     uint64_t given = stream ? stream->given : 0;
     CUresult status = call_forward(call);
     if (stream && has_ended && status == CUDA_SUCCESS)
@@ -62,7 +62,7 @@ static bool try_as_pageable(const struct driver_call *call, struct copy_end dest
         .host = (char *)(is_upload ? source : destination).address,
         .device = (is_upload ? destination : source).address,
         .bytes = call->words[2],
-        .stream = call_stream(call),
+        .stream = stream_of_call(call),
     };
     return (is_upload || is_download) &&
            pageable_copy_try(&(struct pageable_copy){transfer, is_upload, is_blocking(call)});

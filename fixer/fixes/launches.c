@@ -65,7 +65,7 @@ static CUresult launch(const struct driver_call *call, CUstream handle, unsigned
 
 static struct plain_launch read_launch(const struct driver_call *call)
 {
-    struct plain_launch read = {call_pointer(call, 0), call_stream(call),
+    struct plain_launch read = {call_pointer(call, 0), stream_of_call(call),
                                 .shared_bytes = call_unsigned(call, 7)};
     for (int i = 0; i < 3; i++) {
         read.grid[i] = call_unsigned(call, 1 + i);
@@ -92,7 +92,7 @@ CUresult handle_launch(const struct driver_call *call)
 
 CUresult handle_cooperative_launch(const struct driver_call *call)
 {
-    return launch(call, call_stream(call),
+    return launch(call, stream_of_call(call),
                   exposure_of(call_pointer(call, 0), call_pointer(call, ARGUMENTS_WORD), NULL));
 }
 
@@ -114,6 +114,6 @@ CUresult handle_configured_launch(const struct driver_call *call)
         return call_forward(call);
     if (may_start_early(configuration))
         debts_pay();
-    return launch(call, call_stream_or_default(call, configuration->hStream),
+    return launch(call, stream_or_default(call, configuration->hStream),
                   exposure_of(call_pointer(call, 1), call_pointer(call, 2), call_pointer(call, 3)));
 }

@@ -56,7 +56,7 @@ static bool skip_stream_wait(struct stream *stream, struct site *site)
 
 CUresult handle_stream_wait(const struct driver_call *call)
 {
-    struct stream *stream = stream_for_use(call_stream(call));
+    struct stream *stream = stream_for_use(stream_of_call(call));
     if (!stream) {
         debts_pay();
         return call_forward(call);

@@ -11,7 +11,7 @@ static _Atomic(CUevent) untimed_events[EVENT_PLACES];
 
 CUresult forward_as_work(const struct driver_call *call, unsigned exposure)
 {
-    struct stream *stream = work_begin(call_stream(call));
+    struct stream *stream = work_begin(stream_of_call(call));
     CUresult status = call_forward(call);
     work_end(stream, exposure);
     return status;

@@ -37,7 +37,7 @@ struct stream {
 extern struct stream streams[MOST_STREAMS];
 size_t stream_count(void);
 
-#define each_stream(stream) for (struct stream *stream = streams; stream < streams + stream_count(); stream++)
+#define each_stream(each) for (struct stream *each = streams; each < streams + stream_count(); each++)
 
 // NULL, or why streams are no longer followed. Nothing is known of them from then on.
 const char *streams_problem(void);

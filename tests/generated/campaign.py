@@ -42,6 +42,10 @@ def compare(trial: Trial, files: dict[str, str], tried: list[Condition],
                 verdicts[name].tags.add("broken" if condition.has_pools else "broken without pools")
 
 
+def has_races(programs: Bundle) -> bool:
+    return any(sketch.values_of("races") for sketch in programs.sketches)
+
+
 def check(bench: Bench, trial: Trial, programs: Bundle, verdicts: dict[str, Verdict]) -> None:
     files = patched_files(bench, trial, programs)
     if files == trial.program.files:
@@ -52,7 +56,7 @@ def check(bench: Bench, trial: Trial, programs: Bundle, verdicts: dict[str, Verd
             verdict.tags.add("patched")
     tried = conditions((0,)) if bench.options.likely else [*conditions(INPUTS), WITHOUT_POOLS]
     compare(trial, files, tried, verdicts)
-    if not any(sketch.values_of("races") for sketch in programs.sketches):
+    if not has_races(programs):
         trial.check_original(INPUTS)
 
 
@@ -64,7 +68,11 @@ def first_verdict(sketch: Sketch) -> Verdict:
 def judge(bench: Bench, programs: Bundle) -> list[Verdict]:
     verdicts = {sketch.name: first_verdict(sketch) for sketch in programs.sketches}
     with bench.trial(programs.program(), list(verdicts.values())) as trial:
-        check(bench, trial, programs, verdicts)
+        first = verdicts[programs.sketches[0].name]
+        if not bench.options.plant and not has_races(programs):
+            bench.check_under_run(trial, first)
+        if not bench.options.only_run:
+            check(bench, trial, programs, verdicts)
         if bench.options.plant == "tempting":
             for sketch in programs.sketches:
                 expect_caught_if_hazardous(sketch, verdicts[sketch.name])
@@ -82,6 +90,7 @@ def summarize(verdicts: list[Verdict]) -> None:
         print(f"{count(verdicts, tag)} programs {title}: {count(verdicts, tag, 'patched')} were patched, "
               f"{count(verdicts, tag, 'broken')} broken, and {count(verdicts, tag, 'broken without pools')} "
               "more broken on a device without pools")
+    print(f"`cuadvise run` changed the calls of {count(verdicts, 'changed by run')} executables")
     kinds = Counter(tag for verdict in verdicts for tag in verdict.tags if tag.startswith("kind "))
     for kind, programs in sorted(kinds.items()):
         print(f"    {kind.removeprefix('kind ')}: {count(verdicts, kind, 'broken')} of {programs} broken")

@@ -14,6 +14,11 @@ MARK = "// must change"
 LIKELY_MARK = "// likely changes"
 KEPT_MARK = "// must stay"
 MUST_BE_PATCHED = ("idioms/", "faults/complex_kernel")
+BEYOND_RUN = (
+    "faults/rdtsc_timing",  # a stated limit: the processor's counter is read without a call
+    "hazards/managed_device_copy",  # the model takes a managed variable for the device's alone
+    "traps/watchdog_kernel",  # the model runs a kernel to its end when its stream is polled
+)
 
 
 def with_its_build(program: Program) -> Program:
@@ -98,7 +103,10 @@ def judge(bench: Bench, program: Program) -> list[Verdict]:
         if bench.options.tempting:
             check_tempting(trial, verdict)
         else:
-            check_product(bench, trial, verdict)
+            if program.name not in BEYOND_RUN:
+                bench.check_under_run(trial, verdict)
+            if not verdict.failure and not bench.options.only_run:
+                check_product(bench, trial, verdict)
     return [verdict]
 
 
@@ -114,5 +122,6 @@ def main(bench: Bench) -> bool:
     if bench.options.tempting:
         programs = [program for program in programs if tempting_patch(program.name).exists()]
     verdicts = bench.judge_all(judge, programs)
-    print(f"{count(verdicts, 'patched')} of {len(verdicts)} programs were patched")
+    print(f"{count(verdicts, 'patched')} of {len(verdicts)} programs were patched, and `cuadvise run` "
+          f"changed {count(verdicts, 'changed by run')}")
     return all_hold(verdicts)

@@ -31,6 +31,26 @@ void graph_add_node(CUgraph graph, struct work *work)
     graph->last = work;
 }
 
+size_t graph_node_count(CUgraph graph)
+{
+    size_t count = 0;
+    for (const struct work *node = graph->first; node; node = node->next)
+        count++;
+    return count;
+}
+
+void graph_replace_node(CUgraph graph, size_t index, struct work *work)
+{
+    struct work **link = &graph->first;
+    for (size_t i = 0; i < index; i++)
+        link = &(*link)->next;
+    work->next = (*link)->next;
+    if (!work->next)
+        graph->last = work;
+    free(*link);
+    *link = work;
+}
+
 CUgraph graph_copy(CUgraph graph)
 {
     CUgraph copy = graph_new();

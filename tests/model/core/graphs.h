@@ -14,6 +14,9 @@ void graph_destroy(CUgraph graph);
 // Takes the work over.
 void graph_add_node(CUgraph graph, struct work *work);
 
+size_t graph_node_count(CUgraph graph);
+void graph_replace_node(CUgraph graph, size_t index, struct work *work);
+
 CUgraph graph_copy(CUgraph graph);
 
 // Fails unless both have the same kinds of work, in the same order.

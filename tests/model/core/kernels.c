@@ -93,10 +93,11 @@ static void run_kernel(struct work *work)
     }
     report_kernel(reads_end_kernel());
     device_output_end();
+    report_printed(work->output.count);
 }
 
-CUresult kernel_launch(const struct cudaModelKernel *kernel, dim3 grid, dim3 block, void **arguments,
-                       CUstream stream, uint64_t least_duration_ns)
+struct work *kernel_work(const struct cudaModelKernel *kernel, dim3 grid, dim3 block, void **arguments,
+                         uint64_t least_duration_ns)
 {
     if (kernel->parameter_count > MOST_PARAMETERS)
         give_up("a kernel has too many parameters");
@@ -107,9 +108,15 @@ CUresult kernel_launch(const struct cudaModelKernel *kernel, dim3 grid, dim3 blo
     for (size_t i = 0; i < kernel->parameter_count; i++)
         memcpy(queued->arguments + argument_offset(kernel, i), arguments[i], kernel->parameter_bytes[i]);
     work->name = kernel->name;
-    clock_spend(settings()->has_slow_launches && least_duration_ns > 0 ? SLOW_LAUNCH_NS : 0);
     work->duration_ns = least_duration_ns;
-    return stream_add(stream, work);
+    return work;
+}
+
+CUresult kernel_launch(const struct cudaModelKernel *kernel, dim3 grid, dim3 block, void **arguments,
+                       CUstream stream, uint64_t least_duration_ns)
+{
+    clock_spend(settings()->has_slow_launches && least_duration_ns > 0 ? SLOW_LAUNCH_NS : 0);
+    return stream_add(stream, kernel_work(kernel, grid, block, arguments, least_duration_ns));
 }
 
 static void run_host_function(struct work *work)

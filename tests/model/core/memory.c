@@ -69,6 +69,16 @@ enum memory_kind memory_kind_of(const void *start, size_t bytes)
     return lies_inside && block->state == BLOCK_IN_USE ? block->kind : MEMORY_INVALID;
 }
 
+CUresult memory_get_range(const void *address, CUdeviceptr *start, size_t *bytes)
+{
+    const struct block *block = find_overlap(address, 1);
+    if (!block || block->state != BLOCK_IN_USE)
+        return CUDA_ERROR_NOT_FOUND;
+    *start = (CUdeviceptr)block->start;
+    *bytes = block->bytes;
+    return CUDA_SUCCESS;
+}
+
 static bool holds_device_memory(const struct block *block)
 {
     return block->state == BLOCK_IN_USE && (block->kind == MEMORY_DEVICE || block->kind == MEMORY_POOLED);

@@ -20,6 +20,9 @@ enum memory_kind {
 enum memory_kind memory_kind_of(const void *start, size_t bytes);
 size_t memory_free_bytes(void);
 
+// Of the allocation that holds the address.
+CUresult memory_get_range(const void *address, CUdeviceptr *start, size_t *bytes);
+
 CUresult memory_allocate(void **start, size_t bytes, enum memory_kind kind);
 CUresult memory_register(void *start, size_t bytes);
 

@@ -16,6 +16,7 @@ static uint64_t kernel_count;
 static uint64_t kernel_digest;
 static uint64_t host_digest;
 static uint64_t fault_count;
+static uint64_t printed_count;
 static _Atomic uint64_t refusal_count;
 
 void report_clock_read(uint64_t awaited_kernels)
@@ -37,6 +38,11 @@ void report_host_read(uint32_t value)
     host_digest = hash_step(host_digest, value);
 }
 
+void report_printed(uint64_t line_count)
+{
+    printed_count += line_count;
+}
+
 void report_device_fault(void)
 {
     fault_count++;
@@ -52,8 +58,9 @@ void report_print(uint64_t memory_digest)
     fprintf(stderr,
             "\nmodel: kernels %" PRIu64 "\nmodel: kernel_reads %" PRIx64 "\nmodel: host_reads %" PRIx64
             "\nmodel: device_memory %" PRIx64 "\nmodel: faults %" PRIu64 "\nmodel: refused_calls %" PRIu64
-            "\nmodel: clock_reads",
-            kernel_count, kernel_digest, host_digest, memory_digest, fault_count, refusal_count);
+            "\nmodel: printed_lines %" PRIu64 "\nmodel: clock_reads",
+            kernel_count, kernel_digest, host_digest, memory_digest, fault_count, refusal_count,
+            printed_count);
     for (size_t i = 0; i < clock_read_count && i < MOST_CLOCK_READS; i++)
         fprintf(stderr, " %" PRIu64, clock_reads[i]);
     fputc('\n', stderr);

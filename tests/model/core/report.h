@@ -9,6 +9,7 @@ void report_clock_read(uint64_t awaited_kernels);
 // `digest` covers the values that it read, if the program was built to report its reads.
 void report_kernel(uint64_t digest);
 void report_host_read(uint32_t value);
+void report_printed(uint64_t line_count);
 void report_device_fault(void);
 void report_refused_call(void);
 

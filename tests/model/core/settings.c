@@ -29,6 +29,7 @@ __attribute__((constructor)) static void read_environment(void)
     if (seed)
         chosen.seed = strtoull(seed, NULL, 10);
     chosen.has_pools = getenv("CUDA_MODEL_LACKS_POOLS") == NULL;
+    chosen.has_silent_kernels = getenv("CUDA_MODEL_SILENT_KERNELS") != NULL;
     chosen.has_slow_launches = getenv("CUDA_MODEL_SLOW_LAUNCHES") != NULL;
 }
 

@@ -19,6 +19,7 @@ struct settings {
     size_t memory_bytes;
     bool has_pools;
     bool has_slow_launches;
+    bool has_silent_kernels;
 };
 
 const struct settings *settings(void);

@@ -7,6 +7,8 @@
 #include "../core/settings.h"
 #include "tracing.h"
 
+static _Atomic bool has_context;
+
 CUresult cuInit(unsigned flags)
 {
     return trace_inject() ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN;
@@ -46,6 +48,19 @@ CUresult cuCtxSetCurrent(CUcontext context)
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+    *context = has_context ? STANDIN_CONTEXT : NULL;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *is_active)
+{
+    *flags = 0;
+    *is_active = has_context;
+    return CUDA_SUCCESS;
+}
+
 // There is no device code to read. Of a module that it cannot read, the collector assumes that it has
 // variables, so one is reported for a program that has some.
 static CUresult create_context(void)
@@ -54,6 +69,7 @@ static CUresult create_context(void)
     size_t bytes;
     memory_get_variables(&variables, &bytes);
     clock_spend(CONTEXT_NS);
+    has_context = true;
     trace_resource(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, NULL);
     if (variables)
         trace_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, &(CUpti_ModuleResourceData){.pCubin = ""});
@@ -73,5 +89,6 @@ CUresult cuDevicePrimaryCtxReset_v2(CUdevice device)
     cuDevicePrimaryCtxReset_v2_params parameters = {device};
     driver_enter(&call, TRACED_FUNCTION(cuDevicePrimaryCtxReset_v2), &parameters);
     trace_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, NULL);
+    has_context = false;
     return driver_leave(&call, device_reset());
 }

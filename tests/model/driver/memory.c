@@ -10,6 +10,15 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
                        bytes);
 }
 
+CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t row_bytes, size_t rows,
+                            unsigned element_bytes)
+{
+    int step;
+    cuDeviceGetAttribute(&step, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 0);
+    *pitch = (row_bytes + (size_t)step - 1) / (size_t)step * (size_t)step;
+    return cuMemAlloc(address, *pitch * rows);
+}
+
 CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags)
 {
     return DRIVER_CALL(cuMemAllocManaged, memory_allocate((void **)address, bytes, MEMORY_MANAGED), address,
@@ -19,6 +28,11 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t bytes, unsigned flags)
 CUresult cuMemAllocHost_v2(void **address, size_t bytes)
 {
     return DRIVER_CALL(cuMemAllocHost_v2, memory_allocate(address, bytes, MEMORY_PINNED), address, bytes);
+}
+
+CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags)
+{
+    return cuMemAllocHost(address, bytes);
 }
 
 CUresult cuMemHostRegister_v2(void *address, size_t bytes, unsigned flags)
@@ -89,6 +103,25 @@ CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdev
     return CUDA_SUCCESS;
 }
 
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                                CUdeviceptr address)
+{
+    for (unsigned i = 0; i < count; i++) {
+        *(unsigned *)values[i] =
+            attributes[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED && kind_at(address) == MEMORY_MANAGED;
+        cuPointerGetAttribute(values[i], attributes[i], address);
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetAddressRange_v2(CUdeviceptr *start, size_t *bytes, CUdeviceptr address)
+{
+    device_lock();
+    CUresult status = memory_get_range((const void *)address, start, bytes);
+    device_unlock();
+    return status;
+}
+
 // The pool's memory cannot be shared in this way.
 CUresult cuIpcGetMemHandle(CUipcMemHandle *handle, CUdeviceptr address)
 {
@@ -138,3 +171,6 @@ CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t kept_bytes)
     (void)kept_bytes;
     return pool == (CUmemoryPool)&device_pool_threshold ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
+
+PER_THREAD_NAME(cuMemAllocAsync, _ptsz);
+PER_THREAD_NAME(cuMemFreeAsync, _ptsz);

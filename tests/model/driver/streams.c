@@ -92,6 +92,12 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
     return CUDA_SUCCESS;
 }
 
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags)
+{
+    *graph = graph_new();
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *instance, CUgraph graph, unsigned long long flags)
 {
     *instance = (CUgraphExec)graph_copy(graph);
@@ -110,6 +116,11 @@ CUresult cuGraphDestroy(CUgraph graph)
     return CUDA_SUCCESS;
 }
 
+CUresult cuGraphExecDestroy(CUgraphExec instance)
+{
+    return instance ? cuGraphDestroy((CUgraph)instance) : CUDA_ERROR_INVALID_VALUE;
+}
+
 static CUresult launch_graph(CUgraph graph, CUstream stream)
 {
     CUresult status = CUDA_SUCCESS;
@@ -122,3 +133,9 @@ CUresult cuGraphLaunch(CUgraphExec instance, CUstream stream)
 {
     return DRIVER_CALL(cuGraphLaunch, launch_graph((CUgraph)instance, or_default(stream)), instance, stream);
 }
+
+PER_THREAD_NAME(cuStreamSynchronize, _ptsz);
+PER_THREAD_NAME(cuStreamQuery, _ptsz);
+PER_THREAD_NAME(cuStreamWaitEvent, _ptsz);
+PER_THREAD_NAME(cuEventRecord, _ptsz);
+PER_THREAD_NAME(cuGraphLaunch, _ptsz);

@@ -36,3 +36,12 @@ extern _Thread_local bool has_per_thread_default;
 
 // Puts that default in the place of a null stream.
 CUstream or_default(CUstream stream);
+
+// Such a call has another name, by which a preloaded library can tell.
+#define PER_THREAD_NAME(function, suffix) \
+    extern __typeof__(function) function##suffix __attribute__((alias(#function)))
+#define AS_BUILT(function, suffix)                            \
+    ({                                                        \
+        extern __typeof__(function) function##suffix;         \
+        has_per_thread_default ? function##suffix : function; \
+    })

@@ -77,3 +77,14 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes, CUstr
     return DRIVER_CALL(cuMemsetD8Async, transfer_fill((void *)to, byte, bytes, or_default(stream)), to, byte,
                        bytes, stream);
 }
+
+PER_THREAD_NAME(cuMemcpy, _ptds);
+PER_THREAD_NAME(cuMemcpyHtoD_v2, _ptds);
+PER_THREAD_NAME(cuMemcpyDtoH_v2, _ptds);
+PER_THREAD_NAME(cuMemcpyDtoD_v2, _ptds);
+PER_THREAD_NAME(cuMemsetD8_v2, _ptds);
+PER_THREAD_NAME(cuMemcpyAsync, _ptsz);
+PER_THREAD_NAME(cuMemcpyHtoDAsync_v2, _ptsz);
+PER_THREAD_NAME(cuMemcpyDtoHAsync_v2, _ptsz);
+PER_THREAD_NAME(cuMemcpyDtoDAsync_v2, _ptsz);
+PER_THREAD_NAME(cuMemsetD8Async, _ptsz);

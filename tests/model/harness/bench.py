@@ -18,6 +18,7 @@ from .compiler import Compiler
 from .product import Product
 from .program import Program, Trouble
 from .trial import Trial
+from .unedited import UneditedTrial
 
 Item = TypeVar("Item")
 
@@ -37,6 +38,8 @@ class Bench:
     folder: Path
     compiler: Compiler
     product: Product
+    # With these, `cuadvise run` tries each fix at every call.
+    run_settings: dict[str, str]
 
     @contextmanager
     def trial(self, program: Program, verdicts: list[Verdict]) -> Iterator[Trial]:
@@ -51,6 +54,12 @@ class Bench:
         has_failed = any(verdict.failure for verdict in verdicts)
         if not (self.options.keep and (has_failed or self.options.names)):
             shutil.rmtree(folder)
+
+    def check_under_run(self, trial: Trial, verdict: Verdict, hides_printing: bool = False) -> None:
+        unedited = UneditedTrial(trial, self.run_settings, hides_printing)
+        verdict.failure = unedited.first_difference()
+        if unedited.has_changed_calls:
+            verdict.tags.add("changed by run")
 
     def judge_all(self, judge: Callable[["Bench", Item], list[Verdict]],
                   items: Iterable[Item]) -> list[Verdict]:
@@ -83,6 +92,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cuadvise", type=Path, help="the command to test (default: that of the build)")
     parser.add_argument("--toolkit-headers", type=Path, default=toolkit / "include")
     parser.add_argument("--parse", choices=("with-toolkit", "without-toolkit"))
+    parser.add_argument("--only-run", action="store_true", help="try only `cuadvise run`, and no patch")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep programs that fail or are named")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
 
@@ -93,6 +103,7 @@ def open_bench(options: argparse.Namespace) -> Iterator[Bench]:
     command = (options.cuadvise or options.build / "bin/cuadvise").resolve()
     with tempfile.TemporaryDirectory(prefix="cuadvise-model-") as name:
         scratch = Path(name).resolve()
+        product = Product(command, libraries, scratch / "cache", options.parse == "with-toolkit")
         yield Bench(options, options.keep.resolve() if options.keep else scratch,
                     Compiler(libraries, options.toolkit_headers.resolve(), scratch / "precompiled"),
-                    Product(command, libraries, scratch / "cache", options.parse == "with-toolkit"))
+                    product, product.run_settings(scratch, ["--everywhere"]))

@@ -1,6 +1,7 @@
 """cuadvise, used as a user would."""
 
 import os
+import shlex
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,11 @@ class Product:
             variables["CUDA_MODEL_SLOW_LAUNCHES"] = "1"
         self.cache.mkdir(exist_ok=True)
         self.run(["record", f"./{binary.name}"], binary.parent, variables)
+
+    def run_settings(self, folder: Path, options: list[str]) -> dict[str, str]:
+        """The variables with which a program runs as it does under `cuadvise run`."""
+        words = shlex.split(self.run(["run", "--environment", *options], folder, {}))
+        return {name: value for name, _, value in (word.partition("=") for word in words[1::2])}
 
     def suggest(self, folder: Path, allows_likely: bool) -> str:
         arguments = ["suggest", "--patch", *(["--likely"] if allows_likely else [])]

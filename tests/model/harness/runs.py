@@ -50,9 +50,10 @@ def conditions(inputs: tuple[int, ...]) -> list[Condition]:
             for count in inputs for schedule in ("late", "reversed", "at_once", "mixed")]
 
 
-def run(binary: Path, condition: Condition) -> Outcome:
+def run(binary: Path, condition: Condition, variables: dict[str, str] | None = None) -> Outcome:
+    environment = condition.environment() | (variables or {})
     try:
-        result = subprocess.run([binary, *["x"] * condition.argument_count], env=condition.environment(),
+        result = subprocess.run([binary, *["x"] * condition.argument_count], env=environment,
                                 stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_SECONDS,
                                 cwd=binary.parent, check=False)
     except subprocess.TimeoutExpired:

@@ -1,8 +1,11 @@
 // The runtime's functions for kernels and host functions.
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "../core/clock.h"
 #include "../core/device.h"
+#include "../core/kernels.h"
 #include "../core/settings.h"
 #include "../core/streams.h"
 #include "calls.h"
@@ -15,24 +18,35 @@ enum {
 
 struct known_kernel {
     struct known_kernel *next;
-    struct cudaModelKernel kernel;
+    struct kernel_image image;
+    CUkernel handle;
 };
+
+static struct known_kernel *load(const struct cudaModelKernel *kernel, struct known_kernel *next)
+{
+    struct known_kernel *known = malloc(sizeof *known);
+    *known = (struct known_kernel){next, {".version", *kernel}};
+    if (!settings()->has_silent_kernels)
+        strcat(known->image.text, " vprintf");
+    CUlibrary library;
+    cuLibraryLoadData(&library, &known->image, NULL, NULL, 0, NULL, NULL, 0);
+    cuLibraryGetKernel(&known->handle, library, kernel->name);
+    return known;
+}
 
 // The driver knows a kernel by its address, which has to last.
 static CUfunction function_of(const struct cudaModelKernel *kernel)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static struct known_kernel *first;
-    device_lock();
+    pthread_mutex_lock(&lock);
     struct known_kernel *known = first;
-    while (known && known->kernel.function != kernel->function)
+    while (known && known->image.kernel.function != kernel->function)
         known = known->next;
-    if (!known) {
-        known = malloc(sizeof *known);
-        *known = (struct known_kernel){first, *kernel};
-        first = known;
-    }
-    device_unlock();
-    return (CUfunction)&known->kernel;
+    if (!known)
+        known = first = load(kernel, first);
+    pthread_mutex_unlock(&lock);
+    return (CUfunction)known->handle;
 }
 
 static cudaError_t launch(const struct cudaModelKernel *kernel, dim3 grid, dim3 block, size_t shared_bytes,
@@ -46,8 +60,9 @@ static cudaError_t launch(const struct cudaModelKernel *kernel, dim3 grid, dim3 
         device_unlock();
         return cudaErrorInvalidConfiguration;
     }
-    return (cudaError_t)cuLaunchKernel(function_of(kernel), grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                       (unsigned)shared_bytes, stream, arguments, NULL);
+    return (cudaError_t)AS_BUILT(cuLaunchKernel, _ptsz)(function_of(kernel), grid.x, grid.y, grid.z, block.x,
+                                                        block.y, block.z, (unsigned)shared_bytes, stream,
+                                                        arguments, NULL);
 }
 
 void cudaModelLaunch(const struct cudaModelKernel *kernel, dim3 grid, dim3 block, size_t shared_bytes,
@@ -72,7 +87,7 @@ cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void *
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *argument)
 {
-    return RUNTIME_CALL(cudaLaunchHostFunc, cuLaunchHostFunc(stream, function, argument));
+    return RUNTIME_CALL(cudaLaunchHostFunc, AS_BUILT(cuLaunchHostFunc, _ptsz)(stream, function, argument));
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function)

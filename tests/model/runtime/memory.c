@@ -1,6 +1,5 @@
 // The runtime's functions that allocate, free, copy and fill.
 #include "../core/memory.h"
-#include "../core/device.h"
 #include "calls.h"
 #include "cuda/model_kernel.h"
 
@@ -11,10 +10,9 @@ cudaError_t cudaMalloc(void **address, size_t bytes)
 
 cudaError_t cudaMallocPitch(void **address, size_t *pitch, size_t row_bytes, size_t rows)
 {
-    int step;
-    cudaDeviceGetAttribute(&step, cudaDevAttrTextureAlignment, 0);
-    *pitch = (row_bytes + (size_t)step - 1) / (size_t)step * (size_t)step;
-    return RUNTIME_CALL(cudaMallocPitch, cuMemAlloc((CUdeviceptr *)address, *pitch * rows));
+    const unsigned element_bytes = 4;
+    return RUNTIME_CALL(cudaMallocPitch,
+                        cuMemAllocPitch((CUdeviceptr *)address, pitch, row_bytes, rows, element_bytes));
 }
 
 cudaError_t cudaMallocManaged(void **address, size_t bytes, unsigned flags)
@@ -29,7 +27,7 @@ cudaError_t cudaMallocHost(void **address, size_t bytes)
 
 cudaError_t cudaHostAlloc(void **address, size_t bytes, unsigned flags)
 {
-    return RUNTIME_CALL(cudaHostAlloc, cuMemAllocHost(address, bytes));
+    return RUNTIME_CALL(cudaHostAlloc, cuMemHostAlloc(address, bytes, flags));
 }
 
 cudaError_t cudaHostRegister(void *address, size_t bytes, unsigned flags)
@@ -45,7 +43,8 @@ cudaError_t cudaHostGetDevicePointer(void **on_device, void *address, unsigned f
 
 cudaError_t cudaMallocAsync(void **address, size_t bytes, cudaStream_t stream)
 {
-    return RUNTIME_CALL(cudaMallocAsync, cuMemAllocAsync((CUdeviceptr *)address, bytes, stream));
+    return RUNTIME_CALL(cudaMallocAsync,
+                        AS_BUILT(cuMemAllocAsync, _ptsz)((CUdeviceptr *)address, bytes, stream));
 }
 
 cudaError_t cudaFree(void *address)
@@ -65,7 +64,7 @@ cudaError_t cudaHostUnregister(void *address)
 
 cudaError_t cudaFreeAsync(void *address, cudaStream_t stream)
 {
-    return RUNTIME_CALL(cudaFreeAsync, cuMemFreeAsync((CUdeviceptr)address, stream));
+    return RUNTIME_CALL(cudaFreeAsync, AS_BUILT(cuMemFreeAsync, _ptsz)((CUdeviceptr)address, stream));
 }
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *all_bytes)
@@ -104,13 +103,13 @@ static CUresult copy_blocking(void *to, const void *from, size_t bytes, enum cud
 {
     switch (kind) {
     case cudaMemcpyHostToDevice:
-        return cuMemcpyHtoD((CUdeviceptr)to, from, bytes);
+        return AS_BUILT(cuMemcpyHtoD_v2, _ptds)((CUdeviceptr)to, from, bytes);
     case cudaMemcpyDeviceToHost:
-        return cuMemcpyDtoH(to, (CUdeviceptr)from, bytes);
+        return AS_BUILT(cuMemcpyDtoH_v2, _ptds)(to, (CUdeviceptr)from, bytes);
     case cudaMemcpyDeviceToDevice:
-        return cuMemcpyDtoD((CUdeviceptr)to, (CUdeviceptr)from, bytes);
+        return AS_BUILT(cuMemcpyDtoD_v2, _ptds)((CUdeviceptr)to, (CUdeviceptr)from, bytes);
     default:
-        return cuMemcpy((CUdeviceptr)to, (CUdeviceptr)from, bytes);
+        return AS_BUILT(cuMemcpy, _ptds)((CUdeviceptr)to, (CUdeviceptr)from, bytes);
     }
 }
 
@@ -118,13 +117,13 @@ static CUresult copy_in(CUstream stream, void *to, const void *from, size_t byte
 {
     switch (kind) {
     case cudaMemcpyHostToDevice:
-        return cuMemcpyHtoDAsync((CUdeviceptr)to, from, bytes, stream);
+        return AS_BUILT(cuMemcpyHtoDAsync_v2, _ptsz)((CUdeviceptr)to, from, bytes, stream);
     case cudaMemcpyDeviceToHost:
-        return cuMemcpyDtoHAsync(to, (CUdeviceptr)from, bytes, stream);
+        return AS_BUILT(cuMemcpyDtoHAsync_v2, _ptsz)(to, (CUdeviceptr)from, bytes, stream);
     case cudaMemcpyDeviceToDevice:
-        return cuMemcpyDtoDAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
+        return AS_BUILT(cuMemcpyDtoDAsync_v2, _ptsz)((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
     default:
-        return cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
+        return AS_BUILT(cuMemcpyAsync, _ptsz)((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
     }
 }
 
@@ -173,25 +172,22 @@ cudaError_t cudaGetSymbolAddress(void **address, const void *symbol)
 
 cudaError_t cudaMemset(void *to, int byte, size_t bytes)
 {
-    return RUNTIME_CALL(cudaMemset, cuMemsetD8((CUdeviceptr)to, (unsigned char)byte, bytes));
+    return RUNTIME_CALL(cudaMemset,
+                        AS_BUILT(cuMemsetD8_v2, _ptds)((CUdeviceptr)to, (unsigned char)byte, bytes));
 }
 
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t stream)
 {
-    return RUNTIME_CALL(cudaMemsetAsync,
-                        cuMemsetD8Async((CUdeviceptr)to, (unsigned char)byte, bytes, stream));
+    return RUNTIME_CALL(cudaMemsetAsync, AS_BUILT(cuMemsetD8Async, _ptsz)(
+                                             (CUdeviceptr)to, (unsigned char)byte, bytes, stream));
 }
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer)
 {
-    static const enum cudaMemoryType types[] = {
-        [MEMORY_DEVICE] = cudaMemoryTypeDevice,        [MEMORY_POOLED] = cudaMemoryTypeDevice,
-        [MEMORY_VARIABLES] = cudaMemoryTypeDevice,     [MEMORY_MANAGED] = cudaMemoryTypeManaged,
-        [MEMORY_PINNED] = cudaMemoryTypeHost,          [MEMORY_REGISTERED] = cudaMemoryTypeHost,
-        [MEMORY_INVALID] = cudaMemoryTypeUnregistered,
-    };
-    device_lock();
-    *attributes = (struct cudaPointerAttributes){.type = types[memory_kind_of(pointer, 1)]};
-    device_unlock();
+    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+    unsigned type;
+    unsigned is_managed;
+    cuPointerGetAttributes(2, asked, (void *[]){&type, &is_managed}, (CUdeviceptr)pointer);
+    *attributes = (struct cudaPointerAttributes){.type = is_managed ? cudaMemoryTypeManaged : type};
     return cudaSuccess;
 }

@@ -23,17 +23,17 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
-    return RUNTIME_CALL(cudaStreamSynchronize, cuStreamSynchronize(stream));
+    return RUNTIME_CALL(cudaStreamSynchronize, AS_BUILT(cuStreamSynchronize, _ptsz)(stream));
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream)
 {
-    return RUNTIME_CALL(cudaStreamQuery, cuStreamQuery(stream));
+    return RUNTIME_CALL(cudaStreamQuery, AS_BUILT(cuStreamQuery, _ptsz)(stream));
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
 {
-    return RUNTIME_CALL(cudaStreamWaitEvent, cuStreamWaitEvent(stream, event, flags));
+    return RUNTIME_CALL(cudaStreamWaitEvent, AS_BUILT(cuStreamWaitEvent, _ptsz)(stream, event, flags));
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t *event)
@@ -53,7 +53,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
-    return RUNTIME_CALL(cudaEventRecord, cuEventRecord(event, stream));
+    return RUNTIME_CALL(cudaEventRecord, AS_BUILT(cuEventRecord, _ptsz)(event, stream));
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
@@ -88,7 +88,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *instance, cudaGraph_t graph, u
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream)
 {
-    return RUNTIME_CALL(cudaGraphLaunch, cuGraphLaunch(instance, stream));
+    return RUNTIME_CALL(cudaGraphLaunch, AS_BUILT(cuGraphLaunch, _ptsz)(instance, stream));
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
@@ -104,6 +104,5 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph)
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance)
 {
-    return RUNTIME_CALL(cudaGraphExecDestroy,
-                        instance ? cuGraphDestroy((CUgraph)instance) : CUDA_ERROR_INVALID_VALUE);
+    return RUNTIME_CALL(cudaGraphExecDestroy, cuGraphExecDestroy(instance));
 }
