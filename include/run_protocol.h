@@ -33,6 +33,8 @@ enum {
     LEAST_STAGED_BYTES = 256 << 10,
     MIRRORED_NEIGHBOURS_BYTES = 2 << 10, // on each side of a small download
     LARGEST_KEPT_MANAGED_BYTES = 256 << 10,
-    LAUNCHES_BEFORE_GRAPHS = 256, // in a row
+    LAUNCHES_BEFORE_GRAPHS = 256, // in the returns of one run
+    LONGEST_PAUSE_IN_A_RUN_NS = 15000,
+    LEAST_LAUNCHES_IN_A_GRAPH = 4,
     LAUNCHES_IN_A_GRAPH = 32,
 };

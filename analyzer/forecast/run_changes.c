@@ -1,5 +1,7 @@
 #include "analyzer/forecast/run_changes.h"
 
+#include <string.h>
+
 #include "analyzer/findings/kinds.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/replay/graphs.h"
@@ -10,6 +12,7 @@
 enum {
     LEAST_REPEATS = 3,
     LEAST_WAITS = 16,
+    LONGEST_GATHERED_WORK = 4, // in launches, for the mean kernel of a run
     // A staged copy takes this much longer than a pinned one, as the host's part does not all overlap.
     STAGING_SURCHARGE_PERCENT = 40,
     LEAST_STAGED_TOTAL_BYTES = 32 << 20, // to pay for the pinned buffer
@@ -206,28 +209,71 @@ static void avoid_small_copies(struct survey *survey)
     }
 }
 
+struct launch_run {
+    struct graph_builder builder;
+    uint32_t launches[LAUNCHES_IN_A_GRAPH];
+    size_t length;
+    int64_t work_ns;
+    struct map credits; // the launches so far in runs with each first call and length
+};
+
+static void end_launch_run(struct survey *survey, struct launch_run *run)
+{
+    size_t length = run->length;
+    bool is_short =
+        run->work_ns < (int64_t)length * LONGEST_GATHERED_WORK * survey->analysis->timing.launch_ns;
+    run->length = 0;
+    run->work_ns = 0;
+    if (length < LEAST_LAUNCHES_IN_A_GRAPH || !is_short)
+        return;
+    uint32_t stack =
+        length < LAUNCHES_IN_A_GRAPH ? analysis_event(survey->analysis, run->launches[0])->stack : 0;
+    uint64_t key = hash_pair(stack, length);
+    uint32_t credit = map_get(&run->credits, key);
+    map_put(&run->credits, key, credit + (uint32_t)length);
+    for (size_t i = 0; credit >= LAUNCHES_BEFORE_GRAPHS && i < length; i++) {
+        survey->fixes_by_event[run->launches[i]] |= FIX_GRAPHS;
+        graph_add(&run->builder, run->launches[i]);
+    }
+    graph_end(&run->builder);
+}
+
+static bool is_plain_launch(const struct recording *recording, const struct event *event)
+{
+    const char *name = recording->names.items[event->driver_name];
+    return event->operation == OP_LAUNCH && event_took_effect(event) && !strstr(name, "Ex") &&
+           !strstr(name, "Cooperative");
+}
+
+static bool continues_run(const struct survey *survey, const struct launch_run *run, uint32_t index)
+{
+    return run->length > 0 && run->length < LAUNCHES_IN_A_GRAPH &&
+           analysis_event(survey->analysis, run->launches[0])->stream ==
+               analysis_event(survey->analysis, index)->stream &&
+           analysis_timing(survey->analysis, index).gap_ns <= LONGEST_PAUSE_IN_A_RUN_NS;
+}
+
 static void gather_launches(struct survey *survey)
 {
     const struct recording *recording = survey->recording;
     uint16_t *flags = change_flags_by_event(recording, survey->changes);
-    struct graph_builder builder = {&survey->analysis->timing, flags, survey->changes,
-                                    .is_captured_each_time = true};
-    size_t run_length = 0;
+    struct launch_run run = {
+        {&survey->analysis->timing, flags, survey->changes, .is_captured_each_time = true}};
     for (uint32_t i = 0; i < recording->events.count; i++) {
         const struct event *event = &recording->events.items[i];
-        if (!event_is_call(event) || event->operation == OP_ERROR_QUERY)
+        if (!event_is_call(event) || (flags[i] == 0 && graph_ignores(&run.builder, i)))
             continue;
-        bool is_short = work_span_ns(recording, event) < 2 * survey->analysis->timing.launch_ns;
-        bool suits = event->operation == OP_LAUNCH && !survey->is_exposed[i] && event_took_effect(event);
-        run_length = suits ? run_length + 1 : 0;
-        if (run_length > LAUNCHES_BEFORE_GRAPHS && is_short && graph_can_hold(&builder, i)) {
-            survey->fixes_by_event[i] |= FIX_GRAPHS;
-            graph_add(&builder, i);
+        bool suits =
+            is_plain_launch(recording, event) && !survey->is_exposed[i] && graph_can_hold(&run.builder, i);
+        if (!suits || !continues_run(survey, &run, i))
+            end_launch_run(survey, &run);
+        if (suits) {
+            run.launches[run.length++] = i;
+            run.work_ns += work_span_ns(recording, event);
         }
-        if (builder.node_count == LAUNCHES_IN_A_GRAPH || (!suits && builder.node_count > 0))
-            graph_end(&builder);
     }
-    graph_end(&builder);
+    end_launch_run(survey, &run);
+    map_free(&run.credits);
     free(flags);
 }
 

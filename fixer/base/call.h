@@ -15,7 +15,8 @@ struct driver_call {
     void *function;
     const char *name;
     bool has_per_thread_default;
-    int stream_word; // or NO_WORD
+    int stream_word;        // or NO_WORD
+    unsigned element_bytes; // of a fill
     // Of an argument of 32 bits, the upper half is arbitrary.
     uintptr_t words[CALL_WORDS];
 };

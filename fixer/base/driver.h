@@ -75,3 +75,6 @@ void context_forget(void);
 
 // Whether a wait that returns this has found failed work, and not a driver that is shutting down.
 bool status_is_fault(CUresult status);
+
+// Whether it is of a fault after which every call in the context fails.
+bool status_is_lasting(CUresult status);

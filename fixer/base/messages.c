@@ -99,9 +99,23 @@ static bool say_deeds(const struct site *site)
     return has_any;
 }
 
+// The compiler may have made several calls of one line.
+static void move_deeds_to_namesake(struct site *site)
+{
+    struct site *first = plan.sites;
+    while (strcmp(first->label, site->label) != 0)
+        first++;
+    for (size_t deed = 0; first < site && deed < DEED_COUNT; deed++)
+        first->counts[deed] += atomic_exchange(&site->counts[deed], 0);
+    if (site->why_wait_was_kept)
+        first->why_wait_was_kept = site->why_wait_was_kept;
+}
+
 void say_summary(void)
 {
     bool has_any = false;
+    for (size_t i = 0; i < plan.site_count; i++)
+        move_deeds_to_namesake(&plan.sites[i]);
     for (size_t i = 0; i < plan.site_count; i++)
         has_any |= say_deeds(&plan.sites[i]);
     has_any |= say_deeds(&plan.elsewhere);

@@ -1,9 +1,11 @@
 #include "fixer/base/system_symbols.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <time.h>
 
 #if defined(__x86_64__)
 #define FIRST_GLIBC "GLIBC_2.2.5"
@@ -24,6 +26,16 @@ void *system_symbol(void *handle, const char *name)
 {
     void *volatile symbol = ((__typeof__(&dlsym))system_dlsym_address())(handle, name);
     return symbol;
+}
+
+int64_t system_clock_ns(void)
+{
+    static _Atomic(__typeof__(&clock_gettime)) read_clock;
+    struct timespec now;
+    if (!read_clock)
+        read_clock = system_symbol(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "clock_gettime");
+    read_clock(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 static int match_module(struct dl_phdr_info *module, size_t bytes, void *context)

@@ -8,6 +8,9 @@
 void *system_dlsym_address(void);
 void *system_symbol(void *handle, const char *name);
 
+// The monotonic clock, past any library that watches the program's clocks.
+int64_t system_clock_ns(void);
+
 struct module_place {
     const char *name; // without its folder; empty for the executable
     uintptr_t offset;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "fixer/base/signals.h"
 #include "fixer/base/system_symbols.h"
 #include "fixer/entry/lookups.h"
 #include "fixer/entry/process.h"
@@ -71,7 +72,7 @@ static bool suits_handler(const struct row *row)
 static CUresult handle(const struct slot *slot, const struct row *row, const struct entry *entry)
 {
     struct driver_call call = {slot->function, slot->name, slot->has_per_thread_default,
-                               row->stream_position - 1};
+                               row->stream_position - 1, row->element_bytes};
     memcpy(call.words, entry->registers, REGISTER_WORDS * sizeof(uintptr_t));
     memcpy(call.words + REGISTER_WORDS, entry->stack_words,
            (CALL_WORDS - REGISTER_WORDS) * sizeof(uintptr_t));
@@ -79,7 +80,9 @@ static CUresult handle(const struct slot *slot, const struct row *row, const str
     // The program may not survive a fault here, as it counts on a wait to have reported it.
     if (status != CUDA_SUCCESS)
         debts_pay();
-    if (debts_were_incurred() || graphs_run_length() >= LAUNCHES_BEFORE_GRAPHS)
+    if (status_is_lasting(status))
+        fixes_turn_off(EVERY_FIX, "GPU work has failed");
+    if (debts_were_incurred() || graphs_have_held_launches())
         process_watch_exit();
     return status;
 }
@@ -112,9 +115,11 @@ static void *dispatch_driver_call(struct slot *slot, struct entry *entry)
     return function;
 }
 
+// A signal may have come while the driver held a lock, and comes at no set point of the program.
 static void pay_for_clock(const struct entry *entry)
 {
-    if (!process_is_attached() || is_inside_fixer || !debts_exist() || is_tools_code(entry->caller))
+    if (!process_is_attached() || is_inside_fixer || !debts_exist() || is_tools_code(entry->caller) ||
+        is_in_signal_handler())
         return;
     int saved_errno = errno;
     is_inside_fixer = true;

@@ -78,21 +78,25 @@ bool look_up_symbol(struct entry *entry)
     return true;
 }
 
-CUresult handle_function_lookup(const struct driver_call *call)
-{
-    CUresult status = call_forward(call);
-    void **function = call_pointer(call, 1);
-    if (status == CUDA_SUCCESS && *function && !is_stub(*function))
-        *function = wrap(
-            &(struct slot){call_pointer(call, 0), *function, .is_by_version = true, .flags = call->words[3]});
-    return status;
-}
-
 static void *function_in_version(const char *name, int version, uint64_t flags)
 {
     CUresult (*look_up)(const char *, void **, int, uint64_t) = driver_function("cuGetProcAddress");
     void *function = NULL;
     return look_up && look_up(name, &function, version, flags) == CUDA_SUCCESS ? function : NULL;
+}
+
+// The handler is found now, as the driver answers no more once it shuts down.
+CUresult handle_function_lookup(const struct driver_call *call)
+{
+    CUresult status = call_forward(call);
+    const char *name = call_pointer(call, 0);
+    void **function = call_pointer(call, 1);
+    uint64_t flags = call->words[3];
+    if (status == CUDA_SUCCESS && *function && !is_stub(*function))
+        *function = wrap(
+            &(struct slot){name, *function, row_of_address(name, *function, function_in_version, flags),
+                           flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, .is_by_version = true});
+    return status;
 }
 
 const struct row *slot_resolve(struct slot *slot)
@@ -105,12 +109,8 @@ const struct row *slot_resolve(struct slot *slot)
         slot->function = driver_function(slot->name);
     if (!slot->function)
         return NULL;
-    if (slot->is_by_version) {
-        slot->has_per_thread_default = slot->flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
-        slot->row = row_of_address(slot->name, slot->function, function_in_version, slot->flags);
-    } else {
+    if (!slot->is_by_version)
         slot->has_per_thread_default = strstr(slot->name, "_pt") != NULL;
-        slot->row = row_of_symbol(slot->name);
-    }
+    slot->row = slot->is_by_version ? row_by_pattern(slot->name) : row_of_symbol(slot->name);
     return slot->row;
 }

@@ -48,6 +48,9 @@ static void attach(void)
     if (system_symbol(RTLD_DEFAULT, "PMPI_Init"))
         streams_stop_following("the program uses MPI");
     dlerror();
+    const char *blocks = getenv("CUDA_LAUNCH_BLOCKING");
+    if (blocks && blocks[0] != '0')
+        streams_stop_following("CUDA_LAUNCH_BLOCKING is set");
     attached_id = getpid();
     pthread_atfork(NULL, NULL, detach_child);
     is_attached = true;

@@ -7,6 +7,7 @@
 #include "fixer/entry/lookups.h"
 #include "fixer/fixes/allocations.h"
 #include "fixer/fixes/copies.h"
+#include "fixer/fixes/graphs.h"
 #include "fixer/fixes/launches.h"
 #include "fixer/fixes/memory_queries.h"
 #include "fixer/fixes/stopping.h"
@@ -29,8 +30,8 @@ static const struct row handled[] = {
     {"cuStreamAddCallback", handle_opaque_work, 0, 1},
     {"cuStreamAttachMemAsync", handle_opaque_work, CHANGES_SECOND_BLOCK, 1},
     {"cuGraphUpload", handle_plain_work, 0, 2},
-    {"cuMemPrefetchAsync", handle_plain_work, 0, 4},
-    {"cuMemPrefetchAsync_v2", handle_plain_work, 0, 5, 12020},
+    {"cuMemPrefetchAsync", handle_plain_work, CHANGES_BLOCK, 4},
+    {"cuMemPrefetchAsync_v2", handle_plain_work, CHANGES_BLOCK, 5, 12020},
 
     {"cuCtxSynchronize", handle_device_wait},
     {"cuCtxSynchronize_v2", handle_wait_for_context, .version = 13000},
@@ -66,18 +67,18 @@ static const struct row handled[] = {
     {"cuMemcpyAtoA_v2", handle_other_copy},
     {"cuMemcpyAtoD_v2", handle_other_copy},
     {"cuMemcpyDtoA_v2", handle_other_copy},
-    {"cuMemsetD8_v2", handle_fill},
-    {"cuMemsetD16_v2", handle_fill},
-    {"cuMemsetD32_v2", handle_fill},
-    {"cuMemsetD8Async", handle_fill, 0, 4},
-    {"cuMemsetD16Async", handle_fill, 0, 4},
-    {"cuMemsetD32Async", handle_fill, 0, 4},
-    {"cuMemsetD2D8_v2", handle_fill},
-    {"cuMemsetD2D16_v2", handle_fill},
-    {"cuMemsetD2D32_v2", handle_fill},
-    {"cuMemsetD2D8Async", handle_fill, 0, 6},
-    {"cuMemsetD2D16Async", handle_fill, 0, 6},
-    {"cuMemsetD2D32Async", handle_fill, 0, 6},
+    {"cuMemsetD8_v2", handle_fill, .element_bytes = 1},
+    {"cuMemsetD16_v2", handle_fill, .element_bytes = 2},
+    {"cuMemsetD32_v2", handle_fill, .element_bytes = 4},
+    {"cuMemsetD8Async", handle_fill, 0, 4, .element_bytes = 1},
+    {"cuMemsetD16Async", handle_fill, 0, 4, .element_bytes = 2},
+    {"cuMemsetD32Async", handle_fill, 0, 4, .element_bytes = 4},
+    {"cuMemsetD2D8_v2", handle_fill_2d, .element_bytes = 1},
+    {"cuMemsetD2D16_v2", handle_fill_2d, .element_bytes = 2},
+    {"cuMemsetD2D32_v2", handle_fill_2d, .element_bytes = 4},
+    {"cuMemsetD2D8Async", handle_fill_2d, 0, 6, .element_bytes = 1},
+    {"cuMemsetD2D16Async", handle_fill_2d, 0, 6, .element_bytes = 2},
+    {"cuMemsetD2D32Async", handle_fill_2d, 0, 6, .element_bytes = 4},
 
     {"cuMemAlloc_v2", handle_device_allocation},
     {"cuMemAllocPitch_v2", handle_pitched_allocation},
@@ -110,6 +111,8 @@ static const struct row handled[] = {
     {"cuModuleGetFunction", handle_derived_function, ANY_CONTEXT | KEEPS_HELD},
     {"cuKernelGetFunction", handle_derived_function, ANY_CONTEXT | KEEPS_HELD},
     {"cuLibraryGetKernel", handle_derived_kernel, ANY_CONTEXT | KEEPS_HELD},
+    {"cuFuncSetAttribute", handle_function_attribute, ANY_CONTEXT},
+    {"cuKernelSetAttribute", handle_kernel_attribute, ANY_CONTEXT},
 
     {"cuDevicePrimaryCtxRetain", handle_primary_context_retain, ANY_CONTEXT},
     {"cuDevicePrimaryCtxRelease_v2", handle_primary_context_release, ANY_CONTEXT},
@@ -138,11 +141,12 @@ static const struct row patterns[] = {
     {"cuLibraryGetManaged", .precautions = HIDES_HOST_MEMORY | SETTLES},
     {"cu@(Module|Library)Enumerate*|cuLibraryGetUnifiedFunction", .precautions = HIDES_KERNELS},
     {"cu@(Module|Library)Unload", .precautions = SETTLES | CHANGES_KERNELS},
-    {"cu@(Func|Kernel)Set*", .precautions = CHANGES_KERNELS},
+    {"cuTexRefSetAddress*", .precautions = PUBLISHES | CHANGES_KERNELS},
+    {"cu@(Func|Kernel|TexRef|SurfRef)Set*", .precautions = CHANGES_KERNELS},
     {"cuCtxSet@(Limit|CacheConfig|SharedMemConfig|Flags)",
      .precautions = SETTLES | NEEDS_MEMORY | CHANGES_KERNELS},
     {"cuMemAdvise", .precautions = CHANGES_BLOCK},
-    {"cu@(Tex|Surf)ObjectCreate|cuTexRefSetAddress*|cuTensorMap*", .precautions = PUBLISHES},
+    {"cu@(Tex|Surf)ObjectCreate|cuTensorMap*", .precautions = PUBLISHES},
     {"cu@(Array|Array3D|MipmappedArray|Ctx|MemPool)Create|cuGraphInstantiate*", .precautions = NEEDS_MEMORY},
     {"cu@(Stream|Event)Query|cuEventElapsedTime|cuProfiler*|cuMemRangeGet*|cuCtxResetPersistingL2Cache",
      .precautions = SETTLES},
@@ -161,7 +165,7 @@ static size_t length_without_version(const char *symbol)
     return strcspn(symbol, "_");
 }
 
-static const struct row *row_by_pattern(const char *symbol)
+const struct row *row_by_pattern(const char *symbol)
 {
     char name[128];
     char pattern[256];
@@ -195,5 +199,5 @@ const struct row *row_of_address(const char *name, const void *address,
             look_up(name, row->version ? row->version : USUAL_VERSION, flags) == address)
             return row;
     }
-    return row_by_pattern(name);
+    return NULL;
 }

@@ -26,14 +26,19 @@ struct row {
     const char *name;
     call_handler *handler;
     unsigned precautions;
-    int stream_position; // counted from 1, or 0
-    int version;         // of CUDA, in which cuGetProcAddress gives this symbol for its name. 0 is 12.0
+    int stream_position;    // counted from 1, or 0
+    int version;            // of CUDA, in which cuGetProcAddress gives this symbol for its name. 0 is 12.0
+    unsigned element_bytes; // of a fill
 };
 
 // For a symbol that the driver exports. A row without handler and precautions is harmless.
 const struct row *row_of_symbol(const char *symbol);
 
-// For what cuGetProcAddress gave for this name. `look_up` gives what it would in another version.
+// For a function that has no handler.
+const struct row *row_by_pattern(const char *symbol);
+
+// For what cuGetProcAddress gave for this name, or NULL if that has no handler. `look_up` gives what it would
+// in another version.
 const struct row *row_of_address(const char *name, const void *address,
                                  void *(*look_up)(const char *name, int version, uint64_t flags),
                                  uint64_t flags);

@@ -13,7 +13,8 @@ static size_t slot_count = FIRST_SPARE_SLOT;
 static bool is_same(const struct slot *first, const struct slot *second)
 {
     return first->function == second->function && first->is_by_version == second->is_by_version &&
-           first->flags == second->flags && strcmp(first->name, second->name) == 0;
+           (!first->is_by_version || first->has_per_thread_default == second->has_per_thread_default) &&
+           strcmp(first->name, second->name) == 0;
 }
 
 static size_t find_or_add(const struct slot *wanted)
@@ -26,7 +27,8 @@ static size_t find_or_add(const struct slot *wanted)
     slots[index].name = strdup(wanted->name);
     slots[index].function = wanted->function;
     slots[index].is_by_version = wanted->is_by_version;
-    slots[index].flags = wanted->flags;
+    slots[index].row = wanted->row;
+    slots[index].has_per_thread_default = wanted->has_per_thread_default;
     return slots[index].name ? slot_count++ : SLOT_COUNT;
 }
 

@@ -10,10 +10,9 @@
 struct slot {
     const char *name;
     _Atomic(void *) function;
-    _Atomic(const struct row *) row; // found at the first call
+    _Atomic(const struct row *) row; // or NULL until the first call
     atomic_bool has_per_thread_default;
-    bool is_by_version; // it came from cuGetProcAddress, with these flags
-    uint64_t flags;
+    bool is_by_version; // it came from cuGetProcAddress
     _Atomic(const char *) stop_reason;
 };
 

@@ -13,9 +13,11 @@
 // clang-format off
 #define HOST_NAMES(X) \
     X(dlsym) X(dlopen) X(dlmopen) \
-    X(clock_gettime) X(gettimeofday) X(timespec_get) X(clock) X(times) X(time) X(ftime) X(getrusage) \
+    X(clock_gettime) X(gettimeofday) X(timespec_get) X(clock) X(times) X(time) X(ftime) \
+    X(alarm) X(getitimer) X(setitimer) X(timer_gettime) X(timer_settime) X(timerfd_gettime) X(timerfd_settime) \
+    X(getrusage) \
     X(_exit) X(_Exit) X(quick_exit) \
-    X(execl) X(execle) X(execlp) X(execv) X(execve) X(execvp) X(execvpe) X(fexecve)
+    X(daemon) X(execl) X(execle) X(execlp) X(execv) X(execve) X(execvp) X(execvpe) X(fexecve)
 // clang-format on
 
 #define NAME_SLOT(name) SLOT_##name,

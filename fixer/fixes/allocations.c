@@ -39,7 +39,7 @@ void kept_memory_release_if_idle(void)
 
 void kept_memory_release_at(uintptr_t address)
 {
-    const struct block *found = blocks_kept_bytes() > 0 ? blocks_find(address) : NULL;
+    const struct block *found = blocks_kept_bytes() > 0 && !fixes_are_paused() ? blocks_find(address) : NULL;
     struct block *block = found ? blocks_take_at(found->address, BLOCK_KEPT) : NULL;
     if (block)
         release(block);

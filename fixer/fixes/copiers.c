@@ -11,6 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "fixer/base/signals.h"
+
 enum {
     MOST_THREADS = 7,
     SLICE_BYTES = 32 << 10, // what a thread takes at a time
@@ -135,9 +137,24 @@ static size_t slices_before(size_t piece)
     return slices_in(piece * piece_bytes < job.bytes ? piece * piece_bytes : job.bytes);
 }
 
+// So the program's handler runs on its own thread, and for one page at a time.
+static void touch_pages(void)
+{
+    size_t page_bytes = (size_t)getpagesize();
+    for (size_t next = 0; next < job.bytes + page_bytes - 1; next += page_bytes) {
+        size_t offset = next < job.bytes ? next : job.bytes - 1;
+        volatile char *destination = job.destination + offset;
+        (void)*(const volatile char *)(job.source + offset);
+        if (job.writes_programs_memory)
+            *destination = *destination;
+    }
+}
+
 size_t copiers_begin(struct copy_job new_job)
 {
     job = new_job;
+    if (program_handles_faults())
+        touch_pages();
     piece_bytes = slices_in(job.bytes / USUAL_PIECES) * SLICE_BYTES;
     if (piece_bytes < LEAST_PIECE_BYTES)
         piece_bytes = LEAST_PIECE_BYTES;

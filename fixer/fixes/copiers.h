@@ -15,6 +15,7 @@ struct copy_job {
     const char *source;
     size_t bytes;
     bool only_compares;
+    bool writes_programs_memory;
 };
 
 // Starts the threads at its first call. False if the process has too few cores for them.

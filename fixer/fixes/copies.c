@@ -29,17 +29,6 @@ static unsigned exposure_of(struct copy_end destination, struct copy_end source)
     return destination.side != SIDE_DEVICE || is_read_later ? EXPOSES_MEMORY : EXPOSES_NOTHING;
 }
 
-// Earlier work may still write the source, and then what it will hold is not known.
-static void search_source(struct copy_end source, size_t bytes)
-{
-    if (source.side == SIDE_DEVICE || !host_memory_is_hidden())
-        return;
-    if (source.side == SIDE_BOTH && any_work_is_exposed())
-        host_memory_let_escape();
-    else
-        host_memory_search((const void *)source.address, bytes);
-}
-
 // `has_ended`: CUDA promises that the copy has when the call returns, and so has the stream's earlier work.
 static CUresult forward_copy(const struct driver_call *call, unsigned exposure, bool has_ended)
 {
@@ -85,12 +74,19 @@ static CUresult copy(const struct driver_call *call, enum direction direction)
     struct copy_end source = end_at(call->words[1]);
     bool suits = direction == ANY_DIRECTION || (direction == TO_DEVICE && destination.side == SIDE_DEVICE) ||
                  (direction == TO_HOST && source.side == SIDE_DEVICE);
-    if (source.address && (direction == TO_DEVICE || direction == ANY_DIRECTION || source.side == SIDE_BOTH))
-        search_source(source, bytes);
-    if (suits && try_as_pageable(call, destination, source))
-        return CUDA_SUCCESS;
+    // Earlier work may still write the source, and then what it will hold is not known.
+    if (source.side == SIDE_BOTH && host_memory_is_hidden() && any_work_is_exposed())
+        host_memory_let_escape();
     bool is_download = source.side == SIDE_DEVICE && destination.side == SIDE_PAGEABLE && bytes > 0;
-    return forward_copy(call, exposure_of(destination, source), is_blocking(call) && is_download);
+    CUresult status =
+        suits && try_as_pageable(call, destination, source)
+            ? CUDA_SUCCESS
+            : forward_copy(call, exposure_of(destination, source), is_blocking(call) && is_download);
+    // Only now is it known that the source has that many bytes.
+    if (status == CUDA_SUCCESS && source.side != SIDE_DEVICE &&
+        (direction == TO_DEVICE || direction == ANY_DIRECTION || source.side == SIDE_BOTH))
+        host_memory_search((const void *)source.address, bytes);
+    return status;
 }
 
 CUresult handle_upload(const struct driver_call *call)
@@ -126,11 +122,31 @@ static CUresult copy_rows(const struct driver_call *call, bool is_to_device, boo
     return forward_as_work(call, is_to_device && is_from_device ? EXPOSES_NOTHING : EXPOSES_MEMORY);
 }
 
+static bool rows_overrun(CUdeviceptr start, size_t pitch_bytes, size_t row_count, size_t row_bytes)
+{
+    return row_count > 0 && row_bytes > 0 &&
+           range_overruns_allocation(start, (row_count - 1) * pitch_bytes + row_bytes);
+}
+
+static bool is_linear(CUmemorytype type)
+{
+    return type == CU_MEMORYTYPE_DEVICE || type == CU_MEMORYTYPE_UNIFIED;
+}
+
 CUresult handle_copy_2d(const struct driver_call *call)
 {
     const CUDA_MEMCPY2D *rows = call_pointer(call, 0);
-    return copy_rows(call, rows && is_on_device(rows->dstMemoryType, rows->dstDevice),
-                     rows && is_on_device(rows->srcMemoryType, rows->srcDevice));
+    if (!rows)
+        return call_forward(call);
+    if ((is_linear(rows->dstMemoryType) &&
+         rows_overrun(rows->dstDevice + rows->dstY * rows->dstPitch + rows->dstXInBytes, rows->dstPitch,
+                      rows->Height, rows->WidthInBytes)) ||
+        (is_linear(rows->srcMemoryType) &&
+         rows_overrun(rows->srcDevice + rows->srcY * rows->srcPitch + rows->srcXInBytes, rows->srcPitch,
+                      rows->Height, rows->WidthInBytes)))
+        return CUDA_ERROR_INVALID_VALUE;
+    return copy_rows(call, is_on_device(rows->dstMemoryType, rows->dstDevice),
+                     is_on_device(rows->srcMemoryType, rows->srcDevice));
 }
 
 CUresult handle_copy_3d(const struct driver_call *call)
@@ -138,6 +154,25 @@ CUresult handle_copy_3d(const struct driver_call *call)
     const CUDA_MEMCPY3D *rows = call_pointer(call, 0);
     return copy_rows(call, rows && is_on_device(rows->dstMemoryType, rows->dstDevice),
                      rows && is_on_device(rows->srcMemoryType, rows->srcDevice));
+}
+
+static CUresult fill(const struct driver_call *call, size_t pitch_bytes, size_t row_count,
+                     size_t row_elements)
+{
+    CUdeviceptr start = call->words[0];
+    if (rows_overrun(start, pitch_bytes, row_count, row_elements * call->element_bytes))
+        return CUDA_ERROR_INVALID_VALUE;
+    return forward_as_work(call, memory_side_of(start) == SIDE_DEVICE ? EXPOSES_NOTHING : EXPOSES_MEMORY);
+}
+
+CUresult handle_fill(const struct driver_call *call)
+{
+    return fill(call, 0, 1, call->words[2]);
+}
+
+CUresult handle_fill_2d(const struct driver_call *call)
+{
+    return fill(call, call->words[1], call->words[4], call->words[3]);
 }
 
 CUresult handle_other_copy(const struct driver_call *call)

@@ -4,119 +4,45 @@
 
 #include "fixer/base/messages.h"
 #include "fixer/base/sites.h"
-#include "fixer/reach/kernels.h"
+#include "fixer/fixes/kernel_chains.h"
 #include "fixer/streams/debts.h"
 #include "inject/spin_lock.h"
 
 enum {
-    MOST_ARGUMENT_BYTES = 1024,
-    MOST_ARGUMENTS = 64,
-    PROVEN_PLACES = 509,
+    PROVEN_PLACES = 2039,
+    PROVEN_PROBES = 4,
 };
 
-struct held_launch {
-    struct plain_launch launch;
-    struct kernel_facts facts;
-    struct site *site;
-    size_t argument_bytes;
-    _Alignas(16) unsigned char arguments[MOST_ARGUMENT_BYTES];
-};
-
-// Only the launching thread takes the lock, unless another one's call ends the run.
-static struct spin_lock lock;
-static atomic_size_t run_length;
+// A launch only tries to take it. A thread waits for it only if another has launches held.
+static struct spin_lock turn;
+static struct run_forecast forecast; // its length is 0 unless the open run is being held
 static atomic_size_t held_count;
 static struct held_launch held[LAUNCHES_IN_A_GRAPH];
+static atomic_bool has_held;
 
 // A launch that is held cannot fail in time, so it must be just like one that has succeeded.
-static struct plain_launch proven[PROVEN_PLACES];
+static struct plain_launch proven[PROVEN_PLACES + PROVEN_PROBES];
+static atomic_uint most_proven_shared_bytes;
 static atomic_bool are_kernels_changed;
 
-// One graph serves all: a chain of kernels, whose nodes are set where they differ from the last time.
-static CUgraph graph;
-static CUgraphExec instance;
-static CUgraphNode nodes[LAUNCHES_IN_A_GRAPH];
-static struct held_launch in_graph[LAUNCHES_IN_A_GRAPH];
-
+// The place that has the launch, or else the one to put it in.
 static struct plain_launch *place_of(const struct plain_launch *launch)
 {
-    uintptr_t key =
-        (uintptr_t)launch->function + launch->grid[0] * 31 + launch->grid[1] * 7 + launch->block[0];
-    return &proven[key % PROVEN_PLACES];
-}
-
-static void point_to_arguments(struct held_launch *launch, void **pointers)
-{
-    for (int i = 0; i < launch->facts.parameter_count; i++)
-        pointers[i] = launch->arguments + launch->facts.parameters[i].offset;
-}
-
-static CUDA_KERNEL_NODE_PARAMS node_of(struct held_launch *held_launch, void **pointers)
-{
-    const struct plain_launch *launch = &held_launch->launch;
-    bool is_kernel = held_launch->facts.is_library_kernel;
-    point_to_arguments(held_launch, pointers);
-    return (CUDA_KERNEL_NODE_PARAMS){
-        .func = is_kernel ? NULL : launch->function,
-        .kern = is_kernel ? (CUkernel)launch->function : NULL,
-        .ctx = fixed_context.handle,
-        .gridDimX = launch->grid[0],
-        .gridDimY = launch->grid[1],
-        .gridDimZ = launch->grid[2],
-        .blockDimX = launch->block[0],
-        .blockDimY = launch->block[1],
-        .blockDimZ = launch->block[2],
-        .sharedMemBytes = launch->shared_bytes,
-        .kernelParams = pointers,
-    };
-}
-
-static bool is_same(const struct held_launch *first, const struct held_launch *second)
-{
-    return memcmp(&first->launch, &second->launch, sizeof first->launch) == 0 &&
-           memcmp(first->arguments, second->arguments, first->argument_bytes) == 0;
-}
-
-static bool set_node(size_t index)
-{
-    void *pointers[MOST_ARGUMENTS];
-    if (instance && is_same(&held[index], &in_graph[index]))
-        return true;
-    CUDA_KERNEL_NODE_PARAMS node = node_of(&held[index], pointers);
-    memcpy(&in_graph[index], &held[index],
-           offsetof(struct held_launch, arguments) + held[index].argument_bytes);
-    if (instance)
-        return driver.cuGraphExecKernelNodeSetParams_v2(instance, nodes[index], &node) == CUDA_SUCCESS;
-    const CUgraphNode *earlier = index > 0 ? &nodes[index - 1] : NULL;
-    return driver.cuGraphAddKernelNode_v2(&nodes[index], graph, earlier, earlier != NULL, &node) ==
-           CUDA_SUCCESS;
-}
-
-static bool launch_as_graph(void)
-{
-    if (!graph && driver.cuGraphCreate(&graph, 0) != CUDA_SUCCESS)
-        return false;
-    for (size_t i = 0; i < LAUNCHES_IN_A_GRAPH; i++) {
-        if (!set_node(i))
-            return false;
+    struct plain_launch *first = &proven[plain_launch_hash(launch) % PROVEN_PLACES];
+    for (struct plain_launch *place = first; place < first + PROVEN_PROBES; place++) {
+        if (!place->function || memcmp(place, launch, sizeof *launch) == 0)
+            return place;
     }
-    if (!instance && driver.cuGraphInstantiateWithFlags(&instance, graph, 0) != CUDA_SUCCESS)
-        return false;
-    return driver.cuGraphLaunch(instance, held[0].launch.stream) == CUDA_SUCCESS;
+    return first;
 }
 
-static void launch_alone(struct held_launch *held_launch)
+static void launch_alone(struct held_launch *launch)
 {
-    const struct plain_launch *launch = &held_launch->launch;
-    void *pointers[MOST_ARGUMENTS];
-    point_to_arguments(held_launch, pointers);
-    CUresult status = driver.cuLaunchKernel(
-        launch->function, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0],
-        launch->block[1], launch->block[2], launch->shared_bytes, launch->stream, pointers, NULL);
+    CUresult status = held_launch_make(launch);
     if (status_is_fault(status) && !fault_was_hidden()) {
         fault_note_hidden();
         say("the launch at %s, which had been held back for a graph, failed with CUDA error %d",
-            held_launch->site->label, (int)status);
+            launch->site->label, (int)status);
     }
 }
 
@@ -124,6 +50,9 @@ static void launch_alone(struct held_launch *held_launch)
 static void launch_each_alone(void)
 {
     CUcontext own = NULL;
+    forecast.length = 0;
+    if (held_count == 0)
+        return;
     driver.cuCtxGetCurrent(&own);
     if (own != fixed_context.handle)
         driver.cuCtxSetCurrent(fixed_context.handle);
@@ -131,109 +60,95 @@ static void launch_each_alone(void)
         launch_alone(&held[i]);
     if (own != fixed_context.handle)
         driver.cuCtxSetCurrent(own);
+    held_count = 0;
 }
 
-static void launch_full_graph(void)
+static void launch_as_graph(void)
 {
-    if (launch_as_graph()) {
-        for (size_t i = 0; i < LAUNCHES_IN_A_GRAPH; i++)
-            site_count_deed(held[i].site, DEED_IN_GRAPH);
-    } else {
+    if (!chain_launch(forecast.place, held, held_count)) {
         fixes_turn_off(FIX_GRAPHS, "the driver refused a graph");
         launch_each_alone();
     }
+    for (size_t i = 0; i < held_count; i++)
+        site_count_deed(held[i].site, DEED_IN_GRAPH);
     held_count = 0;
 }
 
 void graphs_release_launches(void)
 {
-    if (run_length > 0)
-        run_length = 0;
+    run_interrupt();
     if (held_count == 0)
         return;
-    spin_lock(&lock);
+    spin_lock(&turn);
     launch_each_alone();
-    held_count = 0;
-    spin_unlock(&lock);
+    spin_unlock(&turn);
 }
 
 static void drop_changed_kernels(void)
 {
     if (!are_kernels_changed || !atomic_exchange(&are_kernels_changed, false))
         return;
+    launch_each_alone();
     memset(proven, 0, sizeof proven);
-    if (instance)
-        driver.cuGraphExecDestroy(instance);
-    if (graph)
-        driver.cuGraphDestroy(graph);
-    instance = NULL;
-    graph = NULL;
+    most_proven_shared_bytes = 0;
+    chains_destroy();
+    runs_forget();
 }
 
-static bool copy_arguments(struct held_launch *launch, void **arguments)
-{
-    int count = launch->facts.parameter_count;
-    const struct parameter *parameters = launch->facts.parameters;
-    if (count < 0 || count > MOST_ARGUMENTS || (count > 0 && !arguments))
-        return false;
-    launch->argument_bytes = count > 0 ? parameters[count - 1].offset + parameters[count - 1].bytes : 0;
-    if (launch->argument_bytes > MOST_ARGUMENT_BYTES)
-        return false;
-    memset(launch->arguments, 0, launch->argument_bytes);
-    for (int i = 0; i < count; i++)
-        memcpy(launch->arguments + parameters[i].offset, arguments[i], parameters[i].bytes);
-    return true;
-}
-
-static bool hold(const struct plain_launch *launch, void **arguments, struct site *site)
+static bool hold(const struct plain_launch *launch, void **arguments)
 {
     struct held_launch *next = &held[held_count];
-    drop_changed_kernels();
-    if (memcmp(place_of(launch), launch, sizeof *launch) != 0 ||
-        (held_count > 0 && launch->stream != held[0].launch.stream))
+    if (forecast.length == 0 || !chain_is_available(forecast.place) ||
+        memcmp(place_of(launch), launch, sizeof *launch) != 0)
         return false;
-    next->launch = *launch;
-    next->facts = kernel_facts_of(launch->function);
-    next->site = site;
-    struct stream *stream = copy_arguments(next, arguments) ? work_begin(launch->stream) : NULL;
+    next->site = site_for(FIX_GRAPHS);
+    struct stream *stream =
+        next->site && held_launch_fill(next, launch, arguments) ? work_begin(launch->stream) : NULL;
     if (!stream)
         return false;
     work_end(stream, EXPOSES_NOTHING);
-    if (++held_count == LAUNCHES_IN_A_GRAPH)
-        launch_full_graph();
+    if (!has_held)
+        has_held = true;
+    if (++held_count == forecast.length)
+        launch_as_graph();
+    run_add(launch);
     return true;
 }
 
 // No other thread could make a launch in this one's own default stream.
 bool graphs_hold_launch(const struct plain_launch *launch, void **arguments)
 {
-    if (run_length < LAUNCHES_BEFORE_GRAPHS || launch->stream == CU_STREAM_PER_THREAD)
+    if (!fix_is_on(FIX_GRAPHS) || launch->stream == CU_STREAM_PER_THREAD || !spin_try_lock(&turn)) {
+        graphs_release_launches();
         return false;
-    struct site *site = site_for(FIX_GRAPHS);
-    if (!site)
-        return false;
-    spin_lock(&lock);
-    bool is_held = hold(launch, arguments, site);
-    spin_unlock(&lock);
+    }
+    drop_changed_kernels();
+    if (!run_goes_on_with(launch)) {
+        launch_each_alone();
+        forecast = run_begin(launch);
+    }
+    bool is_held = hold(launch, arguments);
+    if (!is_held)
+        launch_each_alone();
+    spin_unlock(&turn);
     return is_held;
 }
 
-size_t graphs_run_length(void)
+void graphs_note_launched(const struct plain_launch *launch)
 {
-    return run_length;
+    if (!fix_is_on(FIX_GRAPHS) || launch->stream == CU_STREAM_PER_THREAD || !spin_try_lock(&turn))
+        return;
+    *place_of(launch) = *launch;
+    if (launch->shared_bytes > most_proven_shared_bytes)
+        most_proven_shared_bytes = launch->shared_bytes;
+    launch_each_alone();
+    run_add(launch);
+    spin_unlock(&turn);
 }
 
-void graphs_note_launched(const struct plain_launch *launch, size_t length_before)
+bool graphs_have_held_launches(void)
 {
-    if (!fix_is_on(FIX_GRAPHS))
-        return;
-    run_length = length_before + 1;
-    if (length_before < LAUNCHES_BEFORE_GRAPHS)
-        return;
-    spin_lock(&lock);
-    drop_changed_kernels();
-    *place_of(launch) = *launch;
-    spin_unlock(&lock);
+    return has_held;
 }
 
 void graphs_forget_kernels(void)
@@ -241,9 +156,30 @@ void graphs_forget_kernels(void)
     are_kernels_changed = true;
 }
 
+// Libraries raise a kernel's limit of shared memory before each launch, which makes no launch fail.
+static CUresult set_attribute(const struct driver_call *call, CUfunction_attribute attribute, unsigned value)
+{
+    bool is_harmless =
+        attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT ||
+        (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= most_proven_shared_bytes) ||
+        (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED && value != 0);
+    if (!is_harmless)
+        graphs_forget_kernels();
+    return call_forward(call);
+}
+
+CUresult handle_function_attribute(const struct driver_call *call)
+{
+    return set_attribute(call, call_unsigned(call, 1), call_unsigned(call, 2));
+}
+
+CUresult handle_kernel_attribute(const struct driver_call *call)
+{
+    return set_attribute(call, call_unsigned(call, 0), call_unsigned(call, 1));
+}
+
 void graphs_forget(void)
 {
-    graph = NULL;
-    instance = NULL;
+    chains_forget();
     graphs_forget_kernels();
 }

@@ -56,7 +56,6 @@ static unsigned exposure_of(CUfunction function, void **arguments, void **extra)
 // A first launch may need memory, for the kernel's code or its stacks.
 static CUresult launch(const struct driver_call *call, CUstream handle, unsigned exposure)
 {
-    graphs_release_launches();
     struct stream *stream = work_begin(handle);
     CUresult status = forward_with_room(call);
     work_end(stream, exposure);
@@ -83,10 +82,11 @@ CUresult handle_launch(const struct driver_call *call)
     bool suits_graph = exposure == EXPOSES_NOTHING && !extra;
     if (suits_graph && graphs_hold_launch(&plain, arguments))
         return CUDA_SUCCESS;
-    size_t run_length = graphs_run_length();
+    if (!suits_graph)
+        graphs_release_launches();
     CUresult status = launch(call, plain.stream, exposure);
     if (suits_graph && status == CUDA_SUCCESS)
-        graphs_note_launched(&plain, run_length);
+        graphs_note_launched(&plain);
     return status;
 }
 

@@ -97,8 +97,10 @@ bool pageable_copy_try(const struct pageable_copy *copy)
         host_memory_overlaps((uintptr_t)copy->transfer.host, copy->transfer.bytes) ||
         (!copy->is_blocking && !streams_problem() && streams_hold_output()) || !staging_take())
         return false;
-    bool is_avoided = avoid(copy);
-    bool is_made = is_avoided || stage(copy);
+    // Another thread may have begun a capture meanwhile.
+    bool is_on = fix_is_on(FIX_COPIES);
+    bool is_avoided = is_on && avoid(copy);
+    bool is_made = is_avoided || (is_on && stage(copy));
     staging_give_back();
     if (is_made)
         site_count_deed(site, is_avoided ? DEED_AVOIDED_COPY : DEED_STAGED);

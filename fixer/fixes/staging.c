@@ -1,9 +1,9 @@
 #include "fixer/fixes/staging.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 #include "fixer/fixes/copiers.h"
+#include "inject/spin_lock.h"
 #include "run_protocol.h"
 
 enum {
@@ -11,7 +11,7 @@ enum {
     MOST_BUFFER_BYTES = 16 << 20,
 };
 
-static atomic_bool is_taken;
+static struct spin_lock turn;
 
 static struct {
     char *buffer;
@@ -26,12 +26,18 @@ static struct {
 
 bool staging_take(void)
 {
-    return !atomic_exchange(&is_taken, true);
+    return spin_try_lock(&turn);
 }
 
 void staging_give_back(void)
 {
-    is_taken = false;
+    spin_unlock(&turn);
+}
+
+void staging_await_turn(void)
+{
+    spin_lock(&turn);
+    spin_unlock(&turn);
 }
 
 // A smaller buffer is left as it is, since freeing it would wait for the whole device. Each is at most half
@@ -96,7 +102,8 @@ static CUresult upload_once(struct transfer transfer)
 static CUresult download_in_pieces(struct transfer transfer)
 {
     CUresult status = CUDA_SUCCESS;
-    size_t piece_bytes = copiers_begin((struct copy_job){transfer.host, staging.buffer, transfer.bytes});
+    size_t piece_bytes = copiers_begin(
+        (struct copy_job){transfer.host, staging.buffer, transfer.bytes, .writes_programs_memory = true});
     size_t count = 0;
     for (size_t offset = 0; status == CUDA_SUCCESS && offset < transfer.bytes; offset += piece_bytes) {
         status =
@@ -169,7 +176,8 @@ void staging_read(struct transfer transfer)
     if (transfer.bytes < LEAST_STAGED_BYTES)
         memcpy(transfer.host, held_bytes_of(transfer), transfer.bytes);
     else
-        run_job((struct copy_job){transfer.host, held_bytes_of(transfer), transfer.bytes});
+        run_job((struct copy_job){transfer.host, held_bytes_of(transfer), transfer.bytes,
+                                  .writes_programs_memory = true});
 }
 
 bool mirror_read(struct transfer transfer, uint64_t epoch)

@@ -16,6 +16,9 @@ struct transfer {
     CUstream stream;
 };
 
+// Returns once the copy that another thread is making has ended.
+void staging_await_turn(void);
+
 // False if another thread has it. All below needs it taken.
 bool staging_take(void);
 void staging_give_back(void);

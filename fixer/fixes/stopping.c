@@ -80,8 +80,32 @@ CUresult handle_physical_allocation(const struct driver_call *call)
 {
     const CUmemAllocationProp *properties = call_pointer(call, 2);
     if (properties && properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE) {
+        fixes_turn_off(FIX_COPIES, "the program maps host memory for the device");
         host_memory_lose_track();
         debts_pay();
     }
     return forward_with_room(call);
+}
+
+// Kept memory cannot be given back during a capture.
+CUresult handle_capture_begin(const struct driver_call *call)
+{
+    if (!streams_problem() && context_identify() == CONTEXT_FIXED)
+        kept_memory_release_if_idle();
+    fixes_pause();
+    staging_await_turn();
+    debts_pay();
+    CUresult status = call_forward(call);
+    if (status != CUDA_SUCCESS)
+        fixes_resume();
+    return status;
+}
+
+CUresult handle_capture_end(const struct driver_call *call)
+{
+    CUresult status = call_forward(call);
+    if (status == CUDA_SUCCESS || status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+        status == CUDA_ERROR_STREAM_CAPTURE_UNJOINED)
+        fixes_resume();
+    return status;
 }

@@ -1,4 +1,4 @@
-// Ends the fixes, for good or with their context.
+// Ends the fixes: for good, with their context, or for the length of a capture.
 #pragma once
 
 #include "fixer/base/call.h"
@@ -13,3 +13,5 @@ call_handler handle_primary_context_retain;
 call_handler handle_primary_context_release;
 call_handler handle_context_destruction;
 call_handler handle_physical_allocation;
+call_handler handle_capture_begin;
+call_handler handle_capture_end;

@@ -30,12 +30,6 @@ CUresult handle_opaque_work(const struct driver_call *call)
     return forward_as_work(call, EXPOSES_MEMORY | EXPOSES_OUTPUT);
 }
 
-CUresult handle_fill(const struct driver_call *call)
-{
-    return forward_as_work(call,
-                           memory_side_of(call->words[0]) == SIDE_DEVICE ? EXPOSES_NOTHING : EXPOSES_MEMORY);
-}
-
 static _Atomic(CUevent) *place_of(CUevent event)
 {
     return &untimed_events[(uintptr_t)event % EVENT_PLACES];
@@ -68,24 +62,6 @@ CUresult handle_stream_destruction(const struct driver_call *call)
 {
     stream_note_destroyed(call_pointer(call, 0));
     return call_forward(call);
-}
-
-CUresult handle_capture_begin(const struct driver_call *call)
-{
-    fixes_pause();
-    debts_pay();
-    CUresult status = call_forward(call);
-    if (status != CUDA_SUCCESS)
-        fixes_resume();
-    return status;
-}
-
-CUresult handle_capture_end(const struct driver_call *call)
-{
-    CUresult status = call_forward(call);
-    if (status == CUDA_SUCCESS || status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)
-        fixes_resume();
-    return status;
 }
 
 CUresult handle_variable_address(const struct driver_call *call)

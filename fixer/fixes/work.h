@@ -8,11 +8,8 @@ CUresult forward_as_work(const struct driver_call *call, unsigned exposure);
 
 call_handler handle_plain_work;  // it touches no memory of the host's
 call_handler handle_opaque_work; // it may do anything that work can, also run on the host
-call_handler handle_fill;
 call_handler handle_event_creation;
 call_handler handle_event_record;
 call_handler handle_stream_destruction;
-call_handler handle_capture_begin;
-call_handler handle_capture_end;
 call_handler handle_variable_address;
 call_handler handle_device_address;

@@ -9,8 +9,6 @@
 
 enum {
     MOST_RANGES = 256,
-    ESCAPED = 1, // in `state`, whose other bits count the ranges
-    ONE_RANGE = 2,
     ALWAYS_SEARCHED_BYTES = 4 << 10,
     MOST_SEARCHED_BYTES = 16 << 20, // of all larger uploads together: a byte takes about 1 ns
 };
@@ -25,7 +23,8 @@ static struct range {
 } ranges[MOST_RANGES];
 
 static atomic_size_t used_count;
-static atomic_size_t state;
+static atomic_size_t range_count;
+static atomic_bool has_escaped;
 static atomic_bool has_lost_track;
 static atomic_size_t searched_bytes;
 
@@ -52,7 +51,7 @@ void host_memory_add(uintptr_t address, size_t bytes)
         ranges[i].end = address + bytes;
         for (size_t used = used_count; used <= i && !atomic_compare_exchange_weak(&used_count, &used, i + 1);)
             continue;
-        state += ONE_RANGE;
+        range_count++;
         return;
     }
     if (address)
@@ -63,9 +62,7 @@ static void remove_range(struct range *range)
 {
     range->end = 0;
     range->start = 0;
-    size_t only_escaped = ESCAPED;
-    state -= ONE_RANGE;
-    atomic_compare_exchange_strong(&state, &only_escaped, 0);
+    range_count--;
 }
 
 void host_memory_remove(uintptr_t address)
@@ -93,14 +90,15 @@ void host_memory_forget(void)
         if (ranges[i].start)
             remove_range(&ranges[i]);
     }
+    has_escaped = false;
 }
 
 void host_memory_let_escape(void)
 {
     if (fixed_context.reaches_pageable_memory)
         host_memory_lose_track();
-    if (state >= ONE_RANGE)
-        state |= ESCAPED;
+    if (range_count > 0)
+        has_escaped = true;
 }
 
 void host_memory_lose_track(void)
@@ -110,12 +108,12 @@ void host_memory_lose_track(void)
 
 bool host_memory_has_escaped(void)
 {
-    return has_lost_track || state & ESCAPED;
+    return has_lost_track || (has_escaped && range_count > 0);
 }
 
 bool host_memory_is_hidden(void)
 {
-    return !host_memory_has_escaped() && (state >= ONE_RANGE || fixed_context.reaches_pageable_memory);
+    return !host_memory_has_escaped() && (range_count > 0 || fixed_context.reaches_pageable_memory);
 }
 
 // A pointer just past a buffer leads to it too, and so does one just before it, for arrays that count from 1.

@@ -1,7 +1,7 @@
 // The memory that both the host and kernels can reach, and whether kernels may know where it is.
 //
 // A kernel that has once been given such an address can store it, and any later kernel can load it. So from
-// then on the memory has *escaped*, until the last of it is freed.
+// then on the memory has *escaped*, whenever there is any: a new buffer may get an old one's address.
 #pragma once
 
 #include <stdbool.h>

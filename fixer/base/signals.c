@@ -1,0 +1,29 @@
+#include "fixer/base/signals.h"
+
+#include <signal.h>
+#include <stddef.h>
+
+#include <unwind.h>
+
+static _Unwind_Reason_Code look_for_signal(struct _Unwind_Context *frame, void *was_interrupted)
+{
+    _Unwind_GetIPInfo(frame, was_interrupted);
+    return *(int *)was_interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+// A handler runs with its signal blocked, so most threads need no unwinding.
+bool is_in_signal_handler(void)
+{
+    sigset_t blocked;
+    int was_interrupted = false;
+    sigemptyset(&blocked);
+    if (pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigisemptyset(&blocked))
+        _Unwind_Backtrace(look_for_signal, &was_interrupted);
+    return was_interrupted;
+}
+
+bool program_handles_faults(void)
+{
+    struct sigaction action;
+    return sigaction(SIGSEGV, NULL, &action) != 0 || action.sa_handler != SIG_DFL;
+}
