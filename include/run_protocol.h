@@ -13,14 +13,17 @@
 // A file to which the library appends its lines, in the place of standard error.
 #define RUN_LOG_VARIABLE "CUADVISE_RUN_LOG"
 #define RUN_LINE_PREFIX "cuadvise: "
+
+// A process's summary has one of these.
 #define RUN_LINE_NOTHING "no call was changed"
+#define RUN_LINE_TOTAL "in all, changed "
 
 enum {
     RUN_PLAN_VERSION = 1,
     MOST_RUN_SITES = 256,
 };
 
-enum fix {
+enum run_fix {
     FIX_ALLOCATIONS = 1 << 0,
     FIX_WAITS = 1 << 1,
     FIX_COPIES = 1 << 2,

@@ -55,6 +55,13 @@ void outcome_reject(struct outcome *outcome, const struct finding *finding, cons
     array_push(&outcome->rejections, rejection);
 }
 
+const int64_t *outcome_predicted_saving_ns(const struct outcome *outcome)
+{
+    if (outcome->unedited)
+        return &outcome->unedited->saving_ns;
+    return outcome->plan ? &outcome->plan->saving_ns : NULL;
+}
+
 void outcome_free(struct outcome *outcome)
 {
     plan_delete(outcome->plan);

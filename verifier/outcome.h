@@ -12,7 +12,8 @@ struct rejection {
 // Starts zeroed.
 struct outcome {
     struct arena arena;
-    bool has_passed;      // whether some patch did; the next five describe it
+    const struct run_time_fixes *unedited; // the request's
+    bool has_passed;                       // whether some patch did; the next five describe it
     struct plan *plan;    // NULL for a diff of the user's own; without edits, if there was none to try
     struct text own_diff; // as it was given
     size_t input_count;   // the different commands that it was run with
@@ -28,4 +29,7 @@ bool outcome_hold_trial(struct outcome *outcome, struct reference *reference, co
 // The strings are copied.
 void outcome_reject(struct outcome *outcome, const struct finding *finding, const char *action,
                     const char *reason);
+// NULL for a diff of the user's own.
+const int64_t *outcome_predicted_saving_ns(const struct outcome *outcome);
+
 void outcome_free(struct outcome *outcome);

@@ -204,6 +204,8 @@ static bool build_original(struct workspace *workspace, struct error *error)
 {
     const char *command = workspace->request->build_command;
     const char *failure;
+    if (!command)
+        return workspace_renew(workspace, VARIANT_ORIGINAL, error);
     workspace_tell(workspace, "building the original: %s", command);
     if (!workspace_renew(workspace, VARIANT_ORIGINAL, error) || !workspace_build(workspace, &failure, error))
         return false;

@@ -11,14 +11,21 @@ struct noted_command {
     int exit_status;
 };
 
+// The environment of `cuadvise run`. The "patched" program is then the original with these settings.
+struct run_time_fixes {
+    string_array settings; // none if there is nothing to fix
+    int64_t saving_ns;     // predicted
+};
+
 struct verify_request {
-    // A diff of somebody's own, or else the edits of a plan.
+    // The fixes at run time, or a diff of somebody's own, or else the edits of a plan.
+    const struct run_time_fixes *unedited;
     const char *diff_path;
     const struct analysis *analysis;
     struct plan_request plan;
 
-    const char *root; // or NULL for that of the diff
-    const char *build_command;
+    const char *root;          // or NULL for that of the diff
+    const char *build_command; // NULL for the fixes at run time
     string_array run_commands; // if there are none, the noted one is run
     struct noted_command noted;
     const char *input_path; // or NULL

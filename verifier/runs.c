@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include "delay_protocol.h"
+#include "run_protocol.h"
 #include "support/path.h"
 #include "verifier/tree.h"
 
 #define DELAY_REPORT "delays"
+#define FIXES_LOG "fixes"
 
 static const char *const stream_files[] = {[STANDARD_OUTPUT] = "stdout", [STANDARD_ERROR] = "stderr"};
 
@@ -117,6 +119,24 @@ static void add_delay_settings(struct workspace *workspace, string_array *settin
         array_push(settings, "CUDA_MODULE_LOADING=EAGER");
 }
 
+static void add_fix_settings(struct workspace *workspace, string_array *settings)
+{
+    array_each (setting, &workspace->request->unedited->settings)
+        array_push(settings, *setting);
+    array_push(settings,
+               arena_format(&workspace->arena, RUN_LOG_VARIABLE "=%s", workspace_file(workspace, FIXES_LOG)));
+}
+
+static const char *read_fixes_log(struct workspace *workspace)
+{
+    struct text lines = {0};
+    file_read(workspace_file(workspace, FIXES_LOG), &lines);
+    const char *log = arena_string(&workspace->arena, text_string(&lines));
+    text_free(&lines);
+    unlink(workspace_file(workspace, FIXES_LOG));
+    return log;
+}
+
 bool runner_observe(struct runner *runner, const struct run_command *command, int delay_seed,
                     int64_t limit_ns, struct observation *observation, struct error *error)
 {
@@ -132,11 +152,14 @@ bool runner_observe(struct runner *runner, const struct run_command *command, in
     };
     if (delay_seed != NO_DELAYS)
         add_delay_settings(workspace, &run.settings, delay_seed);
+    if (workspace->request->unedited && workspace->in_use == VARIANT_PATCHED)
+        add_fix_settings(workspace, &run.settings);
     bool ran = remove_output_files(runner, error) && process_run(&run, &observation->process, error);
     array_free(&run.settings);
     if (!ran)
         return false;
     observation->delays = read_delay_report(workspace);
+    observation->fixes_log = read_fixes_log(workspace);
     observation->outputs =
         arena_allocate(&workspace->arena, runner_output_count(runner), sizeof(struct text *));
     for (size_t output = 0; !observation->process.timed_out && output < runner_output_count(runner); output++)

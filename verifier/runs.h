@@ -33,6 +33,7 @@ struct observation {
     struct process_result process;
     const struct text **outputs; // NULL for a file that was not written
     struct delay_report delays;
+    const char *fixes_log; // what the fixes at run time said, or ""
 };
 
 // Starts zeroed, but for `workspace`. It owns the outputs, and keeps equal ones once.

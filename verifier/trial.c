@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "run_protocol.h"
 #include "support/path.h"
 #include "verifier/tree.h"
 
@@ -111,6 +112,29 @@ static bool check_that_patch_runs(struct proceedings *proceedings, const struct 
                known->evidence.command.shown);
 }
 
+static void add_caveat(struct proceedings *proceedings, const char *text)
+{
+    array_push(&proceedings->trial->caveats, (struct caveat){.key = hash_string(text), .text = text});
+}
+
+// Further commands may try the paths for bad input, on which there is nothing to fix.
+static bool check_that_fixes_act(struct proceedings *proceedings, const struct case_reference *known,
+                                 const struct observation *run)
+{
+    const char *command = known->evidence.command.shown;
+    if (strstr(run->fixes_log, RUN_LINE_PREFIX RUN_LINE_TOTAL))
+        return true;
+    if (known != proceedings->reference->cases.items) {
+        add_caveat(proceedings,
+                   arena_format(&proceedings->workspace->arena, "no call of `%s` was changed", command));
+        return true;
+    }
+    return fail(proceedings->error,
+                "no call of `%s` was changed, so this check could not fail: record it again, and see what "
+                "`cuadvise run` says of it",
+                command);
+}
+
 // The first seed delays every stream, so its run shows whether the delays reach the patched program, and how
 // many streams that has.
 static bool try_first_seed(struct proceedings *proceedings, struct case_reference *known)
@@ -118,13 +142,13 @@ static bool try_first_seed(struct proceedings *proceedings, struct case_referenc
     struct observation run;
     if (!try_run(proceedings, known, 0, &run))
         return false;
-    if (run.delays.delay_count == 0) {
-        const char *text = arena_format(
-            &proceedings->workspace->arena,
-            "NO delays were injected into the patched `%s`, so a missing wait may have gone unseen: %s",
-            known->evidence.command.shown, delay_report_excuse(&run.delays));
-        array_push(&proceedings->trial->caveats, (struct caveat){.key = hash_string(text), .text = text});
-    }
+    if (run.delays.delay_count == 0)
+        add_caveat(
+            proceedings,
+            arena_format(
+                &proceedings->workspace->arena,
+                "NO delays were injected into the patched `%s`, so a missing wait may have gone unseen: %s",
+                known->evidence.command.shown, delay_report_excuse(&run.delays)));
     return proceedings->trial->failure ||
            reference_cover_streams(proceedings->reference, known, run.delays.stream_count,
                                    proceedings->error);
@@ -147,8 +171,12 @@ static bool try_case(struct proceedings *proceedings, struct case_reference *kno
     struct observation run;
     if (!try_run(proceedings, known, NO_DELAYS, &run))
         return false;
-    return proceedings->trial->failure ||
-           (check_that_patch_runs(proceedings, known) && try_delays(proceedings, known));
+    if (proceedings->trial->failure)
+        return true;
+    bool could_fail = proceedings->workspace->request->unedited
+                          ? check_that_fixes_act(proceedings, known, &run)
+                          : check_that_patch_runs(proceedings, known);
+    return could_fail && try_delays(proceedings, known);
 }
 
 static int by_length(const void *left, const void *right)
@@ -208,19 +236,22 @@ static bool check_that_patch_is_built(const struct workspace *workspace, struct 
                 workspace->request->build_command);
 }
 
+static bool build_patched(struct trial *trial, struct workspace *workspace, struct error *error)
+{
+    const char *failure;
+    if (!workspace_build(workspace, &failure, error))
+        return false;
+    if (failure)
+        trial->failure = arena_format(&workspace->arena, "the program does not build%s", failure);
+    return failure || check_that_patch_is_built(workspace, error);
+}
+
 bool trial_hold(struct trial *trial, struct reference *reference, struct error *error)
 {
     struct workspace *workspace = reference->runner.workspace;
     struct proceedings proceedings = {trial, reference, &reference->runner, workspace, error};
-    const char *build_failure;
     *trial = (struct trial){0};
-    if (!workspace_build(workspace, &build_failure, error))
-        return false;
-    if (build_failure) {
-        trial->failure = arena_format(&workspace->arena, "the program does not build%s", build_failure);
-        return true;
-    }
-    if (!check_that_patch_is_built(workspace, error))
+    if (workspace->request->build_command && !build_patched(trial, workspace, error))
         return false;
     array_each (known, &reference->cases) {
         if (!trial->failure && !try_case(&proceedings, known))

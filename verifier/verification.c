@@ -14,7 +14,7 @@ struct verifier {
     struct error *error;
     struct workspace workspace;
     struct reference reference;
-    struct plan *whole_plan; // NULL for a diff of the user's own
+    struct plan *whole_plan; // NULL for what is verified as a whole
 };
 
 static bool verify_plan(struct verifier *verifier)
@@ -24,16 +24,17 @@ static bool verify_plan(struct verifier *verifier)
 }
 
 // The diff is applied first, so that one that does not fit costs no build.
-static bool verify_own_diff(struct verifier *verifier)
+static bool verify_as_a_whole(struct verifier *verifier)
 {
+    const char *diff_path = verifier->request->diff_path;
     struct workspace *workspace = &verifier->workspace;
     struct error *error = verifier->error;
     const char *failure;
     if (!workspace_renew(workspace, VARIANT_PATCHED, error) ||
-        !workspace_apply_diff(workspace, &verifier->outcome->own_diff, error) ||
+        (diff_path && !workspace_apply_diff(workspace, &verifier->outcome->own_diff, error)) ||
         !reference_make(&verifier->reference, workspace, error))
         return false;
-    workspace_tell(workspace, "trying %s", verifier->request->diff_path);
+    workspace_tell(workspace, "trying %s", diff_path ? diff_path : "the fixes of `cuadvise run`");
     if (!workspace_use(workspace, VARIANT_PATCHED, error) ||
         !outcome_hold_trial(verifier->outcome, &verifier->reference, &failure, error))
         return false;
@@ -66,7 +67,7 @@ static bool verify_in_scratch(struct verifier *verifier)
         return false;
     interruptions_hold();
     bool has_verdict = workspace_open(&verifier->workspace, verifier->request, root, verifier->error) &&
-                       (verifier->whole_plan ? verify_plan(verifier) : verify_own_diff(verifier));
+                       (verifier->whole_plan ? verify_plan(verifier) : verify_as_a_whole(verifier));
     reference_free(&verifier->reference);
     workspace_close(&verifier->workspace);
     interruptions_release();
@@ -76,7 +77,9 @@ static bool verify_in_scratch(struct verifier *verifier)
 bool verification_run(struct outcome *outcome, const struct verify_request *request, struct error *error)
 {
     struct verifier verifier = {.outcome = outcome, .request = request, .error = error};
-    *outcome = (struct outcome){0};
+    *outcome = (struct outcome){.unedited = request->unedited};
+    if (request->unedited)
+        return request->unedited->settings.count == 0 || verify_in_scratch(&verifier);
     if (request->diff_path) {
         if (!file_read(request->diff_path, &outcome->own_diff))
             return fail(error, "cannot read %s: %s; give --diff an ordinary file", request->diff_path,

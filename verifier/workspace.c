@@ -84,7 +84,7 @@ static bool check_commands(struct workspace *workspace, struct error *error)
         if (!check_command(workspace, *command, error))
             return false;
     }
-    return check_command(workspace, request->build_command, error) &&
+    return (!request->build_command || check_command(workspace, request->build_command, error)) &&
            (!request->check_command || check_command(workspace, request->check_command, error));
 }
 

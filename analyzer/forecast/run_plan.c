@@ -68,21 +68,12 @@ static void list_sites(struct run_plan *plan, const struct analysis *analysis, c
     map_free(&numbers);
 }
 
-static int compare_events(const void *left, const void *right)
-{
-    uint32_t first = ((const struct change *)left)->event;
-    uint32_t second = ((const struct change *)right)->event;
-    return (first > second) - (first < second);
-}
-
 struct run_plan run_plan_make(const struct analysis *analysis, unsigned fixes)
 {
     struct run_plan plan = {0};
     uint8_t *fixes_by_event = run_changes_find(analysis, fixes, &plan.changes);
     list_sites(&plan, analysis, fixes_by_event);
     free(fixes_by_event);
-    if (plan.changes.count > 0)
-        qsort(plan.changes.items, plan.changes.count, sizeof *plan.changes.items, compare_events);
     return plan;
 }
 
@@ -94,22 +85,26 @@ void run_plan_free(struct run_plan *plan)
 
 int64_t run_plan_saving_ns(const struct run_plan *plan, const struct analysis *analysis)
 {
-    return plan->changes.count > 0 ? analysis_saving_ns(analysis, &plan->changes) : 0;
+    return analysis_saving_ns(analysis, &plan->changes);
 }
 
-int64_t run_plan_saving_for_ns(const struct run_plan *plan, const struct analysis *analysis,
-                               const struct finding *finding)
+int64_t run_saving_for_ns(const struct analysis *analysis, const bool *is_chosen)
 {
-    change_list shared = {0};
-    array_each (change, &finding->changes) {
-        const struct change *own =
-            plan->changes.count == 0
-                ? NULL
-                : bsearch(change, plan->changes.items, plan->changes.count, sizeof *change, compare_events);
-        if (own)
-            array_push(&shared, *own);
+    bool *is_concerned = allocate(analysis->recording->events.count, sizeof *is_concerned);
+    for (size_t i = 0; i < analysis->findings.count; i++) {
+        array_each (change, &analysis->findings.items[i].changes)
+            is_concerned[change->event] |= is_chosen[i];
     }
-    int64_t saving_ns = shared.count > 0 ? analysis_saving_ns(analysis, &shared) : 0;
-    array_free(&shared);
+    change_list changes = {0};
+    free(run_changes_find(analysis, EVERY_FIX, &changes));
+    size_t count = 0;
+    array_each (change, &changes) {
+        if (is_concerned[change->event])
+            changes.items[count++] = *change;
+    }
+    changes.count = count;
+    int64_t saving_ns = analysis_saving_ns(analysis, &changes);
+    array_free(&changes);
+    free(is_concerned);
     return saving_ns;
 }

@@ -14,7 +14,7 @@ struct run_site {
 
 struct run_plan {
     ARRAY(struct run_site) sites; // the heaviest first, and at most MOST_RUN_SITES
-    change_list changes;          // in the order of their events
+    change_list changes;
 };
 
 // With these fixes. The caller frees it.
@@ -23,6 +23,5 @@ void run_plan_free(struct run_plan *plan);
 
 int64_t run_plan_saving_ns(const struct run_plan *plan, const struct analysis *analysis);
 
-// What it saves of the calls that a finding is about.
-int64_t run_plan_saving_for_ns(const struct run_plan *plan, const struct analysis *analysis,
-                               const struct finding *finding);
+// What all fixes would save of the calls that some findings are about. `is_chosen` is by finding.
+int64_t run_saving_for_ns(const struct analysis *analysis, const bool *is_chosen);

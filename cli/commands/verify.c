@@ -1,16 +1,19 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "cli/common/child.h"
 #include "cli/common/cli.h"
 #include "cli/common/command_note.h"
 #include "cli/common/planning.h"
+#include "cli/common/run_settings.h"
 #include "report/common/terminal.h"
 #include "report/plan/verification_report.h"
 #include "support/path.h"
 #include "verifier/verification.h"
 
 static const char help[] =
-    "Usage: cuadvise verify --build COMMAND [OPTION...] [ID...] [-- COMPILER_FLAG...]\n\n"
+    "Usage: cuadvise verify --build COMMAND [OPTION...] [ID...] [-- COMPILER_FLAG...]\n"
+    "       cuadvise verify --unedited [OPTION...]\n\n"
     "Builds and runs the original and the patched program in a scratch copy of your tree, also with\n"
     "delays in the GPU's streams. Drops the edits that change the results, prints the diff that passed,\n"
     "and measures the saving. Exits with 1 if an edit failed.\n\n"
@@ -26,6 +29,7 @@ static const char help[] =
     "      --runs N          timed runs of each program (default: 5)\n"
     "      --timeout SECONDS when a run counts as hung (default: ten times the original's time, and more)\n"
     "      --keep            keep the scratch folder\n"
+    "      --unedited        verify the fixes of `cuadvise run`, which need no build\n"
     "      --diff FILE       verify this unified diff, as a whole, and need no recording\n" PLANNING_HELP "\n"
     "Examples:\n"
     "  cuadvise verify --build make > fix.diff\n"
@@ -51,6 +55,7 @@ enum {
     TIMEOUT,
     KEEP,
     DIFF,
+    UNEDITED,
 };
 
 static const struct option options[] = {
@@ -67,6 +72,7 @@ static const struct option options[] = {
     {"timeout", required_argument, NULL, TIMEOUT},
     {"keep", no_argument, NULL, KEEP},
     {"diff", required_argument, NULL, DIFF},
+    {"unedited", no_argument, NULL, UNEDITED},
     {0},
 };
 
@@ -74,6 +80,7 @@ struct verify_job {
     struct arena arena;
     struct planning planning;
     struct verify_request request;
+    struct run_time_fixes fixes;
 };
 
 // NAN, which is in no range, if the option's value is not a number.
@@ -184,6 +191,9 @@ static bool take_option(void *context, int option)
     case DIFF:
         request->diff_path = optarg;
         return true;
+    case UNEDITED:
+        request->unedited = &job->fixes;
+        return true;
     default:
         return planning_take_option(&job->planning, option);
     }
@@ -198,7 +208,11 @@ static bool has_planning_options(const struct planning *planning)
 static const char *conflict_of_options(const struct verify_job *job)
 {
     const struct verify_request *request = &job->request;
-    if (!request->build_command)
+    if (request->unedited &&
+        (request->build_command || request->diff_path || has_planning_options(&job->planning)))
+        return "--unedited runs the program as it is: leave out --build, --diff, the IDs, --likely, -p and "
+               "the flags after --";
+    if (!request->unedited && !request->build_command)
         return "say how to build the program, as in `cuadvise verify --build make`";
     if (request->diff_path && has_planning_options(&job->planning))
         return "--diff is verified as a whole: leave out the IDs, --likely, -p and the flags after --, which "
@@ -243,13 +257,38 @@ static void tell(const char *progress)
     complain("%s", progress);
 }
 
+static bool plan_fixes(struct verify_job *job)
+{
+    const char *library = run_library(&job->arena);
+    if (!library || !planning_open_recording(&job->planning))
+        return false;
+    struct run_choices choices = {EVERY_FIX, .kept_bytes = DEFAULT_KEPT_BYTES};
+    const char *sites =
+        run_sites_text(&job->arena, &job->planning.reading.analysis, EVERY_FIX, &job->fixes.saving_ns);
+    const char *plan_setting = run_plan_setting(&job->arena, &choices, sites);
+    if (plan_setting) {
+        child_add_preload(&job->arena, child_preload_name(&job->arena, library), &job->fixes.settings);
+        array_push(&job->fixes.settings, plan_setting);
+    }
+    return true;
+}
+
+static bool prepare(struct verify_job *job)
+{
+    if (job->request.unedited)
+        return plan_fixes(job);
+    if (job->request.diff_path)
+        return true;
+    job->request.analysis = &job->planning.reading.analysis;
+    return planning_open(&job->planning);
+}
+
 static int verify(struct verify_job *job)
 {
     struct verify_request *request = &job->request;
     struct reading *reading = &job->planning.reading;
-    if ((!request->diff_path && !planning_open(&job->planning)) || !find_command(job))
+    if (!prepare(job) || !find_command(job))
         return EXIT_BAD_INPUT;
-    request->analysis = request->diff_path ? NULL : &reading->analysis;
     request->plan = job->planning.request;
     request->plan.recording_path = reading->path;
     request->delay_library = installed_path(&job->arena, LIBRARY_PATH "/libcuadvise-delays.so");
@@ -281,6 +320,7 @@ int command_verify(int count, char **arguments)
     array_free(&job.request.run_commands);
     array_free(&job.request.output_paths);
     array_free(&job.request.noted.words);
+    array_free(&job.fixes.settings);
     planning_free(&job.planning);
     arena_free(&job.arena);
     return status;

@@ -65,6 +65,16 @@ static void expand(struct arena *arena, const char *pattern, string_array *paths
     globfree(&found);
 }
 
+string_array reading_list_paths(struct arena *arena, const struct reading *reading)
+{
+    string_array paths = {0};
+    for (size_t i = 0; i < reading->pattern_count; i++)
+        expand(arena, reading->patterns[i], &paths);
+    if (paths.count == 0)
+        array_push(&paths, DEFAULT_RECORDING);
+    return paths;
+}
+
 static bool load_and_merge(struct recording *recording, const string_array *paths, struct error *error)
 {
     if (paths->count == 1)
@@ -84,11 +94,7 @@ static bool load(struct reading *reading)
 {
     struct arena arena = {0};
     struct error error;
-    string_array paths = {0};
-    for (size_t i = 0; i < reading->pattern_count; i++)
-        expand(&arena, reading->patterns[i], &paths);
-    if (paths.count == 0)
-        array_push(&paths, DEFAULT_RECORDING);
+    string_array paths = reading_list_paths(&arena, reading);
     bool loaded = load_and_merge(&reading->recording, &paths, &error);
     reading->path = arena_string(&reading->recording.arena, paths.items[0]);
     if (!loaded) {

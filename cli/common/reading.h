@@ -54,6 +54,9 @@ int reading_read_options(struct reading *reading, const char *help, int count, c
 // Once the options are read. False, with a message, if an argument is left.
 bool has_no_more_arguments(int count, char **arguments);
 
+// The files that the patterns stand for. The caller frees the array.
+string_array reading_list_paths(struct arena *arena, const struct reading *reading);
+
 // Loads and analyzes the recording, and prints its warnings. False, with a message, if it cannot be read.
 bool reading_open(struct reading *reading);
 void reading_close(struct reading *reading);

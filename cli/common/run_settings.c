@@ -44,20 +44,26 @@ static void append_site(struct arena *arena, struct text *setting, const struct 
     append_field(setting, frame_place(arena, recording, site->shown));
 }
 
-const char *run_plan_setting(struct arena *arena, const struct analysis *analysis,
-                             const struct run_choices *choices, int64_t *saving_ns)
+const char *run_sites_text(struct arena *arena, const struct analysis *analysis, unsigned fixes,
+                           int64_t *saving_ns)
 {
-    struct run_plan plan = analysis ? run_plan_make(analysis, choices->fixes) : (struct run_plan){0};
-    unsigned everywhere = choices->tries_everywhere ? choices->fixes : 0;
+    struct run_plan plan = run_plan_make(analysis, fixes);
     struct text text = {0};
-    text_format(&text, RUN_PLAN_VARIABLE "=%x,%x,%x,%" PRIx64 ",%x", RUN_PLAN_VERSION, choices->fixes,
-                everywhere, choices->kept_bytes, choices->is_quiet);
-    for (size_t i = 0; analysis && i < plan.sites.count; i++)
-        append_site(arena, &text, analysis->recording, &plan.sites.items[i]);
+    array_each (site, &plan.sites)
+        append_site(arena, &text, analysis->recording, site);
     if (saving_ns)
         *saving_ns = run_plan_saving_ns(&plan, analysis);
-    const char *setting = plan.sites.count > 0 || everywhere ? arena_string(arena, text_string(&text)) : NULL;
+    const char *sites = arena_string(arena, text_string(&text));
     text_free(&text);
     run_plan_free(&plan);
-    return setting;
+    return sites;
+}
+
+const char *run_plan_setting(struct arena *arena, const struct run_choices *choices, const char *sites)
+{
+    unsigned everywhere = choices->tries_everywhere ? choices->fixes : 0;
+    if (everywhere == 0 && sites[0] == '\0')
+        return NULL;
+    return arena_format(arena, RUN_PLAN_VARIABLE "=%x,%x,%x,%" PRIx64 ",%x%s", RUN_PLAN_VERSION,
+                        choices->fixes, everywhere, choices->kept_bytes, choices->is_quiet, sites);
 }

@@ -16,7 +16,9 @@ struct run_choices {
 // NULL, with a message, if this build lacks the library.
 const char *run_library(struct arena *arena);
 
-// The setting that holds the plan, or NULL if there is nothing to fix. The analysis may be NULL. `saving_ns`
-// gets the predicted saving, unless it is NULL.
-const char *run_plan_setting(struct arena *arena, const struct analysis *analysis,
-                             const struct run_choices *choices, int64_t *saving_ns);
+// The places at which these fixes pay, or "". `saving_ns` gets the predicted saving, unless it is NULL.
+const char *run_sites_text(struct arena *arena, const struct analysis *analysis, unsigned fixes,
+                           int64_t *saving_ns);
+
+// The setting that holds the plan, or NULL if there is nothing to fix.
+const char *run_plan_setting(struct arena *arena, const struct run_choices *choices, const char *sites);

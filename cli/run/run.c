@@ -4,8 +4,8 @@
 
 #include "cli/common/child.h"
 #include "cli/common/cli.h"
+#include "cli/run/digest.h"
 #include "cli/run/run_options.h"
-#include "cli/run/staleness.h"
 #include "support/path.h"
 #include "support/words.h"
 
@@ -17,35 +17,35 @@ struct run_job {
     const char *log_setting;  // or NULL
 };
 
-static void plan_from_recording(struct run_job *job)
+static void plan_from_digest(struct run_job *job, const struct digest *digest, const char *recording_path)
 {
-    struct run_options *options = &job->options;
-    const char *why_stale = recording_why_stale(&job->arena, &options->reading.recording, options->command);
-    if (why_stale && !options->choices.tries_everywhere)
+    struct run_choices *choices = &job->options.choices;
+    const char *why_stale = digest_why_stale(digest, &job->arena, job->options.command);
+    if (why_stale && !choices->tries_everywhere)
         complain("warning: %s %s, so each fix is tried at every call: record again to have them only where "
                  "they pay",
-                 options->reading.path, why_stale);
-    options->choices.tries_everywhere |= why_stale != NULL;
-    job->plan_setting =
-        run_plan_setting(&job->arena, why_stale ? NULL : &options->reading.analysis, &options->choices, NULL);
+                 recording_path, why_stale);
+    choices->tries_everywhere |= why_stale != NULL;
+    job->plan_setting = run_plan_setting(&job->arena, choices, why_stale ? "" : digest->sites);
+    if (!job->plan_setting && !choices->is_quiet)
+        complain("the recording shows nothing that can be fixed at run time, so the program runs as it is");
 }
 
 static bool make_plan(struct run_job *job)
 {
     struct reading *reading = &job->options.reading;
+    const char *recording_path = reading_first_path(reading);
+    struct digest digest;
     if (job->options.choices.tries_everywhere && reading->pattern_count == 0) {
-        job->plan_setting = run_plan_setting(&job->arena, NULL, &job->options.choices, NULL);
+        job->plan_setting = run_plan_setting(&job->arena, &job->options.choices, "");
         return true;
     }
-    reading->hides_warnings = true;
-    if (!reading_open(reading)) {
+    if (!digest_find(&digest, &job->arena, reading, job->options.choices.fixes)) {
         complain("the program was not started. To run it without a recording, add --everywhere");
         return false;
     }
-    plan_from_recording(job);
-    reading_close(reading);
-    if (!job->plan_setting && !job->options.choices.is_quiet)
-        complain("the recording shows nothing that can be fixed at run time, so the program runs as it is");
+    plan_from_digest(job, &digest, recording_path);
+    digest_free(&digest);
     return true;
 }
 

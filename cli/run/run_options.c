@@ -41,7 +41,7 @@ static const struct option known_options[] = {
 
 static const struct {
     const char *name;
-    enum fix fix;
+    enum run_fix fix;
 } fix_names[] = {
     {"allocations", FIX_ALLOCATIONS},
     {"waits", FIX_WAITS},

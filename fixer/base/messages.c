@@ -31,7 +31,7 @@ static const struct {
 };
 
 static const struct {
-    enum fix fix;
+    enum run_fix fix;
     const char *doing;
 } fix_words[] = {
     {FIX_ALLOCATIONS, "reusing memory"},
@@ -83,9 +83,10 @@ void say(const char *format, ...)
     }
 }
 
-static bool say_deeds(const struct site *site)
+// Returns the number of calls that were changed.
+static uint64_t say_deeds(const struct site *site)
 {
-    bool has_any = false;
+    uint64_t changed_count = 0;
     for (size_t deed = 0; deed < DEED_COUNT; deed++) {
         uint64_t count = site->counts[deed];
         bool has_reason = deed == DEED_KEPT_WAIT;
@@ -94,9 +95,9 @@ static bool say_deeds(const struct site *site)
         say("%s: %s %" PRIu64 " %s%s%s", site->label, deed_words[deed].verb, count,
             count == 1 ? deed_words[deed].one : deed_words[deed].several, has_reason ? ", as " : "",
             has_reason ? site->why_wait_was_kept : "");
-        has_any |= !has_reason;
+        changed_count += has_reason ? 0 : count;
     }
-    return has_any;
+    return changed_count;
 }
 
 // The compiler may have made several calls of one line.
@@ -113,14 +114,16 @@ static void move_deeds_to_namesake(struct site *site)
 
 void say_summary(void)
 {
-    bool has_any = false;
+    uint64_t changed_count = 0;
     for (size_t i = 0; i < plan.site_count; i++)
         move_deeds_to_namesake(&plan.sites[i]);
     for (size_t i = 0; i < plan.site_count; i++)
-        has_any |= say_deeds(&plan.sites[i]);
-    has_any |= say_deeds(&plan.elsewhere);
-    if (!has_any)
+        changed_count += say_deeds(&plan.sites[i]);
+    changed_count += say_deeds(&plan.elsewhere);
+    if (changed_count == 0)
         say(RUN_LINE_NOTHING);
+    else
+        say(RUN_LINE_TOTAL "%" PRIu64 " call%s", changed_count, changed_count == 1 ? "" : "s");
     for (size_t i = 0; i < COUNT_OF(fix_words); i++) {
         if (fix_why_off(fix_words[i].fix))
             say("stopped %s, as %s", fix_words[i].doing, fix_why_off(fix_words[i].fix));

@@ -56,7 +56,7 @@ bool plan_read(void)
     return true;
 }
 
-bool fix_is_on(enum fix fix)
+bool fix_is_on(enum run_fix fix)
 {
     return fixes_on & fix && pause_count == 0;
 }
@@ -70,7 +70,7 @@ void fixes_turn_off(unsigned fixes, const char *reason)
     }
 }
 
-const char *fix_why_off(enum fix fix)
+const char *fix_why_off(enum run_fix fix)
 {
     return reasons[__builtin_ctz(fix)];
 }

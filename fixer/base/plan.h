@@ -41,13 +41,13 @@ extern struct plan {
 // False if the environment has no plan that this library understands.
 bool plan_read(void);
 
-bool fix_is_on(enum fix fix);
+bool fix_is_on(enum run_fix fix);
 
 // For good. The reason is a clause for the user, and has to last.
 void fixes_turn_off(unsigned fixes, const char *reason);
 
 // NULL if it is on, or was never planned.
-const char *fix_why_off(enum fix fix);
+const char *fix_why_off(enum run_fix fix);
 
 // While a stream is captured into a graph, most calls that a fix makes are illegal, so all fixes rest.
 void fixes_pause(void);

@@ -24,7 +24,7 @@ enum {
 
 struct known_stack {
     const uintptr_t *top; // or NULL
-    enum fix fix;
+    enum run_fix fix;
     struct site *site;
     size_t frame_count;
     struct {
@@ -71,7 +71,7 @@ static struct known_stacks *stacks_of_thread(void)
     return threads_stacks;
 }
 
-static struct site *site_at(uintptr_t address, enum fix fix)
+static struct site *site_at(uintptr_t address, enum run_fix fix)
 {
     for (struct site *site = plan.sites; site < plan.sites + plan.site_count; site++) {
         struct module_place place;
@@ -110,7 +110,7 @@ static _Unwind_Reason_Code take_frame(struct _Unwind_Context *frame, void *conte
     return stack->site || stack->frame_count == MOST_FRAMES ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-static bool is_current(const struct known_stack *stack, const uintptr_t *top, enum fix fix)
+static bool is_current(const struct known_stack *stack, const uintptr_t *top, enum run_fix fix)
 {
     if (stack->top != top || stack->fix != fix)
         return false;
@@ -121,7 +121,7 @@ static bool is_current(const struct known_stack *stack, const uintptr_t *top, en
     return true;
 }
 
-static struct site *look_up(struct known_stacks *stacks, const uintptr_t *top, enum fix fix)
+static struct site *look_up(struct known_stacks *stacks, const uintptr_t *top, enum run_fix fix)
 {
     struct bucket *bucket = &stacks->buckets[(uintptr_t)top % BUCKET_COUNT];
     stacks->call_count++;
@@ -138,7 +138,7 @@ static struct site *look_up(struct known_stacks *stacks, const uintptr_t *top, e
     return stack->site;
 }
 
-struct site *site_for(enum fix fix)
+struct site *site_for(enum run_fix fix)
 {
     if (!fix_is_on(fix))
         return NULL;

@@ -4,4 +4,4 @@
 #include "fixer/base/plan.h"
 
 // NULL if the fix is off, or is not planned for this call.
-struct site *site_for(enum fix fix);
+struct site *site_for(enum run_fix fix);

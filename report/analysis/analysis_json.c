@@ -6,6 +6,7 @@
 #include "report/common/code_change.h"
 #include "report/common/not_judged.h"
 #include "report/common/ranges.h"
+#include "report/common/run_offer.h"
 
 static json_t *json_python(struct analysis *analysis, uint32_t stack)
 {
@@ -144,6 +145,7 @@ void report_analysis_json(FILE *out, struct analysis *analysis, const struct rep
     json_t *report = json_pack("{si so so so so so}", "version", JSON_REPORT_VERSION, "run",
                                json_run(analysis), "warnings", json_warnings(analysis), "not_judged",
                                json_not_judged(analysis), "findings", findings, "groups", groups);
+    json_object_set_new(report, "unedited_saving_ns", json_integer(run_offer_of_analysis_ns(analysis)));
     json_object_update_new(report, json_overview(*options->overview));
     json_object_update_new(report, json_selection(&analysis->left_out, options->gate));
     if (options->lists_all) {

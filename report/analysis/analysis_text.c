@@ -5,6 +5,7 @@
 #include "report/analysis/analysis_report.h"
 #include "report/analysis/finding_text.h"
 #include "report/common/not_judged.h"
+#include "report/common/run_offer.h"
 #include "report/common/terminal.h"
 #include "support/text.h"
 #include "support/units.h"
@@ -87,9 +88,9 @@ static bool keep_if_it_fits(struct page *page, size_t rows_to_leave)
 
 // On a terminal, the first group is shown in full, then others while a few headlines still fit below them.
 // Returns how many were shown in full.
-static size_t print_groups(FILE *out, struct analysis *analysis, const struct report_options *options)
+static size_t print_groups(FILE *out, struct analysis *analysis, const struct report_options *options,
+                           size_t closing_rows)
 {
-    const size_t closing_rows = 5; // with the shell's prompt
     const size_t headline_rows = 4;
     const struct finding_group *groups = analysis->groups.items;
     size_t most = LESSER(analysis->groups.count, options->most_groups > 0 ? options->most_groups : SIZE_MAX);
@@ -154,9 +155,14 @@ static void print_summary(FILE *out, struct analysis *analysis, size_t shown_gro
 
 void report_analysis_text(FILE *out, struct analysis *analysis, const struct report_options *options)
 {
-    size_t shown_groups = print_groups(out, analysis, options);
+    const size_t summary_rows = 5; // with the shell's prompt
+    const size_t offer_rows = 2;
+    int64_t offer_ns = run_offer_of_analysis_ns(analysis);
+    size_t shown_groups =
+        print_groups(out, analysis, options, summary_rows + (offer_ns > 0 ? offer_rows : 0));
     if (options->lists_all)
         print_every_verdict(out, analysis);
     print_left_out(out, &analysis->left_out);
     print_summary(out, analysis, shown_groups);
+    print_run_offer(out, "", analysis, offer_ns);
 }

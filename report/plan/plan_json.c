@@ -1,6 +1,7 @@
 #include "analyzer/model/places.h"
 #include "report/common/code_change.h"
 #include "report/common/not_judged.h"
+#include "report/common/run_offer.h"
 #include "report/plan/plan_range.h"
 #include "report/plan/plan_report.h"
 
@@ -30,8 +31,9 @@ void report_plan_json(FILE *out, struct plan *plan)
         if (plan->fixes[i].state != FIX_NOT_WANTED)
             json_array_append_new(fixes, json_fix(plan, &analysis->findings.items[i], &plan->fixes[i]));
     }
-    json_print(out, json_pack("{si sI so sI so so}", "version", JSON_REPORT_VERSION, "saving_ns",
+    json_print(out, json_pack("{si sI so sI sI so so}", "version", JSON_REPORT_VERSION, "saving_ns",
                               (json_int_t)plan->saving_ns, "saving_range_ns", json_range(plan_range(plan)),
-                              "held_back_saving_ns", (json_int_t)plan->held_back_saving_ns, "fixes", fixes,
+                              "held_back_saving_ns", (json_int_t)plan->held_back_saving_ns,
+                              "unedited_saving_ns", (json_int_t)run_offer_of_plan_ns(plan), "fixes", fixes,
                               "not_judged", json_not_judged(analysis)));
 }

@@ -3,6 +3,7 @@
 #include "analyzer/findings/loop_plans.h"
 #include "analyzer/model/places.h"
 #include "report/common/not_judged.h"
+#include "report/common/run_offer.h"
 #include "report/common/terminal.h"
 #include "report/plan/plan_report.h"
 #include "support/path.h"
@@ -87,6 +88,7 @@ void report_plan_left_out(FILE *notes, struct plan *plan)
     if (advised.count > 0)
         print_line(notes, "cuadvise: no patch for the following, on which `cuadvise suggest` has advice:");
     print_and_free(notes, &advised);
+    print_run_offer(notes, "cuadvise: ", plan->analysis, run_offer_of_plan_ns(plan));
     print_not_judged(notes, plan->analysis, "cuadvise: not judged, and so not patched:");
     if (plan->analysis->findings.count == 0 && analysis_judged_all(plan->analysis))
         print_line(notes, "cuadvise: nothing worth fixing");

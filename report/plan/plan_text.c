@@ -2,6 +2,7 @@
 #include "analyzer/model/places.h"
 #include "report/common/code_change.h"
 #include "report/common/not_judged.h"
+#include "report/common/run_offer.h"
 #include "report/common/terminal.h"
 #include "report/plan/plan_range.h"
 #include "report/plan/plan_report.h"
@@ -83,4 +84,5 @@ void report_plan_text(FILE *out, struct plan *plan, const char *recording_option
     if (plan->held_back_saving_ns > 0)
         print_line(out, "With --likely, the edits would save about %s more.",
                    DURATION(plan->held_back_saving_ns));
+    print_run_offer(out, "", analysis, run_offer_of_plan_ns(plan));
 }

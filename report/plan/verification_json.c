@@ -67,6 +67,7 @@ void report_verification_json(FILE *out, FILE *notes, struct outcome *outcome,
 {
     const struct trial *trial = &outcome->trial;
     const struct plan *plan = outcome->plan;
+    const int64_t *predicted_ns = outcome_predicted_saving_ns(outcome);
     json_t *report = json_object();
     json_object_set_new(report, "version", json_integer(JSON_REPORT_VERSION));
     json_object_set_new(report, "verdict", json_string(verdict_of(outcome)));
@@ -78,7 +79,8 @@ void report_verification_json(FILE *out, FILE *notes, struct outcome *outcome,
     json_object_set_new(report, "plain_runs", json_integer((json_int_t)trial->plain_run_count));
     json_object_set_new(report, "delayed_runs", json_integer((json_int_t)trial->delayed_run_count));
     json_object_set_new(report, "delays", json_integer((json_int_t)trial->delay_count));
-    json_object_set_new(report, "predicted_saving_ns", plan ? json_integer(plan->saving_ns) : json_null());
+    json_object_set_new(report, "predicted_saving_ns",
+                        predicted_ns ? json_integer(*predicted_ns) : json_null());
     json_object_set_new(report, "measured",
                         outcome->has_passed ? json_measurement(&trial->measurement) : json_null());
     json_print(out, report);
