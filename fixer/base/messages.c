@@ -26,7 +26,7 @@ static const struct {
     [DEED_NARROWED_WAIT] = {"narrowed", "wait", "waits"},
     [DEED_STAGED] = {"staged", "copy", "copies"},
     [DEED_AVOIDED_COPY] = {"avoided", "copy", "copies"},
-    [DEED_IN_GRAPH] = {"gathered into graphs", "launch", "launches"},
+    [DEED_IN_GRAPH] = {"gathered", "launch into a graph", "launches into graphs"},
     [DEED_KEPT_WAIT] = {"kept", "wait", "waits"},
 };
 
@@ -112,6 +112,20 @@ static void move_deeds_to_namesake(struct site *site)
         first->why_wait_was_kept = site->why_wait_was_kept;
 }
 
+static void say_what_stopped(void)
+{
+    const char *first_reason = fix_why_off(fix_words[0].fix);
+    bool has_one_reason = first_reason != NULL;
+    for (size_t i = 1; i < COUNT_OF(fix_words); i++)
+        has_one_reason &= fix_why_off(fix_words[i].fix) == first_reason;
+    if (has_one_reason)
+        say("stopped all fixes, as %s", first_reason);
+    for (size_t i = 0; !has_one_reason && i < COUNT_OF(fix_words); i++) {
+        if (fix_why_off(fix_words[i].fix))
+            say("stopped %s, as %s", fix_words[i].doing, fix_why_off(fix_words[i].fix));
+    }
+}
+
 void say_summary(void)
 {
     uint64_t changed_count = 0;
@@ -124,8 +138,5 @@ void say_summary(void)
         say(RUN_LINE_NOTHING);
     else
         say(RUN_LINE_TOTAL "%" PRIu64 " call%s", changed_count, changed_count == 1 ? "" : "s");
-    for (size_t i = 0; i < COUNT_OF(fix_words); i++) {
-        if (fix_why_off(fix_words[i].fix))
-            say("stopped %s, as %s", fix_words[i].doing, fix_why_off(fix_words[i].fix));
-    }
+    say_what_stopped();
 }

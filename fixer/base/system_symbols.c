@@ -1,6 +1,7 @@
 #include "fixer/base/system_symbols.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <gnu/lib-names.h>
 #include <link.h>
 #include <stdatomic.h>
@@ -26,6 +27,18 @@ void *system_symbol(void *handle, const char *name)
 {
     void *volatile symbol = ((__typeof__(&dlsym))system_dlsym_address())(handle, name);
     return symbol;
+}
+
+static int is_network_library(struct dl_phdr_info *module, size_t bytes, void *unused)
+{
+    (void)bytes;
+    (void)unused;
+    return fnmatch("lib@(ibverbs|fabric|uct)[.-]*", basename(module->dlpi_name), FNM_EXTMATCH) == 0;
+}
+
+bool has_network_library(void)
+{
+    return dl_iterate_phdr(is_network_library, NULL);
 }
 
 int64_t system_clock_ns(void)

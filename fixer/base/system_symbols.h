@@ -8,6 +8,9 @@
 void *system_dlsym_address(void);
 void *system_symbol(void *handle, const char *name);
 
+// Whether the process has loaded one through which a network card could use the GPU's memory.
+bool has_network_library(void);
+
 // The monotonic clock, past any library that watches the program's clocks.
 int64_t system_clock_ns(void);
 

@@ -24,14 +24,6 @@ static const char *stop_reason_of(struct slot *slot)
     return slot->stop_reason;
 }
 
-static void forget_block(uintptr_t address)
-{
-    const struct block *found = blocks_find(address);
-    struct block *block = found ? blocks_take_at(found->address, BLOCK_LIVE) : NULL;
-    if (block)
-        block_put_back(block, BLOCK_EMPTY);
-}
-
 static void take_precautions(struct slot *slot, unsigned precautions, const struct entry *entry)
 {
     if (!(precautions & KEEPS_HELD))
@@ -51,9 +43,9 @@ static void take_precautions(struct slot *slot, unsigned precautions, const stru
     if (precautions & HIDES_KERNELS)
         kernels_distrust_handles();
     if (precautions & CHANGES_BLOCK)
-        forget_block(entry->registers[0]);
+        blocks_forget_live(entry->registers[0]);
     if (precautions & CHANGES_SECOND_BLOCK)
-        forget_block(entry->registers[1]);
+        blocks_forget_live(entry->registers[1]);
 }
 
 // Without a context, a call can still reach one through its stream.

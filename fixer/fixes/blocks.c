@@ -132,6 +132,14 @@ const struct block *blocks_find(uintptr_t address)
     return NULL;
 }
 
+void blocks_forget_live(uintptr_t address)
+{
+    const struct block *found = blocks_find(address);
+    struct block *block = found ? blocks_take_at(found->address, BLOCK_LIVE) : NULL;
+    if (block)
+        block_put_back(block, BLOCK_EMPTY);
+}
+
 void blocks_forget(void)
 {
     for (struct block *block = blocks; block < blocks + used_count; block++) {

@@ -52,5 +52,8 @@ bool blocks_are_crowded(void);
 // The block that holds the address, in any state, or NULL. It is not taken.
 const struct block *blocks_find(uintptr_t address);
 
+// The program's block that holds the address, if any, will not be kept.
+void blocks_forget_live(uintptr_t address);
+
 // When the context has ended.
 void blocks_forget(void);

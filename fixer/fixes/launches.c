@@ -41,6 +41,7 @@ static void search_arguments(const struct kernel_facts *facts, void **arguments,
 }
 
 // Paying shows what kernels have printed, so it must not come after one that the program has not waited for.
+// A kernel that always fails does so in its first run, and the program then hears of it where it expects to.
 static unsigned exposure_of(CUfunction function, void **arguments, void **extra)
 {
     if (streams_problem())
@@ -48,9 +49,10 @@ static unsigned exposure_of(CUfunction function, void **arguments, void **extra)
     struct kernel_facts facts = kernel_facts_of(function);
     if (host_memory_is_hidden())
         search_arguments(&facts, arguments, extra);
-    if (facts.may_print)
+    if (facts.may_print || facts.is_new)
         debts_pay();
-    return (host_memory_has_escaped() ? EXPOSES_MEMORY : 0) | (facts.may_print ? EXPOSES_OUTPUT : 0);
+    return (host_memory_has_escaped() ? EXPOSES_MEMORY : 0) | (facts.may_print ? EXPOSES_OUTPUT : 0) |
+           (facts.is_new ? EXPOSES_FAULT : 0);
 }
 
 // A first launch may need memory, for the kernel's code or its stacks.

@@ -1,5 +1,6 @@
 #include "fixer/fixes/memory_queries.h"
 
+#include "fixer/base/system_symbols.h"
 #include "fixer/fixes/allocations.h"
 #include "fixer/fixes/blocks.h"
 #include "fixer/fixes/stopping.h"
@@ -33,14 +34,20 @@ CUresult handle_range_query(const struct driver_call *call)
 }
 
 // A buffer's ID tells one allocation from a later one at its address, and its tokens are for a network card.
+static void prepare_for(CUpointer_attribute attribute, uintptr_t address)
+{
+    bool is_identity = attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID;
+    if (attribute == CU_POINTER_ATTRIBUTE_P2P_TOKENS || (is_identity && has_network_library()))
+        stop_fixing("a network card may use the GPU's memory");
+    if (is_identity)
+        blocks_forget_live(address);
+}
+
 static CUresult query(const struct driver_call *call, uintptr_t address, size_t count,
                       const CUpointer_attribute *attributes, void *const *values)
 {
-    for (size_t i = 0; attributes && i < count; i++) {
-        if (attributes[i] == CU_POINTER_ATTRIBUTE_P2P_TOKENS ||
-            attributes[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID)
-            stop_fixing("the program asked for a buffer's identity, as a network library does");
-    }
+    for (size_t i = 0; attributes && i < count; i++)
+        prepare_for(attributes[i], address);
     kept_memory_release_at(address);
     CUresult status = call_forward(call);
     for (size_t i = 0; status == CUDA_SUCCESS && i < count; i++) {

@@ -46,6 +46,8 @@ static bool skip_stream_wait(struct stream *stream, struct site *site)
 {
     if (streams_hold_output())
         return keep_wait(site, PRINTS);
+    if (!stream_has_done(stream, stream->last_untried))
+        return false;
     if (stream->last_exposed > stream->done || any_work_is_exposed())
         return keep_wait(site, REACHES_HOST);
     if (!debt_incur(stream, site))
@@ -95,6 +97,8 @@ static bool skip_device_wait(struct site *site)
     enum deed deed = DEED_SKIPPED_WAIT;
     if (streams_hold_output())
         return keep_wait(site, PRINTS);
+    if (streams_hold_untried_work())
+        return false;
     if (!has_unexposed_stream())
         return keep_wait(site, REACHES_HOST);
     each_stream (stream) {

@@ -181,7 +181,10 @@ struct kernel_facts kernel_facts_of(CUfunction function)
     struct handle *handle = are_handles_distrusted ? NULL : find_handle(function, false);
     if (!handle)
         return (struct kernel_facts){.may_print = true, .parameter_count = -1};
-    if (!handle->has_facts)
+    bool is_new = !handle->has_facts;
+    if (is_new)
         learn(handle);
-    return handle->facts;
+    struct kernel_facts facts = handle->facts;
+    facts.is_new = is_new;
+    return facts;
 }

@@ -10,6 +10,7 @@ struct parameter {
 
 struct kernel_facts {
     bool may_print;
+    bool is_new;            // it has not been asked for before
     bool is_library_kernel; // a CUkernel, and not a CUfunction
     int parameter_count;    // or -1 if they are not known
     const struct parameter *parameters;

@@ -113,6 +113,8 @@ uint64_t stream_note_work(struct stream *stream, unsigned exposure)
             raise_count(&stream->last_exposed, work + 1);
         if (exposure & EXPOSES_OUTPUT)
             raise_count(&stream->last_printing, work + 1);
+        if (exposure & EXPOSES_FAULT)
+            raise_count(&stream->last_untried, work + 1);
     } while (!atomic_compare_exchange_weak(&stream->given, &work, work + 1));
     return work + 1;
 }
@@ -152,6 +154,15 @@ bool streams_hold_output(void)
 {
     each_stream (stream) {
         if (stream->last_printing > stream->flushed)
+            return true;
+    }
+    return false;
+}
+
+bool streams_hold_untried_work(void)
+{
+    each_stream (stream) {
+        if (!stream_has_done(stream, stream->last_untried))
             return true;
     }
     return false;

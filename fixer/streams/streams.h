@@ -14,6 +14,7 @@ enum exposure {
     EXPOSES_NOTHING = 0,
     EXPOSES_MEMORY = 1 << 0, // it can reach memory that the host can, or runs on the host
     EXPOSES_OUTPUT = 1 << 1, // it may print, which shows only at a wait
+    EXPOSES_FAULT = 1 << 2,  // it is a kernel's first run
 };
 
 typedef _Atomic uint64_t work_count;
@@ -23,6 +24,7 @@ struct stream {
     work_count given;
     work_count last_exposed;
     work_count last_printing;
+    work_count last_untried;
     work_count done;
     work_count flushed; // by a wait of the program's
 
@@ -68,6 +70,7 @@ uint64_t streams_epoch(void);
 void streams_note_change(void);
 
 bool streams_hold_output(void);
+bool streams_hold_untried_work(void);
 
 static inline void raise_count(work_count *count, uint64_t least)
 {
