@@ -42,11 +42,20 @@ static void before_release(void *block, unsigned touch_flags)
         host_pages_forget();
 }
 
+static _Atomic(void *) next_free;
+static _Atomic(void *) next_realloc;
+
+// Otherwise the first call may come from dlerror, whose state dlsym would then free.
+__attribute__((constructor)) static void find_heap_functions(void)
+{
+    next_symbol(&next_free, "free");
+    next_symbol(&next_realloc, "realloc");
+}
+
 EXPORTED void free(void *block)
 {
     // dlsym may free its last error message while it looks up `free`. That one block leaks.
     static THREAD_LOCAL bool looking_up;
-    static _Atomic(void *) next_free;
     if (!next_free && looking_up)
         return;
     looking_up = !next_free;
@@ -58,7 +67,7 @@ EXPORTED void free(void *block)
 EXPORTED void *realloc(void *block, size_t bytes)
 {
     before_release(block, TOUCH_READ | TOUCH_WRITE);
-    return NEXT(realloc)(block, bytes);
+    return ((__typeof__(&realloc))next_symbol(&next_realloc, "realloc"))(block, bytes);
 }
 
 static void before_remapping(const void *address, size_t bytes, unsigned touch_flags)
