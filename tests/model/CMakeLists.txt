@@ -33,6 +33,13 @@ target_compile_options(model_variables PRIVATE -g0)
 add_library(hide_toolkit MODULE harness/hide_toolkit.c)
 target_link_libraries(hide_toolkit PRIVATE cuadvise_settings)
 
+add_executable(driver_program driver_program.c)
+set_target_properties(driver_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(driver_program PRIVATE model_settings model_driver)
+target_compile_options(driver_program PRIVATE -g -O0)
+add_test(NAME model_run_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_command.sh
+    $<TARGET_FILE:cuadvise> $<TARGET_FILE:model_driver> $<TARGET_FILE:driver_program>)
+
 add_custom_target(model DEPENDS model_driver model_cublas model_variables hide_toolkit)
 
 # on_model_test(NAME COMMAND [OPTION...])
@@ -44,6 +51,7 @@ endfunction()
 on_model_test(model_idioms programs idioms/)
 on_model_test(model_loops programs loops/)
 on_model_test(model_threads programs threads/)
+on_model_test(model_unedited programs unedited/)
 on_model_test(model_generated generated --count 160 --together 1 --least-patched 70)
 
 # The sanitizers would learn little more from these, and they take minutes.
@@ -57,5 +65,6 @@ if(NOT CUADVISE_SANITIZE)
     on_model_test(model_rules rules)
     on_model_test(model_catches_tempting_edits programs --tempting)
     on_model_test(model_catches_generated_edits generated --count 200 --together 12 --plant tempting)
+    on_model_test(model_catches_hidden_printing programs --hide-printing unedited/kernel_prints)
     on_model_test(model_catches_likely_edits generated --count 40 --plant likely)
 endif()

@@ -1,18 +1,22 @@
 """Records the programs in programs/ on the model, and tries cuadvise's patches for them."""
 
 import argparse
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from .harness.bench import Bench, Verdict, all_hold, count
 from .harness.program import Program, read_files
 from .harness.trial import Trial
+from .harness.unedited import UneditedTrial
 
 FOLDER = Path(__file__).resolve().parent / "programs"
 PER_THREAD = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1"
 MARK = "// must change"
 LIKELY_MARK = "// likely changes"
 KEPT_MARK = "// must stay"
+RUN_MARK = re.compile(r"// run: (\w+)")
+LATE_FAULT_MARK = "fails late"
 MUST_BE_PATCHED = ("idioms/", "faults/complex_kernel")
 BEYOND_RUN = (
     "faults/rdtsc_timing",  # a stated limit: the processor's counter is read without a call
@@ -91,6 +95,37 @@ def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
     verdict.failure = f"with the likely patch, {found}" if found else misjudged_line(trial.program, likely)
 
 
+def missing_deed(program: Program, said: list[str]) -> str | None:
+    for name, text in program.files.items():
+        for number, line in enumerate(text.splitlines(), 1):
+            mark = RUN_MARK.search(line)
+            if mark and not any(deed.startswith(f"{name}:{number}: {mark[1]} ") for deed in said):
+                return f"`cuadvise run` leaves `{line.strip()}`"
+    return None
+
+
+def check_recorded_run(bench: Bench, trial: Trial, verdict: Verdict) -> None:
+    bench.product.record(trial.binary, has_slow_launches=True)
+    fails_late = any(LATE_FAULT_MARK in text for text in trial.program.files.values())
+    unedited = UneditedTrial(trial, bench.product.run_settings(trial.binary.parent, []),
+                             allows_late_faults=fails_late)
+    verdict.failure = unedited.first_difference() or missing_deed(trial.program, unedited.said)
+
+
+def check_hidden_printing(bench: Bench, trial: Trial, verdict: Verdict) -> None:
+    if not UneditedTrial(trial, bench.run_settings, hides_printing=True).first_difference():
+        verdict.failure = "the model does not show what a skipped wait does to a kernel's output"
+
+
+def check_all(bench: Bench, trial: Trial, verdict: Verdict) -> None:
+    if trial.program.name not in BEYOND_RUN:
+        bench.check_under_run(trial, verdict)
+    if not verdict.failure and trial.program.name.startswith("unedited/"):
+        check_recorded_run(bench, trial, verdict)
+    elif not verdict.failure and not bench.options.only_run:
+        check_product(bench, trial, verdict)
+
+
 def check_tempting(trial: Trial, verdict: Verdict) -> None:
     verdict.tags.add("patched")
     if not trial.break_by_safe(tempting_patch(trial.program.name).read_text(), "tempting"):
@@ -102,17 +137,19 @@ def judge(bench: Bench, program: Program) -> list[Verdict]:
     with bench.trial(program, [verdict]) as trial:
         if bench.options.tempting:
             check_tempting(trial, verdict)
+        elif bench.options.hide_printing:
+            check_hidden_printing(bench, trial, verdict)
         else:
-            if program.name not in BEYOND_RUN:
-                bench.check_under_run(trial, verdict)
-            if not verdict.failure and not bench.options.only_run:
-                check_product(bench, trial, verdict)
+            check_all(bench, trial, verdict)
     return [verdict]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tempting", action="store_true",
                         help="test the model, not cuadvise: it has to catch each program's NAME.diff")
+    parser.add_argument("--hide-printing", action="store_true",
+                        help="test the model: it has to catch `cuadvise run` when that is told that no kernel "
+                             "prints")
     parser.set_defaults(parse="with-toolkit")
 
 

@@ -55,8 +55,8 @@ class Bench:
         if not (self.options.keep and (has_failed or self.options.names)):
             shutil.rmtree(folder)
 
-    def check_under_run(self, trial: Trial, verdict: Verdict, hides_printing: bool = False) -> None:
-        unedited = UneditedTrial(trial, self.run_settings, hides_printing)
+    def check_under_run(self, trial: Trial, verdict: Verdict) -> None:
+        unedited = UneditedTrial(trial, self.run_settings)
         verdict.failure = unedited.first_difference()
         if unedited.has_changed_calls:
             verdict.tags.add("changed by run")

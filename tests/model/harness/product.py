@@ -37,11 +37,12 @@ class Product:
         """The model opens guarded pages for its work, which it could not do with protection keys."""
         model = str(self.libraries / "libcuda.so.1")
         variables = {"CUADVISE_CUPTI": model, "CUADVISE_NO_PROTECTION_KEYS": "1"}
-        if not any(self.cache.glob("cuadvise/costs-" + "?" * 16)):
-            variables["LD_PRELOAD"] = model  # so that the calibration finds the model, and reads its clock
         if has_slow_launches:
             variables["CUDA_MODEL_SLOW_LAUNCHES"] = "1"
         self.cache.mkdir(exist_ok=True)
+        if not any(self.cache.glob("cuadvise/costs-" + "?" * 16)):
+            # The calibration has to find the model, and read its clock. That gives the recording a wrong date.
+            self.run(["record", f"./{binary.name}"], binary.parent, variables | {"LD_PRELOAD": model})
         self.run(["record", f"./{binary.name}"], binary.parent, variables)
 
     def run_settings(self, folder: Path, options: list[str]) -> dict[str, str]:

@@ -28,6 +28,7 @@ class UneditedTrial:
     settings: dict[str, str]
     # A planted fault: the model's device code never says that it may print.
     hides_printing: bool = False
+    allows_late_faults: bool = True
     # The library's lines, from all runs.
     said: list[str] = field(default_factory=list)
 
@@ -43,6 +44,8 @@ class UneditedTrial:
             fixed = run(self.trial.binary, condition, variables)
             lines = fixed.errors.splitlines()
             self.said += [line.removeprefix(OWN_PREFIX) for line in lines if line.startswith(OWN_PREFIX)]
+            if HIDDEN_FAULT in fixed.errors and not self.allows_late_faults:
+                return f"under `cuadvise run`, a fault shows late: {condition}"
             if found := difference_under_run(self.trial.program, alone, fixed):
                 shown = " ".join(f"{name}='{value}'" for name, value in variables.items())
                 return f"under `cuadvise run`, {found}: {shown} {condition}"

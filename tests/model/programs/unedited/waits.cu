@@ -1,0 +1,17 @@
+// With an argument, a kernel fails long after its first run, and no later call of the program's would tell.
+#include "kernels.cuh"
+
+int main(int count, char **)
+{
+    int *cell, result;
+    CHECK(cudaMalloc(&cell, sizeof *cell));
+    CHECK(cudaMemset(cell, 0, sizeof *cell));
+    for (int step = 0; step < 40; step++) {
+        risky<<<1, 1>>>(cell, count > 1 && step == 39);
+        CHECK(cudaDeviceSynchronize()); // run: skipped, fails late
+    }
+    if (count > 1)
+        return 0;
+    CHECK(cudaMemcpy(&result, cell, sizeof result, cudaMemcpyDeviceToHost));
+    printf("%d\n", result);
+}
