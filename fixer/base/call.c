@@ -1,5 +1,7 @@
 #include "fixer/base/call.h"
 
+THREAD_LOCAL bool is_inside_fixer;
+
 typedef CUresult word_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
                                uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 

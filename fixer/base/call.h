@@ -5,6 +5,10 @@
 #include <stdint.h>
 
 #include "fixer/base/driver.h"
+#include "inject/macros.h"
+
+// While it is set, the thread's calls are ours or the driver's, and are passed on.
+extern THREAD_LOCAL bool is_inside_fixer;
 
 enum {
     CALL_WORDS = 11, // as many as cuLaunchKernel has

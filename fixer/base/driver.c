@@ -13,7 +13,7 @@ void *driver_function(const char *name)
 {
     static _Atomic(void *) library;
     if (!library)
-        library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+        library = dlopen(DRIVER_FILE, RTLD_LAZY | RTLD_NOLOAD);
     void *function = library ? system_symbol(library, name) : NULL;
     if (!function)
         dlerror();

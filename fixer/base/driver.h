@@ -5,6 +5,8 @@
 
 #include "inject/newer_cuda.h"
 
+#define DRIVER_FILE "libcuda.so.1"
+
 // clang-format off
 #define NEEDED_DRIVER_FUNCTIONS(X) \
     X(cuCtxGetCurrent) \
@@ -27,6 +29,7 @@
     X(cuMemFreeHost) \
     X(cuMemFree_v2) \
     X(cuMemGetAddressRange_v2) \
+    X(cuMemGetInfo_v2) \
     X(cuMemHostAlloc) \
     X(cuMemcpyDtoHAsync_v2) \
     X(cuMemcpyHtoDAsync_v2) \

@@ -83,7 +83,14 @@ void fixes_pause(void)
 
 void fixes_resume(void)
 {
-    pause_count--;
+    for (unsigned count = pause_count;
+         count > 0 && !atomic_compare_exchange_weak(&pause_count, &count, count - 1);)
+        continue;
+}
+
+void fixes_resume_all(void)
+{
+    pause_count = 0;
 }
 
 bool fixes_are_paused(void)

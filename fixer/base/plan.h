@@ -53,6 +53,7 @@ const char *fix_why_off(enum run_fix fix);
 // While a stream is captured into a graph, most calls that a fix makes are illegal, so all fixes rest.
 void fixes_pause(void);
 void fixes_resume(void);
+void fixes_resume_all(void);
 bool fixes_are_paused(void);
 
 static inline void site_count_deed(struct site *site, enum deed deed)

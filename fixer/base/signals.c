@@ -1,9 +1,26 @@
 #include "fixer/base/signals.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
 
 #include <unwind.h>
+
+bool own_thread_start(void *(*run)(void *), void *argument)
+{
+    sigset_t blocked;
+    sigset_t before;
+    pthread_t thread;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    bool has_started = pthread_create(&thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (has_started)
+        pthread_detach(thread);
+    return has_started;
+}
 
 static _Unwind_Reason_Code look_for_signal(struct _Unwind_Context *frame, void *was_interrupted)
 {

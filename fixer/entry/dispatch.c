@@ -1,11 +1,10 @@
 // Decides what becomes of each call that reaches a stub.
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "fixer/base/signals.h"
 #include "fixer/base/system_symbols.h"
+#include "fixer/entry/host_calls.h"
 #include "fixer/entry/lookups.h"
 #include "fixer/entry/process.h"
 #include "fixer/fixes/allocations.h"
@@ -107,50 +106,6 @@ static void *dispatch_driver_call(struct slot *slot, struct entry *entry)
     return function;
 }
 
-// A signal may have come while the driver held a lock, and comes at no set point of the program.
-static void pay_for_clock(const struct entry *entry)
-{
-    if (!process_is_attached() || is_inside_fixer || !debts_exist() || is_tools_code(entry->caller) ||
-        is_in_signal_handler())
-        return;
-    int saved_errno = errno;
-    is_inside_fixer = true;
-    debts_pay();
-    is_inside_fixer = false;
-    errno = saved_errno;
-}
-
-// Such a library binds to the C library's dlsym and to the driver itself.
-static void note_unseen_library(void)
-{
-    bool was_inside = is_inside_fixer;
-    is_inside_fixer = true;
-    process_read_plan();
-    stop_fixing("the program loaded a library whose calls cannot be seen");
-    is_inside_fixer = was_inside;
-}
-
-static void prepare_host_call(struct entry *entry)
-{
-    switch (entry->slot) {
-    case SLOT_dlopen:
-        if ((int)entry->registers[1] & RTLD_DEEPBIND && !is_inside_fixer && !is_tools_code(entry->caller))
-            note_unseen_library();
-        break;
-    case SLOT_dlmopen:
-        note_unseen_library();
-        break;
-    case SLOT_clock_gettime ... SLOT_getrusage:
-        pay_for_clock(entry);
-        break;
-    case SLOT__exit ... SLOT_quick_exit:
-        entry->registers[0] = (uintptr_t)process_finish((int)entry->registers[0]);
-        break;
-    default:
-        process_leave();
-    }
-}
-
 void *dispatch(struct entry *entry)
 {
     struct slot *slot = &slots[entry->slot];
@@ -160,6 +115,6 @@ void *dispatch(struct entry *entry)
         return look_up_symbol(entry) ? NULL : system_dlsym_address();
     if (!slot->function)
         slot->function = system_symbol(RTLD_NEXT, slot->name);
-    prepare_host_call(entry);
+    host_call_prepare(entry);
     return slot->function;
 }

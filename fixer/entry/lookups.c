@@ -54,7 +54,30 @@ static void *wrap(const struct slot *wanted)
 
 static bool is_drivers_name(const char *name)
 {
-    return name && name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
+// A library that defines the function itself may be the one that our stub passes it on to.
+static bool is_interposer(uintptr_t caller, const char *name)
+{
+    struct module_place next;
+    return is_tools_code(caller) || !module_place_find((uintptr_t)system_symbol(RTLD_NEXT, name), &next) ||
+           (caller >= next.start && caller < next.end);
+}
+
+// Python's ctypes, for one, asks the C library itself.
+static bool look_up_clock(struct entry *entry, void *handle, const char *name)
+{
+    size_t index = FIRST_CLOCK_SLOT;
+    struct module_place place;
+    while (index <= LAST_TIMER_SLOT && strcmp(slots[index].name, name) != 0)
+        index++;
+    if (index > LAST_TIMER_SLOT || is_inside_fixer ||
+        !lies_in((uintptr_t)system_symbol(handle, name), "libc.so*", &place) ||
+        is_interposer(entry->caller, name))
+        return false;
+    entry->result = (uintptr_t)stub_of(index);
+    return true;
 }
 
 // Where one of our exports is found, the program must not take it for a driver that is not there.
@@ -63,12 +86,16 @@ bool look_up_symbol(struct entry *entry)
     void *handle = (void *)entry->registers[0];
     const char *name = (const char *)entry->registers[1];
     struct module_place place;
-    if (!is_drivers_name(name) || handle == RTLD_NEXT || is_tools_code(entry->caller))
+    if (!name || handle == RTLD_NEXT)
+        return false;
+    if (!is_drivers_name(name))
+        return handle != RTLD_DEFAULT && look_up_clock(entry, handle, name);
+    if (is_tools_code(entry->caller))
         return false;
     if (lies_in(entry->caller, UNSEEN_LIBRARIES, &place))
         stop_fixing("the program uses a library whose work on the GPU cannot be seen");
     void *function = system_symbol(handle, name);
-    if (is_stub(function) && !driver_function(name))
+    if (slot_of_stub(function) && !driver_function(name))
         function = system_symbol(RTLD_NEXT, name);
     else if (function && lies_in((uintptr_t)function, "libcuda.so*", &place))
         function = wrap(&(struct slot){name, function});
@@ -92,7 +119,7 @@ CUresult handle_function_lookup(const struct driver_call *call)
     const char *name = call_pointer(call, 0);
     void **function = call_pointer(call, 1);
     uint64_t flags = call->words[3];
-    if (status == CUDA_SUCCESS && *function && !is_stub(*function))
+    if (status == CUDA_SUCCESS && *function && !slot_of_stub(*function))
         *function = wrap(
             &(struct slot){name, *function, row_of_address(name, *function, function_in_version, flags),
                            flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, .is_by_version = true});
@@ -105,7 +132,8 @@ const struct row *slot_resolve(struct slot *slot)
         return slot->row;
     if (!slot->function)
         slot->function = system_symbol(RTLD_NEXT, slot->name);
-    if (!slot->function)
+    // The caller may have had a function of this name that loads the driver.
+    if (!slot->function && dlopen(DRIVER_FILE, RTLD_LAZY))
         slot->function = driver_function(slot->name);
     if (!slot->function)
         return NULL;

@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "fixer/base/messages.h"
+#include "fixer/base/signals.h"
 #include "fixer/base/system_symbols.h"
+#include "fixer/fixes/blocks.h"
 #include "fixer/fixes/stopping.h"
 #include "fixer/streams/debts.h"
-
-THREAD_LOCAL bool is_inside_fixer;
 
 static pthread_once_t plan_once = PTHREAD_ONCE_INIT;
 static bool has_plan;
@@ -29,7 +29,7 @@ __attribute__((constructor)) void process_read_plan(void)
     pthread_once(&plan_once, read_plan);
 }
 
-// A child cannot use its parent's context.
+// A child cannot use its parent's context. It does share the pinned memory.
 static void detach_child(void)
 {
     is_attached = false;
@@ -54,7 +54,7 @@ static void attach(void)
     if (blocks && blocks[0] != '0')
         streams_stop_following("CUDA_LAUNCH_BLOCKING is set");
     attached_id = getpid();
-    pthread_atfork(NULL, NULL, detach_child);
+    pthread_atfork(blocks_forget_live_on_host, NULL, detach_child);
     is_attached = true;
 }
 
@@ -85,7 +85,7 @@ static void summarize(void)
 
 static int settle_for_exit(int status)
 {
-    if (!is_inside_fixer) {
+    if (!is_inside_fixer && !is_in_signal_handler()) {
         is_inside_fixer = true;
         fixes_turn_off(FIX_WAITS | FIX_GRAPHS, NULL);
         settle_everything();

@@ -3,10 +3,7 @@
 
 #include <stdbool.h>
 
-#include "inject/macros.h"
-
-// While it is set, the thread's calls are ours or the driver's, and are passed on.
-extern THREAD_LOCAL bool is_inside_fixer;
+#include "fixer/base/call.h"
 
 void process_read_plan(void);
 

@@ -148,8 +148,9 @@ static const struct row patterns[] = {
     {"cuMemAdvise", .precautions = CHANGES_BLOCK},
     {"cu@(Tex|Surf)ObjectCreate|cuTensorMap*", .precautions = PUBLISHES},
     {"cu@(Array|Array3D|MipmappedArray|Ctx|MemPool)Create|cuGraphInstantiate*", .precautions = NEEDS_MEMORY},
-    {"cu@(Stream|Event)Query|cuEventElapsedTime|cuProfiler*|cuMemRangeGet*|cuCtxResetPersistingL2Cache",
-     .precautions = SETTLES},
+    {"cu@(Stream|Event)Query|cuEventElapsedTime", call_forward, ANY_CONTEXT | SETTLES},
+    {"cuCtxDetach", handle_context_detachment, ANY_CONTEXT | STOPS_FIXES},
+    {"cuProfiler*|cuMemRangeGet*|cuCtxResetPersistingL2Cache", .precautions = SETTLES},
     {"cu@(TexObject|SurfObject|TexRef|Array|MipmappedArray|MemPool)Destroy|cuDevice*GraphMem*|"
      "cuMem@(Map|Unmap|Release|SetAccess|AddressFree)|cuMemPool@(GetAttribute|TrimTo|SetAccess)",
      .precautions = SETTLES},

@@ -41,7 +41,8 @@ void *slots_wrap(const struct slot *wanted)
     return index < SLOT_COUNT ? stub_of(index) : NULL;
 }
 
-bool is_stub(const void *address)
+struct slot *slot_of_stub(const void *address)
 {
-    return (uintptr_t)address - (uintptr_t)first_stub < (uintptr_t)SLOT_COUNT * STUB_BYTES;
+    uintptr_t index = ((uintptr_t)address - (uintptr_t)first_stub) / STUB_BYTES;
+    return index < SLOT_COUNT ? &slots[index] : NULL;
 }

@@ -21,4 +21,5 @@ extern struct slot slots[SLOT_COUNT];
 // The stub for a function of the driver's. NULL if there are no more.
 void *slots_wrap(const struct slot *wanted);
 
-bool is_stub(const void *address);
+// NULL for any other address.
+struct slot *slot_of_stub(const void *address);

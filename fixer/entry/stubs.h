@@ -12,10 +12,9 @@
 
 // clang-format off
 #define HOST_NAMES(X) \
-    X(dlsym) X(dlopen) X(dlmopen) \
-    X(clock_gettime) X(gettimeofday) X(timespec_get) X(clock) X(times) X(time) X(ftime) \
-    X(alarm) X(getitimer) X(setitimer) X(timer_gettime) X(timer_settime) X(timerfd_gettime) X(timerfd_settime) \
-    X(getrusage) \
+    X(dlsym) X(dlopen) X(dlmopen) X(dladdr) X(dladdr1) X(mprotect) X(syscall) \
+    X(clock_gettime) X(gettimeofday) X(timespec_get) X(clock) X(times) X(time) X(ftime) X(getrusage) \
+    X(alarm) X(ualarm) X(setitimer) X(timer_settime) X(timerfd_settime) \
     X(_exit) X(_Exit) X(quick_exit) \
     X(daemon) X(execl) X(execle) X(execlp) X(execv) X(execve) X(execvp) X(execvpe) X(fexecve)
 // clang-format on
@@ -26,6 +25,12 @@ enum {
     HOST_NAMES(NAME_SLOT) FIRST_DRIVER_SLOT,
     BEFORE_DRIVER_SLOTS = FIRST_DRIVER_SLOT - 1,
     DRIVER_NAMES(NAME_SLOT) FIRST_SPARE_SLOT, // for the functions that the program looks up
+};
+
+enum {
+    FIRST_CLOCK_SLOT = SLOT_clock_gettime,
+    FIRST_TIMER_SLOT = SLOT_alarm,
+    LAST_TIMER_SLOT = SLOT_timerfd_settime,
 };
 
 #define SPARE_SLOT_COUNT 4096

@@ -33,7 +33,7 @@ bool kept_memory_release(void)
 
 void kept_memory_release_if_idle(void)
 {
-    if (blocks_kept_bytes() > 0 && !fixes_are_paused() && debts_cover_all_but(NULL))
+    if (blocks_kept_bytes() > 0 && !fixes_are_paused() && !streams_hold_output() && debts_cover_all_but(NULL))
         kept_memory_release();
 }
 
@@ -45,15 +45,32 @@ void kept_memory_release_at(uintptr_t address)
         release(block);
 }
 
+static bool is_beyond_device(size_t bytes)
+{
+    size_t free_bytes;
+    size_t all_bytes;
+    return bytes > 0 && driver.cuMemGetInfo_v2(&free_bytes, &all_bytes) == CUDA_SUCCESS && bytes > all_bytes;
+}
+
 // A pool gives back only what it has seen a wait for.
-CUresult forward_with_room(const struct driver_call *call)
+static CUresult forward_needing(const struct driver_call *call, size_t device_bytes)
 {
     CUresult status = call_forward(call);
-    if (status != CUDA_ERROR_OUT_OF_MEMORY || fixes_are_paused())
+    if (status != CUDA_ERROR_OUT_OF_MEMORY || fixes_are_paused() || is_beyond_device(device_bytes))
         return status;
     bool had_debts = debts_exist();
     debts_pay();
     return kept_memory_release() || had_debts ? call_forward(call) : status;
+}
+
+CUresult forward_with_room(const struct driver_call *call)
+{
+    return forward_needing(call, 0);
+}
+
+static CUresult forward_allocation(const struct driver_call *call, const struct block_request *request)
+{
+    return forward_needing(call, request->kind == BLOCK_DEVICE ? request->bytes : 0);
 }
 
 // The driver hands out zeros, though it does not promise to. Device memory was cleared as it was freed.
@@ -85,7 +102,7 @@ static CUresult allocate_at(struct site *site, const struct driver_call *call,
         reuse(call, block, request);
         site_count_deed(site, DEED_REUSED);
     } else {
-        CUresult status = forward_with_room(call);
+        CUresult status = forward_allocation(call, request);
         block = status == CUDA_SUCCESS ? blocks_take_empty() : NULL;
         if (!block)
             return status;
@@ -110,7 +127,7 @@ static bool may_be_kept(const struct driver_call *call, const struct block_reque
 static CUresult allocate(const struct driver_call *call, struct block_request request)
 {
     struct site *site = may_be_kept(call, &request) ? site_for(FIX_ALLOCATIONS) : NULL;
-    CUresult status = site ? allocate_at(site, call, &request) : forward_with_room(call);
+    CUresult status = site ? allocate_at(site, call, &request) : forward_allocation(call, &request);
     if (status == CUDA_SUCCESS && is_on_host(request.kind))
         host_memory_add(*(uintptr_t *)call_pointer(call, 0), request.bytes);
     return status;

@@ -140,6 +140,14 @@ void blocks_forget_live(uintptr_t address)
         block_put_back(block, BLOCK_EMPTY);
 }
 
+void blocks_forget_live_on_host(void)
+{
+    for (struct block *block = blocks; block < blocks + used_count; block++) {
+        if (block->kind >= BLOCK_PINNED && take(block, BLOCK_LIVE))
+            block_put_back(block, BLOCK_EMPTY);
+    }
+}
+
 void blocks_forget(void)
 {
     for (struct block *block = blocks; block < blocks + used_count; block++) {

@@ -54,6 +54,7 @@ const struct block *blocks_find(uintptr_t address);
 
 // The program's block that holds the address, if any, will not be kept.
 void blocks_forget_live(uintptr_t address);
+void blocks_forget_live_on_host(void);
 
 // When the context has ended.
 void blocks_forget(void);

@@ -2,9 +2,7 @@
 
 #include <limits.h>
 #include <linux/futex.h>
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
@@ -90,22 +88,6 @@ static void *serve(void *unused)
     return NULL;
 }
 
-// They take none of the program's signals, but for the faults of their own copies.
-static size_t start_threads(size_t wanted)
-{
-    sigset_t blocked;
-    sigset_t before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    size_t count = 0;
-    for (pthread_t thread; count < wanted && pthread_create(&thread, NULL, serve, NULL) == 0; count++)
-        pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return count;
-}
-
 bool copiers_are_available(void)
 {
     static bool has_tried;
@@ -113,7 +95,8 @@ bool copiers_are_available(void)
     cpu_set_t cores;
     if (!has_tried && sched_getaffinity(0, sizeof cores, &cores) == 0) {
         size_t half = (size_t)CPU_COUNT(&cores) / 2;
-        thread_count = start_threads(half < MOST_THREADS ? half : MOST_THREADS);
+        for (size_t i = 0; i < half && i < MOST_THREADS; i++)
+            thread_count += own_thread_start(serve, NULL);
     }
     has_tried = true;
     return thread_count > 0;

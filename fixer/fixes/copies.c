@@ -74,8 +74,10 @@ static CUresult copy(const struct driver_call *call, enum direction direction)
     struct copy_end source = end_at(call->words[1]);
     bool suits = direction == ANY_DIRECTION || (direction == TO_DEVICE && destination.side == SIDE_DEVICE) ||
                  (direction == TO_HOST && source.side == SIDE_DEVICE);
-    // Earlier work may still write the source, and then what it will hold is not known.
-    if (source.side == SIDE_BOTH && host_memory_is_hidden() && any_work_is_exposed())
+    // Earlier work may still write the source, and then what it will hold is not known. In a capture, it may
+    // not exist yet.
+    if (host_memory_is_hidden() &&
+        (fixes_are_paused() || (source.side == SIDE_BOTH && any_work_is_exposed())))
         host_memory_let_escape();
     bool is_download = source.side == SIDE_DEVICE && destination.side == SIDE_PAGEABLE && bytes > 0;
     CUresult status =
@@ -152,8 +154,20 @@ CUresult handle_copy_2d(const struct driver_call *call)
 CUresult handle_copy_3d(const struct driver_call *call)
 {
     const CUDA_MEMCPY3D *rows = call_pointer(call, 0);
-    return copy_rows(call, rows && is_on_device(rows->dstMemoryType, rows->dstDevice),
-                     rows && is_on_device(rows->srcMemoryType, rows->srcDevice));
+    if (!rows)
+        return call_forward(call);
+    size_t last_slice = rows->Depth > 0 ? rows->Depth - 1 : 0;
+    size_t destination_row = (rows->dstZ + last_slice) * rows->dstHeight + rows->dstY;
+    size_t source_row = (rows->srcZ + last_slice) * rows->srcHeight + rows->srcY;
+    if ((is_linear(rows->dstMemoryType) &&
+         rows_overrun(rows->dstDevice, rows->dstPitch, destination_row + rows->Height,
+                      rows->dstXInBytes + rows->WidthInBytes)) ||
+        (is_linear(rows->srcMemoryType) &&
+         rows_overrun(rows->srcDevice, rows->srcPitch, source_row + rows->Height,
+                      rows->srcXInBytes + rows->WidthInBytes)))
+        return CUDA_ERROR_INVALID_VALUE;
+    return copy_rows(call, is_on_device(rows->dstMemoryType, rows->dstDevice),
+                     is_on_device(rows->srcMemoryType, rows->srcDevice));
 }
 
 static CUresult fill(const struct driver_call *call, size_t pitch_bytes, size_t row_count,

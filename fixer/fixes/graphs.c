@@ -5,6 +5,7 @@
 #include "fixer/base/messages.h"
 #include "fixer/base/sites.h"
 #include "fixer/fixes/kernel_chains.h"
+#include "fixer/fixes/reminder.h"
 #include "fixer/streams/debts.h"
 #include "inject/spin_lock.h"
 
@@ -18,7 +19,7 @@ static struct spin_lock turn;
 static struct run_forecast forecast; // its length is 0 unless the open run is being held
 static atomic_size_t held_count;
 static struct held_launch held[LAUNCHES_IN_A_GRAPH];
-static atomic_bool has_held;
+static _Atomic uint64_t all_held_count;
 
 // A launch that is held cannot fail in time, so it must be just like one that has succeeded.
 static struct plain_launch proven[PROVEN_PLACES + PROVEN_PROBES];
@@ -65,10 +66,11 @@ static void launch_each_alone(void)
 
 static void launch_as_graph(void)
 {
-    if (!chain_launch(forecast.place, held, held_count)) {
+    enum chain_result result = chain_launch(forecast.key, held, held_count);
+    if (result == CHAIN_REFUSED)
         fixes_turn_off(FIX_GRAPHS, "the driver refused a graph");
+    if (result != CHAIN_LAUNCHED)
         launch_each_alone();
-    }
     for (size_t i = 0; i < held_count; i++)
         site_count_deed(held[i].site, DEED_IN_GRAPH);
     held_count = 0;
@@ -82,6 +84,19 @@ void graphs_release_launches(void)
     spin_lock(&turn);
     launch_each_alone();
     spin_unlock(&turn);
+}
+
+// On the reminder's thread. False if nothing has been held since its last look.
+static bool release_if_left(void)
+{
+    static THREAD_LOCAL uint64_t seen_count;
+    uint64_t count = all_held_count;
+    bool has_moved = count != seen_count;
+    seen_count = count;
+    is_inside_fixer = true;
+    if (!has_moved && held_count > 0)
+        graphs_release_launches();
+    return has_moved;
 }
 
 static void drop_changed_kernels(void)
@@ -98,17 +113,16 @@ static void drop_changed_kernels(void)
 static bool hold(const struct plain_launch *launch, void **arguments)
 {
     struct held_launch *next = &held[held_count];
-    if (forecast.length == 0 || !chain_is_available(forecast.place) ||
-        memcmp(place_of(launch), launch, sizeof *launch) != 0)
+    if (forecast.length == 0 || memcmp(place_of(launch), launch, sizeof *launch) != 0 ||
+        !reminder_ensure(release_if_left))
         return false;
     next->site = site_for(FIX_GRAPHS);
     struct stream *stream =
         next->site && held_launch_fill(next, launch, arguments) ? work_begin(launch->stream) : NULL;
     if (!stream)
         return false;
-    work_end(stream, EXPOSES_NOTHING);
-    if (!has_held)
-        has_held = true;
+    work_end(stream, EXPOSES_LATER);
+    all_held_count++;
     if (++held_count == forecast.length)
         launch_as_graph();
     run_add(launch);
@@ -148,7 +162,7 @@ void graphs_note_launched(const struct plain_launch *launch)
 
 bool graphs_have_held_launches(void)
 {
-    return has_held;
+    return all_held_count > 0;
 }
 
 void graphs_forget_kernels(void)

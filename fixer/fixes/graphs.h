@@ -1,5 +1,6 @@
 // Gathers runs of launches that come again and again into graphs. A run's launches are held back until its
-// last one, or until any other call comes. To the program that is a GPU which starts late.
+// last one, until any other call comes, or for a millisecond or two. To the program that is a GPU which
+// starts late.
 #pragma once
 
 #include "fixer/base/call.h"

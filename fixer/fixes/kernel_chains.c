@@ -5,7 +5,9 @@
 
 enum {
     MOST_ARGUMENTS = 64,
-    MOST_CHAINS = 256,
+    CHAIN_PLACES = 509,
+    USES_BEFORE_MAKING = 4,
+    MOST_USES = 64,
 };
 
 struct chain {
@@ -18,8 +20,12 @@ struct chain {
     } links[];
 };
 
-static struct chain *chains[RUN_PLACES];
-static size_t chain_count;
+// Each other run that comes to a place takes a use from it, and gets the place when none is left.
+static struct place {
+    uint64_t key;
+    unsigned use_count;
+    struct chain *chain;
+} places[CHAIN_PLACES];
 
 bool held_launch_fill(struct held_launch *held, const struct plain_launch *launch, void **arguments)
 {
@@ -98,17 +104,16 @@ static bool set_link(struct chain *chain, size_t index, struct held_launch *held
            CUDA_SUCCESS;
 }
 
-static void forget(size_t place)
+static void forget(struct place *place)
 {
-    chain_count -= chains[place] != NULL;
-    free(chains[place]);
-    chains[place] = NULL;
+    free(place->chain);
+    *place = (struct place){0};
 }
 
 // A graph that is still running ends first.
-static void destroy(size_t place)
+static void destroy(struct place *place)
 {
-    const struct chain *chain = chains[place];
+    const struct chain *chain = place->chain;
     if (chain && chain->instance)
         driver.cuGraphExecDestroy(chain->instance);
     if (chain && chain->graph)
@@ -116,44 +121,71 @@ static void destroy(size_t place)
     forget(place);
 }
 
-static struct chain *chain_of_length(size_t place, size_t count)
+// A node that is given another kernel keeps the first one's clusters.
+static bool has_kernels(const struct chain *chain, const struct held_launch *launches, size_t count)
 {
-    if (chains[place] && chains[place]->count == count)
-        return chains[place];
-    destroy(place);
-    struct chain *chain = calloc(1, sizeof *chain + count * sizeof *chain->links);
-    if (!chain)
+    bool is_same = chain->count == count;
+    for (size_t i = 0; is_same && i < count; i++)
+        is_same = chain->links[i].launch.launch.function == launches[i].launch.function;
+    return is_same;
+}
+
+// NULL unless the launches have earned a graph.
+static struct place *use_place(uint64_t key, const struct held_launch *launches, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        key = hash_mix(key, (uintptr_t)launches[i].launch.function);
+    struct place *place = &places[key % CHAIN_PLACES];
+    if (place->key != key && place->use_count > 0) {
+        place->use_count--;
         return NULL;
-    chain->count = count;
-    chains[place] = chain;
-    chain_count++;
-    return driver.cuGraphCreate(&chain->graph, 0) == CUDA_SUCCESS ? chain : NULL;
+    }
+    if (place->key != key || (place->chain && !has_kernels(place->chain, launches, count)))
+        destroy(place);
+    place->key = key;
+    place->use_count += place->use_count < MOST_USES;
+    return place->chain || place->use_count >= USES_BEFORE_MAKING ? place : NULL;
 }
 
-bool chain_is_available(size_t place)
+static bool begin_chain(struct place *place, size_t count)
 {
-    return chains[place] || chain_count < MOST_CHAINS;
+    place->chain = calloc(1, sizeof *place->chain + count * sizeof *place->chain->links);
+    if (place->chain)
+        place->chain->count = count;
+    return place->chain && driver.cuGraphCreate(&place->chain->graph, 0) == CUDA_SUCCESS;
 }
 
-bool chain_launch(size_t place, struct held_launch *launches, size_t count)
+static bool launch_chain(struct chain *chain, struct held_launch *launches)
 {
-    struct chain *chain = chain_of_length(place, count);
-    bool is_ready = chain != NULL;
-    for (size_t i = 0; is_ready && i < count; i++)
-        is_ready = set_link(chain, i, &launches[i]);
-    if (is_ready && !chain->instance)
-        is_ready = driver.cuGraphInstantiateWithFlags(&chain->instance, chain->graph, 0) == CUDA_SUCCESS;
-    return is_ready && driver.cuGraphLaunch(chain->instance, launches[0].launch.stream) == CUDA_SUCCESS;
+    for (size_t i = 0; i < chain->count; i++) {
+        if (!set_link(chain, i, &launches[i]))
+            return false;
+    }
+    if (!chain->instance &&
+        driver.cuGraphInstantiateWithFlags(&chain->instance, chain->graph, 0) != CUDA_SUCCESS)
+        return false;
+    return driver.cuGraphLaunch(chain->instance, launches[0].launch.stream) == CUDA_SUCCESS;
+}
+
+enum chain_result chain_launch(uint64_t run_key, struct held_launch *launches, size_t count)
+{
+    struct place *place = use_place(run_key, launches, count);
+    if (!place)
+        return CHAIN_NOT_YET;
+    if ((place->chain || begin_chain(place, count)) && launch_chain(place->chain, launches))
+        return CHAIN_LAUNCHED;
+    destroy(place);
+    return CHAIN_REFUSED;
 }
 
 void chains_destroy(void)
 {
-    for (size_t place = 0; chain_count > 0 && place < RUN_PLACES; place++)
-        destroy(place);
+    for (size_t i = 0; i < CHAIN_PLACES; i++)
+        destroy(&places[i]);
 }
 
 void chains_forget(void)
 {
-    for (size_t place = 0; chain_count > 0 && place < RUN_PLACES; place++)
-        forget(place);
+    for (size_t i = 0; i < CHAIN_PLACES; i++)
+        forget(&places[i]);
 }

@@ -23,12 +23,14 @@ bool held_launch_fill(struct held_launch *held, const struct plain_launch *launc
 
 CUresult held_launch_make(struct held_launch *held);
 
-// Whether a run's place has a graph, or there is room for one more.
-bool chain_is_available(size_t place);
+enum chain_result {
+    CHAIN_LAUNCHED,
+    CHAIN_NOT_YET, // these kernels have not come often enough in this run
+    CHAIN_REFUSED,
+};
 
-// The place's graph is kept, and its nodes are set where they differ from the last time. False if nothing was
-// launched.
-bool chain_launch(size_t place, struct held_launch *launches, size_t count);
+// The graph is kept, and its nodes are set where they differ from the last time.
+enum chain_result chain_launch(uint64_t run_key, struct held_launch *launches, size_t count);
 
 void chains_destroy(void);
 

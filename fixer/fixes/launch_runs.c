@@ -9,6 +9,7 @@
 enum {
     MOST_CREDIT = 4 * LAUNCHES_BEFORE_GRAPHS,
     KEY_AFTER_FULL_RUN = 1,
+    RUN_PLACES = 1021,
 };
 
 // A run is known by its first launch and the run before it. Each return with the same length earns credit.
@@ -29,7 +30,7 @@ static struct {
 
 static atomic_bool is_interrupted;
 
-static uint64_t mix(uint64_t hash, uint64_t word)
+uint64_t hash_mix(uint64_t hash, uint64_t word)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     hash = (hash ^ word) * golden_ratio;
@@ -38,9 +39,10 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 
 uint64_t plain_launch_hash(const struct plain_launch *launch)
 {
-    uint64_t hash = mix((uintptr_t)launch->function, launch->shared_bytes);
+    uint64_t hash =
+        hash_mix(hash_mix((uintptr_t)launch->function, launch->shared_bytes), (uintptr_t)launch->stream);
     for (size_t i = 0; i < 3; i++)
-        hash = mix(hash, (uint64_t)launch->grid[i] << 32 | launch->block[i]);
+        hash = hash_mix(hash, (uint64_t)launch->grid[i] << 32 | launch->block[i]);
     return hash;
 }
 
@@ -61,12 +63,12 @@ static void learn_from_open_run(void)
         *known = (struct known_run){open_run.key, open_run.length};
 }
 
-// So one graph serves all of a long run, whatever its launches are.
+// All parts of a long run are as long, whatever their launches are.
 static uint64_t key_of_next_run(const struct plain_launch *first)
 {
     if (open_run.length == LAUNCHES_IN_A_GRAPH)
-        return KEY_AFTER_FULL_RUN;
-    return mix(open_run.shape, plain_launch_hash(first));
+        return hash_mix(KEY_AFTER_FULL_RUN, (uintptr_t)first->stream);
+    return hash_mix(open_run.shape, plain_launch_hash(first));
 }
 
 struct run_forecast run_begin(const struct plain_launch *first)
@@ -81,12 +83,12 @@ struct run_forecast run_begin(const struct plain_launch *first)
     open_run = (__typeof__(open_run)){key, .stream = first->stream,
                                       .most_length = is_known ? known->length : LAUNCHES_IN_A_GRAPH};
     is_interrupted = false;
-    return (struct run_forecast){key % RUN_PLACES, is_known ? known->length : 0};
+    return (struct run_forecast){key, is_known ? known->length : 0};
 }
 
 void run_add(const struct plain_launch *launch)
 {
-    open_run.shape = mix(open_run.shape, plain_launch_hash(launch));
+    open_run.shape = hash_mix(open_run.shape, plain_launch_hash(launch));
     open_run.length += open_run.length < open_run.most_length;
     open_run.last_ns = system_clock_ns();
 }

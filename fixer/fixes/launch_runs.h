@@ -7,10 +7,6 @@
 
 #include "fixer/base/driver.h"
 
-enum {
-    RUN_PLACES = 1021
-};
-
 struct plain_launch {
     CUfunction function;
     CUstream stream;
@@ -21,10 +17,11 @@ struct plain_launch {
 };
 
 struct run_forecast {
-    size_t place;  // the same for each return of the run
+    uint64_t key;  // the same for each return of the run
     size_t length; // or 0 if it is not known well enough
 };
 
+uint64_t hash_mix(uint64_t hash, uint64_t word);
 uint64_t plain_launch_hash(const struct plain_launch *launch);
 
 // Whether the launch would belong to the open run.

@@ -60,7 +60,7 @@ static CUresult launch(const struct driver_call *call, CUstream handle, unsigned
 {
     struct stream *stream = work_begin(handle);
     CUresult status = forward_with_room(call);
-    work_end(stream, exposure);
+    work_end(stream, exposure | EXPOSES_LATER);
     return status;
 }
 

@@ -41,7 +41,8 @@ static bool may_upload(const struct pageable_copy *copy)
         return true;
     if (copy->is_blocking)
         return driver.cuStreamSynchronize(copy->transfer.stream) == CUDA_SUCCESS;
-    return driver.cuStreamQuery(copy->transfer.stream) == CUDA_SUCCESS;
+    return driver.cuStreamQuery(copy->transfer.stream) == CUDA_SUCCESS &&
+           driver.cuStreamQuery(CU_STREAM_LEGACY) == CUDA_SUCCESS;
 }
 
 static bool move(const struct pageable_copy *copy, bool will_mirror)
@@ -95,7 +96,7 @@ bool pageable_copy_try(const struct pageable_copy *copy)
     struct site *site = site_for(FIX_COPIES);
     if (!site || !copy->transfer.host || copy->transfer.bytes == 0 ||
         host_memory_overlaps((uintptr_t)copy->transfer.host, copy->transfer.bytes) ||
-        (!copy->is_blocking && !streams_problem() && streams_hold_output()) || !staging_take())
+        (!copy->is_blocking && (streams_problem() || streams_hold_output())) || !staging_take())
         return false;
     // Another thread may have begun a capture meanwhile.
     bool is_on = fix_is_on(FIX_COPIES);

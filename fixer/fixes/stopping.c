@@ -7,6 +7,7 @@
 #include "fixer/fixes/graphs.h"
 #include "fixer/fixes/staging.h"
 #include "fixer/reach/host_memory.h"
+#include "fixer/reach/kernels.h"
 #include "fixer/streams/debts.h"
 
 enum {
@@ -39,6 +40,8 @@ static void forget_context(void)
     host_memory_forget();
     staging_forget();
     graphs_forget();
+    kernels_forget_handles();
+    fixes_resume_all();
     context_forget();
 }
 
@@ -74,6 +77,13 @@ CUresult handle_context_destruction(const struct driver_call *call)
     if (status == CUDA_SUCCESS && call_pointer(call, 0) == fixed_context.handle)
         forget_context();
     return status;
+}
+
+// It may end the context.
+CUresult handle_context_detachment(const struct driver_call *call)
+{
+    blocks_forget();
+    return call_forward(call);
 }
 
 CUresult handle_physical_allocation(const struct driver_call *call)

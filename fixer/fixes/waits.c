@@ -1,13 +1,20 @@
 #include "fixer/fixes/waits.h"
 
 #include "fixer/base/sites.h"
+#include "fixer/reach/host_memory.h"
 
 #define PRINTS "a kernel may print"
 #define REACHES_HOST "the GPU's work can reach memory that the host can"
 
+static uint64_t last_exposed_of(const struct stream *stream)
+{
+    uint64_t exposed = stream->last_exposed;
+    return host_memory_has_escaped() && stream->last_kernel > exposed ? stream->last_kernel : exposed;
+}
+
 static bool is_exposed(struct stream *stream)
 {
-    return !stream_has_done(stream, stream->last_exposed);
+    return !stream_has_done(stream, last_exposed_of(stream));
 }
 
 bool any_work_is_exposed(void)
@@ -42,13 +49,23 @@ static bool keep_wait(struct site *site, const char *reason)
     return false;
 }
 
+// An event in a blocking stream would follow that work, though the program does not wait for it.
+static bool has_legacy_work_beside(const struct stream *awaited)
+{
+    each_stream (stream) {
+        if (stream != awaited && stream->handle == CU_STREAM_LEGACY && has_uncovered_work(stream))
+            return !stream_has_done(stream, stream->given);
+    }
+    return false;
+}
+
 static bool skip_stream_wait(struct stream *stream, struct site *site)
 {
     if (streams_hold_output())
         return keep_wait(site, PRINTS);
-    if (!stream_has_done(stream, stream->last_untried))
+    if (!stream_has_done(stream, stream->last_untried) || has_legacy_work_beside(stream))
         return false;
-    if (stream->last_exposed > stream->done || any_work_is_exposed())
+    if (last_exposed_of(stream) > stream->done || any_work_is_exposed())
         return keep_wait(site, REACHES_HOST);
     if (!debt_incur(stream, site))
         return false;
@@ -76,7 +93,7 @@ CUresult handle_stream_wait(const struct driver_call *call)
 static bool has_unexposed_stream(void)
 {
     each_stream (stream) {
-        if (stream->given > stream->done && stream->last_exposed <= stream->done)
+        if (stream->given > stream->done && last_exposed_of(stream) <= stream->done)
             return true;
     }
     return false;
@@ -102,7 +119,7 @@ static bool skip_device_wait(struct site *site)
     if (!has_unexposed_stream())
         return keep_wait(site, REACHES_HOST);
     each_stream (stream) {
-        if (stream->last_exposed > stream->done) {
+        if (last_exposed_of(stream) > stream->done) {
             deed = DEED_NARROWED_WAIT;
             if (!await_stream(stream))
                 return false;

@@ -25,6 +25,7 @@ struct handle {
     _Atomic(const void *) key;
     _Atomic(struct image *) image; // or NULL
     atomic_bool has_facts;
+    atomic_uint era; // in which it was last handed out
     struct kernel_facts facts;
 };
 
@@ -34,6 +35,7 @@ static atomic_size_t image_count;
 static struct parameter parameters[MOST_PARAMETERS];
 static size_t parameter_count;
 static atomic_bool are_handles_distrusted;
+static atomic_uint era;
 
 // Taken only for a kernel's first launch.
 static struct spin_lock learning;
@@ -57,12 +59,13 @@ static struct handle *find_handle(const void *key, bool may_add)
 static void note_handle(const void *key, struct image *image, bool is_library_kernel)
 {
     struct handle *handle = find_handle(key, true);
-    if (!handle || (image && handle->image == image && handle->has_facts &&
+    if (!handle || (image && handle->image == image && handle->has_facts && handle->era == era &&
                     handle->facts.is_library_kernel == is_library_kernel))
         return;
     spin_lock(&learning);
     handle->has_facts = false;
     handle->image = image;
+    handle->era = era;
     handle->facts.is_library_kernel = is_library_kernel;
     spin_unlock(&learning);
 }
@@ -132,6 +135,11 @@ CUresult handle_derived_function(const struct driver_call *call)
 CUresult handle_derived_kernel(const struct driver_call *call)
 {
     return derive(call, true);
+}
+
+void kernels_forget_handles(void)
+{
+    era++;
 }
 
 void kernels_distrust_handles(void)

@@ -25,5 +25,8 @@ call_handler handle_load_from_file;
 call_handler handle_derived_function;
 call_handler handle_derived_kernel;
 
+// When a context has ended, a handle that comes back may be another kernel's.
+void kernels_forget_handles(void);
+
 // For a call that hands out kernels in another way: a handle of an unloaded one may come back.
 void kernels_distrust_handles(void);

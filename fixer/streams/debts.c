@@ -76,6 +76,9 @@ static void pay(struct stream *stream)
     if (owed <= stream->done || !event)
         return;
     CUresult status = driver.cuEventSynchronize(event);
+    // A thread of the driver's that runs a callback may not wait.
+    if (status == CUDA_ERROR_NOT_PERMITTED)
+        return;
     if (status_is_fault(status))
         report_fault(stream, status);
     raise_count(&stream->done, owed);

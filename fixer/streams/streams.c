@@ -115,6 +115,8 @@ uint64_t stream_note_work(struct stream *stream, unsigned exposure)
             raise_count(&stream->last_printing, work + 1);
         if (exposure & EXPOSES_FAULT)
             raise_count(&stream->last_untried, work + 1);
+        if (exposure & EXPOSES_LATER)
+            raise_count(&stream->last_kernel, work + 1);
     } while (!atomic_compare_exchange_weak(&stream->given, &work, work + 1));
     return work + 1;
 }

@@ -15,6 +15,7 @@ enum exposure {
     EXPOSES_MEMORY = 1 << 0, // it can reach memory that the host can, or runs on the host
     EXPOSES_OUTPUT = 1 << 1, // it may print, which shows only at a wait
     EXPOSES_FAULT = 1 << 2,  // it is a kernel's first run
+    EXPOSES_LATER = 1 << 3,  // it is a kernel, which may yet be told of the host's memory
 };
 
 typedef _Atomic uint64_t work_count;
@@ -25,6 +26,7 @@ struct stream {
     work_count last_exposed;
     work_count last_printing;
     work_count last_untried;
+    work_count last_kernel;
     work_count done;
     work_count flushed; // by a wait of the program's
 
