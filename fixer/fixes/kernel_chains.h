@@ -7,7 +7,7 @@
 #include "fixer/reach/kernels.h"
 
 enum {
-    MOST_ARGUMENT_BYTES = 1024
+    MOST_ARGUMENT_BYTES = 4096
 };
 
 struct held_launch {

@@ -50,7 +50,7 @@ static CUresult query(const struct driver_call *call, uintptr_t address, size_t 
         prepare_for(attributes[i], address);
     kept_memory_release_at(address);
     CUresult status = call_forward(call);
-    for (size_t i = 0; status == CUDA_SUCCESS && i < count; i++) {
+    for (size_t i = 0; attributes && status == CUDA_SUCCESS && i < count; i++) {
         if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
             correct_size(address, values[i]);
     }

@@ -148,8 +148,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tempting", action="store_true",
                         help="test the model, not cuadvise: it has to catch each program's NAME.diff")
     parser.add_argument("--hide-printing", action="store_true",
-                        help="test the model: it has to catch `cuadvise run` when that is told that no kernel "
-                             "prints")
+                        help="test the model: it has to catch `cuadvise run` when that is told that no "
+                             "kernel prints")
     parser.set_defaults(parse="with-toolkit")
 
 

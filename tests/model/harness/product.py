@@ -41,7 +41,7 @@ class Product:
             variables["CUDA_MODEL_SLOW_LAUNCHES"] = "1"
         self.cache.mkdir(exist_ok=True)
         if not any(self.cache.glob("cuadvise/costs-" + "?" * 16)):
-            # The calibration has to find the model, and read its clock. That gives the recording a wrong date.
+            # The calibration has to find the model, and read its clock. That misdates the recording.
             self.run(["record", f"./{binary.name}"], binary.parent, variables | {"LD_PRELOAD": model})
         self.run(["record", f"./{binary.name}"], binary.parent, variables)
 

@@ -27,7 +27,7 @@ static struct known_kernel *load(const struct cudaModelKernel *kernel, struct kn
     struct known_kernel *known = malloc(sizeof *known);
     *known = (struct known_kernel){next, {".version", *kernel}};
     if (!settings()->has_silent_kernels)
-        strcat(known->image.text, " vprintf");
+        known->image = (struct kernel_image){".version vprintf", *kernel};
     CUlibrary library;
     cuLibraryLoadData(&library, &known->image, NULL, NULL, 0, NULL, NULL, 0);
     cuLibraryGetKernel(&known->handle, library, kernel->name);
