@@ -39,10 +39,13 @@
     X(cuStreamSynchronize) \
     X(cuStreamWaitEvent)
 
-// NULL before CUDA 12.4.
+// These may be NULL. Those for parameters are before CUDA 12.4.
 #define OPTIONAL_DRIVER_FUNCTIONS(X) \
+    X(cuFuncGetAttribute) \
     X(cuFuncGetParamInfo) \
-    X(cuKernelGetParamInfo)
+    X(cuKernelGetAttribute) \
+    X(cuKernelGetParamInfo) \
+    X(cuThreadExchangeStreamCaptureMode)
 // clang-format on
 
 #define DECLARE_DRIVER_POINTER(name) __typeof__(name) *name;

@@ -39,8 +39,13 @@ bool is_in_signal_handler(void)
     return was_interrupted;
 }
 
-bool program_handles_faults(void)
+static bool is_handled(int signal_number)
 {
     struct sigaction action;
-    return sigaction(SIGSEGV, NULL, &action) != 0 || action.sa_handler != SIG_DFL;
+    return sigaction(signal_number, NULL, &action) != 0 || action.sa_handler != SIG_DFL;
+}
+
+bool program_handles_faults(void)
+{
+    return is_handled(SIGSEGV) || is_handled(SIGBUS);
 }

@@ -42,9 +42,9 @@ static void take_precautions(struct slot *slot, unsigned precautions, const stru
     if (precautions & HIDES_KERNELS)
         kernels_distrust_handles();
     if (precautions & CHANGES_BLOCK)
-        blocks_forget_live(entry->registers[0]);
+        blocks_spoil_at(entry->registers[0]);
     if (precautions & CHANGES_SECOND_BLOCK)
-        blocks_forget_live(entry->registers[1]);
+        blocks_spoil_at(entry->registers[1]);
 }
 
 // Without a context, a call can still reach one through its stream.
@@ -106,6 +106,20 @@ static void *dispatch_driver_call(struct slot *slot, struct entry *entry)
     return function;
 }
 
+static void find_host_function(struct slot *slot)
+{
+    if (!slot->function)
+        slot->function = system_symbol(RTLD_NEXT, slot->name);
+}
+
+// Later, a look-up would wipe an error that the program has yet to read from dlerror.
+__attribute__((constructor)) static void find_host_functions(void)
+{
+    for (size_t i = 0; i < FIRST_DRIVER_SLOT; i++)
+        find_host_function(&slots[i]);
+    dlerror();
+}
+
 void *dispatch(struct entry *entry)
 {
     struct slot *slot = &slots[entry->slot];
@@ -113,8 +127,7 @@ void *dispatch(struct entry *entry)
         return dispatch_driver_call(slot, entry);
     if (entry->slot == SLOT_dlsym)
         return look_up_symbol(entry) ? NULL : system_dlsym_address();
-    if (!slot->function)
-        slot->function = system_symbol(RTLD_NEXT, slot->name);
+    find_host_function(slot);
     host_call_prepare(entry);
     return slot->function;
 }

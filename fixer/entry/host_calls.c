@@ -59,7 +59,7 @@ static void prepare_within_process(struct entry *entry)
         break;
     case SLOT_mprotect:
         if (blocks_find(entry->registers[0]) && !is_tools_code(entry->caller))
-            blocks_forget_live(entry->registers[0]);
+            blocks_spoil_at(entry->registers[0]);
         break;
     case SLOT_syscall:
         if (entry->registers[0] == SYS_clock_gettime || entry->registers[0] == SYS_gettimeofday)

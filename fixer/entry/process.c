@@ -54,7 +54,7 @@ static void attach(void)
     if (blocks && blocks[0] != '0')
         streams_stop_following("CUDA_LAUNCH_BLOCKING is set");
     attached_id = getpid();
-    pthread_atfork(blocks_forget_live_on_host, NULL, detach_child);
+    pthread_atfork(blocks_spoil_on_host, NULL, detach_child);
     is_attached = true;
 }
 

@@ -88,6 +88,7 @@ static const struct row handled[] = {
     {"cuMemAllocAsync", handle_ordered_allocation, 0, 3},
     {"cuMemAllocFromPoolAsync", handle_ordered_allocation, 0, 4},
     {"cuMemCreate", handle_physical_allocation, ANY_CONTEXT},
+    {"cuMemPoolCreate", handle_pool_creation, ANY_CONTEXT},
     {"cuMemHostRegister_v2", handle_registration},
     {"cuMemFree_v2", handle_device_free, FREES},
     {"cuMemFreeHost", handle_pinned_free, FREES},
@@ -132,6 +133,8 @@ static const struct row patterns[] = {
      .precautions = STOPS_FIXES},
     {"cu*External*|cu@(Graphics|GL|EGL|VDPAU|Multicast|GreenCtx|Checkpoint)*|cuCtxFromGreenCtx",
      .precautions = STOPS_FIXES},
+    // These pools may lie on the host.
+    {"cuMem@(Get|GetDefault|Set)MemPool", .precautions = STOPS_FIXES},
     // Another version of a function that has a handler.
     {"cuMemGet@(Info|AddressRange)|cuMemHostGetDevicePointer|cu@(Module|Library)GetGlobal|cuPointerGet*|"
      "cuDevicePrimaryCtxRe*|cuGetProcAddress|cu@(Module|Library|Kernel)Get@(Function|Kernel|Module)|"
@@ -147,7 +150,7 @@ static const struct row patterns[] = {
      .precautions = SETTLES | NEEDS_MEMORY | CHANGES_KERNELS},
     {"cuMemAdvise", .precautions = CHANGES_BLOCK},
     {"cu@(Tex|Surf)ObjectCreate|cuTensorMap*", .precautions = PUBLISHES},
-    {"cu@(Array|Array3D|MipmappedArray|Ctx|MemPool)Create|cuGraphInstantiate*", .precautions = NEEDS_MEMORY},
+    {"cu@(Array|Array3D|MipmappedArray|Ctx)Create|cuGraphInstantiate*", .precautions = NEEDS_MEMORY},
     {"cu@(Stream|Event)Query|cuEventElapsedTime", call_forward, ANY_CONTEXT | SETTLES},
     {"cuCtxDetach", handle_context_detachment, ANY_CONTEXT | STOPS_FIXES},
     {"cuProfiler*|cuMemRangeGet*|cuCtxResetPersistingL2Cache", .precautions = SETTLES},

@@ -109,6 +109,7 @@ static CUresult allocate_at(struct site *site, const struct driver_call *call,
         describe(block, call, request);
     }
     block->site = site;
+    block->is_spoilt = false;
     block_put_back(block, BLOCK_LIVE);
     return CUDA_SUCCESS;
 }
@@ -214,7 +215,7 @@ static void make_room_for(size_t bytes)
 
 static bool keep(struct block *block)
 {
-    if (!fix_is_on(FIX_ALLOCATIONS) || block->capacity_bytes > plan.most_kept_bytes)
+    if (!fix_is_on(FIX_ALLOCATIONS) || block->is_spoilt || block->capacity_bytes > plan.most_kept_bytes)
         return false;
     make_room_for(block->capacity_bytes);
     if (retire(block) != CUDA_SUCCESS)

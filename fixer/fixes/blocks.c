@@ -51,7 +51,8 @@ static size_t granules_of(size_t bytes)
     return bytes / GRANULE_BYTES + (bytes % GRANULE_BYTES > 0);
 }
 
-// A larger block must not take more of the device than the driver would have, or only very little.
+// A larger block must not take more of the device than the driver would have, or only very little. Calls
+// on managed memory may have to name its exact size.
 static bool fits(const struct block *block, const struct block_request *request)
 {
     size_t bytes = request->bytes;
@@ -59,6 +60,8 @@ static bool fits(const struct block *block, const struct block_request *request)
     if (block->kind != request->kind || block->flags != request->flags ||
         (request->kind == BLOCK_PITCHED && __builtin_mul_overflow(block->pitch_bytes, request->rows, &bytes)))
         return false;
+    if (request->kind == BLOCK_MANAGED)
+        return capacity == bytes;
     return capacity >= bytes && capacity / 2 < bytes && granules_of(capacity) == granules_of(bytes);
 }
 
@@ -132,19 +135,18 @@ const struct block *blocks_find(uintptr_t address)
     return NULL;
 }
 
-void blocks_forget_live(uintptr_t address)
+void blocks_spoil_at(uintptr_t address)
 {
     const struct block *found = blocks_find(address);
-    struct block *block = found ? blocks_take_at(found->address, BLOCK_LIVE) : NULL;
-    if (block)
-        block_put_back(block, BLOCK_EMPTY);
+    if (found)
+        blocks[found - blocks].is_spoilt = true;
 }
 
-void blocks_forget_live_on_host(void)
+void blocks_spoil_on_host(void)
 {
     for (struct block *block = blocks; block < blocks + used_count; block++) {
-        if (block->kind >= BLOCK_PINNED && take(block, BLOCK_LIVE))
-            block_put_back(block, BLOCK_EMPTY);
+        if (block->kind >= BLOCK_PINNED)
+            block->is_spoilt = true;
     }
 }
 

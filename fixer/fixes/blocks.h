@@ -34,6 +34,7 @@ struct block {
     _Atomic size_t bytes; // that the program asked for
     _Atomic size_t pitch_bytes;
     _Atomic uint64_t kept_order;
+    atomic_bool is_spoilt; // it is no longer like a new one, and will not be kept
     struct site *site;
 };
 
@@ -52,9 +53,9 @@ bool blocks_are_crowded(void);
 // The block that holds the address, in any state, or NULL. It is not taken.
 const struct block *blocks_find(uintptr_t address);
 
-// The program's block that holds the address, if any, will not be kept.
-void blocks_forget_live(uintptr_t address);
-void blocks_forget_live_on_host(void);
+// For the block that holds the address, if any, and for all pinned and managed ones.
+void blocks_spoil_at(uintptr_t address);
+void blocks_spoil_on_host(void);
 
 // When the context has ended.
 void blocks_forget(void);

@@ -138,7 +138,7 @@ size_t copiers_begin(struct copy_job new_job)
     job = new_job;
     if (program_handles_faults())
         touch_pages();
-    piece_bytes = slices_in(job.bytes / USUAL_PIECES) * SLICE_BYTES;
+    piece_bytes = slices_in(job.is_one_piece ? job.bytes : job.bytes / USUAL_PIECES) * SLICE_BYTES;
     if (piece_bytes < LEAST_PIECE_BYTES)
         piece_bytes = LEAST_PIECE_BYTES;
     has_difference = false;

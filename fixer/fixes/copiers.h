@@ -14,6 +14,7 @@ struct copy_job {
     char *destination;
     const char *source;
     size_t bytes;
+    bool is_one_piece;
     bool only_compares;
     bool writes_programs_memory;
 };

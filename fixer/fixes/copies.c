@@ -154,9 +154,9 @@ CUresult handle_copy_2d(const struct driver_call *call)
 CUresult handle_copy_3d(const struct driver_call *call)
 {
     const CUDA_MEMCPY3D *rows = call_pointer(call, 0);
-    if (!rows)
-        return call_forward(call);
-    size_t last_slice = rows->Depth > 0 ? rows->Depth - 1 : 0;
+    if (!rows || rows->Depth == 0 || rows->Height == 0 || rows->WidthInBytes == 0)
+        return handle_plain_work(call);
+    size_t last_slice = rows->Depth - 1;
     size_t destination_row = (rows->dstZ + last_slice) * rows->dstHeight + rows->dstY;
     size_t source_row = (rows->srcZ + last_slice) * rows->srcHeight + rows->srcY;
     if ((is_linear(rows->dstMemoryType) &&

@@ -47,6 +47,13 @@ static void launch_alone(struct held_launch *launch)
     }
 }
 
+// Another thread may have made a copy after the launches were counted as work, and before they were made.
+static void end_holding(void)
+{
+    streams_note_change();
+    held_count = 0;
+}
+
 // The thread may be another than the one that launched, with no context or another one.
 static void launch_each_alone(void)
 {
@@ -61,7 +68,7 @@ static void launch_each_alone(void)
         launch_alone(&held[i]);
     if (own != fixed_context.handle)
         driver.cuCtxSetCurrent(own);
-    held_count = 0;
+    end_holding();
 }
 
 static void launch_as_graph(void)
@@ -73,7 +80,7 @@ static void launch_as_graph(void)
         launch_each_alone();
     for (size_t i = 0; i < held_count; i++)
         site_count_deed(held[i].site, DEED_IN_GRAPH);
-    held_count = 0;
+    end_holding();
 }
 
 void graphs_release_launches(void)

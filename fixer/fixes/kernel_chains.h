@@ -18,7 +18,8 @@ struct held_launch {
     _Alignas(16) unsigned char arguments[MOST_ARGUMENT_BYTES];
 };
 
-// False if the kernel's parameters are unknown or too large.
+// False if the kernel's parameters are unknown or too large, or it has clusters, which a node reads
+// otherwise.
 bool held_launch_fill(struct held_launch *held, const struct plain_launch *launch, void **arguments);
 
 CUresult held_launch_make(struct held_launch *held);

@@ -56,11 +56,14 @@ static unsigned exposure_of(CUfunction function, void **arguments, void **extra)
 }
 
 // A first launch may need memory, for the kernel's code or its stacks.
-static CUresult launch(const struct driver_call *call, CUstream handle, unsigned exposure)
+static CUresult launch(const struct driver_call *call, CUfunction function, CUstream handle,
+                       unsigned exposure)
 {
     struct stream *stream = work_begin(handle);
     CUresult status = forward_with_room(call);
     work_end(stream, exposure | EXPOSES_LATER);
+    if (exposure & EXPOSES_FAULT && status == CUDA_SUCCESS && !fixes_are_paused())
+        kernel_note_run(function);
     return status;
 }
 
@@ -86,7 +89,7 @@ CUresult handle_launch(const struct driver_call *call)
         return CUDA_SUCCESS;
     if (!suits_graph)
         graphs_release_launches();
-    CUresult status = launch(call, plain.stream, exposure);
+    CUresult status = launch(call, plain.function, plain.stream, exposure);
     if (suits_graph && status == CUDA_SUCCESS)
         graphs_note_launched(&plain);
     return status;
@@ -94,7 +97,7 @@ CUresult handle_launch(const struct driver_call *call)
 
 CUresult handle_cooperative_launch(const struct driver_call *call)
 {
-    return launch(call, stream_of_call(call),
+    return launch(call, call_pointer(call, 0), stream_of_call(call),
                   exposure_of(call_pointer(call, 0), call_pointer(call, ARGUMENTS_WORD), NULL));
 }
 
@@ -116,6 +119,6 @@ CUresult handle_configured_launch(const struct driver_call *call)
         return call_forward(call);
     if (may_start_early(configuration))
         debts_pay();
-    return launch(call, stream_or_default(call, configuration->hStream),
+    return launch(call, call_pointer(call, 1), stream_or_default(call, configuration->hStream),
                   exposure_of(call_pointer(call, 1), call_pointer(call, 2), call_pointer(call, 3)));
 }

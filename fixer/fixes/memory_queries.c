@@ -24,10 +24,20 @@ static void correct_size(uintptr_t address, size_t *bytes)
         *bytes = block->bytes;
 }
 
+// To the program, kept memory is freed. Giving it back would wait for the device.
+static CUresult forward_about(const struct driver_call *call, int address_word)
+{
+    const uintptr_t unused_address = 4096;
+    const struct block *block = blocks_find(call->words[address_word]);
+    struct driver_call asked = *call;
+    if (block && block->state == BLOCK_KEPT)
+        asked.words[address_word] = unused_address;
+    return call_forward(&asked);
+}
+
 CUresult handle_range_query(const struct driver_call *call)
 {
-    kept_memory_release_at(call->words[2]);
-    CUresult status = call_forward(call);
+    CUresult status = forward_about(call, 2);
     if (status == CUDA_SUCCESS)
         correct_size(call->words[2], call_pointer(call, 1));
     return status;
@@ -40,16 +50,16 @@ static void prepare_for(CUpointer_attribute attribute, uintptr_t address)
     if (attribute == CU_POINTER_ATTRIBUTE_P2P_TOKENS || (is_identity && has_network_library()))
         stop_fixing("a network card may use the GPU's memory");
     if (is_identity)
-        blocks_forget_live(address);
+        blocks_spoil_at(address);
 }
 
-static CUresult query(const struct driver_call *call, uintptr_t address, size_t count,
+static CUresult query(const struct driver_call *call, int address_word, size_t count,
                       const CUpointer_attribute *attributes, void *const *values)
 {
+    uintptr_t address = call->words[address_word];
     for (size_t i = 0; attributes && i < count; i++)
         prepare_for(attributes[i], address);
-    kept_memory_release_at(address);
-    CUresult status = call_forward(call);
+    CUresult status = forward_about(call, address_word);
     for (size_t i = 0; attributes && status == CUDA_SUCCESS && i < count; i++) {
         if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
             correct_size(address, values[i]);
@@ -60,12 +70,12 @@ static CUresult query(const struct driver_call *call, uintptr_t address, size_t 
 CUresult handle_attribute_query(const struct driver_call *call)
 {
     CUpointer_attribute attribute = call_unsigned(call, 1);
-    return query(call, call->words[2], 1, &attribute, (void *[]){call_pointer(call, 0)});
+    return query(call, 2, 1, &attribute, (void *[]){call_pointer(call, 0)});
 }
 
 CUresult handle_attributes_query(const struct driver_call *call)
 {
-    return query(call, call->words[3], call_unsigned(call, 0), call_pointer(call, 1), call_pointer(call, 2));
+    return query(call, 3, call_unsigned(call, 0), call_pointer(call, 1), call_pointer(call, 2));
 }
 
 bool range_overruns_allocation(uintptr_t address, size_t bytes)

@@ -41,8 +41,7 @@ static bool may_upload(const struct pageable_copy *copy)
         return true;
     if (copy->is_blocking)
         return driver.cuStreamSynchronize(copy->transfer.stream) == CUDA_SUCCESS;
-    return driver.cuStreamQuery(copy->transfer.stream) == CUDA_SUCCESS &&
-           driver.cuStreamQuery(CU_STREAM_LEGACY) == CUDA_SUCCESS;
+    return streams_are_idle();
 }
 
 static bool move(const struct pageable_copy *copy, bool will_mirror)
@@ -56,7 +55,10 @@ static bool move(const struct pageable_copy *copy, bool will_mirror)
         return false;
     if (is_small)
         return download_with_neighbours(transfer, whole);
-    if (!copiers_are_available() || !staging_prepare(transfer.bytes))
+    // Another thread's work must not get between the parts of a copy.
+    transfer.is_one_piece = streams_have_several_threads();
+    if ((transfer.is_one_piece && transfer.bytes > MOST_STAGED_BYTES) || !copiers_are_available() ||
+        !staging_prepare(transfer.bytes))
         return false;
     if (copy->is_upload)
         return may_upload(copy) && staging_upload(transfer) == CUDA_SUCCESS;
@@ -90,6 +92,13 @@ static bool avoid(const struct pageable_copy *copy)
     return mirror_read(copy->transfer, streams_epoch());
 }
 
+// So that our calls do not spoil a capture that another thread begins meanwhile.
+static void exchange_capture_mode(CUstreamCaptureMode *mode)
+{
+    if (driver.cuThreadExchangeStreamCaptureMode)
+        driver.cuThreadExchangeStreamCaptureMode(mode);
+}
+
 // Our waits show what kernels have printed, as only a blocking copy does.
 bool pageable_copy_try(const struct pageable_copy *copy)
 {
@@ -98,10 +107,11 @@ bool pageable_copy_try(const struct pageable_copy *copy)
         host_memory_overlaps((uintptr_t)copy->transfer.host, copy->transfer.bytes) ||
         (!copy->is_blocking && (streams_problem() || streams_hold_output())) || !staging_take())
         return false;
-    // Another thread may have begun a capture meanwhile.
-    bool is_on = fix_is_on(FIX_COPIES);
-    bool is_avoided = is_on && avoid(copy);
-    bool is_made = is_avoided || (is_on && stage(copy));
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    exchange_capture_mode(&mode);
+    bool is_avoided = avoid(copy);
+    bool is_made = is_avoided || stage(copy);
+    exchange_capture_mode(&mode);
     staging_give_back();
     if (is_made)
         site_count_deed(site, is_avoided ? DEED_AVOIDED_COPY : DEED_STAGED);

@@ -8,7 +8,6 @@
 
 enum {
     LEAST_BUFFER_BYTES = 64 << 10,
-    MOST_BUFFER_BYTES = 16 << 20,
 };
 
 static struct spin_lock turn;
@@ -34,18 +33,12 @@ void staging_give_back(void)
     spin_unlock(&turn);
 }
 
-void staging_await_turn(void)
-{
-    spin_lock(&turn);
-    spin_unlock(&turn);
-}
-
 // A smaller buffer is left as it is, since freeing it would wait for the whole device. Each is at most half
 // the next.
 bool staging_prepare(size_t bytes)
 {
     size_t wanted = LEAST_BUFFER_BYTES;
-    while (wanted < bytes && wanted < MOST_BUFFER_BYTES)
+    while (wanted < bytes && wanted < MOST_STAGED_BYTES)
         wanted *= 2;
     for (size_t i = 0; i < MOST_PIECES; i++) {
         if (!staging.events[i] &&
@@ -86,7 +79,8 @@ static CUresult await(CUstream stream)
 static CUresult upload_once(struct transfer transfer)
 {
     CUresult status = CUDA_SUCCESS;
-    size_t piece_bytes = copiers_begin((struct copy_job){staging.buffer, transfer.host, transfer.bytes});
+    size_t piece_bytes = copiers_begin(
+        (struct copy_job){staging.buffer, transfer.host, transfer.bytes, transfer.is_one_piece});
     copiers_offer(MOST_PIECES - 1);
     for (size_t offset = 0; offset < transfer.bytes; offset += piece_bytes) {
         copiers_finish(offset / piece_bytes);
@@ -102,8 +96,9 @@ static CUresult upload_once(struct transfer transfer)
 static CUresult download_in_pieces(struct transfer transfer)
 {
     CUresult status = CUDA_SUCCESS;
-    size_t piece_bytes = copiers_begin(
-        (struct copy_job){transfer.host, staging.buffer, transfer.bytes, .writes_programs_memory = true});
+    size_t piece_bytes =
+        copiers_begin((struct copy_job){transfer.host, staging.buffer, transfer.bytes, transfer.is_one_piece,
+                                        .writes_programs_memory = true});
     size_t count = 0;
     for (size_t offset = 0; status == CUDA_SUCCESS && offset < transfer.bytes; offset += piece_bytes) {
         status =
@@ -138,8 +133,9 @@ static CUresult move_in_turns(struct transfer transfer, CUresult (*move_once)(st
          offset += staging.buffer_bytes) {
         staging.held_start = transfer.device + offset;
         staging.held_bytes = bytes_from(offset, staging.buffer_bytes, transfer.bytes);
-        status = move_once((struct transfer){transfer.host ? transfer.host + offset : NULL,
-                                             staging.held_start, staging.held_bytes, transfer.stream});
+        status =
+            move_once((struct transfer){transfer.host ? transfer.host + offset : NULL, staging.held_start,
+                                        staging.held_bytes, transfer.stream, transfer.is_one_piece});
     }
     return status;
 }

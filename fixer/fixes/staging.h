@@ -9,15 +9,17 @@
 
 #include "fixer/base/driver.h"
 
+enum {
+    MOST_STAGED_BYTES = 16 << 20 // at a time
+};
+
 struct transfer {
     char *host;
     CUdeviceptr device;
     size_t bytes;
     CUstream stream;
+    bool is_one_piece; // in its stream
 };
-
-// Returns once the copy that another thread is making has ended.
-void staging_await_turn(void);
 
 // False if another thread has it. All below needs it taken.
 bool staging_take(void);

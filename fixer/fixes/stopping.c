@@ -86,14 +86,26 @@ CUresult handle_context_detachment(const struct driver_call *call)
     return call_forward(call);
 }
 
+// The driver calls such memory the device's.
+static void stop_unless_on_device(const CUmemLocation *location)
+{
+    if (location->type != CU_MEM_LOCATION_TYPE_DEVICE)
+        stop_fixing("the program maps host memory for the device");
+}
+
 CUresult handle_physical_allocation(const struct driver_call *call)
 {
     const CUmemAllocationProp *properties = call_pointer(call, 2);
-    if (properties && properties->location.type != CU_MEM_LOCATION_TYPE_DEVICE) {
-        fixes_turn_off(FIX_COPIES, "the program maps host memory for the device");
-        host_memory_lose_track();
-        debts_pay();
-    }
+    if (properties)
+        stop_unless_on_device(&properties->location);
+    return forward_with_room(call);
+}
+
+CUresult handle_pool_creation(const struct driver_call *call)
+{
+    const CUmemPoolProps *properties = call_pointer(call, 1);
+    if (properties)
+        stop_unless_on_device(&properties->location);
     return forward_with_room(call);
 }
 
@@ -103,7 +115,6 @@ CUresult handle_capture_begin(const struct driver_call *call)
     if (!streams_problem() && context_identify() == CONTEXT_FIXED)
         kept_memory_release_if_idle();
     fixes_pause();
-    staging_await_turn();
     debts_pay();
     CUresult status = call_forward(call);
     if (status != CUDA_SUCCESS)

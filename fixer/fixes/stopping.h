@@ -14,5 +14,6 @@ call_handler handle_primary_context_release;
 call_handler handle_context_destruction;
 call_handler handle_context_detachment;
 call_handler handle_physical_allocation;
+call_handler handle_pool_creation;
 call_handler handle_capture_begin;
 call_handler handle_capture_end;

@@ -63,7 +63,7 @@ static bool skip_stream_wait(struct stream *stream, struct site *site)
 {
     if (streams_hold_output())
         return keep_wait(site, PRINTS);
-    if (!stream_has_done(stream, stream->last_untried) || has_legacy_work_beside(stream))
+    if (streams_hold_untried_work() || has_legacy_work_beside(stream))
         return false;
     if (last_exposed_of(stream) > stream->done || any_work_is_exposed())
         return keep_wait(site, REACHES_HOST);

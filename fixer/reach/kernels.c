@@ -25,6 +25,7 @@ struct handle {
     _Atomic(const void *) key;
     _Atomic(struct image *) image; // or NULL
     atomic_bool has_facts;
+    atomic_bool has_run;
     atomic_uint era; // in which it was last handed out
     struct kernel_facts facts;
 };
@@ -64,6 +65,7 @@ static void note_handle(const void *key, struct image *image, bool is_library_ke
         return;
     spin_lock(&learning);
     handle->has_facts = false;
+    handle->has_run = false;
     handle->image = image;
     handle->era = era;
     handle->facts.is_library_kernel = is_library_kernel;
@@ -169,6 +171,17 @@ static int learn_parameters(const struct handle *handle)
     return -1;
 }
 
+static bool has_clusters(const struct handle *handle)
+{
+    const CUfunction_attribute attribute = CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH;
+    int width = 0;
+    if (handle->facts.is_library_kernel && driver.cuKernelGetAttribute)
+        driver.cuKernelGetAttribute(&width, attribute, (CUkernel)handle->key, fixed_context.device);
+    else if (!handle->facts.is_library_kernel && driver.cuFuncGetAttribute)
+        driver.cuFuncGetAttribute(&width, attribute, (CUfunction)handle->key);
+    return width > 0;
+}
+
 static void learn(struct handle *handle)
 {
     spin_lock(&learning);
@@ -179,6 +192,7 @@ static void learn(struct handle *handle)
         handle->facts.may_print = !image || image->traits & IMAGE_MAY_PRINT;
         handle->facts.parameters = &parameters[parameter_count];
         handle->facts.parameter_count = learn_parameters(handle);
+        handle->facts.has_clusters = has_clusters(handle);
         handle->has_facts = true;
     }
     spin_unlock(&learning);
@@ -189,10 +203,16 @@ struct kernel_facts kernel_facts_of(CUfunction function)
     struct handle *handle = are_handles_distrusted ? NULL : find_handle(function, false);
     if (!handle)
         return (struct kernel_facts){.may_print = true, .parameter_count = -1};
-    bool is_new = !handle->has_facts;
-    if (is_new)
+    if (!handle->has_facts)
         learn(handle);
     struct kernel_facts facts = handle->facts;
-    facts.is_new = is_new;
+    facts.is_new = !handle->has_run;
     return facts;
+}
+
+void kernel_note_run(CUfunction function)
+{
+    struct handle *handle = find_handle(function, false);
+    if (handle)
+        handle->has_run = true;
 }

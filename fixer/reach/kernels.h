@@ -10,13 +10,15 @@ struct parameter {
 
 struct kernel_facts {
     bool may_print;
-    bool is_new;            // it has not been asked for before
+    bool is_new; // it has never run
+    bool has_clusters;
     bool is_library_kernel; // a CUkernel, and not a CUfunction
     int parameter_count;    // or -1 if they are not known
     const struct parameter *parameters;
 };
 
-struct kernel_facts kernel_facts_of(CUfunction handle);
+struct kernel_facts kernel_facts_of(CUfunction function);
+void kernel_note_run(CUfunction function);
 
 // These put a new handle in their first argument, from an image or from the handle in their second.
 call_handler handle_module_load;

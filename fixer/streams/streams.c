@@ -67,10 +67,10 @@ static struct stream *add(CUstream handle)
 // Once threads use different streams, nothing tells whether one's work is meant to follow another's wait.
 struct stream *stream_for_use(CUstream handle)
 {
-    if (problem)
-        return NULL;
     if (thread_number == 0)
         thread_number = ++thread_count;
+    if (problem)
+        return NULL;
     struct stream *stream = find(handle);
     if (!stream)
         stream = add(handle);
@@ -79,6 +79,11 @@ struct stream *stream_for_use(CUstream handle)
     else if (thread_count > 1 && has_several)
         streams_stop_following("several threads use several streams");
     return problem ? NULL : stream;
+}
+
+bool streams_have_several_threads(void)
+{
+    return thread_count > 1;
 }
 
 bool stream_is_usable(const struct stream *stream)
@@ -168,4 +173,13 @@ bool streams_hold_untried_work(void)
             return true;
     }
     return false;
+}
+
+bool streams_are_idle(void)
+{
+    each_stream (stream) {
+        if (!stream_has_done(stream, stream->given))
+            return false;
+    }
+    return !problem;
 }

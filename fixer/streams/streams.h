@@ -50,6 +50,8 @@ void streams_stop_following(const char *reason);
 // The stream that this thread is about to use. NULL if streams are not followed, which may be from now on.
 struct stream *stream_for_use(CUstream handle);
 
+bool streams_have_several_threads(void);
+
 // Whether this thread can name it in a call.
 bool stream_is_usable(const struct stream *stream);
 
@@ -73,6 +75,7 @@ void streams_note_change(void);
 
 bool streams_hold_output(void);
 bool streams_hold_untried_work(void);
+bool streams_are_idle(void);
 
 static inline void raise_count(work_count *count, uint64_t least)
 {
