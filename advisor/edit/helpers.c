@@ -5,6 +5,7 @@
 extern const char copy_helpers[];
 extern const char graph_helpers[];
 extern const char handle_helpers[];
+extern const char kept_graph_helpers[];
 extern const char pinned_helpers[];
 extern const char pool_helpers[];
 extern const char wait_helpers[];
@@ -73,7 +74,7 @@ static const char *name_in_program(struct arena *arena, const struct node *user,
 // Just after the name in its heading.
 static const char *find_section(struct arena *arena, const char *name)
 {
-    const char *const files[] = {copy_helpers,   graph_helpers, handle_helpers,
+    const char *const files[] = {copy_helpers,   graph_helpers, handle_helpers, kept_graph_helpers,
                                  pinned_helpers, pool_helpers,  wait_helpers};
     const char *heading = arena_format(arena, "=== %s", name);
     for (size_t i = 0; i < COUNT_OF(files); i++) {

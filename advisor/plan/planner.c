@@ -301,6 +301,7 @@ static void plan_findings(struct planner *planner)
     plan_calls(planner, TURN_FALLBACK);
     plan_waits(planner);
     plan_calls(planner, TURN_AFTER_ALL);
+    plan_calls(planner, TURN_LEFT_OVER);
     for (size_t i = 0; i < analysis->findings.count; i++) {
         if (planner->is_open[i])
             finish_fix(planner, i);

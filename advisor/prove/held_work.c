@@ -20,6 +20,8 @@ struct holding {
     const struct held_question *question;
     struct effects work; // of all that may be held
     struct held_answer answer;
+    bool has_kept_call;
+    struct step change; // that may give such a call another meaning
 };
 
 static unsigned marks_of(const struct holding *holding, const struct node *node)
@@ -136,6 +138,13 @@ static bool step_touches_work(struct holding *holding, struct step step)
     return contact == SHARED_MEMORY;
 }
 
+bool step_is_hidden_statement(struct step step)
+{
+    const struct instruction *instruction = instruction_at(step);
+    return instruction->kind == DO_UNKNOWN && (instruction->effects & NOT_SEEN) == EFFECT_HIDDEN &&
+           instruction->node->hidden && instruction->node != instruction->node->function->body;
+}
+
 static bool notices(struct holding *holding, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
@@ -144,6 +153,8 @@ static bool notices(struct holding *holding, const struct search_point *point)
         return instruction->kind != DO_LEAVE;
     if (instruction->kind == DO_EXIT)
         return !point->is_doomed && !point->is_failure;
+    if (marks_of(holding, node) & MARK_IS_TRUSTED && step_is_hidden_statement(point->step))
+        return false;
     if (instruction->kind == DO_CALL || (node && node->kind == NODE_CALL && starts_with(node->name, "nvtx")))
         return false;
     unsigned telling = USES_GPU | (point->is_doomed ? 0 : NOT_SEEN | EFFECT_SIGNAL);
@@ -182,7 +193,7 @@ static void follow_work(struct holding *holding, struct search_point *point)
     const struct instruction *instruction = instruction_at(point->step);
     unsigned marks = marks_of(holding, instruction->node);
     bool is_work = instruction->kind == DO_ENQUEUE;
-    if (instruction->kind == DO_ENTER && marks & MARK_SUBMITS)
+    if ((instruction->kind == DO_ENTER && marks & MARK_SUBMITS) || (is_work && marks & MARK_READS_BACK))
         point->mode = NONE_HELD;
     if (point->mode == SOME_HELD && !(is_work && marks & MARK_IS_HELD) && notices(holding, point)) {
         array_push(&holding->answer.noticing, point->step);
@@ -190,8 +201,21 @@ static void follow_work(struct holding *holding, struct search_point *point)
     }
     if (is_work && marks & MARK_IS_HELD)
         point->mode = SOME_HELD;
-    else if (is_work && instruction->node)
+    else if (is_work && instruction->node && !(marks & MARK_READS_BACK))
         id_set_add(&holding->answer.unheld_calls, instruction->node->number);
+}
+
+// An address may come back with another allocation, and a handle or a descriptor with other contents.
+static void note_changes(struct holding *holding, const struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    const struct node *node = instruction->node;
+    bool sets_up = node && node->kind == NODE_CALL && !node->callee &&
+                   matches_any(node->name, "cublas* cusparse*") && !matches_any(node->name, "cu*Get*") &&
+                   !node_calls(node, CALL_LIBRARY_WORK) && !node_calls(node, CALL_LIBRARY_STREAM);
+    holding->has_kept_call |= (marks_of(holding, node) & MARK_IS_KEPT) != 0;
+    if (!point->is_doomed && (sets_up || instruction->effects & EFFECT_FREE))
+        holding->change = point->step;
 }
 
 static enum search_move visit(struct search *search, struct search_point *point)
@@ -215,6 +239,7 @@ static enum search_move visit(struct search *search, struct search_point *point)
         return give_up(holding, "the loop may reset the device, or change the context,", point->step);
     if (instruction->effects & NOT_SEEN && !point->is_doomed && !holding->answer.doubt)
         add_doubt(holding, explain_unknown(holding->arena, point->step));
+    note_changes(holding, point);
     follow_work(holding, point);
     point->mode = ends_context(instruction) ? AFTER_RESET : point->mode;
     return SEARCH_ON;
@@ -245,6 +270,8 @@ struct held_answer held_work_check(struct arena *arena, const struct held_questi
         holding.answer.obstacle = "a long jump may leave the loop";
     else
         search_run_from(&holding.search, question->loop, DO_ENTER, BEFORE_LOOP);
+    if (!holding.answer.obstacle && holding.has_kept_call && holding.change.instance)
+        give_up(&holding, "a graph that is kept would miss what the loop frees or sets up", holding.change);
     add_doubt(&holding, find_other_threads(&holding));
     effects_free(&holding.work);
     return holding.answer;

@@ -1,23 +1,16 @@
-// Lets a loop's launches reach the GPU as CUDA graphs. They are captured anew each time, so any argument may
-// change, and what is held is launched before anything that could tell.
+// Lets a loop's launches reach the GPU as CUDA graphs. They are captured anew or compared each time, so any
+// argument may change, and what is held is launched before anything that could tell.
 #include "advisor/prove/held_work.h"
 #include "advisor/rewrites/graph_calls.h"
+#include "advisor/rewrites/graph_costs.h"
 #include "advisor/rewrites/other_edits.h"
+#include "advisor/rewrites/read_backs.h"
 #include "advisor/rewrites/wait_places.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
-#include "analyzer/replay/graphs.h"
 
 enum {
-    MOST_PLACES = 12,
-    LEAST_MEAN_NODES = 3,
-    LAUNCHES_TO_MAKE_GRAPHS = 120, // the time for that, in each run of the loop
-};
-
-enum path_role {
-    PATH_IS_OUTSIDE,
-    PATH_IS_INSIDE,
-    PATH_IS_HELD,
+    MOST_PLACES = 12
 };
 
 struct gathering {
@@ -25,6 +18,9 @@ struct gathering {
     const struct call_path *busiest;
     const node_array *loops; // around that
     struct node *loop;
+    enum graph_form form;
+    bool reads_back;
+    bool trusts_hidden_code;
     uint8_t *marks; // by node
     uint8_t *roles; // by path
     node_array calls;
@@ -36,31 +32,46 @@ struct gathering {
 static void add_calls(struct gathering *gathering, const node_array *calls)
 {
     array_each (call, calls) {
-        if (!(gathering->marks[(*call)->number] & MARK_IS_HELD))
+        if (!node_array_has(&gathering->calls, *call))
             array_push(&gathering->calls, *call);
-        gathering->marks[(*call)->number] |= MARK_IS_HELD;
     }
+}
+
+static enum path_role role_of(const struct gathering *gathering, const node_array *calls,
+                              const struct call_path *path)
+{
+    if (calls->count == 0)
+        return PATH_IS_INSIDE;
+    bool reads_back =
+        graph_call_marks(gathering->context, calls->items[0], gathering->form) & MARK_READS_BACK;
+    if (reads_back && path->operation == OP_COPY)
+        return PATH_READS_BACK;
+    return path->operation == OP_LAUNCH || path->operation == OP_MEMSET || path->operation == OP_COPY
+               ? PATH_IS_HELD
+               : PATH_IS_SPARED;
 }
 
 // A call that the loop seldom makes is not worth an edit.
 static void find_calls(struct gathering *gathering)
 {
     const size_t notable_one_in = 100;
-    const struct analysis *analysis = gathering->context->analysis;
+    const struct rewrite_context *context = gathering->context;
+    const struct analysis *analysis = context->analysis;
     for (size_t i = 0; i < analysis->paths.list.count; i++) {
         const struct call_path *path = &analysis->paths.list.items[i];
         if (!event_may_be_within(analysis, path->events[0], gathering->loop))
             continue;
         node_array calls = path->count * notable_one_in >= gathering->busiest->count
-                               ? graph_calls_of_path(gathering->context, path)
+                               ? graph_calls_of_path(context, path, gathering->form)
                                : (node_array){0};
-        gathering->roles[i] = calls.count > 0 ? PATH_IS_HELD : PATH_IS_INSIDE;
+        gathering->roles[i] = role_of(gathering, &calls, path);
+        gathering->reads_back |= gathering->roles[i] == PATH_READS_BACK;
         add_calls(gathering, &calls);
         array_free(&calls);
     }
-    array_each (call, &gathering->context->flow->program->calls) {
-        if (graph_call_is_written(gathering->context, *call))
-            gathering->marks[(*call)->number] |= MARK_IS_HELD;
+    array_each (call, &context->flow->program->calls) {
+        if (node_array_has(&gathering->calls, *call) || graph_call_is_written(context, *call))
+            gathering->marks[(*call)->number] |= graph_call_marks(context, *call, gathering->form);
     }
 }
 
@@ -81,12 +92,42 @@ static struct node *find_place(const struct gathering *gathering, struct step st
     }
 }
 
+static bool has_recorded_call(const struct analysis *analysis, const struct node *statement)
+{
+    array_each (path, &analysis->paths.list) {
+        if (path->stack != 0 && event_may_be_within(analysis, path->events[0], statement))
+            return true;
+    }
+    return false;
+}
+
+// Of the first of these loops.
+static bool is_silent_in_each_round(const struct rewrite_context *context, const node_array *loops,
+                                    const struct node *statement)
+{
+    return !has_recorded_call(context->analysis, statement) && loops_free_of(context, loops, statement) == 0;
+}
+
+// A place for it would cut every graph short. The loop has a doubt for such code anyway.
+static bool trust_hidden_code(struct gathering *gathering, struct step step)
+{
+    const struct node *node = instruction_at(step)->node;
+    if (!step_is_hidden_statement(step) || gathering->marks[node->number] & MARK_NOTICES ||
+        !is_silent_in_each_round(gathering->context, &(node_array){&gathering->loop, 1, 1}, node))
+        return false;
+    gathering->marks[node->number] |= MARK_IS_TRUSTED;
+    gathering->trusts_hidden_code = true;
+    return true;
+}
+
 // A place that was there before the search has not helped.
 static const char *add_places(struct gathering *gathering, const step_array *noticing)
 {
     struct arena *arena = gathering->context->arena;
     node_array known = gathering->places;
     array_each (step, noticing) {
+        if (trust_hidden_code(gathering, *step))
+            continue;
         struct node *place = find_place(gathering, *step);
         known.items = gathering->places.items;
         if (!place || node_array_has(&known, place))
@@ -154,65 +195,21 @@ static const char *find_places(struct gathering *gathering)
     return problem;
 }
 
-static bool has_recorded_call(const struct analysis *analysis, const struct node *statement)
-{
-    array_each (path, &analysis->paths.list) {
-        if (path->stack != 0 && event_may_be_within(analysis, path->events[0], statement))
-            return true;
-    }
-    return false;
-}
-
 // The recording does not show when such a place is passed.
 static bool has_silent_place_in_each_round(const struct gathering *gathering)
 {
     array_each (place, &gathering->places) {
-        if (!has_recorded_call(gathering->context->analysis, *place) &&
-            loops_free_of(gathering->context, gathering->loops, *place) == 0)
+        if (is_silent_in_each_round(gathering->context, gathering->loops, *place))
             return true;
     }
     return false;
 }
 
-static void predict_calls(const struct gathering *gathering, struct graph_builder *builder)
-{
-    const struct analysis *analysis = gathering->context->analysis;
-    bool ends_each_round = has_silent_place_in_each_round(gathering);
-    size_t calls_in_run = 0;
-    uint32_t stream = 0;
-    for (uint32_t i = 0; i < analysis->recording->events.count; i++) {
-        enum path_role role = gathering->roles[analysis_path_number(analysis, i)];
-        calls_in_run = role == PATH_IS_OUTSIDE ? 0 : calls_in_run + (role == PATH_IS_HELD);
-        bool is_held =
-            role == PATH_IS_HELD && calls_in_run > CALLS_BEFORE_GRAPHS && graph_can_hold(builder, i);
-        if (role != PATH_IS_OUTSIDE && !is_held && graph_ignores(builder, i)) {
-            graph_add(builder, i);
-            continue;
-        }
-        if (!is_held || analysis_event(analysis, i)->stream != stream ||
-            builder->node_count == MOST_GRAPH_NODES ||
-            (ends_each_round && analysis_path_of(analysis, i) == gathering->busiest))
-            graph_end(builder);
-        if (is_held && calls_in_run == CALLS_BEFORE_GRAPHS + 1)
-            array_push(builder->changes,
-                       (struct change){i, .extra_ns = LAUNCHES_TO_MAKE_GRAPHS * analysis->timing.launch_ns});
-        if (is_held)
-            graph_add(builder, i);
-        stream = analysis_event(analysis, i)->stream;
-    }
-    graph_end(builder);
-}
-
-// Returns whether the graphs are large enough to be worth making.
 static bool predict(const struct gathering *gathering, change_list *changes)
 {
-    const struct analysis *analysis = gathering->context->analysis;
-    uint16_t *earlier_flags =
-        change_flags_by_event(analysis->recording, &gathering->context->accepted->changes);
-    struct graph_builder builder = {&analysis->timing, earlier_flags, changes, .is_captured_each_time = true};
-    predict_calls(gathering, &builder);
-    free(earlier_flags);
-    return builder.graph_count > 0 && builder.gathered_count >= LEAST_MEAN_NODES * builder.graph_count;
+    struct graph_plan plan = {gathering->roles, gathering->form == FORM_NOTED,
+                              has_silent_place_in_each_round(gathering) ? gathering->busiest : NULL};
+    return graphs_predict(gathering->context, &plan, changes);
 }
 
 static bool has_twin_before(const node_array *nodes, struct node *const *node)
@@ -260,6 +257,20 @@ static void let_owed_wait_submit(const struct gathering *gathering, struct propo
     array_last(&proposal->helpers)->replaces_earlier = true;
 }
 
+static const char *list_assumptions(const struct gathering *gathering)
+{
+    bool has_routine = false;
+    array_each (call, &gathering->calls)
+        has_routine |= node_calls(*call, CALL_LIBRARY_WORK);
+    return arena_format(
+        gathering->context->arena,
+        "no other thread uses the GPU during the loop, the host waits before it uses a kernel's memory, "
+        "%s%sand "
+        "code out of sight neither resets the device nor calls the edited code",
+        has_routine ? "libraries do the same in a graph as in a call with the same arguments, " : "",
+        gathering->trusts_hidden_code ? "what an #if may add to a line without CUDA calls makes none, " : "");
+}
+
 static const char *write_proposal(const struct gathering *gathering, proposal_list *proposals)
 {
     const struct rewrite_context *context = gathering->context;
@@ -267,9 +278,7 @@ static const char *write_proposal(const struct gathering *gathering, proposal_li
         .action = arena_format(context->arena, "give the GPU the launches of the loop at %s as CUDA graphs",
                                node_place(context->arena, gathering->loop)),
         .doubt = gathering->doubt,
-        .assumption = "no other thread uses the GPU during the loop, the host waits before it uses a "
-                      "kernel's memory, code out of sight neither resets the device nor calls the edited "
-                      "code, and libraries do the same in a graph",
+        .assumption = list_assumptions(gathering),
     };
     const char *scope = graph_helper(context, gathering->loop, "WITH_GRAPHS", &proposal);
     edit_insert_before(context->arena, &proposal.edits, gathering->loop,
@@ -277,7 +286,7 @@ static const char *write_proposal(const struct gathering *gathering, proposal_li
     array_each (number, &gathering->unheld_calls)
         array_push(&proposal.unheld_calls, context->flow->program->nodes.items[*number]);
     array_each (call, &gathering->calls)
-        graph_call_write(context, *call, &proposal);
+        graph_call_write(context, *call, gathering->form, &proposal);
     let_owed_wait_submit(gathering, &proposal);
     const char *problem = write_places(gathering, &proposal);
     if (!problem && !predict(gathering, &proposal.changes))
@@ -324,6 +333,8 @@ static const char *propose_for_loop(struct gathering gathering, proposal_list *p
     if (!problem && gathering.calls.count == 0)
         problem = "no launch can go into a graph: a macro or a library makes it, its arguments do more than "
                   "give values, or its kernel may print";
+    if (!problem && gathering.form == FORM_NOTED && !gathering.reads_back)
+        problem = "no read-back can go into a graph";
     problem = problem ? problem : find_places(&gathering);
     problem = problem ? problem : write_proposal(&gathering, proposals);
     free(gathering.marks);
@@ -363,10 +374,13 @@ static const char *propose(const struct rewrite_context *context, const struct f
     if (finding->changes.count == 0 || problem)
         return problem;
     node_array loops = loops_of_path(context, finding->path);
-    for (size_t i = loops.count; i-- > 0;)
-        problem = either(
-            problem,
-            propose_for_loop((struct gathering){context, finding->path, &loops, loops.items[i]}, proposals));
+    for (size_t i = loops.count; i-- > 0;) {
+        struct gathering gathering = {context, finding->path, &loops, loops.items[i], FORM_CAPTURED};
+        problem = either(problem, propose_for_loop(gathering, proposals));
+        gathering.form = FORM_NOTED;
+        if (program_can_watch_for_bytes(context))
+            propose_for_loop(gathering, proposals);
+    }
     problem = loops.count > 0 ? problem : "the loop is not in the sources that were parsed";
     array_free(&loops);
     return problem;

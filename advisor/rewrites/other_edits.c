@@ -11,7 +11,8 @@ static bool may_add_call(const struct text_edit *edit)
     const char *call = strpbrk(edit->replacement, "(<");
     bool is_known =
         matches_any(edit->replacement,
-                    "*pay_owed_wait*() *pay_owed_wait*();* *submit_graph*();* IN_GRAPH*( handle_in_graph*(");
+                    "*pay_owed_wait*() *pay_owed_wait*();* *submit_graph*();* IN_GRAPH*( handle_in_graph*( "
+                    "launch_in_graph*(* by_value*(");
     return call && (!is_known || strpbrk(call + 1, "(<"));
 }
 
@@ -71,7 +72,8 @@ static void mark_replaced_calls(const struct rewrite_context *context, uint8_t *
 {
     array_each (entry, &context->flow->program->nodes) {
         const struct node *node = *entry;
-        if (node->flags & NODE_IS_REPLACED && !(marks[node->number] & (MARK_IS_HELD | MARK_IS_GONE)))
+        if (node->flags & NODE_IS_REPLACED &&
+            !(marks[node->number] & (MARK_IS_HELD | MARK_READS_BACK | MARK_IS_GONE)))
             marks[node->number] |= MARK_NOTICES;
     }
 }

@@ -1,38 +1,13 @@
 // Has cuBLAS write a number straight into pinned memory, in device pointer mode. The host still waits for it,
 // so it may do anything with the number.
-#include <string.h>
-
+#include "advisor/rewrites/library_routines.h"
 #include "advisor/rewrites/reuse.h"
 #include "analyzer/model/places.h"
-
-#define ROUTINES_WITH_INDEX "cublasI[sdcz]am[ai][xn]_v2"
-#define ROUTINES_WITH_SUM                                                                              \
-    "cublas[SD]dot_v2 cublas[CZ]dot[uc]_v2 cublas[SD]nrm2_v2 cublas[SD][cz]nrm2_v2 cublas[SD]asum_v2 " \
-    "cublas[SD][cz]asum_v2"
-
-static bool gives_number(const struct node *call)
-{
-    return node_calls(call, CALL_LIBRARY_WORK) &&
-           matches_any(call->name, ROUTINES_WITH_INDEX " " ROUTINES_WITH_SUM);
-}
-
-// The helper's template takes the vectors and the result by their own types.
-static bool has_plain_pointers(const struct node *call)
-{
-    each_child (argument, call) {
-        const struct node *written = argument;
-        while (written->kind == NODE_CONVERT && written->first_child->start == argument->start)
-            written = written->first_child;
-        if (argument->flags & NODE_IS_POINTER && !(written->flags & (NODE_IS_POINTER | NODE_IS_ARRAY)))
-            return false;
-    }
-    return true;
-}
 
 static const char *check_calls(const struct rewrite_context *context, const node_array *calls)
 {
     array_each (call, calls) {
-        if ((*call)->function->is_c || (*call)->flags & NODE_IN_MACRO || !has_plain_pointers(*call))
+        if ((*call)->function->is_c || (*call)->flags & NODE_IN_MACRO || !routine_has_plain_arguments(*call))
             return "the call of cuBLAS is not written out in C++, with plain pointers";
         if (flow_may_run_in_parallel(context->flow, *call))
             return "the call may run on several threads";
@@ -60,20 +35,18 @@ static void add_proposal(const struct rewrite_context *context, const node_array
 {
     struct arena *arena = context->arena;
     const struct node *first = calls->items[0];
-    const char *routine = arena_substring(arena, first->name, strlen(first->name) - strlen("_v2"));
+    const char *routine = routine_as_written(arena, first);
     struct proposal proposal = {
         .action = arena_format(arena, "have %s write its result straight into pinned memory", routine),
-        .doubt = matches_any(first->name, ROUTINES_WITH_SUM)
+        .doubt = routine_gives_sum(first)
                      ? "cuBLAS does not promise the same rounding in both of its pointer modes"
                      : NULL,
         .assumption = "a difference in the last digits of the result does not matter",
         .widens_rare_wait = true, // it is the wait that cuBLAS made
     };
-    const char *written = node_text(arena, first);
     array_each (call, calls) {
         rename_to_helper(context, *call, "result_without_copy", (struct helper_options){0}, &proposal);
-        edit_add_first_argument(arena, &proposal.edits, *call,
-                                find_word(written, routine) ? routine : first->name);
+        edit_add_first_argument(arena, &proposal.edits, *call, routine);
     }
     predict(context->analysis, first, &proposal.changes);
     array_push(proposals, proposal);
@@ -84,7 +57,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
 {
     if (!stack_library_call(context->arena, context->analysis->recording, finding->path->stack))
         return NULL;
-    node_array calls = calls_of_path(context, finding->path, gives_number);
+    node_array calls = calls_of_path(context, finding->path, routine_gives_number);
     const char *problem = calls.count > 0
                               ? check_calls(context, &calls)
                               : "the line has no single call of cuBLAS's dot, nrm2, asum, amax or amin";
@@ -94,4 +67,4 @@ static const char *propose(const struct rewrite_context *context, const struct f
     return problem;
 }
 
-const struct buffer_rewrite pin_blas_result = {"sync.readback", propose};
+const struct buffer_rewrite pin_blas_result = {"sync.readback", propose, .turn = TURN_LEFT_OVER};

@@ -79,6 +79,7 @@ enum rewrite_turn {
     TURN_FALLBACK,   // for findings that have no other edit
     TURN_LAST,       // its proof needs all else to stay where it is
     TURN_AFTER_ALL,  // it builds on the waits that are gone
+    TURN_LEFT_OVER,  // for calls that no graph has taken
 };
 
 // Leaves the statements in place, and changes single calls.

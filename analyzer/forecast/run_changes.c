@@ -271,9 +271,8 @@ static void gather_launches(struct survey *survey)
 {
     const struct recording *recording = survey->recording;
     uint16_t *flags = change_flags_by_event(recording, survey->changes);
-    struct launch_run run = {
-        {&survey->analysis->timing, flags, survey->changes, .is_captured_each_time = true},
-        run_longest_pause_ns(survey->analysis)};
+    struct launch_run run = {{&survey->analysis->timing, flags, survey->changes, .use = GRAPH_CAPTURED},
+                             run_longest_pause_ns(survey->analysis)};
     for (uint32_t i = 0; i < recording->events.count; i++) {
         const struct event *event = &recording->events.items[i];
         if (!event_is_call(event) || (flags[i] == 0 && graph_ignores(&run.builder, i)))

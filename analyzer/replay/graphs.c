@@ -5,6 +5,7 @@
 // As shares and multiples of a typical launch, which sets the scale for the recording's machine.
 enum {
     CAPTURES_IN_A_LAUNCH = 5, // with the update of the node
+    COMPARISONS_IN_A_LAUNCH = 20,
     LONGEST_LAUNCH = 10,
     LONGEST_LIBRARY_WORK = 4,  // on the host, for one node
     LONGEST_SCRIPT_WORK = 100, // more is taken to be the program's own
@@ -68,6 +69,15 @@ static bool is_dispatch(const struct graph_builder *builder, uint32_t index, int
             has_script_frame(builder->timing->recording, event_of(builder, index)->stack));
 }
 
+// What the host still does for a call and in front of it, before the graph is launched.
+static int64_t host_part_ns(const struct graph_builder *builder, uint32_t index, int64_t gap_ns)
+{
+    int64_t launch_ns = graph_ignores(builder, index) ? 0 : builder->timing->launch_ns;
+    if (builder->use == GRAPH_MADE_ONCE)
+        return is_dispatch(builder, index, gap_ns) ? 0 : gap_ns;
+    return gap_ns + launch_ns / (builder->use == GRAPH_KEPT ? COMPARISONS_IN_A_LAUNCH : CAPTURES_IN_A_LAUNCH);
+}
+
 // The GPU gets nothing until the host has come to the last node, so the host's part goes in front of the
 // first.
 static void add_changes(struct graph_builder *builder)
@@ -80,11 +90,8 @@ static void add_changes(struct graph_builder *builder)
         int64_t gap_ns = timing_of_call(builder->timing, *index).gap_ns;
         struct change change = {*index, .extra_ns = -gap_ns};
         change.flags =
-            is_node || !builder->is_captured_each_time ? CHANGE_OWN | CHANGE_IN_GRAPH : CHANGE_IN_GRAPH;
-        if (builder->is_captured_each_time)
-            held_ns += gap_ns + is_node * launch_ns / CAPTURES_IN_A_LAUNCH;
-        else if (!is_dispatch(builder, *index, gap_ns))
-            held_ns += gap_ns;
+            is_node || builder->use == GRAPH_MADE_ONCE ? CHANGE_OWN | CHANGE_IN_GRAPH : CHANGE_IN_GRAPH;
+        held_ns += host_part_ns(builder, *index, gap_ns);
         array_push(builder->changes, change);
     }
     struct change *launch = &builder->changes->items[first];
@@ -95,14 +102,22 @@ static void add_changes(struct graph_builder *builder)
 // Nobody would make a graph of a node or two, but an edit that cannot tell does.
 void graph_end(struct graph_builder *builder)
 {
-    while (builder->is_captured_each_time && builder->calls.count > 0 &&
+    while (builder->use != GRAPH_MADE_ONCE && builder->calls.count > 0 &&
            graph_ignores(builder, *array_last(&builder->calls)))
         builder->calls.count--;
-    if (builder->node_count > (builder->is_captured_each_time ? 0 : 2)) {
+    if (builder->node_count > (builder->use == GRAPH_MADE_ONCE ? 2 : 0)) {
         add_changes(builder);
         builder->graph_count++;
         builder->gathered_count += builder->node_count;
     }
     builder->node_count = 0;
     array_free(&builder->calls);
+}
+
+// The node that sends the bytes, and their way to the host, take about as long as a launch.
+void graph_read_back(struct graph_builder *builder, uint32_t event)
+{
+    builder->gathered_count += builder->node_count > 0;
+    graph_end(builder);
+    array_push(builder->changes, (struct change){event, CHANGE_OWN, .own_ns = builder->timing->launch_ns});
 }

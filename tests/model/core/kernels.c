@@ -81,6 +81,12 @@ static uint64_t run_threads(struct queued_kernel *queued)
     return most_clock_reads * CLOCK_READ_NS;
 }
 
+// A patch's own, in the place of a download.
+static bool stands_for_copy(const struct work *work)
+{
+    return strncmp(work->name, "send_to_host", strlen("send_to_host")) == 0;
+}
+
 static void run_kernel(struct work *work)
 {
     device_output_begin(&work->output);
@@ -91,7 +97,9 @@ static void run_kernel(struct work *work)
         work->has_faulted = true;
         report_device_fault();
     }
-    report_kernel(reads_end_kernel());
+    uint64_t digest = reads_end_kernel();
+    if (!stands_for_copy(work))
+        report_kernel(digest);
     device_output_end();
     report_printed(work->output.count);
 }

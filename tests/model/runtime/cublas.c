@@ -23,10 +23,13 @@ enum status cublasSetStream_v2(struct cublasContext *handle, struct CUstream_st 
 enum status cublasGetStream_v2(struct cublasContext *handle, struct CUstream_st **stream);
 enum status cublasSetPointerMode_v2(struct cublasContext *handle, int mode);
 enum status cublasGetPointerMode_v2(struct cublasContext *handle, int *mode);
+enum status cublasSetWorkspace_v2(struct cublasContext *handle, void *workspace, size_t bytes);
 enum status cublasSdot_v2(struct cublasContext *handle, int count, const float *first, int first_stride,
                           const float *second, int second_stride, float *result);
 enum status cublasSscal_v2(struct cublasContext *handle, int count, const float *factor, float *values,
                            int stride);
+enum status cublasScopy_v2(struct cublasContext *handle, int count, const float *from, int from_stride,
+                           float *to, int to_stride);
 
 enum status cublasCreate_v2(struct cublasContext **handle)
 {
@@ -66,6 +69,20 @@ enum status cublasGetPointerMode_v2(struct cublasContext *handle, int *mode)
 {
     *mode = handle->pointer_mode;
     return STATUS_SUCCESS;
+}
+
+enum status cublasSetWorkspace_v2(struct cublasContext *handle, void *workspace, size_t bytes)
+{
+    return STATUS_SUCCESS;
+}
+
+enum status cublasScopy_v2(struct cublasContext *handle, int count, const float *from, int from_stride,
+                           float *to, int to_stride)
+{
+    bool is_copied = from_stride == 1 && to_stride == 1 &&
+                     cudaMemcpyAsync(to, from, (size_t)count * sizeof *to, cudaMemcpyDefault,
+                                     handle->stream) == cudaSuccess;
+    return is_copied ? STATUS_SUCCESS : STATUS_EXECUTION_FAILED;
 }
 
 struct scaling {

@@ -25,6 +25,7 @@
 // Threads run one after the other, so a kernel whose threads exchange data gives other results than on a GPU.
 // With no __shared__ memory, most such kernels do not compile.
 #define __syncthreads() ((void)0)
+#define __threadfence_system() ((void)0)
 #undef __shared__
 
 template <class Item, class Step> Item atomicAdd(Item *sum, Step step)
