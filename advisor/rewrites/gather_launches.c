@@ -20,13 +20,13 @@ struct gathering {
     struct node *loop;
     enum graph_form form;
     bool reads_back;
-    bool trusts_hidden_code;
     uint8_t *marks; // by node
     uint8_t *roles; // by path
     node_array calls;
     node_array places;
     id_set unheld_calls;
     const char *doubt;
+    const char *hidden_code_doubt;
 };
 
 static void add_calls(struct gathering *gathering, const node_array *calls)
@@ -108,7 +108,7 @@ static bool is_silent_in_each_round(const struct rewrite_context *context, const
     return !has_recorded_call(context->analysis, statement) && loops_free_of(context, loops, statement) == 0;
 }
 
-// A place for it would cut every graph short. The loop has a doubt for such code anyway.
+// A place for it would cut every graph short.
 static bool trust_hidden_code(struct gathering *gathering, struct step step)
 {
     const struct node *node = instruction_at(step)->node;
@@ -116,7 +116,7 @@ static bool trust_hidden_code(struct gathering *gathering, struct step step)
         !is_silent_in_each_round(gathering->context, &(node_array){&gathering->loop, 1, 1}, node))
         return false;
     gathering->marks[node->number] |= MARK_IS_TRUSTED;
-    gathering->trusts_hidden_code = true;
+    gathering->hidden_code_doubt = explain_unknown(gathering->context->arena, step);
     return true;
 }
 
@@ -265,10 +265,9 @@ static const char *list_assumptions(const struct gathering *gathering)
     return arena_format(
         gathering->context->arena,
         "no other thread uses the GPU during the loop, the host waits before it uses a kernel's memory, "
-        "%s%sand "
-        "code out of sight neither resets the device nor calls the edited code",
+        "%s%sand code out of sight neither resets the device nor calls the edited code",
         has_routine ? "libraries do the same in a graph as in a call with the same arguments, " : "",
-        gathering->trusts_hidden_code ? "what an #if may add to a line without CUDA calls makes none, " : "");
+        gathering->hidden_code_doubt ? "what an #if may add to a line without CUDA calls makes none, " : "");
 }
 
 static const char *write_proposal(const struct gathering *gathering, proposal_list *proposals)
@@ -277,7 +276,7 @@ static const char *write_proposal(const struct gathering *gathering, proposal_li
     struct proposal proposal = {
         .action = arena_format(context->arena, "give the GPU the launches of the loop at %s as CUDA graphs",
                                node_place(context->arena, gathering->loop)),
-        .doubt = gathering->doubt,
+        .doubt = either(gathering->doubt, gathering->hidden_code_doubt),
         .assumption = list_assumptions(gathering),
     };
     const char *scope = graph_helper(context, gathering->loop, "WITH_GRAPHS", &proposal);

@@ -8,14 +8,15 @@ enum {
     MOST_SOURCES = 16,
 };
 
-// A wait prints what kernels have written, and makes a stream say that it is ready.
+// A wait prints what kernels have written, and makes a stream say that it is ready. Pinning the page and
+// loading the kernel that writes to it may wait for a kernel that polls.
 bool program_can_watch_for_bytes(const struct rewrite_context *context)
 {
     array_each (work, &context->usage->works) {
         if (work->effects & EFFECT_DEVICE_OUTPUT && !work->is_unseen)
             return false;
     }
-    return !program_find_call(context->flow->program, "cu*StreamQuery*");
+    return !context->usage->polling && !program_find_call(context->flow->program, "cu*StreamQuery*");
 }
 
 bool is_read_back(const struct rewrite_context *context, const struct node *call)

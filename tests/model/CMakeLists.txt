@@ -19,11 +19,13 @@ set_target_properties(model_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_link_libraries(model_driver PRIVATE model_settings ${CMAKE_DL_LIBS})
 target_link_options(model_driver PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# Without debug info, since its source is not a program's own.
-add_library(model_cublas SHARED runtime/cublas.c)
-set_target_properties(model_cublas PROPERTIES OUTPUT_NAME cublas)
-target_link_libraries(model_cublas PRIVATE model_settings model_driver)
-target_compile_options(model_cublas PRIVATE -g0)
+# Without debug info, since their source is not a program's own.
+foreach(library cublas cusparse)
+    add_library(model_${library} SHARED runtime/${library}.c)
+    set_target_properties(model_${library} PROPERTIES OUTPUT_NAME ${library})
+    target_link_libraries(model_${library} PRIVATE model_settings model_driver)
+    target_compile_options(model_${library} PRIVATE -g0)
+endforeach()
 
 add_library(model_variables STATIC runtime/variables.c)
 set_target_properties(model_variables PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -40,7 +42,7 @@ target_compile_options(driver_program PRIVATE -g -O0)
 add_test(NAME model_run_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_command.sh
     $<TARGET_FILE:cuadvise> $<TARGET_FILE:model_driver> $<TARGET_FILE:driver_program>)
 
-add_custom_target(model DEPENDS model_driver model_cublas model_variables hide_toolkit)
+add_custom_target(model DEPENDS model_driver model_cublas model_cusparse model_variables hide_toolkit)
 
 # on_model_test(NAME COMMAND [OPTION...])
 function(on_model_test name command)

@@ -50,7 +50,7 @@ def with_its_build(program: Program) -> Program:
 def load(path: Path) -> Program:
     """A program is a file or a folder."""
     files = read_files(path) if path.is_dir() else {path.name: path.read_text()}
-    for header in ("case.h", "kernels.cuh", "team.cuh", "steps.cuh"):
+    for header in ("case.h", "kernels.cuh", "team.cuh", "solver.cuh", "steps.cuh"):
         if any(f'"{header}"' in text for text in files.values()):
             files[header] = (FOLDER / header).read_text()
     return with_its_build(Program(f"{path.parent.name}/{path.stem}", files, flags=("-O2",)))

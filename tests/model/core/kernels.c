@@ -6,6 +6,7 @@
 #include "clock.h"
 #include "reads.h"
 #include "report.h"
+#include "scheduler.h"
 #include "settings.h"
 #include "streams.h"
 
@@ -81,7 +82,7 @@ static uint64_t run_threads(struct queued_kernel *queued)
     return most_clock_reads * CLOCK_READ_NS;
 }
 
-// A patch's own, in the place of a download.
+// A patch's own, in the place of a download. As on a GPU, its bytes do not come after a kernel has failed.
 static bool stands_for_copy(const struct work *work)
 {
     return strncmp(work->name, "send_to_host", strlen("send_to_host")) == 0;
@@ -89,6 +90,8 @@ static bool stands_for_copy(const struct work *work)
 
 static void run_kernel(struct work *work)
 {
+    if (stands_for_copy(work) && scheduler_has_fault())
+        return;
     device_output_begin(&work->output);
     reads_begin_kernel();
     if (setjmp(trap) == 0) {

@@ -103,6 +103,17 @@ bool scheduler_is_idle(unsigned queue)
     return queues[queue].oldest == NULL;
 }
 
+bool scheduler_has_fault(void)
+{
+    for (unsigned i = 0; i < queue_count; i++) {
+        for (const struct work *work = queues[i].oldest; work; work = work->next) {
+            if (work->has_faulted)
+                return true;
+        }
+    }
+    return sticky_error != CUDA_SUCCESS;
+}
+
 static struct queue *queue_with_oldest(const struct frontier *frontier)
 {
     struct queue *chosen = NULL;

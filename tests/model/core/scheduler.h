@@ -18,5 +18,8 @@ CUresult scheduler_query(const struct frontier *frontier);
 CUresult scheduler_error(void);
 void scheduler_clear_error(void);
 
+// Whether a kernel has failed, though the host may not know that yet.
+bool scheduler_has_fault(void);
+
 // Runs the work, and tells the host nothing.
 void scheduler_run(const struct frontier *frontier);

@@ -66,7 +66,8 @@ class Compiler:
         debug_flags = ["-g", f"-fdebug-prefix-map={translated}={output.parent}"] if has_lines else []
         objects = [self.compile(program, unit, debug_flags, translated) for unit in units]
         libraries = ["-Wl,--whole-archive", "-lmodel_variables", "-Wl,--no-whole-archive", "-Wl,--as-needed",
-                     "-lcublas", "-lcuda", f"-L{self.libraries}", f"-Wl,-rpath,{self.libraries}"]
+                     "-lcublas", "-lcusparse", "-lcuda", f"-L{self.libraries}",
+                     f"-Wl,-rpath,{self.libraries}"]
         libraries += ["-lgomp"] if "-fopenmp" in program.flags else []
         output.parent.mkdir(exist_ok=True)
         self.run([*LINKER, *objects, *libraries, "-o", str(output)], translated)

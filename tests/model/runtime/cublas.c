@@ -28,6 +28,8 @@ enum status cublasSdot_v2(struct cublasContext *handle, int count, const float *
                           const float *second, int second_stride, float *result);
 enum status cublasSscal_v2(struct cublasContext *handle, int count, const float *factor, float *values,
                            int stride);
+enum status cublasSaxpy_v2(struct cublasContext *handle, int count, const float *factor, const float *from,
+                           int from_stride, float *to, int to_stride);
 enum status cublasScopy_v2(struct cublasContext *handle, int count, const float *from, int from_stride,
                            float *to, int to_stride);
 
@@ -110,6 +112,34 @@ enum status cublasSscal_v2(struct cublasContext *handle, int count, const float 
     struct scaling scaling = {values, count, stride, *factor};
     dim3 one = {1, 1, 1};
     cudaModelLaunch(&kernel, one, one, 0, handle->stream, (void *[]){&scaling});
+    return STATUS_SUCCESS;
+}
+
+struct addition {
+    const float *from;
+    float *to;
+    int count;
+    int from_stride;
+    int to_stride;
+    float factor;
+};
+
+static void add(void (*unused)(void), void **arguments)
+{
+    const struct addition *addition = arguments[0];
+    for (int i = 0; i < addition->count; i++)
+        addition->to[i * addition->to_stride] += addition->factor * addition->from[i * addition->from_stride];
+}
+
+enum status cublasSaxpy_v2(struct cublasContext *handle, int count, const float *factor, const float *from,
+                           int from_stride, float *to, int to_stride)
+{
+    static const size_t parameter_bytes[] = {sizeof(struct addition)};
+    static const struct cudaModelKernel kernel = {"axpy_kernel", (void (*)(void))add, add, 1,
+                                                  parameter_bytes};
+    struct addition addition = {from, to, count, from_stride, to_stride, *factor};
+    dim3 one = {1, 1, 1};
+    cudaModelLaunch(&kernel, one, one, 0, handle->stream, (void *[]){&addition});
     return STATUS_SUCCESS;
 }
 

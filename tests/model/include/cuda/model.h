@@ -79,7 +79,7 @@ template <class... Parameters> struct cudaModelLauncher {
     void operator()(Parameters... values) const
     {
         static const size_t bytes[] = {sizeof values..., 0};
-        void *arguments[] = {(void *)&values..., nullptr};
+        void *arguments[] = {(void *)__builtin_addressof(values)..., nullptr};
         cudaModelKernel described = {name, (void (*)())kernel, call, sizeof...(values), bytes};
         cudaModelLaunch(&described, grid, block, shared_bytes, stream, arguments);
     }
