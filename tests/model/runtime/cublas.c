@@ -87,18 +87,34 @@ enum status cublasScopy_v2(struct cublasContext *handle, int count, const float 
     return is_copied ? STATUS_SUCCESS : STATUS_EXECUTION_FAILED;
 }
 
+// In device pointer mode, it is read when the kernel runs.
+struct factor {
+    const float *on_device;
+    float value;
+};
+
+static struct factor take_factor(const struct cublasContext *handle, const float *address)
+{
+    return handle->pointer_mode ? (struct factor){.on_device = address} : (struct factor){.value = *address};
+}
+
+static float value_of(struct factor factor)
+{
+    return factor.on_device ? *factor.on_device : factor.value;
+}
+
 struct scaling {
     float *values;
     int count;
     int stride;
-    float factor;
+    struct factor factor;
 };
 
 static void scale(void (*unused)(void), void **arguments)
 {
     const struct scaling *scaling = arguments[0];
     for (int i = 0; i < scaling->count; i++)
-        scaling->values[i * scaling->stride] *= scaling->factor;
+        scaling->values[i * scaling->stride] *= value_of(scaling->factor);
 }
 
 enum status cublasSscal_v2(struct cublasContext *handle, int count, const float *factor, float *values,
@@ -109,7 +125,7 @@ enum status cublasSscal_v2(struct cublasContext *handle, int count, const float 
                                                   parameter_bytes};
     if (cudaMemsetAsync(handle->workspace, 0, 1, handle->stream) != cudaSuccess) // as after a reset
         return STATUS_ALLOCATION_FAILED;
-    struct scaling scaling = {values, count, stride, *factor};
+    struct scaling scaling = {values, count, stride, take_factor(handle, factor)};
     dim3 one = {1, 1, 1};
     cudaModelLaunch(&kernel, one, one, 0, handle->stream, (void *[]){&scaling});
     return STATUS_SUCCESS;
@@ -121,14 +137,15 @@ struct addition {
     int count;
     int from_stride;
     int to_stride;
-    float factor;
+    struct factor factor;
 };
 
 static void add(void (*unused)(void), void **arguments)
 {
     const struct addition *addition = arguments[0];
     for (int i = 0; i < addition->count; i++)
-        addition->to[i * addition->to_stride] += addition->factor * addition->from[i * addition->from_stride];
+        addition->to[i * addition->to_stride] +=
+            value_of(addition->factor) * addition->from[i * addition->from_stride];
 }
 
 enum status cublasSaxpy_v2(struct cublasContext *handle, int count, const float *factor, const float *from,
@@ -137,7 +154,7 @@ enum status cublasSaxpy_v2(struct cublasContext *handle, int count, const float 
     static const size_t parameter_bytes[] = {sizeof(struct addition)};
     static const struct cudaModelKernel kernel = {"axpy_kernel", (void (*)(void))add, add, 1,
                                                   parameter_bytes};
-    struct addition addition = {from, to, count, from_stride, to_stride, *factor};
+    struct addition addition = {from, to, count, from_stride, to_stride, take_factor(handle, factor)};
     dim3 one = {1, 1, 1};
     cudaModelLaunch(&kernel, one, one, 0, handle->stream, (void *[]){&addition});
     return STATUS_SUCCESS;
