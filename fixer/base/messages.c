@@ -140,3 +140,12 @@ void say_summary(void)
         say(RUN_LINE_TOTAL "%" PRIu64 " call%s", changed_count, changed_count == 1 ? "" : "s");
     say_what_stopped();
 }
+
+// The CUDA runtime may hold a lock that its handlers for the exit need.
+void end_program(const char *fix_name)
+{
+    say("the program is ended. To have it handle the error itself, use `cuadvise run --without %s`",
+        fix_name);
+    fcloseall();
+    _exit(EXIT_FAILURE);
+}

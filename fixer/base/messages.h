@@ -9,3 +9,6 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // What was done at each site, and which fixes had to stop.
 void say_summary(void);
+
+// For a failure that a fix has kept from the program, which would go on to give wrong results.
+__attribute__((noreturn)) void end_program(const char *fix_name);

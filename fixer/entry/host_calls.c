@@ -76,10 +76,8 @@ static void prepare_within_process(struct entry *entry)
 void host_call_prepare(struct entry *entry)
 {
     int saved_errno = errno;
-    if (entry->slot >= SLOT_daemon) {
-        process_leave();
-    } else if (entry->slot >= SLOT__exit) {
-        entry->registers[0] = (uintptr_t)process_finish((int)entry->registers[0]);
+    if (entry->slot >= FIRST_ENDING_SLOT) {
+        process_finish();
     } else if (!is_inside_fixer) {
         is_inside_fixer = true;
         prepare_within_process(entry);

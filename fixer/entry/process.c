@@ -83,45 +83,28 @@ static void summarize(void)
         say_summary();
 }
 
-static int settle_for_exit(int status)
+static void settle_for_exit(void)
 {
-    if (!is_inside_fixer && !is_in_signal_handler()) {
-        is_inside_fixer = true;
-        fixes_turn_off(FIX_WAITS | FIX_GRAPHS, NULL);
-        settle_everything();
-        is_inside_fixer = false;
-    }
-    return (status & 0xff) == 0 && fault_was_hidden() ? EXIT_FAILURE : status;
-}
-
-// glibc goes on with the remaining handlers when one of them calls exit.
-static void check_exit(int status, void *unused)
-{
-    (void)unused;
-    if (is_attached_process() && settle_for_exit(status) != status)
-        exit(EXIT_FAILURE);
+    if (!is_attached_process() || is_inside_fixer || is_in_signal_handler())
+        return;
+    is_inside_fixer = true;
+    fixes_turn_off(FIX_WAITS | FIX_GRAPHS, NULL);
+    settle_everything();
+    is_inside_fixer = false;
 }
 
 void process_watch_exit(void)
 {
     static atomic_bool is_watched;
     if (!is_watched && !atomic_exchange(&is_watched, true))
-        on_exit(check_exit, NULL);
+        atexit(settle_for_exit);
 }
 
-int process_finish(int status)
+void process_finish(void)
 {
-    if (!is_attached_process())
-        return status;
-    status = settle_for_exit(status);
-    summarize();
-    return status;
-}
-
-void process_leave(void)
-{
-    if (process_finish(EXIT_SUCCESS) != EXIT_SUCCESS)
-        _exit(EXIT_FAILURE);
+    settle_for_exit();
+    if (is_attached_process())
+        summarize();
 }
 
 __attribute__((destructor)) static void end(void)

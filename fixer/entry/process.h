@@ -15,6 +15,5 @@ bool process_is_attached(void);
 // After the first skipped wait or held launch, so that it runs before the CUDA runtime shuts down.
 void process_watch_exit(void);
 
-// Before the process ends, or becomes another program. Returns the status to end with.
-int process_finish(int status);
-void process_leave(void);
+// Before the process ends, or becomes another program.
+void process_finish(void);

@@ -31,6 +31,7 @@ enum {
     FIRST_CLOCK_SLOT = SLOT_clock_gettime,
     FIRST_TIMER_SLOT = SLOT_alarm,
     LAST_TIMER_SLOT = SLOT_timerfd_settime,
+    FIRST_ENDING_SLOT = SLOT__exit,
 };
 
 #define SPARE_SLOT_COUNT 4096

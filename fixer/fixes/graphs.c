@@ -37,14 +37,15 @@ static struct plain_launch *place_of(const struct plain_launch *launch)
     return first;
 }
 
+// The program's next call tells it of a lasting fault.
 static void launch_alone(struct held_launch *launch)
 {
     CUresult status = held_launch_make(launch);
-    if (status_is_fault(status) && !fault_was_hidden()) {
-        fault_note_hidden();
-        say("the launch at %s, which had been held back for a graph, failed with CUDA error %d",
-            launch->site->label, (int)status);
-    }
+    if (!status_is_fault(status) || status_is_lasting(status))
+        return;
+    say("the launch at %s, which had been held back for a graph, failed with CUDA error %d",
+        launch->site->label, (int)status);
+    end_program("graphs");
 }
 
 // Another thread may have made a copy after the launches were counted as work, and before they were made.

@@ -2,7 +2,6 @@
 
 #include "fixer/base/messages.h"
 
-static atomic_bool has_hidden_fault;
 static atomic_bool has_incurred;
 
 static bool owes(const struct stream *stream)
@@ -56,8 +55,6 @@ static void report_fault(const struct stream *stream, CUresult status)
 {
     const struct site *first = stream->first_skipped;
     const struct site *last = stream->last_skipped;
-    if (atomic_exchange(&has_hidden_fault, true))
-        return;
     if (first == last)
         say("GPU work failed with CUDA error %d. The skipped wait at %s may have been the one to report it",
             (int)status, last->label);
@@ -66,7 +63,7 @@ static void report_fault(const struct stream *stream, CUresult status)
             "may "
             "have been the one to report it",
             (int)status, first->label, last->label);
-    say("to see where the program notices it, run it with `cuadvise run --without waits`");
+    end_program("waits");
 }
 
 static void pay(struct stream *stream)
@@ -130,14 +127,4 @@ bool debts_cover_all_but(const struct stream *excepted)
             return false;
     }
     return true;
-}
-
-bool fault_was_hidden(void)
-{
-    return has_hidden_fault;
-}
-
-void fault_note_hidden(void)
-{
-    has_hidden_fault = true;
 }

@@ -10,7 +10,7 @@ bool debt_incur(struct stream *stream, const struct site *site);
 bool debts_exist(void);
 bool debts_were_incurred(void);
 
-// Any thread may pay, also one without a context.
+// Any thread may pay, also one without a context. If that work has failed, the program is ended.
 void debts_pay(void);
 
 // Before a call that gives a stream work, which has to follow all that is owed. Returns the stream for
@@ -20,7 +20,3 @@ void work_end(struct stream *stream, unsigned exposure);
 
 // Whether all work that has not ended, apart from that in this stream, is owed. The stream may be NULL.
 bool debts_cover_all_but(const struct stream *excepted);
-
-// Whether a fault on the GPU, or a lost launch, came to light that the program may not have heard of.
-bool fault_was_hidden(void);
-void fault_note_hidden(void);

@@ -40,6 +40,8 @@ def with_its_build(program: Program) -> Program:
             return replace(program, flags=(*program.flags, PER_THREAD))
         case "idioms/kept_intermediates":
             return replace(program, only_units=("advance.cu", "main.cu"))
+        case "unedited/waits":
+            return replace(program, inputs=(0, 1, 2))
         case "threads/openmp":
             return replace(program, flags=(*program.flags, "-fopenmp"))
         case "idioms/extern_before_loop":

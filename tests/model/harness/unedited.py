@@ -14,8 +14,11 @@ HIDDEN_FAULT = "may have been the one to report it"
 
 def difference_under_run(program: Program, alone: Outcome, fixed: Outcome) -> str | None:
     """A fault may show later than it would have, but then the program has to fail."""
+    must_print_no_more = program.name.startswith("unedited/")
     if any(alone.counts("faults")) and fixed.status not in (0, HANGS):
         is_explained = fixed.status == alone.status or HIDDEN_FAULT in fixed.errors
+        if is_explained and not alone.output.startswith(fixed.output) and must_print_no_more:
+            return f"it goes on after the fault, and prints {fixed.output[-60:]!r}"
         return None if is_explained else f"the status is {fixed.status}, not {alone.status}, with no word why"
     if fixed.status == alone.status and fixed.output != alone.output:
         return f"the output ends in {fixed.output[-60:]!r}, not in {alone.output[-60:]!r}"
