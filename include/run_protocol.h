@@ -1,11 +1,11 @@
 // What `cuadvise run` tells the library that it preloads. It is all in one variable, so that a launcher can
 // pass it to another host:
 //
-//     VERSION,ENABLED,EVERYWHERE,KEPT_BYTES,QUIET[,PAUSE_NS];FIXES,OFFSET,MODULE,LABEL;FIXES,…
+//     VERSION,ENABLED,EVERYWHERE,KEPT_BYTES,QUIET;FIXES,OFFSET,MODULE,LABEL;FIXES,…
 //
-// Numbers are hexadecimal. ENABLED, EVERYWHERE and FIXES are sets of fixes. A pause of the host that is
-// longer than PAUSE_NS ends a run of launches. After the settings come the sites: a driver call belongs to
-// one if it is made under the call at that offset of the module with that file name.
+// Numbers are hexadecimal. ENABLED, EVERYWHERE and FIXES are sets of fixes. After the settings come the
+// sites: a driver call belongs to one if it is made under the call at that offset of the module with that
+// file name.
 #pragma once
 
 #define RUN_PLAN_VARIABLE "CUADVISE_RUN_PLAN"
@@ -37,7 +37,7 @@ enum {
     MIRRORED_NEIGHBOURS_BYTES = 2 << 10, // on each side of a small download
     LARGEST_KEPT_MANAGED_BYTES = 256 << 10,
     LAUNCHES_BEFORE_GRAPHS = 256, // in the returns of one run
-    USUAL_PAUSE_NS = 15000,
+    LONGEST_PAUSE_IN_A_RUN_NS = 15000,
     LEAST_LAUNCHES_IN_A_GRAPH = 4,
     LAUNCHES_IN_A_GRAPH = 32,
 };

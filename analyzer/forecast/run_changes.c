@@ -12,7 +12,6 @@
 enum {
     LEAST_REPEATS = 3,
     LEAST_WAITS = 16,
-    PATIENT_PAUSE_NS = 250000,
     LONGEST_GATHERED_WORK = 4, // in launches, for the mean kernel of a run
     // A staged copy takes this much longer than a pinned one, as the host's part does not all overlap.
     STAGING_SURCHARGE_PERCENT = 40,
@@ -212,7 +211,6 @@ static void avoid_small_copies(struct survey *survey)
 
 struct launch_run {
     struct graph_builder builder;
-    int64_t longest_pause_ns;
     uint32_t launches[LAUNCHES_IN_A_GRAPH];
     size_t length;
     int64_t work_ns;
@@ -252,27 +250,14 @@ static bool continues_run(const struct survey *survey, const struct launch_run *
     return run->length > 0 && run->length < LAUNCHES_IN_A_GRAPH &&
            analysis_event(survey->analysis, run->launches[0])->stream ==
                analysis_event(survey->analysis, index)->stream &&
-           analysis_timing(survey->analysis, index).gap_ns <= run->longest_pause_ns;
-}
-
-// A kernel that is held back cannot run beside the host's work. That is no loss if it is shorter than its
-// launch.
-int64_t run_longest_pause_ns(const struct analysis *analysis)
-{
-    int64_t surplus_ns = 0;
-    array_each (event, &analysis->recording->events) {
-        if (event->operation == OP_LAUNCH)
-            surplus_ns += work_span_ns(analysis->recording, event) - analysis->timing.launch_ns;
-    }
-    return surplus_ns < 0 ? PATIENT_PAUSE_NS : USUAL_PAUSE_NS;
+           analysis_timing(survey->analysis, index).gap_ns <= LONGEST_PAUSE_IN_A_RUN_NS;
 }
 
 static void gather_launches(struct survey *survey)
 {
     const struct recording *recording = survey->recording;
     uint16_t *flags = change_flags_by_event(recording, survey->changes);
-    struct launch_run run = {{&survey->analysis->timing, flags, survey->changes, .use = GRAPH_CAPTURED},
-                             run_longest_pause_ns(survey->analysis)};
+    struct launch_run run = {{&survey->analysis->timing, flags, survey->changes, .use = GRAPH_CAPTURED}};
     for (uint32_t i = 0; i < recording->events.count; i++) {
         const struct event *event = &recording->events.items[i];
         if (!event_is_call(event) || (flags[i] == 0 && graph_ignores(&run.builder, i)))

@@ -8,6 +8,3 @@
 // Adds the changes of these fixes. Returns for each event the fixes to be tried at its site; the caller frees
 // that.
 uint8_t *run_changes_find(const struct analysis *analysis, unsigned fixes, change_list *changes);
-
-// The longest pause of the host over which launches are held back for a graph.
-int64_t run_longest_pause_ns(const struct analysis *analysis);

@@ -70,7 +70,7 @@ static void list_sites(struct run_plan *plan, const struct analysis *analysis, c
 
 struct run_plan run_plan_make(const struct analysis *analysis, unsigned fixes)
 {
-    struct run_plan plan = {.longest_pause_ns = run_longest_pause_ns(analysis)};
+    struct run_plan plan = {0};
     uint8_t *fixes_by_event = run_changes_find(analysis, fixes, &plan.changes);
     list_sites(&plan, analysis, fixes_by_event);
     free(fixes_by_event);

@@ -15,7 +15,6 @@ struct run_site {
 struct run_plan {
     ARRAY(struct run_site) sites; // the heaviest first, and at most MOST_RUN_SITES
     change_list changes;
-    int64_t longest_pause_ns;
 };
 
 // With these fixes. The caller frees it.

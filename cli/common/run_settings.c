@@ -49,8 +49,6 @@ const char *run_sites_text(struct arena *arena, const struct analysis *analysis,
 {
     struct run_plan plan = run_plan_make(analysis, fixes);
     struct text text = {0};
-    if (plan.sites.count > 0)
-        text_format(&text, ",%" PRIx64, plan.longest_pause_ns);
     array_each (site, &plan.sites)
         append_site(arena, &text, analysis->recording, site);
     if (saving_ns)

@@ -47,7 +47,6 @@ bool plan_read(void)
     plan.elsewhere.fixes = next_number(&settings) & plan.enabled;
     plan.most_kept_bytes = next_number(&settings);
     plan.is_quiet = next_number(&settings);
-    plan.longest_pause_ns = settings ? (int64_t)next_number(&settings) : USUAL_PAUSE_NS;
     while (rest && plan.site_count < MOST_RUN_SITES)
         read_site(strsep(&rest, ";"));
     fixes_on = plan.elsewhere.fixes | plan.fixes_at_sites;

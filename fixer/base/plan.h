@@ -32,7 +32,6 @@ extern struct plan {
     unsigned enabled;
     size_t most_kept_bytes;
     bool is_quiet;
-    int64_t longest_pause_ns;
     struct site elsewhere; // its fixes are tried at all calls
     unsigned fixes_at_sites;
     size_t site_count;

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "fixer/base/plan.h"
 #include "fixer/base/system_symbols.h"
+#include "run_protocol.h"
 
 enum {
     MOST_CREDIT = 4 * LAUNCHES_BEFORE_GRAPHS,
@@ -49,7 +49,7 @@ uint64_t plain_launch_hash(const struct plain_launch *launch)
 bool run_goes_on_with(const struct plain_launch *launch)
 {
     return !is_interrupted && open_run.length < open_run.most_length && launch->stream == open_run.stream &&
-           system_clock_ns() - open_run.last_ns <= plan.longest_pause_ns;
+           system_clock_ns() - open_run.last_ns <= LONGEST_PAUSE_IN_A_RUN_NS;
 }
 
 static void learn_from_open_run(void)
