@@ -214,6 +214,7 @@ struct launch_run {
     uint32_t launches[LAUNCHES_IN_A_GRAPH];
     size_t length;
     int64_t work_ns;
+    int64_t pause_ns;   // since its last launch
     struct map credits; // the launches so far in runs with each first call and length
 };
 
@@ -250,7 +251,7 @@ static bool continues_run(const struct survey *survey, const struct launch_run *
     return run->length > 0 && run->length < LAUNCHES_IN_A_GRAPH &&
            analysis_event(survey->analysis, run->launches[0])->stream ==
                analysis_event(survey->analysis, index)->stream &&
-           analysis_timing(survey->analysis, index).gap_ns <= LONGEST_PAUSE_IN_A_RUN_NS;
+           run->pause_ns <= GREATER(LONGEST_PAUSE_IN_A_RUN_NS, survey->analysis->timing.launch_ns);
 }
 
 static void gather_launches(struct survey *survey)
@@ -260,7 +261,10 @@ static void gather_launches(struct survey *survey)
     struct launch_run run = {{&survey->analysis->timing, flags, survey->changes, .use = GRAPH_CAPTURED}};
     for (uint32_t i = 0; i < recording->events.count; i++) {
         const struct event *event = &recording->events.items[i];
-        if (!event_is_call(event) || (flags[i] == 0 && graph_ignores(&run.builder, i)))
+        if (!event_is_call(event))
+            continue;
+        run.pause_ns += analysis_timing(survey->analysis, i).gap_ns;
+        if (flags[i] == 0 && graph_ignores(&run.builder, i))
             continue;
         bool suits =
             is_plain_launch(recording, event) && !survey->is_exposed[i] && graph_can_hold(&run.builder, i);
@@ -268,6 +272,7 @@ static void gather_launches(struct survey *survey)
             end_launch_run(survey, &run);
         if (suits) {
             run.launches[run.length++] = i;
+            run.pause_ns = 0;
             run.work_ns += work_span_ns(recording, event);
         }
     }
