@@ -21,7 +21,9 @@ struct holding {
     struct effects work; // of all that may be held
     struct held_answer answer;
     bool has_kept_call;
-    struct step change; // that may give such a call another meaning
+    bool has_kept_routine;
+    struct step release; // that may give a kept call another meaning
+    struct step set_up;  // the same for a kept routine
 };
 
 static unsigned marks_of(const struct holding *holding, const struct node *node)
@@ -205,17 +207,46 @@ static void follow_work(struct holding *holding, struct search_point *point)
         id_set_add(&holding->answer.unheld_calls, instruction->node->number);
 }
 
-// An address may come back with another allocation, and a handle or a descriptor with other contents.
+static bool is_bodiless_call(const struct node *node, const char *patterns)
+{
+    return node && node->kind == NODE_CALL && !(node->callee && node->callee->body) &&
+           matches_any(node->name, patterns);
+}
+
+static bool may_set_up_library(const struct instruction *instruction)
+{
+    const struct node *node = instruction->node;
+    if (is_bodiless_call(node, "cu*Get* MPI_*"))
+        return false;
+    if (instruction->effects & NOT_SEEN || is_bodiless_call(node, "cusparse*_preprocess"))
+        return true;
+    return is_bodiless_call(node, "cublas* cusparse*") && !node_calls(node, CALL_LIBRARY_WORK) &&
+           !node_calls(node, CALL_LIBRARY_STREAM);
+}
+
+// An address may come back with another allocation, and a handle or a descriptor with other contents. A
+// recording shows the frees of code out of sight, but not what it does to a descriptor.
 static void note_changes(struct holding *holding, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
-    const struct node *node = instruction->node;
-    bool sets_up = node && node->kind == NODE_CALL && !node->callee &&
-                   matches_any(node->name, "cublas* cusparse*") && !matches_any(node->name, "cu*Get*") &&
-                   !node_calls(node, CALL_LIBRARY_WORK) && !node_calls(node, CALL_LIBRARY_STREAM);
-    holding->has_kept_call |= (marks_of(holding, node) & MARK_IS_KEPT) != 0;
-    if (!point->is_doomed && (sets_up || instruction->effects & EFFECT_FREE))
-        holding->change = point->step;
+    if (marks_of(holding, instruction->node) & MARK_IS_KEPT) {
+        holding->has_kept_call = true;
+        holding->has_kept_routine |= node_calls(instruction->node, CALL_LIBRARY_WORK);
+    }
+    if (point->is_doomed)
+        return;
+    if (instruction->effects & (EFFECT_FREE | (holding->question->has_recorded_free ? NOT_SEEN : 0)))
+        holding->release = point->step;
+    if (may_set_up_library(instruction))
+        holding->set_up = point->step;
+}
+
+static void check_kept_calls(struct holding *holding)
+{
+    if (holding->has_kept_call && holding->release.instance)
+        give_up(holding, "a graph that is kept would miss what the loop may free", holding->release);
+    else if (holding->has_kept_routine && holding->set_up.instance)
+        give_up(holding, "a graph that is kept would miss what the loop may set up", holding->set_up);
 }
 
 static enum search_move visit(struct search *search, struct search_point *point)
@@ -270,8 +301,8 @@ struct held_answer held_work_check(struct arena *arena, const struct held_questi
         holding.answer.obstacle = "a long jump may leave the loop";
     else
         search_run_from(&holding.search, question->loop, DO_ENTER, BEFORE_LOOP);
-    if (!holding.answer.obstacle && holding.has_kept_call && holding.change.instance)
-        give_up(&holding, "a graph that is kept would miss what the loop frees or sets up", holding.change);
+    if (!holding.answer.obstacle)
+        check_kept_calls(&holding);
     add_doubt(&holding, find_other_threads(&holding));
     effects_free(&holding.work);
     return holding.answer;

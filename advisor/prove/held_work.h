@@ -16,7 +16,8 @@ enum held_mark {
 struct held_question {
     const struct flow *flow;
     const struct node *loop;
-    const uint8_t *marks; // by node
+    const uint8_t *marks;   // by node
+    bool has_recorded_free; // in the loop, by any code
 };
 
 struct held_answer {

@@ -20,6 +20,7 @@ struct gathering {
     struct node *loop;
     enum graph_form form;
     bool reads_back;
+    bool has_recorded_free;
     uint8_t *marks; // by node
     uint8_t *roles; // by path
     node_array calls;
@@ -66,6 +67,7 @@ static void find_calls(struct gathering *gathering)
                                : (node_array){0};
         gathering->roles[i] = role_of(gathering, &calls, path);
         gathering->reads_back |= gathering->roles[i] == PATH_READS_BACK;
+        gathering->has_recorded_free |= path->operation == OP_FREE;
         add_calls(gathering, &calls);
         array_free(&calls);
     }
@@ -178,7 +180,8 @@ static const char *find_pinned_members(const struct rewrite_context *context)
 static const char *find_places(struct gathering *gathering)
 {
     const struct rewrite_context *context = gathering->context;
-    struct held_question question = {context->flow, gathering->loop, gathering->marks};
+    struct held_question question = {context->flow, gathering->loop, gathering->marks,
+                                     gathering->has_recorded_free};
     node_array unplaced = mark_other_edits(context, gathering->loop, gathering->marks);
     const char *problem = NULL;
     for (bool is_complete = false; !is_complete && !problem;) {

@@ -44,7 +44,7 @@ def with_its_build(program: Program) -> Program:
             return replace(program, inputs=(0, 1, 2))
         case "threads/openmp":
             return replace(program, flags=(*program.flags, "-fopenmp"))
-        case "idioms/extern_before_loop":
+        case "idioms/extern_before_loop" | "loops/read_back_freed_out_of_sight":
             return replace(program, unit_flags={"library.cu": ("-g0",)})
     return program
 
