@@ -2,6 +2,7 @@
 
 #include "advisor/rewrites/library_routines.h"
 #include "analyzer/model/calls.h"
+#include "support/path.h"
 
 enum {
     MOST_BYTES = 256, // as in helpers/kept_graphs.txt
@@ -59,15 +60,63 @@ bool path_downloads_few_bytes(const struct analysis *analysis, const struct call
     return is_small;
 }
 
-// A header may have launches that only nvcc gets to see.
-bool download_can_be_watched(const struct rewrite_context *context, const struct node *copy)
+// A file that asks which compiler reads it may hide its launches from the host's.
+static bool needs_nvcc(const struct program *program, const struct source *source)
 {
-    const struct function *function = copy->function;
-    array_each (call, &context->flow->program->calls) {
-        bool is_near = function->is_included ? (*call)->function == function
-                                             : (*call)->function->source == function->source;
-        if (is_near && (*call)->flags & NODE_IS_LAUNCH)
+    if (ends_with(source->path, ".cu"))
+        return true;
+    if (matches_any(text_string(&source->contents), "*__CUDACC__* *__NVCC__*"))
+        return false;
+    array_each (call, &program->calls) {
+        if ((*call)->flags & NODE_IS_LAUNCH && (*call)->function->source == source)
             return true;
     }
-    return matches_any(function->source->path, "*.cu *.cuh");
+    return false;
+}
+
+static bool has_source(const source_array *sources, const struct source *source)
+{
+    array_each (entry, sources) {
+        if (*entry == source)
+            return true;
+    }
+    return false;
+}
+
+// Returns false if no other file names it.
+static bool add_includers(const struct source *header, source_array *readers)
+{
+    bool has_includer = false;
+    array_each (source, &header->all->list) {
+        if (*source == header || !(*source)->is_users ||
+            !find_word(text_string(&(*source)->contents), path_name(header->path)))
+            continue;
+        has_includer = true;
+        if (!has_source(readers, *source))
+            array_push(readers, *source);
+    }
+    return has_includer;
+}
+
+// The parse of the patched text cannot tell: it takes a .cpp file that includes a .cuh file for CUDA.
+static bool only_nvcc_reads(const struct program *program, struct source *source)
+{
+    source_array readers = {0};
+    array_push(&readers, source);
+    bool is_only_nvcc = true;
+    for (size_t i = 0; i < readers.count && is_only_nvcc; i++) {
+        const struct source *reader = readers.items[i];
+        if (needs_nvcc(program, reader))
+            continue;
+        bool is_header = !matches_any(reader->path, "*.[cC] *.cc *.cpp *.cxx *.c++");
+        is_only_nvcc = is_header && !reader->outside_user && add_includers(reader, &readers);
+    }
+    array_free(&readers);
+    return is_only_nvcc;
+}
+
+// The helper launches a kernel.
+bool download_can_be_watched(const struct rewrite_context *context, const struct node *copy)
+{
+    return only_nvcc_reads(context->flow->program, copy->function->source);
 }
