@@ -22,7 +22,8 @@ collector_layer(guard collector_stacks collector_hook)
 collector_layer(system_calls collector_guard)
 collector_layer(evidence collector_guard hash_kernel)
 collector_layer(session collector_evidence collector_cubin)
-collector_layer(interpose collector_session)
+collector_layer(mpi collector_guard)
+collector_layer(interpose collector_session collector_mpi)
 
 # The fault handler knows our reads of a buffer by their instruction. Unoptimized, they would call memcpy.
 set_source_files_properties(evidence/content.c evidence/pointers.c evidence/reach.c evidence/wide_hash.c

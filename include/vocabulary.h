@@ -45,6 +45,7 @@ enum operation {
     OP_STREAM_HOLD = 38, // a stream waits for such a signal, and may give one too
     OP_CONTEXT_RECORD = 39, // an event takes in all of a context's work
     OP_CONTEXT_JOIN = 40,   // all of a context's streams wait for an event
+    OP_BARRIER = 41,        // the process enters one of MPI's
     OP_COUNT
 };
 
@@ -86,6 +87,7 @@ enum touch_flag {
     // next call, by a watchpoint or a hash, so its line and its time are not known.
     TOUCH_PROBED = 1 << 11,
     TOUCH_SKIPPED = 1 << 12, // it was not checked, as only a sample of its path's calls is
+    TOUCH_MESSAGE = 1 << 13, // of a host access: MPI begins or ends using it. It may be the device's memory
 };
 
 enum memory_kind {

@@ -166,7 +166,8 @@ static void add_host_touches(struct object_importer *importer, struct spool_touc
     range_map_find(&importer->live_allocations, source.address, end, &importer->found);
     array_each (part, &importer->found) {
         enum memory_kind kind = importer->recording->allocations.items[part->value].kind;
-        if (kind != MEMORY_PINNED && kind != MEMORY_REGISTERED && kind != MEMORY_MANAGED)
+        bool is_hosts = kind == MEMORY_PINNED || kind == MEMORY_REGISTERED || kind == MEMORY_MANAGED;
+        if (!is_hosts && !(source.flags & TOUCH_MESSAGE))
             continue;
         add_touch(importer, part->value,
                   (struct spool_touch){part->start, part->end - part->start, source.flags, 0});

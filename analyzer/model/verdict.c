@@ -21,6 +21,8 @@ static const struct {
     [REASON_STREAM_ORDER] = {VERDICT_NEEDED, "stream_order", "work in another stream uses {what} at {where}"},
     [REASON_OTHER_PROCESS] = {VERDICT_NEEDED, "other_process",
                               "another process or a network card may use {what}"},
+    [REASON_MESSAGE] = {VERDICT_NEEDED, "message", "MPI sends or receives {what} at {where}"},
+    [REASON_BARRIER] = {VERDICT_NEEDED, "barrier", "other ranks go on after the barrier at {where}"},
     [REASON_CLOCK] = {VERDICT_NEEDED, "clock", "the host reads a clock at {where}"},
     [REASON_EVENT_TIME] = {VERDICT_NEEDED, "event_time", "an event's time depends on it at {where}"},
     [REASON_QUERY] = {VERDICT_NEEDED, "query", "the query at {where} finds the work done"},

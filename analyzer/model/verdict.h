@@ -27,6 +27,8 @@ enum reason {
     REASON_HOST_USE, // an access that may not have been the first, so a wait's witness is not that access
     REASON_STREAM_ORDER,
     REASON_OTHER_PROCESS,
+    REASON_MESSAGE,
+    REASON_BARRIER,
     REASON_CLOCK,
     REASON_EVENT_TIME,
     REASON_QUERY,

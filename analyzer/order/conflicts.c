@@ -309,6 +309,8 @@ static enum reason reason_for_host_touch(const struct touch *touch, const struct
     if (touch->flags & TOUCH_UNCERTAIN &&
         (certain->flags & TOUCH_UNCERTAIN || touch->allocation != certain->allocation))
         return REASON_NEIGHBOUR;
+    if (certain->flags & TOUCH_MESSAGE)
+        return REASON_MESSAGE;
     if (certain->flags & TOUCH_RELEASED)
         return REASON_HOST_FREE;
     return touch->flags & TOUCH_WRITE ? REASON_HOST_WRITE : REASON_HOST_READ;

@@ -307,6 +307,15 @@ static void add_probed_access(struct dataflow *flow, const struct touch *touch)
     }
 }
 
+// What is received may be the same as before by chance.
+static void add_message(struct dataflow *flow, const struct touch *touch, uint32_t index)
+{
+    read_range(flow, touch, index, REASON_MESSAGE);
+    if (touch->flags & TOUCH_WRITE)
+        range_map_set(&flow->transfers, (struct range){touch_address(flow->recording, touch),
+                                                       touch_end(flow->recording, touch), 0});
+}
+
 static void add_host_access(struct dataflow *flow, uint32_t index)
 {
     const struct recording *recording = flow->recording;
@@ -315,6 +324,8 @@ static void add_host_access(struct dataflow *flow, uint32_t index)
         const struct touch *touch = event_touch(recording, event, i);
         if (touch->flags & TOUCH_PROBED)
             add_probed_access(flow, touch);
+        else if (touch->flags & TOUCH_MESSAGE)
+            add_message(flow, touch, index);
         else if (touch->flags & TOUCH_RELEASED)
             replace_range(flow, touch_address(recording, touch), touch_end(recording, touch), REASON_FREED,
                           index);

@@ -352,6 +352,9 @@ static void add_other_event(struct ordering *ordering, uint32_t index)
     case OP_CLOCK_READ:
         wait_ledger_require_all(ordering->ledger, NULL, (struct need){index, 0, REASON_CLOCK});
         break;
+    case OP_BARRIER:
+        wait_ledger_require_all(ordering->ledger, NULL, (struct need){index, 0, REASON_BARRIER});
+        break;
     case OP_EVENT_TIME:
         require_record(ordering, event->object, index);
         require_record(ordering, event->other, index);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "collector/guard/io_ranges.h"
+#include "collector/guard/messages.h"
 #include "collector/guard/protection.h"
 #include "collector/hook/system_call.h"
 #include "inject/spin_lock.h"
@@ -210,7 +211,8 @@ bool guard_arm(struct page_range pages, enum guard_watch watch, struct path_hist
     guard_lock();
     bool complete = fill_gaps(pages);
     publish_bounds(); // another thread may fault, or start a system call, from here on
-    complete = complete && !io_ranges_overlap(pages.start, pages.end);
+    complete =
+        complete && !io_ranges_overlap(pages.start, pages.end) && !messages_overlap(pages.start, pages.end);
     for (size_t i = first_run_ending_after(pages.start); i < run_count && runs[i].start < pages.end; i++) {
         complete = complete && strengthen(&runs[i], watch);
         runs[i].history = history;

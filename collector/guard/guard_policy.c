@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "collector/guard/host_events.h"
+#include "collector/guard/messages.h"
 #include "collector/guard/protection.h"
 #include "collector/hook/hook.h"
 #include "collector/stacks/loaded_modules.h"
@@ -43,8 +44,10 @@ bool guard_policy_allows_guards(void)
     struct thread_state *thread = has_given_up ? NULL : thread_state_get();
     if (thread)
         loaded_modules_update(thread);
-    if (loaded_modules_hazard())
-        guard_policy_give_up(loaded_modules_hazard());
+    const char *hazard = messages_problem() ? messages_problem()
+                                            : loaded_modules_hazard(inside_mpi || messages_are_followed());
+    if (hazard)
+        guard_policy_give_up(hazard);
     if (hook_problem())
         guard_policy_give_up(hook_problem());
     return !has_given_up && collector.is_in_window;

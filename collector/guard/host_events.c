@@ -11,6 +11,7 @@ struct access {
     uint64_t start_ns;
     struct spool_touch touched;
     struct page_range lifted;
+    unsigned lifted_flags; // the accesses that go unseen there, if more than those like this one
 };
 
 static void write_access(struct thread_state *thread, const struct access *access, uint64_t stack_key)
@@ -26,7 +27,8 @@ static void write_access(struct thread_state *thread, const struct access *acces
     event->touches[1] = (struct spool_touch){
         .address = access->lifted.start,
         .bytes = access->lifted.end - access->lifted.start,
-        .flags = (access->touched.flags & (TOUCH_READ | TOUCH_WRITE)) | TOUCH_UNCERTAIN,
+        .flags =
+            (access->touched.flags & (TOUCH_READ | TOUCH_WRITE)) | access->lifted_flags | TOUCH_UNCERTAIN,
     };
     thread_write_event(thread, event, access->lifted.end != 0 ? 2 : 1);
 }
@@ -160,12 +162,11 @@ static bool may_time_the_gpu(void)
     return is_main_thread > 0 || (current_thread && current_thread->has_called_cuda);
 }
 
-static void record_clock_read(struct thread_state *thread, uint64_t wait_count)
+static void record_moment(struct thread_state *thread, enum operation operation)
 {
-    struct spool_event event = {.operation = OP_CLOCK_READ, .start_ns = clock_now_ns()};
+    struct spool_event event = {.operation = operation, .start_ns = clock_now_ns()};
     event.end_ns = event.start_ns;
     event.stack_key = stack_capture(thread);
-    thread->waits_at_clock_read = wait_count;
     thread_write_event(thread, &event, 0);
     thread->overhead_ns += clock_now_ns() - event.start_ns;
 }
@@ -175,13 +176,42 @@ void host_events_clock_read(const void *caller)
     uint64_t wait_count = atomic_load_explicit(&collector.wait_count, memory_order_relaxed);
     if (wait_count == (current_thread ? current_thread->waits_at_clock_read : 0))
         return;
-    if (!collector.is_in_window || inside_collector || thread_is_inside_cuda(current_thread))
+    if (!collector.is_in_window || inside_collector || inside_mpi || thread_is_inside_cuda(current_thread))
         return;
     if (!may_time_the_gpu() || loaded_modules_is_driver(caller))
         return;
     struct interruption interruption = collector_enter();
     struct thread_state *thread = thread_state_get();
+    if (thread) {
+        thread->waits_at_clock_read = wait_count;
+        record_moment(thread, OP_CLOCK_READ);
+    }
+    collector_leave(interruption);
+}
+
+void host_events_message(struct spool_touch buffer)
+{
+    if (!collector.recording || !collector.takes_evidence || inside_collector)
+        return;
+    struct interruption interruption = collector_enter();
+    struct access access = lift_range(buffer.address, buffer.bytes, TOUCH_READ | TOUCH_WRITE);
+    access.touched.flags = buffer.flags | TOUCH_MESSAGE;
+    access.lifted_flags = TOUCH_WRITE;
+    struct thread_state *thread = collector.is_in_window ? thread_state_get() : NULL;
+    if (thread) {
+        write_access(thread, &access, stack_capture(thread));
+        thread->overhead_ns += clock_now_ns() - access.start_ns;
+    }
+    collector_leave(interruption);
+}
+
+void host_events_barrier(void)
+{
+    if (!collector.is_in_window || inside_collector)
+        return;
+    struct interruption interruption = collector_enter();
+    struct thread_state *thread = thread_state_get();
     if (thread)
-        record_clock_read(thread, wait_count);
+        record_moment(thread, OP_BARRIER);
     collector_leave(interruption);
 }

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "collector/guard/guard.h"
+#include "spool_format.h"
 
 // The program is about to access these bytes in a way that cannot fault, such as a system call.
 // `touch_flags` is TOUCH_READ, TOUCH_WRITE, or TOUCH_WRITE with TOUCH_RELEASED.
@@ -28,3 +29,7 @@ struct fault {
 bool host_events_fault(const struct fault *fault);
 
 void host_events_clock_read(const void *caller);
+
+// MPI begins or ends using a buffer. That is recorded whether or not it is guarded.
+void host_events_message(struct spool_touch buffer);
+void host_events_barrier(void);

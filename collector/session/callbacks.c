@@ -5,6 +5,7 @@
 #include "collector/evidence/address_map.h"
 #include "collector/evidence/devices.h"
 #include "collector/evidence/evidence.h"
+#include "collector/guard/messages.h"
 #include "collector/session/device_code.h"
 #include "collector/session/inheritance.h"
 #include "collector/session/spans.h"
@@ -100,6 +101,8 @@ static void enter_driver_call(struct thread_state *thread, uint16_t key, const C
 // Another thread may have opened or closed the window during the call.
 static void write_call(struct thread_state *thread, struct spool_event *event)
 {
+    if (event->operation == OP_INSPECT && inside_mpi && messages_are_followed())
+        return;
     if (event->stack_key == 0 && !collector.is_in_window) {
         inheritance_note_call(thread, &current_call);
         return;

@@ -4,6 +4,7 @@
 
 #include "collector/evidence/address_map.h"
 #include "collector/guard/host_pages.h"
+#include "collector/guard/messages.h"
 #include "collector/stacks/loaded_modules.h"
 
 enum {
@@ -53,7 +54,7 @@ void inheritance_note_call(struct thread_state *thread, const struct call *call)
 // A network library may have asked about a pointer once, and remember it.
 static bool may_be_shared(const struct allocation *allocation)
 {
-    return allocation->marks & MARK_SHARED || loaded_modules_hazard() ||
+    return allocation->marks & MARK_SHARED || loaded_modules_hazard(messages_are_followed()) ||
            (allocation->kind == MEMORY_MAPPED && shares_mapped_memory) ||
            (allocation->kind == MEMORY_REGISTERED && host_pages_are_shared(allocation->start));
 }

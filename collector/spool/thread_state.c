@@ -9,6 +9,7 @@
 
 THREAD_LOCAL struct thread_state *current_thread;
 THREAD_LOCAL bool inside_collector;
+THREAD_LOCAL bool inside_mpi;
 
 static pthread_key_t exit_key;
 

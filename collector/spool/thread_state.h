@@ -42,6 +42,9 @@ extern THREAD_LOCAL struct thread_state *current_thread;
 // Set while the collector itself runs on this thread: its own calls are not the program's.
 extern THREAD_LOCAL bool inside_collector;
 
+// Set within an MPI call whose buffers are recorded. What MPI itself does there says nothing more.
+extern THREAD_LOCAL bool inside_mpi;
+
 struct interruption {
     struct cancellation cancellation;
     int saved_errno;

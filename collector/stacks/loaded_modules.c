@@ -20,6 +20,7 @@ static struct extent own_module;
 static struct extent driver_modules[MAX_DRIVER_MODULES];
 static atomic_uint driver_module_count;
 static _Atomic(const char *) hazard;
+static _Atomic(const char *) network_hazard;
 
 // The loader's lock, which dl_iterate_phdr holds, covers this.
 static unsigned long long changes_written;
@@ -50,9 +51,9 @@ bool loaded_modules_is_driver(const void *address)
     return false;
 }
 
-const char *loaded_modules_hazard(void)
+const char *loaded_modules_hazard(bool is_mpi_followed)
 {
-    return hazard;
+    return hazard || is_mpi_followed ? hazard : network_hazard;
 }
 
 static void remember_if_hazard(const char *path)
@@ -60,15 +61,16 @@ static void remember_if_hazard(const char *path)
     static const struct {
         const char *name;
         const char *reason;
+        _Atomic(const char *) *first;
     } hazards[] = {
-        {"/libmpi", "the program uses MPI"},
-        {"/libibverbs.", "the program uses RDMA"},
-        {"/liburing", "the program uses io_uring"},
-        {"/libaio.", "the program uses asynchronous I/O"},
+        {"/libmpi", "the program uses MPI in a way that cannot be followed", &network_hazard},
+        {"/libibverbs.", "the program uses RDMA", &network_hazard},
+        {"/liburing", "the program uses io_uring", &hazard},
+        {"/libaio.", "the program uses asynchronous I/O", &hazard},
     };
-    for (size_t i = 0; i < COUNT_OF(hazards) && !hazard; i++) {
-        if (strstr(path, hazards[i].name))
-            hazard = hazards[i].reason;
+    for (size_t i = 0; i < COUNT_OF(hazards); i++) {
+        if (!*hazards[i].first && strstr(path, hazards[i].name))
+            *hazards[i].first = hazards[i].reason;
     }
 }
 

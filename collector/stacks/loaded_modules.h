@@ -19,5 +19,5 @@ bool loaded_modules_is_driver(const void *address);
 bool loaded_modules_is_collector(uintptr_t address);
 
 // NULL, or the reason why a loaded library rules out guards: it lets other processes, the kernel or a network
-// card use a buffer later on, which a guard would miss or break.
-const char *loaded_modules_hazard(void);
+// card use a buffer later on, which a guard would miss or break. MPI loads RDMA's library for its own use.
+const char *loaded_modules_hazard(bool is_mpi_followed);

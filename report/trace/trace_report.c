@@ -53,6 +53,8 @@ static void open_slice(struct timeline *timeline, struct trace_row row, struct t
 static const char *host_access_name(const struct recording *recording, const struct event *event)
 {
     unsigned flags = event->touch_count > 0 ? event_touch(recording, event, 0)->flags : 0;
+    if (flags & TOUCH_MESSAGE)
+        return flags & TOUCH_WRITE ? "MPI receive" : "MPI send";
     if (flags & TOUCH_RELEASED)
         return "host free";
     return flags & TOUCH_WRITE ? "host write" : "host read";
@@ -65,6 +67,8 @@ static const char *event_name(const struct recording *recording, const struct ev
         return host_access_name(recording, event);
     case OP_CLOCK_READ:
         return "clock read";
+    case OP_BARRIER:
+        return "MPI barrier";
     case OP_EXIT:
         return "exit";
     case OP_CONTEXT_CREATE: // it happens inside whichever call comes first

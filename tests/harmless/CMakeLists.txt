@@ -38,13 +38,16 @@ cuadvise_plugin(plugin_b 2048)
 
 set(places CUADVISE=$<TARGET_FILE:cuadvise> SOURCES=${CMAKE_CURRENT_SOURCE_DIR} CUDA_HEADERS=${CUDA_INCLUDE_DIR}
     STANDIN=$<TARGET_FILE:standin_driver>)
-foreach(name same_behaviour nothing_lost long_runs small_transfers)
+foreach(name same_behaviour nothing_lost long_runs mpi small_transfers)
     cuadvise_test(${name} ${name}_test.c)
     target_sources(${name}_test PRIVATE harness.c)
     add_dependencies(${name}_test cuadvise cuadvise-collector scenarios hosted own_preload early_thread plugin_a
         plugin_b)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${places}")
 endforeach()
+add_test(NAME mpi_open_mpi COMMAND mpi_test)
+set_tests_properties(mpi PROPERTIES ENVIRONMENT "${places};MPI_SUFFIX=.mpich")
+set_tests_properties(mpi_open_mpi PROPERTIES TIMEOUT 600 ENVIRONMENT "${places};MPI_SUFFIX=.openmpi")
 add_dependencies(small_transfers_test fixed_scenarios)
 
 cuadvise_test(hook hook_test.c)

@@ -1,10 +1,6 @@
 // Parts of a run, and runs of many processes.
 #include "harness.h"
 
-#define MPIRUN                                                                                              \
-    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 mpirun " \
-    "-n 2 "
-
 // Each step has two launches.
 static void assert_steps(size_t steps, uint32_t flags)
 {
@@ -80,21 +76,6 @@ TEST(the_outputs_name_has_fields)
     expect_status(0, "test -f \"me-$(cat pid)-$(uname -n)-%%.db\"");
 }
 
-TEST(ranks_are_recorded_together_or_apart)
-{
-    need("command -v mpicc && command -v mpirun");
-    expect_status(0,
-                  "mpicc -g -D_GNU_SOURCE -I \"$CUDA_HEADERS\" \"$SOURCES/with_mpi.c\" "
-                  "\"$SOURCES/scenario.c\" -o with_mpi ${STANDIN:--L\"$CUDA_HEADERS/../lib/stubs\" -lcuda}");
-    assert_contains(expect_status(0, MPIRUN RECORD "./with_mpi"), "since the program uses MPI");
-    const char *output = expect_status(0, CUADVISE "analyze --all cuadvise.0.db cuadvise.1.db");
-    assert_contains(output, "8 calls of cuCtxSynchronize");
-    assert_contains(expect_status(0, CUADVISE "profile -i 'cuadvise.?.db'"), "16  cuLaunchKernel");
-    expect_status(0, RECORD "env " MPIRUN "./with_mpi");
-    assert_int_equal(count_events(recorded(), OP_LAUNCH), 16);
-    assert_stated("with_mpi.c", NULL);
-}
-
 TEST(an_installed_tree_can_move_to_a_folder_with_spaces)
 {
     need("test -n \"$STANDIN\"");
@@ -113,7 +94,6 @@ int main(void)
         cmocka_unit_test(what_came_before_the_window_still_counts),
         cmocka_unit_test(wrong_options_are_refused_before_the_run),
         cmocka_unit_test(the_outputs_name_has_fields),
-        cmocka_unit_test(ranks_are_recorded_together_or_apart),
         cmocka_unit_test(an_installed_tree_can_move_to_a_folder_with_spaces),
     };
     return cmocka_run_group_tests(tests, harness_enter, harness_leave);

@@ -1,24 +1,156 @@
-// Two ranks pass a buffer that a kernel wrote back and forth.
+// Scenarios for two ranks. The buffers are large enough for one rank to read them from the other's memory.
 #include <mpi.h>
 
 #include "scenario.h"
 
-int main(int count, char **arguments)
+enum {
+    HALF = WORDS / 2
+};
+
+static int start_mpi(void)
 {
     int rank;
-    MPI_Init(&count, &arguments);
+    MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    start_device();
+    return rank;
+}
+
+SCENARIO(exchanges)
+{
+    int rank = start_mpi();
     unsigned *received = malloc(BYTES);
     for (unsigned round = 0; round < ROUNDS; round++) {
         launch_store(on_device, round);
-        download(received);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needless
         launch_store((CUdeviceptr)pinned, 2 * round + (unsigned)rank);
-        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! unknown unwatched
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed message
         MPI_Sendrecv(pinned, WORDS, MPI_UNSIGNED, !rank, 0, received, WORDS, MPI_UNSIGNED, !rank, 0,
                      MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         REQUIRE(received[0] == 2 * round + !rank);
     }
     free(received);
-    return MPI_Finalize();
+    MPI_Finalize();
+}
+
+// The kernel is given an allocation of which MPI still has a part. Once it has none, waits can be judged
+// again.
+SCENARIO(requests)
+{
+    int rank = start_mpi();
+    MPI_Request requests[2];
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        REQUIRE(cuMemcpyDtoHAsync(pinned, on_device, BYTES, NULL) == CUDA_SUCCESS);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed message
+        MPI_Irecv(pinned + HALF, HALF, MPI_UNSIGNED, !rank, 0, MPI_COMM_WORLD, &requests[0]);
+        MPI_Isend(pinned, HALF, MPI_UNSIGNED, !rank, 0, MPI_COMM_WORLD, &requests[1]);
+        launch_store(on_device, round + 1);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needless
+        for (int is_done = false; !is_done;)
+            MPI_Testall(2, requests, &is_done, (MPI_Status[2]){0});
+        REQUIRE(round == 0 || pinned[HALF] == round);
+    }
+    MPI_Finalize();
+}
+
+// Rank 1 fetches the bytes only after rank 0's kernel has been given their allocation.
+SCENARIO(kernel_beside_a_send)
+{
+    int rank = start_mpi();
+    MPI_Request request = MPI_REQUEST_NULL;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        pinned[WORDS - 1] = rank == 0 ? round : ROUNDS;
+        if (rank == 0)
+            MPI_Isend(pinned + HALF, HALF, MPI_UNSIGNED, 1, 0, MPI_COMM_WORLD, &request);
+        launch_store((CUdeviceptr)pinned, round);
+        MPI_Barrier(MPI_COMM_WORLD);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
+        if (rank == 1)
+            MPI_Recv(pinned + HALF, HALF, MPI_UNSIGNED, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        REQUIRE(pinned[WORDS - 1] == round);
+    }
+    MPI_Finalize();
+}
+
+// What only the root passes is garbage at the other rank.
+SCENARIO(collectives)
+{
+    int rank = start_mpi();
+    unsigned *all = rank == 0 ? malloc(BYTES) : NULL;
+    const int counts[] = {HALF, HALF};
+    const int displacements[] = {HALF, 0};
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        launch_store(on_device, round);
+        REQUIRE(cuMemcpyDtoH(pinned, on_device, BYTES) == CUDA_SUCCESS); //! needed message
+        MPI_Allreduce(MPI_IN_PLACE, pinned, WORDS, MPI_UNSIGNED, MPI_SUM, MPI_COMM_WORLD);
+        launch_store(on_device, round + ROUNDS);
+        REQUIRE(cuMemcpyDtoHAsync(pinned + HALF, on_device, BYTES / 2, NULL) == CUDA_SUCCESS);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed message
+        MPI_Gatherv(pinned + HALF, HALF, MPI_UNSIGNED, all, rank == 0 ? counts : NULL,
+                    rank == 0 ? displacements : NULL, rank == 0 ? MPI_UNSIGNED : MPI_DATATYPE_NULL, 0,
+                    MPI_COMM_WORLD);
+        REQUIRE(pinned[0] == 2 * round && (!all || all[0] == round + ROUNDS));
+        launch_store(on_device, 0);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed barrier
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    free(all);
+    MPI_Finalize();
+}
+
+// Only the last of the words that the type picks is one that the download brings.
+SCENARIO(strided_type)
+{
+    int rank = start_mpi();
+    MPI_Datatype ends;
+    unsigned received[2];
+    MPI_Type_vector(2, 1, HALF, MPI_UNSIGNED, &ends);
+    MPI_Type_commit(&ends);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        launch_store(on_device, round);
+        REQUIRE(cuMemcpyDtoHAsync(pinned + HALF, on_device, BYTES / 2, NULL) == CUDA_SUCCESS);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed message
+        MPI_Sendrecv(pinned, 1, ends, !rank, 0, received, 2, MPI_UNSIGNED, !rank, 0, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
+        REQUIRE(received[1] == round);
+    }
+    MPI_Type_free(&ends);
+    MPI_Finalize();
+}
+
+// The stand-in's device memory is the host's, so any MPI can send it.
+SCENARIO(from_the_device)
+{
+    int rank = start_mpi();
+    CUdeviceptr other = new_buffer();
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        launch_store(other, round);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needless
+        launch_store(on_device, round);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed message
+        MPI_Sendrecv_replace((void *)on_device, WORDS, MPI_UNSIGNED, !rank, 0, !rank, 0, MPI_COMM_WORLD,
+                             MPI_STATUS_IGNORE);
+    }
+    MPI_Finalize();
+}
+
+SCENARIO(window)
+{
+    int rank = start_mpi();
+    MPI_Win window;
+    unsigned *fetched = malloc(BYTES);
+    guard_pinned(0);
+    MPI_Win_create(pinned, BYTES, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        launch_store((CUdeviceptr)pinned, round);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! unknown unwatched
+        MPI_Win_fence(0, window);
+        MPI_Get(fetched, WORDS, MPI_UNSIGNED, !rank, 0, WORDS, MPI_UNSIGNED, window);
+        MPI_Win_fence(0, window);
+        REQUIRE(fetched[0] == round);
+    }
+    free(fetched);
+    MPI_Win_free(&window);
+    MPI_Finalize();
 }

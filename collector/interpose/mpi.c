@@ -1,0 +1,116 @@
+// MPI's functions that are given buffers, or end their use. Fortran's bindings call the PMPI names. All
+// arguments are integers or pointers, so one list of words fits each function.
+#include "collector/mpi/mpi_calls.h"
+#include "inject/macros.h"
+#include "vocabulary.h"
+
+// clang-format off
+#define ENTRY(name, form) \
+    EXPORTED int name(WORDS(uintptr_t)); \
+    EXPORTED int name(WORDS(uintptr_t)) \
+    { \
+        static struct mpi_entry entry = {#name, &(form)}; \
+        return mpi_call(&entry, (uintptr_t[]){WORDS()}); \
+    }
+
+#define WORDS(type) \
+    type first, type second, type third, type fourth, type fifth, type sixth, type seventh, type eighth, \
+    type ninth, type tenth, type eleventh, type twelfth, type thirteenth
+
+#define BOTH_ENTRIES(name, form) ENTRY(MPI_##name, form) ENTRY(PMPI_##name, form)
+
+static const struct mpi_form unknown = {MPI_IS_UNKNOWN};
+
+#define FORM(name, ...) static const struct mpi_form form_of_##name = {__VA_ARGS__}; BOTH_ENTRIES(name, form_of_##name)
+#define UNKNOWN(name) BOTH_ENTRIES(name, unknown)
+
+// Each has a form with counts of 64 bits, which is not followed.
+#define MOVES(name, ...) FORM(name, MPI_MOVES_DATA, __VA_ARGS__) UNKNOWN(name##_c)
+#define UNKNOWN_MOVE(name) UNKNOWN(name) UNKNOWN(name##_c)
+
+#define SEND(name, started) \
+    MOVES(name, {READS(1, 2, 3)}) MOVES(started, {READS(1, 2, 3)}, .requests = 7) UNKNOWN_MOVE(name##_init)
+#define COLLECTIVE(name, started, group, ...) \
+    MOVES(name, __VA_ARGS__, .communicator = (group)) \
+    MOVES(started, __VA_ARGS__, .communicator = (group), .requests = (group) + 1) \
+    UNKNOWN_MOVE(name##_init) ENTRY(MPIX_##name##_init, unknown)
+#define UNKNOWN_COLLECTIVE(name, started) \
+    UNKNOWN_MOVE(name) UNKNOWN_MOVE(started) UNKNOWN_MOVE(name##_init) ENTRY(MPIX_##name##_init, unknown)
+#define FILE_ACCESS(verb, USES) \
+    MOVES(File_##verb##_all, {USES(2, 3, 4)}) MOVES(File_##verb##_ordered, {USES(2, 3, 4)}) \
+    MOVES(File_##verb##_at_all, {USES(3, 4, 5)}) \
+    UNKNOWN_MOVE(File_i##verb) UNKNOWN_MOVE(File_i##verb##_at) UNKNOWN_MOVE(File_i##verb##_shared) \
+    UNKNOWN_MOVE(File_i##verb##_all) UNKNOWN_MOVE(File_i##verb##_at_all) UNKNOWN_MOVE(File_##verb##_all_begin) \
+    UNKNOWN_MOVE(File_##verb##_at_all_begin) UNKNOWN_MOVE(File_##verb##_ordered_begin)
+
+// With the positions of the address, the count and the type.
+#define READS(...) {TOUCH_READ, __VA_ARGS__}
+#define WRITES(...) {TOUCH_WRITE, __VA_ARGS__}
+#define FOR_EACH_RANK .has_count_for_each_rank = true
+
+FORM(Init, MPI_STARTS)
+FORM(Init_thread, MPI_STARTS)
+
+SEND(Send, Isend)
+SEND(Bsend, Ibsend)
+SEND(Rsend, Irsend)
+SEND(Ssend, Issend)
+MOVES(Recv, {WRITES(1, 2, 3)})
+MOVES(Irecv, {WRITES(1, 2, 3)}, .requests = 7)
+MOVES(Mrecv, {WRITES(1, 2, 3)})
+MOVES(Imrecv, {WRITES(1, 2, 3)}, .requests = 5)
+MOVES(Sendrecv, {READS(1, 2, 3), WRITES(6, 7, 8)})
+MOVES(Sendrecv_replace, {WRITES(1, 2, 3)})
+
+// They take no buffer, but read clocks as they poll.
+FORM(Probe, MPI_MOVES_DATA)
+FORM(Iprobe, MPI_MOVES_DATA)
+FORM(Mprobe, MPI_MOVES_DATA)
+FORM(Improbe, MPI_MOVES_DATA)
+
+FORM(Wait, MPI_COMPLETES, .requests = 1)
+FORM(Test, MPI_COMPLETES, .requests = 1)
+FORM(Waitall, MPI_COMPLETES, .requests = 2, .request_count = 1)
+FORM(Waitany, MPI_COMPLETES, .requests = 2, .request_count = 1)
+FORM(Waitsome, MPI_COMPLETES, .requests = 2, .request_count = 1)
+FORM(Testall, MPI_COMPLETES, .requests = 2, .request_count = 1)
+FORM(Testany, MPI_COMPLETES, .requests = 2, .request_count = 1)
+FORM(Testsome, MPI_COMPLETES, .requests = 2, .request_count = 1)
+FORM(Request_free, MPI_FREES_REQUEST)
+
+FORM(Barrier, MPI_IS_BARRIER)
+FORM(Ibarrier, MPI_IS_BARRIER)
+COLLECTIVE(Bcast, Ibcast, 5, {READS(1, 2, 3, AT_ROOT), WRITES(1, 2, 3, AT_OTHERS)}, .root = 4)
+COLLECTIVE(Reduce, Ireduce, 7, {READS(1, 3, 4), WRITES(2, 3, 4, AT_ROOT)}, .root = 6)
+COLLECTIVE(Allreduce, Iallreduce, 6, {READS(1, 3, 4), WRITES(2, 3, 4)})
+COLLECTIVE(Scan, Iscan, 6, {READS(1, 3, 4), WRITES(2, 3, 4)})
+COLLECTIVE(Exscan, Iexscan, 6, {READS(1, 3, 4), WRITES(2, 3, 4)})
+COLLECTIVE(Gather, Igather, 8, {READS(1, 2, 3), WRITES(4, 5, 6, AT_ROOT, FOR_EACH_RANK)}, .root = 7)
+COLLECTIVE(Scatter, Iscatter, 8, {READS(1, 2, 3, AT_ROOT, FOR_EACH_RANK), WRITES(4, 5, 6)}, .root = 7)
+COLLECTIVE(Allgather, Iallgather, 7, {READS(1, 2, 3), WRITES(4, 5, 6, FOR_EACH_RANK)})
+COLLECTIVE(Alltoall, Ialltoall, 7, {READS(1, 2, 3, FOR_EACH_RANK), WRITES(4, 5, 6, FOR_EACH_RANK)})
+COLLECTIVE(Gatherv, Igatherv, 9, {READS(1, 2, 3), WRITES(4, 5, 7, AT_ROOT, .displacements = 6)}, .root = 8)
+COLLECTIVE(Scatterv, Iscatterv, 9, {READS(1, 2, 4, AT_ROOT, .displacements = 3), WRITES(5, 6, 7)}, .root = 8)
+COLLECTIVE(Allgatherv, Iallgatherv, 8, {READS(1, 2, 3), WRITES(4, 5, 7, .displacements = 6)})
+COLLECTIVE(Alltoallv, Ialltoallv, 9, {READS(1, 2, 4, .displacements = 3), WRITES(5, 6, 8, .displacements = 7)})
+FILE_ACCESS(read, WRITES)
+FILE_ACCESS(write, READS)
+
+UNKNOWN_COLLECTIVE(Alltoallw, Ialltoallw)
+UNKNOWN_COLLECTIVE(Reduce_scatter, Ireduce_scatter)
+UNKNOWN_COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block)
+UNKNOWN_COLLECTIVE(Neighbor_allgather, Ineighbor_allgather)
+UNKNOWN_COLLECTIVE(Neighbor_allgatherv, Ineighbor_allgatherv)
+UNKNOWN_COLLECTIVE(Neighbor_alltoall, Ineighbor_alltoall)
+UNKNOWN_COLLECTIVE(Neighbor_alltoallv, Ineighbor_alltoallv)
+UNKNOWN_COLLECTIVE(Neighbor_alltoallw, Ineighbor_alltoallw)
+UNKNOWN_MOVE(Recv_init)
+UNKNOWN_MOVE(Isendrecv)
+UNKNOWN_MOVE(Isendrecv_replace)
+UNKNOWN_MOVE(Win_create)
+UNKNOWN_MOVE(Win_allocate)
+UNKNOWN_MOVE(Win_allocate_shared)
+UNKNOWN(Win_create_dynamic)
+UNKNOWN(Psend_init)
+UNKNOWN(Precv_init)
+// clang-format on

@@ -1,0 +1,34 @@
+// The program's MPI, whichever it is. Handles are ints in MPICH and pointers in Open MPI, so they are passed
+// as words, and no header is needed.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The definition that ours hides, also in a library that was loaded privately, as by mpi4py. NULL if there is
+// none.
+void *mpi_function(const char *name);
+
+// After MPI_Init. False if this is not an MPI whose handles we know.
+bool mpi_library_attach(void);
+
+// The item of an array of handles.
+uint64_t mpi_handle_at(uintptr_t handles, size_t index);
+
+struct mpi_group {
+    int rank;
+    int size;
+};
+
+// False for an intercommunicator, or a handle that MPI refuses.
+bool mpi_group_of(uintptr_t communicator, struct mpi_group *group);
+
+// Relative to a buffer's address.
+struct mpi_extent {
+    intptr_t start;
+    intptr_t end;
+};
+
+// All that the elements from `first` to `last` lie in, with the gaps between them.
+bool mpi_extent_of(uintptr_t type, intptr_t first, intptr_t last, struct mpi_extent *extent);

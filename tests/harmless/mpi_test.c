@@ -1,0 +1,87 @@
+// Jobs of two ranks. MPI_SUFFIX chooses among Debian's implementations, as ".mpich" does.
+#include "harness.h"
+
+#define MPIRUN                                                                                       \
+    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 " \
+    "mpirun$MPI_SUFFIX -n 2 "
+#define FLAGS "-g -D_GNU_SOURCE -I \"$CUDA_HEADERS\" "
+#define DRIVER " ${STANDIN:--L\"$CUDA_HEADERS/../lib/stubs\" -lcuda}"
+#define ANALYZE_RANKS CUADVISE "analyze --all cuadvise.0.db cuadvise.1.db"
+
+static void build_scenarios(void)
+{
+    need("command -v mpicc$MPI_SUFFIX");
+    expect_status(0,
+                  "mpicc$MPI_SUFFIX " FLAGS
+                  "\"$SOURCES/with_mpi.c\" \"$SOURCES/main.c\" \"$SOURCES/scenario.c\" -o with_mpi" DRIVER);
+}
+
+static const char *record_and_check(const char *scenario)
+{
+    const char *output = expect_status(0, RECORD "env " MPIRUN "./with_mpi %s", scenario);
+    assert_stated("with_mpi.c", scenario);
+    return output;
+}
+
+TEST(ranks_are_recorded_together_or_apart)
+{
+    build_scenarios();
+    expect_status(0, MPIRUN RECORD "./with_mpi exchanges");
+    assert_contains(expect_status(0, ANALYZE_RANKS), "needed in 8: MPI sends or receives");
+    assert_contains(expect_status(0, CUADVISE "profile -i 'cuadvise.?.db'"), "16  cuLaunchKernel");
+    record_and_check("exchanges");
+    assert_int_equal(count_events(recorded(), OP_LAUNCH), 16);
+}
+
+TEST(only_waits_for_what_mpi_uses_are_needed)
+{
+    build_scenarios();
+    record_and_check("requests");
+    record_and_check("collectives");
+    record_and_check("strided_type");
+    need("test -n \"$STANDIN\"");
+    record_and_check("from_the_device");
+}
+
+TEST(what_mpi_has_is_not_guarded)
+{
+    build_scenarios();
+    expect_status(0, "CUADVISE_NO_PROTECTION_KEYS=1 " MPIRUN RECORD "./with_mpi kernel_beside_a_send");
+    assert_contains(expect_status(0, CUADVISE "analyze --all cuadvise.0.db"), "were not watched");
+    assert_contains(record_and_check("window"), "since the program calls MPI_Win_create");
+}
+
+TEST(fortran_is_followed)
+{
+    const char *const bindings[] = {"mpi", "mpi_f08"};
+    need("command -v mpifort$MPI_SUFFIX && command -v gfortran");
+    expect_status(0, "cc -c " FLAGS "\"$SOURCES/scenario.c\"");
+    for (size_t i = 0; i < COUNT_OF(bindings); i++) {
+        expect_status(
+            0, "mpifort$MPI_SUFFIX -g -DBINDING=%s \"$SOURCES/with_mpi.F90\" scenario.o -o with_mpi" DRIVER,
+            bindings[i]);
+        expect_status(0, MPIRUN RECORD "./with_mpi");
+        assert_contains(expect_status(0, ANALYZE_RANKS), "needed in 8: MPI sends or receives");
+    }
+}
+
+// Debian's is built for Open MPI.
+TEST(mpi4py_is_followed)
+{
+    need("test \"$MPI_SUFFIX\" = .openmpi && /usr/bin/python3 -c 'import mpi4py'");
+    expect_status(0, "cc -shared -fPIC " FLAGS "\"$SOURCES/scenario.c\" -o scenario.so" DRIVER);
+    expect_status(0, MPIRUN RECORD "/usr/bin/python3 \"$SOURCES/with_mpi.py\" ./scenario.so");
+    assert_contains(expect_status(0, ANALYZE_RANKS), "needed in 8: MPI sends or receives");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranks_are_recorded_together_or_apart),
+        cmocka_unit_test(only_waits_for_what_mpi_uses_are_needed),
+        cmocka_unit_test(what_mpi_has_is_not_guarded),
+        cmocka_unit_test(fortran_is_followed),
+        cmocka_unit_test(mpi4py_is_followed),
+    };
+    return cmocka_run_group_tests(tests, harness_enter, harness_leave);
+}
