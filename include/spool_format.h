@@ -54,6 +54,7 @@ enum spool_type {
     SPOOL_NOTE,
     SPOOL_SPAN,
     SPOOL_KERNEL_CODE,
+    SPOOL_RANK,
     SPOOL_TYPE_COUNT
 };
 
@@ -187,6 +188,12 @@ struct spool_device {
     uint32_t copy_engines;
     uint32_t unused;
     char name[];
+};
+
+struct spool_rank {
+    struct spool_header header;
+    uint32_t number;
+    uint32_t job_size;
 };
 
 // Facts about the whole process, and a message for the user if the text is not empty.

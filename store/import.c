@@ -105,6 +105,13 @@ static void add_device(struct recording *recording, const struct spool_device *s
     array_push(&recording->devices, device);
 }
 
+// For the process that is being read, which gets its row last.
+static void add_rank(struct recording *recording, const struct spool_rank *rank)
+{
+    array_push(&recording->ranks,
+               (struct rank){(uint32_t)recording->processes.count, rank->number, rank->job_size});
+}
+
 // CUPTI adds a version and the default stream's mode to a function's name: cudaMemcpy_ptds_v7000.
 static void add_name(struct process_importer *importer, const struct spool_name *name)
 {
@@ -195,6 +202,9 @@ static void read_record(struct process_importer *importer, const struct spool_he
     case SPOOL_CONTENT:
         map_put(&importer->content_answers, content->correlation,
                 content->flags & (EVENT_CONTENT_SAME | EVENT_CONTENT_CHANGED | EVENT_SOURCE_SAME));
+        break;
+    case SPOOL_RANK:
+        add_rank(importer->recording, (const struct spool_rank *)record);
         break;
     case SPOOL_DEVICE:
         add_device(importer->recording, (const struct spool_device *)record);

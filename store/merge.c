@@ -118,6 +118,8 @@ static void add_descriptions(struct merger *merger, const struct renumbering *to
         array_push(&whole->processes, *process);
         array_last(&whole->processes)->executable = arena_string(&whole->arena, process->executable);
     }
+    array_each (rank, &to->part->ranks)
+        array_push(&whole->ranks, (struct rank){rank->process + to->process, rank->number, rank->job_size});
     array_each (thread, &to->part->threads)
         array_push(&whole->threads, (struct thread){thread->process + to->process, thread->tid});
     array_each (device, &to->part->devices) {

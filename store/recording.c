@@ -23,6 +23,7 @@ void recording_free(struct recording *recording)
     array_free(&recording->devices);
     array_free(&recording->costs);
     array_free(&recording->files);
+    array_free(&recording->ranks);
     array_free(&recording->line_runs);
     array_free(&recording->frames);
     array_free(&recording->stack_frames);

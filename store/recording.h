@@ -32,6 +32,13 @@ struct process {
     uint64_t lost_records;
 };
 
+// A process that a launcher started as one of several.
+struct rank {
+    uint32_t process;
+    uint32_t number;
+    uint32_t job_size;
+};
+
 struct thread {
     uint32_t process;
     uint32_t tid;
@@ -211,6 +218,7 @@ struct recording {
     string_array messages;  // from the collector, for the user
     string_array names;
     ARRAY(struct process) processes;
+    ARRAY(struct rank) ranks;
     ARRAY(struct thread) threads;
     ARRAY(struct device) devices;
     ARRAY(struct cost) costs;

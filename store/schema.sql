@@ -61,6 +61,14 @@ CREATE TABLE file (
     flags INTEGER NOT NULL
 );
 
+-- Since format 3.
+CREATE TABLE rank (
+    id INTEGER PRIMARY KEY,
+    process INTEGER NOT NULL REFERENCES process,
+    number INTEGER NOT NULL,
+    job_size INTEGER NOT NULL
+);
+
 -- Since format 2.
 CREATE TABLE line_run (
     id INTEGER PRIMARY KEY,

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "launchers.h"
 #include "support/text.h"
 
 enum {
@@ -30,6 +31,7 @@ static const struct {
     [SPOOL_NAME] = {sizeof(struct spool_name), true},
     [SPOOL_WORK] = {sizeof(struct spool_work), false},
     [SPOOL_CONTENT] = {sizeof(struct spool_content), false},
+    [SPOOL_RANK] = {sizeof(struct spool_rank), false},
     [SPOOL_DEVICE] = {sizeof(struct spool_device), true},
     [SPOOL_NOTE] = {sizeof(struct spool_note), true},
     [SPOOL_SPAN] = {sizeof(struct spool_span), true},
@@ -42,7 +44,10 @@ static bool fields_make_sense(const struct spool_header *record)
     const struct spool_stack *stack = (const struct spool_stack *)record;
     const struct spool_work *work = (const struct spool_work *)record;
     const struct spool_span *span = (const struct spool_span *)record;
+    const struct spool_rank *rank = (const struct spool_rank *)record;
     switch (record->type) {
+    case SPOOL_RANK:
+        return rank->number < rank->job_size && rank->job_size <= MOST_RANKS;
     case SPOOL_EVENT:
         return event->operation < OP_COUNT && event->start_ns <= event->end_ns;
     case SPOOL_STACK:

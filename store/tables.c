@@ -5,6 +5,7 @@
 
 #include <sqlite3.h>
 
+#include "launchers.h"
 #include "store/btree_format.h"
 #include "store/limits.h"
 #include "support/map.h"
@@ -43,6 +44,12 @@ static const struct column process_columns[] = {
     NUMBER(process, pid),
     NUMBER(process, flags),
     BELOW(process, lost_records, SIZE_LIMIT_BYTES),
+};
+
+static const struct column rank_columns[] = {
+    REFERS(rank, process, processes),
+    BELOW(rank, number, MOST_RANKS),
+    BELOW(rank, job_size, MOST_RANKS + 1),
 };
 
 static const struct column thread_columns[] = {
@@ -183,6 +190,7 @@ const struct table tables[] = {
     TABLE("thread", threads, thread_columns),
     SHORT_TABLE("device", devices, device_columns, MOST_DEVICES),
     SHORT_TABLE("cost", costs, cost_columns, MOST_COSTS),
+    TABLE_SINCE(3, "rank", ranks, rank_columns),
     TABLE("file", files, file_columns),
     TABLE_SINCE(2, "line_run", line_runs, line_run_columns),
     TABLE("frame", frames, frame_columns),

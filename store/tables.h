@@ -10,7 +10,7 @@
 enum {
     RECORDING_APPLICATION_ID = 0x43556164, // "CUad"
     FIRST_FORMAT_VERSION = 1,              // every release reads all formats from this one to its own
-    RECORDING_FORMAT_VERSION = 2,
+    RECORDING_FORMAT_VERSION = 3,
 };
 
 struct sqlite3;

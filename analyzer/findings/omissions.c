@@ -137,6 +137,48 @@ static void add_for_processes(struct analysis *analysis)
             "as on another machine, put `cuadvise record` right in front of that program");
 }
 
+static void add_for_missing_ranks(struct analysis *analysis)
+{
+    struct map is_recorded = {0};
+    string_array missing = {0};
+    uint32_t job_size = 0;
+    array_each (rank, &analysis->recording->ranks)
+        job_size = GREATER(job_size, rank->job_size);
+    array_each (rank, &analysis->recording->ranks) {
+        if (rank->job_size == job_size)
+            map_put(&is_recorded, rank->number + 1, 1);
+    }
+    for (uint32_t number = 0; number < job_size; number++) {
+        if (!map_get(&is_recorded, number + 1))
+            array_push(&missing, arena_format(&analysis->arena, "%" PRIu32, number));
+    }
+    map_free(&is_recorded);
+    const char *plural = PLURAL(missing.count);
+    if (missing.count > 0)
+        add(analysis, "missing_ranks", "*",
+            arena_format(
+                &analysis->arena,
+                "of a job of %" PRIu32
+                ", the recording lacks rank%s %s, where a call that is needless here may "
+                "be needed: if there is a file for each rank, name them all, as in -i 'cuadvise.*.db'",
+                job_size, plural, list_names(analysis, &missing)));
+}
+
+static void add_for_short_ranks(struct analysis *analysis)
+{
+    string_array numbers = {0};
+    array_each (rank, &analysis->recording->ranks) {
+        uint32_t flags = analysis->recording->processes.items[rank->process].flags;
+        if (flags & PROCESS_CUT_SHORT && !(flags & PROCESS_ENDS_EARLY))
+            array_push(&numbers, arena_format(&analysis->arena, "%" PRIu32, rank->number));
+    }
+    const char *plural = PLURAL(numbers.count);
+    if (numbers.count > 0)
+        add(analysis, "ranks_cut_short", NULL,
+            arena_format(&analysis->arena, "the run was cut short in rank%s %s", plural,
+                         list_names(analysis, &numbers)));
+}
+
 static bool has_process_without_gpu_records(const struct recording *recording)
 {
     bool has_launch = false;
@@ -217,6 +259,8 @@ void omissions_add_of_recording(struct analysis *analysis)
 {
     add_for_processes(analysis);
     add_for_flags(analysis);
+    add_for_missing_ranks(analysis);
+    add_for_short_ranks(analysis);
     if (has_process_without_gpu_records(analysis->recording))
         add(analysis, "no_gpu_times", "*",
             "CUPTI reported none of the kernels that were launched, so no saving can be predicted: if the "

@@ -5,26 +5,8 @@
 #include <unistd.h>
 
 #include "cli/common/cli.h"
-#include "support/memory.h"
+#include "launchers.h"
 #include "support/path.h"
-
-static const char *rank_among_several(void)
-{
-    static const struct {
-        const char *rank;
-        const char *size;
-    } launchers[] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    };
-    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
-        const char *size = getenv(launchers[i].size);
-        if (getenv(launchers[i].rank) && size)
-            return same_string(size, "1") ? NULL : getenv(launchers[i].rank);
-    }
-    return NULL;
-}
 
 // Returns where the pattern goes on, or NULL.
 static const char *append_variable(struct arena *arena, struct text *name, const char *field)
@@ -64,17 +46,17 @@ static const char *append_field(struct arena *arena, struct text *name, const ch
     return field + 2;
 }
 
-static const char *with_rank(struct arena *arena, const char *name, const char *rank)
+static const char *with_rank(struct arena *arena, const char *name, unsigned rank)
 {
     const char *dot = strrchr(path_name(name), '.');
     int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
-    return arena_format(arena, "%.*s.%s%s", stem, name, rank, name + stem);
+    return arena_format(arena, "%.*s.%u%s", stem, name, rank, name + stem);
 }
 
 const char *output_name_expand(struct arena *arena, const char *pattern, int pid)
 {
     bool tells_ranks_apart = strstr(pattern, "%p") || strstr(pattern, "%q");
-    const char *rank = tells_ranks_apart ? NULL : rank_among_several();
+    struct launched_rank rank = rank_from_launcher();
     struct text name = {0};
     const char *next = pattern;
     while (next && *next) {
@@ -85,5 +67,5 @@ const char *output_name_expand(struct arena *arena, const char *pattern, int pid
     }
     const char *result = next ? arena_string(arena, text_string(&name)) : NULL;
     text_free(&name);
-    return result && rank ? with_rank(arena, result, rank) : result;
+    return result && rank.job_size > 0 && !tells_ranks_apart ? with_rank(arena, result, rank.number) : result;
 }

@@ -20,6 +20,7 @@
 #include "collector/session/window.h"
 #include "collector/stacks/loaded_modules.h"
 #include "collector/stacks/stack.h"
+#include "launchers.h"
 
 #define NO_KEYS_VARIABLE "CUADVISE_NO_PROTECTION_KEYS"
 #define NO_WATCHPOINTS_VARIABLE "CUADVISE_NO_WATCHPOINTS"
@@ -83,10 +84,19 @@ static uint64_t describe_process(void)
     return flags;
 }
 
+static void describe_rank(struct thread_state *thread)
+{
+    struct launched_rank rank = rank_from_launcher();
+    struct spool_rank record = {.number = rank.number, .job_size = rank.job_size};
+    if (rank.job_size > 0)
+        spool_append(&thread->spool, SPOOL_RANK, &record, sizeof record, NULL);
+}
+
 static void start(struct thread_state *thread)
 {
     uint64_t flags = describe_process();
     thread_write_note(flags, "");
+    describe_rank(thread);
     const char *problem = cuda_libraries_load();
     if (problem) {
         thread_write_note(PROCESS_HAS_GAPS, problem);

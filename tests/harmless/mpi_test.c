@@ -33,6 +33,18 @@ TEST(ranks_are_recorded_together_or_apart)
     assert_int_equal(count_events(recorded(), OP_LAUNCH), 16);
 }
 
+TEST(ranks_that_are_missing_or_cut_short_are_named)
+{
+    build_scenarios();
+    expect_status(0, MPIRUN RECORD "./with_mpi exchanges");
+    assert_contains(expect_status(0, CUADVISE "analyze cuadvise.0.db"),
+                    "of a job of 2, the recording lacks rank 1,");
+    expect_status(2, CUADVISE "analyze --fail-on launch cuadvise.1.db");
+    expect_status(0, CUADVISE "analyze --fail-on launch cuadvise.0.db cuadvise.1.db");
+    expect_status(0, MPIRUN "sh -c '" RECORD "./with_mpi one_is_killed; true'");
+    assert_contains(expect_status(0, ANALYZE_RANKS), "cut short in rank 1");
+}
+
 TEST(only_waits_for_what_mpi_uses_are_needed)
 {
     build_scenarios();
@@ -78,6 +90,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_are_recorded_together_or_apart),
+        cmocka_unit_test(ranks_that_are_missing_or_cut_short_are_named),
         cmocka_unit_test(only_waits_for_what_mpi_uses_are_needed),
         cmocka_unit_test(what_mpi_has_is_not_guarded),
         cmocka_unit_test(fortran_is_followed),

@@ -1,4 +1,6 @@
 // Scenarios for two ranks. The buffers are large enough for one rank to read them from the other's memory.
+#include <signal.h>
+
 #include <mpi.h>
 
 #include "scenario.h"
@@ -133,6 +135,15 @@ SCENARIO(from_the_device)
                              MPI_STATUS_IGNORE);
     }
     MPI_Finalize();
+}
+
+SCENARIO(one_is_killed)
+{
+    int rank = start_mpi();
+    guard_pinned(1);
+    MPI_Finalize();
+    if (rank == 1)
+        raise(SIGKILL);
 }
 
 SCENARIO(window)
