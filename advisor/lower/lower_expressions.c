@@ -1,17 +1,10 @@
 #include "advisor/lower/lowering.h"
 
-#include <string.h>
-
 // The values of cudaStreamLegacy and cudaStreamPerThread.
 enum {
     LEGACY_HANDLE = 1,
     PER_THREAD_HANDLE = 2
 };
-
-static bool is_statement(const struct node *node)
-{
-    return !node->type || node->kind == NODE_DECLARE;
-}
 
 static bool is_record(const struct node *node)
 {
@@ -138,17 +131,10 @@ static value_id lower_assignment(struct lowering *lowering, const struct node *n
     return address;
 }
 
-// With -DNDEBUG, which the debug info does not show, none of it runs.
-static bool is_assertion(const struct node *choice)
-{
-    const struct node *failure = node_without_conversions(node_child(choice, 2));
-    return node_calls(failure, CALL_EXIT) && starts_with(failure->name, "__assert");
-}
-
 static value_id lower_choice(struct lowering *lowering, const struct node *node,
                              value_id (*lower)(struct lowering *, const struct node *))
 {
-    uint32_t end = is_assertion(node) ? emit_branch(lowering, NULL) : new_label(lowering);
+    uint32_t end = node_is_assertion(node) ? emit_branch(lowering, NULL) : new_label(lowering);
     lower_value(lowering, node->first_child);
     uint32_t otherwise = emit_branch(lowering, node->first_child);
     value_id first = lower(lowering, node_child(node, 1));
@@ -225,37 +211,6 @@ static void lower_throw(struct lowering *lowering, const struct node *node)
     jump_to(lowering, current_landing(lowering));
 }
 
-// The text of assembly tells a little.
-static unsigned effects_of_opaque(const struct node *node)
-{
-    struct arena arena = {0};
-    const char *text = node->type ? "" : node_text(&arena, node);
-    unsigned effects = EFFECTS_OF_UNSHOWN_CODE | (strstr(text, "printf") ? EFFECT_OUTPUT : 0) |
-                       (strstr(text, "trap") ? EFFECT_TRAP : 0);
-    effects |= strstr(text, "rdtsc") || strstr(text, "cntvct") ? EFFECT_CLOCK | EFFECT_UNRECORDED : 0;
-    arena_free(&arena);
-    return effects;
-}
-
-// Its parts may run in any order, and any number of times.
-value_id lower_opaque(struct lowering *lowering, const struct node *node)
-{
-    uint32_t head = begin_repetition(lowering);
-    each_child (part, node) {
-        uint32_t skipped = emit_branch(lowering, NULL);
-        if (is_statement(part))
-            lower_statement(lowering, part);
-        else
-            constrain(lowering, LET_ESCAPE, 0, lower_place(lowering, part));
-        place_label(lowering, skipped);
-        emit(lowering, DO_UNKNOWN, node)->effects = EFFECTS_OF_UNSHOWN_CODE;
-    }
-    end_repetition(lowering, head);
-    emit(lowering, DO_UNKNOWN, node)->effects = effects_of_opaque(node);
-    emit_possible_throw(lowering, node);
-    return address_of_fixed(lowering, node->variant == VARIANT_ANY_MEMORY ? CELL_ANY : CELL_UNKNOWN);
-}
-
 static value_id lower_other(struct lowering *lowering, const struct node *node)
 {
     value_id value = 0;
@@ -264,11 +219,11 @@ static value_id lower_other(struct lowering *lowering, const struct node *node)
         return 0;
     }
     each_child (part, node) {
-        if (is_statement(part) || !node->type)
+        if (node_is_statement(part) || !node->type)
             lower_statement(lowering, part);
         value = either_value(lowering, value,
-                             is_statement(part) || !node->type ? lowering->last_value
-                                                               : lower_value(lowering, part));
+                             node_is_statement(part) || !node->type ? lowering->last_value
+                                                                    : lower_value(lowering, part));
     }
     bool is_literal = !node->first_child && node->flags & (NODE_IS_POINTER | NODE_IS_ARRAY);
     return is_literal ? address_of_fixed(lowering, CELL_NOTHING) : value;

@@ -257,8 +257,8 @@ static void lower_computed_goto(struct lowering *lowering, const struct node *ju
     }
 }
 
-// Within a statement that is not understood, the target may be missing.
-static void lower_jump(struct lowering *lowering, const struct node *jump, struct jump_target target)
+// A statement that is not understood may have no loop or switch around it.
+void lower_jump(struct lowering *lowering, const struct node *jump, struct jump_target target)
 {
     if (target.instruction == NO_INSTRUCTION)
         return;

@@ -13,6 +13,7 @@ struct cleanup {
     value_id address;
     struct type *type;
     bool may_be_left_out; // the compiler may elide the object, or never have made it
+    bool is_unshown;      // the tree does not show the object, nor its type
     uint32_t landing;     // where an exception goes while this is the innermost, once that is needed
 };
 
@@ -115,6 +116,7 @@ void operand_order_finish(struct lowering *lowering, operand_order *order);
 
 void lower_statement(struct lowering *lowering, const struct node *statement);
 void lower_hidden(struct lowering *lowering, const struct node *node);
+void lower_jump(struct lowering *lowering, const struct node *jump, struct jump_target target);
 
 // Its handlers also get what the initializers throw.
 bool statement_is_constructors_try(const struct node *statement);
@@ -134,6 +136,8 @@ value_id lower_place(struct lowering *lowering, const struct node *node);
 // Initializes an object of this type.
 void lower_into(struct lowering *lowering, const struct node *node, value_id address,
                 const struct type *type);
+
+// lower_opaque.c
 value_id lower_opaque(struct lowering *lowering, const struct node *node);
 
 // lower_lambdas.c

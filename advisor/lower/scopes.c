@@ -15,7 +15,7 @@ void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const
         return;
     size_t count = lowering->cleanups.count;
     lowering->cleanups.count = (size_t)(cleanup - lowering->cleanups.items);
-    if (own.declaration->kind == NODE_DECLARE && own.declaration->symbol->has_cleanup) {
+    if (own.is_unshown || (own.declaration->kind == NODE_DECLARE && own.declaration->symbol->has_cleanup)) {
         constrain(lowering, LET_ESCAPE, 0, own.address);
         emit(lowering, DO_UNKNOWN, cause)->effects = EFFECTS_OF_UNSHOWN_CODE;
     }

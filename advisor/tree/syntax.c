@@ -56,6 +56,17 @@ static bool has_label_below(const struct node *jump)
     return false;
 }
 
+bool node_is_statement(const struct node *node)
+{
+    return !node->type || node->kind == NODE_DECLARE;
+}
+
+bool node_is_assertion(const struct node *choice)
+{
+    const struct node *failure = node_without_conversions(node_child(choice, 2));
+    return node_calls(failure, CALL_EXIT) && starts_with(failure->name, "__assert");
+}
+
 bool node_takes_long_jumps(const struct node *node)
 {
     return node->kind == NODE_CALL && node->library &&

@@ -326,6 +326,12 @@ bool statement_can_be_surrounded(const struct node *statement);
 // Whether anything is done with an expression's value.
 bool node_value_is_used(const struct node *node);
 
+// Rather than an expression.
+bool node_is_statement(const struct node *node);
+
+// Whether a `?:` is what `assert` makes. With -DNDEBUG, which the debug info does not show, none of it runs.
+bool node_is_assertion(const struct node *choice);
+
 // Whether an expression names memory, so that it could be assigned to.
 bool node_is_place(const struct node *node);
 
