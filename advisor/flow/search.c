@@ -7,6 +7,7 @@ struct path {
     uint32_t mode;
     bool is_doomed;
     bool is_first;
+    bool has_failed; // in a query or a setting, where all other calls succeed
     struct known_value known;
     uint32_t summary; // of the call of a shared instance that it is in, counted from 1; or 0
 };
@@ -30,7 +31,7 @@ struct solver {
 static uint64_t key_of(const struct path *path)
 {
     uint64_t key = hash_pair((uint64_t)step_number(path->step) << 32 | path->mode,
-                             (uint64_t)path->summary << 1 | path->is_doomed);
+                             (uint64_t)path->summary << 2 | path->has_failed << 1 | path->is_doomed);
     if (!path->known.subject)
         return key;
     return hash_pair(hash_pair(key, (uintptr_t)path->known.subject),
@@ -138,18 +139,27 @@ static void take_call(struct solver *solver, const struct path *path)
         go_to(solver, *path, instruction->next);
 }
 
+// No edit moves a query or a setting, and a program may well take its failure for an answer.
+static bool may_fail(enum call_class class, enum status_assumption assumption)
+{
+    bool is_wait = class >= CALL_DEVICE_WAIT && class <= CALL_EVENT_WAIT;
+    if (assumption == ALL_SUCCEED)
+        return class < CALL_ERROR_QUERY || class == CALL_ALIAS;
+    return assumption == ANY_MAY_FAIL || !is_wait;
+}
+
 static void take_status(struct solver *solver, struct path path, bool is_first)
 {
     const struct instruction *instruction = instruction_at(path.step);
     enum call_class class = instruction->node->library->class;
     enum status_assumption assumption = solver->search->assumption;
     bool must_fail = assumption == FIRST_FAILS && is_first;
-    bool is_wait = class >= CALL_DEVICE_WAIT && class <= CALL_EVENT_WAIT;
     path.known = (struct known_value){instruction->node, instruction->node->function, 0, true};
     if (!must_fail)
         go_to(solver, path, instruction->next);
     path.known.is_exact = false;
-    if (must_fail || assumption == ANY_MAY_FAIL || (assumption != ALL_SUCCEED && !is_wait))
+    path.has_failed = assumption == ALL_SUCCEED;
+    if (must_fail || may_fail(class, assumption))
         go_to(solver, path, instruction->next);
 }
 
@@ -246,6 +256,8 @@ static void visit(struct solver *solver, struct path path)
     struct known_value value = known_value_of(tests ? instruction->operand : NULL, path.known);
     path.is_first = false;
     path.is_doomed |= (instruction->flags & IS_DOOMED) != 0;
+    if (path.has_failed && path.is_doomed)
+        return;
     struct search_point point = {path.step,
                                  path.mode,
                                  false,

@@ -28,6 +28,8 @@ CUresult cuDeviceGetName(char *name, int bytes, CUdevice device)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
+    if (device != 0)
+        return CUDA_ERROR_INVALID_DEVICE;
     if (attribute == CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)
         *value = settings()->has_pools;
     else if (attribute == CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)
