@@ -173,17 +173,47 @@ static bool follows_jump(const struct node *statement)
     return false;
 }
 
+// Only the constructs that are listed are known to run their parts.
+static bool runs_with_parent(const struct node *part)
+{
+    const struct node *parent = part->parent;
+    switch (parent->kind) {
+    case NODE_IF:
+    case NODE_SWITCH:
+    case NODE_BINARY:
+        return part == parent->first_child || part == parent->condition;
+    case NODE_CHOICE:
+        return part == parent->first_child && !node_is_assertion(parent);
+    case NODE_DECLARE: // a static variable is initialized once
+        return parent->symbol->owner != NULL;
+    case NODE_BLOCK:
+        return !follows_jump(part);
+    case NODE_ONCE:
+        return part == parent->body;
+    case NODE_OTHER:
+    case NODE_LABEL:
+    case NODE_RETURN:
+    case NODE_THROW:
+    case NODE_DECLARATIONS:
+    case NODE_MEMBER:
+    case NODE_DEREFERENCE:
+    case NODE_ADDRESS:
+    case NODE_ASSIGN:
+    case NODE_CONVERT:
+    case NODE_CALL:
+    case NODE_LIST:
+    case NODE_INITIALIZE:
+        return true;
+    default:
+        return false;
+    }
+}
+
 bool runs_whenever(const struct node *part, const struct node *statement)
 {
-    for (; part != statement; part = part->parent) {
-        enum node_kind kind = part->parent->kind;
-        bool branches = kind == NODE_IF || kind == NODE_BINARY || kind == NODE_CHOICE || kind == NODE_SWITCH;
-        if (kind == NODE_LOOP || kind == NODE_TRY ||
-            (branches && part != part->parent->first_child && part != part->parent->condition) ||
-            follows_jump(part))
-            return false;
-    }
-    return true;
+    while (part != statement && runs_with_parent(part))
+        part = part->parent;
+    return part == statement;
 }
 
 bool is_jump_out_of(const struct node *node, const struct node *root)

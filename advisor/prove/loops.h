@@ -40,7 +40,7 @@ bool expression_may_fault(const struct node *expression);
 // arguments cannot fault where the original never worked them out.
 bool can_run_outside(const struct node *statement, const struct node *call, const struct node *loop);
 
-// Whether a part of a statement is under none of the statement's conditions or loops.
+// Whether a part of a statement is certain to run each time that the statement does.
 bool runs_whenever(const struct node *part, const struct node *statement);
 
 // A `return`, `throw` or `goto` after a failed call does not count, since nearly every checking macro has

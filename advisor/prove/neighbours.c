@@ -2,45 +2,15 @@
 
 #include "advisor/prove/contents.h"
 #include "advisor/prove/loops.h"
+#include "advisor/prove/operands.h"
 #include "advisor/prove/sites.h"
 #include "advisor/prove/statuses.h"
 
 #define HOST_EFFECTS (EFFECT_OUTPUT | EFFECT_EXIT | EFFECT_THROW | EFFECT_SIGNAL | EFFECT_LIBRARY_STATE)
 
-static bool only_reads(const struct node *node)
-{
-    if (node->flags & NODE_IS_VOLATILE)
-        return false;
-    return node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ||
-           node->kind == NODE_ADDRESS || node->kind == NODE_CONVERT ||
-           (node->kind == NODE_BINARY && node->sign[0] != '\0') ||
-           (node_calls(node, CALL_ACCESSOR) && matches_any(node->name, "data size get") &&
-            node->hooks.count == 0);
-}
-
-// Whether both have one value, as long as what they read stays.
-static bool are_same_expression(const struct node *first, const struct node *second)
-{
-    if (first->flags & second->flags & NODE_IS_CONSTANT &&
-        !((first->flags | second->flags) & NODE_IS_FRACTIONAL))
-        return first->value == second->value;
-    if (first->kind != second->kind || !only_reads(first) || first->symbol != second->symbol ||
-        !same_string(first->type->name, second->type->name) ||
-        (first->kind == NODE_BINARY && !node_has_sign(second, first->sign)) ||
-        (first->kind == NODE_CALL && !same_string(first->name, second->name)))
-        return false;
-    const struct node *other = second->first_child;
-    each_child (child, first) {
-        if (!other || !are_same_expression(child, other))
-            return false;
-        other = other->next;
-    }
-    return other == NULL;
-}
-
 static bool have_same_argument(const struct node *first, const struct node *second, int position)
 {
-    return are_same_expression(node_child(first, position), node_child(second, position));
+    return operands_are_same(node_child(first, position), node_child(second, position));
 }
 
 // The one call of these that a statement makes whenever it runs, or NULL.

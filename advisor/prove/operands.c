@@ -28,19 +28,32 @@ static bool is_same_text(const char *first, const char *second)
     return same_string(first ? first : "", second ? second : "");
 }
 
+static bool only_reads(const struct node *node)
+{
+    if (node->flags & NODE_IS_VOLATILE)
+        return false;
+    if (node->kind == NODE_CALL)
+        return node_calls(node, CALL_ACCESSOR) && matches_any(node->name, "data size get operator[[]]") &&
+               node->hooks.count == 0;
+    return node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE ||
+           node->kind == NODE_ADDRESS || node->kind == NODE_CONVERT ||
+           (node->kind == NODE_BINARY && node->sign[0] != '\0');
+}
+
+static bool is_whole_constant(const struct node *node)
+{
+    return node->flags & NODE_IS_CONSTANT && !(node->flags & NODE_IS_FRACTIONAL);
+}
+
 bool operands_are_same(const struct node *first, const struct node *second)
 {
     if (!first || !second)
         return node_is_null(first) && node_is_null(second);
-    if (first->flags & second->flags & NODE_IS_CONSTANT)
+    if (is_whole_constant(first) && is_whole_constant(second))
         return first->value == second->value;
-    bool is_known = first->kind == NODE_NAME || first->kind == NODE_MEMBER || first->kind == NODE_CONVERT ||
-                    first->kind == NODE_DEREFERENCE ||
-                    (first->kind == NODE_BINARY && first->sign[0] != '\0') ||
-                    node_calls(first, CALL_ACCESSOR);
-    if (!is_known || first->kind != second->kind || first->symbol != second->symbol ||
-        !types_are_alike(first->type, second->type) || !is_same_text(first->sign, second->sign) ||
-        !is_same_text(first->name, second->name))
+    if (!only_reads(first) || !only_reads(second) || first->kind != second->kind ||
+        first->symbol != second->symbol || !types_are_alike(first->type, second->type) ||
+        !is_same_text(first->sign, second->sign) || !is_same_text(first->name, second->name))
         return false;
     const struct node *other = second->first_child;
     each_child (operand, first) {

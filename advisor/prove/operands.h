@@ -9,7 +9,7 @@ const char *without_const(const char *type);
 bool type_is_device_number(const struct type *type);
 bool types_are_alike(const struct type *first, const struct type *second);
 
-// Whether both are written alike. NULL stands for 0.
+// Whether both have one value, as long as what they read stays. NULL stands for 0.
 bool operands_are_same(const struct node *first, const struct node *second);
 
 // As in `&sums[i]`, `sums + i` and `sums`.
