@@ -71,6 +71,17 @@ void flow_variable_memory(const struct flow *flow, const struct symbol *variable
     }
 }
 
+// Where structs are overlaid, or out of sight, a field has no cell of its own.
+void flow_field_memory(const struct flow *flow, const struct symbol *field, id_set *memory)
+{
+    array_each (instance, &flow->instances) {
+        array_each (constraint, &(*instance)->graph->constraints) {
+            if (constraint->kind == SELECT_FIELD && constraint->symbol == field)
+                points_to_memory(&flow->points_to, (*instance)->first_slot + constraint->to, memory);
+        }
+    }
+}
+
 void flow_made_memory(const struct flow *flow, const struct node *maker, id_set *memory)
 {
     for (uint32_t cell = 0; cell < flow->cells->count; cell++) {

@@ -101,6 +101,7 @@ const id_set *flow_targets(const struct flow *flow, const struct instance *insta
 void flow_memory(const struct flow *flow, struct step step, value_id value, id_set *memory);
 void flow_argument_memory(const struct flow *flow, const struct node *argument, id_set *memory);
 void flow_variable_memory(const struct flow *flow, const struct symbol *variable, id_set *memory);
+void flow_field_memory(const struct flow *flow, const struct symbol *field, id_set *memory);
 void flow_made_memory(const struct flow *flow, const struct node *maker, id_set *memory);
 
 // For a statement's DO_ENTER or DO_LEAVE: whether all paths from there end in a failing exit.

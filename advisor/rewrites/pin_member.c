@@ -166,10 +166,28 @@ static const char *count_runs(const struct rewrite_context *context, const struc
     return NULL;
 }
 
+// The new type pins the items of every object of the class, wherever that lies.
+static id_set items_of_members(const struct flow *flow, const struct members *members)
+{
+    id_set vectors = {0};
+    id_set reached = {0};
+    id_set items = {0};
+    array_each (field, &members->fields)
+        flow_field_memory(flow, *field, &vectors);
+    array_each (vector, &vectors)
+        points_to_memory(&flow->points_to, flow->cells->items[*vector].visible, &reached);
+    array_each (cell, &reached) {
+        if (*cell <= CELL_ANY || flow->cells->items[*cell].kind == ROOT_STORAGE)
+            id_set_add(&items, *cell);
+    }
+    array_free(&vectors);
+    array_free(&reached);
+    return items;
+}
+
 static const char *propose_for_members(const struct rewrite_context *context, struct members *members,
                                        proposal_list *proposals)
 {
-    const cell_array *cells = context->flow->cells;
     unsigned runs = 1;
     const char *problem = check_uses(context, members);
     problem = problem ? problem : count_runs(context, members, &runs);
@@ -185,11 +203,7 @@ static const char *propose_for_members(const struct rewrite_context *context, st
                                 (*field)->name);
         }
     }
-    id_set objects = {0};
-    for (uint32_t cell = 0; cell < cells->count; cell++) {
-        if (has_field(members, field_of_storage(cells, cell)))
-            id_set_add(&objects, cell);
-    }
+    id_set objects = items_of_members(context->flow, members);
     problem =
         propose_pinning(context, &(struct pinning){&objects, &members->sizings, runs}, &proposal, proposals);
     array_free(&objects);
