@@ -82,6 +82,23 @@ static const char *check_in_place(const struct rewrite_context *context, struct 
                                                                                             : problem;
 }
 
+// cudaMemset blocks if its target is pinned, and the asynchronous form never does.
+static const char *find_blocking_fill(const struct rewrite_context *context, const struct node *call)
+{
+    if (!node_calls(call, CALL_MEMSET) || call->library->stream != 0)
+        return NULL;
+    id_set target = {0};
+    bool may_block = false;
+    flow_argument_memory(context->flow, call->first_child, &target);
+    array_each (cell, &target)
+        may_block = may_block || (*cell > CELL_ANY && !cell_is_on_device(context->flow->cells, *cell));
+    array_free(&target);
+    return may_block
+               ? arena_format(context->arena, "the fill at %s may be of pinned memory, and then it blocks",
+                              node_place(context->arena, call))
+               : NULL;
+}
+
 const char *add_own_stream_call(const struct rewrite_context *context, struct node *call, node_array *calls)
 {
     if (node_array_has(calls, call))
@@ -89,12 +106,16 @@ const char *add_own_stream_call(const struct rewrite_context *context, struct no
     size_t first = calls->count;
     array_push(calls, call);
     if (!helper_for(call))
-        return check_in_place(context, call);
+        return either(find_blocking_fill(context, call), check_in_place(context, call));
     array_each (other, &context->flow->program->calls) {
         if (calls_share_name(*other, call) && !node_array_has(calls, *other))
             array_push(calls, *other);
     }
-    return check_can_rename(context, &(node_array){calls->items + first, calls->count - first});
+    const char *problem =
+        check_can_rename(context, &(node_array){calls->items + first, calls->count - first});
+    for (size_t i = first; i < calls->count; i++)
+        problem = either(problem, find_blocking_fill(context, calls->items[i]));
+    return problem;
 }
 
 static void replace_stream_word(struct arena *arena, const struct node *call, struct proposal *proposal)

@@ -1,0 +1,30 @@
+// Each thread clears its pinned cell with cudaMemset, which blocks for such memory. cudaMemsetAsync would not.
+#include "team.cuh"
+static pthread_barrier_t all_queued;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static unsigned total;
+static void *work(void *)
+{
+    unsigned *cell;
+    CHECK(cudaMallocHost(&cell, 16));
+    CHECK(cudaMemset(cell, 0, 16)); // must stay
+    for (unsigned round = 0; round < ROUNDS; round++)
+        slow_mix<<<1, 1>>>(cell, round);
+    pthread_barrier_wait(&all_queued);
+    pthread_mutex_lock(&turn);
+    CHECK(cudaDeviceSynchronize());
+    total += cell[0];
+    pthread_mutex_unlock(&turn);
+    return nullptr;
+}
+int main()
+{
+    pthread_t threads[WORKERS];
+    CHECK(cudaFree(0));
+    pthread_barrier_init(&all_queued, nullptr, WORKERS);
+    for (pthread_t &thread : threads)
+        pthread_create(&thread, nullptr, work, nullptr);
+    for (pthread_t thread : threads)
+        pthread_join(thread, nullptr);
+    printf("%u\n", total);
+}
