@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "advisor/prove/thread_waits.h"
+
 static bool is_among(const struct gpu_work *work, const node_array *calls)
 {
     return !work->is_unseen && node_array_has(calls, instruction_at(work->step)->node);
@@ -38,18 +40,6 @@ const char *find_unrecorded_sharing(struct arena *arena, const struct flow *flow
                                 step_place(arena, work->step), variable->name);
     }
     return NULL;
-}
-
-// A shared instance has the entries of any of its callers, so each of those has to be asked.
-static bool runs_only_on_threads(const struct instance *instance)
-{
-    bool is_only_there = instance->entries == AT_ANY_TIME;
-    array_each (caller, &instance->callers) {
-        is_only_there =
-            is_only_there && (caller->instance == instance || (caller->instance->number < instance->number &&
-                                                               runs_only_on_threads(caller->instance)));
-    }
-    return is_only_there;
 }
 
 static bool is_made_on_a_thread(const struct flow *flow, uint32_t cell)
@@ -105,31 +95,13 @@ static bool is_unseen_by_host(const struct flow *flow, const struct gpu_work *wo
     return is_unseen;
 }
 
-static bool is_wait(const struct node *call)
-{
-    return node_calls(call, CALL_DEVICE_WAIT) || node_calls(call, CALL_STREAM_WAIT);
-}
-
 static bool has_wait(const node_array *calls)
 {
     array_each (call, calls) {
-        if (is_wait(*call))
+        if (node_calls(*call, CALL_DEVICE_WAIT) || node_calls(*call, CALL_STREAM_WAIT))
             return true;
     }
     return false;
-}
-
-// The main thread has no work in its own stream, so its wait would cover nothing.
-static const char *doubt_waits(struct arena *arena, const struct flow *flow, const node_array *calls)
-{
-    array_each (call, calls) {
-        array_each (instance, flow_instances(flow, (*call)->function)) {
-            if (is_wait(*call) && !runs_only_on_threads(*instance))
-                return arena_format(arena, "the main thread may make the wait at %s too, for other work",
-                                    node_place(arena, *call));
-        }
-    }
-    return NULL;
 }
 
 static const char *doubt_work(struct arena *arena, const struct flow *flow, const id_set *common,
@@ -174,12 +146,11 @@ const char *doubt_threads_are_apart(struct arena *arena, const struct flow *flow
                                     const struct gpu_usage *usage, const node_array *calls)
 {
     const char *doubt = doubt_program(arena, flow, calls);
-    doubt = doubt ? doubt : doubt_waits(arena, flow, calls);
     id_set common = find_common_memory(flow);
     array_each (work, &usage->works)
         doubt = doubt ? doubt : doubt_work(arena, flow, &common, work, calls);
     array_free(&common);
-    return doubt;
+    return doubt ? doubt : doubt_threads_wait_for_themselves(arena, flow, usage, calls);
 }
 
 // A written cast starts before its operand, and one in a macro has no text to go by.
