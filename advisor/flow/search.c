@@ -7,7 +7,7 @@ struct path {
     uint32_t mode;
     bool is_doomed;
     bool is_first;
-    bool has_failed; // in a query or a setting, where all other calls succeed
+    bool has_failed; // and is followed only while the program may go on
     struct known_value known;
     uint32_t summary; // of the call of a shared instance that it is in, counted from 1; or 0
 };
@@ -158,7 +158,7 @@ static void take_status(struct solver *solver, struct path path, bool is_first)
     if (!must_fail)
         go_to(solver, path, instruction->next);
     path.known.is_exact = false;
-    path.has_failed = assumption == ALL_SUCCEED;
+    path.has_failed = assumption == ALL_SUCCEED || assumption == FAILURES_GO_ON;
     if (must_fail || may_fail(class, assumption))
         go_to(solver, path, instruction->next);
 }

@@ -26,9 +26,10 @@ struct search_point {
 
 enum status_assumption {
     ANY_MAY_FAIL,
-    WAITS_SUCCEED, // and any other call may fail
-    ALL_SUCCEED,   // but for queries and settings, whose failure is followed unless it ends the program
-    FIRST_FAILS,   // the path starts at a DO_STATUS that fails; later calls may
+    WAITS_SUCCEED,  // and any other call may fail
+    ALL_SUCCEED,    // but for queries and settings, whose failure is followed unless it ends the program
+    FAILURES_GO_ON, // as WAITS_SUCCEED, but a failure is followed only until it is certain to end the program
+    FIRST_FAILS,    // the path starts at a DO_STATUS that fails; later calls may
 };
 
 // A problem embeds this as the first member of its own struct.

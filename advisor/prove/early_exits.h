@@ -4,7 +4,7 @@
 
 #include "advisor/flow/flow.h"
 
-// By a jump, an exception or an exit, though all calls of CUDA succeed.
+// By a jump, an exception or an exit, though no call of CUDA fails but a query or a setting.
 bool may_leave_early(const struct flow *flow, const struct node *statement);
 
 // Also after a failed call, if the program may then go on.

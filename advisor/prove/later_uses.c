@@ -185,7 +185,7 @@ static enum search_move seek_statement(struct search *search, struct search_poin
 
 bool first_round_reaches(const struct flow *flow, const struct node *loop, const struct node *statement)
 {
-    struct round_search walk = {{flow, seek_statement, .assumption = ALL_SUCCEED}, loop, statement};
+    struct round_search walk = {{flow, seek_statement, .assumption = FAILURES_GO_ON}, loop, statement};
     search_run_from(&walk.search, loop, DO_ENTER, 0);
     return !walk.may_miss;
 }

@@ -21,7 +21,7 @@ const char *find_way_to(struct arena *arena, const struct flow *flow, const stru
 const char *find_any_way_to(struct arena *arena, const struct flow *flow, const struct node *from,
                             const node_array *nodes);
 
-// Whether the loop's first round comes to the statement, on every path on which CUDA's calls succeed.
+// Whether the loop's first round comes to the statement, unless a failed call ends the program.
 bool first_round_reaches(const struct flow *flow, const struct node *loop, const struct node *statement);
 
 // Whether the loop may go on, or come to its end, on a path from one statement that misses a later one.

@@ -61,7 +61,7 @@ bool pending_reaches_wait(const struct pending *pending, const struct gpu_work *
 // Whether it may be running when the wait's new place is reached, though it never passed the old one.
 bool pending_reaches_new_place(const struct pending *pending, const struct gpu_work *work);
 
-// Whether it may be running when the host prints or exits, in a run whose calls succeed.
+// Whether it may be running when the host prints or exits, in a run that no failed call ends.
 bool pending_reaches_output(const struct pending *pending, const struct gpu_work *work);
 
 // pending_hazards.c

@@ -552,7 +552,7 @@ bool pending_reaches_output(const struct pending *pending, const struct gpu_work
 {
     struct pending single = for_one_work(pending, work, SEEK_OUTPUT);
     struct search_start start = {work->step};
-    single.search = (struct search){pending->search.flow, seek_output, leave_with_output, ALL_SUCCEED};
+    single.search = (struct search){pending->search.flow, seek_output, leave_with_output, FAILURES_GO_ON};
     search_run(&single.search, &(search_start_array){&start, 1, 1});
     array_free(&single.handles);
     return single.search.is_done;

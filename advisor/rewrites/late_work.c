@@ -135,16 +135,25 @@ static const char *classify_block(struct late_work *work)
     return problem;
 }
 
+// Before the first use, a failed call may leave: the original then made none of them either.
+static bool may_interrupt(const struct late_work *work, const struct node *statement, bool follows_use)
+{
+    return statement->kind == NODE_DIRECTIVE || statement->kind == NODE_LABEL ||
+           may_leave_early(flow_of(work), statement) ||
+           (follows_use && may_leave_and_go_on(flow_of(work), statement));
+}
+
 // All the statements are put off at the place of the last, so every path has to come that far.
 static const char *check_statements_between(const struct late_work *work)
 {
     size_t left = work->statements.count + work->launches.count;
+    bool follows_use = false;
     for (struct node *next = work->row->statements.items[0]; left > 0; next = next->next) {
         bool is_late = node_array_has(&work->statements, next);
         left -= is_late || node_array_has(&work->launches, next);
+        follows_use = follows_use || is_late;
         if (!is_late && !node_array_has(&work->row->statements, next) &&
-            (next->kind == NODE_DIRECTIVE || next->kind == NODE_LABEL ||
-             may_leave_early(flow_of(work), next)))
+            may_interrupt(work, next, follows_use))
             return arena_format(arena_of(work), "the code at %s may come between the download and its use",
                                 node_place(arena_of(work), next));
     }
