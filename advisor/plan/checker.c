@@ -5,6 +5,7 @@
 #include "advisor/edit/helper_header.h"
 #include "advisor/plan/patched_parse.h"
 #include "advisor/prove/buffer_family.h"
+#include "advisor/prove/early_exits.h"
 #include "advisor/rewrites/wait_places.h"
 #include "support/intent.h"
 
@@ -96,15 +97,22 @@ static bool widens_wait(const struct rewrite_context *context, const struct prop
 
 typedef ARRAY(const struct node *) node_list;
 
+// Whether all that it allocates is still there when the statement below it runs, as that is certain to.
+static bool leads_on_with_its_memory(const struct flow *flow, const struct node *statement)
+{
+    unsigned flags = effect_flags(flow, statement);
+    return !(flags & (EFFECT_FREE | EFFECT_GPU_QUERY | EFFECT_EXIT)) && !find_jump_out(statement) &&
+           !(flags & EFFECT_ALLOCATE && may_leave_early(flow, statement));
+}
+
 // The buffer was there already beside all that is allocated while it lives, and beside what is allocated just
-// above it with no free in between.
+// above it.
 static const char *find_larger_peak(const struct rewrite_context *context, const struct proposal *proposal)
 {
     node_list beside = {0};
     struct effects rest = {0};
     const struct node *first = proposal->held_from;
-    while (node_previous(first) &&
-           !(effect_flags(context->flow, node_previous(first)) & (EFFECT_FREE | EFFECT_GPU_QUERY)))
+    while (node_previous(first) && leads_on_with_its_memory(context->flow, node_previous(first)))
         first = node_previous(first);
     for (const struct node *statement = first; statement != proposal->held_to->next;
          statement = statement->next)
