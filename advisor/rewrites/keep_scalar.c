@@ -1,6 +1,7 @@
 // Takes the waiting out of a loop that fetches a few bytes in each round. A kernel that is given something
 // made from them makes that itself. What the host does with them is done later, in the same order, from a log
 // that is kept on the device.
+#include "advisor/prove/lasting_buffers.h"
 #include "advisor/rewrites/kernel_uses.h"
 #include "advisor/rewrites/scalar_costs.h"
 #include "advisor/rewrites/scalar_edit.h"
@@ -85,13 +86,27 @@ static bool may_call_itself(const struct flow *flow, const struct function *func
     return false;
 }
 
+// The instances of a template have one log between them.
+static bool may_call_twin(const struct flow *flow, const struct node *loop)
+{
+    struct loop_steps inside;
+    bool calls_twin = false;
+    loop_steps_find(&inside, flow, loop);
+    array_each (number, &inside.instances) {
+        const struct node *body = flow->instances.items[*number]->graph->function->body;
+        calls_twin = calls_twin || (body && node_is_twin(body, loop->function->body));
+    }
+    loop_steps_free(&inside);
+    return calls_twin;
+}
+
 static const char *check_room_for_log(const struct scalar_edit *edit)
 {
     const struct rewrite_context *context = edit->context;
     const struct node *loop = edit->scope->loop;
     if (!matches_any(loop->function->source->path, "*.cu *.cuh"))
         return "the log of the values needs a file that nvcc compiles as CUDA";
-    if (may_call_itself(context->flow, loop->function))
+    if (may_call_itself(context->flow, loop->function) || may_call_twin(context->flow, loop))
         return arena_format(context->arena, "`%s` may call itself", loop->function->name);
     if (edit->row->device_wait && check_names(context->arena, edit->row->device_wait, loop, NULL))
         return "the wait for the device cannot be moved behind the loop";
