@@ -22,7 +22,7 @@ static bool equals_initializer(const struct merge *merge, const struct symbol *v
 {
     const struct node *declaration = variable->declaration;
     if (!declaration || !declaration->first_child || !variable->is_constant || !variable->owner ||
-        declaration->parent->parent != merge->loop->parent)
+        declaration->parent->parent != merge->loop->parent || function_jumps_back(merge->loop->function))
         return false;
     for (const struct node *node = declaration->parent; node && node != merge->loop->next;
          node = node->next) {
