@@ -238,6 +238,32 @@ static bool joins_bits(const struct node *number)
     return false;
 }
 
+static bool is_stream_or_event(const struct type *type)
+{
+    return type->kind == TYPE_POINTER && type->item &&
+           matches_any(type->item->name, "*CUstream_st *CUevent_st");
+}
+
+// A number that holds a handle may also be 0, 1 or 2, which point nowhere and are streams all the same.
+static value_id with_numbered_handles(struct lowering *lowering, const struct node *conversion,
+                                      value_id value)
+{
+    bool has_handle = false;
+    bool has_number = false;
+    for (const struct node *node = conversion; node;
+         node = node->kind == NODE_CONVERT ? node->first_child : NULL) {
+        has_handle = has_handle || is_stream_or_event(node->type);
+        has_number =
+            has_number || (node->type->kind == TYPE_WIDE_NUMBER && !(node->flags & NODE_IS_CONSTANT));
+    }
+    if (!has_handle || !has_number || value == 0)
+        return value;
+    const enum fixed_cell numbered[] = {CELL_NOTHING, CELL_LEGACY_STREAM, CELL_THREAD_STREAM};
+    for (size_t i = 0; i < COUNT_OF(numbered); i++)
+        value = either_value(lowering, value, address_of_fixed(lowering, numbered[i]));
+    return value;
+}
+
 // A pointer to a field that is cast to one to something larger covers the field's neighbours.
 static value_id lower_conversion(struct lowering *lowering, const struct node *node)
 {
@@ -258,7 +284,7 @@ static value_id lower_conversion(struct lowering *lowering, const struct node *n
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_POINTER && operand->item_bytes > 0 &&
         node->item_bytes != operand->item_bytes && node->item_bytes > 0)
         return derive(lowering, SELECT_WHOLE, value);
-    return may_hold_pointer(node) ? value : 0;
+    return may_hold_pointer(node) ? with_numbered_handles(lowering, node, value) : 0;
 }
 
 static bool makes_object(const struct node *node)
