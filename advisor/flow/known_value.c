@@ -27,22 +27,14 @@ static struct known_value compare(const struct node *comparison, struct known_va
                       order == 0 ? comparison->sign[1] == '=' : (order < 0) == (comparison->sign[0] == '<'));
 }
 
-static bool assigns(const struct node *expression, const void *variable)
-{
-    each_node (node, expression) {
-        if (node->kind == NODE_ASSIGN && node_without_conversions(node->first_child)->symbol == variable)
-            return true;
-    }
-    return false;
-}
-
 // One operand can settle && and ||. What is known holds after both.
 static struct known_value combine(const struct node *logical, struct known_value known)
 {
     bool settling = node_has_sign(logical, "||");
     each_child (operand, logical) {
         struct known_value value = known_value_of(operand, known);
-        if (value.subject && known_value_is_true(value) == settling && !assigns(operand->next, known.subject))
+        if (value.subject && known_value_is_true(value) == settling &&
+            !node_assigns(operand->next, known.subject))
             return with_value(value, settling);
     }
     return (struct known_value){0};
@@ -52,7 +44,7 @@ static struct known_value convert(const struct node *conversion, struct known_va
 {
     const int64_t fits_any_type = 127;
     struct known_value value = known_value_of(conversion->first_child, known);
-    if (matches_any(conversion->type->name, "*bool *_Bool"))
+    if (conversion->type->is_boolean)
         return with_value(value, known_value_is_true(value));
     bool keeps_type = same_string(conversion->type->name, conversion->first_child->type->name);
     bool is_kept = keeps_type || (value.is_exact ? value.value >= 0 && value.value <= fits_any_type

@@ -266,12 +266,33 @@ void lower_jump(struct lowering *lowering, const struct node *jump, struct jump_
     jump_to(lowering, target.instruction);
 }
 
-static bool is_failing_status(const struct node *status, const struct node *cause)
+// Of `status`, `!status`, `status != cudaSuccess` and their like, also with an assignment in its place.
+static const struct symbol *tested_variable(const struct node *condition)
+{
+    const struct node *test = node_without_conversions(condition);
+    if (test->kind == NODE_BINARY)
+        return tested_variable(test->first_child->flags & NODE_IS_CONSTANT ? test->first_child->next
+                                                                           : test->first_child);
+    if (test->kind == NODE_ASSIGN || node_has_sign(test, "!"))
+        return tested_variable(test->first_child);
+    return test->kind == NODE_NAME ? test->symbol : NULL;
+}
+
+// A constant, or the variable in which a branch around it has found a failure.
+static bool is_failing_status(const struct lowering *lowering, const struct node *status)
 {
     const struct node *plain = node_without_conversions(status);
     if (status->flags & NODE_IS_CONSTANT)
         return status->value % 256 != 0;
-    return plain->flags & NODE_IS_STATUS && node_handles_failure(cause);
+    if (plain->kind != NODE_NAME ||
+        !(plain->symbol->is_constant || graphs_track(lowering->graphs, plain->symbol)))
+        return false;
+    for (const struct node *branch = status; branch; branch = branch->parent) {
+        if (branch->flags & NODE_HANDLES_FAILURE &&
+            tested_variable(branch->parent->condition) == plain->symbol)
+            return !node_assigns(branch, plain->symbol);
+    }
+    return false;
 }
 
 void lower_exit(struct lowering *lowering, const struct node *cause, const struct node *status,
@@ -282,7 +303,7 @@ void lower_exit(struct lowering *lowering, const struct node *cause, const struc
     struct instruction *exit = emit(lowering, DO_EXIT, cause);
     exit->effects = EFFECT_EXIT;
     exit->operand = status;
-    exit->flags |= (status ? is_failing_status(status, cause) : !runs_handlers) ? IS_FAILURE : 0;
+    exit->flags |= (status ? is_failing_status(lowering, status) : !runs_handlers) ? IS_FAILURE : 0;
     lowering->last = NO_INSTRUCTION;
 }
 

@@ -231,8 +231,8 @@ static struct node *convert_unexposed(struct converter *converter, CXCursor curs
         node->flags |= node->type->kind == TYPE_NUMBER ? 0 : NODE_IS_CONSTANT;
     } else if (operand->next || !operand->type) {
         node->kind = NODE_OPAQUE;
-    } else if (operand->type && strstr(operand->type->name, "va_list") &&
-               !strstr(node->type->name, "va_list")) {
+    } else if (operand->type && strstr(operand->type->name, "__va_list") &&
+               !strstr(node->type->name, "__va_list")) {
         node->kind = node->type->kind == TYPE_RECORD ? NODE_OPAQUE : NODE_DEREFERENCE;
     }
     return node;

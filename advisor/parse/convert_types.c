@@ -305,6 +305,7 @@ static struct type *new_type(struct converter *converter, CXType original)
         type->bytes = original.kind == CXType_Void ? 0 : GREATER(clang.Type_getSizeOf(original), 0);
     if (original.kind == CXType_ConstantArray)
         type->array_bytes = GREATER(clang.Type_getSizeOf(original), 0);
+    type->is_boolean = original.kind == CXType_Bool;
     type->takes_operators =
         original.kind == CXType_Enum ||
         (type->kind == TYPE_RECORD && !strstr(type->name, "::") && clang.Type_getSizeOf(original) > 0);

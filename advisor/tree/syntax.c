@@ -109,13 +109,18 @@ bool node_is_removed(const struct node *node)
     return node != NULL;
 }
 
-bool variable_is_assigned(const struct symbol *variable)
+bool node_assigns(const struct node *root, const struct symbol *variable)
 {
-    each_node (node, variable->owner->body) {
+    each_node (node, root) {
         if (node->kind == NODE_ASSIGN && node_without_conversions(node->first_child)->symbol == variable)
             return true;
     }
     return false;
+}
+
+bool variable_is_assigned(const struct symbol *variable)
+{
+    return node_assigns(variable->owner->body, variable);
 }
 
 bool node_is_null(const struct node *value)

@@ -265,6 +265,9 @@ unsigned node_most_runs(const struct node *node);
 // Whether an accepted edit took away the statement that it is part of.
 bool node_is_removed(const struct node *node);
 
+// By the variable's name. `root` may be NULL.
+bool node_assigns(const struct node *root, const struct symbol *variable);
+
 // Of a local variable or a parameter: by its name, anywhere in its function.
 bool variable_is_assigned(const struct symbol *variable);
 

@@ -52,6 +52,7 @@ struct type {
     int64_t array_bytes; // of an array of a fixed size, or 0
     struct type
         *item; // what it points or refers to, or its element; of a library's class, its first argument
+    bool is_boolean;
     // Of a record.
     enum class_model model;
     symbol_array fields;
