@@ -24,18 +24,32 @@ value_id targets_at(struct lowering *lowering, const struct library_use *use, in
     return operand_at(use, position) ? operand_targets(lowering, operand_at(use, position)) : 0;
 }
 
-// As in `&bodies[0].position[0]`, from where a copy may run on through all the bodies.
-static bool starts_in_array_of_item(const struct node *pointer)
+static bool holds_items_in_place(const struct node *node)
+{
+    return node->flags & NODE_IS_ARRAY || type_has_model(node->type, CLASS_INLINE);
+}
+
+// The array or the std::array that a pointer is taken from, if that is a member. Otherwise NULL.
+static const struct node *member_array_of(const struct node *pointer)
 {
     const struct node *place =
         pointer->kind == NODE_ADDRESS ? node_without_conversions(pointer->first_child) : pointer;
-    while (place->kind == NODE_DEREFERENCE &&
-           node_without_conversions(place->first_child)->flags & NODE_IS_ARRAY)
+    while ((place->kind == NODE_DEREFERENCE || node_calls(place, CALL_ACCESSOR)) &&
+           holds_items_in_place(node_without_conversions(place->first_child)))
         place = node_without_conversions(place->first_child);
-    if (place->kind != NODE_MEMBER || !(place->flags & NODE_IS_ARRAY))
+    return place->kind == NODE_MEMBER && holds_items_in_place(place) ? place : NULL;
+}
+
+// It is larger than the array, or starts like `&bodies[0].position[0]` and may run on through all the bodies.
+static bool may_leave_member_array(const struct node *pointer, const struct operand *size)
+{
+    const struct node *array = member_array_of(pointer);
+    if (!array)
         return false;
-    const struct node *object = node_without_conversions(place->first_child);
-    return object->kind == NODE_DEREFERENCE || node_calls(object, CALL_ACCESSOR);
+    const struct node *object = node_without_conversions(array->first_child);
+    bool is_larger = size && size->node->flags & NODE_IS_CONSTANT &&
+                     size->node->value > GREATER(array->type->array_bytes, array->type->bytes);
+    return is_larger || object->kind == NODE_DEREFERENCE || node_calls(object, CALL_ACCESSOR);
 }
 
 // A symbol is passed by reference, and stands for itself.
@@ -49,7 +63,7 @@ value_id bytes_at(struct lowering *lowering, const struct library_use *use, int 
     bool fits = size && size->node->flags & NODE_IS_CONSTANT && size->node->value <= pointer->item_bytes;
     value_id start = operand->value | operand->address;
     return fits ? start
-                : derive(lowering, starts_in_array_of_item(pointer) ? SELECT_ROOT : SELECT_WHOLE, start);
+                : derive(lowering, may_leave_member_array(pointer, size) ? SELECT_ROOT : SELECT_WHOLE, start);
 }
 
 static bool is_handle(const struct type *type)

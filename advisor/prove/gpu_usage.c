@@ -53,16 +53,25 @@ static bool is_positive(const struct flow *flow, const struct instance *instance
                        depth + 1);
 }
 
+// An operator new of the program's may give managed memory, and code out of sight may pin what it can reach.
+static bool is_certainly_pageable(const struct flow *flow, uint32_t cell)
+{
+    const struct cell *root = cell_root(flow->cells, cell);
+    bool is_allocated = root->kind == ROOT_NEW || root->kind == ROOT_STORAGE;
+    if (is_allocated && (root->is_escaped || flow->program->has_own_allocator))
+        return false;
+    return cell_is_pageable(flow->cells, cell) && cell != CELL_HANDLE_MEMORY &&
+           !(root->symbol && root->symbol->is_on_device);
+}
+
 static bool is_all_on_device(const struct flow *flow, struct step step, value_id value, bool is_wanted)
 {
     id_set cells = {0};
     bool is_all = true;
     flow_memory(flow, step, value, &cells);
     array_each (cell, &cells)
-        is_all = is_all && (is_wanted ? cell_is_on_device(flow->cells, *cell)
-                                      : cell_is_pageable(flow->cells, *cell) &&
-                                            !(cell_variable(flow->cells, *cell) &&
-                                              cell_variable(flow->cells, *cell)->is_on_device));
+        is_all = is_all &&
+                 (is_wanted ? cell_is_on_device(flow->cells, *cell) : is_certainly_pageable(flow, *cell));
     array_free(&cells);
     return is_all;
 }
@@ -90,12 +99,39 @@ static void keep_unpageable(const struct flow *flow, id_set *cells)
 {
     size_t kept = 0;
     array_each (cell, cells) {
-        const struct symbol *variable = cell_root(flow->cells, *cell)->symbol;
-        if (!cell_is_pageable(flow->cells, *cell) || *cell == CELL_HANDLE_MEMORY ||
-            (variable && variable->is_on_device))
+        if (!is_certainly_pageable(flow, *cell))
             cells->items[kept++] = *cell;
     }
     cells->count = kept;
+}
+
+// A vector or a matrix of cuBLAS's is followed by its stride or its type. cuFFT takes nothing else.
+static bool is_array_for_gpu(const struct node *call, const struct node *argument)
+{
+    if (!(argument->flags & NODE_IS_POINTER) || argument == call->first_child)
+        return false;
+    bool has_stride = argument->next && argument->next->type->kind <= TYPE_WIDE_NUMBER;
+    bool computes = starts_with(call->name, "cublas") && !matches_any(call->name, "cublas[GS]et*");
+    return starts_with(call->name, "cufft") || (computes && has_stride);
+}
+
+// Some GPUs can use ordinary memory, so such an array is in use after the call, wherever it lies.
+static void add_library_arrays(const struct flow *flow, struct gpu_work *work)
+{
+    const struct node *call = instruction_at(work->step)->node;
+    if (!call || !node_calls(call, CALL_LIBRARY_WORK))
+        return;
+    each_child (argument, call) {
+        id_set cells = {0};
+        if (is_array_for_gpu(call, argument))
+            flow_memory(flow, work->step, value_of_argument(&flow->graphs, argument), &cells);
+        array_each (cell, &cells) {
+            const struct symbol *variable = cell_root(flow->cells, *cell)->symbol;
+            if (!variable || type_is_aggregate(variable->type))
+                id_set_add(argument->flags & NODE_IS_CONST_ARGUMENT ? &work->reads : &work->writes, *cell);
+        }
+        array_free(&cells);
+    }
 }
 
 // A blocking copy is done with pageable memory when it returns, and an upload with any source.
@@ -115,6 +151,7 @@ static void add_work(struct gpu_usage *usage, const struct flow *flow, struct st
     if ((blocks || instruction->flags & ENDS_WITH_HOST) && !usage->registers_memory) {
         keep_unpageable(flow, &work.reads);
         keep_unpageable(flow, &work.writes);
+        add_library_arrays(flow, &work);
     }
     array_push(&usage->works, work);
 }

@@ -20,6 +20,7 @@ LATE_FAULT_MARK = "fails late"
 MUST_BE_PATCHED = ("idioms/", "faults/complex_kernel")
 BEYOND_RUN = (
     "faults/rdtsc_timing",  # a stated limit: the processor's counter is read without a call
+    "hazards/blas_on_ordinary_memory",  # the model's device says that it cannot use such memory
     "hazards/managed_device_copy",  # the model takes a managed variable for the device's alone
     "traps/watchdog_kernel",  # the model runs a kernel to its end when its stream is polled
 )
