@@ -74,6 +74,7 @@ struct spool_thread {
     char executable[];
 };
 
+// Those of an MPI call are its ties: the address is the key, and the flags are the roles.
 struct spool_touch {
     uint64_t address;
     uint64_t bytes;

@@ -45,7 +45,8 @@ enum operation {
     OP_STREAM_HOLD = 38, // a stream waits for such a signal, and may give one too
     OP_CONTEXT_RECORD = 39, // an event takes in all of a context's work
     OP_CONTEXT_JOIN = 40,   // all of a context's streams wait for an event
-    OP_BARRIER = 41,        // the process enters one of MPI's
+    OP_BARRIER = 41,        // one of MPI's
+    OP_MPI_CALL = 42,       // any other that sends, receives or waits
     OP_COUNT
 };
 
@@ -89,6 +90,16 @@ enum touch_flag {
     TOUCH_SKIPPED = 1 << 12, // it was not checked, as only a sample of its path's calls is
     TOUCH_MESSAGE = 1 << 13, // of a host access: MPI begins or ends using it. It may be the device's memory
 };
+
+// A tie joins MPI calls of several ranks that have its key: one cannot end before the others have begun.
+enum tie_role {
+    TIE_ARRIVES = 1 << 0,  // with the call's start
+    TIE_NEEDS = 1 << 1,    // the call ends after all arrivals
+    TIE_MAY_NEED = 1 << 2, // it does if MPI chooses so, as for a small send
+    TIE_ROLE_LIMIT = 1 << 3
+};
+
+#define TIE_KEY_LIMIT (1ULL << 62)
 
 enum memory_kind {
     MEMORY_DEVICE = 0,

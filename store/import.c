@@ -121,7 +121,7 @@ static void add_name(struct process_importer *importer, const struct spool_name 
         importer->flags |= PROCESS_PER_THREAD_STREAMS;
         map_put(&importer->per_thread_names, name->key, 1);
     }
-    if (!is_kernel && strchr(text + 2 * (strlen(text) > 2), '_'))
+    if (!is_kernel && !starts_with(text, "MPI") && strchr(text + 2 * (strlen(text) > 2), '_'))
         text = arena_substring(&importer->recording->arena, text, 2 + strcspn(text + 2, "_"));
     uint32_t id = intern_demangled(importer->interner, text);
     map_put(&importer->names, name->key, id);
@@ -276,6 +276,20 @@ static bool issues_work(enum operation operation)
            operation == OP_GRAPH_LAUNCH;
 }
 
+// An arrival and a need with one key become one row.
+static void add_ties(struct recording *recording, const struct spool_event *source)
+{
+    uint32_t event = (uint32_t)recording->events.count;
+    for (size_t i = 0; i < spool_touch_count(source); i++) {
+        struct tie tie = {source->touches[i].address % TIE_KEY_LIMIT, event,
+                          source->touches[i].flags % TIE_ROLE_LIMIT};
+        if (i > 0 && array_last(&recording->ties)->key == tie.key)
+            array_last(&recording->ties)->roles |= tie.roles;
+        else
+            array_push(&recording->ties, tie);
+    }
+}
+
 static void add_event(struct process_importer *importer, struct spool_place place)
 {
     const struct spool_event *source = spool_fetch(importer->spool, place, SPOOL_EVENT);
@@ -298,7 +312,10 @@ static void add_event(struct process_importer *importer, struct spool_place plac
         importer->flags &= ~(uint32_t)PROCESS_CUT_SHORT;
     if (importer->flags & PROCESS_PER_THREAD_STREAMS)
         note_if_per_thread(importer, source);
-    object_importer_convert(&importer->objects, source, &event, is_by_network_library(importer, source));
+    if (operation_is_mpi(event.operation))
+        add_ties(importer->recording, source);
+    else
+        object_importer_convert(&importer->objects, source, &event, is_by_network_library(importer, source));
     array_push(&importer->recording->events, event);
     array_push(&importer->shapes, (struct event_shape){source->shape, source->met_pause != 0});
     if (issues_work(event.operation))

@@ -119,7 +119,8 @@ static void add_descriptions(struct merger *merger, const struct renumbering *to
         array_last(&whole->processes)->executable = arena_string(&whole->arena, process->executable);
     }
     array_each (rank, &to->part->ranks)
-        array_push(&whole->ranks, (struct rank){rank->process + to->process, rank->number, rank->job_size});
+        array_push(&whole->ranks,
+                   (struct rank){rank->process + to->process, rank->number, rank->job_size, to->process});
     array_each (thread, &to->part->threads)
         array_push(&whole->threads, (struct thread){thread->process + to->process, thread->tid});
     array_each (device, &to->part->devices) {
@@ -167,6 +168,8 @@ static void add_history(struct recording *whole, const struct renumbering *to)
         touch.allocation = shifted(touch.allocation, to->allocation);
         array_push(&whole->touches, touch);
     }
+    array_each (tie, &to->part->ties)
+        array_push(&whole->ties, (struct tie){tie->key, tie->event + to->event, tie->roles});
     array_each (source, &to->part->works) {
         struct work work = *source;
         work.start_ns += to->time_ns;

@@ -31,6 +31,7 @@ void recording_free(struct recording *recording)
     array_free(&recording->allocations);
     array_free(&recording->events);
     array_free(&recording->touches);
+    array_free(&recording->ties);
     array_free(&recording->works);
     array_free(&recording->kernels);
     array_free(&recording->spans);
@@ -116,6 +117,16 @@ static bool index_events(struct recording *recording, struct error *error)
     return true;
 }
 
+static bool check_ties(const struct recording *recording, struct error *error)
+{
+    array_each (tie, &recording->ties) {
+        if (!operation_is_mpi(recording->events.items[tie->event].operation) ||
+            (tie != recording->ties.items && tie->event < tie[-1].event))
+            return fail(error, "its ties are out of order, or not those of MPI calls");
+    }
+    return true;
+}
+
 static uint64_t distance(uint64_t one, uint64_t other)
 {
     return one > other ? one - other : other - one;
@@ -155,7 +166,7 @@ bool recording_index(struct recording *recording, struct error *error)
     recording->context_count = 1;
     recording->cuda_event_count = 1;
     if (!check_line_runs(recording, error) || !index_stacks(recording, error) ||
-        !index_events(recording, error))
+        !index_events(recording, error) || !check_ties(recording, error))
         return false;
     array_each (stream, &recording->streams) {
         if (stream->context >= recording->context_count)

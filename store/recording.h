@@ -37,6 +37,7 @@ struct rank {
     uint32_t process;
     uint32_t number;
     uint32_t job_size;
+    uint32_t clock; // derived: it differs between ranks that were merged from different recordings
 };
 
 struct thread {
@@ -180,6 +181,13 @@ struct touch {
     uint16_t flags; // enum touch_flag
 } WITHOUT_PADDING(2);
 
+// Of an MPI call. Ties are sorted by their event.
+struct tie {
+    uint64_t key; // 0 if the other ranks' calls are not known
+    uint32_t event;
+    uint32_t roles; // enum tie_role
+};
+
 // What the GPU ran for an event.
 struct work {
     uint64_t start_ns;
@@ -230,6 +238,7 @@ struct recording {
     ARRAY(struct allocation) allocations;
     ARRAY(struct event) events;
     ARRAY(struct touch) touches;
+    ARRAY(struct tie) ties;
     ARRAY(struct work) works;
     ARRAY(struct kernel) kernels;
     ARRAY(struct span) spans;
@@ -297,6 +306,11 @@ static inline const struct frame *stack_frame_at(const struct recording *recordi
 static inline size_t stack_depth(const struct recording *recording, uint32_t stack)
 {
     return recording->stacks.items[stack].frame_count;
+}
+
+static inline bool operation_is_mpi(enum operation operation)
+{
+    return operation == OP_BARRIER || operation == OP_MPI_CALL;
 }
 
 static inline bool operation_names_allocation(enum operation operation)

@@ -135,6 +135,14 @@ CREATE TABLE touch (
     flags INTEGER NOT NULL
 );
 
+-- Since format 3.
+CREATE TABLE tie (
+    id INTEGER PRIMARY KEY,
+    event INTEGER NOT NULL REFERENCES event,
+    key INTEGER NOT NULL,
+    roles INTEGER NOT NULL
+);
+
 CREATE TABLE work (
     id INTEGER PRIMARY KEY,
     event INTEGER NOT NULL REFERENCES event,

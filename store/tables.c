@@ -135,6 +135,12 @@ static const struct column touch_columns[] = {
     NUMBER(touch, flags),
 };
 
+static const struct column tie_columns[] = {
+    REFERS(tie, event, events),
+    BELOW(tie, key, TIE_KEY_LIMIT),
+    BELOW(tie, roles, TIE_ROLE_LIMIT),
+};
+
 static const struct column work_columns[] = {
     REFERS(work, event, events),
     BELOW(work, kind, WORK_KIND_COUNT),
@@ -199,6 +205,7 @@ const struct table tables[] = {
     TABLE("allocation", allocations, allocation_columns),
     TABLE("event", events, event_columns),
     TABLE("touch", touches, touch_columns),
+    TABLE_SINCE(3, "tie", ties, tie_columns),
     TABLE("work", works, work_columns),
     TABLE("kernel", kernels, kernel_columns),
     TABLE("span", spans, span_columns),

@@ -1,23 +1,27 @@
 #include "analyzer/forecast/critical_path.h"
 
+#include "analyzer/model/calls.h"
 #include "support/map.h"
 #include "support/progress.h"
 
 // The steps of all events would take as much memory as the events. So the run is replayed once for each
-// window.
+// window. The path of a job goes to and fro between its ranks, and needs one window for all.
 enum {
     MOST_WINDOWS = 6,
     SHORTEST_WINDOW = 1 << 10,
 };
 
-// It goes backwards. What a step waited for ended at exactly that time, and belongs to an earlier event.
+// It goes backwards. What a step waited for ended at exactly that time, and belongs to an earlier event,
+// unless it is another rank's arrival.
 struct walk {
     const struct analysis *analysis;
     struct replay_window window;
     critical_path parts;
     struct map part_numbers;
     int64_t now_ns;
+    uint32_t event;
     bool is_on_gpu;
+    bool tells_processes_apart;
 };
 
 const char *activity_name(enum activity activity)
@@ -46,6 +50,8 @@ static void step_back(struct walk *walk, uint32_t event, enum activity activity,
     if (time_ns <= 0)
         return;
     uint64_t key = line_key(walk->analysis, event) + activity;
+    if (walk->tells_processes_apart)
+        key = hash_pair(key, event_process(walk->analysis->recording, event));
     if (walk->parts.count == 0 || map_get(&walk->part_numbers, key) == 0) {
         array_push(&walk->parts, (struct critical_part){.event = event, .activity = activity});
         map_put(&walk->part_numbers, key, (uint32_t)walk->parts.count);
@@ -58,15 +64,25 @@ static void step_back(struct walk *walk, uint32_t event, enum activity activity,
             LESSER(time_ns, work_span_ns(walk->analysis->recording, analysis_event(walk->analysis, event)));
 }
 
+static void leave_host_work(struct walk *walk, uint32_t index)
+{
+    const struct replay_step *step = step_of(walk, index);
+    walk->event = index;
+    walk->is_on_gpu = step->deferred_awaited_ns > 0;
+    step_back(walk, index, ACTIVITY_HOST, walk->is_on_gpu ? step->deferred_awaited_ns : step->free_ns);
+}
+
 static void leave_call(struct walk *walk, uint32_t index)
 {
     const struct replay_step *step = step_of(walk, index);
-    walk->is_on_gpu = step->awaited_ns > step->start_ns && step->awaited_ns <= walk->now_ns;
-    step_back(walk, index, ACTIVITY_CALL, walk->is_on_gpu ? step->awaited_ns : step->start_ns);
-    if (walk->is_on_gpu)
-        return;
-    walk->is_on_gpu = step->deferred_awaited_ns > 0;
-    step_back(walk, index, ACTIVITY_HOST, walk->is_on_gpu ? step->deferred_awaited_ns : step->free_ns);
+    bool has_waited = step->awaited_ns > step->start_ns && step->awaited_ns <= walk->now_ns;
+    step_back(walk, index, ACTIVITY_CALL, has_waited ? step->awaited_ns : step->start_ns);
+    if (!has_waited)
+        leave_host_work(walk, index);
+    else if (step->awaited_call != 0)
+        leave_host_work(walk, step->awaited_call - 1);
+    else
+        walk->is_on_gpu = true;
 }
 
 static void leave_work(struct walk *walk, uint32_t index)
@@ -88,8 +104,9 @@ static int compare_parts(const void *left, const void *right)
 
 static void walk_through_window(struct walk *walk)
 {
-    for (uint32_t i = walk->window.end;
-         i-- > walk->window.first && walk->now_ns > walk->analysis->timing.start_up_ns;) {
+    walk->event = walk->window.end;
+    while (walk->event > walk->window.first && walk->now_ns > walk->analysis->timing.start_up_ns) {
+        uint32_t i = --walk->event;
         if (walk->is_on_gpu && step_of(walk, i)->work_end_ns == walk->now_ns)
             leave_work(walk, i);
         else if (!walk->is_on_gpu && step_of(walk, i)->end_ns == walk->now_ns)
@@ -97,11 +114,14 @@ static void walk_through_window(struct walk *walk)
     }
 }
 
-critical_path critical_path_find(const struct analysis *analysis, const change_list *changes)
+static critical_path find_path(const struct analysis *analysis, const change_list *changes,
+                               bool tells_processes_apart)
 {
     uint32_t count = (uint32_t)analysis->recording->events.count;
-    uint32_t length = GREATER(count / MOST_WINDOWS + 1, SHORTEST_WINDOW);
+    uint32_t length =
+        timing_has_job(&analysis->timing) ? count : GREATER(count / MOST_WINDOWS + 1, SHORTEST_WINDOW);
     struct walk walk = {analysis, {.first = count, .steps = allocate(length, sizeof *walk.window.steps)}};
+    walk.tells_processes_apart = tells_processes_apart;
     change_selection selection = {0};
     change_selection_add(&selection, changes);
     while (walk.window.first > 0) {
@@ -120,4 +140,14 @@ critical_path critical_path_find(const struct analysis *analysis, const change_l
     map_free(&walk.part_numbers);
     free(walk.window.steps);
     return walk.parts;
+}
+
+critical_path critical_path_find(const struct analysis *analysis, const change_list *changes)
+{
+    return find_path(analysis, changes, false);
+}
+
+critical_path critical_path_find_by_process(const struct analysis *analysis)
+{
+    return find_path(analysis, NULL, true);
 }

@@ -23,4 +23,7 @@ typedef ARRAY(struct critical_part) critical_path;
 // run.
 critical_path critical_path_find(const struct analysis *analysis, const change_list *changes);
 
+// The same of the unchanged run, with the parts of each process apart.
+critical_path critical_path_find_by_process(const struct analysis *analysis);
+
 const char *activity_name(enum activity activity);

@@ -26,7 +26,8 @@ static inline bool event_is_explicit_wait(const struct event *event)
 static inline bool event_is_call(const struct event *event)
 {
     return event->operation != OP_HOST_ACCESS && event->operation != OP_CLOCK_READ &&
-           event->operation != OP_BARRIER && event->operation != OP_EXIT && !(event->flags & EVENT_INHERITED);
+           !operation_is_mpi(event->operation) && event->operation != OP_EXIT &&
+           !(event->flags & EVENT_INHERITED);
 }
 
 static inline unsigned event_touch_flags(const struct recording *recording, const struct event *event)

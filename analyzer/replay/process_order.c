@@ -21,6 +21,7 @@ struct candidate {
 
 struct arrangement {
     const struct recording *recording;
+    const struct job_member *members;
     struct placed_process *processes;
     struct candidate *candidates;
     size_t count;
@@ -102,13 +103,19 @@ static void find_onlookers(struct arrangement *arrangement)
         bool is_idle = processes[i].gpu_calls == 0 && processes[busiest].gpu_calls > 0;
         bool is_launcher = only_tries_the_gpu(arrangement, i, busiest) &&
                            is_silent_during(arrangement->recording, &processes[i], processes[busiest].life);
-        processes[i].is_onlooker = is_idle || is_launcher;
+        processes[i].is_onlooker = (is_idle || is_launcher) && arrangement->members[i].job == 0;
     }
 }
 
 static bool takes_part(const struct placed_process *process)
 {
     return process->end_event != 0 && !process->is_onlooker;
+}
+
+static bool are_in_one_job(const struct arrangement *arrangement, size_t one, size_t other)
+{
+    return arrangement->members[one].job != 0 &&
+           arrangement->members[one].job == arrangement->members[other].job;
 }
 
 // All the processes that come and go between two of its calls are one period of waiting.
@@ -132,8 +139,8 @@ static void find_waiter(struct arrangement *arrangement, size_t awaited)
     struct period life = arrangement->processes[awaited].life;
     for (size_t waiter = awaited; waiter-- > awaited - LESSER(awaited, FURTHEST_LOOK_BACK);) {
         const struct placed_process *process = &arrangement->processes[waiter];
-        if (takes_part(process) && lives_through(process, life) &&
-            is_silent_during(arrangement->recording, process, life)) {
+        if (takes_part(process) && !are_in_one_job(arrangement, waiter, awaited) &&
+            lives_through(process, life) && is_silent_during(arrangement->recording, process, life)) {
             add_waiting(arrangement, waiter, awaited);
             return;
         }
@@ -184,7 +191,7 @@ static void find_predecessor(struct arrangement *arrangement, size_t number)
         struct period placed = arrangement->candidates[other].placed;
         if (!takes_part(&arrangement->processes[other]))
             continue;
-        if (placed.end_ns > start_ns) {
+        if (placed.end_ns > start_ns || are_in_one_job(arrangement, number, other)) {
             alive_since_ns = LESSER(alive_since_ns, placed.start_ns);
         } else if (placed.end_ns >= ended_ns) {
             ended_ns = placed.end_ns;
@@ -194,10 +201,11 @@ static void find_predecessor(struct arrangement *arrangement, size_t number)
     process->gap_ns = process->after == NO_EVENT ? start_ns : start_ns - GREATER(ended_ns, alive_since_ns);
 }
 
-struct placed_process *process_order_find(const struct recording *recording)
+struct placed_process *process_order_find(const struct recording *recording, const struct meetings *meetings)
 {
     size_t count = recording->processes.count;
-    struct arrangement arrangement = {recording, allocate(count, sizeof *arrangement.processes),
+    struct arrangement arrangement = {recording, meetings->members,
+                                      allocate(count, sizeof *arrangement.processes),
                                       allocate(count, sizeof *arrangement.candidates), count};
     measure_processes(&arrangement);
     find_onlookers(&arrangement);

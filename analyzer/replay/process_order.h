@@ -3,10 +3,11 @@
 //
 // An onlooker, such as a launcher that asks which GPUs there are, is no part of the run. A process that makes
 // no call during the whole life of others is taken to wait for them. They are placed after its end, and their
-// time is taken out of its own, so that a saving in either shortens the run.
+// time is taken out of its own, so that a saving in either shortens the run. A rank of an MPI job is no
+// onlooker, and waits for no other rank in this way: job_order.h says where it does.
 #pragma once
 
-#include "store/recording.h"
+#include "analyzer/replay/meetings.h"
 
 struct period {
     int64_t start_ns;
@@ -25,7 +26,7 @@ struct placed_process {
 };
 
 // One for each of the recording's processes.
-struct placed_process *process_order_find(const struct recording *recording);
+struct placed_process *process_order_find(const struct recording *recording, const struct meetings *meetings);
 void process_order_free(struct placed_process *processes, size_t count);
 
 // How much of this period the process spent waiting for others.

@@ -14,6 +14,12 @@ struct thread_clock {
     int64_t deferred_own_ns;
 };
 
+// The last at a meeting so far.
+struct arrival {
+    int64_t time_ns;
+    uint32_t call; // counted from 1
+};
+
 struct simulation {
     const struct recording *recording;
     const struct timing *timing;
@@ -28,6 +34,8 @@ struct simulation {
     int64_t host_end_ns;
     int64_t gpu_end_ns;
     struct own_streams own_streams;
+    struct arrival *arrivals; // for each meeting, or NULL
+    uint32_t next_tie;
 };
 
 void change_list_append(change_list *list, const change_list *more)
@@ -194,23 +202,66 @@ static void run_call(struct simulation *simulation, uint32_t index, const struct
     }
 }
 
-static void run_event(struct simulation *simulation, uint32_t index, const struct change *change)
+static bool is_tie_of(const struct simulation *simulation, uint32_t tie, uint32_t event)
+{
+    return tie < simulation->recording->ties.count && simulation->recording->ties.items[tie].event == event;
+}
+
+static void arrive(struct simulation *simulation, uint32_t event, int64_t time_ns)
+{
+    for (uint32_t tie = simulation->next_tie; is_tie_of(simulation, tie, event); tie++) {
+        const struct link *link = &simulation->timing->job.links[tie];
+        if (link->arrives && time_ns >= simulation->arrivals[link->meeting].time_ns)
+            simulation->arrivals[link->meeting] = (struct arrival){time_ns, event + 1};
+    }
+}
+
+__attribute__((noinline)) static void run_tied_call(struct simulation *simulation, uint32_t event,
+                                                    struct thread_clock *thread, int64_t own_ns)
+{
+    struct replay_step *step = &simulation->step;
+    arrive(simulation, event, thread->now_ns);
+    for (; is_tie_of(simulation, simulation->next_tie, event); simulation->next_tie++) {
+        const struct link *link = &simulation->timing->job.links[simulation->next_tie];
+        struct arrival last = simulation->arrivals[link->meeting];
+        if (link->needs && last.time_ns > GREATER(step->awaited_ns, thread->now_ns)) {
+            step->awaited_ns = last.time_ns;
+            step->awaited_call = last.call;
+        }
+    }
+    wait_until(thread, step->awaited_ns, own_ns);
+}
+
+// Takes the thread's clock to the start of the call.
+__attribute__((always_inline)) static inline void begin_event(struct simulation *simulation,
+                                                              struct thread_clock *thread,
+                                                              const struct call_timing *call,
+                                                              const struct change *change)
 {
     const struct event *events = simulation->recording->events.items;
-    struct call_timing call = timing_of_call(simulation->timing, index);
-    struct thread_clock *thread = &simulation->threads[events[index].thread];
-    if (call.after != NO_EVENT)
-        thread->now_ns = GREATER(thread->now_ns, simulation->threads[events[call.after].thread].now_ns);
+    if (call->after != NO_EVENT)
+        thread->now_ns = GREATER(thread->now_ns, simulation->threads[events[call->after].thread].now_ns);
     simulation->step = (struct replay_step){.free_ns = thread->now_ns};
-    thread->now_ns += change_gap_ns(&call, change);
-    if (thread->deferred_until != 0 && index >= thread->deferred_until) {
+    thread->now_ns += change_gap_ns(call, change);
+    if (thread->deferred_until != 0 && change->event >= thread->deferred_until) {
         if (thread->deferred_awaited_ns > thread->now_ns)
             simulation->step.deferred_awaited_ns = thread->deferred_awaited_ns;
         wait_until(thread, thread->deferred_awaited_ns, thread->deferred_own_ns);
         thread->deferred_until = 0;
     }
     simulation->step.start_ns = thread->now_ns;
-    run_call(simulation, index, &call, change);
+}
+
+static void run_event(struct simulation *simulation, uint32_t index, const struct change *change)
+{
+    const struct event *events = simulation->recording->events.items;
+    struct call_timing call = timing_of_call(simulation->timing, index);
+    struct thread_clock *thread = &simulation->threads[events[index].thread];
+    begin_event(simulation, thread, &call, change);
+    if (simulation->arrivals && operation_is_mpi(events[index].operation))
+        run_tied_call(simulation, index, thread, call.own_ns);
+    else
+        run_call(simulation, index, &call, change);
     simulation->step.end_ns = thread->now_ns;
     simulation->host_end_ns = GREATER(simulation->host_end_ns, thread->now_ns);
     if (!event_is_stream_operation(&events[index]))
@@ -279,29 +330,78 @@ static void combine_changes(struct change *into, const struct change *const *cha
     }
 }
 
-static void run_events(struct simulation *simulation, const change_selection *changes,
-                       struct replay_window *window)
+// Moves `next` past the changes to the event, and returns whether there are any.
+static bool take_changes(struct change *change, const change_selection *changes, size_t *next)
 {
-    size_t next = 0;
+    size_t first = *next;
+    while (*next < changes->count && changes->items[*next]->event == change->event)
+        ++*next;
+    if (*next > first)
+        combine_changes(change, &changes->items[first], *next - first);
+    return *next > first;
+}
+
+// Returns the next change's position.
+static size_t run_events(struct simulation *simulation, struct job_stretch events,
+                         const change_selection *changes, size_t next, struct replay_window *window)
+{
     struct change change = {0};
-    for (uint32_t i = 0; i < window->end; i++) {
-        size_t first = next;
+    for (uint32_t i = events.first; i < events.end; i++) {
         change.event = i;
-        while (next < changes->count && changes->items[next]->event == i)
-            next++;
-        if (next > first)
-            combine_changes(&change, &changes->items[first], next - first);
+        bool is_changed = take_changes(&change, changes, &next);
         read_ahead(simulation->recording, i);
         run_event(simulation, i, &change);
-        if (next > first) // clearing it for each event stalls the reads that follow
+        if (is_changed) // clearing it for each event stalls the reads that follow
             change = (struct change){0};
         if (window->process_ends_ns) {
             int64_t *end_ns = &window->process_ends_ns[event_process(simulation->recording, i)];
             *end_ns = GREATER(*end_ns, GREATER(simulation->step.end_ns, simulation->step.work_end_ns));
         }
-        if (i >= window->first)
+        if (i >= window->first && i < window->end)
             window->steps[i - window->first] = simulation->step;
     }
+    return next;
+}
+
+// A call that has to wait is run later, but others may need to know when it began.
+static void begin_held_call(struct simulation *simulation, uint32_t index, const change_selection *changes,
+                            size_t next)
+{
+    struct thread_clock thread = simulation->threads[simulation->recording->events.items[index].thread];
+    struct call_timing call = timing_of_call(simulation->timing, index);
+    struct change change = {.event = index};
+    take_changes(&change, changes, &next);
+    begin_event(simulation, &thread, &call, &change);
+    arrive(simulation, index, thread.now_ns);
+}
+
+static void run_job(struct simulation *simulation, const change_selection *changes,
+                    struct replay_window *window)
+{
+    const struct recording *recording = simulation->recording;
+    const struct timing *timing = simulation->timing;
+    size_t *next_changes = allocate(recording->processes.count, sizeof *next_changes);
+    simulation->arrivals = allocate(timing->job.meeting_count, sizeof *simulation->arrivals);
+    for (size_t i = changes->count; i-- > 0;)
+        next_changes[event_process(recording, changes->items[i]->event)] = i;
+    array_each (stretch, &timing->job.stretches) {
+        uint32_t process = event_process(recording, stretch->first);
+        simulation->next_tie = stretch->first_tie;
+        next_changes[process] = run_events(simulation, *stretch, changes, next_changes[process], window);
+        if (stretch->end < timing->processes[process].end_event)
+            begin_held_call(simulation, stretch->end, changes, next_changes[process]);
+    }
+    free(simulation->arrivals);
+    free(next_changes);
+}
+
+static void run_all(struct simulation *simulation, const change_selection *changes,
+                    struct replay_window *window)
+{
+    if (timing_has_job(simulation->timing))
+        run_job(simulation, changes, window);
+    else
+        run_events(simulation, (struct job_stretch){.end = window->end}, changes, 0, window);
     window->end_ns =
         GREATER(simulation->host_end_ns, simulation->gpu_end_ns); // a process does not end before its work
     window->ends_on_gpu = simulation->gpu_end_ns > simulation->host_end_ns;
@@ -323,7 +423,7 @@ void replay_into_window(const struct recording *recording, const struct timing *
     launch_queues_init(&simulation.queues, timing->queue_numbers);
     own_streams_init(&simulation.own_streams, &simulation.clock, &simulation.resources,
                      mean_moved_work_ns(recording, changes));
-    run_events(&simulation, changes, window);
+    run_all(&simulation, changes, window);
     own_streams_free(&simulation.own_streams);
     launch_queues_free(&simulation.queues);
     gpu_resources_free(&simulation.resources);

@@ -50,10 +50,11 @@ struct replay_step {
     int64_t free_ns;             // when its thread could begin the host work before it
     int64_t deferred_awaited_ns; // the end of the GPU work that held up a wait moved here, or 0
     int64_t start_ns;
-    int64_t awaited_ns; // the end of the GPU work that the call waits for, or 0
+    int64_t awaited_ns; // the end of the GPU work that the call waits for, another rank's arrival, or 0
     int64_t end_ns;
     int64_t work_cause_ns; // the end of the GPU work that its own followed, or else a moment in the call
     int64_t work_end_ns;
+    uint32_t awaited_call; // that other rank's, counted from 1
     bool work_followed_gpu;
 };
 
@@ -63,12 +64,12 @@ struct replay_window {
     uint32_t end;
     struct replay_step *steps;
     int64_t *process_ends_ns; // NULL, or zeroed room for when each process and its work end
-    // Results, for the run up to the window's end.
+    // Results, for the part of the run that was replayed.
     int64_t end_ns;
     bool ends_on_gpu;
 };
 
-// Replays from the start of the run to the window's end.
+// Replays from the start of the run to the window's end, or all of it where ranks wait for each other.
 void replay_into_window(const struct recording *recording, const struct timing *timing,
                         change_selection *changes, struct replay_window *window);
 

@@ -29,7 +29,8 @@ struct measurement {
     uint64_t *calls_end_ns; // for each stream, when the calls so far that gave it work have all returned
     set_up_spans set_ups;
     uint32_t started_process; // the latest that has a context, counted from 1
-    uint32_t turn_start;      // of the latest run of events on one thread
+    uint32_t next_tie;
+    uint32_t turn_start; // of the latest run of events on one thread
     struct launch_queues queues;
     samples start_delays;
     samples queued_gaps;
@@ -187,8 +188,12 @@ static void measure_call(struct measurement *measurement, const struct placed_pr
             rest.blocked_ns =
                 LESSER(GREATER(awaited_ns - (int64_t)event->start_ns, 0), (int64_t)event->duration_ns);
     }
+    if (operation_is_mpi(event->operation))
+        rest.blocked_ns =
+            job_order_waited_ns(&measurement->timing->job, recording, &measurement->next_tie, index);
     call->goes_at_link_speed =
-        call->waits && event->operation == OP_COPY && !copy_is_pageable(recording, event);
+        operation_is_mpi(event->operation) ||
+        (call->waits && event->operation == OP_COPY && !copy_is_pageable(recording, event));
     call->follows_hashing = call->waits && tracing_hashed_destination(recording, event);
     if (event->duration_ns > LONGEST_BRIEF_CALL_NS) {
         call->was_held_up = !call->waits && event->operation != OP_COPY && is_contended(measurement, event);
@@ -301,7 +306,9 @@ void timing_measure(struct timing *timing, const struct recording *recording)
         .calls_end_ns = allocate(recording->streams.count, sizeof *measurement.calls_end_ns),
         .set_ups = tracing_set_up_spans(recording),
     };
-    timing->processes = process_order_find(recording);
+    meetings_find(&timing->meetings, recording);
+    timing->processes = process_order_find(recording, &timing->meetings);
+    job_order_find(&timing->job, recording, &timing->meetings, timing->processes);
     timing->queue_depth = USUAL_QUEUE_DEPTH;
     gpu_clock_init(&measurement.clock, recording);
     timing->queue_numbers = queue_numbers_find(recording);
@@ -323,6 +330,8 @@ void timing_measure(struct timing *timing, const struct recording *recording)
 void timing_free(struct timing *timing)
 {
     free(timing->measured);
+    meetings_free(&timing->meetings);
+    job_order_free(&timing->job);
     pace_free(&timing->pace);
     queue_numbers_free(&timing->queue_numbers);
     array_free(&timing->unusual_calls);

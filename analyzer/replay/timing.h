@@ -3,6 +3,7 @@
 // they are at the pace of the host's quiet stretches.
 #pragma once
 
+#include "analyzer/replay/job_order.h"
 #include "analyzer/replay/launch_queues.h"
 #include "analyzer/replay/pace.h"
 #include "analyzer/replay/process_order.h"
@@ -12,7 +13,7 @@
 struct call_timing {
     int64_t gap_ns;     // the host's work since `after` ended
     int64_t own_ns;     // the call's time without its waiting
-    int64_t blocked_ns; // the part of the call during which earlier GPU work that it waits for still ran
+    int64_t blocked_ns; // the part of the call in which it waited for earlier GPU work, or for other ranks
     uint32_t after;     // the thread's last event, or that of the thread which handed over; or NO_EVENT
     bool waits;         // it does so whenever there is work to wait for
 };
@@ -45,7 +46,9 @@ struct timing {
     struct measured_call *measured; // one for each event
     ARRAY(struct unusual_call) unusual_calls;
     struct map unusual_positions; // by event
+    struct meetings meetings;
     struct placed_process *processes;
+    struct job_order job;
     struct tracing_costs tracing;
     struct pace pace;
     int64_t start_delay_ns; // from a call's return until an idle GPU starts its work
@@ -59,6 +62,12 @@ struct timing {
 
 void timing_measure(struct timing *timing, const struct recording *recording);
 void timing_free(struct timing *timing);
+
+// Whether MPI ties some of the recording's processes together.
+static inline bool timing_has_job(const struct timing *timing)
+{
+    return timing->job.stretches.count > 0;
+}
 
 // The calibration is another run's, so no call loses more than half of its time to tracing. A call that
 // may have been held up is taken to cost no more than a typical launch.

@@ -162,9 +162,9 @@ static bool may_time_the_gpu(void)
     return is_main_thread > 0 || (current_thread && current_thread->has_called_cuda);
 }
 
-static void record_moment(struct thread_state *thread, enum operation operation)
+static void record_clock_read(struct thread_state *thread)
 {
-    struct spool_event event = {.operation = operation, .start_ns = clock_now_ns()};
+    struct spool_event event = {.operation = OP_CLOCK_READ, .start_ns = clock_now_ns()};
     event.end_ns = event.start_ns;
     event.stack_key = stack_capture(thread);
     thread_write_event(thread, &event, 0);
@@ -184,7 +184,7 @@ void host_events_clock_read(const void *caller)
     struct thread_state *thread = thread_state_get();
     if (thread) {
         thread->waits_at_clock_read = wait_count;
-        record_moment(thread, OP_CLOCK_READ);
+        record_clock_read(thread);
     }
     collector_leave(interruption);
 }
@@ -202,16 +202,5 @@ void host_events_message(struct spool_touch buffer)
         write_access(thread, &access, stack_capture(thread));
         thread->overhead_ns += clock_now_ns() - access.start_ns;
     }
-    collector_leave(interruption);
-}
-
-void host_events_barrier(void)
-{
-    if (!collector.is_in_window || inside_collector)
-        return;
-    struct interruption interruption = collector_enter();
-    struct thread_state *thread = thread_state_get();
-    if (thread)
-        record_moment(thread, OP_BARRIER);
     collector_leave(interruption);
 }

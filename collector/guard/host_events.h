@@ -32,4 +32,3 @@ void host_events_clock_read(const void *caller);
 
 // MPI begins or ends using a buffer. That is recorded whether or not it is guarded.
 void host_events_message(struct spool_touch buffer);
-void host_events_barrier(void);

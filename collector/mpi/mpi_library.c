@@ -2,22 +2,47 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "collector/mpi/keyed_items.h"
 #include "inject/next_symbol.h"
 
 enum {
-    LONGEST_VERSION_BYTES = 8192
+    LONGEST_VERSION_BYTES = 8192,
+    MOST_COMMUNICATORS = 1 << 16,
+    MPICH_WORLD = 0x44000000,
 };
 
-static struct {
+// What differs between the two binary interfaces.
+struct interface {
     size_t handle_bytes;
+    size_t status_bytes;
+    size_t sender_offset; // in a status. The tag follows
+    uintptr_t ignored_status;
+    int any_source;
+};
+
+static const struct interface open_mpi = {sizeof(void *), 24, 0, 0, -1};
+static const struct interface mpich = {sizeof(int), 20, 8, 1, -2};
+
+static struct {
+    const struct interface *interface;
+    uintptr_t world;
     int (*rank)(uintptr_t, int *);
     int (*size)(uintptr_t, int *);
     int (*is_inter)(uintptr_t, int *);
+    int (*group)(uintptr_t, uintptr_t *);
+    int (*free_group)(uintptr_t *);
+    int (*translate)(uintptr_t, int, const int *, uintptr_t, int *);
     int (*extent)(uintptr_t, intptr_t *, intptr_t *);
     int (*true_extent)(uintptr_t, intptr_t *, intptr_t *);
 } mpi;
+
+static struct keyed_items groups = KEYED_ITEMS(struct mpi_group, MOST_COMMUNICATORS);
 
 static void *function_in(const struct link_map *module, const char *name)
 {
@@ -35,42 +60,99 @@ void *mpi_function(const char *name)
 }
 
 // Intel MPI, MVAPICH and Cray's share MPICH's binary interface.
-static size_t find_handle_bytes(void)
+static const struct interface *find_interface(void)
 {
     static char version[LONGEST_VERSION_BYTES + 1];
     int length;
     int (*get_version)(char *, int *) = mpi_function("PMPI_Get_library_version");
     if (!get_version || get_version(version, &length) != 0 || mpi_function("PMPI_Abi_get_version"))
-        return 0;
+        return NULL;
     if (strstr(version, "Open MPI"))
-        return sizeof(void *);
-    return strstr(version, "MPICH") || strstr(version, "MVAPICH") || strstr(version, "Intel(R) MPI")
-               ? sizeof(int)
-               : 0;
+        return &open_mpi;
+    bool is_mpich = strstr(version, "MPICH") || strstr(version, "MVAPICH") || strstr(version, "Intel(R) MPI");
+    return is_mpich ? &mpich : NULL;
+}
+
+// Open MPI's is the address of a variable, of which the program may have a copy. In Fortran it is 0.
+static uintptr_t find_world(void)
+{
+    uintptr_t (*from_fortran)(int) = mpi_function("PMPI_Comm_f2c");
+    if (mpi.interface == &mpich)
+        return MPICH_WORLD;
+    return from_fortran ? from_fortran(0) : 0;
 }
 
 bool mpi_library_attach(void)
 {
-    mpi.handle_bytes = find_handle_bytes();
+    mpi.interface = find_interface();
+    mpi.world = mpi.interface ? find_world() : 0;
     mpi.rank = mpi_function("PMPI_Comm_rank");
     mpi.size = mpi_function("PMPI_Comm_size");
     mpi.is_inter = mpi_function("PMPI_Comm_test_inter");
+    mpi.group = mpi_function("PMPI_Comm_group");
+    mpi.free_group = mpi_function("PMPI_Group_free");
+    mpi.translate = mpi_function("PMPI_Group_translate_ranks");
     mpi.extent = mpi_function("PMPI_Type_get_extent");
     mpi.true_extent = mpi_function("PMPI_Type_get_true_extent");
-    return mpi.handle_bytes > 0 && mpi.rank && mpi.size && mpi.is_inter && mpi.extent && mpi.true_extent;
+    return mpi.world && mpi.rank && mpi.size && mpi.is_inter && mpi.group && mpi.free_group &&
+           mpi.translate && mpi.extent && mpi.true_extent;
+}
+
+uintptr_t mpi_world(void)
+{
+    return mpi.world;
 }
 
 uint64_t mpi_handle_at(uintptr_t handles, size_t index)
 {
-    return mpi.handle_bytes == sizeof(int) ? ((const unsigned *)handles)[index]
-                                           : ((const uintptr_t *)handles)[index];
+    return mpi.interface->handle_bytes == sizeof(int) ? ((const unsigned *)handles)[index]
+                                                      : ((const uintptr_t *)handles)[index];
+}
+
+static bool find_ranks_in_world(uintptr_t communicator, int count, const int *ranks, int *in_world)
+{
+    uintptr_t own = 0;
+    uintptr_t world = 0;
+    if (mpi.group(communicator, &own) != 0)
+        return false;
+    bool has_world = mpi.group(mpi.world, &world) == 0;
+    bool is_found = has_world && mpi.translate(own, count, ranks, world, in_world) == 0;
+    if (has_world)
+        mpi.free_group(&world);
+    mpi.free_group(&own);
+    return is_found;
+}
+
+// The ranks cannot agree on a number, as some may not be recorded, and would never answer.
+static uint64_t key_of_members(uintptr_t communicator, int count)
+{
+    int *ranks = calloc(2 * (size_t)count, sizeof *ranks);
+    for (int i = 0; ranks && i < count; i++)
+        ranks[i] = i;
+    uint64_t key = 0;
+    if (ranks && find_ranks_in_world(communicator, count, ranks, ranks + count))
+        key = XXH3_64bits(ranks + count, (size_t)count * sizeof *ranks) | 1;
+    free(ranks);
+    return key;
 }
 
 bool mpi_group_of(uintptr_t communicator, struct mpi_group *group)
 {
+    uint64_t handle = mpi.interface->handle_bytes == sizeof(int) ? (unsigned)communicator : communicator;
+    if (keyed_items_get(&groups, handle, group))
+        return true;
     int is_inter = true;
-    return mpi.is_inter(communicator, &is_inter) == 0 && !is_inter &&
-           mpi.rank(communicator, &group->rank) == 0 && mpi.size(communicator, &group->size) == 0;
+    if (mpi.is_inter(communicator, &is_inter) != 0 || is_inter || mpi.rank(communicator, &group->rank) != 0 ||
+        mpi.size(communicator, &group->size) != 0)
+        return false;
+    group->key = key_of_members(communicator, group->size);
+    keyed_items_put(&groups, handle, group);
+    return true;
+}
+
+void mpi_forget_communicator(uint64_t communicator)
+{
+    keyed_items_remove(&groups, communicator);
 }
 
 bool mpi_extent_of(uintptr_t type, intptr_t first, intptr_t last, struct mpi_extent *extent)
@@ -84,4 +166,26 @@ bool mpi_extent_of(uintptr_t type, intptr_t first, intptr_t last, struct mpi_ext
     extent->start = start + (stride < 0 ? last : first) * stride;
     extent->end = start + (stride < 0 ? first : last) * stride + bytes;
     return true;
+}
+
+bool mpi_peer_is_open(struct mpi_peer peer)
+{
+    return peer.rank == mpi.interface->any_source || (peer.rank >= 0 && peer.tag < 0);
+}
+
+size_t mpi_status_bytes(void)
+{
+    return mpi.interface->status_bytes;
+}
+
+bool mpi_status_is_ignored(uintptr_t statuses)
+{
+    return statuses == mpi.interface->ignored_status;
+}
+
+struct mpi_peer mpi_sender_in(uintptr_t statuses, size_t index)
+{
+    const int *fields =
+        (const int *)(statuses + index * mpi.interface->status_bytes + mpi.interface->sender_offset);
+    return (struct mpi_peer){fields[0], fields[1]};
 }

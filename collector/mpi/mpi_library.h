@@ -13,16 +13,22 @@ void *mpi_function(const char *name);
 // After MPI_Init. False if this is not an MPI whose handles we know.
 bool mpi_library_attach(void);
 
+uintptr_t mpi_world(void);
+
 // The item of an array of handles.
 uint64_t mpi_handle_at(uintptr_t handles, size_t index);
 
 struct mpi_group {
     int rank;
     int size;
+    uint64_t key; // the same in all ranks for the same members in the same order. 0 if it is not known
 };
 
 // False for an intercommunicator, or a handle that MPI refuses.
 bool mpi_group_of(uintptr_t communicator, struct mpi_group *group);
+
+// Its handle may soon stand for another.
+void mpi_forget_communicator(uint64_t communicator);
 
 // Relative to a buffer's address.
 struct mpi_extent {
@@ -32,3 +38,16 @@ struct mpi_extent {
 
 // All that the elements from `first` to `last` lie in, with the gaps between them.
 bool mpi_extent_of(uintptr_t type, intptr_t first, intptr_t last, struct mpi_extent *extent);
+
+// The other end of a message.
+struct mpi_peer {
+    int rank; // negative for nobody, or for anybody
+    int tag;  // negative for any
+};
+
+// Whether only the status will tell which message a receive gets.
+bool mpi_peer_is_open(struct mpi_peer peer);
+
+size_t mpi_status_bytes(void);
+bool mpi_status_is_ignored(uintptr_t statuses);
+struct mpi_peer mpi_sender_in(uintptr_t statuses, size_t index);

@@ -69,6 +69,7 @@ void thread_write_event(struct thread_state *thread, struct spool_event *event, 
 {
     event->overhead_ns = thread->overhead_ns < UINT32_MAX ? (uint32_t)thread->overhead_ns : UINT32_MAX;
     thread->overhead_ns = 0;
+    thread->last_event_end_ns = event->end_ns;
     spool_append(&thread->spool, SPOOL_EVENT, event, sizeof *event + touch_count * sizeof event->touches[0],
                  NULL);
 }

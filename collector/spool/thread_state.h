@@ -25,6 +25,7 @@ struct thread_state {
                                                     SPOOL_MAX_TOUCHES * sizeof(struct spool_touch)];
     uint64_t known_keys[KNOWN_KEY_SLOTS]; // stacks and names that this thread has defined
     uint64_t overhead_ns;                 // since its last event ended
+    uint64_t last_event_end_ns;
     uint64_t waits_at_clock_read;
     uint64_t driver_start_ns; // or 0 once that has its span
     struct open_range ranges[MAX_NESTED_RANGES];

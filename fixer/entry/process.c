@@ -45,7 +45,7 @@ static void attach(void)
         return;
     }
     // MPI may read the GPU's memory through a network card, with no call that we see.
-    if (system_symbol(RTLD_DEFAULT, "PMPI_Finalize"))
+    if (system_symbol(RTLD_DEFAULT, "PMPI_Finalized"))
         streams_stop_following("the program uses MPI");
     if (system_symbol(RTLD_DEFAULT, "ibv_reg_mr") || system_symbol(RTLD_DEFAULT, "fi_getinfo"))
         streams_stop_following("a network card may use the GPU's memory");

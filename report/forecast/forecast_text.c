@@ -50,8 +50,6 @@ static const char *describe_part(struct analysis *analysis, const struct critica
     const char *name = recording->names.items[event->name];
     if (event->operation == OP_HOST_ACCESS || event->operation == OP_CLOCK_READ)
         name = event->operation == OP_CLOCK_READ ? "a clock read" : "an access to the GPU's data";
-    if (event->operation == OP_BARRIER)
-        name = "a barrier";
     if (event->operation == OP_EXIT)
         return "host work before the exit";
     const char *place = event_place(&analysis->arena, recording, part->event);

@@ -67,8 +67,6 @@ static const char *event_name(const struct recording *recording, const struct ev
         return host_access_name(recording, event);
     case OP_CLOCK_READ:
         return "clock read";
-    case OP_BARRIER:
-        return "MPI barrier";
     case OP_EXIT:
         return "exit";
     case OP_CONTEXT_CREATE: // it happens inside whichever call comes first
