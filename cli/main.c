@@ -12,7 +12,12 @@
 #include "support/spelling.h"
 #include "support/text.h"
 
-static const struct command {
+static int command_analyze(int count, char **arguments)
+{
+    return analyze_command.run(count, arguments);
+}
+
+static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
     const char *summary;

@@ -39,6 +39,22 @@ expect 2 "no kernel that ran is named 'absent'" "$cuadvise" replay -i $recording
 expect 2 "no pageable copy was made at 'heat.cu:1'" "$cuadvise" replay -i $recording --what-if pinned:heat.cu:1
 expect 2 "unknown what-if 'faster'" "$cuadvise" replay --what-if faster
 
+# The sources are not where they were recorded.
+for path in . ./ .. "$PWD" "$PWD/examples/" build/../examples "build/../ex*/*.cu"; do
+    expect 0 "Fixing all 3" "$cuadvise" analyze $recording --file "$path"
+done
+(cd examples && expect 0 "Fixing all 3" "$cuadvise" analyze ../$recording --file .)
+(cd build && expect 0 "Fixing all 3" "$cuadvise" analyze ../$recording --file ../examples/heat.cu)
+(cd build && expect 2 "matches '.': one is examples/heat.cu" "$cuadvise" analyze ../$recording --file .)
+(cd "$work/scratch" && expect 0 "Fixing all 3" "$cuadvise" analyze "$checkout/$recording" --file .)
+expect 2 "matches '../absent'" "$cuadvise" analyze $recording --file ../absent
+
+expect 0 "wrote 3 findings" "$cuadvise" analyze $recording --write-baseline accepted.json
+expect 1 "the gate failed" "$cuadvise" analyze $recording --write-baseline - --fail-on any
+printed accepted.json
+expect 2 "cannot both go to standard output" "$cuadvise" analyze $recording --write-baseline - --format json
+[[ ! -e - ]] || fail "expected no file named -"
+
 (cd build && expect 0 "apply it there" "$cuadvise" suggest -i ../$recording --patch)
 CUADVISE_LIBCLANG=/absent.so expect 0 "no libclang" "$cuadvise" suggest -i $recording
 expect 0 "does not parse" "$cuadvise" suggest -i $recording -- -Dheating=

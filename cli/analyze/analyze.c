@@ -5,31 +5,6 @@
 #include "report/html/html_report.h"
 #include "report/sarif/sarif_report.h"
 
-static const char help[] =
-    "Usage: cuadvise analyze [OPTION...] [RECORDING...] [-- COMPILER_FLAG...]\n\n"
-    "Lists the waste in a recording, by what fixing it would save. With several, of ranks or of different\n"
-    "inputs, a call is needless only if it is so in all.\n\n" INPUT_OPTION_HELP
-    "      --format FORMAT   text (the default), json, sarif or html\n"
-    "      --top N           show the N largest, or `all` (default: as many as fit the terminal)\n"
-    "      --all             also list every wait and copy, with why it is needed, needless or unknown\n"
-    "      --kind KINDS      only these kinds or families, as in sync,copy.duplicate\n"
-    "      --file FILE       only calls made by way of this file, folder or pattern; may be repeated\n"
-    "      --min-saving X    only what saves at least this time or share, as in 5ms or 2%\n"
-    "      --fail-on WHAT    exit with 1 for a finding of these kinds, or of `any`; or, given a time or "
-    "share,\n"
-    "                        if all the findings together would save more\n"
-    "      --baseline FILE   leave out the findings that this file accepts\n"
-    "      --write-baseline FILE\n"
-    "                        write such a file, with all findings\n" COMPILE_COMMANDS_HELP "\n"
-    "A comment with `cuadvise: intended`, on a call's line or above it, accepts that call and keeps it from\n"
-    "being patched. Only the patches in sarif and html need -p and compiler flags.\n\n"
-    "Examples:\n"
-    "  cuadvise analyze\n"
-    "  cuadvise analyze --kind sync --min-saving 2%\n"
-    "  cuadvise analyze --format html > report.html\n"
-    "  cuadvise analyze --baseline accepted.json --fail-on any\n"
-    "  cuadvise analyze rank*.db\n";
-
 static const struct format {
     const char *name;
     void (*report)(FILE *out, struct analysis *analysis, const struct report_options *options);
@@ -48,94 +23,71 @@ struct analyze_job {
     struct report_options report;
 };
 
-static bool set_format(struct analyze_job *job, const char *name)
+static const char *format_name(size_t index)
 {
-    for (job->format = formats; job->format < formats + COUNT_OF(formats); job->format++) {
-        if (same_string(job->format->name, name))
-            return true;
-    }
-    complain("unknown format '%s': use text, json, sarif or html", name);
-    return false;
+    return index < COUNT_OF(formats) ? formats[index].name : NULL;
 }
 
-static bool set_top(struct analyze_job *job, const char *text)
+static bool take_format(void *format, const struct given_option *given)
+{
+    *(const struct format **)format = &formats[given->choice];
+    return true;
+}
+
+static bool take_top(void *most_groups, const struct given_option *given)
 {
     char *end;
-    long count = strtol(text, &end, 10);
-    job->report.most_groups = same_string(text, "all") ? SIZE_MAX : (size_t)count;
-    if (same_string(text, "all") || (*end == '\0' && count > 0))
+    long count = strtol(given->value, &end, 10);
+    *(size_t *)most_groups = same_string(given->value, "all") ? SIZE_MAX : (size_t)count;
+    if (same_string(given->value, "all") || (*end == '\0' && count > 0))
         return true;
-    complain("--top takes a number from 1 up, or `all`, and not '%s'", text);
+    complain("--top takes a number from 1 up, or `all`, and not '%s'", given->value);
     return false;
 }
 
-enum {
-    ALL = FIRST_OPTION_AFTER_PLANNING,
-    TOP,
-    KIND,
-    IN_FILE,
-    MIN_SAVING,
-    FAIL_ON,
-    BASELINE,
-    WRITE_BASELINE,
+static const struct option_row options[] = {
+    INPUT_OPTION(analyze_job, planning.reading),
+    {"format", "FORMAT", VALUE_CHOICE, "the form of the report", TAKEN_BY(take_format, analyze_job, format),
+     .choice = format_name, .by_default = "text"},
+    {"top", "N", VALUE_OTHER, "show the N largest findings, or `all`",
+     TAKEN_BY(take_top, analyze_job, report.most_groups), .by_default = "as many as fit the terminal"},
+    {"all", .help = "also list every wait and copy, with why it is needed, needless or unknown",
+     STORED_IN(analyze_job, report.lists_all)},
+    {"kind", "KINDS", VALUE_FINDING_KIND, "only these kinds or families, as in sync,copy.duplicate",
+     TAKEN_BY(choosing_take_kinds, analyze_job, choosing)},
+    {"file", "PATH", VALUE_FILE, "only calls made by way of this file, folder or pattern",
+     STORED_IN(analyze_job, choosing.filter.files), .details = "may be repeated"},
+    {"min-saving", "X", VALUE_OTHER, "only what saves at least this time or share, as in 5ms or 2%",
+     TAKEN_BY(choosing_take_least_saving, analyze_job, choosing)},
+    {"fail-on", "WHAT", VALUE_FINDING_KIND, "exit with 1 for a finding of these kinds, or of `any`",
+     TAKEN_BY(choosing_take_gate, analyze_job, choosing),
+     .details = "or, given a time or share, if all the findings together would save more"},
+    {"baseline", "FILE", VALUE_FILE, "leave out the findings that this file accepts",
+     STORED_IN(analyze_job, choosing.baseline_path)},
+    {"write-baseline", "FILE", VALUE_OUTPUT_FILE, "write a baseline that accepts all findings",
+     STORED_IN(analyze_job, choosing.new_baseline_path),
+     .details = "`-` prints it in the place of the report"},
+    COMPILE_COMMANDS_OPTION(analyze_job, planning),
+    {0},
 };
-
-static bool take_option(void *context, int option)
-{
-    struct analyze_job *job = context;
-    struct choosing *choosing = &job->choosing;
-    switch (option) {
-    case ALL:
-        job->report.lists_all = true;
-        return true;
-    case TOP:
-        return set_top(job, optarg);
-    case KIND:
-        return choosing_add_kinds(choosing, optarg);
-    case IN_FILE:
-        array_push(&choosing->filter.files, optarg);
-        return true;
-    case MIN_SAVING:
-        return choosing_set_least_saving(choosing, optarg);
-    case FAIL_ON:
-        return choosing_add_to_gate(choosing, optarg);
-    case BASELINE:
-        choosing->baseline_path = optarg;
-        return true;
-    case WRITE_BASELINE:
-        choosing->new_baseline_path = optarg;
-        return true;
-    case FORMAT_OPTION:
-        return set_format(job, optarg);
-    default:
-        return planning_take_option(&job->planning, option);
-    }
-}
 
 static int read_options(struct analyze_job *job, int count, char **arguments)
 {
-    static const struct option options[] = {
-        READING_OPTIONS,
-        {"compile-commands", required_argument, NULL, 'p'},
-        {"all", no_argument, NULL, ALL},
-        {"top", required_argument, NULL, TOP},
-        {"kind", required_argument, NULL, KIND},
-        {"file", required_argument, NULL, IN_FILE},
-        {"min-saving", required_argument, NULL, MIN_SAVING},
-        {"fail-on", required_argument, NULL, FAIL_ON},
-        {"baseline", required_argument, NULL, BASELINE},
-        {"write-baseline", required_argument, NULL, WRITE_BASELINE},
-        {0},
-    };
     count = planning_take_compiler_flags(&job->planning, count, arguments);
-    int status = options_read(&(struct command_syntax){help, options, take_option}, job, count, arguments);
+    int status = command_line_read(&analyze_command, job, count, arguments);
     if (status != GO_ON)
         return status;
     for (; optind < count; optind++) {
         if (!reading_add_input(&job->planning.reading, arguments[optind]))
             return EXIT_BAD_INPUT;
     }
-    return GO_ON;
+    if (job->format == formats || !choosing_prints_baseline(&job->choosing))
+        return GO_ON;
+    complain(
+        "the baseline and the %s report cannot both go to standard output: give --write-baseline a file, "
+        "or leave out --format",
+        job->format->name);
+    return EXIT_BAD_INPUT;
 }
 
 static bool report(struct analyze_job *job)
@@ -160,15 +112,17 @@ static bool report(struct analyze_job *job)
 
 static int analyze(struct analyze_job *job)
 {
+    bool wants_report = !choosing_prints_baseline(&job->choosing);
     job->planning.reading.tells_of_estimates = true;
-    job->planning.reading.wants_overview = job->format->report != report_analysis_sarif;
-    job->planning.reading.shows_not_judged = job->format->report == report_analysis_text;
+    job->planning.reading.wants_overview = wants_report && job->format->report != report_analysis_sarif;
+    job->planning.reading.shows_not_judged = wants_report && job->format->report == report_analysis_text;
     bool is_reported = choosing_read_baseline(&job->choosing) && planning_open_recording(&job->planning) &&
-                       choosing_apply(&job->choosing, &job->planning.reading.analysis) && report(job);
+                       choosing_apply(&job->choosing, &job->planning.reading.analysis) &&
+                       (!wants_report || report(job));
     return is_reported ? choosing_conclude(&job->choosing) : EXIT_BAD_INPUT;
 }
 
-int command_analyze(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct analyze_job job = {.format = formats};
     int status = read_options(&job, count, arguments);
@@ -178,3 +132,22 @@ int command_analyze(int count, char **arguments)
     planning_free(&job.planning);
     return status;
 }
+
+const struct command analyze_command = {
+    .name = "analyze",
+    .summary = "list the waste in a recording, by what fixing it would save",
+    .usages = STRINGS("[OPTION...] [RECORDING...] [-- COMPILER_FLAG...]"),
+    .description =
+        "Lists the waste in a recording, by what fixing it would save. With several, of ranks or of "
+        "different inputs, a call is needless only if it is so in all.",
+    .options = options,
+    .operands = VALUE_FILE,
+    .notes =
+        "A comment with `cuadvise: intended`, on a call's line or above it, accepts that call and keeps it "
+        "from being patched. Only the patches in sarif and html need -p and compiler flags.",
+    .examples =
+        STRINGS("cuadvise analyze", "cuadvise analyze --kind sync --min-saving 2%",
+                "cuadvise analyze --format html > report.html",
+                "cuadvise analyze --baseline accepted.json --fail-on any", "cuadvise analyze rank*.db"),
+    .run = run,
+};

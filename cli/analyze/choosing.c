@@ -5,6 +5,7 @@
 
 #include "analyzer/findings/doubts.h"
 #include "cli/common/cli.h"
+#include "cli/common/file_pattern.h"
 #include "cli/common/kind_names.h"
 #include "support/text.h"
 
@@ -33,18 +34,20 @@ static bool add_kind(string_array *kinds, const char *pattern)
     return check_kind_pattern(*array_last(kinds));
 }
 
-bool choosing_add_kinds(struct choosing *choosing, const char *list)
+bool choosing_take_kinds(void *field, const struct given_option *given)
 {
-    char *rest = arena_string(&choosing->arena, list);
+    struct choosing *choosing = field;
+    char *rest = arena_string(&choosing->arena, given->value);
     bool is_good = true;
     while (is_good && rest)
         is_good = add_kind(&choosing->filter.kinds, next_item(&rest));
     return is_good;
 }
 
-bool choosing_set_least_saving(struct choosing *choosing, const char *amount)
+bool choosing_take_least_saving(void *field, const struct given_option *given)
 {
-    return read_amount("--min-saving", amount, &choosing->filter.least_saving);
+    struct choosing *choosing = field;
+    return read_amount("--min-saving", given->value, &choosing->filter.least_saving);
 }
 
 static bool set_limit(struct gate *gate, const char *amount)
@@ -57,9 +60,10 @@ static bool set_limit(struct gate *gate, const char *amount)
     return read_amount("--fail-on", amount, &gate->limit);
 }
 
-bool choosing_add_to_gate(struct choosing *choosing, const char *list)
+bool choosing_take_gate(void *field, const struct given_option *given)
 {
-    char *rest = arena_string(&choosing->arena, list);
+    struct choosing *choosing = field;
+    char *rest = arena_string(&choosing->arena, given->value);
     bool is_good = true;
     while (is_good && rest) {
         const char *item = next_item(&rest);
@@ -78,23 +82,29 @@ bool choosing_read_baseline(struct choosing *choosing)
     return false;
 }
 
-// A mistyped name would let every gate pass.
-static bool check_files(const struct filter *filter, const struct recording *recording)
+static bool find_files(struct choosing *choosing, const struct recording *recording)
 {
-    array_each (pattern, &filter->files) {
-        if (!recording_has_file(recording, *pattern)) {
-            complain(
-                "none of the recorded source files matches '%s': `cuadvise profile --by-line` shows them",
-                *pattern);
+    array_each (pattern, &choosing->filter.files) {
+        *pattern = file_pattern_find(&choosing->arena, recording, *pattern);
+        if (!*pattern)
             return false;
-        }
     }
     return true;
 }
 
-static bool write_baseline(const char *path, struct analysis *analysis)
+bool choosing_prints_baseline(const struct choosing *choosing)
 {
+    return choosing->new_baseline_path && same_string(choosing->new_baseline_path, "-");
+}
+
+static bool write_baseline(const struct choosing *choosing, struct analysis *analysis)
+{
+    const char *path = choosing->new_baseline_path;
     struct error error;
+    if (choosing_prints_baseline(choosing)) {
+        baseline_print(stdout, analysis);
+        return true;
+    }
     if (!baseline_write(analysis, path, &error)) {
         complain("%s", error.message);
         return false;
@@ -105,9 +115,9 @@ static bool write_baseline(const char *path, struct analysis *analysis)
 
 bool choosing_apply(struct choosing *choosing, struct analysis *analysis)
 {
-    if (!check_files(&choosing->filter, analysis->recording))
+    if (!find_files(choosing, analysis->recording))
         return false;
-    if (choosing->new_baseline_path && !write_baseline(choosing->new_baseline_path, analysis))
+    if (choosing->new_baseline_path && !write_baseline(choosing, analysis))
         return false;
     size_t gone = choosing->baseline_path ? baseline_apply(&choosing->baseline, analysis) : 0;
     if (gone > 0 && !choosing->new_baseline_path)

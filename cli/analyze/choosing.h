@@ -3,6 +3,7 @@
 
 #include "analyzer/ci/gate.h"
 #include "analyzer/findings/selection.h"
+#include "cli/common/command.h"
 #include "report/ci/baseline.h"
 
 // Starts zeroed.
@@ -15,10 +16,13 @@ struct choosing {
     const char *new_baseline_path;
 };
 
-// Each takes an option's value. False, with a message, for a bad one.
-bool choosing_add_kinds(struct choosing *choosing, const char *list);
-bool choosing_set_least_saving(struct choosing *choosing, const char *amount);
-bool choosing_add_to_gate(struct choosing *choosing, const char *list);
+// For the table of options. The field is a struct choosing.
+bool choosing_take_kinds(void *field, const struct given_option *given);
+bool choosing_take_least_saving(void *field, const struct given_option *given);
+bool choosing_take_gate(void *field, const struct given_option *given);
+
+// Whether the new baseline goes to standard output, where it takes the report's place.
+bool choosing_prints_baseline(const struct choosing *choosing);
 
 // Before the recording is read, so that a bad file fails at once. False with a message.
 bool choosing_read_baseline(struct choosing *choosing);

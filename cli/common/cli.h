@@ -1,6 +1,7 @@
 // What the subcommands share. Each takes its own arguments, with its name first, and returns the exit status.
 #pragma once
 
+#include "cli/common/command_line.h"
 #include "cli/common/options.h"
 #include "support/arena.h"
 
@@ -17,7 +18,7 @@ enum exit_status {
 
 int command_record(int count, char **arguments);
 int command_import(int count, char **arguments);
-int command_analyze(int count, char **arguments);
+extern const struct command analyze_command;
 int command_diff(int count, char **arguments);
 int command_explain(int count, char **arguments);
 int command_profile(int count, char **arguments);

@@ -32,6 +32,13 @@ enum {
     READING_OPTIONS_HELP COMPILE_COMMANDS_HELP "      --likely          also make edits that only the " \
                                                "recording supports, and state what they assume\n"
 
+// A row for a table of options. `field` is the job's struct planning.
+// clang-format off
+#define COMPILE_COMMANDS_OPTION(job, field) \
+    {"compile-commands", "PATH", VALUE_FILE, "compile_commands.json, or its folder", \
+     STORED_IN(job, field.compile_commands), .letter = 'p', .by_default = "look near the sources"}
+// clang-format on
+
 // Takes the arguments after "--". Returns the number of those before it, which are for options_read.
 int planning_take_compiler_flags(struct planning *planning, int count, char **arguments);
 

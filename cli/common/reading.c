@@ -34,6 +34,11 @@ bool reading_add_input(struct reading *reading, const char *pattern)
     return true;
 }
 
+bool reading_take_input(void *reading, const struct given_option *given)
+{
+    return reading_add_input(reading, given->value);
+}
+
 bool reading_take_option(void *reading, int option)
 {
     return option == 'i' ? reading_add_input(reading, optarg) : set_format(reading, optarg);

@@ -3,7 +3,7 @@
 
 #include "analyzer/findings/analysis.h"
 #include "analyzer/questions/overview.h"
-#include "cli/common/options.h"
+#include "cli/common/cli.h"
 
 #define INPUT_OPTION_HELP                                                \
     "  -i, --input FILE      the recording (default: " DEFAULT_RECORDING \
@@ -44,6 +44,15 @@ enum {
 
 // Takes one of these for a struct reading. False, with a message, if the format is neither "text" nor "json".
 bool reading_take_option(void *reading, int option);
+
+// A row for a table of options. `field` is the job's struct reading.
+// clang-format off
+#define INPUT_OPTION(job, field) \
+    {"input", "FILE", VALUE_FILE, "the recording", TAKEN_BY(reading_take_input, job, field), .letter = 'i', \
+     .by_default = DEFAULT_RECORDING, .details = "for several, repeat it or quote a pattern"}
+// clang-format on
+
+bool reading_take_input(void *reading, const struct given_option *given);
 
 // Adds a file, or a pattern for several. False, with a message, if there are too many.
 bool reading_add_input(struct reading *reading, const char *pattern);

@@ -18,6 +18,7 @@ function row(word, value, description) {
 
 # From a text such as "text (the default), json, or csv as another tool writes it".
 function choices(description,    count, phrases, i, list) {
+    sub(/^the form of the report: /, "", description)
     gsub(/ *\([^)]*\)/, "", description)
     sub(/([;:]|\. ).*/, "", description)
     count = split(description, phrases, /,? or |, /)

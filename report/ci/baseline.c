@@ -142,6 +142,13 @@ static struct text format_baseline(struct analysis *analysis)
     return text;
 }
 
+void baseline_print(FILE *out, struct analysis *analysis)
+{
+    struct text text = format_baseline(analysis);
+    fputs(text_string(&text), out);
+    text_free(&text);
+}
+
 // A baseline with a merge conflict in it is no JSON, and is still to be replaced.
 static bool may_replace(const char *path, struct text *before, struct error *error)
 {

@@ -2,6 +2,8 @@
 // that it changes only when the findings do.
 #pragma once
 
+#include <stdio.h>
+
 #include "analyzer/ci/known_findings.h"
 #include "support/error.h"
 
@@ -14,6 +16,8 @@ struct baseline {
 // It has to be freed after a failure too.
 bool baseline_read(struct baseline *baseline, const char *path, struct error *error);
 void baseline_free(struct baseline *baseline);
+
+void baseline_print(FILE *out, struct analysis *analysis);
 
 // Replaces the file only if it is a baseline, or empty.
 bool baseline_write(struct analysis *analysis, const char *path, struct error *error);
