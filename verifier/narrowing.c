@@ -123,6 +123,10 @@ static bool drop_guilty_edits(struct search *search, const char *failure)
     }
     if (findings.count == 0)
         return fail(search->error, "the patch fails, and has no edit that could be dropped: %s", failure);
+    if (findings.count > 1) // each set that fails is tried in two halves
+        workspace_tell(search->workspace,
+                       "the patch failed: finding the edits at fault takes up to %zu more trials",
+                       2 * (findings.count - 1));
     search->is_kept = arena_allocate(&search->workspace->arena, finding_count, sizeof *search->is_kept);
     bool is_well = split(search, findings.items, findings.count, failure);
     reject_stranded_edits(search, &findings);

@@ -122,6 +122,47 @@ static void note_lack_of_delays(struct reference *reference, struct case_referen
                             known->evidence.command.shown, reason));
 }
 
+void reference_expect_runs(struct reference *reference, const struct case_reference *known, int delay_seed,
+                           size_t count)
+{
+    countdown_expect(&reference->runner.workspace->countdown, runner_step_kind(delay_seed),
+                     known->evidence.command.text, count);
+}
+
+// Until the original has had its first delays, it is taken to bear them.
+static size_t count_delayed_runs(const struct verify_request *request, const struct case_reference *known)
+{
+    size_t count = known->tried_seed_count == 0 && path_is_file(request->delay_library);
+    for (int seed = 0; seed < known->tried_seed_count; seed++)
+        count += known->takes_seed[seed];
+    return count;
+}
+
+// A build is followed by a run without its products, which has to fail.
+void reference_expect_trial(struct reference *reference)
+{
+    struct workspace *workspace = reference->runner.workspace;
+    const struct verify_request *request = workspace->request;
+    if (request->build_command)
+        countdown_expect(&workspace->countdown, STEP_BUILD, request->build_command, 1);
+    array_each (known, &reference->cases) {
+        size_t timed_count = known == reference->cases.items ? 2 * request->timed_runs : 0;
+        reference_expect_runs(reference, known, NO_DELAYS, (request->build_command ? 2 : 1) + timed_count);
+        reference_expect_runs(reference, known, 0, count_delayed_runs(request, known));
+    }
+}
+
+static void expect_study_and_trial(struct reference *reference)
+{
+    struct workspace *workspace = reference->runner.workspace;
+    countdown_start_stage(&workspace->countdown);
+    array_each (known, &reference->cases) {
+        reference_expect_runs(reference, known, NO_DELAYS, FIRST_PLAIN_RUNS);
+        reference_expect_runs(reference, known, 0, count_delayed_runs(workspace->request, known));
+    }
+    reference_expect_trial(reference);
+}
+
 static int seed_count_for(size_t stream_count)
 {
     int count = 1;
@@ -133,6 +174,9 @@ static int seed_count_for(size_t stream_count)
 bool reference_cover_streams(struct reference *reference, struct case_reference *known, size_t stream_count,
                              struct error *error)
 {
+    // The first seed is expected from the start. Each further one is a run of each program.
+    for (int seed = GREATER(known->tried_seed_count, 1); seed < seed_count_for(stream_count); seed++)
+        reference_expect_runs(reference, known, seed, 2);
     while (known->tried_seed_count < seed_count_for(stream_count)) {
         if (!reference_extend(reference, known, known->tried_seed_count++, error))
             return false;
@@ -230,6 +274,7 @@ bool reference_make(struct reference *reference, struct workspace *workspace, st
     array_each (command, &commands)
         array_push(&reference->cases, (struct case_reference){.evidence.command = *command});
     array_free(&commands);
+    expect_study_and_trial(reference);
     array_each (known, &reference->cases)
         is_well = is_well && study(reference, known, error);
     return is_well && check_outputs(reference, error);

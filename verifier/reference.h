@@ -31,6 +31,11 @@ bool reference_extend(struct reference *reference, struct case_reference *known,
 bool reference_cover_streams(struct reference *reference, struct case_reference *known, size_t stream_count,
                              struct error *error);
 
+// These tell the countdown of runs to come: some of one command, or all that a trial takes if it passes.
+void reference_expect_runs(struct reference *reference, const struct case_reference *known, int delay_seed,
+                           size_t count);
+void reference_expect_trial(struct reference *reference);
+
 // When a run of the patched program is taken to hang.
 int64_t reference_limit_ns(const struct reference *reference, const struct case_reference *known,
                            int delay_seed);

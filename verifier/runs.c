@@ -137,6 +137,25 @@ static const char *read_fixes_log(struct workspace *workspace)
     return log;
 }
 
+static bool run_and_count(struct workspace *workspace, const struct process_request *run, enum step_kind kind,
+                          struct process_result *result, struct error *error)
+{
+    struct text line = {0};
+    countdown_announce(&workspace->countdown, &line);
+    if (line.count > 0)
+        workspace_tell(workspace, "%s", line.items);
+    text_free(&line);
+    if (!process_run(run, result, error))
+        return false;
+    countdown_note(&workspace->countdown, kind, run->command, result->duration_ns);
+    return true;
+}
+
+enum step_kind runner_step_kind(int delay_seed)
+{
+    return delay_seed == NO_DELAYS ? STEP_PLAIN_RUN : STEP_DELAYED_RUN;
+}
+
 bool runner_observe(struct runner *runner, const struct run_command *command, int delay_seed,
                     int64_t limit_ns, struct observation *observation, struct error *error)
 {
@@ -154,7 +173,8 @@ bool runner_observe(struct runner *runner, const struct run_command *command, in
         add_delay_settings(workspace, &run.settings, delay_seed);
     if (workspace->request->unedited && workspace->in_use == VARIANT_PATCHED)
         add_fix_settings(workspace, &run.settings);
-    bool ran = remove_output_files(runner, error) && process_run(&run, &observation->process, error);
+    bool ran = remove_output_files(runner, error) &&
+               run_and_count(workspace, &run, runner_step_kind(delay_seed), &observation->process, error);
     array_free(&run.settings);
     if (!ran)
         return false;
@@ -209,6 +229,8 @@ bool runner_check(struct runner *runner, const struct run_command *command,
     bool ran = write_outputs(runner, expected, expected_folder, error) &&
                write_outputs(runner, actual, actual_folder, error) && process_run(&check, &result, error);
     array_free(&check.settings);
+    if (ran)
+        countdown_note(&workspace->countdown, STEP_CHECK, check.command, result.duration_ns);
     struct text log = {0};
     file_read(check.output, &log);
     *failure = ran && result.status != 0 ? quote_last_lines(arena, &log) : NULL;

@@ -42,6 +42,8 @@ struct runner {
     ARRAY(struct text *) outputs;
 };
 
+enum step_kind runner_step_kind(int delay_seed);
+
 bool runner_observe(struct runner *runner, const struct run_command *command, int delay_seed,
                     int64_t limit_ns, struct observation *observation, struct error *error);
 

@@ -41,6 +41,7 @@ static bool confirm(struct proceedings *proceedings, struct case_reference *know
                     const struct observation *run, const char **mismatch)
 {
     for (int i = 0; i < CONFIRMING_RUNS; i++) {
+        reference_expect_runs(proceedings->reference, known, seed, 1);
         if (!reference_extend(proceedings->reference, known, seed, proceedings->error))
             return false;
         if (seed != NO_DELAYS && !known->takes_seed[seed]) {
@@ -251,6 +252,8 @@ bool trial_hold(struct trial *trial, struct reference *reference, struct error *
     struct workspace *workspace = reference->runner.workspace;
     struct proceedings proceedings = {trial, reference, &reference->runner, workspace, error};
     *trial = (struct trial){0};
+    countdown_start_stage(&workspace->countdown);
+    reference_expect_trial(reference);
     if (workspace->request->build_command && !build_patched(trial, workspace, error))
         return false;
     array_each (known, &reference->cases) {

@@ -163,6 +163,7 @@ void workspace_close(struct workspace *workspace)
     } else if (workspace->scratch) {
         tree_remove(workspace->scratch);
     }
+    countdown_free(&workspace->countdown);
     array_free(&workspace->settings);
     array_free(&workspace->products[VARIANT_ORIGINAL]);
     array_free(&workspace->products[VARIANT_PATCHED]);
@@ -223,6 +224,7 @@ static bool run_tool(struct workspace *workspace, struct process_request tool, c
     *failure = NULL;
     if (!process_run(&tool, &result, error))
         return false;
+    countdown_note(&workspace->countdown, STEP_BUILD, tool.command, result.duration_ns);
     struct text log = {0};
     if (result.status != 0) {
         file_read(tool.output, &log);

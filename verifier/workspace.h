@@ -3,6 +3,7 @@
 // both.
 #pragma once
 
+#include "verifier/countdown.h"
 #include "verifier/process.h"
 #include "verifier/products.h"
 #include "verifier/request.h"
@@ -22,6 +23,7 @@ struct workspace {
     enum variant in_use;
     string_array settings; // for every command: search paths, with the copy in the place of the user's tree
     product_list products[2];
+    struct countdown countdown;
 };
 
 // It must be closed even if it fails to open. `root` is absolute and without links.

@@ -35,6 +35,8 @@ verify() {
 expect 0 fresh "$cuadvise" record "$PWD/app" "it's \$one; word" "$PWD/app.sh"
 edit app.sh 's/A comment/Another/'
 expect 0 "passed 2 plain runs, and 3 with delays (4 injected)" verify
+said "run 1 of about 9" # before it is known that two streams take three sets of delays
+said "run 7 of about 13,"
 STANDIN_OTHER_PROFILER=1 expect 0 "NO delays were injected" verify
 said "is in use by another profiler"
 STANDIN_REFUSES_DELAYS=1 expect 0 "NO delays were injected" verify

@@ -144,6 +144,17 @@ test_measurement() {
     grep -Eq '"saving_ns": [3-9][0-9]{8},' "$work/output" || fail "expected a saving of half a second"
 }
 
+# Each command is also run once without its program, and that run leaves no line.
+test_counting_runs() {
+    script "echo >>'$work/runs'" 'echo done' ': end'
+    edit app.sh 's/end/stop/'
+    expect 0 "run 1 of about " verify_script --runs 3 --run './app other'
+    said "run 2 of about "
+    said " to go"
+    local total=$(($(wc -l <"$work/runs") + 2))
+    sed -n '/: trying /,$p' "$work/errors" | grep -q "of about $total," || fail "expected a total of $total runs"
+}
+
 test_cleaning_up() {
     [[ -z $(ls "$TMPDIR") ]] || fail "a scratch folder was left"
     "$cuadvise" verify --diff "$change" --run ./app --build "echo \$\$ >'$work/builder'; exec sleep 60" 2>/dev/null &
@@ -177,6 +188,7 @@ END
     "$cuadvise" suggest "${recording[@]}" --patch >"$work/expected" 2>/dev/null
     printed "$work/expected"
     GUILTY=cudaMemcpy expect 1 "dropped the edit at examples/heat.cu:65" "${command[@]}" --run ./heat
+    said "finding the edits at fault takes up to 4 more trials"
     "$cuadvise" suggest "${recording[@]}" --patch "${others[@]}" >"$work/expected" 2>/dev/null
     [[ -s $work/expected ]]
     printed "$work/expected"
@@ -215,6 +227,7 @@ test_links_out_of_the_tree
 test_ways_to_fail
 test_output_that_varies
 test_measurement
+test_counting_runs
 test_cleaning_up
 test_dropping_edits
 test_usage
