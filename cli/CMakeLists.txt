@@ -7,9 +7,11 @@ foreach(part analyze commands record run suggest)
 endforeach()
 cuadvise_layer(cli/doctor USES cli_common LIBRARIES PkgConfig::LIBDW PkgConfig::LIBELF)
 cuadvise_publish_headers(cli_doctor cli/cupti_trial)
+cuadvise_layer(cli/catalog USES cli_analyze cli_commands cli_doctor cli_record cli_run cli_suggest)
+target_compile_definitions(cli_catalog PRIVATE CUADVISE_DESCRIPTION="${PROJECT_DESCRIPTION}")
 
 add_executable(cuadvise main.c)
-target_link_libraries(cuadvise PRIVATE cli_analyze cli_commands cli_doctor cli_record cli_run cli_suggest)
+target_link_libraries(cuadvise PRIVATE cli_catalog)
 install(TARGETS cuadvise DESTINATION bin)
 
 if(CUADVISE_HAS_TOOLKIT)

@@ -39,6 +39,10 @@ endforeach()
 
 add_test(NAME commands COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.sh $<TARGET_FILE:cuadvise>)
 
+cuadvise_test(file_pattern file_pattern_test.c cli_common)
+cuadvise_test(option_tables option_tables_test.c cli_catalog)
+add_test(NAME options COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/options_test.sh $<TARGET_FILE:cuadvise>)
+
 add_test(NAME reports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/reports_test.sh $<TARGET_FILE:cuadvise>)
 
 add_test(NAME verify COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/verify/without_gpu.sh

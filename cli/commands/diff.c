@@ -3,14 +3,15 @@
 #include "report/ci/difference_report.h"
 #include "support/text.h"
 
-static const char help[] = "Usage: cuadvise diff [OPTION...] BEFORE AFTER\n\n"
-                           "Compares two recordings: which findings were fixed, which are new, and how the "
-                           "times changed. Each of the\n"
-                           "two may be a pattern in quotes, for the recordings of several ranks.\n\n"
-                           "      --format FORMAT   text (the default) or json\n\n"
-                           "Examples:\n"
-                           "  cuadvise diff before.db after.db\n"
-                           "  cuadvise diff --format json 'old/rank*.db' 'new/rank*.db'\n";
+struct diff_job {
+    struct reading before;
+    struct reading after;
+};
+
+static const struct option_row options[] = {
+    FORMAT_OPTION(diff_job, before),
+    {0},
+};
 
 static const char *first_device(const struct recording *recording)
 {
@@ -38,26 +39,40 @@ static void compare(struct reading *before, struct reading *after)
     run_difference_free(&difference);
 }
 
-int command_diff(int count, char **arguments)
+static int run(int count, char **arguments)
 {
-    struct reading before = {.names_recording_in_warnings = true};
-    struct reading after = {.names_recording_in_warnings = true};
-    int status = reading_read_options(&before, help, count, arguments);
+    struct diff_job job = {.before.names_recording_in_warnings = true,
+                           .after.names_recording_in_warnings = true};
+    int status = command_line_read(&diff_command, &job, count, arguments);
     if (status != GO_ON)
         return status;
-    if (count - optind != 2 || before.pattern_count > 0) {
+    if (count - optind != 2) {
         complain("name two recordings, as in `cuadvise diff before.db after.db`");
         return EXIT_BAD_INPUT;
     }
-    before.shows_not_judged = !before.wants_json;
-    after.shows_not_judged = !before.wants_json;
-    if (!reading_add_input(&before, arguments[optind]) || !reading_open(&before))
+    job.before.shows_not_judged = !job.before.wants_json;
+    job.after.shows_not_judged = !job.before.wants_json;
+    if (!reading_add_input(&job.before, arguments[optind]) || !reading_open(&job.before))
         return EXIT_BAD_INPUT;
-    bool has_both = reading_add_input(&after, arguments[optind + 1]) && reading_open(&after);
+    bool has_both = reading_add_input(&job.after, arguments[optind + 1]) && reading_open(&job.after);
     if (has_both) {
-        compare(&before, &after);
-        reading_close(&after);
+        compare(&job.before, &job.after);
+        reading_close(&job.after);
     }
-    reading_close(&before);
+    reading_close(&job.before);
     return has_both ? EXIT_DONE : EXIT_BAD_INPUT;
 }
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "compare two recordings: what was fixed, what is new, and the times",
+    .usages = STRINGS("[OPTION...] BEFORE AFTER"),
+    .description =
+        "Compares two recordings: which findings were fixed, which are new, and how the times changed. Each "
+        "of the two may be a pattern in quotes, for the recordings of several ranks.",
+    .options = options,
+    .operands = VALUE_FILE,
+    .examples = STRINGS("cuadvise diff before.db after.db",
+                        "cuadvise diff --format json 'old/rank*.db' 'new/rank*.db'"),
+    .run = run,
+};

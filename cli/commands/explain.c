@@ -9,30 +9,22 @@
 #include "report/common/terminal.h"
 #include "support/text.h"
 
-static const char help[] =
-    "Usage: cuadvise explain [OPTION...] [KIND...]\n\n"
-    "Says what a kind of finding means and how to fix it, with code before and after. A family, such as "
-    "sync,\n"
-    "stands for its kinds. Without any, it lists them.\n\n"
-    "      --framework NAME   give the fixes for pytorch, cupy, numba or jax, and not those for C\n\n"
-    "Examples:\n"
-    "  cuadvise explain\n"
-    "  cuadvise explain sync.unnecessary\n"
-    "  cuadvise explain sync.readback --framework pytorch\n";
-
-enum {
-    OPTION_FRAMEWORK = FIRST_LONG_OPTION
-};
-
-static bool take_option(void *job, int option)
+static const char *framework_name(size_t index)
 {
-    (void)option;
-    const struct framework **framework = job;
-    *framework = framework_named(optarg);
-    if (!*framework)
-        complain("unknown framework '%s': use pytorch, cupy, numba or jax", optarg);
-    return *framework != NULL;
+    return index < framework_count ? frameworks[index].name : NULL;
 }
+
+static bool take_framework(void *framework, const struct given_option *given)
+{
+    *(const struct framework **)framework = framework_named(given->value);
+    return true;
+}
+
+static const struct option_row options[] = {
+    {"framework", "NAME", VALUE_CHOICE, "give the fixes for a Python framework, and not those for C",
+     TAKEN_BY_JOB(take_framework), .choice = framework_name},
+    {0},
+};
 
 static void list_kinds(void)
 {
@@ -85,12 +77,10 @@ static void explain(const string_array *patterns, const struct framework *framew
     arena_free(&arena);
 }
 
-int command_explain(int count, char **arguments)
+static int run(int count, char **arguments)
 {
-    static const struct option options[] = {{"framework", required_argument, NULL, OPTION_FRAMEWORK}, {0}};
     const struct framework *framework = NULL;
-    int status = options_read(&(struct command_syntax){help, options, take_option}, (void *)&framework, count,
-                              arguments);
+    int status = command_line_read(&explain_command, (void *)&framework, count, arguments);
     if (status != GO_ON)
         return status;
     string_array patterns = {(const char **)arguments + optind, (size_t)(count - optind)};
@@ -104,3 +94,16 @@ int command_explain(int count, char **arguments)
         explain(&patterns, framework);
     return EXIT_DONE;
 }
+
+const struct command explain_command = {
+    .name = "explain",
+    .summary = "describe a kind of finding, with code before and after",
+    .usages = STRINGS("[OPTION...] [KIND...]"),
+    .description = "Says what a kind of finding means and how to fix it, with code before and after. A "
+                   "family, such as sync, stands for its kinds. Without any, it lists them.",
+    .options = options,
+    .operands = VALUE_FINDING_KIND,
+    .examples = STRINGS("cuadvise explain", "cuadvise explain sync.unnecessary",
+                        "cuadvise explain sync.readback --framework pytorch"),
+    .run = run,
+};

@@ -9,38 +9,28 @@
 #include "store/destination.h"
 #include "support/text.h"
 
-static const char help[] =
-    "Usage: cuadvise export [OPTION...]\n\n"
-    "Writes the run's timeline as a trace for Perfetto (https://ui.perfetto.dev): calls, GPU work, NVTX\n"
-    "ranges and findings.\n\n" INPUT_OPTION_HELP
-    "  -o, --output FILE     write the trace here (default: standard output, unless that is a terminal);\n"
-    "                        it replaces only an earlier trace or an empty file\n\n"
-    "Examples:\n"
-    "  cuadvise export -o trace.json\n"
-    "  cuadvise export -i 'rank*.db' | gzip > trace.json.gz\n";
-
 struct export_job {
     struct reading reading;
     const char *output; // or NULL for standard output
 };
 
-static bool take_option(void *context, int option)
+static bool take_output(void *output, const struct given_option *given)
 {
-    struct export_job *job = context;
-    if (option != 'o')
-        return reading_take_option(&job->reading, option);
-    job->output = same_string(optarg, "-") ? NULL : optarg;
+    *(const char **)output = same_string(given->value, "-") ? NULL : given->value;
     return true;
 }
 
+static const struct option_row options[] = {
+    INPUT_OPTION(export_job, reading),
+    {"output", "FILE", VALUE_OUTPUT_FILE, "write the trace here", TAKEN_BY(take_output, export_job, output),
+     .letter = 'o', .by_default = "`-`, for standard output, unless that is a terminal",
+     .details = "it replaces only an earlier trace or an empty file"},
+    {0},
+};
+
 static int read_options(struct export_job *job, int count, char **arguments)
 {
-    static const struct option options[] = {
-        {"input", required_argument, NULL, 'i'},
-        {"output", required_argument, NULL, 'o'},
-        {0},
-    };
-    int status = options_read(&(struct command_syntax){help, options, take_option}, job, count, arguments);
+    int status = command_line_read(&export_command, job, count, arguments);
     if (status != GO_ON)
         return status;
     return has_no_more_arguments(count, arguments) ? GO_ON : EXIT_BAD_INPUT;
@@ -90,7 +80,7 @@ static bool write_file(const char *path, const struct analysis *analysis)
     return false;
 }
 
-int command_export(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct export_job job = {0};
     int status = read_options(&job, count, arguments);
@@ -106,3 +96,15 @@ int command_export(int count, char **arguments)
     reading_close(&job.reading);
     return status;
 }
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "write the timeline as a trace for Perfetto",
+    .usages = STRINGS("[OPTION...]"),
+    .description = "Writes the run's timeline as a trace for Perfetto (https://ui.perfetto.dev): calls, GPU "
+                   "work, NVTX ranges and findings.",
+    .options = options,
+    .examples =
+        STRINGS("cuadvise export -o trace.json", "cuadvise export -i 'rank*.db' | gzip > trace.json.gz"),
+    .run = run,
+};

@@ -6,14 +6,6 @@
 #include "support/map.h"
 #include "support/text.h"
 
-static const char help[] =
-    "Usage: cuadvise first-call [OPTION...] [NAME]\n\n"
-    "Splits the time of the first and the later calls of a function or an NVTX range, and names the lines\n"
-    "that make set-up recur. Without a name, it takes the one in which a context or a module is made "
-    "again.\n\n" READING_OPTIONS_HELP "\nExamples:\n"
-    "  cuadvise first-call process_image\n"
-    "  cuadvise first-call -i serve.db 'request *'\n";
-
 enum {
     MOST_NAMES_OFFERED = 12
 };
@@ -72,10 +64,10 @@ static int answer_for(struct reading *reading, const char *name)
     return is_found ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
-int command_first_call(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct reading reading = {0};
-    int status = reading_read_options(&reading, help, count, arguments);
+    int status = command_line_read(&first_call_command, &reading, count, arguments);
     if (status != GO_ON)
         return status;
     const char *name = optind < count ? arguments[optind++] : NULL;
@@ -85,3 +77,15 @@ int command_first_call(int count, char **arguments)
     reading_close(&reading);
     return status;
 }
+
+const struct command first_call_command = {
+    .name = "first-call",
+    .summary = "tell a function's one-time cost from the set-up that recurs",
+    .usages = STRINGS("[OPTION...] [NAME]"),
+    .description = "Splits the time of the first and the later calls of a function or an NVTX range, and "
+                   "names the lines that make set-up recur. Without a name, it takes the one in which a "
+                   "context or a module is made again.",
+    .options = reading_only_options,
+    .examples = STRINGS("cuadvise first-call process_image", "cuadvise first-call -i serve.db 'request *'"),
+    .run = run,
+};

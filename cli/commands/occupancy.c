@@ -2,17 +2,10 @@
 #include "cli/common/reading.h"
 #include "report/questions/question_reports.h"
 
-static const char help[] =
-    "Usage: cuadvise occupancy [OPTION...]\n\n"
-    "Says how much of the GPU each kernel holds, why kernels did not run side by side, and what more\n"
-    "streams could gain.\n\n" READING_OPTIONS_HELP "\nExamples:\n"
-    "  cuadvise occupancy\n"
-    "  cuadvise occupancy -i train.db --format json\n";
-
-int command_occupancy(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct reading reading = {0};
-    int status = reading_read_options(&reading, help, count, arguments);
+    int status = command_line_read(&occupancy_command, &reading, count, arguments);
     if (status != GO_ON)
         return status;
     if (!has_no_more_arguments(count, arguments) || !reading_open(&reading))
@@ -27,3 +20,14 @@ int command_occupancy(int count, char **arguments)
     reading_close(&reading);
     return EXIT_DONE;
 }
+
+const struct command occupancy_command = {
+    .name = "occupancy",
+    .summary = "say how much of the GPU each kernel holds, and what more streams could gain",
+    .usages = STRINGS("[OPTION...]"),
+    .description = "Says how much of the GPU each kernel holds, why kernels did not run side by side, and "
+                   "what more streams could gain.",
+    .options = reading_only_options,
+    .examples = STRINGS("cuadvise occupancy", "cuadvise occupancy -i train.db --format json"),
+    .run = run,
+};

@@ -2,17 +2,10 @@
 #include "cli/common/reading.h"
 #include "report/questions/question_reports.h"
 
-static const char help[] =
-    "Usage: cuadvise overlap [OPTION...]\n\n"
-    "Says why copies did not run beside kernels, and what narrow rows cost.\n\n" READING_OPTIONS_HELP
-    "\nExamples:\n"
-    "  cuadvise overlap\n"
-    "  cuadvise overlap -i train.db --format json\n";
-
-int command_overlap(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct reading reading = {0};
-    int status = reading_read_options(&reading, help, count, arguments);
+    int status = command_line_read(&overlap_command, &reading, count, arguments);
     if (status != GO_ON)
         return status;
     if (!has_no_more_arguments(count, arguments) || !reading_open(&reading))
@@ -27,3 +20,13 @@ int command_overlap(int count, char **arguments)
     reading_close(&reading);
     return EXIT_DONE;
 }
+
+const struct command overlap_command = {
+    .name = "overlap",
+    .summary = "say why copies did not run beside kernels",
+    .usages = STRINGS("[OPTION...]"),
+    .description = "Says why copies did not run beside kernels, and what narrow rows cost.",
+    .options = reading_only_options,
+    .examples = STRINGS("cuadvise overlap", "cuadvise overlap -i train.db --format json"),
+    .run = run,
+};

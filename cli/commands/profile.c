@@ -1,65 +1,67 @@
 #include "cli/common/cli.h"
 #include "cli/common/reading.h"
 #include "report/questions/profile_report.h"
-#include "support/text.h"
 
-static const char help[] =
-    "Usage: cuadvise profile [OPTION...]\n\n"
-    "Gives the time, the waiting time and the count of each CUDA function, and lists kernels and "
-    "copies.\n\n" INPUT_OPTION_HELP
-    "      --format FORMAT   text (the default), json, or csv as cuda_sync_analyzer writes it\n"
-    "      --by-line         a row for each source line\n\n"
-    "Examples:\n"
-    "  cuadvise profile --by-line\n"
-    "  cuadvise profile -i train.db --format csv > times.csv\n";
+static const struct format {
+    const char *name;
+    void (*report)(FILE *out, const struct profile *profile);
+    bool uses_driver_names;
+} formats[] = {
+    {"text", report_profile_text},
+    {"json", report_profile_json},
+    {"csv", report_profile_csv, .uses_driver_names = true},
+};
 
-struct profile_command {
+struct profile_job {
     struct reading reading;
     struct profile_options options;
-    void (*report)(FILE *out, const struct profile *profile);
+    const struct format *format;
 };
 
-static bool set_format(struct profile_command *command, const char *format)
+static const char *format_name(size_t index)
 {
-    command->options.uses_driver_names = same_string(format, "csv");
-    if (same_string(format, "csv"))
-        command->report = report_profile_csv;
-    else if (same_string(format, "json"))
-        command->report = report_profile_json;
-    else
-        command->report = same_string(format, "text") ? report_profile_text : NULL;
-    if (!command->report)
-        complain("unknown format '%s': use text, json or csv", format);
-    return command->report != NULL;
+    return index < COUNT_OF(formats) ? formats[index].name : NULL;
 }
 
-enum {
-    BY_LINE = FIRST_OWN_OPTION
+static bool take_format(void *format, const struct given_option *given)
+{
+    *(const struct format **)format = &formats[given->choice];
+    return true;
+}
+
+static const struct option_row options[] = {
+    INPUT_OPTION(profile_job, reading),
+    {"format", "FORMAT", VALUE_CHOICE, "the form of the report", TAKEN_BY(take_format, profile_job, format),
+     .choice = format_name, .by_default = "text", .details = "csv is as cuda_sync_analyzer writes it"},
+    {"by-line", .help = "a row for each source line", STORED_IN(profile_job, options.by_line)},
+    {0},
 };
 
-static bool take_option(void *context, int option)
+static int run(int count, char **arguments)
 {
-    struct profile_command *command = context;
-    if (option == FORMAT_OPTION)
-        return set_format(command, optarg);
-    command->options.by_line |= option == BY_LINE;
-    return option == BY_LINE || reading_take_option(&command->reading, option);
-}
-
-int command_profile(int count, char **arguments)
-{
-    struct profile_command command = {.report = report_profile_text};
-    static const struct option options[] = {READING_OPTIONS, {"by-line", no_argument, NULL, BY_LINE}, {0}};
-    int status =
-        options_read(&(struct command_syntax){help, options, take_option}, &command, count, arguments);
+    struct profile_job job = {.format = formats};
+    int status = command_line_read(&profile_command, &job, count, arguments);
     if (status != GO_ON)
         return status;
-    if (!has_no_more_arguments(count, arguments) || !reading_open(&command.reading))
+    if (!has_no_more_arguments(count, arguments) || !reading_open(&job.reading))
         return EXIT_BAD_INPUT;
     struct profile profile;
-    profile_make(&profile, &command.reading.analysis, &command.options);
-    command.report(stdout, &profile);
+    job.options.uses_driver_names = job.format->uses_driver_names;
+    profile_make(&profile, &job.reading.analysis, &job.options);
+    job.format->report(stdout, &profile);
     profile_free(&profile);
-    reading_close(&command.reading);
+    reading_close(&job.reading);
     return EXIT_DONE;
 }
+
+const struct command profile_command = {
+    .name = "profile",
+    .summary = "give the time and the waiting time of each CUDA function",
+    .usages = STRINGS("[OPTION...]"),
+    .description =
+        "Gives the time, the waiting time and the count of each CUDA function, and lists kernels and copies.",
+    .options = options,
+    .examples =
+        STRINGS("cuadvise profile --by-line", "cuadvise profile -i train.db --format csv > times.csv"),
+    .run = run,
+};

@@ -2,31 +2,18 @@
 #include "cli/common/reading.h"
 #include "report/forecast/forecast_report.h"
 
-static const char help[] =
-    "Usage: cuadvise replay [OPTION...] [ID...]\n\n"
-    "Predicts the run's time with these findings fixed, and shows its critical path.\n\n"
-    "  -i, --input FILE       the recording (default: " DEFAULT_RECORDING ")\n"
-    "      --format FORMAT    text (the default) or json\n"
-    "      --what-if CHANGE   also make this change; may be repeated:\n"
-    "          kernel:NAME=SPEED    kernels with this name or pattern are SPEED times as fast\n"
-    "          link=SPEED           the link to the host has SPEED times the bandwidth\n"
-    "          pinned[:FILE:LINE]   the host buffers of all copies, or of those at a line, are pinned\n"
-    "          free-launches        a launch takes the host no time\n\n"
-    "Examples:\n"
-    "  cuadvise replay\n"
-    "  cuadvise replay cdfb3e --what-if kernel:diffuse=2 --what-if pinned\n";
-
 struct replay_job {
     struct reading reading;
     struct arena arena;
     struct forecast forecast;
 };
 
-static bool add_what_if(struct replay_job *job, const char *text)
+static bool take_what_if(void *context, const struct given_option *given)
 {
+    struct replay_job *job = context;
     struct forecast_item item = {0};
     struct error error;
-    if (!what_if_parse(&item.what_if, &job->arena, text, &error)) {
+    if (!what_if_parse(&item.what_if, &job->arena, given->value, &error)) {
         complain("%s", error.message);
         return false;
     }
@@ -34,22 +21,21 @@ static bool add_what_if(struct replay_job *job, const char *text)
     return true;
 }
 
-enum {
-    WHAT_IF = FIRST_OWN_OPTION
+static const struct value_form changes[] = {
+    {"kernel:NAME=SPEED", "kernels with this name or pattern are SPEED times as fast"},
+    {"link=SPEED", "the link to the host has SPEED times the bandwidth"},
+    {"pinned[:FILE:LINE]", "the host buffers of all copies, or of those at a line, are pinned"},
+    {"free-launches", "a launch takes the host no time"},
+    {0},
 };
 
-static bool take_option(void *context, int option)
-{
-    struct replay_job *job = context;
-    return option == WHAT_IF ? add_what_if(job, optarg) : reading_take_option(&job->reading, option);
-}
-
-static int read_options(struct replay_job *job, int count, char **arguments)
-{
-    static const struct option options[] = {
-        READING_OPTIONS, {"what-if", required_argument, NULL, WHAT_IF}, {0}};
-    return options_read(&(struct command_syntax){help, options, take_option}, job, count, arguments);
-}
+static const struct option_row options[] = {
+    INPUT_OPTION(replay_job, reading),
+    FORMAT_OPTION(replay_job, reading),
+    {"what-if", "CHANGE", VALUE_OTHER, "also make this change", TAKEN_BY_JOB(take_what_if),
+     .details = "may be repeated:", .forms = changes},
+    {0},
+};
 
 static bool add_finding(struct replay_job *job, const char *id)
 {
@@ -95,10 +81,10 @@ static int predict(struct replay_job *job, int id_count, char **ids)
     return EXIT_DONE;
 }
 
-int command_replay(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct replay_job job = {0};
-    int status = read_options(&job, count, arguments);
+    int status = command_line_read(&replay_command, &job, count, arguments);
     if (status == GO_ON && !reading_open(&job.reading))
         status = EXIT_BAD_INPUT;
     if (status == GO_ON) {
@@ -109,3 +95,14 @@ int command_replay(int count, char **arguments)
     arena_free(&job.arena);
     return status;
 }
+
+const struct command replay_command = {
+    .name = "replay",
+    .summary = "predict the time with some fixes or other changes, and show the critical path",
+    .usages = STRINGS("[OPTION...] [ID...]"),
+    .description = "Predicts the run's time with these findings fixed, and shows its critical path.",
+    .options = options,
+    .examples =
+        STRINGS("cuadvise replay", "cuadvise replay cdfb3e --what-if kernel:diffuse=2 --what-if pinned"),
+    .run = run,
+};

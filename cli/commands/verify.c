@@ -11,69 +11,10 @@
 #include "support/path.h"
 #include "verifier/verification.h"
 
-static const char help[] =
-    "Usage: cuadvise verify --build COMMAND [OPTION...] [ID...] [-- COMPILER_FLAG...]\n"
-    "       cuadvise verify --unedited [OPTION...]\n\n"
-    "Builds and runs the original and the patched program in a scratch copy of your tree, also with\n"
-    "delays in the GPU's streams. Drops the edits that change the results, prints the diff that passed,\n"
-    "and measures the saving. Exits with 1 if an edit failed.\n\n"
-    "      --build COMMAND   builds the program, from the current folder\n"
-    "      --run COMMAND     runs it (default: as recorded); repeat it for more inputs; the first is timed\n"
-    "      --root FOLDER     the tree to copy (default: the current folder, or the nearest with all edits)\n"
-    "      --stdin FILE      the program's standard input (default: none)\n"
-    "      --output FILE     a file that the program writes, to compare as well; may be repeated\n"
-    "      --tolerance X     let each number differ by this share of itself, such as 1e-5\n"
-    "      --ignore REGEX    do not compare lines that match; may be repeated\n"
-    "      --check COMMAND   judges each run instead, from its output on standard input, or from the files\n"
-    "                        in $CUADVISE_ACTUAL and $CUADVISE_EXPECTED\n"
-    "      --runs N          timed runs of each program (default: 5)\n"
-    "      --timeout SECONDS when a run counts as hung (default: ten times the original's time, and more)\n"
-    "      --keep            keep the scratch folder\n"
-    "      --unedited        verify the fixes of `cuadvise run`, which need no build\n"
-    "      --diff FILE       verify this unified diff, as a whole, and need no recording\n" PLANNING_HELP "\n"
-    "Examples:\n"
-    "  cuadvise verify --build make > fix.diff\n"
-    "  cuadvise verify --likely --build make --run './app small.in' --run './app odd.in' --tolerance 1e-5\n"
-    "  cuadvise verify --diff mine.diff --build 'cmake -B build && cmake --build build' --run build/app\n";
-
 enum {
     DEFAULT_TIMED_RUNS = 5,
     MOST_TIMED_RUNS = 10000,
     LONGEST_TIMEOUT_SECONDS = 1000000,
-};
-
-enum {
-    BUILD = FIRST_OPTION_AFTER_PLANNING,
-    RUN,
-    ROOT,
-    STDIN,
-    OUTPUT,
-    TOLERANCE,
-    IGNORE,
-    CHECK,
-    RUNS,
-    TIMEOUT,
-    KEEP,
-    DIFF,
-    UNEDITED,
-};
-
-static const struct option options[] = {
-    PLANNING_OPTIONS,
-    {"build", required_argument, NULL, BUILD},
-    {"run", required_argument, NULL, RUN},
-    {"root", required_argument, NULL, ROOT},
-    {"stdin", required_argument, NULL, STDIN},
-    {"output", required_argument, NULL, OUTPUT},
-    {"tolerance", required_argument, NULL, TOLERANCE},
-    {"ignore", required_argument, NULL, IGNORE},
-    {"check", required_argument, NULL, CHECK},
-    {"runs", required_argument, NULL, RUNS},
-    {"timeout", required_argument, NULL, TIMEOUT},
-    {"keep", no_argument, NULL, KEEP},
-    {"diff", required_argument, NULL, DIFF},
-    {"unedited", no_argument, NULL, UNEDITED},
-    {0},
 };
 
 struct verify_job {
@@ -83,121 +24,103 @@ struct verify_job {
     struct run_time_fixes fixes;
 };
 
-// NAN, which is in no range, if the option's value is not a number.
-static double option_number(void)
+// NAN, which is in no range, if the value is not a number.
+static double number_of(const struct given_option *given)
 {
     char *end;
-    double number = strtod(optarg, &end);
-    return end > optarg && *end == '\0' ? number : NAN;
+    double number = strtod(given->value, &end);
+    return *end == '\0' ? number : NAN;
 }
 
-static bool refuse_value(const char *option, const char *wanted)
+static bool take_tolerance(void *tolerance, const struct given_option *given)
 {
-    complain("%s needs %s, not '%s'", option, wanted, optarg);
-    return false;
+    double number = number_of(given);
+    *(double *)tolerance = number;
+    return (number >= 0 && number < 1) || option_refuse(given, "a share below 1, such as 1e-5");
 }
 
-static bool take_tolerance(struct comparison_rules *rules)
+static bool take_run_count(void *field, const struct given_option *given)
 {
-    rules->tolerance = option_number();
-    return (rules->tolerance >= 0 && rules->tolerance < 1) ||
-           refuse_value("--tolerance", "a share below 1, such as 1e-5");
+    unsigned *count = field;
+    double number = number_of(given);
+    *count = number >= 1 && number <= MOST_TIMED_RUNS ? (unsigned)number : 0;
+    return (*count > 0 && *count == number) || option_refuse(given, "a whole number from 1 to 10000");
 }
 
-static bool take_run_count(struct verify_request *request)
+static bool take_timeout(void *field, const struct given_option *given)
 {
-    double number = option_number();
-    request->timed_runs = number >= 1 && number <= MOST_TIMED_RUNS ? (unsigned)number : 0;
-    return (request->timed_runs > 0 && request->timed_runs == number) ||
-           refuse_value("--runs", "a whole number from 1 to 10000");
+    int64_t *timeout_ns = field;
+    double number = number_of(given);
+    *timeout_ns = number > 0 && number <= LONGEST_TIMEOUT_SECONDS ? (int64_t)(number * 1e9) : 0;
+    return *timeout_ns > 0 || option_refuse(given, "a number of seconds above 0, up to a million");
 }
 
-static bool take_timeout(struct verify_request *request)
+static bool take_pattern(void *field, const struct given_option *given)
 {
-    double number = option_number();
-    request->timeout_ns = number > 0 && number <= LONGEST_TIMEOUT_SECONDS ? (int64_t)(number * 1e9) : 0;
-    return request->timeout_ns > 0 ||
-           refuse_value("--timeout", "a number of seconds above 0, up to a million");
-}
-
-static bool take_pattern(struct comparison_rules *rules)
-{
+    struct comparison_rules *rules = field;
     regex_t pattern;
-    int problem = regcomp(&pattern, optarg, REG_EXTENDED | REG_NOSUB);
+    int problem = regcomp(&pattern, given->value, REG_EXTENDED | REG_NOSUB);
     if (problem == 0) {
         array_push(&rules->ignored, pattern);
         return true;
     }
     char reason[256];
     regerror(problem, &pattern, reason, sizeof reason);
-    complain("--ignore needs a regular expression as for `grep -E`, not '%s': %s", optarg, reason);
+    complain("--ignore needs a regular expression as for `grep -E`, and not '%s': %s", given->value, reason);
     return false;
 }
 
-// An empty command would pass for one that works, and an empty pattern would match every line.
-static bool has_value(int option)
+static bool take_standard_input(void *path, const struct given_option *given)
 {
-    for (const struct option *known = options; known->name; known++) {
-        if (known->val == option && known->has_arg == required_argument && optarg[0] == '\0') {
-            complain("--%s needs a value, and was given an empty one", known->name);
-            return false;
-        }
-    }
+    if (!path_is_file(given->value) || access(given->value, R_OK) != 0)
+        return option_refuse(given, "an ordinary file, which each run can read anew");
+    return option_set_string(path, given);
+}
+
+static bool take_unedited(void *context, const struct given_option *given)
+{
+    (void)given;
+    struct verify_job *job = context;
+    job->request.unedited = &job->fixes;
     return true;
 }
 
-static bool take_input(struct verify_job *job)
-{
-    job->request.input_path = path_is_file(optarg) && access(optarg, R_OK) == 0 ? optarg : NULL;
-    return job->request.input_path ||
-           refuse_value("--stdin", "an ordinary file, which each run can read anew");
-}
-
-static bool take_option(void *context, int option)
-{
-    struct verify_job *job = context;
-    struct verify_request *request = &job->request;
-    if (!has_value(option))
-        return false;
-    switch (option) {
-    case BUILD:
-        request->build_command = optarg;
-        return true;
-    case RUN:
-        array_push(&request->run_commands, optarg);
-        return true;
-    case ROOT:
-        request->root = optarg;
-        return true;
-    case STDIN:
-        return take_input(job);
-    case OUTPUT:
-        array_push(&request->output_paths, optarg);
-        return true;
-    case IGNORE:
-        return take_pattern(&request->rules);
-    case CHECK:
-        request->check_command = optarg;
-        return true;
-    case TOLERANCE:
-        return take_tolerance(&request->rules);
-    case RUNS:
-        return take_run_count(request);
-    case TIMEOUT:
-        return take_timeout(request);
-    case KEEP:
-        request->keeps_scratch = true;
-        return true;
-    case DIFF:
-        request->diff_path = optarg;
-        return true;
-    case UNEDITED:
-        request->unedited = &job->fixes;
-        return true;
-    default:
-        return planning_take_option(&job->planning, option);
-    }
-}
+static const struct option_row options[] = {
+    {"build", "COMMAND", VALUE_PROGRAM, "builds the program, from the current folder",
+     STORED_IN(verify_job, request.build_command)},
+    {"run", "COMMAND", VALUE_PROGRAM, "runs the program", STORED_IN(verify_job, request.run_commands),
+     .by_default = "as recorded", .details = "repeat it for more inputs; the first is timed"},
+    {"root", "FOLDER", VALUE_FOLDER, "the tree to copy", STORED_IN(verify_job, request.root),
+     .by_default = "the current folder, or the nearest with all edits"},
+    {"stdin", "FILE", VALUE_FILE, "the program's standard input",
+     TAKEN_BY(take_standard_input, verify_job, request.input_path), .by_default = "none"},
+    {"output", "FILE", VALUE_OUTPUT_FILE, "a file that the program writes, to compare as well",
+     STORED_IN(verify_job, request.output_paths), .details = "may be repeated",
+     .why_only_a_file = "that is always compared, so leave the option out"},
+    {"tolerance", "X", VALUE_OTHER, "let each number differ by this share of itself, such as 1e-5",
+     TAKEN_BY(take_tolerance, verify_job, request.rules.tolerance)},
+    {"ignore", "REGEX", VALUE_OTHER, "do not compare lines that match",
+     TAKEN_BY(take_pattern, verify_job, request.rules), .details = "may be repeated"},
+    {"check", "COMMAND", VALUE_PROGRAM, "judges each run, in the place of the comparison",
+     STORED_IN(verify_job, request.check_command),
+     .details = "it gets the run's output on standard input, and the files in $CUADVISE_ACTUAL and "
+                "$CUADVISE_EXPECTED"},
+    {"runs", "N", VALUE_OTHER, "timed runs of each program",
+     TAKEN_BY(take_run_count, verify_job, request.timed_runs), .by_default = "5"},
+    {"timeout", "SECONDS", VALUE_OTHER, "when a run counts as hung",
+     TAKEN_BY(take_timeout, verify_job, request.timeout_ns),
+     .by_default = "ten times the original's time, and more"},
+    {"keep", .help = "keep the scratch folder", STORED_IN(verify_job, request.keeps_scratch)},
+    {"unedited", .help = "verify the fixes of `cuadvise run`, which need no build",
+     TAKEN_BY_JOB(take_unedited)},
+    {"diff", "FILE", VALUE_FILE, "verify this unified diff, as a whole, and need no recording",
+     STORED_IN(verify_job, request.diff_path)},
+    INPUT_OPTION(verify_job, planning.reading),
+    FORMAT_OPTION(verify_job, planning.reading),
+    COMPILE_COMMANDS_OPTION(verify_job, planning),
+    LIKELY_OPTION(verify_job, planning),
+    {0},
+};
 
 static bool has_planning_options(const struct planning *planning)
 {
@@ -225,7 +148,7 @@ static const char *conflict_of_options(const struct verify_job *job)
 static int read_options(struct verify_job *job, int count, char **arguments)
 {
     count = planning_take_compiler_flags(&job->planning, count, arguments);
-    int status = options_read(&(struct command_syntax){help, options, take_option}, job, count, arguments);
+    int status = command_line_read(&verify_command, job, count, arguments);
     if (status != GO_ON)
         return status;
     planning_take_ids(&job->planning, count, arguments);
@@ -306,7 +229,7 @@ static int verify(struct verify_job *job)
     return has_verdict ? status : EXIT_BAD_INPUT;
 }
 
-int command_verify(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct verify_job job = {
         .request = {.timed_runs = DEFAULT_TIMED_RUNS, .tell = tell},
@@ -325,3 +248,18 @@ int command_verify(int count, char **arguments)
     arena_free(&job.arena);
     return status;
 }
+
+const struct command verify_command = {
+    .name = "verify",
+    .summary = "try the diff in a scratch copy, drop the edits that fail, measure the rest",
+    .usages = STRINGS("--build COMMAND [OPTION...] [ID...] [-- COMPILER_FLAG...]", "--unedited [OPTION...]"),
+    .description = "Builds and runs the original and the patched program in a scratch copy of your tree, "
+                   "also with delays in the GPU's streams. Drops the edits that change the results, prints "
+                   "the diff that passed, and measures the saving. Exits with 1 if an edit failed.",
+    .options = options,
+    .examples = STRINGS(
+        "cuadvise verify --build make > fix.diff",
+        "cuadvise verify --likely --build make --run './app small.in' --run './app odd.in' --tolerance 1e-5",
+        "cuadvise verify --diff mine.diff --build 'cmake -B build && cmake --build build' --run build/app"),
+    .run = run,
+};

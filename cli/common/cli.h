@@ -1,11 +1,11 @@
-// What the subcommands share. Each takes its own arguments, with its name first, and returns the exit status.
+// What the subcommands share.
 #pragma once
 
 #include "cli/common/command_line.h"
-#include "cli/common/options.h"
 #include "support/arena.h"
 
 #define DEFAULT_RECORDING "cuadvise.db"
+#define WHY_RECORDING_IS_A_FILE "a recording is a database, so name a file for it"
 
 enum exit_status {
     EXIT_DONE = 0,
@@ -16,22 +16,22 @@ enum exit_status {
     EXIT_NOT_FOUND = 127,
 };
 
-int command_record(int count, char **arguments);
-int command_import(int count, char **arguments);
 extern const struct command analyze_command;
-int command_diff(int count, char **arguments);
-int command_explain(int count, char **arguments);
-int command_profile(int count, char **arguments);
-int command_first_call(int count, char **arguments);
-int command_overlap(int count, char **arguments);
-int command_occupancy(int count, char **arguments);
-int command_replay(int count, char **arguments);
-int command_suggest(int count, char **arguments);
-int command_tensor_cores(int count, char **arguments);
-int command_run(int count, char **arguments);
-int command_verify(int count, char **arguments);
-int command_export(int count, char **arguments);
-int command_doctor(int count, char **arguments);
+extern const struct command diff_command;
+extern const struct command doctor_command;
+extern const struct command explain_command;
+extern const struct command export_command;
+extern const struct command first_call_command;
+extern const struct command import_command;
+extern const struct command occupancy_command;
+extern const struct command overlap_command;
+extern const struct command profile_command;
+extern const struct command record_command;
+extern const struct command replay_command;
+extern const struct command run_command;
+extern const struct command suggest_command;
+extern const struct command tensor_cores_command;
+extern const struct command verify_command;
 
 // "cuadvise: …" on standard error.
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -38,7 +38,7 @@ static void list_options(struct known_options *known, const struct command *comm
         if (row->letter)
             text_format(&known->letters, "%c%s", row->letter, has_value ? ":" : "");
     }
-    array_push(&known->long_ones, ((struct option){"help", no_argument, NULL, 'h'}));
+    array_push(&known->long_ones, ((struct option){help_option.name, no_argument, NULL, 'h'}));
     array_push(&known->long_ones, (struct option){0});
 }
 
@@ -64,7 +64,9 @@ static void complain_about_long_option(const struct known_options *known, const 
             array_push(&meant, arena_format(&arena, "--%s", option->name));
     }
     if (optopt != 0)
-        complain("--%s takes no value: see `cuadvise %s --help`", spelling.typed, command);
+        complain("--%s takes no value: see `cuadvise %s --help`",
+                 optopt >= FIRST_ROW ? known->long_ones.items[optopt - FIRST_ROW].name : help_option.name,
+                 command);
     else if (meant.count > 1)
         complain("--%s is short for several options: write %s", spelling.typed,
                  help_alternatives(&arena, &meant));

@@ -11,6 +11,8 @@ enum {
     LEAST_GAP = 2,
 };
 
+const struct option_row help_option = {"help", .help = "print the help", .letter = 'h'};
+
 const char *help_alternatives(struct arena *arena, const string_array *words)
 {
     const char *list = "";

@@ -6,6 +6,9 @@
 #include "cli/common/command.h"
 #include "support/arena.h"
 
+// Every command has it, without a row in its table.
+extern const struct option_row help_option;
+
 void help_print(FILE *out, const struct command *command);
 
 // Running text, in lines that fit a terminal.

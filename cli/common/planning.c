@@ -15,20 +15,6 @@ int planning_take_compiler_flags(struct planning *planning, int count, char **ar
     return count;
 }
 
-bool planning_take_option(struct planning *planning, int option)
-{
-    switch (option) {
-    case LIKELY_OPTION:
-        planning->request.allows_likely = true;
-        return true;
-    case 'p':
-        planning->compile_commands = optarg;
-        return true;
-    default:
-        return reading_take_option(&planning->reading, option);
-    }
-}
-
 void planning_take_ids(struct planning *planning, int count, char **arguments)
 {
     for (int i = optind; i < count; i++)

@@ -14,15 +14,6 @@
 #include "support/progress.h"
 #include "support/words.h"
 
-static bool set_format(struct reading *reading, const char *format)
-{
-    reading->wants_json = same_string(format, "json");
-    if (reading->wants_json || same_string(format, "text"))
-        return true;
-    complain("unknown format '%s': use text or json", format);
-    return false;
-}
-
 bool reading_add_input(struct reading *reading, const char *pattern)
 {
     if (reading->pattern_count == MAX_INPUT_OPTIONS) {
@@ -39,17 +30,27 @@ bool reading_take_input(void *reading, const struct given_option *given)
     return reading_add_input(reading, given->value);
 }
 
-bool reading_take_option(void *reading, int option)
+bool reading_take_format(void *reading, const struct given_option *given)
 {
-    return option == 'i' ? reading_add_input(reading, optarg) : set_format(reading, optarg);
+    ((struct reading *)reading)->wants_json = same_string(given->value, "json");
+    return true;
 }
 
-int reading_read_options(struct reading *reading, const char *help, int count, char **arguments)
+const char *reading_format_name(size_t index)
 {
-    static const struct option options[] = {READING_OPTIONS, {0}};
-    return options_read(&(struct command_syntax){help, options, reading_take_option}, reading, count,
-                        arguments);
+    static const char *const names[] = {"text", "json"};
+    return index < COUNT_OF(names) ? names[index] : NULL;
 }
+
+struct reading_job {
+    struct reading reading;
+};
+
+const struct option_row reading_only_options[] = {
+    INPUT_OPTION(reading_job, reading),
+    FORMAT_OPTION(reading_job, reading),
+    {0},
+};
 
 bool has_no_more_arguments(int count, char **arguments)
 {

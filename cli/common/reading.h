@@ -5,11 +5,6 @@
 #include "analyzer/questions/overview.h"
 #include "cli/common/cli.h"
 
-#define INPUT_OPTION_HELP                                                \
-    "  -i, --input FILE      the recording (default: " DEFAULT_RECORDING \
-    "); for several, repeat it or quote a pattern\n"
-#define READING_OPTIONS_HELP INPUT_OPTION_HELP "      --format FORMAT   text (the default) or json\n"
-
 enum {
     MAX_INPUT_OPTIONS = 1024
 };
@@ -31,34 +26,25 @@ struct reading {
     struct overview overview; // if it is wanted
 };
 
-enum {
-    FORMAT_OPTION = FIRST_LONG_OPTION,
-    FIRST_OWN_OPTION,
-};
-
-// clang-format off
-#define READING_OPTIONS \
-    {"input", required_argument, NULL, 'i'}, \
-    {"format", required_argument, NULL, FORMAT_OPTION}
-// clang-format on
-
-// Takes one of these for a struct reading. False, with a message, if the format is neither "text" nor "json".
-bool reading_take_option(void *reading, int option);
-
-// A row for a table of options. `field` is the job's struct reading.
+// Rows for a table of options. `field` is the job's struct reading.
 // clang-format off
 #define INPUT_OPTION(job, field) \
     {"input", "FILE", VALUE_FILE, "the recording", TAKEN_BY(reading_take_input, job, field), .letter = 'i', \
      .by_default = DEFAULT_RECORDING, .details = "for several, repeat it or quote a pattern"}
+#define FORMAT_OPTION(job, field) \
+    {"format", "FORMAT", VALUE_CHOICE, "the form of the report", TAKEN_BY(reading_take_format, job, field), \
+     .choice = reading_format_name, .by_default = "text"}
 // clang-format on
 
+// The table of a command that has only these two, and a struct reading for its job.
+extern const struct option_row reading_only_options[];
+
 bool reading_take_input(void *reading, const struct given_option *given);
+bool reading_take_format(void *reading, const struct given_option *given);
+const char *reading_format_name(size_t index);
 
 // Adds a file, or a pattern for several. False, with a message, if there are too many.
 bool reading_add_input(struct reading *reading, const char *pattern);
-
-// For a command with no options of its own. Returns GO_ON, or the exit status.
-int reading_read_options(struct reading *reading, const char *help, int count, char **arguments);
 
 // Once the options are read. False, with a message, if an argument is left.
 bool has_no_more_arguments(int count, char **arguments);

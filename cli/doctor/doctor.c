@@ -4,40 +4,26 @@
 #include "cli/common/driver_probe.h"
 #include "cli/doctor/doctor_checks.h"
 
-static const char help[] = "Usage: cuadvise doctor [OPTION...] [PROGRAM]\n\n"
-                           "Checks the driver, CUPTI, libclang and the right to read the GPU's counters, and "
-                           "says how to mend each.\n"
-                           "With a program, which is not run, it also checks how that was built. Exits with "
-                           "1 if there is a problem:\n"
-                           "something that keeps recording or source edits from working.\n\n"
-                           "      --timeout SECONDS   when the driver counts as hung (default: 30)\n\n"
-                           "Examples:\n"
-                           "  cuadvise doctor\n"
-                           "  cuadvise doctor ./app\n";
-
-static bool read_timeout(unsigned *limit_seconds)
+static bool take_timeout(void *limit_seconds, const struct given_option *given)
 {
     const long most = 86400;
     char *end;
-    long seconds = strtol(optarg, &end, 10);
+    long seconds = strtol(given->value, &end, 10);
     bool is_valid = *end == '\0' && seconds >= 1 && seconds <= most;
     if (is_valid)
-        *limit_seconds = (unsigned)seconds;
-    else
-        complain("--timeout needs a whole number of seconds from 1 to %ld, and not '%s'", most, optarg);
-    return is_valid;
+        *(unsigned *)limit_seconds = (unsigned)seconds;
+    return is_valid || option_refuse(given, "a whole number of seconds from 1 to 86400");
 }
 
-static bool take_option(void *doctor, int option)
-{
-    (void)option;
-    return read_timeout(&((struct doctor *)doctor)->limit_seconds);
-}
+static const struct option_row options[] = {
+    {"timeout", "SECONDS", VALUE_OTHER, "when the driver counts as hung",
+     TAKEN_BY(take_timeout, doctor, limit_seconds), .by_default = "30"},
+    {0},
+};
 
 static int read_options(struct doctor *doctor, int count, char **arguments)
 {
-    static const struct option options[] = {{"timeout", required_argument, NULL, FIRST_LONG_OPTION}, {0}};
-    int status = options_read(&(struct command_syntax){help, options, take_option}, doctor, count, arguments);
+    int status = command_line_read(&doctor_command, doctor, count, arguments);
     if (status != GO_ON)
         return status;
     if (count - optind <= 1)
@@ -46,7 +32,7 @@ static int read_options(struct doctor *doctor, int count, char **arguments)
     return EXIT_BAD_INPUT;
 }
 
-int command_doctor(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct doctor doctor = {.out = stdout, .limit_seconds = DRIVER_PATIENCE_SECONDS};
     int status = read_options(&doctor, count, arguments);
@@ -60,3 +46,17 @@ int command_doctor(int count, char **arguments)
     arena_free(&doctor.arena);
     return doctor.has_problem ? EXIT_CHECK_FAILED : EXIT_DONE;
 }
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "check this machine and a program, and say how to mend what they lack",
+    .usages = STRINGS("[OPTION...] [PROGRAM]"),
+    .description =
+        "Checks the driver, CUPTI, libclang and the right to read the GPU's counters, and says how to mend "
+        "each. With a program, which is not run, it also checks how that was built. Exits with 1 if there is "
+        "a problem: something that keeps recording or source edits from working.",
+    .options = options,
+    .operands = VALUE_PROGRAM,
+    .examples = STRINGS("cuadvise doctor", "cuadvise doctor ./app"),
+    .run = run,
+};

@@ -4,16 +4,6 @@
 #include "cli/common/spool_folder.h"
 #include "store/destination.h"
 
-static const char help[] =
-    "Usage: cuadvise import [OPTION...] FOLDER\n\n"
-    "Makes a recording from the folder that `record` left when it was killed or could not save, or from "
-    "that\n"
-    "of a program which still runs. The folder stays. The program's files must be where they were.\n\n"
-    "  -o, --output FILE   write the recording here (default: where `record` would have)\n\n"
-    "Examples:\n"
-    "  cuadvise import cuadvise.db.spool-Ab12Cd\n"
-    "  cuadvise import -o /scratch/server.db server.db.spool-*\n";
-
 static int import(const char *folder, const char *output)
 {
     struct recording recording;
@@ -32,22 +22,16 @@ static int import(const char *folder, const char *output)
     return is_saved ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
-static bool take_output(void *output, int option)
-{
-    (void)option;
-    *(const char **)output = optarg;
-    return true;
-}
+static const struct option_row options[] = {
+    {"output", "FILE", VALUE_OUTPUT_FILE, "write the recording here", TAKEN_BY_JOB(option_set_string),
+     .letter = 'o', .by_default = "where `record` would have", .why_only_a_file = WHY_RECORDING_IS_A_FILE},
+    {0},
+};
 
-int command_import(int count, char **arguments)
+static int run(int count, char **arguments)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {0},
-    };
     const char *output = NULL;
-    int status =
-        options_read(&(struct command_syntax){help, options, take_output}, &output, count, arguments);
+    int status = command_line_read(&import_command, (void *)&output, count, arguments);
     if (status != GO_ON)
         return status;
     if (optind + 1 == count)
@@ -55,3 +39,17 @@ int command_import(int count, char **arguments)
     complain("name one folder, as in `cuadvise import cuadvise.db.spool-Ab12Cd`");
     return EXIT_BAD_INPUT;
 }
+
+const struct command import_command = {
+    .name = "import",
+    .summary = "make a recording from what an unfinished `record` left",
+    .usages = STRINGS("[OPTION...] FOLDER"),
+    .description =
+        "Makes a recording from the folder that `record` left when it was killed or could not save, or from "
+        "that of a program which still runs. The folder stays. The program's files must be where they were.",
+    .options = options,
+    .operands = VALUE_FOLDER,
+    .examples = STRINGS("cuadvise import cuadvise.db.spool-Ab12Cd",
+                        "cuadvise import -o /scratch/server.db server.db.spool-*"),
+    .run = run,
+};

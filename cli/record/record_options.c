@@ -7,93 +7,63 @@
 #include "cli/common/cli.h"
 #include "spool_format.h"
 
-static const char help[] =
-    "Usage: cuadvise record [OPTION...] PROGRAM [ARGUMENT...]\n\n"
-    "Runs a program once and records what it does with the GPU. Its input, output and exit status pass\n"
-    "through. Build it with -g, so that findings have lines and can be patched.\n\n"
-    "  -o, --output FILE       write the recording here (default: " DEFAULT_RECORDING
-    "). In the name, %p is the\n"
-    "                          process ID, %h the host, and %q{VARIABLE} comes from the environment\n"
-    "      --light             take times and stacks only, without memory evidence\n"
-    "      --time-all          time all GPU work, and not only some rounds of a steady loop\n"
-    "      --delay SECONDS     record nothing before this time\n"
-    "      --duration SECONDS  record for no longer than this; the program runs on\n"
-    "      --range NAME        record from the start of this NVTX range to its end\n"
-    "      --profiler-api      record from cudaProfilerStart to cudaProfilerStop\n"
-    "      --count N           go on until the Nth such end (default: 1)\n\n"
-    "Examples:\n"
-    "  cuadvise record ./app input.dat\n"
-    "  cuadvise record -o train.db --delay 60 --range step --count 20 python train.py\n"
-    "  mpirun -n 4 cuadvise record -o 'rank%q{OMPI_COMM_WORLD_RANK}.db' ./solver\n";
-
-enum {
-    LIGHT = FIRST_LONG_OPTION,
-    TIME_ALL,
-    DELAY,
-    DURATION,
-    RANGE,
-    PROFILER_API,
-    COUNT,
-};
-
-static bool read_seconds(const char *option, double least, uint64_t *time_ns)
+static bool take_seconds(uint64_t *time_ns, const struct given_option *given, double least)
 {
     const double most = 1e8;
     char *end;
-    double seconds = strtod(optarg, &end);
-    bool is_valid = end != optarg && *end == '\0' && seconds >= least && seconds <= most;
+    double seconds = strtod(given->value, &end);
+    bool is_valid = *end == '\0' && seconds >= least && seconds <= most;
     if (is_valid)
         *time_ns = (uint64_t)(seconds * 1e9);
-    else
-        complain("%s needs a number of seconds, such as 30 or 0.5, and not '%s'", option, optarg);
-    return is_valid;
+    return is_valid || option_refuse(given, "a number of seconds, such as 30 or 0.5");
 }
 
-static bool read_count(unsigned long *count)
+static bool take_delay(void *delay_ns, const struct given_option *given)
 {
-    char *end;
-    *count = strtoul(optarg, &end, 10);
-    bool is_valid = *end == '\0' && *count > 0 && *count <= INT32_MAX;
-    if (!is_valid)
-        complain("--count needs a whole number from 1 on, and not '%s'", optarg);
-    return is_valid;
+    return take_seconds(delay_ns, given, 0);
 }
 
-static bool take_option(void *context, int option)
+static bool take_duration(void *duration_ns, const struct given_option *given)
 {
-    struct record_options *options = context;
     const double shortest = 0.001;
-    switch (option) {
-    case 'o':
-        options->output = optarg;
-        return true;
-    case LIGHT:
-        options->is_light = true;
-        return true;
-    case TIME_ALL:
-        options->times_all = true;
-        return true;
-    case DELAY:
-        return read_seconds("--delay", 0, &options->delay_ns);
-    case DURATION:
-        return read_seconds("--duration", shortest, &options->duration_ns);
-    case RANGE:
-        options->range = optarg;
-        return true;
-    case PROFILER_API:
-        options->follows_profiler = true;
-        return true;
-    default:
-        return read_count(&options->count);
-    }
+    return take_seconds(duration_ns, given, shortest);
 }
+
+static bool take_count(void *field, const struct given_option *given)
+{
+    unsigned long *count = field;
+    char *end;
+    *count = strtoul(given->value, &end, 10);
+    return (*end == '\0' && *count > 0 && *count <= INT32_MAX) ||
+           option_refuse(given, "a whole number from 1 on");
+}
+
+static const struct option_row rows[] = {
+    {"output", "FILE", VALUE_OUTPUT_FILE, "write the recording here", STORED_IN(record_options, output),
+     .letter = 'o', .by_default = DEFAULT_RECORDING,
+     .details = "in the name, %p is the process ID, %h the host, and %q{VARIABLE} comes from the environment",
+     .why_only_a_file = WHY_RECORDING_IS_A_FILE},
+    {"light", .help = "take times and stacks only, without memory evidence",
+     STORED_IN(record_options, is_light)},
+    {"time-all", .help = "time all GPU work, and not only some rounds of a steady loop",
+     STORED_IN(record_options, times_all)},
+    {"delay", "SECONDS", VALUE_OTHER, "record nothing before this time",
+     TAKEN_BY(take_delay, record_options, delay_ns)},
+    {"duration", "SECONDS", VALUE_OTHER, "record for no longer than this",
+     TAKEN_BY(take_duration, record_options, duration_ns), .details = "the program runs on"},
+    {"range", "NAME", VALUE_OTHER, "record from the start of this NVTX range to its end",
+     STORED_IN(record_options, range)},
+    {"profiler-api", .help = "record from cudaProfilerStart to cudaProfilerStop",
+     STORED_IN(record_options, follows_profiler)},
+    {"count", "N", VALUE_OTHER, "go on until the Nth end of the range, or cudaProfilerStop",
+     TAKEN_BY(take_count, record_options, count), .by_default = "1"},
+    {0},
+};
 
 static const char *find_contradiction(const struct record_options *options)
 {
     if (!options->command[0])
         return "name the program to record, as in `cuadvise record ./app`";
-    if (options->range && options->range[0] == '\0')
-        return "--range needs the name of an NVTX range";
     if (options->range && options->follows_profiler)
         return "--range and --profiler-api both say when to record: give one of them";
     if (options->count > 0 && !options->range && !options->follows_profiler)
@@ -103,20 +73,8 @@ static const char *find_contradiction(const struct record_options *options)
 
 int record_options_read(struct record_options *options, int count, char **arguments)
 {
-    static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"light", no_argument, NULL, LIGHT},
-        {"delay", required_argument, NULL, DELAY},
-        {"duration", required_argument, NULL, DURATION},
-        {"range", required_argument, NULL, RANGE},
-        {"profiler-api", no_argument, NULL, PROFILER_API},
-        {"count", required_argument, NULL, COUNT},
-        {"time-all", no_argument, NULL, TIME_ALL},
-        {0},
-    };
     *options = (struct record_options){.output = DEFAULT_RECORDING};
-    struct command_syntax syntax = {help, known, take_option, .ends_at_argument = true};
-    int status = options_read(&syntax, options, count, arguments);
+    int status = command_line_read(&record_command, options, count, arguments);
     if (status != GO_ON)
         return status == EXIT_DONE ? EXIT_DONE : EXIT_RECORD_FAILED;
     options->command = arguments + optind;
@@ -149,3 +107,17 @@ bool record_options_limit_window(const struct record_options *options)
 {
     return options->delay_ns > 0 || options->duration_ns > 0 || options->range || options->follows_profiler;
 }
+
+const struct command record_command = {
+    .name = "record",
+    .summary = "run a program once, and record what it does with the GPU",
+    .usages = STRINGS("[OPTION...] PROGRAM [ARGUMENT...]"),
+    .description = "Runs a program once and records what it does with the GPU. Its input, output and exit "
+                   "status pass through. Build it with -g, so that findings have lines and can be patched.",
+    .options = rows,
+    .operands = VALUE_INVOCATION,
+    .examples = STRINGS("cuadvise record ./app input.dat",
+                        "cuadvise record -o train.db --delay 60 --range step --count 20 python train.py",
+                        "mpirun -n 4 cuadvise record -o 'rank%q{OMPI_COMM_WORLD_RANK}.db' ./solver"),
+    .run = command_record,
+};

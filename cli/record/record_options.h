@@ -18,6 +18,9 @@ struct record_options {
     char **command;
 };
 
+// The command itself, in record.c.
+int command_record(int count, char **arguments);
+
 // Returns GO_ON, or the exit status.
 int record_options_read(struct record_options *options, int count, char **arguments);
 

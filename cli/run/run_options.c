@@ -6,39 +6,6 @@
 #include "cli/common/cli.h"
 #include "support/memory.h"
 
-static const char help[] =
-    "Usage: cuadvise run [OPTION...] PROGRAM [ARGUMENT...]\n\n"
-    "Runs the unchanged program, and fixes its waste as it goes: it reuses memory, skips waits, speeds up\n"
-    "copies of pageable memory, and gathers launches into graphs. The recording says where that pays, and "
-    "each\n"
-    "call checks that it is right. The program's input, output and exit status pass "
-    "through.\n\n" INPUT_OPTION_HELP
-    "      --everywhere      try each fix at every call, which needs no recording\n"
-    "      --without FIXES   leave out any of allocations, waits, copies and graphs, with commas between\n"
-    "      --keep SIZE       keep at most this much freed memory (default: 1G)\n"
-    "      --log FILE        append what was done to this file, and not to standard error\n"
-    "  -q, --quiet           do not say what was done\n"
-    "      --environment     run nothing, and print the settings that do the same, for a shell\n\n"
-    "Examples:\n"
-    "  cuadvise run ./app other.in\n"
-    "  cuadvise run --without waits,graphs --keep 200M python train.py\n"
-    "  cuadvise run --environment > fixes.sh\n";
-
-enum {
-    EVERYWHERE = FIRST_OWN_OPTION,
-    WITHOUT,
-    KEEP,
-    LOG,
-    ENVIRONMENT,
-};
-
-static const struct option known_options[] = {
-    {"input", required_argument, NULL, 'i'},         {"everywhere", no_argument, NULL, EVERYWHERE},
-    {"without", required_argument, NULL, WITHOUT},   {"keep", required_argument, NULL, KEEP},
-    {"log", required_argument, NULL, LOG},           {"quiet", no_argument, NULL, 'q'},
-    {"environment", no_argument, NULL, ENVIRONMENT}, {0},
-};
-
 static const struct {
     const char *name;
     enum run_fix fix;
@@ -58,9 +25,15 @@ static unsigned fix_named(const char *name, size_t length)
     return 0;
 }
 
-static bool take_left_out(struct run_choices *choices)
+static const char *fix_name(size_t index)
 {
-    const char *rest = optarg;
+    return index < COUNT_OF(fix_names) ? fix_names[index].name : NULL;
+}
+
+static bool take_left_out(void *field, const struct given_option *given)
+{
+    struct run_choices *choices = field;
+    const char *rest = given->value;
     do {
         size_t length = strcspn(rest, ", ");
         if (fix_named(rest, length) == 0) {
@@ -74,12 +47,12 @@ static bool take_left_out(struct run_choices *choices)
     return true;
 }
 
-static bool take_size(uint64_t *bytes)
+static bool take_size(void *bytes, const struct given_option *given)
 {
     const double most_bytes = 1e18;
     char *unit;
-    double number = strtod(optarg, &unit);
-    bool has_number = unit > optarg;
+    double number = strtod(given->value, &unit);
+    bool has_number = unit > given->value;
     unit += strspn(unit, " ");
     const char *const prefixes = "KMGT";
     for (size_t i = 0; prefixes[i]; i++) {
@@ -92,43 +65,33 @@ static bool take_size(uint64_t *bytes)
     bool is_valid =
         has_number && number >= 0 && number <= most_bytes && (!*unit || strcasecmp(unit, "B") == 0);
     if (is_valid)
-        *bytes = (uint64_t)number;
-    else
-        complain("--keep needs a size, such as 200M or 4G, and not '%s'", optarg);
-    return is_valid;
+        *(uint64_t *)bytes = (uint64_t)number;
+    return is_valid || option_refuse(given, "a size, such as 200M or 4G");
 }
 
-static bool take_option(void *context, int option)
-{
-    struct run_options *options = context;
-    switch (option) {
-    case EVERYWHERE:
-        options->choices.tries_everywhere = true;
-        return true;
-    case WITHOUT:
-        return take_left_out(&options->choices);
-    case KEEP:
-        return take_size(&options->choices.kept_bytes);
-    case LOG:
-        options->log_path = optarg;
-        return true;
-    case 'q':
-        options->choices.is_quiet = true;
-        return true;
-    case ENVIRONMENT:
-        options->prints_environment = true;
-        return true;
-    default:
-        return reading_take_option(&options->reading, option);
-    }
-}
+static const struct option_row rows[] = {
+    INPUT_OPTION(run_options, reading),
+    {"everywhere", .help = "try each fix at every call, which needs no recording",
+     STORED_IN(run_options, choices.tries_everywhere)},
+    {"without", "FIXES", VALUE_CHOICES, "leave out these fixes",
+     TAKEN_BY(take_left_out, run_options, choices), .choice = fix_name,
+     .details = "put commas between several"},
+    {"keep", "SIZE", VALUE_OTHER, "keep at most this much freed memory",
+     TAKEN_BY(take_size, run_options, choices.kept_bytes), .by_default = "1G"},
+    {"log", "FILE", VALUE_OUTPUT_FILE, "append what was done to this file, and not to standard error",
+     STORED_IN(run_options, log_path),
+     .why_only_a_file = "that is the program's own. Name a file, or leave the option out for standard error"},
+    {"quiet", .help = "do not say what was done", STORED_IN(run_options, choices.is_quiet), .letter = 'q'},
+    {"environment", .help = "run nothing, and print the settings that do the same, for a shell",
+     STORED_IN(run_options, prints_environment)},
+    {0},
+};
 
 // As with `record`, our own failures have a status that few programs use.
 int run_options_read(struct run_options *options, int count, char **arguments)
 {
-    struct command_syntax syntax = {help, known_options, take_option, .ends_at_argument = true};
     options->choices = (struct run_choices){EVERY_FIX, .kept_bytes = DEFAULT_KEPT_BYTES};
-    int status = options_read(&syntax, options, count, arguments);
+    int status = command_line_read(&run_command, options, count, arguments);
     if (status != GO_ON)
         return status == EXIT_DONE ? EXIT_DONE : EXIT_RECORD_FAILED;
     options->command = arguments + optind;
@@ -137,3 +100,19 @@ int run_options_read(struct run_options *options, int count, char **arguments)
     complain("name the program to run, as in `cuadvise run ./app`");
     return EXIT_RECORD_FAILED;
 }
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "run a program with fixes made as it runs: no source, and no rebuild",
+    .usages = STRINGS("[OPTION...] PROGRAM [ARGUMENT...]"),
+    .description =
+        "Runs the unchanged program, and fixes its waste as it goes: it reuses memory, skips waits, speeds "
+        "up copies of pageable memory, and gathers launches into graphs. The recording says where that pays, "
+        "and each call checks that it is right. The program's input, output and exit status pass through.",
+    .options = rows,
+    .operands = VALUE_INVOCATION,
+    .examples = STRINGS("cuadvise run ./app other.in",
+                        "cuadvise run --without waits,graphs --keep 200M python train.py",
+                        "cuadvise run --environment > fixes.sh"),
+    .run = command_run,
+};

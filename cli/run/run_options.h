@@ -12,5 +12,8 @@ struct run_options {
     char **command; // ends with NULL, and may be empty if the environment is printed
 };
 
+// The command itself, in run.c.
+int command_run(int count, char **arguments);
+
 // Returns GO_ON, or the exit status.
 int run_options_read(struct run_options *options, int count, char **arguments);

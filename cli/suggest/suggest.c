@@ -4,47 +4,26 @@
 #include "report/common/terminal.h"
 #include "report/plan/plan_report.h"
 
-static const char help[] =
-    "Usage: cuadvise suggest [OPTION...] [ID...] [-- COMPILER_FLAG...]\n\n"
-    "Describes the fix for each finding, or for those with these IDs.\n\n" PLANNING_HELP
-    "      --patch           print the edits as a unified diff\n"
-    "      --apply           make the edits, in all files or in none\n\n"
-    "Without a compile_commands.json, give the -I and -D flags that the build needs after --.\n\n"
-    "Examples:\n"
-    "  cuadvise suggest\n"
-    "  cuadvise suggest --patch > fix.diff && patch -p1 < fix.diff\n"
-    "  cuadvise suggest --apply -p build\n"
-    "  cuadvise suggest --patch --likely 3f9a1c -- -DDOUBLE -I../include\n";
-
 struct suggest_job {
     struct planning planning;
     bool wants_patch;
     bool wants_apply;
 };
 
-enum {
-    PATCH = FIRST_OPTION_AFTER_PLANNING,
-    APPLY,
+static const struct option_row options[] = {
+    INPUT_OPTION(suggest_job, planning.reading),
+    FORMAT_OPTION(suggest_job, planning.reading),
+    COMPILE_COMMANDS_OPTION(suggest_job, planning),
+    LIKELY_OPTION(suggest_job, planning),
+    {"patch", .help = "print the edits as a unified diff", STORED_IN(suggest_job, wants_patch)},
+    {"apply", .help = "make the edits, in all files or in none", STORED_IN(suggest_job, wants_apply)},
+    {0},
 };
-
-static bool take_option(void *context, int option)
-{
-    struct suggest_job *job = context;
-    job->wants_patch |= option == PATCH;
-    job->wants_apply |= option == APPLY;
-    return option == PATCH || option == APPLY || planning_take_option(&job->planning, option);
-}
 
 static int read_options(struct suggest_job *job, int count, char **arguments)
 {
-    static const struct option options[] = {
-        PLANNING_OPTIONS,
-        {"patch", no_argument, NULL, PATCH},
-        {"apply", no_argument, NULL, APPLY},
-        {0},
-    };
     count = planning_take_compiler_flags(&job->planning, count, arguments);
-    int status = options_read(&(struct command_syntax){help, options, take_option}, job, count, arguments);
+    int status = command_line_read(&suggest_command, job, count, arguments);
     if (status != GO_ON)
         return status;
     planning_take_ids(&job->planning, count, arguments);
@@ -84,7 +63,7 @@ static int suggest(struct suggest_job *job)
     return is_refused ? EXIT_BAD_INPUT : EXIT_DONE;
 }
 
-int command_suggest(int count, char **arguments)
+static int run(int count, char **arguments)
 {
     struct suggest_job job = {0};
     int status = read_options(&job, count, arguments);
@@ -93,3 +72,16 @@ int command_suggest(int count, char **arguments)
     planning_free(&job.planning);
     return status;
 }
+
+const struct command suggest_command = {
+    .name = "suggest",
+    .summary = "describe each fix, or print the fixes as a diff",
+    .usages = STRINGS("[OPTION...] [ID...] [-- COMPILER_FLAG...]"),
+    .description = "Describes the fix for each finding, or for those with these IDs.",
+    .options = options,
+    .notes = "Without a compile_commands.json, give the -I and -D flags that the build needs after `--`.",
+    .examples = STRINGS("cuadvise suggest", "cuadvise suggest --patch > fix.diff && patch -p1 < fix.diff",
+                        "cuadvise suggest --apply -p build",
+                        "cuadvise suggest --patch --likely 3f9a1c -- -DDOUBLE -I../include"),
+    .run = run,
+};

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Completion of cuadvise for bash. It works with or without the package bash-completion.
 
-# COMMAND|WORD|VALUE|DESCRIPTION, which the build takes from --help.
+# COMMAND|WORD|VALUE|DESCRIPTION, which the build takes from the tables of options.
 _cuadvise_table='@TABLE@'
 
 # _cuadvise_words COMMAND: its options or, for none, the commands.

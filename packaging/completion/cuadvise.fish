@@ -1,6 +1,6 @@
 # Completion of cuadvise for fish.
 
-# COMMAND|WORD|VALUE|DESCRIPTION, which the build takes from --help.
+# COMMAND|WORD|VALUE|DESCRIPTION, which the build takes from the tables of options.
 set -g __cuadvise_table '@TABLE@'
 
 # __cuadvise_value COMMAND WORD: what this option or the operand takes.

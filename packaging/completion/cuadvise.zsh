@@ -1,7 +1,7 @@
 #compdef cuadvise
 # Completion of cuadvise for zsh.
 
-# COMMAND|WORD|VALUE|DESCRIPTION, which the build takes from --help.
+# COMMAND|WORD|VALUE|DESCRIPTION, which the build takes from the tables of options.
 local table='@TABLE@'
 local executable=${(Q)words[1]/#\~\//$HOME/}
 

@@ -9,17 +9,11 @@ here=$(dirname "$(realpath "$0")")
 source "$here/../expect.sh"
 export HOME=$work XDG_CONFIG_HOME=$work XDG_DATA_HOME=$work INPUTRC=/dev/null PATH=$work/bin:$PATH
 
-# A command with one more subcommand shows that nothing is listed by hand. Its kinds are made up too.
+# The kinds of finding are made up, which shows that the scripts ask the command for them.
 mkdir "$work/bin"
 cat >"$work/bin/cuadvise" <<'END'
 #!/bin/sh
 case $* in
---help) "$BUILD/bin/cuadvise" --help | sed "/^  record /a\\  zoom          it's new" ;;
-"zoom --help")
-    echo "Usage: cuadvise zoom [OPTION...] [KIND]"
-    echo
-    echo "      --format FORMAT   near (the default), or far"
-    ;;
 explain) printf '%s\n' "made.up      a kind" "other.kind   another" ;;
 *) exec "$BUILD/bin/cuadvise" "$@" ;;
 esac
@@ -33,7 +27,7 @@ END
 touch "$work/bin/solver-on-path" "my run.db" own-app spool.txt
 chmod +x "$work"/bin/* own-app
 mkdir spool-folder
-"$here/../../packaging/help/generate.sh" cuadvise summary /dev/null "$work/share"
+ln -s "$BUILD/packaging/share" "$work/share"
 
 declare -A setups=(
     [bash]="source ~/share/bash-completion/completions/cuadvise"
@@ -46,9 +40,13 @@ cat >"$work/cases" <<'END'
 ana|analyze
 tens|tensor-cores
 --vers|--version
-zo|zoom
-zoom --format f|zoom,--format,far
-zoom mad|zoom,made.up
+explain mad|explain,made.up
+explain --framework py|explain,--framework,pytorch
+analyze --fail-on mad|analyze,--fail-on,made.up
+run --without gr|run,--without,graphs
+run -q solver-on|run,-q,solver-on-path
+export -o my|export,-o,my run.db
+diff my|diff,my run.db
 record --lig|record,--light
 record solver-on|record,solver-on-path
 record -o x.db --light ./own|record,-o,x.db,--light,./own-app

@@ -17,12 +17,13 @@ words() {
     tr -d '`' | tr -s ' \n' '\n' | sed 's/:$//' | tr '[:upper:]' '[:lower:]' | grep . | sort -u
 }
 
-mapfile -t commands < <("$cuadvise" --help | sed -n 's/^  \([a-z-]*\) .*/\1/p' | grep -vx cuadvise)
+mapfile -t commands < <("$cuadvise" --help | sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p' | grep -vx cuadvise)
 ((${#commands[@]} >= 12)) || fail "expected the list of commands"
 renders cuadvise
 for text in "${commands[@]/%/(1)}" "EXIT STATUS" "125, 126, 127" ENVIRONMENT CUADVISE_LIBCLANG "SEE ALSO"; do
     said "$text"
 done
+not_said "](" # of a link in the Markdown
 
 # A line may break after a hyphen, which a very wide page rules out.
 for command in "${commands[@]}"; do
