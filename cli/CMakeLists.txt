@@ -1,4 +1,4 @@
-cuadvise_layer(cli/common USES report LIBRARIES ${CMAKE_DL_LIBS})
+cuadvise_layer(cli/common USES report LIBRARIES PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 target_compile_definitions(cli_common PUBLIC
     LIBRARY_PATH="${CUADVISE_LIBRARY_FOLDER}"
     DATA_PATH="${CUADVISE_DATA_FOLDER}")

@@ -13,8 +13,8 @@ static struct replay_window replay_to_the_end(const struct analysis *analysis, c
     const struct recording *recording = analysis->recording;
     struct replay_window window = {.first = (uint32_t)recording->events.count,
                                    .end = (uint32_t)recording->events.count};
-    if (recording->processes.count > 1)
-        window.process_ends_ns = allocate(recording->processes.count, sizeof *window.process_ends_ns);
+    if (recording->processes.count > 1 || recording->ranks.count > 0)
+        window.processes = allocate(recording->processes.count, sizeof *window.processes);
     replay_into_window(recording, &analysis->timing, changes, &window);
     return window;
 }
@@ -23,11 +23,22 @@ void analysis_time_run(struct analysis *analysis)
 {
     struct replay_window window = replay_to_the_end(analysis, &(change_selection){0});
     analysis->end_ns = window.end_ns;
-    analysis->process_ends_ns = window.process_ends_ns;
+    analysis->processes = window.processes;
     analysis->run_ns = GREATER(analysis->end_ns - analysis->timing.start_up_ns, 1);
 }
 
-// Ranks that do the same differ a little by chance, which is no range worth showing.
+int64_t analysis_busy_ns(const struct analysis *analysis, uint32_t process)
+{
+    const struct process_times *times = &analysis->processes[process];
+    return GREATER(times->end_ns - times->started_ns - times->in_mpi_ns, 0);
+}
+
+static bool may_be_awaited_unseen(const struct timing *timing, size_t process)
+{
+    return !timing_has_job(timing) || timing->meetings.members[process].job == 0;
+}
+
+// Processes that do the same differ a little by chance, which is no range worth showing.
 struct saving analysis_predict(const struct analysis *analysis, change_selection *changes)
 {
     const int64_t chance_one_in = 10;
@@ -36,11 +47,11 @@ struct saving analysis_predict(const struct analysis *analysis, change_selection
     struct replay_window window = replay_to_the_end(analysis, changes);
     int64_t run_ns = analysis->end_ns - window.end_ns;
     int64_t most_ns = run_ns;
-    for (size_t i = 0; window.process_ends_ns && i < analysis->recording->processes.count; i++) {
-        if (analysis->process_ends_ns[i] > window.process_ends_ns[i])
-            most_ns = GREATER(most_ns, analysis->process_ends_ns[i] - window.process_ends_ns[i]);
+    for (size_t i = 0; window.processes && i < analysis->recording->processes.count; i++) {
+        if (may_be_awaited_unseen(&analysis->timing, i))
+            most_ns = GREATER(most_ns, analysis->processes[i].end_ns - window.processes[i].end_ns);
     }
-    free(window.process_ends_ns);
+    free(window.processes);
     return (struct saving){run_ns, most_ns - run_ns > run_ns / chance_one_in ? most_ns : run_ns};
 }
 
@@ -88,7 +99,7 @@ void analysis_free(struct analysis *analysis)
     array_free(&analysis->omissions);
     array_free(&analysis->doubts);
     loop_plans_free(analysis);
-    free(analysis->process_ends_ns);
+    free(analysis->processes);
     timing_free(&analysis->timing);
     call_paths_free(&analysis->paths);
     free(analysis->lifetimes);

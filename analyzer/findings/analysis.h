@@ -12,6 +12,7 @@ struct advice_row;
 struct analysis;
 struct finding;
 struct loop_plan;
+struct rank_summary;
 struct shared_stream;
 
 struct detector {
@@ -26,8 +27,8 @@ typedef uint64_t kind_set;
 
 #define EVERY_KIND (~(kind_set)0)
 
-// Nothing records how processes that run side by side wait for each other. If they never do, only a saving in
-// the last to end shortens the run. If they do, a saving in any of them may.
+// Beside MPI, nothing records how processes that run side by side wait for each other. If they never do, only
+// a saving in the last to end shortens the run. If they do, a saving in any of them may.
 struct saving {
     int64_t run_ns;
     int64_t most_ns; // no less
@@ -129,6 +130,8 @@ struct untried {
 
 struct analysis {
     const struct recording *recording;
+    const struct rank_summary *other_ranks; // of the job, whose calls are not in the recording
+    size_t other_rank_count;
     struct arena arena;
     struct call_paths paths;
     struct lifetime *lifetimes; // for each allocation
@@ -136,7 +139,7 @@ struct analysis {
     struct timing timing;
     int64_t end_ns;                         // of the unchanged replay
     int64_t run_ns;                         // the same, from the moment that the first context stood
-    int64_t *process_ends_ns;               // in that replay; NULL if there is only one process
+    struct process_times *processes;        // in that replay; NULL for a single process that is no rank
     int64_t range_ends_ns[RANGE_END_COUNT]; // like `end_ns`
     int64_t least_saving_ns;
     int64_t least_wanted_ns; // by a filter
@@ -167,6 +170,9 @@ struct saving analysis_predict(const struct analysis *analysis, change_selection
 
 // Replays the unchanged run, and sets the times that rest on that.
 void analysis_time_run(struct analysis *analysis);
+
+// A rank's time after its start-up, and outside MPI.
+int64_t analysis_busy_ns(const struct analysis *analysis, uint32_t process);
 
 // The most that they may save, for a detector, which gets 0 if the changes are too small to matter, or if the
 // run is too long to replay for all of them.

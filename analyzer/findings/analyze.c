@@ -103,7 +103,7 @@ static int compare_origins(const void *left_pointer, const void *right_pointer)
 }
 
 // The paths that take longest come first, as the replays may not last for all.
-static void detect(struct analysis *analysis)
+void analysis_detect(struct analysis *analysis)
 {
     size_t count = analysis->paths.list.count;
     struct weighed_path *weighed = allocate(count, sizeof *weighed);
@@ -177,7 +177,7 @@ void analysis_judge(struct analysis *analysis, const struct recording *recording
 void analysis_find_waste(struct analysis *analysis)
 {
     progress_begin();
-    detect(analysis);
+    analysis_detect(analysis);
     detect_in_loops(analysis);
     name_findings(analysis);
     rank_findings(analysis);

@@ -179,6 +179,39 @@ static void add_for_short_ranks(struct analysis *analysis)
                          list_names(analysis, &numbers)));
 }
 
+static void add_for_other_ranks(struct analysis *analysis)
+{
+    string_array numbers = {0};
+    array_each (rank, &analysis->recording->ranks) {
+        if (analysis->other_rank_count > 0 && analysis->timing.processes[rank->process].end_event != 0)
+            array_push(&numbers, arena_format(&analysis->arena, "%" PRIu32, rank->number));
+    }
+    if (numbers.count > 0)
+        add(analysis, "summarized_ranks", NULL,
+            arena_format(
+                &analysis->arena,
+                "counts of calls, savings and timelines are those of ranks %s: the other %zu were analyzed "
+                "one by one, and have no call or verdict that these lack",
+                list_names(analysis, &numbers), analysis->other_rank_count));
+}
+
+static void add_for_loose_calls(struct analysis *analysis)
+{
+    const int64_t notable_one_in = 20;
+    const struct job_order *job = &analysis->timing.job;
+    if (job->most_loose_ns <= analysis->run_ns / notable_one_in)
+        return;
+    add(analysis, "untied_calls", "",
+        arena_format(&analysis->arena,
+                     "%zu MPI call%s, as of %s at %s, could not be matched with calls of other ranks, so "
+                     "savings may be "
+                     "off: up to %s in one rank is taken to stay, whatever the others gain",
+                     job->loose_count, PLURAL(job->loose_count),
+                     analysis->recording->names.items[analysis_event(analysis, job->loose_example)->name],
+                     event_place(&analysis->arena, analysis->recording, job->loose_example),
+                     DURATION(job->most_loose_ns)));
+}
+
 static bool has_process_without_gpu_records(const struct recording *recording)
 {
     bool has_launch = false;
@@ -261,6 +294,8 @@ void omissions_add_of_recording(struct analysis *analysis)
     add_for_flags(analysis);
     add_for_missing_ranks(analysis);
     add_for_short_ranks(analysis);
+    add_for_other_ranks(analysis);
+    add_for_loose_calls(analysis);
     if (has_process_without_gpu_records(analysis->recording))
         add(analysis, "no_gpu_times", "*",
             "CUPTI reported none of the kernels that were launched, so no saving can be predicted: if the "

@@ -18,8 +18,10 @@ struct walk {
     struct replay_window window;
     critical_path parts;
     struct map part_numbers;
+    struct map work_ends; // in a job: the event, counted from 1, by its device and its work's end
     int64_t now_ns;
     uint32_t event;
+    int64_t jumps_left; // between ranks: calls that take no time could lead round in a circle
     bool is_on_gpu;
     bool tells_processes_apart;
 };
@@ -79,18 +81,39 @@ static void leave_call(struct walk *walk, uint32_t index)
     step_back(walk, index, ACTIVITY_CALL, has_waited ? step->awaited_ns : step->start_ns);
     if (!has_waited)
         leave_host_work(walk, index);
-    else if (step->awaited_call != 0)
+    else if (step->awaited_call != 0 && walk->jumps_left-- > 0)
         leave_host_work(walk, step->awaited_call - 1);
     else
         walk->is_on_gpu = true;
+}
+
+static uint64_t work_end_key(const struct walk *walk, uint32_t index, int64_t end_ns)
+{
+    const struct recording *recording = walk->analysis->recording;
+    return hash_pair(recording->works.items[recording->events.items[index].first_work].device,
+                     (uint64_t)end_ns);
 }
 
 static void leave_work(struct walk *walk, uint32_t index)
 {
     const struct replay_step *step = step_of(walk, index);
     step_back(walk, index, ACTIVITY_GPU, step->work_cause_ns);
+    uint32_t earlier = step->work_followed_gpu && analysis_event(walk->analysis, index)->work_count > 0
+                           ? map_get(&walk->work_ends, work_end_key(walk, index, walk->now_ns))
+                           : 0;
+    if (earlier != 0 && step->work_cause_ns < step->work_end_ns)
+        walk->event = earlier;
     if (!step->work_followed_gpu)
         leave_call(walk, index);
+}
+
+// Ranks that share a GPU wait for each other's work there.
+static void list_work_ends(struct walk *walk)
+{
+    for (uint32_t i = 0; i < walk->window.end; i++) {
+        if (analysis_event(walk->analysis, i)->work_count > 0)
+            map_put(&walk->work_ends, work_end_key(walk, i, step_of(walk, i)->work_end_ns), i + 1);
+    }
 }
 
 static int compare_parts(const void *left, const void *right)
@@ -121,6 +144,7 @@ static critical_path find_path(const struct analysis *analysis, const change_lis
     uint32_t length =
         timing_has_job(&analysis->timing) ? count : GREATER(count / MOST_WINDOWS + 1, SHORTEST_WINDOW);
     struct walk walk = {analysis, {.first = count, .steps = allocate(length, sizeof *walk.window.steps)}};
+    walk.jumps_left = count;
     walk.tells_processes_apart = tells_processes_apart;
     change_selection selection = {0};
     change_selection_add(&selection, changes);
@@ -133,11 +157,14 @@ static critical_path find_path(const struct analysis *analysis, const change_lis
             walk.now_ns = walk.window.end_ns;
             walk.is_on_gpu = walk.window.ends_on_gpu;
         }
+        if (timing_has_job(&analysis->timing))
+            list_work_ends(&walk);
         walk_through_window(&walk);
     }
     array_sort(&walk.parts, compare_parts);
     array_free(&selection);
     map_free(&walk.part_numbers);
+    map_free(&walk.work_ends);
     free(walk.window.steps);
     return walk.parts;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/forecast/critical_path.h"
+#include "analyzer/findings/spread.h"
 #include "analyzer/model/calls.h"
 #include "analyzer/model/places.h"
 #include "analyzer/questions/concurrency.h"
@@ -21,7 +21,7 @@ static const struct {
     const char *name;
 } limit_names[LIMIT_COUNT] = {
     {"GPU work", "gpu_work"},   {"transfers", "transfers"}, {"launches", "launches"},
-    {"host work", "host_work"}, {"set-up", "set_up"},
+    {"host work", "host_work"}, {"set-up", "set_up"},       {"MPI", "mpi"},
 };
 
 const char *run_limit_title(enum run_limit limit)
@@ -36,6 +36,8 @@ const char *run_limit_name(enum run_limit limit)
 
 static enum run_limit limit_of_call(const struct recording *recording, const struct event *event)
 {
+    if (operation_is_mpi(event->operation))
+        return LIMIT_MPI;
     if (copy_host_side(recording, event))
         return LIMIT_TRANSFERS;
     if (event->operation == OP_ALLOCATE || event->operation == OP_FREE)
@@ -67,15 +69,38 @@ static int compare_shares(const void *left_pointer, const void *right_pointer)
 struct overview_survey {
     struct analysis analysis; // a copy, of which only the paths and the times are used
     struct limit_share shares[LIMIT_COUNT];
+    struct critical_rank critical_rank;
     struct overlap overlap;
     struct concurrency concurrency;
     struct side_task tasks[3];
 };
 
+// The path has the parts of each process apart.
+static struct critical_rank find_critical_rank(const struct recording *recording, const critical_path *path)
+{
+    struct critical_rank *of_processes = allocate(recording->processes.count, sizeof *of_processes);
+    struct critical_rank most = {0};
+    array_each (part, path) {
+        const struct rank *rank = rank_of_process(recording, event_process(recording, part->event));
+        if (!rank)
+            continue;
+        struct critical_rank *own = &of_processes[rank->process];
+        if (own->time_ns == 0)
+            *own = (struct critical_rank){rank->number, .longest = *part};
+        own->time_ns += part->time_ns;
+        if (own->time_ns > most.time_ns)
+            most = *own;
+    }
+    free(of_processes);
+    return most;
+}
+
 static void find_limits(void *argument)
 {
     struct overview_survey *survey = argument;
-    critical_path path = critical_path_find(&survey->analysis, NULL);
+    critical_path path = critical_path_find_by_process(&survey->analysis);
+    if (timing_has_job(&survey->analysis.timing))
+        survey->critical_rank = find_critical_rank(survey->analysis.recording, &path);
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         survey->shares[limit].limit = limit;
     array_each (part, &path)
@@ -176,6 +201,7 @@ struct overview overview_finish(struct overview_survey *survey, struct analysis 
         side_task_finish(&survey->tasks[i]);
     }
     progress_end();
+    overview.critical_rank = survey->critical_rank;
     memcpy(overview.shares, survey->shares, sizeof overview.shares);
     add_hint(&overview, analysis, hint_at_overlap(analysis, &survey->overlap));
     add_hint(&overview, analysis, hint_at_concurrency(analysis, &survey->concurrency));

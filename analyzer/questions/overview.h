@@ -1,7 +1,7 @@
 // What limits a run, and the questions that are worth asking of it.
 #pragma once
 
-#include "analyzer/findings/analysis.h"
+#include "analyzer/forecast/critical_path.h"
 
 enum run_limit {
     LIMIT_GPU_WORK,
@@ -9,6 +9,7 @@ enum run_limit {
     LIMIT_LAUNCHES, // with the delay before work starts, and before a wait returns
     LIMIT_HOST_WORK,
     LIMIT_SET_UP, // contexts, modules, streams and allocations, after the first context
+    LIMIT_MPI,    // without the waiting for other ranks, through which the path then goes
     LIMIT_COUNT
 };
 
@@ -24,7 +25,15 @@ struct hint {
     int64_t time_ns;
 };
 
+// The rank that has the most of a job's critical path.
+struct critical_rank {
+    uint32_t rank;
+    int64_t time_ns; // 0 for a run that is no job
+    struct critical_part longest;
+};
+
 struct overview {
+    struct critical_rank critical_rank;
     struct limit_share shares[LIMIT_COUNT]; // of the critical path, the largest first
     struct hint hints[3];
     size_t hint_count;

@@ -341,6 +341,17 @@ static bool take_changes(struct change *change, const change_selection *changes,
     return *next > first;
 }
 
+static void add_to_process(const struct simulation *simulation, uint32_t index, struct process_times *times)
+{
+    const struct replay_step *step = &simulation->step;
+    enum operation operation = simulation->recording->events.items[index].operation;
+    times->end_ns = GREATER(times->end_ns, GREATER(step->end_ns, step->work_end_ns));
+    if (operation == OP_CONTEXT_CREATE && times->started_ns == 0)
+        *times = (struct process_times){.started_ns = step->end_ns, .end_ns = times->end_ns};
+    if (operation_is_mpi(operation))
+        times->in_mpi_ns += step->end_ns - step->start_ns;
+}
+
 // Returns the next change's position.
 static size_t run_events(struct simulation *simulation, struct job_stretch events,
                          const change_selection *changes, size_t next, struct replay_window *window)
@@ -353,10 +364,8 @@ static size_t run_events(struct simulation *simulation, struct job_stretch event
         run_event(simulation, i, &change);
         if (is_changed) // clearing it for each event stalls the reads that follow
             change = (struct change){0};
-        if (window->process_ends_ns) {
-            int64_t *end_ns = &window->process_ends_ns[event_process(simulation->recording, i)];
-            *end_ns = GREATER(*end_ns, GREATER(simulation->step.end_ns, simulation->step.work_end_ns));
-        }
+        if (window->processes)
+            add_to_process(simulation, i, &window->processes[event_process(simulation->recording, i)]);
         if (i >= window->first && i < window->end)
             window->steps[i - window->first] = simulation->step;
     }

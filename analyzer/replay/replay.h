@@ -58,12 +58,18 @@ struct replay_step {
     bool work_followed_gpu;
 };
 
+struct process_times {
+    int64_t started_ns; // when its first context stood
+    int64_t in_mpi_ns;  // after that
+    int64_t end_ns;     // of its work too
+};
+
 // Some events in a row, and room for their steps.
 struct replay_window {
     uint32_t first;
     uint32_t end;
     struct replay_step *steps;
-    int64_t *process_ends_ns; // NULL, or zeroed room for when each process and its work end
+    struct process_times *processes; // NULL, or zeroed room for each
     // Results, for the part of the run that was replayed.
     int64_t end_ns;
     bool ends_on_gpu;

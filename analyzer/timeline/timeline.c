@@ -1,9 +1,11 @@
 #include "analyzer/timeline/timeline.h"
 
+#include "analyzer/findings/spread.h"
 #include "analyzer/model/calls.h"
 
 enum {
-    MOST_STRETCHES = 1 << 16
+    MOST_STRETCHES = 1 << 16,
+    MOST_RANKS_ALL_SHOWN = 8,
 };
 
 // Some events in a row. The cut is chosen among these, as sorting all events by time would be slow.
@@ -17,18 +19,42 @@ static int compare_stretches(const void *left, const void *right)
     return COMPARE(((const struct stretch *)left)->start_ns, ((const struct stretch *)right)->start_ns);
 }
 
+// Of many ranks, the busiest, the least busy and one in between. The caller frees the array.
+static bool *choose_processes(struct timeline *timeline)
+{
+    const struct recording *recording = timeline->analysis->recording;
+    struct spread load = spread_of_load(timeline->analysis);
+    bool has_many = load.rank_count > MOST_RANKS_ALL_SHOWN && timeline->analysis->other_rank_count == 0;
+    bool *is_shown = allocate(recording->processes.count, sizeof *is_shown);
+    for (uint32_t i = 0; i < recording->processes.count; i++) {
+        const struct rank *rank = has_many ? rank_of_process(recording, i) : NULL;
+        is_shown[i] = !rank || rank->number == load.most.rank || rank->number == load.median.rank ||
+                      rank->number == load.least.rank;
+        timeline->hidden_ranks += !is_shown[i];
+    }
+    timeline->hidden_ranks += timeline->analysis->other_rank_count;
+    return is_shown;
+}
+
+static bool has_item(const struct recording *recording, const bool *is_shown, uint32_t index)
+{
+    const struct event *event = &recording->events.items[index];
+    return (event_is_call(event) || operation_is_mpi(event->operation)) &&
+           is_shown[event_process(recording, index)];
+}
+
 // The calls that start before the result have at most `most_items` items.
-static uint64_t find_cut_ns(const struct recording *recording, size_t most_items)
+static uint64_t find_cut_ns(const struct recording *recording, const bool *is_shown, size_t most_items)
 {
     size_t length = recording->events.count / MOST_STRETCHES + 1;
     ARRAY(struct stretch) stretches = {0};
-    for (size_t i = 0; i < recording->events.count; i++) {
+    for (uint32_t i = 0; i < recording->events.count; i++) {
         const struct event *event = &recording->events.items[i];
         if (i % length == 0)
             array_push(&stretches, (struct stretch){UINT64_MAX});
         struct stretch *stretch = array_last(&stretches);
         stretch->start_ns = LESSER(stretch->start_ns, event->start_ns);
-        stretch->item_count += event_is_call(event) ? 1 + (size_t)event->work_count : 0;
+        stretch->item_count += has_item(recording, is_shown, i) ? 1 + (size_t)event->work_count : 0;
     }
     array_sort(&stretches, compare_stretches);
     uint64_t cut_ns = UINT64_MAX;
@@ -63,7 +89,8 @@ static enum timeline_category category_of_call(const struct event *event)
     case OP_MODULE_UNLOAD:
         return CATEGORY_SET_UP;
     default:
-        return event_is_explicit_wait(event) ? CATEGORY_WAIT : CATEGORY_OTHER;
+        return event_is_explicit_wait(event) || operation_is_mpi(event->operation) ? CATEGORY_WAIT
+                                                                                   : CATEGORY_OTHER;
     }
 }
 
@@ -123,13 +150,13 @@ static void add_call(struct timeline *timeline, struct map *label_numbers, const
     timeline->shown_calls++;
 }
 
-static void add_items(struct timeline *timeline, uint64_t cut_ns)
+static void add_items(struct timeline *timeline, const bool *is_shown, uint64_t cut_ns)
 {
     const struct recording *recording = timeline->analysis->recording;
     struct map label_numbers = {0};
     size_t position = 0;
     for (uint32_t i = 0; i < recording->events.count; i++) {
-        if (!event_is_call(&recording->events.items[i]))
+        if (!has_item(recording, is_shown, i))
             continue;
         timeline->all_calls++;
         if (recording->events.items[i].start_ns >= cut_ns)
@@ -185,7 +212,9 @@ void timeline_make(struct timeline *timeline, const struct analysis *analysis, s
     array_each (finding, &analysis->findings)
         change_selection_add(&timeline->changes, &finding->changes);
     array_sort(&timeline->changes, compare_changes);
-    add_items(timeline, find_cut_ns(analysis->recording, most_items));
+    bool *is_shown = choose_processes(timeline);
+    add_items(timeline, is_shown, find_cut_ns(analysis->recording, is_shown, most_items));
+    free(is_shown);
     add_lanes(timeline);
 }
 

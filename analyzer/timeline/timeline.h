@@ -51,7 +51,8 @@ struct timeline {
     ARRAY(struct timeline_item) items;
     change_selection changes; // of all findings, by event
     size_t shown_calls;
-    size_t all_calls;
+    size_t all_calls;    // of the processes that are shown
+    size_t hidden_ranks; // of a large job
 };
 
 // A run with more than `most_items` is cut at one moment in all its processes, and its beginning is kept.

@@ -77,3 +77,39 @@ for shape in brief_threads brief_both; do
     expect 'needed in [0-9]+: the host reads'
     expect_no 'would take too long'
 done
+
+# analyze_job [RANK_THAT_READS_EARLY]: of more ranks than are read whole.
+analyze_job() {
+    shape="job $*"
+    "$scale" job 20 1000 "$scratch" "$@"
+    "$cuadvise" analyze --all "$scratch"/cuadvise.*.db >"$scratch/report" 2>&1
+}
+
+analyze_job
+expect 'solver.py:18: needless wait'
+expect 'ranks: in 20 ranks'
+expect '\(rank 19\) outside MPI'
+expect 'the other 17 were analyzed one by one'
+expect " -i '[^ ]*/cuadvise.\*.db'"
+expect_no 'Not judged'
+
+# Summaries give the same report, whether they are good, damaged or missing.
+for rank in 0 1; do
+    PMI_RANK=$rank PMI_SIZE=3 "$cuadvise" summarize "$scratch/cuadvise.*.db"
+done
+summaries=("$scratch"/*.summary)
+((${#summaries[@]} == 14)) || complain "has ${#summaries[@]} summaries"
+truncate -s 100 "${summaries[0]}"
+"$cuadvise" analyze --all "$scratch"/cuadvise.*.db 2>&1 | diff - "$scratch/report"
+
+# Now they are out of date.
+analyze_job 7
+expect_no 'solver.py:18: needless wait'
+expect 'needed in 50: the host reads .*solver.py:12'
+
+truncate -s 5000 "$scratch/cuadvise.12.db"
+"$cuadvise" analyze "$scratch"/cuadvise.*.db >"$scratch/report" 2>&1 && complain "ends with 0"
+expect 'cuadvise.12.db'
+rm "$scratch/cuadvise.12.db"
+"$cuadvise" analyze "$scratch"/cuadvise.*.db >"$scratch/report" 2>&1
+expect 'lacks rank 12,'

@@ -40,6 +40,7 @@ static const struct {
     [WAIT_FOR_STREAM] = {"cudaStreamSynchronize", OP_STREAM_WAIT, 3000},
     [WAIT_FOR_DEVICE] = {"cudaDeviceSynchronize", OP_DEVICE_WAIT, 3000},
     [HOST_ACCESS] = {"", OP_HOST_ACCESS, 0},
+    [ALL_REDUCE] = {"MPI_Allreduce", OP_MPI_CALL, 8000},
     [EXIT] = {"", OP_EXIT, 0},
 };
 
@@ -190,9 +191,18 @@ static uint64_t awaited_ns(struct machine *machine, const struct call *call, con
         return machine->stream_ends_ns.items[call->stream];
     case WAIT_FOR_DEVICE:
         return machine->device_end_ns;
+    case ALL_REDUCE:
+        return call->others_ns;
     default:
         return 0;
     }
+}
+
+void machine_make_rank(struct machine *machine, struct launched_rank rank)
+{
+    struct spool_rank record = {{SPOOL_RANK}, rank.number, rank.job_size};
+    spool_file_add(machine->activity, &record, sizeof record, NULL, 0);
+    machine->random = rank.number;
 }
 
 void machine_call(struct machine *machine, struct call call)

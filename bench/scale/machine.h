@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "launchers.h"
 #include "spool_file.h"
 #include "support/array.h"
 #include "support/map.h"
@@ -27,6 +28,7 @@ enum function {
     WAIT_FOR_STREAM,
     WAIT_FOR_DEVICE,
     HOST_ACCESS,
+    ALL_REDUCE,
     EXIT,
     FUNCTION_COUNT
 };
@@ -41,7 +43,8 @@ struct call {
     unsigned flags; // enum event_flag
     struct spool_touch touches[4];
     enum work_kind work;
-    uint64_t work_ns; // 0 without work
+    uint64_t work_ns;   // 0 without work
+    uint64_t others_ns; // when the last rank comes to an MPI call
 };
 
 struct machine_thread {
@@ -68,6 +71,8 @@ struct machine {
 // Beside the spool's files it writes the program's source, at `source_path`, which is absolute.
 void machine_start(struct machine *machine, const char *folder, const char *source_path, uint32_t threads);
 void machine_stop(struct machine *machine);
+
+void machine_make_rank(struct machine *machine, struct launched_rank rank);
 
 void machine_call(struct machine *machine, struct call call);
 void machine_compute(struct machine *machine, uint64_t duration_ns);

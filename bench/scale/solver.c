@@ -28,9 +28,11 @@ enum {
     SET_UP_LINE = 2,
     RENEWAL_LINE = 13,
     RELOAD_LINE = 15,
+    EARLY_LINE = 11,
     HELPER_LINE = 18,
     FIRST_STEP_LINE = 20,
     LINES_IN_A_STEP = 40,
+    SLOWEST_STEP_NS = 800000,
 };
 
 // Each stream has one of each. The arrays lie after them.
@@ -50,6 +52,9 @@ struct solver {
     uint32_t lane; // which of the streams is in use, from 0
     uint32_t line;
     bool is_first_round;
+    bool reads_early;
+    struct launched_rank rank;
+    uint64_t meeting_ns; // when the slowest rank ends this step
 };
 
 static uint64_t buffer_address(const struct solver *solver, enum buffer buffer)
@@ -117,14 +122,43 @@ static void sweep(struct solver *solver, int first_kernel)
     call(solver, (struct call){GET_ERROR});
 }
 
-static void read_result(struct solver *solver)
+static void read_on_host(struct solver *solver)
 {
     uint64_t result = buffer_address(solver, HOST_RESULT);
-    copy(solver, HOST_RESULT, STATE, EVENT_CONTENT_CHANGED);
-    call(solver, (struct call){WAIT_FOR_STREAM});
     call(solver,
          (struct call){HOST_ACCESS, .touches = {{result, 1, TOUCH_READ},
                                                 {result, BUFFER_BYTES, TOUCH_READ | TOUCH_UNCERTAIN}}});
+}
+
+static void read_result(struct solver *solver)
+{
+    copy(solver, HOST_RESULT, STATE, EVENT_CONTENT_CHANGED);
+    call(solver, (struct call){WAIT_FOR_STREAM});
+    read_on_host(solver);
+}
+
+// These have lines of their own, so that the other lines are the same in all ranks.
+static void exchange_early(struct solver *solver, bool is_after_wait)
+{
+    if (!solver->reads_early)
+        return;
+    uint32_t line = solver->line;
+    solver->line = EARLY_LINE + is_after_wait;
+    if (is_after_wait)
+        read_on_host(solver);
+    else
+        copy(solver, HOST_RESULT, STATE, EVENT_CONTENT_CHANGED);
+    solver->line = line;
+}
+
+static void reduce(struct solver *solver, uint64_t number)
+{
+    uint64_t *now_ns = &solver->machine.threads.items[0].now_ns;
+    solver->meeting_ns += SLOWEST_STEP_NS;
+    if (solver->rank.number + 1 == solver->rank.job_size)
+        *now_ns = GREATER(*now_ns, solver->meeting_ns);
+    call(solver, (struct call){ALL_REDUCE, .touches = {{number + 1, 0, TIE_ARRIVES | TIE_NEEDS}},
+                               .others_ns = solver->meeting_ns});
 }
 
 static void step(struct solver *solver)
@@ -137,7 +171,9 @@ static void step(struct solver *solver)
         call(solver, (struct call){JOIN_EVENT, .object = GREATER(solver->lane, 1)});
     copy(solver, STATE, HOST_INPUT, EVENT_CONTENT_CHANGED);
     sweep(solver, 0);
+    exchange_early(solver, false);
     call(solver, (struct call){is_chained ? WAIT_FOR_DEVICE : WAIT_FOR_STREAM, .helper_line = HELPER_LINE});
+    exchange_early(solver, true);
     machine_compute(&solver->machine, 60000);
     sweep(solver, LAUNCHES_IN_A_SWEEP);
     call(solver, (struct call){RECORD_EVENT, .object = solver->lane + 1});
@@ -198,25 +234,45 @@ static uint32_t step_line(const struct shape *shape, uint64_t number)
     return (uint32_t)(FIRST_STEP_LINE + number / 2 % copies * LINES_IN_A_STEP);
 }
 
+static uint64_t run_steps(struct solver *solver, uint64_t calls)
+{
+    const struct shape *shape = solver->shape;
+    set_up(solver);
+    solver->meeting_ns = solver->machine.threads.items[0].now_ns;
+    for (uint64_t number = 0; solver->machine.calls < calls; number++) {
+        solver->lane = (uint32_t)(number % shape->streams);
+        solver->machine.thread = solver->lane % shape->threads;
+        solver->is_first_round = number < shape->streams;
+        renew(solver, number, calls);
+        reload_if_due(solver);
+        solver->line = step_line(shape, number);
+        step(solver);
+        calls += solver->reads_early; // so that all ranks make as many steps
+        if (solver->rank.job_size > 0)
+            reduce(solver, number);
+    }
+    machine_join_threads(&solver->machine);
+    solver->line = 1;
+    call(solver, (struct call){EXIT});
+    machine_stop(&solver->machine);
+    return solver->machine.calls;
+}
+
 uint64_t solver_run(const struct shape *shape, uint64_t calls, const char *folder)
 {
     struct arena arena = {0};
     struct solver solver = {shape};
     machine_start(&solver.machine, folder, arena_format(&arena, "%s/solver.py", folder), shape->threads);
-    set_up(&solver);
-    for (uint64_t number = 0; solver.machine.calls < calls; number++) {
-        solver.lane = (uint32_t)(number % shape->streams);
-        solver.machine.thread = solver.lane % shape->threads;
-        solver.is_first_round = number < shape->streams;
-        renew(&solver, number, calls);
-        reload_if_due(&solver);
-        solver.line = step_line(shape, number);
-        step(&solver);
-    }
-    machine_join_threads(&solver.machine);
-    solver.line = 1;
-    call(&solver, (struct call){EXIT});
-    machine_stop(&solver.machine);
+    calls = run_steps(&solver, calls);
     arena_free(&arena);
-    return solver.machine.calls;
+    return calls;
+}
+
+uint64_t solver_run_rank(struct launched_rank rank, bool reads_early, uint64_t calls, const char *folder,
+                         const char *source_path)
+{
+    struct solver solver = {shapes, .reads_early = reads_early, .rank = rank};
+    machine_start(&solver.machine, folder, source_path, 1);
+    machine_make_rank(&solver.machine, rank);
+    return run_steps(&solver, calls);
 }

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "launchers.h"
+
 // What there is much of, beside calls.
 struct shape {
     const char *name;
@@ -24,3 +26,9 @@ extern const struct shape shapes[];
 
 // Writes at least so many calls into a folder, whose path is absolute. Returns how many.
 uint64_t solver_run(const struct shape *shape, uint64_t calls, const char *folder);
+
+// The same for a rank of a job, whose steps end in an MPI_Allreduce. The last rank is the slowest. If
+// `reads_early`, this one reads a result after the wait that is needless in the others. The source is written
+// to `source_path`.
+uint64_t solver_run_rank(struct launched_rank rank, bool reads_early, uint64_t calls, const char *folder,
+                         const char *source_path);

@@ -8,23 +8,12 @@ enum {
 };
 
 const struct command *const catalog_commands[] = {
-    &record_command,
-    &analyze_command,
-    &suggest_command,
-    &verify_command,
-    &run_command,
-    &diff_command,
-    &explain_command,
-    &replay_command,
-    &profile_command,
-    &first_call_command,
-    &overlap_command,
-    &occupancy_command,
-    &tensor_cores_command,
-    &import_command,
-    &export_command,
-    &doctor_command,
-    NULL,
+    &record_command,       &analyze_command,   &suggest_command,
+    &verify_command,       &run_command,       &diff_command,
+    &explain_command,      &replay_command,    &profile_command,
+    &first_call_command,   &overlap_command,   &occupancy_command,
+    &tensor_cores_command, &summarize_command, &import_command,
+    &export_command,       &doctor_command,    NULL,
 };
 
 static const struct option_row options[] = {

@@ -30,6 +30,7 @@ extern const struct command record_command;
 extern const struct command replay_command;
 extern const struct command run_command;
 extern const struct command suggest_command;
+extern const struct command summarize_command;
 extern const struct command tensor_cores_command;
 extern const struct command verify_command;
 

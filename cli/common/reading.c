@@ -1,6 +1,9 @@
 #include "cli/common/reading.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <glob.h>
+#include <string.h>
 
 #include "analyzer/findings/analyze.h"
 #include "analyzer/findings/omissions.h"
@@ -8,11 +11,13 @@
 #include "cli/common/cli.h"
 #include "cli/common/spool_folder.h"
 #include "report/common/terminal.h"
-#include "store/database.h"
-#include "store/merge.h"
 #include "support/path.h"
 #include "support/progress.h"
 #include "support/words.h"
+
+enum {
+    MOST_LISTED_INPUTS = 3 // in a command that is suggested
+};
 
 bool reading_add_input(struct reading *reading, const char *pattern)
 {
@@ -81,27 +86,12 @@ string_array reading_list_paths(struct arena *arena, const struct reading *readi
     return paths;
 }
 
-static bool load_and_merge(struct recording *recording, const string_array *paths, struct error *error)
-{
-    if (paths->count == 1)
-        return recording_load(recording, paths->items[0], error);
-    struct recording *parts = allocate(paths->count, sizeof *parts);
-    bool loaded = true;
-    for (size_t i = 0; loaded && i < paths->count; i++)
-        loaded = recording_load(&parts[i], paths->items[i], error);
-    for (size_t i = 0; !loaded && i < paths->count; i++)
-        recording_free(&parts[i]);
-    loaded = loaded && recordings_merge(recording, parts, paths->count, error);
-    free(parts);
-    return loaded;
-}
-
 static bool load(struct reading *reading)
 {
     struct arena arena = {0};
     struct error error;
     string_array paths = reading_list_paths(&arena, reading);
-    bool loaded = load_and_merge(&reading->recording, &paths, &error);
+    bool loaded = recordings_load(&reading->recording, &reading->other_ranks, &paths, &error);
     reading->path = arena_string(&reading->recording.arena, paths.items[0]);
     if (!loaded) {
         complain("%s", error.message);
@@ -117,6 +107,8 @@ static void analyze(struct reading *reading)
     progress_begin();
     helper_threads_borrow_frames(&reading->recording);
     analysis_judge(&reading->analysis, &reading->recording);
+    reading->analysis.other_ranks = reading->other_ranks.items;
+    reading->analysis.other_rank_count = reading->other_ranks.count;
     struct overview_survey *survey = reading->wants_overview ? overview_start(&reading->analysis) : NULL;
     analysis_find_waste(&reading->analysis);
     if (survey)
@@ -127,6 +119,7 @@ static void analyze(struct reading *reading)
 bool reading_open(struct reading *reading)
 {
     if (!load(reading)) {
+        rank_summaries_free(&reading->other_ranks);
         recording_free(&reading->recording);
         return false;
     }
@@ -148,6 +141,7 @@ bool reading_open(struct reading *reading)
 void reading_close(struct reading *reading)
 {
     analysis_free(&reading->analysis);
+    rank_summaries_free(&reading->other_ranks);
     recording_free(&reading->recording);
 }
 
@@ -168,11 +162,34 @@ const struct finding *reading_find(const struct reading *reading, const char *id
     return NULL;
 }
 
+// The shell has expanded a pattern such as cuadvise.*.db. NULL unless one stands for exactly these files.
+static const char *common_pattern(struct arena *arena, const struct reading *reading)
+{
+    const char *first = reading->patterns[0];
+    const char *end = first + strlen(first);
+    while (end > first && !isdigit((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > first && isdigit((unsigned char)start[-1]))
+        start--;
+    const char *pattern = arena_format(arena, "%.*s*%s", (int)(start - first), first, end);
+    string_array paths = {0};
+    expand(arena, pattern, &paths);
+    bool is_exact = paths.count == reading->pattern_count;
+    for (size_t i = 0; is_exact && i < paths.count; i++)
+        is_exact = fnmatch(pattern, reading->patterns[i], FNM_PATHNAME) == 0;
+    array_free(&paths);
+    return is_exact ? pattern : NULL;
+}
+
 const char *reading_options(struct reading *reading)
 {
     struct arena *arena = &reading->analysis.arena;
     if (reading->pattern_count <= 1)
         return reading->pattern_count == 0 ? "" : recording_option(arena, reading->patterns[0]);
+    const char *pattern = reading->pattern_count > MOST_LISTED_INPUTS ? common_pattern(arena, reading) : NULL;
+    if (pattern)
+        return recording_option(arena, pattern);
     struct text options = {0};
     for (size_t i = 0; i < reading->pattern_count; i++)
         text_format(&options, " -i %s", quote_word(arena, reading->patterns[i]));

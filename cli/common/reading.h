@@ -4,6 +4,7 @@
 #include "analyzer/findings/analysis.h"
 #include "analyzer/questions/overview.h"
 #include "cli/common/cli.h"
+#include "cli/common/loading.h"
 
 enum {
     MAX_INPUT_OPTIONS = 1024
@@ -22,6 +23,7 @@ struct reading {
     bool shows_not_judged; // in its text, so that no warning has to
     bool wants_overview;
     struct recording recording;
+    rank_summaries other_ranks;
     struct analysis analysis;
     struct overview overview; // if it is wanted
 };

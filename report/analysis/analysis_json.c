@@ -2,6 +2,7 @@
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
 #include "report/analysis/analysis_report.h"
+#include "report/analysis/job_report.h"
 #include "report/analysis/loop_report.h"
 #include "report/common/code_change.h"
 #include "report/common/not_judged.h"
@@ -62,6 +63,7 @@ static json_t *json_finding(struct analysis *analysis, const struct finding *fin
     json_object_set_new(object, "advice", json_text(finding->advice));
     json_object_set_new(object, "code_change", json_code_change(finding->framework_row));
     json_object_set_new(object, "related", related);
+    json_object_set_new(object, "spread", json_spread(analysis, finding->path));
     json_object_set_new(object, "loop", json_loop(analysis, finding));
     json_object_update_new(object, json_path(analysis, finding->path));
     return object;
@@ -146,6 +148,7 @@ void report_analysis_json(FILE *out, struct analysis *analysis, const struct rep
                                json_run(analysis), "warnings", json_warnings(analysis), "not_judged",
                                json_not_judged(analysis), "findings", findings, "groups", groups);
     json_object_set_new(report, "unedited_saving_ns", json_integer(run_offer_of_analysis_ns(analysis)));
+    json_object_set_new(report, "job", json_job(analysis, options->overview));
     json_object_update_new(report, json_overview(*options->overview));
     json_object_update_new(report, json_selection(&analysis->left_out, options->gate));
     if (options->lists_all) {

@@ -4,6 +4,7 @@
 #include "analyzer/questions/overview.h"
 #include "report/analysis/analysis_report.h"
 #include "report/analysis/finding_text.h"
+#include "report/analysis/job_report.h"
 #include "report/common/not_judged.h"
 #include "report/common/run_offer.h"
 #include "report/common/terminal.h"
@@ -38,6 +39,12 @@ static void print_limits(FILE *out, const struct analysis *analysis, const struc
     text_free(&others);
 }
 
+static void print_if_any(FILE *out, const char *sentence)
+{
+    if (sentence)
+        print_line(out, "%s", sentence);
+}
+
 static void print_overview(FILE *out, struct analysis *analysis, const struct report_options *options)
 {
     const struct recording *recording = analysis->recording;
@@ -47,6 +54,8 @@ static void print_overview(FILE *out, struct analysis *analysis, const struct re
                recording->devices.count > 0 ? ", on " : "",
                recording->devices.count > 0 ? recording->devices.items[0].name : "");
     print_limits(out, analysis, &overview);
+    print_if_any(out, describe_balance(analysis));
+    print_if_any(out, describe_critical_rank(analysis, &overview));
     for (const struct hint *hint = overview.hints; hint < overview.hints + overview.hint_count; hint++)
         print_line(out, "%s: cuadvise %s%s%s%s", hint->text, hint->command, options->recording_option,
                    hint->argument ? " " : "",

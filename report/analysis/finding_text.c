@@ -2,6 +2,7 @@
 
 #include "advisor/plan/plan.h"
 #include "analyzer/model/places.h"
+#include "report/analysis/job_report.h"
 #include "report/analysis/loop_report.h"
 #include "report/analysis/package_lines.h"
 #include "report/common/code_change.h"
@@ -118,6 +119,9 @@ static void print_finding(FILE *out, struct analysis *analysis, const finding_li
     print_calls(out, analysis, finding, alike->count - 1);
     print_package_lines(out, analysis, alike);
     print_line(out, "  evidence: %s", finding->evidence);
+    const char *spread = describe_spread(analysis, finding->path);
+    if (spread)
+        print_line(out, "  ranks: %s", spread);
     if (finding->unknown_calls > 0)
         print_line(out, "  unknown: %zu call%s could not be checked", finding->unknown_calls,
                    PLURAL(finding->unknown_calls));

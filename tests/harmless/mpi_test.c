@@ -16,6 +16,30 @@ static void build_scenarios(void)
                   "\"$SOURCES/with_mpi.c\" \"$SOURCES/main.c\" \"$SOURCES/scenario.c\" -o with_mpi" DRIVER);
 }
 
+static size_t count_arrivals(const struct recording *recording, uint64_t key, uint32_t thread_to_skip)
+{
+    size_t count = 0;
+    array_each (tie, &recording->ties)
+        count += tie->key == key && tie->roles & TIE_ARRIVES &&
+                 recording->events.items[tie->event].thread != thread_to_skip;
+    return count;
+}
+
+// In cuadvise.db, each call that needs the other rank has exactly one call of that to wait for. Returns how
+// many needs there are.
+static size_t assert_ties_match(void)
+{
+    const struct recording *recording = recorded();
+    size_t count = 0;
+    array_each (tie, &recording->ties) {
+        if (!(tie->roles & TIE_NEEDS))
+            continue;
+        assert_int_equal(count_arrivals(recording, tie->key, recording->events.items[tie->event].thread), 1);
+        count++;
+    }
+    return count;
+}
+
 static const char *record_and_check(const char *scenario)
 {
     const char *output = expect_status(0, RECORD "env " MPIRUN "./with_mpi %s", scenario);
@@ -49,10 +73,49 @@ TEST(only_waits_for_what_mpi_uses_are_needed)
 {
     build_scenarios();
     record_and_check("requests");
+    assert_in_range(assert_ties_match(), 8, 16);
+    record_and_check("persistent_requests");
+    assert_in_range(assert_ties_match(), 8, 16);
     record_and_check("collectives");
+    assert_int_equal(assert_ties_match(), 4 * 5);
     record_and_check("strided_type");
     need("test -n \"$STANDIN\"");
     record_and_check("from_the_device");
+}
+
+// Five sends, their receives, a probe and the broadcast.
+TEST(messages_are_matched_however_they_are_received)
+{
+    build_scenarios();
+    expect_status(0, RECORD "env " MPIRUN "./with_mpi ways_to_receive");
+    assert_int_equal(assert_ties_match(), 12);
+}
+
+static void assert_rank_1_is_awaited(const char *report)
+{
+    assert_contains(report, "(rank 1) outside MPI");
+    assert_contains(report, "The critical path runs through rank 1");
+    assert_contains(report, "the host's work before");
+}
+
+TEST(the_slow_rank_is_named)
+{
+    build_scenarios();
+    expect_status(0, MPIRUN RECORD "./with_mpi unbalanced");
+    assert_rank_1_is_awaited(expect_status(0, ANALYZE_RANKS));
+    expect_status(0, RECORD "env " MPIRUN "./with_mpi unbalanced");
+    assert_rank_1_is_awaited(expect_status(0, CUADVISE "analyze"));
+}
+
+TEST(ranks_may_be_on_two_hosts)
+{
+    build_scenarios();
+    need("\"$SOURCES/two_hosts.sh\" --check");
+    expect_status(0, "\"$SOURCES/two_hosts.sh\" " RECORD "./with_mpi unbalanced");
+    assert_rank_1_is_awaited(expect_status(0, ANALYZE_RANKS));
+    expect_status(0, "\"$SOURCES/two_hosts.sh\" " RECORD "./with_mpi exchanges");
+    assert_contains(expect_status(0, ANALYZE_RANKS), "needed in 8: MPI sends or receives");
+    assert_contains(expect_status(0, "grep -c second-host cuadvise.1.db"), "1");
 }
 
 TEST(what_mpi_has_is_not_guarded)
@@ -92,6 +155,9 @@ int main(void)
         cmocka_unit_test(ranks_are_recorded_together_or_apart),
         cmocka_unit_test(ranks_that_are_missing_or_cut_short_are_named),
         cmocka_unit_test(only_waits_for_what_mpi_uses_are_needed),
+        cmocka_unit_test(messages_are_matched_however_they_are_received),
+        cmocka_unit_test(the_slow_rank_is_named),
+        cmocka_unit_test(ranks_may_be_on_two_hosts),
         cmocka_unit_test(what_mpi_has_is_not_guarded),
         cmocka_unit_test(fortran_is_followed),
         cmocka_unit_test(mpi4py_is_followed),

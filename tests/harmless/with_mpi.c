@@ -1,5 +1,6 @@
 // Scenarios for two ranks. The buffers are large enough for one rank to read them from the other's memory.
 #include <signal.h>
+#include <unistd.h>
 
 #include <mpi.h>
 
@@ -133,6 +134,88 @@ SCENARIO(from_the_device)
         REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed message
         MPI_Sendrecv_replace((void *)on_device, WORDS, MPI_UNSIGNED, !rank, 0, !rank, 0, MPI_COMM_WORLD,
                              MPI_STATUS_IGNORE);
+    }
+    MPI_Finalize();
+}
+
+SCENARIO(persistent_requests)
+{
+    int rank = start_mpi();
+    MPI_Request requests[2];
+    MPI_Recv_init(pinned + HALF, HALF, MPI_UNSIGNED, !rank, 0, MPI_COMM_WORLD, &requests[0]);
+    MPI_Send_init(pinned, HALF, MPI_UNSIGNED, !rank, 0, MPI_COMM_WORLD, &requests[1]);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        launch_store(on_device, round);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needless
+        REQUIRE(cuMemcpyDtoHAsync(pinned, on_device, BYTES / 2, NULL) == CUDA_SUCCESS);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed message
+        MPI_Startall(2, requests);
+        MPI_Waitall(2, requests, (MPI_Status[2]){0});
+        REQUIRE(pinned[HALF] == round);
+    }
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+    MPI_Finalize();
+}
+
+static void poll_for_message(MPI_Comm group, int *value)
+{
+    MPI_Message message;
+    for (int is_there = false; !is_there;)
+        MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, group, &is_there, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv(value, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+}
+
+static void receive_with_requests(MPI_Comm group, int *values)
+{
+    MPI_Request requests[] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    int count;
+    int indexes[2];
+    MPI_Irecv(values, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, group, &requests[1]);
+    MPI_Waitany(2, requests, indexes, MPI_STATUS_IGNORE);
+    MPI_Irecv(values + 1, 1, MPI_INT, MPI_ANY_SOURCE, 3, group, &requests[1]);
+    for (count = 0; count == 0;)
+        MPI_Testsome(2, requests, &count, indexes, (MPI_Status[2]){0});
+}
+
+// In the group, the ranks have each other's numbers.
+SCENARIO(ways_to_receive)
+{
+    const int message_count = 5;
+    int rank = start_mpi();
+    int values[5] = {0};
+    MPI_Comm group;
+    MPI_Status status;
+    guard_pinned(0);
+    MPI_Comm_split(MPI_COMM_WORLD, 0, !rank, &group);
+    for (int tag = 0; rank == 1 && tag < message_count; tag++)
+        MPI_Ssend(&tag, 1, MPI_INT, 1, tag, group);
+    if (rank == 0) {
+        MPI_Recv(values, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, group, MPI_STATUS_IGNORE);
+        MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, group, &status);
+        MPI_Recv(values + 1, 1, MPI_INT, status.MPI_SOURCE, status.MPI_TAG, group, MPI_STATUS_IGNORE);
+        receive_with_requests(group, values + 2);
+        poll_for_message(group, values + 4);
+        REQUIRE(values[1] == 1 && values[2] == 2 && values[3] == 3 && values[4] == 4);
+    }
+    MPI_Sendrecv_replace(values, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_PROC_NULL, 0, group, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&group);
+    MPI_Comm_dup(MPI_COMM_WORLD, &group);
+    MPI_Bcast(values, 1, MPI_INT, 1, group);
+    MPI_Comm_free(&group);
+    MPI_Finalize();
+}
+
+// Rank 1 has host work, for which rank 0 waits.
+SCENARIO(unbalanced)
+{
+    int rank = start_mpi();
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        launch_store(on_device, round);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS);
+        if (rank == 1)
+            usleep(100000);
+        MPI_Allreduce(MPI_IN_PLACE, &(int){rank}, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     }
     MPI_Finalize();
 }
