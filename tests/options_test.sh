@@ -32,7 +32,7 @@ declare -A released=(
 for command in "${!released[@]}"; do
     [[ $command == record || $command == run ]] && misused=125 || misused=2
     for option in ${released[$command]} h/elp; do
-        expect $misused "cuadvise: --${option/\//} " "$cuadvise" "$command" "--${option%/*}="
+        expect "$misused" "cuadvise: --${option/\//} " "$cuadvise" "$command" "--${option%/*}="
         grep -qE "takes no value|an empty one" "$work/errors" || fail "expected the value to be refused"
     done
     expect 0 "Usage: cuadvise $command" "$cuadvise" "$command" -h

@@ -33,6 +33,7 @@ struct value_form {
     const char *help;
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that in which a row reads best
 struct option_row {
     const char *name;     // NULL ends the table
     const char *argument; // such as "FILE"; NULL for a flag
