@@ -1,5 +1,5 @@
 // What a recording may hold. The importer keeps within these, and the reader refuses a file that does not.
-// docs/recording.md lists them.
+// docs/limits.md lists them.
 #pragma once
 
 #include <stdint.h>

@@ -247,8 +247,8 @@ void recording_free(struct recording *recording);
 bool recording_index(struct recording *recording, struct error *error);
 
 // Whether the host's compiler made code for any of these lines, the last included, in any unit. True shows
-// that the line was compiled. False does not show that it was not: docs/recording.md lists what leaves no
-// row. Always false for a file without FILE_HAS_LINES.
+// that the line was compiled. False does not show that it was not: docs/maintainers/evidence.md lists what
+// leaves no row. Always false for a file without FILE_HAS_LINES.
 bool recording_has_code(const struct recording *recording, uint32_t file, uint32_t first_line,
                         uint32_t last_line);
 
