@@ -1,4 +1,4 @@
-// What the JSON reports share. docs/commands.md lists their fields.
+// What the JSON reports share. docs/schema describes their fields.
 #pragma once
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// Prints the answers about first calls, overlap and occupancy. Their pages under docs/ list the JSON fields.
+// Prints the answers about first calls, overlap and occupancy. docs/schema has the JSON fields.
 #pragma once
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// What a fuzz target defines, and what all of them share. docs/recording.md tells how to run them.
+// What a fuzz target defines, and what all of them share. docs/architecture.md says how they run.
 #pragma once
 
 #include <stdint.h>
