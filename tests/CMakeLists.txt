@@ -57,6 +57,7 @@ add_subdirectory(debug_info)
 add_subdirectory(formats)
 add_subdirectory(fuzz)
 add_subdirectory(html)
+add_subdirectory(manual)
 add_subdirectory(released)
 add_subdirectory(lowering)
 

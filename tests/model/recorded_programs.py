@@ -5,6 +5,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from manual.excerpts import stale_patch
+
 from .harness.bench import Bench, Verdict, all_hold, count
 from .harness.program import Program, read_files
 from .harness.trial import Trial
@@ -91,11 +93,13 @@ def check_product(bench: Bench, trial: Trial, verdict: Verdict) -> None:
                            else unchanged_marked_line(trial.program, safe))
     elif must_be_patched:
         verdict.failure = "it gets no safe patch"
+    verdict.failure = verdict.failure or stale_patch(trial.program.name, "safe", safe)
     if verdict.failure or must_be_patched:
         return
     likely = bench.product.suggest(trial.binary.parent, allows_likely=True)
     found = trial.break_by_likely(likely) if likely not in ("", safe) else None
     verdict.failure = f"with the likely patch, {found}" if found else misjudged_line(trial.program, likely)
+    verdict.failure = verdict.failure or stale_patch(trial.program.name, "likely", likely)
 
 
 def missing_deed(program: Program, said: list[str]) -> str | None:

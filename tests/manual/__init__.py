@@ -1,0 +1,1 @@
+"""Checks of README.md and docs/. docs/maintainers/manual.md describes them."""
