@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "advisor/flags/mpi_headers.h"
 #include "support/path.h"
 #include "support/words.h"
 
@@ -50,7 +51,7 @@ bool is_system_folder(struct arena *arena, const char *folder)
     return matches_any(folder, "/usr/include /usr/include/* /usr/local/include /usr/local/include/*") ||
            path_is_file(arena_format(arena, "%s/cuda_runtime_api.h", folder)) ||
            path_is_file(arena_format(arena, "%s/../cuda_runtime_api.h", folder)) ||
-           path_is_file(arena_format(arena, "%s/cupti.h", folder));
+           path_is_file(arena_format(arena, "%s/cupti.h", folder)) || is_mpi_folder(arena, folder);
 }
 
 static const char *locate(const struct reader *reader, const char *path)

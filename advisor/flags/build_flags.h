@@ -30,5 +30,5 @@ void build_flags_read(struct arena *arena, struct build_flags *flags, const stri
                       const struct build_place *place);
 void build_flags_free(struct build_flags *flags);
 
-// Whether a folder holds the headers of the system or of a CUDA Toolkit, which are never edited.
+// Whether a folder holds the headers of the system, of a CUDA Toolkit or of MPI, which are never edited.
 bool is_system_folder(struct arena *arena, const char *folder);

@@ -239,6 +239,13 @@ static value_id lower_heap_allocation(struct lowering *lowering, const struct li
     return either_value(lowering, made, old);
 }
 
+static const struct node *exit_status_of(const struct node *call)
+{
+    if (same_string(call->name, "MPI_Abort") && call->first_child)
+        return call->first_child->next;
+    return matches_any(call->name, "*exit _Exit") ? call->first_child : NULL;
+}
+
 value_id lower_c_call(struct lowering *lowering, const struct library_use *use)
 {
     const struct node *call = use->call;
@@ -256,8 +263,7 @@ value_id lower_c_call(struct lowering *lowering, const struct library_use *use)
             emit_access(lowering, DO_FREE, call, targets_at(lowering, use, 1));
         return 0;
     case CALL_EXIT:
-        lower_exit(lowering, call, matches_any(call->name, "*exit _Exit") ? call->first_child : NULL,
-                   same_string(call->name, "exit"));
+        lower_exit(lowering, call, exit_status_of(call), same_string(call->name, "exit"));
         return 0;
     case CALL_AT_EXIT:
         constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_EXIT_HANDLERS),

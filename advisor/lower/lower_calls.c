@@ -319,11 +319,19 @@ void let_methods_escape(struct lowering *lowering, struct type *type, int depth)
     array_free(&types);
 }
 
+// MPI_IN_PLACE and MPI_STATUS_IGNORE are small numbers, and no addresses.
+static bool is_mark_for_mpi(const struct node *call, const struct node *argument)
+{
+    const struct node *number = node_without_conversions(argument);
+    return node_passes_message(call) && number->flags & NODE_IS_CONSTANT && llabs(number->value) == 1;
+}
+
 value_id lower_unknown_call(struct lowering *lowering, const struct node *call, const operand_array *operands,
                             value_id into)
 {
     array_each (operand, operands) {
-        constrain(lowering, LET_ESCAPE, 0, operand->value | operand->address);
+        if (!is_mark_for_mpi(call, operand->node))
+            constrain(lowering, LET_ESCAPE, 0, operand->value | operand->address);
         let_methods_escape(lowering, operand->type, 0);
     }
     array_each (hook, &call->hooks)

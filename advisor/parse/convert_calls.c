@@ -146,6 +146,7 @@ static void describe_library_call(struct converter *converter, struct node *node
     node->library = library_call_find(&function);
     node->flags |= same_string(function.scope, "thrust") ? NODE_IS_THRUST : 0;
     node->flags |= matches_any(function.scope, "std __gnu_cxx") || node->library->class != CALL_UNKNOWN ||
+                           node_passes_message(node) ||
                            !matches_any(function.header, "*cuda* *nvidia* *nccl* *mpi* *cccl*")
                        ? 0
                        : NODE_MAY_USE_GPU;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/flags/header_folders.h"
+#include "advisor/flags/mpi_headers.h"
 #include "advisor/parse/shown_files.h"
 #include "support/path.h"
 
@@ -131,4 +132,7 @@ void compile_flags_for(struct arena *arena, const struct parse_settings *setting
     add_build_flags(&settings->given, is_c, flags);
     if (!command || command->problem)
         add_likely_header_folders(arena, sources, flags);
+    const char *mpi_folder = find_mpi_folder(arena, sources);
+    if (mpi_folder)
+        add_pair(flags, "-idirafter", mpi_folder);
 }

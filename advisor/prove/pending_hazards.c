@@ -225,6 +225,20 @@ static void check_early_copies(struct pending *pending, struct step loop)
     }
 }
 
+// MPI may call back what code out of sight can, such as the function of a reduction.
+static void check_message(struct pending *pending, struct step step, struct effects *own)
+{
+    const struct node *call = instruction_at(step)->node;
+    if (instruction_at(step)->kind != DO_UNKNOWN || !call || !node_passes_message(call))
+        return;
+    own->flags = (own->flags & ~(unsigned)EFFECT_UNKNOWN) | EFFECT_SIGNAL | EFFECT_OUTPUT;
+    effects_merge(own, &pending->search.flow->outside);
+    if (find_conflict(pending, CELL_UNKNOWN, true) || find_device_conflict(pending, own))
+        object_at(pending, "the GPU may still use memory that MPI sends or receives", step);
+    else if (same_string(call->name, "MPI_Barrier") && pending_work_with(pending, 0))
+        object_at(pending, "other ranks may take the GPU's work for done after the barrier", step);
+}
+
 void pending_check_step(struct pending *pending, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
@@ -246,6 +260,7 @@ void pending_check_step(struct pending *pending, const struct search_point *poin
     effects_add_all_of_step(pending->search.flow, point->step, &own);
     if (point->is_doomed && own.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
         id_set_add(&own.sets[HOST_READS], CELL_UNKNOWN);
+    check_message(pending, point->step, &own);
     check_host_access(pending, point->step, &own.sets[HOST_READS], "reads");
     check_host_access(pending, point->step, &own.sets[HOST_WRITES],
                       instruction->kind == DO_END ? "ends the life of" : "writes");

@@ -38,7 +38,7 @@ static const char *check_program(const struct rewrite_context *context)
 {
     const struct recording *recording = context->analysis->recording;
     const struct node *call = program_find_call(
-        context->flow->program, "cu*Ipc* cu*Peer* cu*BeginCapture* cu*MemPool* MPI_* nccl* nvshmem* cuFile*");
+        context->flow->program, "cu*Ipc* cu*Peer* cu*BeginCapture* cu*MemPool* nvshmem* cuFile*");
     if (calibrated_ns(recording, COST_POOL_CALLS, 1, -1) < 0)
         return "the recording does not show that the device has a memory pool";
     if (recording_has_several_contexts(recording))
@@ -60,6 +60,17 @@ static void add_all(node_array *nodes, const node_array *more)
     }
 }
 
+// `objects` is NULL if they are not known. Whatever MPI or NCCL is given has escaped.
+static const char *check_communication(const struct rewrite_context *context, const id_set *objects)
+{
+    const struct node *call = program_find_call(context->flow->program, "MPI_* nccl*");
+    if (!call || (objects && !cells_have_escaped(context->flow->cells, objects)))
+        return NULL;
+    return arena_format(context->arena,
+                        "the memory may be given to %s, which may not work with memory from a pool",
+                        starts_with(call->name, "MPI") ? "MPI" : "NCCL");
+}
+
 static const char *add_family(struct pooling *pooling, const struct call_path *path)
 {
     const struct rewrite_context *context = pooling->context;
@@ -76,6 +87,7 @@ static const char *add_family(struct pooling *pooling, const struct call_path *p
                 : find_reset_between(context->arena, context->flow, &family.allocations, &family.allocations);
     const char *doubt = either(either(family.doubt, unknown),
                                reset ? "a reset of the device does not free memory from a pool" : NULL);
+    problem = either(problem, check_communication(context, &family.objects));
     problem = either(problem, has_managed_memory(context->analysis->recording) ? unknown : NULL);
     problem = either(problem, pooling->allows_doubt ? NULL : doubt);
     if (!problem) {
@@ -93,9 +105,9 @@ static const char *add_path(struct pooling *pooling, const struct call_path *pat
     const char *library = stack_library_call(context->arena, context->analysis->recording, path->stack);
     if (!library)
         return add_family(pooling, path);
-    const char *problem = starts_with(library, "thrust::")
-                              ? edit_thrust_storage(context, path, pooling->options, &pooling->proposal)
-                              : library;
+    const char *problem = starts_with(library, "thrust::") ? check_communication(context, NULL) : library;
+    if (!problem)
+        problem = edit_thrust_storage(context, path, pooling->options, &pooling->proposal);
     for (size_t i = 0; !problem && i < path->count; i++)
         id_set_add(&pooling->events, path->events[i]);
     return problem;

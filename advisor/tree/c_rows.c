@@ -51,7 +51,7 @@ const struct library_call c_rows[] = {
     {"qsort bsearch", CALL_ALGORITHM},
 
     {"clock_gettime gettimeofday time timespec_get clock", CALL_PLAIN, .effects = EFFECT_CLOCK},
-    {"times getrusage omp_get_wtime MPI_Wtime *rdtsc* *rdpmc __builtin_readcyclecounter", CALL_PLAIN,
+    {"times getrusage omp_get_wtime *rdtsc* *rdpmc __builtin_readcyclecounter", CALL_PLAIN,
      .effects = EFFECT_CLOCK | EFFECT_UNRECORDED},
 
     {"atomic[A-Z]* __sync_*", CALL_ATOMIC},

@@ -17,7 +17,8 @@ static const struct library_call *find_row(const struct library_call *rows, cons
 
 const struct library_call *library_call_named(const char *name)
 {
-    const struct library_call *row = find_row(cuda_rows, name);
+    const struct library_call *row = find_row(mpi_rows, name);
+    row = row ? row : find_row(cuda_rows, name);
     row = row ? row : find_row(c_rows, name);
     return row ? row : &unknown;
 }

@@ -32,6 +32,9 @@ enum effect_flag {
     EFFECT_TRAP = 1 << 19,    // a kernel ends itself with an error
     EFFECT_POLL = 1 << 20,    // a kernel may wait for a write from elsewhere
     EFFECT_SETTING = 1 << 21, // of CUDA, a library or a profiler: the call must not be lost
+    // Only in the row of an unknown call: it gives the GPU no work that outlasts it, and relies on none but
+    // for the memory that is out of sight and the order of output.
+    EFFECT_MESSAGE = 1 << 22,
 };
 
 enum call_class {

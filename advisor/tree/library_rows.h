@@ -9,6 +9,7 @@
 
 extern const struct library_call cuda_rows[];
 extern const struct library_call c_rows[];
+extern const struct library_call mpi_rows[];
 extern const struct library_call standard_function_rows[];
 extern const struct library_call thrust_function_rows[];
 extern const struct library_call file_system_row; // for all operations of std::filesystem

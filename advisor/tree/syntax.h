@@ -305,6 +305,11 @@ static inline bool node_calls(const struct node *node, enum call_class class)
     return node->kind == NODE_CALL && node->library && node->library->class == class;
 }
 
+static inline bool node_passes_message(const struct node *node)
+{
+    return node_calls(node, CALL_UNKNOWN) && node->library->effects & EFFECT_MESSAGE;
+}
+
 // What a call of the user's function gives for a parameter or for `this`, or NULL.
 struct node *node_argument_for(const struct node *call, const struct symbol *parameter);
 

@@ -1,8 +1,8 @@
 // The memory that a call gives to MPI.
 #pragma once
 
-#include "collector/mpi/mpi_form.h"
 #include "collector/mpi/mpi_library.h"
+#include "inject/mpi_form.h"
 #include "spool_format.h"
 
 // It has no bytes if this rank does not use the buffer.

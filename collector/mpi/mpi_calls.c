@@ -1,5 +1,4 @@
-#include "collector/mpi/mpi_calls.h"
-
+// Follows the program's MPI calls: which buffers each uses and until when, and which ranks it waits for.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +11,6 @@
 
 enum {
     KEY_OF_FREED_REQUESTS = 1, // no request has it, nor is it an address on a stack
-    NO_SUCH_FUNCTION = 16,     // MPI_ERR_OTHER or MPI_ERR_INTERN
     MOST_REQUESTS = 1 << 16,
 };
 
@@ -23,19 +21,13 @@ struct call {
     void *own_statuses; // in the place of those that the program ignores
 };
 
-typedef int word_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
-                          uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
-
 static atomic_bool is_attached;
 static atomic_bool has_open_requests;                                                    // at any time so far
 static struct keyed_items operations = KEYED_ITEMS(struct mpi_operation, MOST_REQUESTS); // by request
 
 static int forward(const struct call *call)
 {
-    const uintptr_t *words = call->arguments.words;
-    word_function *function = call->entry->function;
-    return function(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7], words[8],
-                    words[9], words[10], words[11], words[12]);
+    return mpi_forward(call->entry, call->arguments.words);
 }
 
 // Where the program may be called back, or MPI uses buffers that we do not know of, its inner calls count.
@@ -52,8 +44,7 @@ static int forward_timed(struct call *call)
 
 static void record(struct call *call)
 {
-    timed_call_record(&call->timed, &call->entry->name,
-                      call->arguments.form->is_barrier ? OP_BARRIER : OP_MPI_CALL);
+    timed_call_record(&call->timed, call->entry, call->arguments.form->is_barrier ? OP_BARRIER : OP_MPI_CALL);
 }
 
 static uintptr_t argument(const struct call *call, int position)
@@ -290,7 +281,7 @@ static int pass_unknown_call(struct call *call)
 {
     static char cause[128];
     static atomic_flag has_cause;
-    const char *name = call->entry->name.text;
+    const char *name = call->entry->name;
     if (!atomic_flag_test_and_set(&has_cause))
         snprintf(cause, sizeof cause, "the program calls %s", name + (name[0] == 'P'));
     give_up(cause);
@@ -331,10 +322,6 @@ static bool is_passed_on(const struct mpi_entry *outer, const struct mpi_entry *
 int mpi_call(struct mpi_entry *entry, const uintptr_t words[MPI_CALL_WORDS])
 {
     static THREAD_LOCAL const struct mpi_entry *innermost;
-    if (!entry->function)
-        entry->function = mpi_function(entry->name.text);
-    if (!entry->function)
-        return NO_SUCH_FUNCTION;
     struct call call = {entry, {entry->form}};
     memcpy(call.arguments.words, words, sizeof call.arguments.words);
     if (!inside_mpi && !is_attached && entry->form->role == MPI_STARTS)

@@ -1,7 +1,5 @@
 #include "collector/mpi/mpi_library.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +7,7 @@
 #include <xxhash.h>
 
 #include "collector/mpi/keyed_items.h"
-#include "inject/next_symbol.h"
+#include "inject/mpi_form.h"
 
 enum {
     LONGEST_VERSION_BYTES = 8192,
@@ -43,21 +41,6 @@ static struct {
 } mpi;
 
 static struct keyed_items groups = KEYED_ITEMS(struct mpi_group, MOST_COMMUNICATORS);
-
-static void *function_in(const struct link_map *module, const char *name)
-{
-    void *handle = strstr(module->l_name, "/libmpi") ? dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    return handle ? dlsym(handle, name) : NULL;
-}
-
-void *mpi_function(const char *name)
-{
-    void *function = next_symbol_find(name);
-    for (const struct link_map *module = _r_debug.r_map; module && !function; module = module->l_next)
-        function = function_in(module, name);
-    dlerror();
-    return function;
-}
 
 // Intel MPI, MVAPICH and Cray's share MPICH's binary interface.
 static const struct interface *find_interface(void)

@@ -6,10 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The definition that ours hides, also in a library that was loaded privately, as by mpi4py. NULL if there is
-// none.
-void *mpi_function(const char *name);
-
 // After MPI_Init. False if this is not an MPI whose handles we know.
 bool mpi_library_attach(void);
 

@@ -54,14 +54,15 @@ void timed_call_found_nothing(struct timed_call *call)
 }
 
 // CUDA's functions have the low keys.
-static uint16_t name_key(struct thread_state *thread, struct mpi_name *name)
+static uint16_t name_key(struct thread_state *thread, struct mpi_entry *entry)
 {
     static _Atomic uint16_t next_key = UINT16_MAX;
-    if (name->key == 0)
-        name->key = next_key--;
-    struct spool_name record = {.key = name->key};
+    if (entry->name_key == 0)
+        entry->name_key = next_key--;
+    struct spool_name record = {.key = entry->name_key};
     if (thread_key_is_new(thread, record.key))
-        spool_append(&thread->spool, SPOOL_NAME, &record, sizeof record, name->text + (name->text[0] == 'P'));
+        spool_append(&thread->spool, SPOOL_NAME, &record, sizeof record,
+                     entry->name + (entry->name[0] == 'P'));
     return (uint16_t)record.key;
 }
 
@@ -106,13 +107,13 @@ static void write_call(struct thread_state *thread, struct timed_call *call, str
     write_part(thread, call, event, has_inner_calls ? TIE_NEEDS | TIE_MAY_NEED : ~0U);
 }
 
-void timed_call_record(struct timed_call *call, struct mpi_name *name, enum operation operation)
+void timed_call_record(struct timed_call *call, struct mpi_entry *entry, enum operation operation)
 {
     if (collector.is_in_window && !inside_collector && !thread_is_inside_cuda(current_thread)) {
         struct interruption interruption = collector_enter();
         struct thread_state *thread = thread_state_get();
         if (thread) {
-            struct spool_event event = {.operation = operation, .driver_name = name_key(thread, name)};
+            struct spool_event event = {.operation = operation, .driver_name = name_key(thread, entry)};
             event.stack_key = stack_capture(thread);
             describe_rank(thread);
             write_call(thread, call, &event);

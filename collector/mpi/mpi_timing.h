@@ -1,18 +1,11 @@
 // Records how long an MPI call took, with its ties to the calls of other ranks: see enum tie_role.
 #pragma once
 
-#include <stdatomic.h>
-#include <stdbool.h>
-
+#include "inject/mpi_form.h"
 #include "spool_format.h"
 
 enum {
     FEW_TIES = 8
-};
-
-struct mpi_name {
-    const char *text;
-    _Atomic uint16_t key; // in the spool, once it is used
 };
 
 // Starts zeroed.
@@ -31,5 +24,5 @@ void timed_call_begin(struct timed_call *call);
 void timed_call_end(struct timed_call *call);
 
 // One of these comes last. Tests that find nothing, right after each other, count as a part of the next call.
-void timed_call_record(struct timed_call *call, struct mpi_name *name, enum operation operation);
+void timed_call_record(struct timed_call *call, struct mpi_entry *entry, enum operation operation);
 void timed_call_found_nothing(struct timed_call *call);

@@ -15,6 +15,7 @@
 static pthread_once_t plan_once = PTHREAD_ONCE_INIT;
 static bool has_plan;
 static atomic_bool is_attached;
+static atomic_bool has_started_mpi;
 static pid_t attached_id;
 
 static void read_plan(void)
@@ -45,8 +46,8 @@ static void attach(void)
         return;
     }
     // MPI may read the GPU's memory through a network card, with no call that we see.
-    if (system_symbol(RTLD_DEFAULT, "PMPI_Finalized"))
-        streams_stop_following("the program uses MPI");
+    if (system_symbol(RTLD_DEFAULT, "PMPI_Finalized") && !has_started_mpi)
+        streams_stop_following("the program uses MPI, and no MPI_Init was seen before CUDA started");
     if (system_symbol(RTLD_DEFAULT, "ibv_reg_mr") || system_symbol(RTLD_DEFAULT, "fi_getinfo"))
         streams_stop_following("a network card may use the GPU's memory");
     dlerror();
@@ -63,6 +64,11 @@ bool process_attach(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, attach);
     return is_attached;
+}
+
+void process_note_mpi_start(void)
+{
+    has_started_mpi = true;
 }
 
 bool process_is_attached(void)

@@ -17,3 +17,6 @@ void process_watch_exit(void);
 
 // Before the process ends, or becomes another program.
 void process_finish(void);
+
+// The program's MPI_Init came through this library, so its other MPI calls do too.
+void process_note_mpi_start(void);

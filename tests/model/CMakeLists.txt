@@ -42,6 +42,10 @@ target_compile_options(driver_program PRIVATE -g -O0)
 add_test(NAME model_run_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_command.sh
     $<TARGET_FILE:cuadvise> $<TARGET_FILE:model_driver> $<TARGET_FILE:driver_program>)
 
+add_test(NAME model_mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi_job.sh
+    $<TARGET_FILE:cuadvise> $<TARGET_FILE:model_driver> ${CUDA_INCLUDE_DIR} $<TARGET_FILE:driver_program>)
+set_tests_properties(model_mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+
 add_custom_target(model DEPENDS model_driver model_cublas model_cusparse model_variables hide_toolkit)
 
 # on_model_test(NAME COMMAND [OPTION...])

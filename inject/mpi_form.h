@@ -1,6 +1,7 @@
 // What the arguments of one of MPI's functions mean. Their positions are counted from 1, and 0 is none.
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -75,3 +76,20 @@ static inline uintptr_t mpi_argument(const struct mpi_arguments *arguments, int 
 {
     return arguments->words[position - 1];
 }
+
+struct mpi_entry {
+    const char *name;
+    const struct mpi_form *form;
+    _Atomic(void *) function;  // MPI's own, once it is found
+    _Atomic uint16_t name_key; // for the library's own use
+};
+
+// Each library that has the entries defines this.
+int mpi_call(struct mpi_entry *entry, const uintptr_t words[MPI_CALL_WORDS]);
+
+// Calls MPI's own function, or returns an error if there is none.
+int mpi_forward(struct mpi_entry *entry, const uintptr_t words[MPI_CALL_WORDS]);
+
+// The definition that ours hides, also in a library that was loaded privately, as by mpi4py. NULL if there is
+// none.
+void *mpi_function(const char *name);
