@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "store/btree_format.h"
+#include "store/opening.h"
+#include "store/reloaded.h"
 #include "store/tables.h"
 #include "support/path.h"
 
@@ -27,6 +29,15 @@ static bool is_database(const unsigned char *header)
     return memcmp(header, FILE_MAGIC, sizeof FILE_MAGIC) == 0;
 }
 
+static bool has_tables_of_recording(const char *path)
+{
+    struct recording_file file;
+    struct error ignored;
+    open_recording_file(path, &file, &ignored);
+    sqlite3_close(file.database);
+    return file.format_version != 0;
+}
+
 // One that is damaged, or of another release, is a recording all the same.
 static bool check_is_recording(const char *path, struct error *error)
 {
@@ -36,6 +47,7 @@ static bool check_is_recording(const char *path, struct error *error)
     if (!is_database(header))
         return fail(error, REFUSAL("is not a cuadvise recording"), path);
     return read_big_endian(header + APPLICATION_ID_OFFSET, 4) == RECORDING_APPLICATION_ID ||
+           (header_is_unmarked(header) && has_tables_of_recording(path)) ||
            fail(error, REFUSAL("is another program's database"), path);
 }
 

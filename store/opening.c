@@ -7,7 +7,12 @@
 
 #include "store/btree_format.h"
 #include "store/limits.h"
+#include "store/reloaded.h"
 #include "store/tables.h"
+
+#define FOREIGN                                                                                             \
+    "%s is not a cuadvise recording, but another program's database: name the file that `cuadvise record` " \
+    "wrote"
 
 static bool check_file(const char *path, uint64_t *file_bytes, struct error *error)
 {
@@ -34,12 +39,8 @@ static bool check_identity(const unsigned char *header, const char *path, uint64
                     path);
     if (file_bytes < FILE_HEADER_BYTES)
         return fail(error, DAMAGED("it is truncated within its header"), path);
-    if (read_big_endian(header + APPLICATION_ID_OFFSET, 4) != RECORDING_APPLICATION_ID)
-        return fail(error,
-                    "%s is not a cuadvise recording, but another program's database: name the file that "
-                    "`cuadvise record` wrote",
-                    path);
-    return true;
+    return read_big_endian(header + APPLICATION_ID_OFFSET, 4) == RECORDING_APPLICATION_ID ||
+           header_is_unmarked(header) || fail(error, FOREIGN, path);
 }
 
 static bool check_version(uint32_t version, const char *path, struct error *error)
@@ -63,17 +64,18 @@ static bool check_length(const unsigned char *header, const char *path, uint64_t
                                              path, file_bytes, whole_bytes);
 }
 
-static bool check_header(const char *path, struct recording_file *file, struct error *error)
+static bool check_header(const char *path, unsigned char *header, struct recording_file *file,
+                         struct error *error)
 {
-    unsigned char header[FILE_HEADER_BYTES] = {0};
     FILE *stream = fopen(path, "rbe");
-    bool is_read = (stream && fread(header, 1, sizeof header, stream) > 0) ||
+    bool is_read = (stream && fread(header, 1, FILE_HEADER_BYTES, stream) > 0) ||
                    fail(error, "cannot read %s: %s", path, strerror(errno));
     if (stream)
         fclose(stream);
     file->format_version = read_big_endian(header + USER_VERSION_OFFSET, 4);
     return is_read && check_identity(header, path, file->bytes, error) &&
-           check_version(file->format_version, path, error) && check_length(header, path, file->bytes, error);
+           (header_is_unmarked(header) || check_version(file->format_version, path, error)) &&
+           check_length(header, path, file->bytes, error);
 }
 
 // Unless the file is taken as immutable, SQLite follows a journal beside it, and may make files of its own.
@@ -101,12 +103,23 @@ static void distrust(sqlite3 *database)
     sqlite3_exec(database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
 }
 
+static bool check_tables(const char *path, struct recording_file *file, struct error *error)
+{
+    file->format_version = format_version_of_tables(file->database);
+    if (file->format_version == 0)
+        return fail(error, FOREIGN, path);
+    return file->format_version <= RECORDING_FORMAT_VERSION ||
+           fail(error, "%s has the tables of a newer format than this cuadvise reads: upgrade cuadvise",
+                path);
+}
+
 bool open_recording_file(const char *path, struct recording_file *file, struct error *error)
 {
+    unsigned char header[FILE_HEADER_BYTES] = {0};
     *file = (struct recording_file){0};
-    if (!check_file(path, &file->bytes, error) || !check_header(path, file, error) ||
+    if (!check_file(path, &file->bytes, error) || !check_header(path, header, file, error) ||
         !connect_to(path, &file->database, error))
         return false;
     distrust(file->database);
-    return true;
+    return !header_is_unmarked(header) || check_tables(path, file, error);
 }
