@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "report/common/json_values.h"
 #include "support/path.h"
 
 #define ROOT_ID "%SRCROOT%"
@@ -51,6 +52,8 @@ void sarif_files_free(struct sarif_files *files)
 {
     array_free(&files->used);
     map_free(&files->used_numbers);
+    array_free(&files->modules);
+    map_free(&files->module_numbers);
     arena_free(&files->arena);
 }
 
@@ -64,6 +67,15 @@ struct encoded_source sarif_files_use(struct sarif_files *files, const struct so
     array_push(&files->used, file);
     map_put(&files->used_numbers, key, (uint32_t)files->used.count);
     return file;
+}
+
+size_t sarif_module_index(struct sarif_files *files, uint32_t module)
+{
+    if (map_get(&files->module_numbers, module) == 0) {
+        array_push(&files->modules, module);
+        map_put(&files->module_numbers, module, (uint32_t)files->modules.count);
+    }
+    return map_get(&files->module_numbers, module) - 1;
 }
 
 static json_t *json_uri(const char *path, const char *ending)
@@ -100,12 +112,23 @@ json_t *sarif_recorded_artifact(const struct sarif_files *files, const char *pat
     return artifact_location(inside ? inside : path);
 }
 
+static json_t *json_modules(const struct sarif_files *files)
+{
+    json_t *addresses = json_array();
+    array_each (module, &files->modules) {
+        json_t *name = *module != 0 ? json_text(files->recording->names.items[*module]) : NULL;
+        json_array_append_new(addresses, json_pack("{ss so*}", "kind", "module", "name", name));
+    }
+    return addresses;
+}
+
 void sarif_files_describe(const struct sarif_files *files, json_t *run)
 {
     json_t *root = json_uri(files->root, same_string(files->root, "/") ? "" : "/");
     json_object_set_new(run, "originalUriBaseIds", json_pack("{s{so}}", ROOT_ID, "uri", root));
     json_object_set_new(run, "columnKind", json_string("utf16CodeUnits"));
     json_object_set_new(run, "defaultEncoding", json_string("utf-8"));
+    json_object_set_new(run, "addresses", json_modules(files));
     json_t *artifacts = json_array();
     array_each (file, &files->used) {
         if (!file->is_utf8)

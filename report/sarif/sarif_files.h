@@ -13,6 +13,8 @@ struct sarif_files {
     struct arena arena;
     ARRAY(struct encoded_source) used; // the sources that the log has regions in
     struct map used_numbers;           // counted from 1, by path
+    id_array modules;                  // the names of those that the log has addresses in
+    struct map module_numbers;         // counted from 1, by name
 };
 
 void sarif_files_init(struct sarif_files *files, const struct recording *recording,
@@ -25,9 +27,13 @@ const struct source *sarif_files_find(const struct sarif_files *files, uint32_t 
 // Notes that the log has a region in this source.
 struct encoded_source sarif_files_use(struct sarif_files *files, const struct source *source);
 
+// Where a frame's module stands among the run's addresses. It is added if it is new.
+size_t sarif_module_index(struct sarif_files *files, uint32_t module);
+
 // The artifactLocation of a source on this machine, and of a path on the recording's.
 json_t *sarif_source_artifact(const struct sarif_files *files, const struct source *source);
 json_t *sarif_recorded_artifact(const struct sarif_files *files, const char *path);
 
-// Sets the run's properties that say where the root is, and how the used sources are encoded.
+// Sets the run's properties that say where the root is, how the used sources are encoded, and which modules
+// have addresses.
 void sarif_files_describe(const struct sarif_files *files, json_t *run);

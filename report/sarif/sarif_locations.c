@@ -33,11 +33,12 @@ static json_t *physical_line(struct sarif_files *files, const struct frame *fram
 }
 
 // NULL without a frame.
-static json_t *address_of(const struct frame *frame)
+static json_t *address_of(struct sarif_files *files, const struct frame *frame)
 {
     if (!frame)
         return NULL;
-    return json_pack("{sI ss}", "offsetFromParent", (json_int_t)frame->offset, "kind", "instruction");
+    return json_pack("{sI sI ss}", "parentIndex", (json_int_t)sarif_module_index(files, frame->module),
+                     "offsetFromParent", (json_int_t)frame->offset, "kind", "instruction");
 }
 
 static json_t *physical_module(struct sarif_files *files, const struct frame *frame, uint32_t event)
@@ -48,7 +49,7 @@ static json_t *physical_module(struct sarif_files *files, const struct frame *fr
         path = recording->processes.items[event_process(recording, event)].executable;
     return json_pack("{so s{si} so*}", "artifactLocation",
                      sarif_recorded_artifact(files, path[0] != '\0' ? path : "program"), "region",
-                     "startLine", 1, "address", address_of(frame));
+                     "startLine", 1, "address", address_of(files, frame));
 }
 
 // NULL if it has no name.
@@ -82,8 +83,8 @@ json_t *sarif_line_location(struct sarif_files *files, const struct frame *frame
 static json_t *stack_frame(struct sarif_files *files, const struct frame *frame)
 {
     const struct recording *recording = files->recording;
-    json_t *physical =
-        has_line(frame) ? physical_line(files, frame) : json_pack("{so}", "address", address_of(frame));
+    json_t *physical = has_line(frame) ? physical_line(files, frame)
+                                       : json_pack("{so}", "address", address_of(files, frame));
     json_t *module = frame->module != 0 ? json_text(recording->names.items[frame->module]) : NULL;
     return json_pack("{so so*}", "location", location(recording, frame, physical), "module", module);
 }

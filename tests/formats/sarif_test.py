@@ -211,6 +211,21 @@ class SarifTest(ScratchTest):
                     self.assertEqual(place_of(result)["region"]["startLine"], finding["site"]["line"] or 1)
                     self.assertEqual(len(result["stacks"][0]["frames"]), len(finding["stack"]))
 
+    def test_an_address_is_an_offset_from_its_module(self):
+        shutil.copy(CHECKOUT / "tests/recordings/with_cublas.db", "cuadvise.db")
+        run = self.analyze()
+        findings = self.cuadvise_json("analyze", "--format", "json")["findings"]
+        parents = set()
+        for result, finding in zip(run["results"], findings):
+            for frame, recorded in zip(result["stacks"][0]["frames"], finding["stack"]):
+                address = frame["location"]["physicalLocation"].get("address")
+                if address:
+                    parents.add(address["parentIndex"])
+                    self.assertEqual(address["offsetFromParent"], recorded["offset"])
+                    self.assertEqual(run["addresses"][address["parentIndex"]],
+                                     {"kind": "module", "name": recorded["module"]})
+        self.assertGreater(len(parents), 1)
+
     def uri_of_the_demos_source(self):
         run = self.analyze("-i", self.folder / "examples/recordings/demo.db")
         artifact = place_of(run["results"][0])["artifactLocation"]
