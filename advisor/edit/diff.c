@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advisor/edit/apply.h"
+#include "support/characters.h"
 #include "support/path.h"
 
 enum {
@@ -122,17 +123,30 @@ static void write_hunk(struct text *diff, const struct source *source, const str
     text_free(&hunk);
 }
 
+static bool needs_escape(struct character character)
+{
+    return character.code == '"' || character.code == '\\' || character_is_control(character);
+}
+
+static void append_escaped(struct text *name, const char *path)
+{
+    while (*path) {
+        struct character character = character_at(path);
+        for (size_t i = 0; i < character.length; i++)
+            text_format(name, needs_escape(character) ? "\\%03o" : "%c", (unsigned char)*path++);
+    }
+}
+
 // A tab ends a name that has spaces. One with a quote or a control character is written as in C.
 static void write_file_name(struct text *diff, const char *prefix, const char *side, const char *path)
 {
-    if (!strpbrk(path, "\"\\\t\n\r")) {
+    struct text name = {0};
+    append_escaped(&name, path);
+    if (same_string(text_string(&name), path))
         text_format(diff, "%s %s/%s%s\n", prefix, side, path, strchr(path, ' ') ? "\t" : "");
-        return;
-    }
-    text_format(diff, "%s \"%s/", prefix, side);
-    for (; *path; path++)
-        text_format(diff, strchr("\"\\\t\n\r", *path) ? "\\%03o" : "%c", *path);
-    text_append(diff, "\"\n");
+    else
+        text_format(diff, "%s \"%s/%s\"\n", prefix, side, text_string(&name));
+    text_free(&name);
 }
 
 static void write_file(struct text *diff, const struct source *source, const line_change_list *changes,

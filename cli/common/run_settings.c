@@ -5,6 +5,7 @@
 #include "analyzer/forecast/run_plan.h"
 #include "analyzer/model/places.h"
 #include "cli/common/cli.h"
+#include "support/characters.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -27,12 +28,13 @@ const char *run_library(struct arena *arena)
 static void append_field(struct text *setting, const char *field)
 {
     text_append(setting, ",");
-    for (size_t i = 0; field[i] && i < LONGEST_FIELD; i++) {
-        unsigned char byte = (unsigned char)field[i];
-        bool is_c1_control = byte == 0xc2 && (unsigned char)field[i + 1] < 0xa0;
-        text_append_bytes(setting,
-                          byte < ' ' || byte == 0x7f || byte == ';' || is_c1_control ? "?" : &field[i], 1);
-        i += is_c1_control && field[i + 1];
+    for (size_t i = 0; field[i] && i < LONGEST_FIELD;) {
+        struct character character = character_at(&field[i]);
+        if (character_is_control(character) || field[i] == ';')
+            text_append(setting, "?");
+        else
+            text_append_bytes(setting, &field[i], character.length);
+        i += character.length;
     }
 }
 

@@ -134,10 +134,9 @@ static struct text format_baseline(struct analysis *analysis)
     json_t *document = json_pack("{si so so}", VERSION_FIELD, BASELINE_VERSION, "findings",
                                  format_entries(known_findings_of(analysis)), DOUBTS_FIELD,
                                  format_entries(known_doubts_of(analysis)));
-    char *dumped = json_dumps(document, JSON_INDENT(2));
     struct text text = {0};
-    text_format(&text, "%s\n", dumped);
-    free(dumped);
+    json_append(&text, document, JSON_INDENT(2));
+    text_append(&text, "\n");
     json_decref(document);
     return text;
 }

@@ -1,7 +1,7 @@
 #include "report/common/json_values.h"
 
 #include "analyzer/model/places.h"
-#include "support/text.h"
+#include "support/characters.h"
 
 json_t *json_text(const char *text)
 {
@@ -55,9 +55,34 @@ json_t *json_texts(const string_array *texts)
     return array;
 }
 
+// Jansson escapes only those below a space. The others can stand nowhere but within strings.
+static int append_escaping_controls(const char *bytes, size_t length, void *text)
+{
+    size_t copied = 0;
+    for (size_t i = 0; i < length;) {
+        struct character character = character_at(bytes + i);
+        if (character.code > ' ' && character_is_control(character)) {
+            text_append_bytes(text, bytes + copied, i - copied);
+            text_format(text, "\\u%04X", character.code);
+            copied = i + character.length;
+        }
+        i += character.length;
+    }
+    text_append_bytes(text, bytes + copied, length - copied);
+    return 0;
+}
+
+void json_append(struct text *text, const json_t *value, size_t flags)
+{
+    json_dump_callback(value, append_escaping_controls, text, flags);
+}
+
 void json_print(FILE *out, json_t *value)
 {
-    json_dumpf(value, out, JSON_INDENT(1));
+    struct text text = {0};
+    json_append(&text, value, JSON_INDENT(1));
+    fputs(text_string(&text), out);
+    text_free(&text);
     fputc('\n', out);
     json_decref(value);
 }

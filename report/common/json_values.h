@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "store/recording.h"
+#include "support/text.h"
 
 enum {
     JSON_REPORT_VERSION = 1
@@ -20,6 +21,9 @@ json_t *json_frame(const struct recording *recording, const struct frame *frame)
 json_t *json_site(const struct recording *recording, uint32_t event);
 
 json_t *json_texts(const string_array *texts);
+
+// Appends the value as JSON, with Jansson's flags. No control character of a string stands there as it is.
+void json_append(struct text *text, const json_t *value, size_t flags);
 
 // Prints the value and releases it.
 void json_print(FILE *out, json_t *value);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "analyzer/model/places.h"
+#include "support/characters.h"
 #include "support/text.h"
 
 enum {
@@ -52,6 +53,14 @@ size_t screen_rows_for(struct screen screen, const char *lines)
     return rows;
 }
 
+static void print_character(FILE *out, const char *bytes, struct character character)
+{
+    if (character_is_control(character) && character.code != '\t')
+        fputc('?', out);
+    else
+        fwrite(bytes, 1, character.length, out);
+}
+
 void print_line(FILE *out, const char *format, ...)
 {
     struct text line = {0};
@@ -60,13 +69,15 @@ void print_line(FILE *out, const char *format, ...)
     text_format_list(&line, format, arguments);
     va_end(arguments);
     bool is_styled = false;
-    for (const unsigned char *next = (const unsigned char *)text_string(&line); *next; next++) {
-        if (*next >= COUNT_OF(style_codes)) {
-            fputc((*next < ' ' && *next != '\t') || *next == 0x7f ? '?' : *next, out);
+    for (const char *next = text_string(&line); *next;) {
+        struct character character = character_at(next);
+        if (character.code >= COUNT_OF(style_codes)) {
+            print_character(out, next, character);
         } else if (uses_colour && out != stderr) {
-            fputs(style_codes[*next], out);
+            fputs(style_codes[character.code], out);
             is_styled = *next != STYLE_PLAIN[0];
         }
+        next += character.length;
     }
     fprintf(out, "%s\n", is_styled ? style_codes[(int)STYLE_PLAIN[0]] : "");
     text_free(&line);

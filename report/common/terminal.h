@@ -25,7 +25,7 @@ struct screen screen_of(FILE *out);
 // How many rows these lines take, where long ones wrap.
 size_t screen_rows_for(struct screen screen, const char *lines);
 
-// Prints a line and its line feed. Other control characters than tabs are shown as '?'.
+// Prints a line and its line feed. Other controls than tabs are shown as '?': see character_is_control.
 void print_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // "   88 | text"

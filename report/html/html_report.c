@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "report/common/json_values.h"
 #include "report/html/html_summary.h"
 #include "report/html/html_timeline.h"
 
@@ -16,15 +17,17 @@ static const char *print_until(FILE *out, const char *rest, const char *marker)
 }
 
 // Only "<" can end a script element or begin a comment in it, and in JSON it stands only within strings.
-static int print_without_markup(const char *bytes, size_t length, void *out)
+static void print_without_markup(FILE *out, const json_t *value)
 {
-    for (size_t i = 0; i < length; i++) {
-        if (bytes[i] == '<')
+    struct text json = {0};
+    json_append(&json, value, JSON_COMPACT);
+    array_each (byte, &json) {
+        if (*byte == '<')
             fputs("\\u003c", out);
         else
-            fputc(bytes[i], out);
+            fputc(*byte, out);
     }
-    return 0;
+    text_free(&json);
 }
 
 static void print_data(FILE *out, struct analysis *analysis, const struct report_options *options,
@@ -36,7 +39,7 @@ static void print_data(FILE *out, struct analysis *analysis, const struct report
     json_object_set_new(summary, "timeline", html_timeline_print(out, &analysis->arena, &timeline));
     timeline_free(&timeline);
     fputs("<script type=\"application/json\" id=\"data-summary\">", out);
-    json_dump_callback(summary, print_without_markup, out, JSON_COMPACT);
+    print_without_markup(out, summary);
     fputs("</script>", out);
     json_decref(summary);
 }

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "report/questions/profile_report.h"
+#include "support/characters.h"
 #include "support/path.h"
 
 // Those scripts split at '=', and take a row that starts with '%' for the header. A spreadsheet takes a cell
@@ -14,10 +15,15 @@ static void print_field(FILE *out, const char *key, const char *text)
     bool is_quoted = strpbrk(text, ",\"") != NULL;
     bool needs_mark = key[0] == '\0' && !isalnum((unsigned char)text[0]) && text[0] != '_';
     fprintf(out, "%s%s%s", is_quoted ? "\"" : "", key, needs_mark ? "'" : "");
-    for (; *text; text++) {
+    while (*text) {
+        struct character character = character_at(text);
         if (*text == '"')
             fputc('"', out);
-        fputc(*text == '=' || iscntrl((unsigned char)*text) ? '_' : *text, out);
+        if (*text == '=' || character_is_control(character))
+            fputc('_', out);
+        else
+            fwrite(text, 1, character.length, out);
+        text += character.length;
     }
     fputs(is_quoted ? "\"," : ",", out);
 }

@@ -11,9 +11,10 @@ enum {
 const char *trace_quote(struct arena *arena, const char *text)
 {
     json_t *value = json_text(text);
-    size_t length = json_dumpb(value, NULL, 0, JSON_ENCODE_ANY);
-    char *quoted = arena_allocate(arena, length + 1, 1);
-    json_dumpb(value, quoted, length, JSON_ENCODE_ANY);
+    struct text json = {0};
+    json_append(&json, value, JSON_ENCODE_ANY);
+    const char *quoted = arena_string(arena, text_string(&json));
+    text_free(&json);
     json_decref(value);
     return quoted;
 }

@@ -10,7 +10,7 @@ add_executable(make_recording make_recording.c ../edit_traces.c)
 set_target_properties(make_recording PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(make_recording PRIVATE test_support)
 
-foreach(name queries sarif schema trace)
+foreach(name controls queries reloaded sarif schema trace)
     add_test(NAME formats_${name} COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
     set_tests_properties(formats_${name} PROPERTIES ENVIRONMENT
         "CUADVISE=$<TARGET_FILE:cuadvise>;MAKE_RECORDING=$<TARGET_FILE:make_recording>")

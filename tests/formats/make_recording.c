@@ -2,6 +2,7 @@
 //
 //     make_recording OUTPUT timeline              slices that overlap, odd names, and a call without a stack
 //     make_recording OUTPUT idle                  no finding
+//     make_recording OUTPUT named TEXT            that text in every name
 //     make_recording OUTPUT SOURCE KIND SCRIPT    a run of that source, as edit_traces.h describes
 #include <err.h>
 
@@ -73,6 +74,26 @@ static void trace_timeline(void)
     trace_analyze();
 }
 
+static void trace_named(const char *text)
+{
+    struct recording *recording = &trace.recording;
+    at_lines(text, (const uint32_t[]){3, 0});
+    wait_needlessly(new_buffer(MEMORY_DEVICE));
+    array_each (work, &recording->works)
+        work->name = intern_name(&trace.interner, "kernel");
+    at_lines(text, (const uint32_t[]){4, 0});
+    wait_for_device();
+    add_span(SPAN_RANGE, "range", 0, 10);
+    for (size_t i = 1; i < recording->names.count; i++)
+        recording->names.items[i] = arena_format(&recording->arena, "%s%s", recording->names.items[i], text);
+    recording->runs.items[0].command = text;
+    recording->runs.items[0].host = text;
+    recording->processes.items[0].executable = text;
+    array_push(&recording->devices, (struct device){text, .multiprocessors = 1});
+    array_push(&recording->messages, text);
+    trace_analyze();
+}
+
 int main(int count, char **arguments)
 {
     struct error error;
@@ -83,6 +104,8 @@ int main(int count, char **arguments)
         trace_timeline();
     else if (count == 3 && same_string(arguments[2], "idle"))
         trace_analyze();
+    else if (count == 4 && same_string(arguments[2], "named"))
+        trace_named(arguments[3]);
     else
         errx(2, "the top of make_recording.c has the usage");
     if (!recording_save(&trace.recording, arguments[1], &error))
