@@ -7,6 +7,7 @@
 
 #include "scratch.h"
 #include "store/database.h"
+#include "store/destination.h"
 #include "store/limits.h"
 #include "store/module_history.h"
 #include "store/tables.h"
@@ -187,6 +188,17 @@ TEST(files_that_are_no_recording_are_named_as_such)
     assert_contains(load_error("short.db"), "is truncated");
     assert_contains(load_error_after("PRAGMA application_id = 7"), "but another program's database");
     assert_contains(load_error_after("PRAGMA user_version = 99"), "format version 99");
+}
+
+TEST(an_unmarked_recording_may_be_replaced_and_other_tables_may_not)
+{
+    struct error error;
+    save_small_recording();
+    assert_null(load_error_after("PRAGMA application_id = 0; PRAGMA user_version = 0"));
+    assert_true(destination_check("changed.db", &error));
+    assert_non_null(load_error_after("PRAGMA application_id = 0; PRAGMA user_version = 0; DROP TABLE event"));
+    assert_false(destination_check("changed.db", &error));
+    assert_contains(error.message, "is another program's database");
 }
 
 TEST(wrong_rows_are_refused)
@@ -377,6 +389,7 @@ int main(void)
         TRACE_TEST(a_failed_save_leaves_the_earlier_recording),
         TRACE_TEST(a_disk_that_fills_up_in_a_long_table_fails_the_save),
         TRACE_TEST(files_that_are_no_recording_are_named_as_such),
+        TRACE_TEST(an_unmarked_recording_may_be_replaced_and_other_tables_may_not),
         TRACE_TEST(wrong_rows_are_refused),
         TRACE_TEST(a_changed_value_is_noticed),
         TRACE_TEST(a_flipped_bit_is_refused_or_changes_nothing),
