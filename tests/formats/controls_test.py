@@ -32,9 +32,9 @@ int main() {
 
 class ControlsTest(ScratchTest):
     def printed(self, *arguments):
-        """Fails if it has a control, or a byte that is not UTF-8."""
+        """Standard error and then standard output, which must be UTF-8 without a control."""
         result = self.cuadvise(*arguments)
-        text = (result.stdout + result.stderr).decode()
+        text = (result.stderr + result.stdout).decode()
         self.assertEqual([each for each in text if each in CONTROLS], [])
         self.assertLessEqual({each for each in text if unicodedata.category(each) == "Cc"}, {"\n", "\t"})
         return text
@@ -68,13 +68,15 @@ class ControlsTest(ScratchTest):
                          ["findings"], [])
 
     def test_a_diff_names_such_a_file_with_escapes_and_applies(self):
-        for name in ("a\x1b[31m b.cu", f"{NAME}.cu", os.fsdecode(b"a\x9b.cu"), 'say "é"\\.cu'):
+        for name in (f"{NAME} \"é\"\\.cu", os.fsdecode(b"a\x9b.cu")):
+            Path(name).write_text(PROGRAM)
+            self.make_recording(name, "sync.unnecessary", "launch wait work")
+            diff = self.printed("suggest", "--patch")
+            self.assertIn('\n--- "a/', diff)
             for tool in (["git", "apply"], ["patch", "-p1", "--fuzz=0"]):
                 with self.subTest(name=ascii(name), tool=tool):
                     Path(name).write_text(PROGRAM)
-                    self.make_recording(name, "sync.unnecessary", "launch wait work")
-                    self.assertIn('\n--- "a/', self.printed("suggest", "--patch"))
-                    self.run_program(*tool, input=self.cuadvise("suggest", "--patch").stdout)
+                    self.run_program(*tool, input=diff.encode())
                     self.assertIn("/*launch*/\n    }\n", Path(name).read_text())
 
 
