@@ -9,8 +9,9 @@ cuadvise_group(report report_ci report_forecast report_html report_plan report_q
 
 # The HTML report. Each module stands after those whose constants and classes it needs as it loads.
 set(modules
-    dom units theme timeline_lane timeline_data viewport ruler_painter lane_painter panel item_details timeline
-    timeline_input overview finding_list loop_view finding_details main)
+    dom units visible_text address clipboard listing savings theme timeline_lane timeline_data viewport ruler_painter
+    lane_painter panel item_details timeline timeline_input timeline_state verdict_list narrowing overview finding_list
+    finding_search loop_view stack_view patch_view finding_details report main)
 list(TRANSFORM modules REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/html/page/\\0.js")
 set(script ${CMAKE_CURRENT_BINARY_DIR}/script.js)
 add_custom_command(OUTPUT ${script}

@@ -4,16 +4,18 @@
 #include "report/analysis/analysis_report.h"
 #include "report/html/html_report.h"
 #include "report/sarif/sarif_report.h"
+#include "support/words.h"
 
 static const struct format {
     const char *name;
     void (*report)(FILE *out, struct analysis *analysis, const struct report_options *options);
     bool shows_patches;
+    bool follows_top;
 } formats[] = {
-    {"text", report_analysis_text},
+    {"text", report_analysis_text, .follows_top = true},
     {"json", report_analysis_json},
     {"sarif", report_analysis_sarif, .shows_patches = true},
-    {"html", report_analysis_html, .shows_patches = true},
+    {"html", report_analysis_html, .shows_patches = true, .follows_top = true},
 };
 
 struct analyze_job {
@@ -50,7 +52,8 @@ static const struct option_row options[] = {
     {"format", "FORMAT", VALUE_CHOICE, "the form of the report", TAKEN_BY(take_format, analyze_job, format),
      .choice = format_name, .by_default = "text"},
     {"top", "N", VALUE_OTHER, "show the N largest findings, or `all`",
-     TAKEN_BY(take_top, analyze_job, report.most_groups), .by_default = "as many as fit the terminal"},
+     TAKEN_BY(take_top, analyze_job, report.most_groups), .by_default = "as many as fit the terminal",
+     .details = "for text and html"},
     {"all", .help = "also list every wait and copy, with why it is needed, needless or unknown",
      STORED_IN(analyze_job, report.lists_all)},
     {"kind", "KINDS", VALUE_FINDING_KIND, "only these kinds or families, as in sync,copy.duplicate",
@@ -71,6 +74,15 @@ static const struct option_row options[] = {
     {0},
 };
 
+static void warn_of_idle_options(const struct analyze_job *job)
+{
+    size_t most_groups = job->report.most_groups;
+    if (!job->format->follows_top && most_groups > 0 && most_groups < SIZE_MAX)
+        complain("warning: --top does not shorten %s: --min-saving does", job->format->name);
+    if (job->format->report == report_analysis_sarif && job->report.lists_all)
+        complain("warning: --all adds nothing to sarif: the other formats list every wait and copy");
+}
+
 static int read_options(struct analyze_job *job, int count, char **arguments)
 {
     count = planning_take_compiler_flags(&job->planning, count, arguments);
@@ -81,6 +93,7 @@ static int read_options(struct analyze_job *job, int count, char **arguments)
         if (!reading_add_input(&job->planning.reading, arguments[optind]))
             return EXIT_BAD_INPUT;
     }
+    warn_of_idle_options(job);
     if (job->format == formats || !choosing_prints_baseline(&job->choosing))
         return GO_ON;
     complain(
@@ -88,6 +101,43 @@ static int read_options(struct analyze_job *job, int count, char **arguments)
         "or leave out --format",
         job->format->name);
     return EXIT_BAD_INPUT;
+}
+
+// The gate judges also what is beyond --top.
+static bool choose_for_page(struct analyze_job *job)
+{
+    struct analysis *analysis = &job->planning.reading.analysis;
+    struct narrowing *narrowing = &job->report.narrowing;
+    narrowing->options = choosing_describe(&job->choosing, job->report.most_groups);
+    if (narrowing->options)
+        narrowing->saving_of_all = total_saving(analysis);
+    if (!choosing_apply(&job->choosing, analysis))
+        return false;
+    narrowing->beyond_top = choosing_keep_largest(analysis, job->report.most_groups);
+    return true;
+}
+
+static bool choose(struct analyze_job *job)
+{
+    if (job->format->report == report_analysis_html)
+        return choose_for_page(job);
+    return choosing_apply(&job->choosing, &job->planning.reading.analysis);
+}
+
+// With other flags, `suggest` could print another diff than the report shows.
+static void pass_on_parser_options(struct analyze_job *job)
+{
+    struct planning *planning = &job->planning;
+    struct arena *arena = &planning->reading.analysis.arena;
+    struct text flags = {0};
+    array_each (flag, &planning->compiler_flags)
+        text_format(&flags, " %s", quote_word(arena, *flag));
+    if (flags.count > 0)
+        job->report.compiler_flags = arena_format(arena, " --%s", flags.items);
+    if (planning->compile_commands)
+        job->report.build_option =
+            arena_format(arena, " -p %s", quote_word(arena, planning->compile_commands));
+    text_free(&flags);
 }
 
 static bool report(struct analyze_job *job)
@@ -102,6 +152,7 @@ static bool report(struct analyze_job *job)
             return false;
         group_patches_make(&patches, analysis, &job->planning.request);
         job->report.patches = &patches;
+        pass_on_parser_options(job);
     }
     job->format->report(stdout, analysis, &job->report);
     if (job->report.patches)
@@ -117,8 +168,7 @@ static int analyze(struct analyze_job *job)
     job->planning.reading.wants_overview = wants_report && job->format->report != report_analysis_sarif;
     job->planning.reading.shows_not_judged = wants_report && job->format->report == report_analysis_text;
     bool is_reported = choosing_read_baseline(&job->choosing) && planning_open_recording(&job->planning) &&
-                       choosing_apply(&job->choosing, &job->planning.reading.analysis) &&
-                       (!wants_report || report(job));
+                       choose(job) && (!wants_report || report(job));
     return is_reported ? choosing_conclude(&job->choosing) : EXIT_BAD_INPUT;
 }
 

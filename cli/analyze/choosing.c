@@ -8,6 +8,7 @@
 #include "cli/common/file_pattern.h"
 #include "cli/common/kind_names.h"
 #include "support/text.h"
+#include "support/words.h"
 
 static bool read_amount(const char *option, const char *text, struct amount *amount)
 {
@@ -47,6 +48,7 @@ bool choosing_take_kinds(void *field, const struct given_option *given)
 bool choosing_take_least_saving(void *field, const struct given_option *given)
 {
     struct choosing *choosing = field;
+    choosing->least_saving = given->value;
     return read_amount("--min-saving", given->value, &choosing->filter.least_saving);
 }
 
@@ -130,6 +132,41 @@ bool choosing_apply(struct choosing *choosing, struct analysis *analysis)
         doubts_restate(analysis);
     gate_check(&choosing->gate, analysis);
     return true;
+}
+
+static void add_option(struct arena *arena, struct text *options, const char *name, const char *value)
+{
+    if (value)
+        text_format(options, " --%s %s", name, quote_word(arena, value));
+}
+
+const char *choosing_describe(struct choosing *choosing, size_t most_groups)
+{
+    struct arena *arena = &choosing->arena;
+    struct text options = {0};
+    array_each (kind, &choosing->filter.kinds)
+        add_option(arena, &options, "kind", *kind);
+    array_each (file, &choosing->filter.files)
+        add_option(arena, &options, "file", *file);
+    add_option(arena, &options, "min-saving", choosing->least_saving);
+    add_option(arena, &options, "baseline", choosing->baseline_path);
+    if (most_groups > 0 && most_groups < SIZE_MAX)
+        text_format(&options, " --top %zu", most_groups);
+    const char *words = options.count > 0 ? arena_string(arena, options.items + 1) : NULL;
+    text_free(&options);
+    return words;
+}
+
+size_t choosing_keep_largest(struct analysis *analysis, size_t most_groups)
+{
+    if (most_groups == 0 || most_groups >= analysis->groups.count)
+        return 0;
+    bool *is_left_out = allocate(analysis->findings.count, sizeof *is_left_out);
+    for (size_t i = analysis->groups.items[most_groups].first; i < analysis->findings.count; i++)
+        is_left_out[i] = true;
+    size_t count = leave_findings_out(analysis, is_left_out);
+    free(is_left_out);
+    return count;
 }
 
 int choosing_conclude(const struct choosing *choosing)

@@ -14,6 +14,7 @@ struct choosing {
     struct baseline baseline;
     const char *baseline_path;
     const char *new_baseline_path;
+    const char *least_saving; // as it was given, or NULL
 };
 
 // For the table of options. The field is a struct choosing.
@@ -29,6 +30,13 @@ bool choosing_read_baseline(struct choosing *choosing);
 
 // Writes the new baseline, leaves findings out, and checks the gate. False with a message.
 bool choosing_apply(struct choosing *choosing, struct analysis *analysis);
+
+// The options that leave findings out, as a shell would take them, or NULL if there is none. `most_groups` is
+// the value of --top, or 0.
+const char *choosing_describe(struct choosing *choosing, size_t most_groups);
+
+// Leaves out all but so many groups, and returns how many findings that were. 0 keeps all.
+size_t choosing_keep_largest(struct analysis *analysis, size_t most_groups);
 
 // Says what the gate found, and returns the exit status.
 int choosing_conclude(const struct choosing *choosing);

@@ -36,7 +36,7 @@ static void print_data(FILE *out, struct analysis *analysis, const struct report
     struct timeline timeline;
     timeline_make(&timeline, analysis, most_items);
     json_t *summary = html_summary(analysis, options);
-    json_object_set_new(summary, "timeline", html_timeline_print(out, &analysis->arena, &timeline));
+    json_object_set_new(summary, "timeline", html_timeline_print(out, analysis, &timeline));
     timeline_free(&timeline);
     fputs("<script type=\"application/json\" id=\"data-summary\">", out);
     print_without_markup(out, summary);

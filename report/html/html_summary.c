@@ -59,6 +59,18 @@ static json_t *json_stack(struct analysis *analysis, uint32_t stack)
     return frames;
 }
 
+// The user's files on a stack, which are what --file goes by. One may come twice.
+static json_t *json_files(const struct recording *recording, uint32_t stack)
+{
+    json_t *files = json_array();
+    for (size_t depth = 0; depth < stack_depth(recording, stack); depth++) {
+        if (stack_frame_is_users(recording, stack, depth))
+            json_array_append_new(
+                files, json_text(shown_path(recording, stack_frame_at(recording, stack, depth)->file)));
+    }
+    return files;
+}
+
 static void set_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, json_text(text));
@@ -125,6 +137,8 @@ static json_t *json_finding(struct analysis *analysis, const struct group_patche
     set_text(object, "range",
              describe_range(&analysis->arena, range_of_findings(analysis, finding, 1, finding->saving_ns)));
     set_number(object, "unknownCalls", (int64_t)finding->unknown_calls);
+    json_object_set_new(object, "hasChanges", json_boolean(finding->changes.count > 0));
+    json_object_set_new(object, "files", json_files(analysis->recording, finding->path->stack));
     json_object_set_new(object, "isRough", json_boolean(finding->is_rough));
     if (finding->related.role && finding->related.event != NO_EVENT) {
         set_text(object, "relatedRole", finding->related.role);
@@ -146,11 +160,22 @@ static json_t *json_patch(struct arena *arena, const struct group_patch *patch)
     const char *root = diff_root(arena, &patch->edits, current);
     struct text diff = {0};
     diff_write(&diff, &patch->edits, root);
-    json_t *object = json_pack("{so so sb sI}", "diff", json_text(text_string(&diff)), "root",
+    json_t *text = json_text(text_string(&diff));
+    bool is_latin_1 = json_string_length(text) != diff.count;
+    json_t *object = json_pack("{so sb so sb sI}", "diff", text, "isLatin1", is_latin_1, "root",
                                json_text(same_string(root, current) ? NULL : root), "isLikely",
                                patch->is_likely, "savingNs", (json_int_t)patch->saving_ns);
     text_free(&diff);
     return object;
+}
+
+// A group's figure may count findings that were too small to stay in it. One finding gets one figure.
+static struct saving saving_of_group(const struct analysis *analysis, const struct finding_group *group)
+{
+    const struct finding *first = &analysis->findings.items[group->first];
+    if (group->count == 1)
+        return (struct saving){first->saving_ns, first->most_saving_ns};
+    return (struct saving){group->saving_ns, group->most_saving_ns};
 }
 
 static json_t *json_groups(struct analysis *analysis, const struct group_patches *patches)
@@ -158,13 +183,14 @@ static json_t *json_groups(struct analysis *analysis, const struct group_patches
     json_t *groups = json_array();
     for (size_t index = 0; index < analysis->groups.count; index++) {
         const struct finding_group *group = &analysis->groups.items[index];
+        struct saving saving = saving_of_group(analysis, group);
         json_t *findings = json_array();
         for (size_t i = group->first; i < group->first + group->count; i++)
             json_array_append_new(findings, json_finding(analysis, patches, i));
-        json_array_append_new(groups, json_pack("{sI sI so so}", "savingNs", (json_int_t)group->saving_ns,
-                                                "mostSavingNs", (json_int_t)group->most_saving_ns, "findings",
-                                                findings, "patch",
-                                                json_patch(&analysis->arena, &patches->of_group[index])));
+        json_array_append_new(groups,
+                              json_pack("{sI sI so so}", "savingNs", (json_int_t)saving.run_ns,
+                                        "mostSavingNs", (json_int_t)saving.most_ns, "findings", findings,
+                                        "patch", json_patch(&analysis->arena, &patches->of_group[index])));
     }
     return groups;
 }
@@ -200,6 +226,20 @@ static json_t *json_omissions(const struct analysis *analysis)
     return list;
 }
 
+static json_t *json_narrowing(const struct left_out *left_out, const struct narrowing *narrowing)
+{
+    json_t *object = json_object();
+    set_text(object, "options", narrowing->options);
+    set_number(object, "filtered", (int64_t)left_out->filtered);
+    set_number(object, "inBaseline", (int64_t)left_out->in_baseline);
+    set_number(object, "intended", (int64_t)left_out->intended);
+    set_number(object, "acceptedDoubts", (int64_t)left_out->accepted_doubts);
+    set_number(object, "beyondTop", (int64_t)narrowing->beyond_top);
+    set_number(object, "savingNs", narrowing->saving_of_all.run_ns);
+    set_number(object, "mostSavingNs", narrowing->saving_of_all.most_ns);
+    return object;
+}
+
 json_t *html_summary(struct analysis *analysis, const struct report_options *options)
 {
     const struct recording *recording = analysis->recording;
@@ -209,6 +249,10 @@ json_t *html_summary(struct analysis *analysis, const struct report_options *opt
         json_array_append_new(devices, json_text(device->name));
     set_text(summary, "command", recording->runs.items[0].command);
     set_text(summary, "recordingOption", options->recording_option);
+    set_text(summary, "buildOption", options->build_option);
+    set_text(summary, "compilerFlags", options->compiler_flags);
+    json_object_set_new(summary, "listsAll", json_boolean(options->lists_all));
+    json_object_set_new(summary, "narrowing", json_narrowing(&analysis->left_out, &options->narrowing));
     set_number(summary, "runNs", analysis->run_ns);
     set_number(summary, "startUpNs", analysis->timing.start_up_ns);
     set_number(summary, "leastSavingNs", analysis->least_saving_ns);

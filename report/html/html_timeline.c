@@ -3,6 +3,12 @@
 #include "analyzer/model/places.h"
 #include "analyzer/timeline/timeline_slices.h"
 #include "report/common/json_values.h"
+#include "report/html/html_lanes.h"
+#include "report/html/html_verdicts.h"
+
+enum {
+    FATE_BITS = 3
+};
 
 struct number_writer {
     FILE *out;
@@ -41,15 +47,20 @@ static void end_numbers(struct number_writer *writer)
     fputs("</script>\n", writer->out);
 }
 
-static void print_items(FILE *out, const struct timeline *timeline)
+// Returns the verdicts that they refer to.
+static json_t *print_items(FILE *out, struct analysis *analysis, const struct timeline *timeline)
 {
+    struct html_verdicts verdicts = html_verdicts_begin(analysis);
     struct number_writer writer = begin_numbers(out, "items");
     array_each (item, &timeline->items) {
+        bool is_work = timeline->labels.items[item->label].work != NULL;
+        uint64_t verdict = is_work ? 0 : html_verdicts_find(&verdicts, item->event);
         write_number(&writer, item->label);
-        write_number(&writer, item->fate);
+        write_number(&writer, verdict << FATE_BITS | item->fate);
         write_number(&writer, item->size);
     }
     end_numbers(&writer);
+    return html_verdicts_end(&verdicts);
 }
 
 static void print_groups(FILE *out, const struct timeline *timeline)
@@ -94,29 +105,6 @@ static int64_t print_slices(FILE *out, const struct timeline *timeline, enum tim
     return end_ns;
 }
 
-static const char *lane_name(struct arena *arena, const struct recording *recording,
-                             const struct timeline_lane *lane)
-{
-    if (!lane->is_stream)
-        return arena_format(arena, "Thread %u", recording->threads.items[lane->number].tid);
-    if (recording->streams.items[lane->number].kind == STREAM_LEGACY)
-        return "Default stream";
-    return arena_format(arena, "Stream %u", lane->number);
-}
-
-static json_t *json_lanes(struct arena *arena, const struct timeline *timeline)
-{
-    const struct recording *recording = timeline->analysis->recording;
-    json_t *lanes = json_array();
-    array_each (lane, &timeline->lanes) {
-        const char *name = lane_name(arena, recording, lane);
-        if (recording->processes.count > 1)
-            name = arena_format(arena, "%u: %s", recording->processes.items[lane->process].pid, name);
-        json_array_append_new(lanes, json_pack("{ss sb}", "name", name, "isStream", lane->is_stream));
-    }
-    return lanes;
-}
-
 static json_t *json_label(struct arena *arena, const struct recording *recording,
                           const struct timeline_label *label)
 {
@@ -132,10 +120,11 @@ static json_t *json_label(struct arena *arena, const struct recording *recording
                      "isWork", work != NULL);
 }
 
-json_t *html_timeline_print(FILE *out, struct arena *arena, const struct timeline *timeline)
+json_t *html_timeline_print(FILE *out, struct analysis *analysis, const struct timeline *timeline)
 {
     static const char *const clock_names[TIMELINE_CLOCK_COUNT] = {"measured", "recorded", "predicted"};
-    print_items(out, timeline);
+    struct arena *arena = &analysis->arena;
+    json_t *verdicts = print_items(out, analysis, timeline);
     print_groups(out, timeline);
     json_t *ends = json_object();
     for (enum timeline_clock clock = 0; clock < TIMELINE_CLOCK_COUNT; clock++) {
@@ -145,7 +134,8 @@ json_t *html_timeline_print(FILE *out, struct arena *arena, const struct timelin
     json_t *labels = json_array();
     array_each (label, &timeline->labels)
         json_array_append_new(labels, json_label(arena, timeline->analysis->recording, label));
-    return json_pack("{so so so sI sI sI}", "lanes", json_lanes(arena, timeline), "labels", labels, "endsNs",
-                     ends, "itemCount", (json_int_t)timeline->items.count, "shownCalls",
-                     (json_int_t)timeline->shown_calls, "allCalls", (json_int_t)timeline->all_calls);
+    return json_pack("{so so so so sI sI sI}", "lanes", html_lanes(arena, timeline), "verdicts", verdicts,
+                     "labels", labels, "endsNs", ends, "itemCount", (json_int_t)timeline->items.count,
+                     "shownCalls", (json_int_t)timeline->shown_calls, "allCalls",
+                     (json_int_t)timeline->all_calls);
 }

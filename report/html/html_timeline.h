@@ -3,7 +3,7 @@
 // What grows with the run goes into script elements of numbers. A number is 7 bits a byte, the lowest first,
 // with the top bit set in all but its last byte; the bytes are in Base64. The elements, by their id:
 //
-//   data-items       for each item: its label, its fate, its size
+//   data-items       for each item: its label, its fate plus 8 times the number of its verdicts, its size
 //   data-groups      for each group: how many calls, and then each one's item, less the one before
 //   data-measured, data-recorded, data-predicted
 //                    for each lane: how many slices, and then for each of them its start less
@@ -17,5 +17,5 @@
 
 #include "analyzer/timeline/timeline.h"
 
-// Prints those elements, and returns the rest: lanes, labels and totals. The caller releases it.
-json_t *html_timeline_print(FILE *out, struct arena *arena, const struct timeline *timeline);
+// Prints those elements, and returns the rest: lanes, labels, verdicts and totals. The caller releases it.
+json_t *html_timeline_print(FILE *out, struct analysis *analysis, const struct timeline *timeline);

@@ -14,6 +14,12 @@ export function element(tag, className, ...children) {
     return made;
 }
 
+// A sentence of the analysis, in which `this` is code.
+export function prose(text) {
+    const parts = text.split(/`([^`]+)`/);
+    return fill(element("span"), parts.map((part, index) => (index % 2 === 1 ? element("code", null, part) : part)));
+}
+
 // A list that may be too long to pass as arguments.
 export function fill(parent, children) {
     parent.replaceChildren();
@@ -23,11 +29,12 @@ export function fill(parent, children) {
     return parent;
 }
 
-// Listens for the keys of a table, unless they are part of one of the browser's shortcuts.
+// Listens for the keys of a table, unless they are part of one of the browser's shortcuts, or typed into a field.
 export function onKeys(target, actions) {
     target.addEventListener("keydown", (event) => {
         const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-        if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
+        const isTyped = event.target.matches?.("input[type=search], select");
+        if (action && !isTyped && !event.ctrlKey && !event.metaKey && !event.altKey) {
             event.preventDefault();
             action();
         }

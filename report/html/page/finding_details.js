@@ -1,16 +1,18 @@
 // The selected group: each finding's source, evidence, stack and fix, and then the group's diff.
-import { byId, element, fill } from "./dom.js";
-import { tierBadge } from "./finding_list.js";
+import { addressOf, fragmentOf } from "./address.js";
+import { copyButton } from "./clipboard.js";
+import { byId, element, fill, prose } from "./dom.js";
+import { listing } from "./listing.js";
 import { iterationView, stepList } from "./loop_view.js";
-import { counted, duration, percentage } from "./units.js";
+import { patchView } from "./patch_view.js";
+import { describeSaving, explainSum } from "./savings.js";
+import { stackView } from "./stack_view.js";
+import { counted, duration } from "./units.js";
 
-const DIFF_LINE_CLASSES = { "+": "added", "-": "removed", "@": "muted" };
-
-function listing(label, lines) {
-    const block = fill(element("pre", "listing"), lines);
-    block.tabIndex = 0;
-    block.setAttribute("aria-label", label);
-    return block;
+function findingLink(id) {
+    const link = element("a", null, element("code", null, id));
+    link.href = fragmentOf({ finding: id });
+    return link;
 }
 
 function sourceListing(lines) {
@@ -19,23 +21,6 @@ function sourceListing(lines) {
         row.dataset.line = line.number;
         return row;
     }));
-}
-
-// A removed line may begin with "--" too, so a file's header is told by its second line.
-function diffListing(diff) {
-    const lines = diff.split(/(?<=\n)/);
-    const startsHeader = (index) => lines[index]?.startsWith("--- ") && lines[index + 2]?.startsWith("@@");
-    return listing("Diff", lines.map((line, index) =>
-        element("span", startsHeader(index) || startsHeader(index - 1) ? "muted" : DIFF_LINE_CLASSES[line[0]], line)));
-}
-
-function stackView(finding) {
-    const frames = finding.stack.map((frame) => element("li", frame.isUsers && "users",
-        element("span", null, frame.name || "(no name)"),
-        element("span", null, frame.place, frame.isInlined && " (inlined)")));
-    return element("details", null,
-        element("summary", null, finding.callers, element("span", "muted", ` (${counted(frames.length, "frame")})`)),
-        fill(element("ol", "stack"), frames));
 }
 
 function describeCalls(finding) {
@@ -47,7 +32,7 @@ function describeCalls(finding) {
 // Rows of a term and its description. Those without a description are not shown.
 function fixRows({ fix, advice }) {
     if (fix.madeBy) {
-        return [["Fix", `the edit for ${fix.madeBy} fixes this too`]];
+        return [["Fix", element("span", null, "the edit for ", findingLink(fix.madeBy), " fixes this too")]];
     }
     if (fix.tier === "safe") {
         const better = fix.heldBackReason && `--likely has an edit that saves more; not proven, because ${fix.heldBackReason}`;
@@ -69,10 +54,11 @@ function fixRows({ fix, advice }) {
     ];
 }
 
-function factList(finding) {
+function factList(finding, marked) {
     const rows = [
-        ["Calls", describeCalls(finding)],
-        ["Made at", finding.packagePlace],
+        ["Calls", element("span", null, describeCalls(finding))],
+        ["Marked", marked],
+        ["Made at", finding.packagePlace && element("span", null, finding.packagePlace)],
         ["Evidence", finding.evidence],
         ["Iteration", finding.loop && iterationView(finding.loop)],
         ["Steps", finding.loop?.steps.length > 1 && stepList(finding.loop)],
@@ -84,54 +70,38 @@ function factList(finding) {
     ];
     return fill(element("dl"), rows
         .filter(([, description]) => description)
-        .flatMap(([term, description]) => [element("dt", null, term), element("dd", null, description)]));
+        .flatMap(([term, description]) => [
+            element("dt", null, term),
+            element("dd", null, typeof description === "string" ? prose(description) : description),
+        ]));
 }
 
-function describeSaving(summary, { savingNs, mostSavingNs = savingNs, isRough = false }) {
-    if (mostSavingNs > savingNs) {
-        const range = `${duration(savingNs)} to ${duration(mostSavingNs)}`;
-        return `saves ${range}, the more the other processes wait for this one`;
-    }
-    if (savingNs < summary.leastSavingNs) {
-        return "saves little time";
-    }
-    const share = percentage(savingNs, summary.runNs);
-    return `${isRough ? "may save" : "saves about"} ${duration(savingNs)} (${share} of the run)`;
-}
-
-function findingView(summary, finding, isAlone) {
+// `marked` may be null.
+function findingView(summary, finding, isAlone, marked) {
     const saving = describeSaving(summary, finding);
-    return element("article", null,
+    const view = element("article", null,
         element("div", "row",
             element("h2", "title", finding.title),
             element("code", null, finding.place),
             element("span", null, isAlone ? saving : `by itself ${saving}`),
-            element("code", "muted at-end", `${finding.kind} ${finding.id}`)),
+            element("code", "muted at-end", finding.kind),
+            findingLink(finding.id),
+            copyButton("link", addressOf({ finding: finding.id }))),
         sourceListing(finding.source),
-        factList(finding));
+        factList(finding, marked));
+    view.id = `finding-${finding.id}`;
+    return view;
 }
 
 // Many paths may lead to one line. They are made only when the reader asks.
 function alikeView(summary, findings) {
-    const view = element("details", null,
+    const view = element("details", "alike",
         element("summary", null, `Likewise on ${counted(findings.length, "more call path")} to this line`));
+    view.dataset.ids = findings.map((finding) => finding.id).join(" ");
     view.addEventListener("toggle", () => {
-        findings.forEach((finding) => view.append(findingView(summary, finding, false)));
+        findings.forEach((finding) => view.append(findingView(summary, finding, false, null)));
     }, { once: true });
     return view;
-}
-
-function patchView(summary, { patch, findings }) {
-    const ids = findings.map((finding) => finding.id).join(" ");
-    const command = `cuadvise suggest${summary.recordingOption} --patch${patch.isLikely ? " --likely" : ""} ${ids}`;
-    return element("div", "patch",
-        element("div", "row",
-            element("h3", null, "Diff"),
-            element("span", null, describeSaving(summary, patch)),
-            patch.root && element("span", "muted", `apply it in ${patch.root}`),
-            tierBadge(patch)),
-        diffListing(patch.diff),
-        element("p", "command muted", element("code", null, command)));
 }
 
 function gatherAlike(findings) {
@@ -146,15 +116,30 @@ function gatherAlike(findings) {
     return byLine.values();
 }
 
-export function showDetails(summary, group) {
-    const isAlone = group.findings.length === 1 || group.findings.every((finding) => finding.isOfLoop);
-    const views = [];
-    if (!isAlone) {
-        const saving = describeSaving(summary, group);
-        views.push(element("p", null, `Fixing these ${group.findings.length} findings together ${saving}.`));
+function describeMarks({ findings }, tally) {
+    if (!tally) {
+        return null;
     }
+    const fixes = findings.length === 1 ? "the fix changes" : "the fixes change";
+    return findings.every((finding) => finding.hasChanges) ? `the ${tally} that ${fixes}` : tally;
+}
+
+function groupHeading(summary, group, marked) {
+    const sum = explainSum(summary, group.findings, group.savingNs);
+    const saving = describeSaving(summary, group);
+    return element("div", "together",
+        element("p", null, `Fixing these ${group.findings.length} findings together ${saving}.`),
+        sum && element("p", "explanation", sum),
+        marked && element("p", "explanation", `The timeline marks ${marked}.`));
+}
+
+// `tally` says which of its calls the timeline marks, or is null.
+export function showDetails(summary, group, tally) {
+    const isAlone = group.findings.length === 1 || group.findings.every((finding) => finding.isOfLoop);
+    const marked = describeMarks(group, tally);
+    const views = isAlone ? [] : [groupHeading(summary, group, marked)];
     for (const [first, ...others] of gatherAlike(group.findings)) {
-        views.push(findingView(summary, first, isAlone));
+        views.push(findingView(summary, first, isAlone, views.length === 0 ? marked : null));
         if (others.length > 0) {
             views.push(alikeView(summary, others));
         }
@@ -163,4 +148,17 @@ export function showDetails(summary, group) {
         views.push(patchView(summary, group));
     }
     fill(byId("details"), views);
+}
+
+// Scrolls to a finding of the group that is shown, unless it is the first.
+export function revealFinding(id) {
+    const fold = byId("details").querySelector(`[data-ids~="${id}"]`);
+    if (fold) {
+        fold.open = true;
+        fold.dispatchEvent(new Event("toggle")); // the browser's own comes too late
+    }
+    const view = byId(`finding-${id}`);
+    if (view !== byId("details").querySelector("article")) {
+        view.scrollIntoView({ block: "nearest" });
+    }
 }

@@ -1,6 +1,7 @@
 // The ranked list. An entry is a group: findings at one line, or ones that only pay together.
 import { byId, element, fill, onKeys } from "./dom.js";
-import { clamp, duration, percentage } from "./units.js";
+import { describeEmptiness } from "./narrowing.js";
+import { clamp, duration, grouped, percentage } from "./units.js";
 
 export function tierBadge(patch) {
     if (!patch) {
@@ -39,28 +40,26 @@ function listEntry(summary, group, index) {
 }
 
 export class FindingList {
-    // `onChoose` gets the group that the user asks for, and whether that was by the pointer.
+    // `onChoose` gets the group that the user asks for.
     constructor(summary, onChoose) {
+        this.summary = summary;
+        this.onChoose = onChoose;
         this.list = byId("findings");
         this.entries = summary.groups.map((group, index) => listEntry(summary, group, index));
         this.selected = 0;
+        this.isPointedAt = false;
         fill(this.list, this.entries);
-        if (this.entries.length === 0) {
-            this.explainEmptiness(summary);
-        } else {
-            this.listen(onChoose);
-        }
+        this.filter(() => true);
+        this.listen();
     }
 
-    explainEmptiness(summary) {
-        this.list.hidden = true;
-        byId("no-findings").hidden = false;
-        byId("no-findings").textContent = summary.withoutFindings;
-    }
-
-    listen(onChoose) {
-        const move = (step) => () => onChoose(clamp(this.selected + step, 0, this.entries.length - 1), false);
-        this.entries.forEach((entry, index) => entry.addEventListener("click", () => onChoose(index, true)));
+    listen() {
+        const move = (step) => () => this.choose(step);
+        this.entries.forEach((entry, index) => entry.addEventListener("click", () => {
+            this.isPointedAt = true;
+            this.onChoose(index);
+            this.isPointedAt = false;
+        }));
         onKeys(document, { j: move(1), k: move(-1) });
         onKeys(this.list, {
             "ArrowDown": move(1),
@@ -72,14 +71,43 @@ export class FindingList {
         });
     }
 
-    // It scrolls the list, and never the page.
+    // So many entries from the selected one, among those that are listed.
+    choose(step) {
+        if (this.listed.length > 0) {
+            this.onChoose(this.listed[clamp(this.listed.indexOf(this.selected) + step, 0, this.listed.length - 1)]);
+        }
+    }
+
+    isListed(index) {
+        return !this.entries[index].hidden;
+    }
+
+    // Lists only the groups that have such a finding, and returns their numbers.
+    filter(isWanted) {
+        const { groups } = this.summary;
+        this.entries.forEach((entry, index) => {
+            entry.hidden = !groups[index].findings.some(isWanted);
+        });
+        this.listed = [...groups.keys()].filter((index) => this.isListed(index));
+        this.list.hidden = this.listed.length === 0;
+        byId("no-findings").hidden = this.listed.length > 0;
+        byId("no-findings").textContent = groups.length > 0 ? "No finding matches." : describeEmptiness(this.summary);
+        byId("listed").textContent = this.listed.length < groups.length
+            ? `${grouped(this.listed.length)} of ${grouped(groups.length)} match`
+            : "by predicted saving";
+        return this.listed;
+    }
+
+    // It scrolls the list, but not from under the pointer, and never the page.
     select(index) {
         const entry = this.entries[index];
         this.entries[this.selected].setAttribute("aria-selected", false);
         this.selected = index;
         entry.setAttribute("aria-selected", true);
         this.list.setAttribute("aria-activedescendant", entry.id);
-        const leastTop = entry.offsetTop + entry.offsetHeight - this.list.clientHeight;
-        this.list.scrollTop = clamp(this.list.scrollTop, leastTop, entry.offsetTop);
+        if (!this.isPointedAt) {
+            const leastTop = entry.offsetTop + entry.offsetHeight - this.list.clientHeight;
+            this.list.scrollTop = clamp(this.list.scrollTop, leastTop, entry.offsetTop);
+        }
     }
 }

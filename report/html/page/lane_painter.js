@@ -130,8 +130,8 @@ export function paintLane(scene, lane, row) {
 
 export function paintOutline({ context, palette, scale }, times, row) {
     const bar = barOf(row);
-    const left = scale.x(times.startNs);
+    const left = Math.round(scale.x(times.startNs));
     context.strokeStyle = palette.text;
-    context.lineWidth = 1.5;
+    context.lineWidth = 2;
     context.strokeRect(left, bar.top, Math.max(scale.x(times.endNs) - left, 1), bar.height);
 }

@@ -1,5 +1,5 @@
 // A loop's steps, and one typical iteration as it is and as it would be, to the same scale.
-import { element, fill } from "./dom.js";
+import { element, fill, prose } from "./dom.js";
 import { counted, duration } from "./units.js";
 
 function iterationLane(label, slices, scaleNs) {
@@ -31,5 +31,5 @@ export function iterationView({ before, after }) {
 
 export function stepList({ steps }) {
     return fill(element("ol", "steps"), steps.map((step) =>
-        element("li", null, step.text, step.savingNs >= 0 && `: ${duration(step.savingNs)} saved by then`)));
+        element("li", null, prose(step.text), step.savingNs >= 0 && `: ${duration(step.savingNs)} saved by then`)));
 }

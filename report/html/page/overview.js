@@ -1,5 +1,8 @@
 // The top of the page: the run, what can be gained, the warnings, and where the time went.
-import { byId, element, fill } from "./dom.js";
+import { commandView } from "./clipboard.js";
+import { byId, element, fill, prose } from "./dom.js";
+import { describeEmptiness, describeNarrowing, isNarrowed } from "./narrowing.js";
+import { explainSum } from "./savings.js";
 import { duration, percentage } from "./units.js";
 
 function describeDevices(names) {
@@ -9,19 +12,32 @@ function describeDevices(names) {
     }).join(", ");
 }
 
+function totalSavingNs({ timeline }) {
+    return timeline.endsNs.recorded - timeline.endsNs.predicted;
+}
+
 function describeGain(summary) {
-    const savingNs = summary.timeline.endsNs.recorded - summary.timeline.endsNs.predicted;
+    const savingNs = totalSavingNs(summary);
+    const findings = isNarrowed(summary) ? "the listed findings" : "the findings";
     if (summary.groups.length === 0) {
-        return [summary.withoutFindings];
+        return [describeEmptiness(summary)];
     }
     if (summary.groups.some((group) => group.mostSavingNs > group.savingNs)) {
-        return ["What fixing the findings would save depends on how the processes wait for each other."];
+        return [`What fixing ${findings} would save depends on how the processes wait for each other.`];
     }
     if (savingNs < summary.leastSavingNs) {
-        return ["Fixing the findings would save little time."];
+        return [`Fixing ${findings} would save little time.`];
     }
     const saving = `${duration(savingNs)} (${percentage(savingNs, summary.runNs)})`;
-    return ["Fixing the findings would save about ", element("span", "gain", saving), "."];
+    return [`Fixing ${findings} would save about `, element("span", "gain", saving), "."];
+}
+
+function showNotices(summary) {
+    byId("sum").textContent = explainSum(summary, summary.groups, totalSavingNs(summary));
+    byId("narrowing").hidden = !isNarrowed(summary);
+    fill(byId("narrowing"), describeNarrowing(summary).filter(Boolean));
+    fill(byId("warnings"), summary.omissions.map(({ label, text }) =>
+        element("li", null, element("b", null, `${label}: `), prose(text))));
 }
 
 function showLimits({ limits, runNs }) {
@@ -40,14 +56,13 @@ function showLimits({ limits, runNs }) {
 }
 
 export function showOverview(summary) {
-    document.title = `${summary.command} – cuadvise`;
+    document.title = `${summary.command} – cuadvise${isNarrowed(summary) ? " (filtered)" : ""}`;
     byId("command").textContent = summary.command;
     byId("devices").textContent = describeDevices(summary.devices);
     byId("verdict").append("It ran for ", element("b", null, duration(summary.runNs)),
         ` after ${duration(summary.startUpNs)} of start-up. `, ...describeGain(summary));
-    fill(byId("warnings"), summary.omissions.map(({ label, text }) =>
-        element("li", null, element("b", null, `${label}: `), text)));
+    showNotices(summary);
     fill(byId("hints"), summary.hints.map((hint) =>
-        element("li", null, `${hint.text}: `, element("code", null, hint.command))));
+        element("li", null, prose(hint.text), ": ", commandView(hint.command))));
     showLimits(summary);
 }

@@ -4,9 +4,11 @@ import { paintRuler, paintStretch, paintStretchName, RULER_HEIGHT } from "./rule
 import { clamp, duration } from "./units.js";
 import { Scale } from "./viewport.js";
 
-export const MOST_LANES_IN_VIEW = 10;
-
+const FEWEST_LANES_IN_VIEW = 3;
+const MOST_LANES_IN_VIEW = 10;
 const MOST_ROOMY_LANES = 6;
+const ROOMY_LANE_HEIGHT = 32;
+const TIGHT_LANE_HEIGHT = 22;
 const POINTER_REACH = 3;
 
 export class Panel {
@@ -17,13 +19,22 @@ export class Panel {
         this.run = null;
         this.scroller = root.querySelector(".lanes");
         this.canvas = root.querySelector("canvas");
-        this.laneHeight = data.lanes.length <= MOST_ROOMY_LANES ? 32 : 22;
         this.longestName = data.lanes.reduce((length, lane) => Math.max(length, lane.name.length), 0);
-        const lanesInView = clamp(data.lanes.length, 1, MOST_LANES_IN_VIEW);
-        this.height = RULER_HEIGHT + lanesInView * this.laneHeight + 4;
+    }
+
+    // Shows as many lanes as fit this height. The others are reached by scrolling.
+    fit(roomPixels) {
+        const { length } = this.data.lanes;
+        const isRoomy = length <= MOST_ROOMY_LANES && length * ROOMY_LANE_HEIGHT <= roomPixels;
+        this.laneHeight = isRoomy ? ROOMY_LANE_HEIGHT : TIGHT_LANE_HEIGHT;
+        const fitting = clamp(Math.floor(roomPixels / this.laneHeight), FEWEST_LANES_IN_VIEW, MOST_LANES_IN_VIEW);
+        this.lanesInView = clamp(length, 1, fitting);
+        this.height = RULER_HEIGHT + this.lanesInView * this.laneHeight + 4;
+        this.root.querySelector(".more-lanes").textContent =
+            length > this.lanesInView ? `${this.lanesInView} of ${length} lanes: scroll for more` : "";
         this.scroller.style.height = `${this.height}px`;
         this.canvas.style.height = `${this.height}px`;
-        this.canvas.nextElementSibling.style.height = `${(data.lanes.length - lanesInView) * this.laneHeight}px`;
+        this.canvas.nextElementSibling.style.height = `${Math.max(length - this.lanesInView, 0) * this.laneHeight}px`;
     }
 
     setHeading(total, note) {

@@ -1,4 +1,4 @@
-// Light or dark: as the system has it, until the button is pressed.
+// Light or dark: as the system has it, until the reader chooses.
 import { byId } from "./dom.js";
 
 // In the order of enum timeline_category.
@@ -25,15 +25,32 @@ export function readPalette() {
     };
 }
 
-// Calls `onChange` now, and after each change.
-export function followTheme(onChange) {
-    const preference = matchMedia("(prefers-color-scheme: dark)");
-    const apply = (isDark) => {
-        document.documentElement.dataset.theme = isDark ? "dark" : "light";
-        byId("theme").setAttribute("aria-pressed", isDark);
-        onChange();
-    };
-    preference.addEventListener("change", () => apply(preference.matches));
-    byId("theme").addEventListener("click", () => apply(document.documentElement.dataset.theme !== "dark"));
-    apply(preference.matches);
+export class Theme {
+    // Calls `onChange` now, and after each change.
+    constructor(onChange) {
+        this.onChange = onChange;
+        this.chosen = null;
+        this.preference = matchMedia("(prefers-color-scheme: dark)");
+        this.preference.addEventListener("change", () => this.apply());
+        byId("theme").addEventListener("click", () => this.choose(this.isDark() ? "light" : "dark"));
+        this.apply();
+    }
+
+    isDark() {
+        return this.chosen ? this.chosen === "dark" : this.preference.matches;
+    }
+
+    // Anything but "light" and "dark" changes nothing.
+    choose(scheme) {
+        if (scheme === "light" || scheme === "dark") {
+            this.chosen = scheme;
+            this.apply();
+        }
+    }
+
+    apply() {
+        document.documentElement.dataset.theme = this.isDark() ? "dark" : "light";
+        byId("theme").setAttribute("aria-pressed", this.isDark());
+        this.onChange();
+    }
 }

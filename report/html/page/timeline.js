@@ -1,7 +1,7 @@
 // The two panels, and what they share: the view, the selected finding's calls, and the picked item.
 import { byId } from "./dom.js";
 import { describeItem, hideTooltip } from "./item_details.js";
-import { MOST_LANES_IN_VIEW, Panel } from "./panel.js";
+import { Panel } from "./panel.js";
 import { readPalette } from "./theme.js";
 import { firstWhere } from "./timeline_lane.js";
 import { clamp, counted, duration, grouped, moment, percentage } from "./units.js";
@@ -10,15 +10,21 @@ import { Viewport } from "./viewport.js";
 // A finding is first shown with so many of its calls, if they are not too far apart to be seen.
 const CALLS_IN_FIRST_VIEW = 4;
 const MOST_CALL_LENGTHS_IN_FIRST_VIEW = 400;
+// Of the window's height, what the lanes leave to the rest of the timeline and to the finding below it.
+const PIXELS_BESIDE_LANES = 500;
+const MOST_NAMES_IN_STEPPER = 2;
 
 export class Timeline {
-    constructor(data) {
+    // `onChange` is called after anything in it has changed.
+    constructor(data, onChange) {
         this.data = data;
+        this.onChange = onChange;
         this.viewport = new Viewport(-data.startUpNs, data.lanes.length);
         this.upper = new Panel(byId("recorded"), data, this.viewport);
         this.lower = new Panel(byId("predicted"), data, this.viewport);
         this.panels = [this.upper];
         this.calls = [];
+        this.countCalls();
         this.callNumber = -1;
         this.picked = null;
         this.palette = null;
@@ -31,6 +37,7 @@ export class Timeline {
             byId(id).hidden = !this.lower.run;
         }
         this.explainCut();
+        this.fitWindow();
         this.includeCollector(false);
     }
 
@@ -42,6 +49,13 @@ export class Timeline {
                 `${counted(allCalls, "call")} (${percentage(shownCalls, allCalls)}), as more would not fit in a ` +
                 "page. The findings, the savings and the totals are those of the whole run.";
         }
+    }
+
+    fitWindow() {
+        for (const panel of this.panels) {
+            panel.fit((innerHeight - PIXELS_BESIDE_LANES) / this.panels.length);
+        }
+        this.paintSoon();
     }
 
     includeCollector(isIncluded) {
@@ -74,8 +88,8 @@ export class Timeline {
     }
 
     describeRange() {
-        const { startNs, lengthNs, latestNs } = this.viewport;
-        if (startNs === 0 && lengthNs >= latestNs) {
+        const { startNs, lengthNs } = this.viewport;
+        if (this.viewport.showsAll()) {
             return this.data.isCut ? "the first part of the run" : "the whole run";
         }
         return `${duration(lengthNs)} from ${startNs === 0 ? "0" : moment(startNs, lengthNs / 10)}`;
@@ -90,12 +104,14 @@ export class Timeline {
         byId("range").textContent = this.describeRange();
         if (this.lower.run) {
             const shift = shiftNs === 0 ? "" : `; shifted by ${duration(Math.abs(shiftNs))} to line up with the call`;
-            this.lower.setHeading(duration(this.lower.run.endNs), `with every finding fixed${shift}`);
+            this.lower.setHeading(duration(this.lower.run.endNs), `with every listed finding fixed${shift}`);
         }
+        this.onChange();
     }
 
     markGroup(group) {
         this.calls = this.data.callsOfGroup[group];
+        this.countCalls();
         for (const panel of this.panels) {
             this.data.mark(panel.run, this.calls);
         }
@@ -103,57 +119,82 @@ export class Timeline {
         this.pick(null);
     }
 
-    setCallNumber(number) {
-        const count = this.calls.length;
-        this.callNumber = number;
-        byId("call-number").textContent = number >= 0
-            ? `call ${grouped(number + 1)} of ${grouped(count)}`
-            : `${counted(count, "call")}${this.data.isCut ? " in this part" : ""}`;
-        byId("previous-call").disabled = count === 0;
-        byId("next-call").disabled = count === 0;
+    // A fix may change calls of several functions, such as an allocation and its free. Each is counted by itself.
+    countCalls() {
+        this.countOfName = new Map();
+        this.ordinals = Uint32Array.from(this.calls, (call) => {
+            const { name } = this.data.labelOf(call);
+            this.countOfName.set(name, (this.countOfName.get(name) ?? 0) + 1);
+            return this.countOfName.get(name);
+        });
     }
 
-    firstViewNs() {
-        const first = this.data.find(this.upper.run, this.calls[0]);
-        const last = this.data.find(this.upper.run, this.calls[Math.min(CALLS_IN_FIRST_VIEW, this.calls.length) - 1]);
+    // "99 cudaMalloc and 99 cudaFree calls", or null if none is marked.
+    tallyCalls() {
+        const counts = [...this.countOfName].map(([name, count]) => `${grouped(count)} ${name}`);
+        const noun = `${this.calls.length === 1 ? "call" : "calls"}${this.data.isCut ? " in this part" : ""}`;
+        return counts.length === 0 ? null : `${new Intl.ListFormat("en").format(counts)} ${noun}`;
+    }
+
+    describeCallNumber() {
+        if (this.callNumber >= 0) {
+            const { name } = this.data.labelOf(this.calls[this.callNumber]);
+            const ordinal = this.ordinals[this.callNumber];
+            return `${name} ${grouped(ordinal)} of ${grouped(this.countOfName.get(name))} marked`;
+        }
+        if (this.countOfName.size > MOST_NAMES_IN_STEPPER) {
+            return `marked: calls of ${this.countOfName.size} functions`;
+        }
+        return `marked: ${this.tallyCalls() ?? "no call in this part"}`;
+    }
+
+    setCallNumber(number) {
+        this.callNumber = number;
+        byId("call-number").textContent = this.describeCallNumber();
+        byId("previous-call").disabled = this.calls.length === 0;
+        byId("next-call").disabled = this.calls.length === 0;
+    }
+
+    viewAroundNs(firstCall, lastCall) {
+        const first = this.data.find(this.upper.run, firstCall);
+        const last = this.data.find(this.upper.run, lastCall);
         const callNs = Math.max(first.endNs - first.startNs, 1000);
         return clamp(1.25 * (last.endNs - first.startNs), 4 * callNs, MOST_CALL_LENGTHS_IN_FIRST_VIEW * callNs);
     }
 
-    // Goes to a later or an earlier call of the finding, and lines the panels up on it.
+    // Goes to a later or an earlier call of the finding.
     stepThroughCalls(step) {
         const count = this.calls.length;
         if (count === 0) {
             return;
         }
         const isFirstView = this.callNumber < 0 || this.viewport.lengthNs >= this.viewport.latestNs;
-        const lengthNs = isFirstView ? this.firstViewNs() : this.viewport.lengthNs;
-        this.setCallNumber((Math.max(this.callNumber, step > 0 ? -1 : 0) + step + count) % count);
-        const call = this.calls[this.callNumber];
+        const lengthNs = isFirstView
+            ? this.viewAroundNs(this.calls[0], this.calls[Math.min(CALLS_IN_FIRST_VIEW, count) - 1])
+            : this.viewport.lengthNs;
+        this.showCall(this.calls[(Math.max(this.callNumber, step > 0 ? -1 : 0) + step + count) % count], lengthNs);
+    }
+
+    // Picks it, and lines the panels up on it.
+    showCall(call, lengthNs) {
         const startNs = this.data.find(this.upper.run, call).startNs;
         this.change((viewport) => {
             viewport.show(startNs - lengthNs / 10, lengthNs);
-            viewport.shiftNs = this.data.find(this.lower.run, call).startNs - startNs;
+            viewport.shiftNs = this.lower.run ? this.data.find(this.lower.run, call).startNs - startNs : 0;
         });
-        if (this.data.lanes.length > MOST_LANES_IN_VIEW) {
-            this.bringLanesForward(call);
-        }
+        this.bringLanesForward(call);
         this.pick({ panel: this.upper, item: call });
     }
 
-    // First the call's thread and stream, then the lanes in which anything happens nearby.
+    // Where not all fit: first the call's thread and stream, then the lanes in which anything happens nearby.
     bringLanesForward(call) {
+        if (this.data.lanes.length <= this.upper.lanesInView) {
+            return;
+        }
         const { startNs, lengthNs } = this.viewport;
         const own = [call, ...(this.data.isWork(call + 1) ? [call + 1] : [])].map((item) => this.data.laneOfItem[item]);
         const isBusy = (lane) => this.upper.run.lanes[lane].hasSlicesBetween(startNs, startNs + lengthNs);
         this.viewport.orderLanes((lane) => (own.includes(lane) ? 0 : 1) + (isBusy(lane) ? 0 : 1));
-    }
-
-    // The best group whose fixes change this item's call, or -1.
-    groupOf(item) {
-        const call = this.data.callOf(item);
-        return this.data.callsOfGroup.findIndex(
-            (calls) => calls[firstWhere(calls.length, (index) => calls[index] >= call)] === call);
     }
 
     // A panel and an item that its run has, or null.

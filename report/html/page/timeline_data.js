@@ -1,6 +1,8 @@
 // Reads the numbers that html_timeline.h describes. Times count from the end of start-up.
 import { byId } from "./dom.js";
-import { Lane } from "./timeline_lane.js";
+import { firstWhere, Lane } from "./timeline_lane.js";
+
+const FATE_LIMIT = 8;
 
 class NumberReader {
     constructor(name) {
@@ -72,10 +74,13 @@ export class TimelineData {
         const reader = new NumberReader("items");
         this.labelOfItem = new Uint32Array(this.itemCount);
         this.fateOfItem = new Uint8Array(this.itemCount);
+        this.verdictsOfItem = new Uint32Array(this.itemCount);
         this.sizeOfItem = new Float64Array(this.itemCount);
         for (let item = 0; item < this.itemCount; item++) {
             this.labelOfItem[item] = reader.next();
-            this.fateOfItem[item] = reader.next();
+            const both = reader.next();
+            this.fateOfItem[item] = both % FATE_LIMIT;
+            this.verdictsOfItem[item] = Math.floor(both / FATE_LIMIT);
             this.sizeOfItem[item] = reader.next();
         }
     }
@@ -114,6 +119,13 @@ export class TimelineData {
             call--;
         }
         return call;
+    }
+
+    // The best group whose fixes change this item's call, or -1.
+    groupOf(item) {
+        const call = this.callOf(item);
+        return this.callsOfGroup.findIndex(
+            (calls) => calls[firstWhere(calls.length, (index) => calls[index] >= call)] === call);
     }
 
     // Null for work that this run does not have.

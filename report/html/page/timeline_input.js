@@ -105,7 +105,7 @@ function scrollTogether(timeline) {
 // `selectGroup` is called when the user asks for the finding that an item belongs to.
 export function listenToTimeline(timeline, selectGroup) {
     const choose = (picked) => {
-        const group = picked ? timeline.groupOf(picked.item) : -1;
+        const group = picked ? timeline.data.groupOf(picked.item) : -1;
         if (group >= 0) {
             selectGroup(group);
         }
@@ -117,5 +117,6 @@ export function listenToTimeline(timeline, selectGroup) {
         listenToPointer(timeline, panel, (item) => choose(item === null ? null : { panel, item }));
     }
     scrollTogether(timeline);
+    addEventListener("resize", () => timeline.fitWindow());
     new ResizeObserver(() => timeline.paintSoon()).observe(byId("panels"));
 }

@@ -34,6 +34,10 @@ export class Viewport {
         this.startNs = clamp(startNs, this.earliestNs, this.latestNs - this.lengthNs);
     }
 
+    showsAll() {
+        return this.startNs === 0 && this.lengthNs >= this.latestNs;
+    }
+
     showAll() {
         this.shiftNs = 0;
         this.orderLanes(() => 0);
