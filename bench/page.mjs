@@ -1,10 +1,10 @@
 // Measures the HTML report of a short and of a long run, in headless Chromium. Needs no GPU.
-// Usage: node bench/page.mjs [BUILD_FOLDER]
+// Needs `npm install --prefix tests/html`. Usage: node bench/page.mjs [BUILD_FOLDER]
 import { execFileSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { Browser, findChromium } from "../tests/html/browser.mjs";
+import { Browser } from "../tests/html/browser.mjs";
 
 const CASES = [["plain", 10000], ["plain", 1000000], ["streams", 1000000]];
 const ZOOM_AND_PAN = [...Array(12).fill(["+", "ArrowRight", "ArrowLeft"]).flat(), ...Array(12).fill("-")];
@@ -42,13 +42,11 @@ async function measure(browser, report) {
     if (await page.text("#range") === "the whole run") {
         throw new Error("the keys did not zoom");
     }
-    await page.close();
     return [`${(statSync(report).size / 1e6).toFixed(1)} MB`, `${(openingMs / 1000).toFixed(1)} s`,
         `${times[times.length >> 1].toFixed(0)} ms`, `${times.at(-1).toFixed(0)} ms`];
 }
 
-const browser = new Browser(findChromium());
-await browser.send("Browser.getVersion");
+const browser = await Browser.start("chromium");
 console.log("| Shape | Calls | File | Opening | Median frame | Slowest frame |\n|---|---|---|---|---|---|");
 for (const [shape, calls] of CASES) {
     const folder = mkdtempSync(join(tmpdir(), "cuadvise-page."));

@@ -2,6 +2,7 @@
 //
 //     make_recording OUTPUT timeline              slices that overlap, odd names, and a call without a stack
 //     make_recording OUTPUT idle                  no finding
+//     make_recording OUTPUT two_gpus              a needless wait on each, from a file of its own
 //     make_recording OUTPUT named TEXT            that text in every name
 //     make_recording OUTPUT SOURCE KIND SCRIPT    a run of that source, as edit_traces.h describes
 #include <err.h>
@@ -94,6 +95,29 @@ static void trace_named(const char *text)
     trace_analyze();
 }
 
+static void wait_needlessly_on(uint16_t device, uint32_t stream, const char *file)
+{
+    for (int round = 0; round < 8; round++) {
+        at_lines(file, (const uint32_t[]){1, 0});
+        launch(stream, 0, 0);
+        array_last(&trace.recording.works)->device = device;
+        at_lines(file, (const uint32_t[]){2, 0});
+        wait_for_device();
+        host_works(MILLISECOND);
+    }
+    at_lines(file, (const uint32_t[]){3, 0});
+    wait_for_device();
+}
+
+static void trace_two_gpus(void)
+{
+    wait_needlessly_on(0, LEGACY, "first.cu");
+    trace.context = 2;
+    add_call(OP_CONTEXT_CREATE, 0, 0, 0);
+    wait_needlessly_on(1, new_stream(STREAM_LEGACY), "second.cu");
+    trace_analyze();
+}
+
 int main(int count, char **arguments)
 {
     struct error error;
@@ -104,6 +128,8 @@ int main(int count, char **arguments)
         trace_timeline();
     else if (count == 3 && same_string(arguments[2], "idle"))
         trace_analyze();
+    else if (count == 3 && same_string(arguments[2], "two_gpus"))
+        trace_two_gpus();
     else if (count == 4 && same_string(arguments[2], "named"))
         trace_named(arguments[3]);
     else

@@ -268,6 +268,13 @@ class SarifTest(ScratchTest):
         self.assertTrue(places)
         self.assertEqual({place["artifactLocation"]["uri"] for place in places}, {"app"})
 
+    def test_an_option_that_does_nothing_here_is_warned_of(self):
+        self.make_recording("idle")
+        for options, warning in ((["--top", "1"], b"--top does not shorten sarif"),
+                                 (["--all"], b"--all adds nothing")):
+            self.assertIn(warning, self.cuadvise("analyze", "--format", "sarif", *options).stderr)
+        self.assertNotIn(b"--top", self.cuadvise("analyze", "--format", "sarif", "--top", "all").stderr)
+
     def test_no_findings(self):
         self.make_recording("idle")
         self.assertEqual(self.analyze()["results"], [])

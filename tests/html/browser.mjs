@@ -1,188 +1,207 @@
-// Drives headless Chromium through its DevTools protocol, on a pipe. Input goes the way that a user's does.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+// Drives headless Chromium or Firefox through Puppeteer. Input goes the way that a user's does.
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import puppeteer from "puppeteer-core";
 
-const FLAGS = [
-    "--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run",
-    "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage",
-];
-const KEY_CODES = { Tab: 9, Enter: 13, Escape: 27, End: 35, Home: 36 };
-const CONTROL_MODIFIER = 2;
+const PROGRAMS = { chromium: ["chromium", "chromium-browser"], firefox: ["firefox-esr", "firefox"] };
+const PATIENCE_MS = 60000;
 
-// Its path, or undefined.
-export function findChromium() {
+// `name` is "chromium" or "firefox".
+function findBrowser(name) {
     return process.env.PATH.split(delimiter)
-        .flatMap((folder) => [join(folder, "chromium"), join(folder, "chromium-browser")])
+        .flatMap((folder) => PROGRAMS[name].map((program) => join(folder, program)))
         .find(existsSync);
 }
 
+// The system's scheme is dark in both, as Firefox cannot change it while it runs.
+function launchOptions(name, downloads) {
+    if (name === "firefox") {
+        const extraPrefsFirefox = {
+            "layout.css.prefers-color-scheme.content-override": 0,
+            "browser.download.folderList": 2,
+            "browser.download.dir": downloads,
+            "browser.download.alwaysOpenPanel": false,
+        };
+        return { browser: "firefox", extraPrefsFirefox };
+    }
+    const args = ["--disable-gpu", "--blink-settings=preferredColorScheme=0"];
+    return {
+        args: process.getuid() === 0 ? [...args, "--no-sandbox"] : args,
+        pipe: true,
+        downloadBehavior: { policy: "allow", downloadPath: downloads },
+    };
+}
+
 class Page {
-    constructor(browser, targetId, sessionId) {
-        this.browser = browser;
-        this.targetId = targetId;
-        this.sessionId = sessionId;
+    constructor(tab) {
+        this.tab = tab;
         this.problems = []; // exceptions, and all that reached the console
         this.requests = [];
-        this.loaded = new Promise((resolve) => {
-            this.onLoad = resolve;
-        });
-    }
-
-    send(method, parameters) {
-        return this.browser.send(method, parameters, this.sessionId);
-    }
-
-    receive(method, parameters) {
-        if (["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"].includes(method)) {
-            this.problems.push(JSON.stringify(parameters));
-        } else if (method === "Network.requestWillBeSent") {
-            this.requests.push(parameters.request.url);
-        } else if (method === "Page.loadEventFired") {
-            this.onLoad();
-        }
+        tab.on("pageerror", (error) => this.problems.push(`${error.stack ?? error}`));
+        tab.on("console", (message) => this.problems.push(message.text()));
+        tab.on("request", (request) => this.requests.push(request.url()));
     }
 
     // Runs a function in the page. Its arguments and its result are JSON.
-    async evaluate(action, ...values) {
-        const expression = `(${action})(...${JSON.stringify(values)})`;
-        const reply = await this.send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
-        if (reply.exceptionDetails) {
-            throw new Error(reply.result.description);
+    evaluate(action, ...values) {
+        return this.tab.evaluate(action, ...values);
+    }
+
+    // Until a function in the page returns true.
+    async until(isSo, ...values) {
+        for (const end = Date.now() + PATIENCE_MS; !await this.evaluate(isSo, ...values); await pause(20)) {
+            if (Date.now() > end) {
+                throw new Error(`it never came to be that ${isSo} for ${values}`);
+            }
         }
-        return reply.result.value;
     }
 
     // Waits until what the last input asked for is drawn.
     settle() {
         return this.evaluate(() => new Promise((resolve) => {
-            requestAnimationFrame(() => requestAnimationFrame(resolve));
+            requestAnimationFrame(() => requestAnimationFrame(() => resolve()));
         }));
+    }
+
+    // Loads the page anew, even if only the part after "#" differs.
+    async load(url, size = { width: 1400, height: 1000 }) {
+        if (url.includes("#")) {
+            await this.tab.goto("about:blank");
+        }
+        await this.tab.setViewport(size);
+        this.problems = [];
+        this.requests = [];
+        await this.tab.goto(url);
+        await this.settle();
+    }
+
+    async reload() {
+        await this.tab.reload();
+        await this.settle();
     }
 
     text(selector) {
         return this.evaluate((wanted) => document.querySelector(wanted).textContent, selector);
     }
 
+    // Of those that the reader can see.
+    texts(selector) {
+        return this.evaluate((wanted) => [...document.querySelectorAll(wanted)]
+            .filter((each) => each.checkVisibility())
+            .map((each) => each.textContent), selector);
+    }
+
     box(selector) {
         return this.evaluate((wanted) => document.querySelector(wanted).getBoundingClientRect().toJSON(), selector);
     }
 
-    async mouse(type, point, more) {
-        await this.send("Input.dispatchMouseEvent", { type, x: point.x, y: point.y, ...more });
+    async hover({ x, y }) {
+        await this.tab.mouse.move(x, y);
         await this.settle();
     }
 
-    hover(point) {
-        return this.mouse("mouseMoved", point);
+    async drag(from, to) {
+        await this.tab.mouse.move(from.x, from.y);
+        await this.tab.mouse.down();
+        await this.tab.mouse.move(to.x, to.y);
+        await this.tab.mouse.up();
+        await this.settle();
     }
 
-    async drag(from, to) {
-        await this.mouse("mousePressed", from, { button: "left", clickCount: 1 });
-        await this.mouse("mouseMoved", to, { button: "left" });
-        await this.mouse("mouseReleased", to, { button: "left", clickCount: 1 });
+    async clickAt({ x, y }) {
+        await this.tab.mouse.click(x, y);
+        await this.settle();
     }
 
     async click(selector) {
         await this.evaluate((wanted) => document.querySelector(wanted).scrollIntoView({ block: "nearest" }), selector);
         const box = await this.box(selector);
-        const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-        await this.drag(middle, middle);
+        await this.clickAt({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
     }
 
-    wheelWithControl(point, deltaY) {
-        return this.mouse("mouseWheel", point, { deltaX: 0, deltaY, modifiers: CONTROL_MODIFIER });
+    async withControl(action) {
+        await this.tab.keyboard.down("Control");
+        await action();
+        await this.tab.keyboard.up("Control");
+        await this.settle();
+    }
+
+    async wheelWithControl(point, deltaY) {
+        await this.hover(point);
+        await this.withControl(() => this.tab.mouse.wheel({ deltaY }));
     }
 
     async press(...keys) {
         for (const key of keys) {
-            await this.send("Input.dispatchKeyEvent", { type: "keyDown", key, windowsVirtualKeyCode: KEY_CODES[key] });
-            await this.send("Input.dispatchKeyEvent", { type: "keyUp", key, windowsVirtualKeyCode: KEY_CODES[key] });
-            await this.settle();
+            await this.tab.keyboard.press(key);
         }
+        await this.settle();
     }
 
-    preferScheme(value) {
-        return this.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
+    async type(text) {
+        await this.tab.keyboard.type(text);
+        await this.settle();
     }
 
-    async screenshot() {
-        return Buffer.from((await this.send("Page.captureScreenshot")).data, "base64");
+    async choose(menu, value) {
+        await this.tab.select(menu, value);
+        await this.settle();
     }
 
-    close() {
-        return this.browser.send("Target.closeTarget", { targetId: this.targetId });
+    // What Ctrl+V puts into a text field.
+    async paste() {
+        await this.evaluate(() => document.body.appendChild(document.createElement("textarea")).focus({ preventScroll: true }));
+        await this.withControl(() => this.tab.keyboard.press("v"));
+        await this.until(() => document.querySelector("textarea").value !== "");
+        return this.evaluate(() => {
+            const field = document.querySelector("textarea");
+            field.remove();
+            return field.value;
+        });
     }
 }
 
 export class Browser {
-    constructor(program) {
-        const flags = process.getuid() === 0 ? [...FLAGS, "--no-sandbox"] : FLAGS;
-        this.profile = mkdtempSync(join(tmpdir(), "cuadvise-chromium."));
-        this.process = spawn(program, [...flags, `--user-data-dir=${this.profile}`],
-            { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"] });
-        this.pages = new Map();
-        this.awaited = new Map();
-        this.lastId = 0;
-        this.unread = "";
-        this.log = "";
-        this.process.stderr.on("data", (text) => {
-            this.log += text;
+    static async start(name) {
+        const browser = new Browser();
+        browser.downloads = mkdtempSync(join(tmpdir(), "cuadvise-downloads."));
+        browser.driver = await puppeteer.launch({
+            executablePath: findBrowser(name),
+            timeout: PATIENCE_MS,
+            ...launchOptions(name, browser.downloads),
         });
-        this.process.stdio[4].setEncoding("utf8").on("data", (text) => this.read(text));
-        this.ended = once(this.process, "exit").then(() => {
-            this.awaited.forEach(({ reject }) => reject(new Error(`Chromium ended:\n${this.log}`)));
-        });
+        const tab = await browser.driver.newPage(); // in Firefox's first tab, the address bar has the focus
+        await tab.bringToFront();
+        tab.setDefaultTimeout(PATIENCE_MS);
+        browser.page = new Page(tab);
+        return browser;
     }
 
-    // Each message ends with a NUL.
-    read(text) {
-        const messages = (this.unread + text).split("\0");
-        this.unread = messages.pop();
-        for (const message of messages.map((json) => JSON.parse(json))) {
-            const awaited = this.awaited.get(message.id);
-            this.awaited.delete(message.id);
-            if (!awaited) {
-                this.pages.get(message.sessionId)?.receive(message.method, message.params);
-            } else if (message.error) {
-                awaited.reject(new Error(message.error.message));
-            } else {
-                awaited.resolve(message.result);
+    // In its one tab, since a new one takes longer than most tests.
+    async open(path, { fragment = "", size } = {}) {
+        await this.page.load(pathToFileURL(path).href + fragment, size);
+        return this.page;
+    }
+
+    // The name and the bytes of the one file that the page has saved.
+    async takeDownload() {
+        for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await pause(20)) {
+            const names = readdirSync(this.downloads);
+            const path = join(this.downloads, names[0] ?? "");
+            if (names.length === 1 && path.endsWith(".diff") && statSync(path).size > 0) {
+                const bytes = readFileSync(path);
+                rmSync(path);
+                return { name: names[0], bytes };
             }
         }
+        throw new Error("the page saved no diff");
     }
 
-    send(method, params, sessionId) {
-        const id = ++this.lastId;
-        this.process.stdio[3].write(`${JSON.stringify({ id, method, params, sessionId })}\0`);
-        return new Promise((resolve, reject) => {
-            this.awaited.set(id, { resolve, reject });
-        });
-    }
-
-    async open(path, { width = 1400, height = 1000, scheme = "light" } = {}) {
-        const { targetId } = await this.send("Target.createTarget", { url: "about:blank" });
-        const { sessionId } = await this.send("Target.attachToTarget", { targetId, flatten: true });
-        const page = new Page(this, targetId, sessionId);
-        for (const domain of ["Page", "Runtime", "Log", "Network"]) {
-            await page.send(`${domain}.enable`);
-        }
-        await page.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
-        await page.preferScheme(scheme);
-        this.pages.set(sessionId, page);
-        await page.send("Page.navigate", { url: pathToFileURL(path).href });
-        await page.loaded;
-        await page.settle();
-        return page;
-    }
-
-    // Chromium ends when its pipe does.
     async close() {
-        this.process.stdio[3].end();
-        await this.ended;
-        rmSync(this.profile, { recursive: true, force: true, maxRetries: 10 });
+        await this.driver.close();
+        rmSync(this.downloads, { recursive: true });
     }
 }
