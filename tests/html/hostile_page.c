@@ -38,7 +38,7 @@ static struct analysis *run_program(void)
     trace.recording.names.items[intern_name(&trace.interner, "_start")] = "operator<<(A &, " MARKUP ")";
     trace.recording.runs.items[0].command = "./app " MARKUP " \xff\xfe";
     array_push(&trace.recording.devices, (struct device){"GPU " MARKUP, .multiprocessors = 1});
-    array_push(&trace.recording.messages, "message " MARKUP " `<i>` \xe2\x80\xae\xc2\x9b\033");
+    array_push(&trace.recording.messages, "message " MARKUP " `<i>` \xe2\x80\xae\xe2\x80\xac\xc2\x9b\033");
     return trace_analyze();
 }
 

@@ -15,7 +15,7 @@ pageTest("a narrow window needs no sideways scrolling", "hostile", async (page) 
 pageTest("names stay text", "hostile", async (page) => {
     assert.equal(await page.text("#command"), `./app ${MARKUP} ÿþ`);
     assert.equal(await page.text("#devices"), `GPU ${MARKUP}`);
-    assertContains(await page.text("#warnings"), `message ${MARKUP} <i> <U+202E><U+009B><U+001B>`);
+    assertContains(await page.text("#warnings"), `message ${MARKUP} <i> <U+202E><U+202C><U+009B><U+001B>`);
     assertContains(await page.text("#findings"), "<b>&'.cu:5");
     assertContains(await page.text("#details .listing"), `${MARKUP} café`);
     assertContains(await page.text("#details .stack"), `operator<<(A &, ${MARKUP})`);
