@@ -1,4 +1,4 @@
-// How the launchers of MPI jobs tell a process its rank.
+// How the launchers of MPI jobs, and torchrun, tell a process its rank.
 #pragma once
 
 #include <stdint.h>
@@ -18,7 +18,9 @@ static inline struct launched_rank rank_from_launcher(void)
     static const struct {
         const char *rank;
         const char *size;
+        const char *mark; // or NULL: a variable that tells this launcher, where the names could be anybody's
     } launchers[] = {
+        {"RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"},
         {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
         {"PMI_RANK", "PMI_SIZE"},
         {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
@@ -26,7 +28,7 @@ static inline struct launched_rank rank_from_launcher(void)
     for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
         const char *rank = getenv(launchers[i].rank);
         const char *size = getenv(launchers[i].size);
-        if (!rank || !size)
+        if (!rank || !size || (launchers[i].mark && !getenv(launchers[i].mark)))
             continue;
         unsigned long number = strtoul(rank, NULL, 10);
         unsigned long job_size = strtoul(size, NULL, 10);

@@ -91,7 +91,8 @@ enum touch_flag {
     TOUCH_MESSAGE = 1 << 13, // of a host access: MPI begins or ends using it. It may be the device's memory
 };
 
-// A tie joins MPI calls of several ranks that have its key: one cannot end before the others have begun.
+// A tie joins MPI calls, or NCCL's kernels, of several ranks that have its key: one cannot end before the
+// others have begun.
 enum tie_role {
     TIE_ARRIVES = 1 << 0,  // with the call's start
     TIE_NEEDS = 1 << 1,    // the call ends after all arrivals

@@ -4,6 +4,7 @@
 
 #include "store/estimates.h"
 #include "store/import_kernels.h"
+#include "store/import_nccl.h"
 #include "store/import_objects.h"
 #include "store/import_stacks.h"
 #include "store/limits.h"
@@ -502,6 +503,8 @@ static void import_process(struct process_importer *importer, const struct spool
         read_file(importer, &files[i]);
     stack_importer_list_sources(&importer->stacks);
     size_t first_event = recording->events.count;
+    size_t first_work = recording->works.count;
+    size_t first_tie = recording->ties.count;
     add_events(importer);
     for (size_t i = 0; importer->issues.count > 0 && i < importer->guard_notes.count; i++)
         add_message(recording, importer->guard_notes.items[i]);
@@ -510,6 +513,7 @@ static void import_process(struct process_importer *importer, const struct spool
     const char *executable = importer->stacks.executable;
     array_push(&recording->processes,
                (struct process){executable, files->thread->pid, importer->flags, importer->lost_records});
+    import_nccl_ties(recording, first_work, first_tie);
 
     stack_importer_free(&importer->stacks);
     object_importer_finish(&importer->objects);

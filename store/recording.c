@@ -120,9 +120,11 @@ static bool index_events(struct recording *recording, struct error *error)
 static bool check_ties(const struct recording *recording, struct error *error)
 {
     array_each (tie, &recording->ties) {
-        if (!operation_is_mpi(recording->events.items[tie->event].operation) ||
+        const struct event *event = &recording->events.items[tie->event];
+        bool is_kernel = event->operation == OP_LAUNCH && event->work_count > 0;
+        if (!(operation_is_mpi(event->operation) || is_kernel) ||
             (tie != recording->ties.items && tie->event < tie[-1].event))
-            return fail(error, "its ties are out of order, or not those of MPI calls");
+            return fail(error, "its ties are out of order, or not those of MPI calls and kernels");
     }
     return true;
 }

@@ -181,7 +181,7 @@ struct touch {
     uint16_t flags; // enum touch_flag
 } WITHOUT_PADDING(2);
 
-// Of an MPI call. Ties are sorted by their event.
+// Of an MPI call, or of the kernel that a launch ran for NCCL. Ties are sorted by their event.
 struct tie {
     uint64_t key; // 0 if the other ranks' calls are not known
     uint32_t event;

@@ -30,7 +30,7 @@ void analysis_time_run(struct analysis *analysis)
 int64_t analysis_busy_ns(const struct analysis *analysis, uint32_t process)
 {
     const struct process_times *times = &analysis->processes[process];
-    return GREATER(times->end_ns - times->started_ns - times->in_mpi_ns, 0);
+    return GREATER(times->end_ns - times->started_ns - times->communicating_ns, 0);
 }
 
 static bool may_be_awaited_unseen(const struct timing *timing, size_t process)

@@ -171,7 +171,7 @@ struct saving analysis_predict(const struct analysis *analysis, change_selection
 // Replays the unchanged run, and sets the times that rest on that.
 void analysis_time_run(struct analysis *analysis);
 
-// A rank's time after its start-up, and outside MPI.
+// A rank's time for its own work, after its start-up.
 int64_t analysis_busy_ns(const struct analysis *analysis, uint32_t process);
 
 // The most that they may save, for a detector, which gets 0 if the changes are too small to matter, or if the

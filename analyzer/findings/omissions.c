@@ -201,15 +201,16 @@ static void add_for_loose_calls(struct analysis *analysis)
     const struct job_order *job = &analysis->timing.job;
     if (job->most_loose_ns <= analysis->run_ns / notable_one_in)
         return;
+    uint32_t longest = analysis->recording->ties.items[job->longest_loose_tie].event;
+    const struct event *event = analysis_event(analysis, longest);
     add(analysis, "untied_calls", "",
-        arena_format(&analysis->arena,
-                     "%zu MPI call%s, as of %s at %s, could not be matched with calls of other ranks, so "
-                     "savings may be "
-                     "off: up to %s in one rank is taken to stay, whatever the others gain",
-                     job->loose_count, PLURAL(job->loose_count),
-                     analysis->recording->names.items[analysis_event(analysis, job->loose_example)->name],
-                     event_place(&analysis->arena, analysis->recording, job->loose_example),
-                     DURATION(job->most_loose_ns)));
+        arena_format(
+            &analysis->arena,
+            "%zu call%s, as of %s at %s, could not be matched with calls of other ranks, so savings may be "
+            "off: up to %s in one rank is taken to stay, whatever the others gain",
+            job->loose_count, PLURAL(job->loose_count),
+            event->operation == OP_LAUNCH ? "NCCL" : analysis->recording->names.items[event->name],
+            event_place(&analysis->arena, analysis->recording, longest), DURATION(job->most_loose_ns)));
 }
 
 static bool has_process_without_gpu_records(const struct recording *recording)

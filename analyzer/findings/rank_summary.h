@@ -15,7 +15,7 @@ struct rank_summary {
     uint32_t rank;
     uint32_t job_size; // 0 unless the recording is of exactly one rank
     uint32_t flags;    // enum process_flag
-    int64_t busy_ns;   // after start-up, and outside MPI
+    int64_t busy_ns;   // see analysis_busy_ns
     // Each verdict that a call path had, with its reason and the line that it rests on; the kinds of waste
     // that a path has; and what the recording says of the program and its sources.
     ARRAY(uint64_t) facts;

@@ -16,7 +16,7 @@ struct spread {
     int64_t mean_ns;
 };
 
-// Of each rank's time after start-up and outside MPI. Needs the ranks' MPI calls.
+// Of each rank's time for its own work, if MPI or NCCL ties them together.
 struct spread spread_of_load(const struct analysis *analysis);
 
 // Of the time in a path's calls.

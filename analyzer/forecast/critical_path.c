@@ -81,8 +81,9 @@ static void leave_call(struct walk *walk, uint32_t index)
     step_back(walk, index, ACTIVITY_CALL, has_waited ? step->awaited_ns : step->start_ns);
     if (!has_waited)
         leave_host_work(walk, index);
-    else if (step->awaited_call != 0 && walk->jumps_left-- > 0)
-        leave_host_work(walk, step->awaited_call - 1);
+    else if (step->awaited_rank != 0 && analysis_event(walk->analysis, index)->work_count == 0 &&
+             walk->jumps_left-- > 0)
+        leave_host_work(walk, step->awaited_rank - 1);
     else
         walk->is_on_gpu = true;
 }
@@ -94,8 +95,13 @@ static uint64_t work_end_key(const struct walk *walk, uint32_t index, int64_t en
                      (uint64_t)end_ns);
 }
 
+// A kernel that waited for another rank's leads to that one, which ran for as long without waiting.
 static void leave_work(struct walk *walk, uint32_t index)
 {
+    if (step_of(walk, index)->awaited_rank != 0 && walk->jumps_left-- > 0) {
+        index = step_of(walk, index)->awaited_rank - 1;
+        walk->event = index;
+    }
     const struct replay_step *step = step_of(walk, index);
     step_back(walk, index, ACTIVITY_GPU, step->work_cause_ns);
     uint32_t earlier = step->work_followed_gpu && analysis_event(walk->analysis, index)->work_count > 0

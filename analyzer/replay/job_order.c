@@ -10,11 +10,6 @@ enum {
     CLOCK_ERROR_NS = 50000 // that may be left between two hosts
 };
 
-static const struct event *call_of(const struct recording *recording, size_t tie)
-{
-    return &recording->events.items[recording->ties.items[tie].event];
-}
-
 // For each meeting. The caller frees the array.
 static int64_t *find_last_arrivals(const struct recording *recording, const struct meetings *meetings,
                                    const int64_t *offsets_ns)
@@ -26,26 +21,26 @@ static int64_t *find_last_arrivals(const struct recording *recording, const stru
         uint32_t meeting = meetings->of_ties[i];
         if (meeting != NO_MEETING && recording->ties.items[i].roles & TIE_ARRIVES)
             arrivals_ns[meeting] =
-                GREATER(arrivals_ns[meeting], (int64_t)call_of(recording, i)->start_ns + offsets_ns[i]);
+                GREATER(arrivals_ns[meeting], tied_period_of(recording, i).start_ns + offsets_ns[i]);
     }
     return arrivals_ns;
 }
 
 // A call that ended before the last arrival did not need it. One that only may wait is taken to do so where
 // it was seen to.
-static struct link make_link(const struct tie *tie, const struct event *call, uint32_t meeting,
+static struct link make_link(const struct tie *tie, struct tied_period call, uint32_t meeting,
                              int64_t arrival_ns)
 {
     struct link link = {.meeting = meeting, .arrives = meeting != NO_MEETING && tie->roles & TIE_ARRIVES};
     link.is_loose = arrival_ns == NOBODY && tie->roles & TIE_NEEDS;
     if (arrival_ns == NOBODY)
         return link;
-    int64_t delay_ns = arrival_ns - (int64_t)call->start_ns;
+    int64_t delay_ns = arrival_ns - call.start_ns;
     if (tie->roles & TIE_NEEDS)
-        link.needs = delay_ns <= (int64_t)call->duration_ns + CLOCK_ERROR_NS;
+        link.needs = delay_ns <= call.duration_ns + CLOCK_ERROR_NS;
     else if (tie->roles & TIE_MAY_NEED)
-        link.needs = delay_ns > 0 && delay_ns <= (int64_t)call->duration_ns;
-    link.waited_ns = LESSER(GREATER(delay_ns, 0), (int64_t)call->duration_ns);
+        link.needs = delay_ns > 0 && delay_ns <= call.duration_ns;
+    link.waited_ns = LESSER(GREATER(delay_ns, 0), call.duration_ns);
     return link;
 }
 
@@ -55,8 +50,9 @@ static void make_links(struct job_order *order, const struct recording *recordin
     int64_t *arrivals_ns = find_last_arrivals(recording, meetings, offsets_ns);
     for (size_t i = 0; i < recording->ties.count; i++) {
         int64_t arrival_ns = arrivals_ns[meetings->of_ties[i]];
-        order->links[i] = make_link(&recording->ties.items[i], call_of(recording, i), meetings->of_ties[i],
-                                    arrival_ns == NOBODY ? NOBODY : arrival_ns - offsets_ns[i]);
+        order->links[i] =
+            make_link(&recording->ties.items[i], tied_period_of(recording, i), meetings->of_ties[i],
+                      arrival_ns == NOBODY ? NOBODY : arrival_ns - offsets_ns[i]);
     }
     free(arrivals_ns);
 }
@@ -79,7 +75,7 @@ static int64_t own_time_ns(const struct job_order *order, const struct recording
 {
     int64_t total_ns = 0;
     for (uint32_t tie = member->first_tie; tie < member->end_tie;) {
-        total_ns += (int64_t)call_of(recording, tie)->duration_ns;
+        total_ns += tied_period_of(recording, tie).duration_ns;
         total_ns -= job_order_waited_ns(order, recording, &tie, recording->ties.items[tie].event);
     }
     return total_ns;
@@ -90,7 +86,7 @@ static void shorten_own_times(struct job_order *order, const struct recording *r
 {
     for (uint32_t tie = member->first_tie; tie < member->end_tie;) {
         struct link *first = &order->links[tie];
-        int64_t duration_ns = (int64_t)call_of(recording, tie)->duration_ns;
+        int64_t duration_ns = tied_period_of(recording, tie).duration_ns;
         int64_t own_ns =
             duration_ns - job_order_waited_ns(order, recording, &tie, recording->ties.items[tie].event);
         first->waited_ns = duration_ns - (int64_t)((double)own_ns * kept_share);
@@ -132,11 +128,11 @@ static void count_loose_calls(struct job_order *order, const struct recording *r
         uint32_t event = recording->ties.items[tie].event;
         if (!order->links[tie].is_loose || event == last_event)
             continue;
-        uint64_t duration_ns = call_of(recording, tie)->duration_ns;
+        int64_t duration_ns = tied_period_of(recording, tie).duration_ns;
         if (order->loose_count++ == 0 ||
-            duration_ns > recording->events.items[order->loose_example].duration_ns)
-            order->loose_example = event;
-        total_ns += (int64_t)duration_ns;
+            duration_ns > tied_period_of(recording, order->longest_loose_tie).duration_ns)
+            order->longest_loose_tie = tie;
+        total_ns += duration_ns;
         last_event = event;
     }
     order->most_loose_ns = GREATER(order->most_loose_ns, total_ns);

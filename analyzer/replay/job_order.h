@@ -1,5 +1,5 @@
-// Which MPI calls wait for which, how long each did, and an order of the events in which every call comes
-// after the arrivals that it needs. No change to the run alters that order.
+// Which MPI calls and NCCL kernels wait for which, how long each did, and an order of the events in which
+// every call comes after the arrivals that it needs. No change to the run alters that order.
 #pragma once
 
 #include "analyzer/replay/meetings.h"
@@ -29,7 +29,7 @@ struct job_order {
     // Calls that may have waited for something unknown, in a job of which all ranks are there.
     size_t loose_count;
     int64_t most_loose_ns; // in one rank
-    uint32_t loose_example;
+    uint32_t longest_loose_tie;
 };
 
 void job_order_find(struct job_order *order, const struct recording *recording,

@@ -103,8 +103,7 @@ static bool is_held_in_call(const struct schedule *schedule, const struct runner
 
 static int64_t end_of_call_ns(const struct schedule *schedule, const struct runner *runner)
 {
-    return (int64_t)event_end_ns(&schedule->recording->events.items[runner->event]) +
-           schedule->offsets_ns[runner->tie];
+    return tied_period_of(schedule->recording, runner->tie).end_ns + schedule->offsets_ns[runner->tie];
 }
 
 static void release(struct schedule *schedule, uint32_t process)

@@ -3,6 +3,16 @@
 #include "analyzer/model/calls.h"
 #include "support/map.h"
 
+struct tied_period tied_period_of(const struct recording *recording, size_t tie)
+{
+    const struct event *event = &recording->events.items[recording->ties.items[tie].event];
+    const struct work *kernel =
+        event->operation == OP_LAUNCH ? &recording->works.items[event->first_work] : NULL;
+    int64_t start_ns = (int64_t)(kernel ? kernel->start_ns : event->start_ns);
+    int64_t duration_ns = (int64_t)(kernel ? kernel->duration_ns : event->duration_ns);
+    return (struct tied_period){start_ns, start_ns + duration_ns, duration_ns};
+}
+
 static void find_ties(struct meetings *meetings, const struct recording *recording)
 {
     for (uint32_t i = 0; i < recording->ties.count; i++) {

@@ -1,5 +1,5 @@
-// Sorts the processes that call MPI into jobs, and numbers the keys of each job's ties. The calls that share
-// a key are a meeting.
+// Sorts the processes that use MPI or NCCL into jobs, and numbers the keys of each job's ties. The calls that
+// share a key are a meeting.
 //
 // A recording may hold several jobs: a script's, or those of merged recordings. A rank's first process
 // belongs to the first job of its size, its second to the second, and so on.
@@ -31,6 +31,15 @@ struct meetings {
     uint32_t *of_ties;
     size_t count; // with NO_MEETING
 };
+
+// When a tie's call ran, or its kernel.
+struct tied_period {
+    int64_t start_ns;
+    int64_t end_ns;
+    int64_t duration_ns;
+};
+
+struct tied_period tied_period_of(const struct recording *recording, size_t tie);
 
 void meetings_find(struct meetings *meetings, const struct recording *recording);
 void meetings_free(struct meetings *meetings);

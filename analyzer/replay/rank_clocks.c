@@ -37,11 +37,6 @@ struct alignment {
     int64_t *offsets_ns;
 };
 
-static const struct event *call_of(const struct alignment *alignment, uint32_t tie)
-{
-    return &alignment->recording->events.items[alignment->recording->ties.items[tie].event];
-}
-
 static void tighten(struct bound *bound, int64_t offset_ns, int64_t weight_ns, bool is_lower)
 {
     if (!bound->is_known || (offset_ns > bound->offset_ns) == is_lower)
@@ -53,18 +48,16 @@ static void tighten(struct bound *bound, int64_t offset_ns, int64_t weight_ns, b
 static void add_sample(const struct alignment *alignment, uint32_t tie, struct stretch *stretch)
 {
     const struct aligned_calls *others = &alignment->aligned[alignment->meetings->of_ties[tie]];
-    const struct event *call = call_of(alignment, tie);
+    struct tied_period call = tied_period_of(alignment->recording, tie);
     unsigned roles = alignment->recording->ties.items[tie].roles;
     bool is_after = roles & TIE_NEEDS && others->has_arrival;
     bool is_before = roles & TIE_ARRIVES && others->has_end;
     if (is_after && is_before)
-        stretch->exact_ns[stretch->exact_count++] = others->first_end_ns - (int64_t)event_end_ns(call);
+        stretch->exact_ns[stretch->exact_count++] = others->first_end_ns - call.end_ns;
     else if (is_after)
-        tighten(&stretch->lowest, others->last_arrival_ns - (int64_t)event_end_ns(call),
-                (int64_t)call->duration_ns, true);
+        tighten(&stretch->lowest, others->last_arrival_ns - call.end_ns, call.duration_ns, true);
     else if (is_before)
-        tighten(&stretch->highest, others->first_end_ns - (int64_t)call->start_ns, others->first_duration_ns,
-                false);
+        tighten(&stretch->highest, others->first_end_ns - call.start_ns, others->first_duration_ns, false);
     stretch->sample_count += is_after || is_before;
 }
 
@@ -99,17 +92,17 @@ static bool find_offsets(struct alignment *alignment, const struct job_member *m
 static void add_aligned_call(struct alignment *alignment, uint32_t tie)
 {
     struct aligned_calls *calls = &alignment->aligned[alignment->meetings->of_ties[tie]];
-    const struct event *call = call_of(alignment, tie);
+    struct tied_period call = tied_period_of(alignment->recording, tie);
     unsigned roles = alignment->recording->ties.items[tie].roles;
-    int64_t start_ns = (int64_t)call->start_ns + alignment->offsets_ns[tie];
-    int64_t end_ns = start_ns + (int64_t)call->duration_ns;
+    int64_t start_ns = call.start_ns + alignment->offsets_ns[tie];
+    int64_t end_ns = start_ns + call.duration_ns;
     if (roles & TIE_ARRIVES && (!calls->has_arrival || start_ns > calls->last_arrival_ns)) {
         calls->last_arrival_ns = start_ns;
         calls->has_arrival = true;
     }
     if (roles & TIE_NEEDS && (!calls->has_end || end_ns < calls->first_end_ns)) {
         calls->first_end_ns = end_ns;
-        calls->first_duration_ns = (int64_t)call->duration_ns;
+        calls->first_duration_ns = call.duration_ns;
         calls->has_end = true;
     }
 }

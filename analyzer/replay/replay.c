@@ -2,6 +2,7 @@
 
 #include "analyzer/model/calls.h"
 #include "analyzer/model/event_subset.h"
+#include "analyzer/replay/arrivals.h"
 #include "analyzer/replay/gpu_clock.h"
 #include "analyzer/replay/gpu_resources.h"
 #include "analyzer/replay/launch_queues.h"
@@ -12,12 +13,6 @@ struct thread_clock {
     uint32_t deferred_until; // the event before which a deferred wait comes, or 0
     int64_t deferred_awaited_ns;
     int64_t deferred_own_ns;
-};
-
-// The last at a meeting so far.
-struct arrival {
-    int64_t time_ns;
-    uint32_t call; // counted from 1
 };
 
 struct simulation {
@@ -34,8 +29,7 @@ struct simulation {
     int64_t host_end_ns;
     int64_t gpu_end_ns;
     struct own_streams own_streams;
-    struct arrival *arrivals; // for each meeting, or NULL
-    uint32_t next_tie;
+    struct arrivals arrivals;
 };
 
 void change_list_append(change_list *list, const change_list *more)
@@ -202,34 +196,46 @@ static void run_call(struct simulation *simulation, uint32_t index, const struct
     }
 }
 
-static bool is_tie_of(const struct simulation *simulation, uint32_t tie, uint32_t event)
+static void meet(struct simulation *simulation, int64_t time_ns)
 {
-    return tie < simulation->recording->ties.count && simulation->recording->ties.items[tie].event == event;
+    arrivals_add(&simulation->arrivals, time_ns);
+    struct arrival awaited = arrivals_awaited(&simulation->arrivals);
+    if (awaited.time_ns <= time_ns)
+        return;
+    simulation->step.awaited_rank = awaited.event;
+    simulation->step.rank_wait_ns = awaited.time_ns - time_ns;
 }
 
-static void arrive(struct simulation *simulation, uint32_t event, int64_t time_ns)
+// When the kernel of a launch that begins at this time can start.
+static int64_t kernel_ready_ns(struct simulation *simulation, const struct call_timing *call,
+                               const struct change *change, int64_t start_ns)
 {
-    for (uint32_t tie = simulation->next_tie; is_tie_of(simulation, tie, event); tie++) {
-        const struct link *link = &simulation->timing->job.links[tie];
-        if (link->arrives && time_ns >= simulation->arrivals[link->meeting].time_ns)
-            simulation->arrivals[link->meeting] = (struct arrival){time_ns, event + 1};
-    }
+    const struct event *event = &simulation->recording->events.items[change->event];
+    int64_t own_ns = change->flags & CHANGE_OWN ? change->own_ns : call->own_ns;
+    return GREATER(start_ns + issue_delay_ns(simulation, event, own_ns),
+                   gpu_clock_ready_ns(&simulation->clock, event->stream) +
+                       pause_before(simulation, event, change));
 }
 
-__attribute__((noinline)) static void run_tied_call(struct simulation *simulation, uint32_t event,
-                                                    struct thread_clock *thread, int64_t own_ns)
+// NCCL's kernel waits for the other ranks on the GPU, and the host goes on.
+__attribute__((noinline)) static void run_tied_event(struct simulation *simulation,
+                                                     struct thread_clock *thread,
+                                                     const struct call_timing *call, struct change change)
 {
-    struct replay_step *step = &simulation->step;
-    arrive(simulation, event, thread->now_ns);
-    for (; is_tie_of(simulation, simulation->next_tie, event); simulation->next_tie++) {
-        const struct link *link = &simulation->timing->job.links[simulation->next_tie];
-        struct arrival last = simulation->arrivals[link->meeting];
-        if (link->needs && last.time_ns > GREATER(step->awaited_ns, thread->now_ns)) {
-            step->awaited_ns = last.time_ns;
-            step->awaited_call = last.call;
-        }
+    if (simulation->recording->events.items[change.event].operation == OP_LAUNCH) {
+        int64_t ready_ns = kernel_ready_ns(simulation, call, &change, thread->now_ns);
+        int64_t own_ns =
+            change_work_ns(simulation->recording, &change) - arrivals_recorded_wait_ns(&simulation->arrivals);
+        meet(simulation, ready_ns);
+        change.work_ns = GREATER(own_ns, 0) + simulation->step.rank_wait_ns;
+        change.flags |= CHANGE_WORK;
+        run_call(simulation, change.event, call, &change);
+    } else {
+        meet(simulation, thread->now_ns);
+        simulation->step.awaited_ns = thread->now_ns + simulation->step.rank_wait_ns;
+        wait_until(thread, simulation->step.awaited_ns, call->own_ns);
     }
-    wait_until(thread, step->awaited_ns, own_ns);
+    arrivals_pass(&simulation->arrivals);
 }
 
 // Takes the thread's clock to the start of the call.
@@ -258,8 +264,8 @@ static void run_event(struct simulation *simulation, uint32_t index, const struc
     struct call_timing call = timing_of_call(simulation->timing, index);
     struct thread_clock *thread = &simulation->threads[events[index].thread];
     begin_event(simulation, thread, &call, change);
-    if (simulation->arrivals && operation_is_mpi(events[index].operation))
-        run_tied_call(simulation, index, thread, call.own_ns);
+    if (arrivals_expect(&simulation->arrivals, index))
+        run_tied_event(simulation, thread, &call, *change);
     else
         run_call(simulation, index, &call, change);
     simulation->step.end_ns = thread->now_ns;
@@ -348,8 +354,8 @@ static void add_to_process(const struct simulation *simulation, uint32_t index, 
     times->end_ns = GREATER(times->end_ns, GREATER(step->end_ns, step->work_end_ns));
     if (operation == OP_CONTEXT_CREATE && times->started_ns == 0)
         *times = (struct process_times){.started_ns = step->end_ns, .end_ns = times->end_ns};
-    if (operation_is_mpi(operation))
-        times->in_mpi_ns += step->end_ns - step->start_ns;
+    times->communicating_ns +=
+        operation_is_mpi(operation) ? step->end_ns - step->start_ns : step->rank_wait_ns;
 }
 
 // Returns the next change's position.
@@ -381,7 +387,9 @@ static void begin_held_call(struct simulation *simulation, uint32_t index, const
     struct change change = {.event = index};
     take_changes(&change, changes, &next);
     begin_event(simulation, &thread, &call, &change);
-    arrive(simulation, index, thread.now_ns);
+    bool is_launch = simulation->recording->events.items[index].operation == OP_LAUNCH;
+    arrivals_add(&simulation->arrivals,
+                 is_launch ? kernel_ready_ns(simulation, &call, &change, thread.now_ns) : thread.now_ns);
 }
 
 static void run_job(struct simulation *simulation, const change_selection *changes,
@@ -390,17 +398,17 @@ static void run_job(struct simulation *simulation, const change_selection *chang
     const struct recording *recording = simulation->recording;
     const struct timing *timing = simulation->timing;
     size_t *next_changes = allocate(recording->processes.count, sizeof *next_changes);
-    simulation->arrivals = allocate(timing->job.meeting_count, sizeof *simulation->arrivals);
+    arrivals_init(&simulation->arrivals, recording, &timing->job);
     for (size_t i = changes->count; i-- > 0;)
         next_changes[event_process(recording, changes->items[i]->event)] = i;
     array_each (stretch, &timing->job.stretches) {
         uint32_t process = event_process(recording, stretch->first);
-        simulation->next_tie = stretch->first_tie;
+        simulation->arrivals.next_tie = stretch->first_tie;
         next_changes[process] = run_events(simulation, *stretch, changes, next_changes[process], window);
         if (stretch->end < timing->processes[process].end_event)
             begin_held_call(simulation, stretch->end, changes, next_changes[process]);
     }
-    free(simulation->arrivals);
+    arrivals_free(&simulation->arrivals);
     free(next_changes);
 }
 

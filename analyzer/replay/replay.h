@@ -54,14 +54,16 @@ struct replay_step {
     int64_t end_ns;
     int64_t work_cause_ns; // the end of the GPU work that its own followed, or else a moment in the call
     int64_t work_end_ns;
-    uint32_t awaited_call; // that other rank's, counted from 1
     bool work_followed_gpu;
+    // Where the call, or its kernel, waited for another rank.
+    uint32_t awaited_rank; // the event of that rank's, counted from 1
+    int64_t rank_wait_ns;
 };
 
 struct process_times {
-    int64_t started_ns; // when its first context stood
-    int64_t in_mpi_ns;  // after that
-    int64_t end_ns;     // of its work too
+    int64_t started_ns;       // when its first context stood
+    int64_t communicating_ns; // after that: in MPI, and waiting for others in NCCL
+    int64_t end_ns;           // of its work too
 };
 
 // Some events in a row, and room for their steps.

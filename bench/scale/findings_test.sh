@@ -88,7 +88,7 @@ analyze_job() {
 analyze_job
 expect 'solver.py:18: needless wait'
 expect 'ranks: in 20 ranks'
-expect '\(rank 19\) outside MPI'
+expect '\(rank 19\) on their own work'
 expect 'the other 17 were analyzed one by one'
 expect " -i '[^ ]*/cuadvise.\*.db'"
 expect_no 'Not judged'

@@ -21,7 +21,7 @@ const char *describe_balance(struct analysis *analysis)
         return NULL;
     return arena_format(&analysis->arena,
                         "Its %zu ranks spend %s (rank %" PRIu32 ") to %s (rank %" PRIu32
-                        ") outside MPI. That imbalance costs %s (%s).",
+                        ") on their own work. That imbalance costs %s (%s).",
                         load.rank_count, DURATION(load.least.time_ns), load.least.rank,
                         DURATION(load.most.time_ns), load.most.rank, DURATION(imbalance_ns(load)),
                         PERCENTAGE(imbalance_ns(load), analysis->run_ns));
@@ -90,7 +90,7 @@ json_t *json_job(const struct analysis *analysis, const struct overview *overvie
     struct spread load = spread_of_load(analysis);
     if (load.rank_count == 0)
         return json_null();
-    return json_pack("{so sI so sI}", "outside_mpi", json_of_spread(load), "imbalance_ns",
+    return json_pack("{so sI so sI}", "own_work", json_of_spread(load), "imbalance_ns",
                      (json_int_t)imbalance_ns(load), "critical_rank",
                      json_critical_rank(analysis, &overview->critical_rank), "summarized_ranks",
                      (json_int_t)analysis->other_rank_count);

@@ -93,7 +93,7 @@ TEST(messages_are_matched_however_they_are_received)
 
 static void assert_rank_1_is_awaited(const char *report)
 {
-    assert_contains(report, "(rank 1) outside MPI");
+    assert_contains(report, "(rank 1) on their own work");
     assert_contains(report, "The critical path runs through rank 1");
     assert_contains(report, "the host's work before");
 }

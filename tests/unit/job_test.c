@@ -2,6 +2,7 @@
 #include "analyzer/findings/analyze.h"
 #include "analyzer/findings/spread.h"
 #include "analyzer/questions/overview.h"
+#include "store/import_nccl.h"
 #include "store/merge.h"
 #include "testing.h"
 #include "trace.h"
@@ -87,6 +88,7 @@ static void distort_clock(struct rank_plan plan)
 static struct recording take_recording(uint32_t number, uint32_t job_size)
 {
     array_push(&trace.recording.ranks, (struct rank){0, number, job_size});
+    import_nccl_ties(&trace.recording, 0, 0);
     trace_analyze();
     struct recording recording = trace.recording;
     trace.recording = (struct recording){0};
@@ -251,6 +253,58 @@ TEST(calls_that_wait_for_something_unknown_are_named)
     assert_true(is_omitted("untied_calls"));
 }
 
+// The host waits for NCCL's kernel, which ends once the slowest rank's has begun.
+static struct recording record_with_nccl(struct rank_plan plan, const char *kernel)
+{
+    trace_begin(NULL);
+    for (uint64_t round = 0; round < ROUNDS; round++) {
+        at_line(WASTE_LINE - 1);
+        trace.work_ns = MILLISECOND;
+        launch(LEGACY, 0, 0);
+        at_line(WASTE_LINE);
+        if (plan.has_waste)
+            wait_for_device();
+        host_works(plan.host_work_ns);
+        at_line(WORK_LINE);
+        trace.work_ns = (round + 1) * PERIOD_NS - trace.now_ns;
+        launch(LEGACY, 0, 0);
+        array_last(&trace.recording.works)->name = intern_name(&trace.interner, kernel);
+        wait_for_device();
+        read_clock();
+    }
+    distort_clock(plan);
+    return take_recording(plan.number, 2);
+}
+
+static void analyze_with_nccl(struct rank_plan first, struct rank_plan second, const char *kernel)
+{
+    second.number = 1;
+    second.clock_error_ns = 40 * MILLISECOND;
+    analyze_parts((struct recording[]){record_with_nccl(first, kernel), record_with_nccl(second, kernel)}, 2);
+}
+
+TEST(nccl_joins_the_ranks_on_the_gpu)
+{
+    const char *kernel = "ncclDevKernel_AllReduce_Sum_f32_RING_LL";
+    analyze_with_nccl(working_for(2 * MILLISECOND, COLLECTIVE), slow_with_waste(COLLECTIVE), kernel);
+    assert_about(saving_ns(), (int64_t)ROUNDS * MILLISECOND);
+    struct overview overview = overview_make(&analysis);
+    assert_int_equal(overview.critical_rank.rank, 1);
+    assert_about(overview.critical_rank.time_ns, analysis.run_ns);
+    end_analysis(NULL);
+
+    struct rank_plan quick = {.has_waste = true, .host_work_ns = MILLISECOND};
+    analyze_with_nccl(quick, working_for(5 * MILLISECOND, COLLECTIVE), kernel);
+    assert_int_equal(saving_ns(), 0);
+}
+
+TEST(sends_of_nccl_are_not_matched)
+{
+    analyze_with_nccl(working_for(2 * MILLISECOND, COLLECTIVE), slow_with_waste(COLLECTIVE),
+                      "ncclDevKernel_SendRecv");
+    assert_true(is_omitted("untied_calls"));
+}
+
 // Each seems to receive what the other sends only afterwards.
 static struct recording record_circle(uint32_t number)
 {
@@ -283,6 +337,8 @@ int main(void)
         JOB_TEST(two_jobs_in_one_recording_do_not_wait_for_each_other),
         JOB_TEST(waiting_for_an_absent_rank_does_not_hide_the_saving),
         JOB_TEST(calls_that_wait_for_something_unknown_are_named),
+        JOB_TEST(nccl_joins_the_ranks_on_the_gpu),
+        JOB_TEST(sends_of_nccl_are_not_matched),
         JOB_TEST(a_circle_of_ties_is_broken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
