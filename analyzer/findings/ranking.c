@@ -328,16 +328,31 @@ static void drop_idle_members(struct ranking *ranking, struct candidate *candida
     candidate->members = kept;
 }
 
+// Leaves it the members that are worth listing, and the saving of just those.
+static void settle(struct ranking *ranking, struct candidate *candidate)
+{
+    size_t count_before = candidate->members.count;
+    if (!matters(ranking, candidate)) {
+        array_free(&candidate->members);
+        return;
+    }
+    predict_members(ranking, candidate);
+    drop_idle_members(ranking, candidate);
+    if (candidate->members.count < count_before && ranking->replays_left > 0)
+        candidate->saving = predict(ranking, &candidate->members, NULL);
+}
+
 static void keep_groups(struct ranking *ranking)
 {
     struct analysis *analysis = ranking->analysis;
     __typeof__(analysis->findings) kept = {0};
     array_sort(&ranking->candidates, compare_savings);
+    array_each (candidate, &ranking->candidates)
+        settle(ranking, candidate);
+    array_sort(&ranking->candidates, compare_savings);
     array_each (candidate, &ranking->candidates) {
-        if (!matters(ranking, candidate))
+        if (candidate->members.count == 0)
             continue;
-        predict_members(ranking, candidate);
-        drop_idle_members(ranking, candidate);
         struct finding_group group = {.first = kept.count,
                                       .saving_ns = GREATER(candidate->saving.run_ns, 0),
                                       .most_saving_ns = GREATER(candidate->saving.most_ns, 0)};

@@ -1,5 +1,7 @@
 #include "report/html/html_lanes.h"
 
+#include "analyzer/findings/spread.h"
+
 struct stream_place {
     uint32_t device;
     uint32_t context;
@@ -75,7 +77,10 @@ json_t *html_lanes(struct arena *arena, const struct timeline *timeline)
         const char *name = lane->is_stream
                                ? stream_name(arena, recording, lane->number, places[i], variety)
                                : arena_format(arena, "Thread %u", recording->threads.items[lane->number].tid);
-        if (recording->processes.count > 1)
+        const struct rank *rank = rank_of_process(recording, lane->process);
+        if (rank)
+            name = arena_format(arena, "Rank %u: %s", rank->number, name);
+        else if (recording->processes.count > 1)
             name = arena_format(arena, "%u: %s", recording->processes.items[lane->process].pid, name);
         json_array_append_new(lanes, json_pack("{ss sb}", "name", name, "isStream", lane->is_stream));
     }

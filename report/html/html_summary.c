@@ -3,6 +3,7 @@
 #include "advisor/edit/diff.h"
 #include "analyzer/model/places.h"
 #include "analyzer/questions/overview.h"
+#include "report/analysis/job_report.h"
 #include "report/analysis/package_lines.h"
 #include "report/common/code_change.h"
 #include "report/common/not_judged.h"
@@ -131,6 +132,7 @@ static json_t *json_finding(struct analysis *analysis, const struct group_patche
     set_text(object, "kind", finding->detector->kind);
     set_text(object, "title", finding->detector->title);
     set_text(object, "evidence", finding->evidence);
+    set_text(object, "spread", describe_spread(analysis, finding->path));
     set_text(object, "advice", finding->advice);
     set_number(object, "savingNs", finding->saving_ns);
     set_number(object, "mostSavingNs", finding->most_saving_ns);
@@ -169,28 +171,18 @@ static json_t *json_patch(struct arena *arena, const struct group_patch *patch)
     return object;
 }
 
-// A group's figure may count findings that were too small to stay in it. One finding gets one figure.
-static struct saving saving_of_group(const struct analysis *analysis, const struct finding_group *group)
-{
-    const struct finding *first = &analysis->findings.items[group->first];
-    if (group->count == 1)
-        return (struct saving){first->saving_ns, first->most_saving_ns};
-    return (struct saving){group->saving_ns, group->most_saving_ns};
-}
-
 static json_t *json_groups(struct analysis *analysis, const struct group_patches *patches)
 {
     json_t *groups = json_array();
     for (size_t index = 0; index < analysis->groups.count; index++) {
         const struct finding_group *group = &analysis->groups.items[index];
-        struct saving saving = saving_of_group(analysis, group);
         json_t *findings = json_array();
         for (size_t i = group->first; i < group->first + group->count; i++)
             json_array_append_new(findings, json_finding(analysis, patches, i));
-        json_array_append_new(groups,
-                              json_pack("{sI sI so so}", "savingNs", (json_int_t)saving.run_ns,
-                                        "mostSavingNs", (json_int_t)saving.most_ns, "findings", findings,
-                                        "patch", json_patch(&analysis->arena, &patches->of_group[index])));
+        json_array_append_new(groups, json_pack("{sI sI so so}", "savingNs", (json_int_t)group->saving_ns,
+                                                "mostSavingNs", (json_int_t)group->most_saving_ns, "findings",
+                                                findings, "patch",
+                                                json_patch(&analysis->arena, &patches->of_group[index])));
     }
     return groups;
 }
@@ -212,6 +204,8 @@ static void add_overview(json_t *summary, struct analysis *analysis, const struc
         json_array_append_new(
             hints, json_pack("{so so}", "text", json_text(hint->text), "command", json_text(command)));
     }
+    set_text(summary, "balance", describe_balance(analysis));
+    set_text(summary, "criticalRank", describe_critical_rank(analysis, &overview));
     json_object_set_new(summary, "limits", limits);
     json_object_set_new(summary, "hints", hints);
 }

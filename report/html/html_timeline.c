@@ -134,8 +134,8 @@ json_t *html_timeline_print(FILE *out, struct analysis *analysis, const struct t
     json_t *labels = json_array();
     array_each (label, &timeline->labels)
         json_array_append_new(labels, json_label(arena, timeline->analysis->recording, label));
-    return json_pack("{so so so so sI sI sI}", "lanes", html_lanes(arena, timeline), "verdicts", verdicts,
+    return json_pack("{so so so so sI sI sI sI}", "lanes", html_lanes(arena, timeline), "verdicts", verdicts,
                      "labels", labels, "endsNs", ends, "itemCount", (json_int_t)timeline->items.count,
                      "shownCalls", (json_int_t)timeline->shown_calls, "allCalls",
-                     (json_int_t)timeline->all_calls);
+                     (json_int_t)timeline->all_calls, "hiddenRanks", (json_int_t)timeline->hidden_ranks);
 }

@@ -13,5 +13,5 @@ target_link_libraries(make_recording PRIVATE test_support)
 foreach(name controls queries reloaded sarif schema trace)
     add_test(NAME formats_${name} COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
     set_tests_properties(formats_${name} PROPERTIES ENVIRONMENT
-        "CUADVISE=$<TARGET_FILE:cuadvise>;MAKE_RECORDING=$<TARGET_FILE:make_recording>")
+        "CUADVISE=$<TARGET_FILE:cuadvise>;MAKE_RECORDING=$<TARGET_FILE:make_recording>;SCALE=$<TARGET_FILE:cuadvise-scale>")
 endforeach()

@@ -4,7 +4,9 @@ Those schemas allow fields that later releases add. Here they are closed first, 
 fails until its schema describes it.
 """
 import json
+import os
 import shutil
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -87,6 +89,13 @@ class SchemaTest(ScratchTest):
 
     def test_analyze(self):
         self.validate_all("analyze", "--all", has=("findings", "hints", "operations"))
+
+    def test_analyze_of_a_job(self):
+        subprocess.run([os.environ["SCALE"], "job", "3", "400", "."], check=True)
+        report = self.validate("analyze", "-i", "cuadvise.?.db")
+        self.assertEqual(report["job"]["critical_rank"]["rank"], 2)
+        self.assertEqual(report["findings"][0]["spread"]["ranks"], 3)
+        self.assertEqual(self.validate("replay", "-i", "cuadvise.?.db")["time_ns"], report["run"]["time_ns"])
 
     def test_analyze_with_a_gate(self):
         report = self.validate("analyze", "-i", DEMO, "--fail-on", "any", statuses=(1,))

@@ -132,3 +132,11 @@ pageTest("what stands in backticks is shown as code", "copies", async (page) => 
     assert.notEqual((await page.texts("#details dd > span > code")).length, 0);
     assert.doesNotMatch(await page.text("main"), /`/);
 });
+
+pageTest("a job has its balance, each finding's spread, and lanes for the ranks that matter", "job", async (page) => {
+    assertContains(await page.text("#job"), "The critical path runs through rank 11");
+    assertContains(await page.text("#cut"), "leaves out 9 ranks");
+    assertContains(await page.text("body"), "Rank 11: Thread");
+    await clickFinding(page, "needless wait");
+    assertContains(await page.text("#details"), "in 12 ranks the calls take");
+});

@@ -74,5 +74,8 @@ mkdir spool
 "$scale" generate plain 50000 spool >/dev/null
 "$scale" import spool dense.db
 write_page dense dense.db
+mkdir job
+"$scale" job 12 400 job
+write_page job 'job/cuadvise.*.db'
 "$hostile_page" 1000 >"$pages/hostile.html"
 "$hostile_page" 12 >"$pages/cut.html"

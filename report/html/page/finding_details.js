@@ -60,6 +60,7 @@ function factList(finding, marked) {
         ["Marked", marked],
         ["Made at", finding.packagePlace && element("span", null, finding.packagePlace)],
         ["Evidence", finding.evidence],
+        ["Ranks", finding.spread],
         ["Iteration", finding.loop && iterationView(finding.loop)],
         ["Steps", finding.loop?.steps.length > 1 && stepList(finding.loop)],
         ["Range", finding.range],

@@ -47,7 +47,12 @@ export class Timeline {
             byId("cut").hidden = false;
             byId("cut").textContent = `The timeline holds only the first ${grouped(shownCalls)} of ` +
                 `${counted(allCalls, "call")} (${percentage(shownCalls, allCalls)}), as more would not fit in a ` +
-                "page. The findings, the savings and the totals are those of the whole run.";
+                "page. The findings, the savings and the totals are those of the whole run. ";
+        }
+        if (this.data.hiddenRanks > 0) {
+            byId("cut").hidden = false;
+            byId("cut").append(`The timeline leaves out ${counted(this.data.hiddenRanks, "rank")}. ` +
+                "It has the busiest, the least busy, and a typical one.");
         }
     }
 
