@@ -64,15 +64,18 @@ static void redirect(posix_spawn_file_actions_t *actions, const struct process_r
         posix_spawn_file_actions_addopen(actions, STDERR_FILENO, request->errors, replace, 0600);
     else
         posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(actions, request->folder);
 }
 
-// Returns 0 or an errno.
+// Returns 0 or an errno. `env` enters the folder, which posix_spawn can do only from glibc 2.29 on.
 static int start(const struct process_request *request, pid_t *pid)
 {
+    if (access(request->folder, X_OK) != 0)
+        return errno;
     const char *const shell[] = {"/bin/sh", "-c", request->command, NULL};
     string_array words = {0};
     array_push(&words, "env");
+    array_push(&words, "-C");
+    array_push(&words, request->folder);
     array_each (setting, &request->settings)
         array_push(&words, *setting);
     for (size_t i = 0; i < COUNT_OF(shell); i++)

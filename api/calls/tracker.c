@@ -10,6 +10,7 @@
 #include "api/calls/issued_work.h"
 #include "api/calls/lanes.h"
 #include "api/calls/open_waits.h"
+#include "inject/thread_id.h"
 
 enum {
     SECOND_NS = 1000000000
@@ -25,7 +26,7 @@ struct tracked_thread {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_news = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t became_urgent = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t became_urgent;
 static pthread_cond_t round_ended = PTHREAD_COND_INITIALIZER;
 static LIST_HEAD(, tracked_thread) threads;
 static pthread_key_t thread_key;
@@ -38,6 +39,15 @@ static uint64_t lost_gpu_records;
 static uint64_t begun_rounds;
 static uint64_t ended_rounds;
 static uint64_t last_awaited_round;
+
+static void time_pauses_by_steady_clock(void)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&became_urgent, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
 
 uint64_t tracker_now_ns(void)
 {
@@ -92,7 +102,7 @@ static struct tracked_thread *add_this_thread(void)
         free(thread);
         return NULL;
     }
-    thread->filler.thread_id = (uint64_t)gettid();
+    thread->filler.thread_id = (uint64_t)thread_id_get();
     pthread_mutex_lock(&lock);
     LIST_INSERT_HEAD(&threads, thread, link);
     pthread_mutex_unlock(&lock);
@@ -102,7 +112,9 @@ static struct tracked_thread *add_this_thread(void)
 
 bool tracker_prepare(size_t batch_size)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     static bool has_key;
+    pthread_once(&once, time_pauses_by_steady_clock);
     if (!has_key)
         has_key = pthread_key_create(&thread_key, end_thread) == 0;
     pthread_mutex_lock(&lock);
@@ -298,7 +310,7 @@ bool tracker_pause(uint64_t duration_ns)
     struct timespec until = {(time_t)(until_ns / SECOND_NS), (long)(until_ns % SECOND_NS)};
     pthread_mutex_lock(&lock);
     if (!is_urgent())
-        pthread_cond_clockwait(&became_urgent, &lock, CLOCK_MONOTONIC, &until);
+        pthread_cond_timedwait(&became_urgent, &lock, &until);
     bool has_time = !is_urgent();
     pthread_mutex_unlock(&lock);
     return has_time;

@@ -6,6 +6,7 @@
 #include "collector/guard/protection.h"
 #include "collector/stacks/loaded_modules.h"
 #include "collector/stacks/stack.h"
+#include "inject/thread_id.h"
 
 struct access {
     uint64_t start_ns;
@@ -158,7 +159,7 @@ static bool may_time_the_gpu(void)
 {
     static THREAD_LOCAL signed char is_main_thread;
     if (is_main_thread == 0)
-        is_main_thread = gettid() == getpid() ? 1 : -1;
+        is_main_thread = thread_id_get() == getpid() ? 1 : -1;
     return is_main_thread > 0 || (current_thread && current_thread->has_called_cuda);
 }
 

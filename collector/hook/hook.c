@@ -5,9 +5,6 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#if __GLIBC_PREREQ(2, 32)
-#include <sys/single_threaded.h>
-#endif
 
 #include "collector/hook/detours.h"
 
@@ -24,14 +21,15 @@ static hook_handler installed_handler;
 static const void *frame_tables[MOST_LIBRARIES];
 static size_t library_count;
 
+// From glibc 2.32 on. The C library of the run counts, which may be newer than that of the build.
+extern char libc_is_single_threaded __asm__("__libc_single_threaded") __attribute__((weak));
+
 static bool has_one_thread(void)
 {
-#if __GLIBC_PREREQ(2, 32)
-    return __libc_single_threaded;
-#else
+    if (&libc_is_single_threaded)
+        return libc_is_single_threaded;
     struct stat tasks;
     return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
-#endif
 }
 
 static bool is_at_least(const char *version)

@@ -16,7 +16,13 @@ EXPORTED int clock_gettime(clockid_t clock_id, struct timespec *result)
     return NEXT(clock_gettime)(clock_id, result);
 }
 
-EXPORTED int gettimeofday(struct timeval *restrict result, void *restrict zone)
+#if __GLIBC_PREREQ(2, 31)
+typedef void time_zone;
+#else
+typedef struct timezone time_zone;
+#endif
+
+EXPORTED int gettimeofday(struct timeval *restrict result, time_zone *restrict zone)
 {
     host_events_clock_read(__builtin_return_address(0));
     return NEXT(gettimeofday)(result, zone);

@@ -1,4 +1,5 @@
 // The program's signal set-up. SIGSEGV is never blocked, since a thread that blocks it dies on a guard.
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
@@ -70,13 +71,17 @@ EXPORTED int sigsuspend(const sigset_t *set)
     return NEXT(sigsuspend)(without_fault_signal(SIG_SETMASK, set, &room));
 }
 
-#if __GLIBC_PREREQ(2, 32)
+// The program may run on a newer C library than the collector was built with.
+#if !__GLIBC_PREREQ(2, 32)
+int pthread_attr_setsigmask_np(pthread_attr_t *attributes, const sigset_t *set);
+#endif
+
 EXPORTED int pthread_attr_setsigmask_np(pthread_attr_t *attributes, const sigset_t *set)
 {
     sigset_t room;
-    return NEXT(pthread_attr_setsigmask_np)(attributes, without_fault_signal(SIG_SETMASK, set, &room));
+    __typeof__(&pthread_attr_setsigmask_np) set_mask = NEXT(pthread_attr_setsigmask_np);
+    return set_mask ? set_mask(attributes, without_fault_signal(SIG_SETMASK, set, &room)) : ENOSYS;
 }
-#endif
 
 // A mask is inherited from whatever started the program. Another library's pthread_sigmask is not set up yet.
 __attribute__((constructor)) static void unblock_fault_signal(void)

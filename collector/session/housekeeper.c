@@ -1,7 +1,7 @@
 #include "collector/session/housekeeper.h"
 
+#include <linux/futex.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <time.h>
@@ -10,6 +10,7 @@
 #include "collector/evidence/device_check.h"
 #include "collector/guard/host_events.h"
 #include "collector/guard/watchpoint.h"
+#include "collector/hook/system_call.h"
 #include "collector/session/activity.h"
 #include "collector/session/window.h"
 #include "inject/cupti_subscription.h"
@@ -19,12 +20,11 @@ enum {
     PERIOD_NS = 100000000,
     PATIENCE_NS = 500000000,
     NAP_NS = 200000,
-    SECOND_NS = 1000000000,
 };
 
 static pthread_t keeper;
 static atomic_int keepers_process; // or 0 without a thread
-static sem_t alarm_bell;
+static atomic_int has_bell_rung;
 static atomic_bool should_stop;
 static atomic_bool should_force;
 
@@ -38,13 +38,19 @@ static void detach(void)
     host_events_access_for_call(0, UINTPTR_MAX, TOUCH_READ | TOUCH_WRITE | TOUCH_UNCERTAIN);
 }
 
+// A futex, since a signal handler may ring, and a semaphore can wait by the steady clock only from glibc 2.30
+// on.
+static void ring_bell(void)
+{
+    has_bell_rung = true;
+    DIRECT_CALL(futex, (uintptr_t)&has_bell_rung, FUTEX_WAKE_PRIVATE, 1);
+}
+
 static void sleep_a_period(void)
 {
-    struct timespec until;
-    NEXT(clock_gettime)(CLOCK_MONOTONIC, &until);
-    until.tv_sec += (until.tv_nsec + PERIOD_NS) / SECOND_NS;
-    until.tv_nsec = (until.tv_nsec + PERIOD_NS) % SECOND_NS;
-    sem_clockwait(&alarm_bell, CLOCK_MONOTONIC, &until);
+    const struct timespec period = {.tv_nsec = PERIOD_NS};
+    DIRECT_CALL(futex, (uintptr_t)&has_bell_rung, FUTEX_WAIT_PRIVATE, false, (uintptr_t)&period);
+    has_bell_rung = false;
 }
 
 static void *keep_house(void *unused)
@@ -71,7 +77,6 @@ void housekeeper_start(void)
     sigset_t before;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
-    sem_init(&alarm_bell, 0, 0);
     NEXT(pthread_sigmask)(SIG_SETMASK, &all, &before);
     if (pthread_create(&keeper, NULL, keep_house, NULL) == 0)
         keepers_process = getpid();
@@ -86,7 +91,7 @@ void housekeeper_flush_now(void)
     struct interruption interruption = collector_enter();
     uint64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
     should_force = true;
-    sem_post(&alarm_bell);
+    ring_bell();
     while (should_force && clock_now_ns() < deadline_ns)
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
     collector_leave(interruption);
@@ -97,7 +102,7 @@ void housekeeper_stop(void)
     if (atomic_exchange(&keepers_process, 0) != getpid())
         return;
     should_stop = true;
-    sem_post(&alarm_bell);
+    ring_bell();
     pthread_join(keeper, NULL);
 }
 

@@ -12,6 +12,7 @@
 
 #include "collector/spool/collector.h"
 #include "inject/next_symbol.h"
+#include "inject/thread_id.h"
 
 // Chunks grow, so that a short-lived thread costs little disk and a busy one few system calls. Each
 // starts at a multiple of its size, so that Linux can keep it in one piece.
@@ -152,7 +153,7 @@ static bool start_file(struct spool_writer *writer)
     record->version = SPOOL_VERSION;
     record->process_key = process_key;
     record->pid = (uint32_t)process_id;
-    record->tid = (uint32_t)gettid();
+    record->tid = (uint32_t)thread_id_get();
     memcpy(record->executable, executable, strlen(executable) + 1);
     spool_commit(writer, record, SPOOL_THREAD, sizeof *record + strlen(executable) + 1);
     if (writer->serial == 0)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "inject/next_symbol.h"
+#include "inject/thread_id.h"
 
 THREAD_LOCAL struct thread_state *current_thread;
 THREAD_LOCAL bool inside_collector;
@@ -50,7 +51,7 @@ struct thread_state *thread_state_get(void)
     if (state == MAP_FAILED)
         return NULL;
     current_thread = state;
-    current_thread->tid = (uint32_t)gettid();
+    current_thread->tid = (uint32_t)thread_id_get();
     pthread_setspecific(exit_key, state);
     return current_thread;
 }

@@ -22,6 +22,14 @@
 #include "inject/macros.h"
 #include "vocabulary.h"
 
+// The kernel of the run may be newer than the headers of the build. These are the same on every processor.
+#ifndef SYS_clone3
+#define SYS_clone3 435
+#endif
+#ifndef SYS_faccessat2
+#define SYS_faccessat2 439
+#endif
+
 // What the kernel does with the memory. MAYBE is for an upper bound, or what may be no pointer at all.
 #define IN TOUCH_READ
 #define OUT TOUCH_WRITE
@@ -158,9 +166,7 @@ static const struct call_row rows[] = {
     PLAIN(sched_get_priority_min), PLAIN(sched_get_priority_max), PLAIN(set_robust_list), PLAIN(rseq),
     PLAIN(exit), PLAIN(exit_group),
 
-#ifdef SYS_faccessat2
     ROW(faccessat2, NAME(1)),
-#endif
 #ifdef SYS_open // newer processors have only the forms above
     OPENS(open, NAME(0)),
     ROW(stat, NAME(0), ONE(OUT, 1, struct stat)),

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -285,12 +286,12 @@ TEST(full_batches_come_by_themselves_and_the_rest_at_the_stop)
     cuCtxSynchronize();
     assert_int_equal(delivered.batches.count, 3);
     assert_int_equal(delivered.batches.items[2].call_count, 1);
-    assert_int_equal(delivered.batches.items[2].thread_id, gettid());
+    assert_int_equal(delivered.batches.items[2].thread_id, syscall(SYS_gettid));
 }
 
 static void *make_calls(void *thread_id)
 {
-    *(uint64_t *)thread_id = (uint64_t)gettid();
+    *(uint64_t *)thread_id = (uint64_t)syscall(SYS_gettid);
     for (int i = 0; i < 500; i++) {
         launch_for(BLOCKING, 0);
         cuStreamSynchronize(BLOCKING);
@@ -342,7 +343,7 @@ TEST(a_thread_waits_for_anothers_kernel_and_anothers_flush_delivers_that)
     pthread_create(&thread, NULL, free_and_stay, NULL);
     sem_wait(&signal_to_test);
     assert_last_waited_until("cuMemFree", end_ns);
-    assert_int_not_equal(array_last(&delivered.calls)->thread_id, gettid());
+    assert_int_not_equal(array_last(&delivered.calls)->thread_id, syscall(SYS_gettid));
     sem_post(&signal_to_callback);
     pthread_join(thread, NULL);
 }
@@ -418,7 +419,11 @@ static size_t heap_bytes_after_rounds(int rounds)
         }
         flush();
     }
+#if __GLIBC_PREREQ(2, 33)
     struct mallinfo2 heap = mallinfo2();
+#else
+    struct mallinfo heap = mallinfo();
+#endif
     return heap.uordblks + heap.hblkhd;
 }
 

@@ -77,7 +77,9 @@ SCENARIO(other_ways_to_block)
     struct sigaction action = {.sa_handler = read_in_handler};
     sigfillset(&action.sa_mask);
     pthread_attr_init(&attributes);
+#if __GLIBC_PREREQ(2, 32)
     pthread_attr_setsigmask_np(&attributes, &action.sa_mask);
+#endif
     guard_pinned(5);
     REQUIRE(pthread_create(&reader, &attributes, read_pinned, NULL) == 0 && pthread_join(reader, NULL) == 0);
 

@@ -195,7 +195,7 @@ SCENARIO(calls_from_a_handler)
 {
     const struct timespec period = {.tv_nsec = 500000};
     struct sigevent to_this_thread = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
-    to_this_thread._sigev_un._tid = gettid();
+    to_this_thread._sigev_un._tid = (pid_t)syscall(SYS_gettid);
     const struct sigaction action = {.sa_handler = fill_in_handler, .sa_flags = SA_RESTART};
     timer_t timer;
     REQUIRE(sigaction(SIGALRM, &action, NULL) == 0);

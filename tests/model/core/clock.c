@@ -67,7 +67,13 @@ int clock_gettime(clockid_t clock_id, struct timespec *result)
     return 0;
 }
 
-int gettimeofday(struct timeval *restrict result, void *restrict zone)
+#if __GLIBC_PREREQ(2, 31)
+typedef void time_zone;
+#else
+typedef struct timezone time_zone;
+#endif
+
+int gettimeofday(struct timeval *restrict result, time_zone *restrict zone)
 {
     (void)zone;
     uint64_t now_ns = clock_read_ns();
