@@ -7,6 +7,7 @@ option(CUADVISE_SANITIZE "Build all but inject/ and its binaries with AddressSan
 option(CUADVISE_SANITIZE_THREADS "Build everything with ThreadSanitizer" OFF)
 option(CUADVISE_USE_TOOLKIT "Build the collector if a CUDA Toolkit is found" ON)
 option(BUILD_TESTING "Build the tests" ON)
+set(CUADVISE_DEFAULT_TOOLKIT "" CACHE PATH "Where CUPTI is looked for last at run time, if not in the build's toolkit")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)

@@ -5,6 +5,14 @@ pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf) # comes with libdw
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
+# For __cxa_demangle. Linked statically where it can be: once the system's libstdc++ is loaded, a libclang that needs
+# a newer one, as conda's does on RHEL 8, no longer loads.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libsupc++.a
+    OUTPUT_VARIABLE DEMANGLER_LIBRARY OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT IS_ABSOLUTE "${DEMANGLER_LIBRARY}")
+    set(DEMANGLER_LIBRARY stdc++)
+endif()
+
 # libclang is loaded at run time, in whichever version the machine has. Building needs only its header.
 file(GLOB llvm_folders /usr/lib/llvm-*/include)
 list(SORT llvm_folders COMPARE NATURAL ORDER DESCENDING)
@@ -22,6 +30,9 @@ if(NVCC)
     file(REAL_PATH ${NVCC} nvcc_path)
     cmake_path(GET nvcc_path PARENT_PATH toolkit_bin)
     cmake_path(GET toolkit_bin PARENT_PATH CUADVISE_TOOLKIT)
+    if(NOT CUADVISE_DEFAULT_TOOLKIT)
+        set(CUADVISE_DEFAULT_TOOLKIT ${CUADVISE_TOOLKIT})
+    endif()
     # The headers are the same for every processor. Arm servers are called sbsa here, and only Jetsons aarch64.
     file(GLOB toolkit_includes ${CUADVISE_TOOLKIT}/targets/*-linux/include)
     list(PREPEND toolkit_includes ${CUADVISE_TOOLKIT}/include)

@@ -12,6 +12,7 @@ char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *sta
 
 static const char foreign_paths[] =
     "/usr/include/* /usr/lib/* /usr/lib64/* /usr/local/cuda* /opt/nvidia/* */include/c++/* */include/cccl/* "
+    "*/sysroot/usr/include/* "
     "*/include/crt/* */include/thrust/* */include/cub/* */include/cuda/* */targets/*-linux/include/* "
     "*/cuda_runtime.h */cuda_runtime_api.h */site-packages/* */dist-packages/* */lib/python3* *tmpxft_* "
     "*.cudafe1.* */crt/link.stub <*";

@@ -97,6 +97,16 @@ const char *path_relative(struct arena *arena, const char *folder, const char *p
     return relative;
 }
 
+const char *path_as_pattern(struct arena *arena, const char *path)
+{
+    struct text pattern = {0};
+    for (; *path; path++)
+        text_format(&pattern, "%s%c", strchr("*?[\\", *path) ? "\\" : "", *path);
+    const char *copy = arena_string(arena, text_string(&pattern));
+    text_free(&pattern);
+    return copy;
+}
+
 bool path_is_file(const char *path)
 {
     struct stat status;

@@ -24,6 +24,9 @@ bool path_is_within(const char *folder, const char *path);
 // The way from `folder` to `path`, with ".." as needed. Both are absolute.
 const char *path_relative(struct arena *arena, const char *folder, const char *path);
 
+// The pattern for glob that matches only this path.
+const char *path_as_pattern(struct arena *arena, const char *path);
+
 bool path_is_file(const char *path);
 bool path_is_folder(const char *path);
 

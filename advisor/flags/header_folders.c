@@ -73,26 +73,17 @@ void add_likely_header_folders(struct arena *arena, const struct sources *source
     map_free(&guesses.added);
 }
 
-static void append_without_patterns(struct text *pattern, const char *name)
-{
-    for (; *name; name++)
-        text_format(pattern, "%s%c", strchr("*?[\\", *name) ? "\\" : "", *name);
-}
-
 // Counts the folders that have the header, at a depth given as "", "/*" and so on.
 static size_t find_beneath(struct arena *arena, const char *root, const char *depth, const char *header,
                            const char **folder)
 {
-    struct text pattern = {0};
+    const char *pattern =
+        arena_format(arena, "%s%s/%s", path_as_pattern(arena, root), depth, path_as_pattern(arena, header));
     glob_t found = {0};
-    append_without_patterns(&pattern, root);
-    text_format(&pattern, "%s/", depth);
-    append_without_patterns(&pattern, header);
-    size_t count = glob(pattern.items, GLOB_NOSORT, NULL, &found) == 0 ? found.gl_pathc : 0;
+    size_t count = glob(pattern, GLOB_NOSORT, NULL, &found) == 0 ? found.gl_pathc : 0;
     if (count > 0)
         *folder = arena_substring(arena, found.gl_pathv[0], strlen(found.gl_pathv[0]) - strlen(header) - 1);
     globfree(&found);
-    text_free(&pattern);
     return count;
 }
 

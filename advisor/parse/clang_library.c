@@ -1,15 +1,16 @@
 #include "advisor/parse/clang_library.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "advisor/flags/environments.h"
+#include "bundle_layout.h"
 #include "support/memory.h"
 #include "support/path.h"
 
-#define PACKAGE "the package libclang-dev (clang-devel on Fedora)"
+#define PACKAGE "the package libclang-dev (clang-devel on Fedora, clang and libclang in conda)"
 
 enum {
     OLDEST_VERSION = 14,
@@ -89,24 +90,32 @@ bool clang_is_harmful(CXDiagnostic diagnostic)
            (severity == CXDiagnostic_Error && !clang.Location_isInSystemHeader(location));
 }
 
-// Debian keeps the library among the system's and the headers under /usr/lib/llvm-N. Others keep them
-// together.
+static bool find_resources_in(struct arena *arena, const char *folder, const char *pattern)
+{
+    const char *header = find_newest(arena, folder, arena_format(arena, "%s/include/stddef.h", pattern));
+    if (header)
+        snprintf(clang.resource_folder, sizeof clang.resource_folder, "%s",
+                 path_folder(arena, path_folder(arena, header)));
+    return header != NULL;
+}
+
+// Debian keeps the library among the system's and the headers under /usr/lib/llvm-N. pip's library has none,
+// and can use those of the same release in a conda environment. Others keep them together.
 static bool find_resources(struct arena *arena)
 {
     const char *folder = path_folder(arena, clang.path);
-    const char *patterns[] = {
-        arena_format(arena, "%s/clang/%d*/include/stddef.h", folder, clang.version),
-        arena_format(arena, "%s/../lib/clang/%d*/include/stddef.h", folder, clang.version),
-        arena_format(arena, "/usr/lib/llvm-%d/lib/clang/*/include/stddef.h", clang.version),
-    };
-    for (size_t i = 0; i < COUNT_OF(patterns) && clang.resource_folder[0] == '\0'; i++) {
-        glob_t found;
-        if (glob(patterns[i], 0, NULL, &found) == 0)
-            snprintf(clang.resource_folder, sizeof clang.resource_folder, "%s",
-                     path_folder(arena, path_folder(arena, found.gl_pathv[0])));
-        globfree(&found);
-    }
-    return clang.resource_folder[0] != '\0';
+    const char *in_prefix = arena_format(arena, "lib/clang/%d*", clang.version);
+    bool is_found =
+        find_resources_in(arena, folder, arena_format(arena, "clang/%d*", clang.version)) ||
+        find_resources_in(arena, arena_format(arena, "%s/..", folder), in_prefix) ||
+        find_resources_in(arena, arena_format(arena, "/usr/lib/llvm-%d", clang.version), in_prefix) ||
+        find_resources_in(arena, "/usr", in_prefix);
+    string_array prefixes = {0};
+    add_active_prefixes(&prefixes);
+    for (size_t i = 0; !is_found && i < prefixes.count; i++)
+        is_found = find_resources_in(arena, prefixes.items[i], in_prefix);
+    array_free(&prefixes);
+    return is_found;
 }
 
 // The file's name does not tell: every release from 13 on can be libclang.so.13.
@@ -134,12 +143,15 @@ static bool try_library(struct arena *arena, const char *name)
     Dl_info loaded;
     if (!library || !look_up_functions(library) || !dladdr((void *)clang.createIndex, &loaded))
         return false;
+    int version = read_version(arena);
+    if (version < OLDEST_VERSION)
+        return false;
     snprintf(clang.path, sizeof clang.path, "%s", loaded.dli_fname);
-    clang.version = read_version(arena);
+    clang.version = version;
     return find_resources(arena);
 }
 
-static bool search(struct arena *arena)
+static bool search_system(struct arena *arena)
 {
     for (int version = NEWEST_VERSION; version >= OLDEST_VERSION; version--) {
         if (try_library(arena, arena_format(arena, "/usr/lib/llvm-%d/lib/libclang.so.1", version)) ||
@@ -150,13 +162,40 @@ static bool search(struct arena *arena)
     return try_library(arena, "libclang.so");
 }
 
+// As a package of cuadvise, conda and pip lay it out.
+static bool search_prefixes(struct arena *arena, const string_array *prefixes)
+{
+    static const char *const layouts[] = {BUNDLED_LIBCLANG, "lib/libclang.so*",
+                                          "lib/python3*/site-packages/clang/native/libclang.so"};
+    array_each (prefix, prefixes) {
+        for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+            const char *library = find_newest(arena, *prefix, layouts[i]);
+            if (library && try_library(arena, library))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool search(struct arena *arena)
+{
+    string_array own = {0};
+    string_array active = {0};
+    add_own_prefixes(arena, &own);
+    add_active_prefixes(&active);
+    bool is_found = search_prefixes(arena, &own) || search_system(arena) || search_prefixes(arena, &active);
+    array_free(&own);
+    array_free(&active);
+    return is_found;
+}
+
 static bool explain_failure(const char *chosen, struct error *error)
 {
     if (clang.path[0] != '\0')
         return fail(error,
                     "%s lacks clang's own headers: install the package libclang-common-%d-dev "
-                    "(clang-libs on Fedora)",
-                    clang.path, clang.version);
+                    "(clang-libs on Fedora, clang-%d in conda)",
+                    clang.path, clang.version, clang.version);
     if (chosen)
         return fail(error,
                     LIBCLANG_PATH_VARIABLE " names %s, which is no libclang: correct it, or unset it and "

@@ -1,4 +1,5 @@
-// libclang, loaded at run time: the newest version from 14 on that the machine has.
+// libclang 14 or later, loaded at run time: the one that came with cuadvise, else the system's newest, else
+// that of the active Python or conda environment.
 #pragma once
 
 #include <clang-c/Index.h>

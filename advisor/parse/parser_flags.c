@@ -2,31 +2,50 @@
 
 #include <string.h>
 
+#include "advisor/flags/environments.h"
 #include "advisor/flags/header_folders.h"
+#include "advisor/flags/standard_headers.h"
 #include "advisor/parse/shown_files.h"
 #include "support/path.h"
 
-static const char *toolkit_on_path(struct arena *arena)
+// conda keeps the toolkit in a folder for each processor, and pip among Python's packages.
+static const char *toolkit_in_environment(struct arena *arena, const char *prefix)
 {
-    for (const char *folders = getenv("PATH"); folders && *folders;) {
-        size_t length = strcspn(folders, ":");
-        const char *compiler = path_resolve(arena, arena_format(arena, "%.*s/nvcc", (int)length, folders));
-        if (compiler)
-            return path_folder(arena, path_folder(arena, compiler));
-        folders += length + (folders[length] == ':');
+    static const char *const layouts[] = {"targets/*-linux/bin",
+                                          "lib/python3*/site-packages/nvidia/cu[0-9]*/bin"};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        const char *programs = find_newest(arena, prefix, layouts[i]);
+        const char *toolkit = programs ? path_folder(arena, programs) : NULL;
+        // Its parts are installed one by one, and most environments have only those that running needs.
+        if (toolkit && path_is_file(path_join(arena, toolkit, "include/cuda_runtime.h")) &&
+            path_is_file(path_join(arena, toolkit, "include/crt/host_defines.h")))
+            return toolkit;
     }
     return NULL;
 }
 
+static const char *toolkit_in(struct arena *arena, const char *folder)
+{
+    if (!folder)
+        return NULL;
+    bool is_toolkit = path_is_file(arena_format(arena, "%s/include/cuda_runtime.h", folder));
+    return is_toolkit ? folder : toolkit_in_environment(arena, folder);
+}
+
 const char *find_toolkit(struct arena *arena)
 {
-    const char *candidates[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), toolkit_on_path(arena),
-                                "/usr/local/cuda", "/opt/cuda"};
-    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        if (candidates[i] && path_is_file(arena_format(arena, "%s/include/cuda_runtime.h", candidates[i])))
-            return candidates[i];
-    }
-    return NULL;
+    const char *folders[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), prefix_of_program(arena, "nvcc"),
+                             "/usr/local/cuda", "/opt/cuda"};
+    const char *toolkit = NULL;
+    for (size_t i = 0; !toolkit && i < COUNT_OF(folders); i++)
+        toolkit = toolkit_in(arena, folders[i]);
+    string_array prefixes = {0};
+    add_active_prefixes(&prefixes);
+    add_own_prefixes(arena, &prefixes);
+    for (size_t i = 0; !toolkit && i < prefixes.count; i++)
+        toolkit = toolkit_in_environment(arena, prefixes.items[i]);
+    array_free(&prefixes);
+    return toolkit;
 }
 
 static void add_pair(string_array *flags, const char *option, const char *value)
@@ -126,6 +145,8 @@ void compile_flags_for(struct arena *arena, const struct parse_settings *setting
     if (same_string(language, "cuda"))
         add_cuda_flags(arena, settings, flags);
     add_system_folders(arena, settings, flags);
+    struct standard_headers standard = standard_headers_find(arena);
+    standard_headers_add_flags(arena, &standard, is_c, flags);
     if (command)
         add_build_flags(command, is_c, flags);
     add_build_flags(&settings->given, is_c, flags);

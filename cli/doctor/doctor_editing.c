@@ -1,3 +1,4 @@
+#include "advisor/flags/standard_headers.h"
 #include "advisor/parse/parser_trial.h"
 #include "cli/common/cli.h"
 #include "cli/doctor/doctor_checks.h"
@@ -14,6 +15,13 @@ static bool check_libclang(struct doctor *doctor)
     doctor_say(doctor, HEALTH_OK, "libclang", "version %d, %s, with its headers in %s", parser.version,
                parser.library, parser.resource_folder);
     return true;
+}
+
+static const char *name_cpp_headers(struct arena *arena)
+{
+    const char *folder = standard_headers_find(arena).cpp_folder;
+    return folder ? arena_format(arena, "the C++ headers in %s", folder)
+                  : "the C++ headers that libclang finds";
 }
 
 static void check_headers(struct doctor *doctor)
@@ -35,11 +43,13 @@ static void check_headers(struct doctor *doctor)
             "libclang, or set CUDA_HOME to a complete toolkit",
             settings.toolkit, error);
     else if (error)
-        doctor_say(doctor, HEALTH_PROBLEM, "headers",
-                   "a CUDA source does not parse (%s): install the package g++", error);
+        doctor_say(
+            doctor, HEALTH_PROBLEM, "headers",
+            "a CUDA source does not parse (%s): install the package g++ (gcc-c++ on Fedora, gxx in conda)",
+            error);
     else if (settings.toolkit)
-        doctor_say(doctor, HEALTH_OK, "headers", "a CUDA source parses with the toolkit in %s",
-                   settings.toolkit);
+        doctor_say(doctor, HEALTH_OK, "headers", "a CUDA source parses with the toolkit in %s and %s",
+                   settings.toolkit, name_cpp_headers(&doctor->arena));
     else
         doctor_say(
             doctor, HEALTH_WARNING, "headers",

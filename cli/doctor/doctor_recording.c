@@ -7,6 +7,7 @@
 #include "cli/doctor/doctor_checks.h"
 #include "support/array.h"
 #include "support/path.h"
+#include "unwinder_library.h"
 
 enum {
     OLDEST_CUDA = 12000
@@ -124,8 +125,7 @@ static void check_cupti(struct doctor *doctor)
 
 static void check_libunwind(struct doctor *doctor)
 {
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    void *function = library ? dlsym(library, "unw_backtrace") : NULL;
+    void *function = unwinder_load(installed_path(&doctor->arena, LIBRARY_PATH));
     Dl_info loaded;
     if (function && dladdr(function, &loaded))
         doctor_say(doctor, HEALTH_OK, "libunwind", "%s", loaded.dli_fname);
@@ -133,8 +133,6 @@ static void check_libunwind(struct doctor *doctor)
         doctor_say(doctor, HEALTH_WARNING, "libunwind",
                    "libunwind.so.8 was not found, so taking stacks is slow: install the package libunwind8 "
                    "(libunwind on Fedora)");
-    if (library)
-        dlclose(library);
 }
 
 void doctor_check_recording(struct doctor *doctor)

@@ -1,6 +1,5 @@
 #include "collector/stacks/stack.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <string.h>
 
@@ -10,6 +9,8 @@
 #include "collector/stacks/known_stacks.h"
 #include "collector/stacks/loaded_modules.h"
 #include "collector/stacks/python_stack.h"
+#include "inject/own_folder.h"
+#include "unwinder_library.h"
 
 enum {
     MAX_SCRIPT_FRAMES = 32,
@@ -32,11 +33,11 @@ struct anchor {
 
 static THREAD_LOCAL const struct anchor *anchor;
 
-// libunwind stays out of the global scope: its _Unwind_RaiseException would take over C++ exceptions.
 bool stack_init(void)
 {
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    void *function = library ? dlsym(library, "unw_backtrace") : NULL;
+    char folder[PATH_MAX];
+    own_folder_find(folder);
+    void *function = unwinder_load(folder);
     if (function)
         unwind = (unwinder)function;
     void *frame;
