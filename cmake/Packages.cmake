@@ -1,29 +1,34 @@
-# `cpack` in the build folder makes a .tar.gz and, where dpkg's tools are, a .deb.
+# `cpack` in the build folder makes a .deb, which uses the system's libraries. scripts/package makes the other packages.
 set(debian ${PROJECT_SOURCE_DIR}/packaging/debian)
 
-set(CPACK_GENERATOR TGZ)
-find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
-if(DPKG_SHLIBDEPS)
-    list(APPEND CPACK_GENERATOR DEB)
-endif()
+set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_FILE_NAME cuadvise-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_VENDOR "The cuadvise developers")
-set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR} CACHE STRING "The Maintainer of the .deb")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_PRE_BUILD_SCRIPTS ${debian}/FollowPolicy.cmake)
+set(CPACK_POST_BUILD_SCRIPTS ${debian}/RemoveScripts.cmake)
 set(CPACK_SOURCE_GENERATOR TGZ)
-set(CPACK_SOURCE_IGNORE_FILES "/\\.git(/|$)" "^${PROJECT_SOURCE_DIR}/build" "^${PROJECT_BINARY_DIR}/")
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git(/|$)" "^${PROJECT_SOURCE_DIR}/(build|dist)" "^${PROJECT_BINARY_DIR}/")
+
+# The maintainer of a .deb is who makes it.
+set(CPACK_PACKAGE_CONTACT "" CACHE STRING "The Maintainer of the .deb, if not $DEBEMAIL or git's user.email")
+if(NOT CPACK_PACKAGE_CONTACT)
+    set(address $ENV{DEBEMAIL})
+    if(NOT address)
+        execute_process(COMMAND git config user.email WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+            OUTPUT_VARIABLE address OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    endif()
+    set(CPACK_PACKAGE_CONTACT "${CPACK_PACKAGE_VENDOR} <${address}>")
+endif()
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 file(READ ${debian}/description.txt CPACK_DEBIAN_PACKAGE_DESCRIPTION)
 
-# CPack's own list of libraries would come with scripts that run ldconfig, where Debian has a trigger.
 get_property(public_libraries GLOBAL PROPERTY CUADVISE_SHLIBS)
 list(JOIN public_libraries "\n" shlibs)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shlibs "${shlibs}\n")

@@ -8,6 +8,10 @@ set(share ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}/share)
 file(RENAME ${share}/doc/cuadvise/LICENSE ${share}/doc/cuadvise/copyright)
 file(CREATE_LINK copyright ${share}/doc/cuadvise/LICENSE SYMBOLIC)
 
+string(TIMESTAMP now "%a, %d %b %Y %H:%M:%S +0000" UTC)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/changelog.in ${share}/doc/cuadvise/changelog @ONLY NO_SOURCE_PERMISSIONS)
+execute_process(COMMAND gzip -9 --no-name ${share}/doc/cuadvise/changelog COMMAND_ERROR_IS_FATAL ANY)
+
 file(GLOB pages ${share}/man/man1/*.1)
 if(pages)
     execute_process(COMMAND gzip -9 --no-name ${pages} COMMAND_ERROR_IS_FATAL ANY)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the build by one route, and uses the result as a user would. CMakeLists.txt sets the environment.
-# Usage: tree_test.sh moved|archive|deb
+# Usage: tree_test.sh moved|deb
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/../..")
 # shellcheck source=tests/expect.sh
@@ -12,12 +12,6 @@ install_moved() {
     mv "$work/first" "$prefix"
 }
 
-install_archive() {
-    expect 0 generated "$CPACK" --config "$BUILD/CPackConfig.cmake" -G TGZ -B "$work/package"
-    tar -xzf "$work"/package/cuadvise-*.tar.gz -C "$work"
-    mv "$work"/cuadvise-* "$prefix"
-}
-
 install_deb() {
     command -v dpkg-shlibdeps >/dev/null || exit 77
     expect 0 generated "$CPACK" --config "$BUILD/CPackConfig.cmake" -G DEB -B "$work/package"
@@ -25,9 +19,12 @@ install_deb() {
     [[ -z ${STANDIN:-} ]] || said libunwind8
     ! grep -iE 'cuda|cupti|nvidia|clang' "$work/output" || fail "expected no need of CUDA or libclang"
     expect 0 "libclang-dev" dpkg-deb --field "$work"/package/*.deb Recommends
+    expect 0 triggers dpkg-deb --info "$work"/package/*.deb
+    not_said postinst
     dpkg-deb --extract "$work"/package/*.deb "$work/root"
     mv "$work/root/usr" "$prefix"
     expect 0 "MIT License" cat "$prefix/share/doc/cuadvise/copyright"
+    expect 0 "urgency=" zcat "$prefix/share/doc/cuadvise/changelog.gz"
     expect 0 "SH NAME" zcat "$prefix/share/man/man1/cuadvise.1.gz"
     expect 0 "#compdef" cat "$prefix/share/zsh/vendor-completions/_cuadvise"
 }

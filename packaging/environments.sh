@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# The conda environments in which packages are built and tried. It is read after scripts/common.sh.
+
+packaging=$PWD/build/package
+
+need_installer() {
+    if [[ $(uname -sm) != "Linux x86_64" ]]; then
+        say "The packages are for x86-64 Linux, and are made there. Elsewhere, build from source: see docs/install.md."
+        exit 2
+    fi
+    if ! installer=$(type -P micromamba || type -P mamba || type -P conda); then
+        say "This needs micromamba, mamba or conda, to fetch a compiler for glibc 2.28 and the libraries from" \
+            "conda-forge. None is on PATH: install one, which takes no root, and run this again."
+        exit 2
+    fi
+}
+
+# create_environment FOLDER ARGUMENT...
+create_environment() {
+    rm -rf "$1"
+    "$installer" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+# make_environment NAME LIST: build/package/NAME with the listed packages. It is kept until the list changes.
+make_environment() {
+    local folder=$packaging/$1
+    cmp -s "$2" "$folder/packages.txt" && return
+    say "Fetching the packages of $2"
+    create_environment "$folder" --file "$2"
+    cp "$2" "$folder/packages.txt"
+}
