@@ -5,9 +5,11 @@
 // calls nothing of the C library.
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/host_events.h"
@@ -16,6 +18,7 @@
 #include "collector/spool/thread_state.h"
 #include "collector/system_calls/call_table.h"
 #include "collector/system_calls/shelter.h"
+#include "inject/next_symbol.h"
 
 struct reach {
     uintptr_t address;
@@ -190,15 +193,35 @@ static void before_system_call(const struct system_call *call)
         hand_over_operand(call, &row.operands[i]);
 }
 
-// The library is linked so that this runs before any other's constructor, which could start a thread. The C
-// library does not know the environment yet.
-__attribute__((constructor)) static void hook_system_calls(int count, char **arguments, char **environment)
+static void hook_once(char **environment)
 {
-    (void)count;
-    (void)arguments;
+    static atomic_bool has_begun;
+    if (atomic_exchange(&has_begun, true))
+        return;
     for (; environment && *environment; environment++) {
         if (strcmp(*environment, SPOOL_LIGHT_VARIABLE "=1") == 0)
             return;
     }
     hook_install(before_system_call);
 }
+
+// The library is linked so that this runs before any other's constructor, which could start a thread. The C
+// library does not know the environment yet.
+__attribute__((constructor)) static void hook_system_calls(int count, char **arguments, char **environment)
+{
+    (void)count;
+    (void)arguments;
+    hook_once(environment);
+}
+
+// Only one library can be the first, and before glibc 2.34 that is libpthread.
+#if !__GLIBC_PREREQ(2, 34)
+EXPORTED int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
+                            void *(*function)(void *), void *restrict argument)
+{
+    int saved_errno = errno;
+    hook_once(environ);
+    errno = saved_errno;
+    return NEXT(pthread_create)(thread, attributes, function, argument);
+}
+#endif
