@@ -1,7 +1,12 @@
 # shellcheck shell=bash
 # The conda environments in which packages are built and tried. It is read after scripts/common.sh.
+# shellcheck disable=SC2034 # for the scripts that read this
 
+version=$(sed -n 's/^project(cuadvise VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
+name=cuadvise-$version-linux-x86_64
 packaging=$PWD/build/package
+tree=$packaging/$name
+tools=$packaging/tools
 
 need_installer() {
     if [[ $(uname -sm) != "Linux x86_64" ]]; then

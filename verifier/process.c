@@ -129,7 +129,7 @@ static void ask_to_end(pid_t pid)
 
 bool process_run(const struct process_request *request, struct process_result *result, struct error *error)
 {
-    pid_t pid;
+    pid_t pid = 0;
     int64_t start_ns = now_ns();
     int problem = start(request, &pid);
     if (problem != 0)

@@ -38,7 +38,7 @@ static struct standard_headers find_in_prefix(struct arena *arena, const char *p
     const char *machine_folder = cpp_folder ? find_machine_folder(arena, prefix, cpp_folder) : NULL;
     if (!machine_folder)
         return (struct standard_headers){0};
-    const char *stdio = find_newest(arena, prefix, "*-linux-gnu/sysroot/usr/include/stdio.h");
+    const char *stdio = find_newest(arena, prefix, "*-conda-linux-gnu/sysroot/usr/include/stdio.h");
     return (struct standard_headers){cpp_folder, machine_folder, folder_above(arena, stdio, 3)};
 }
 

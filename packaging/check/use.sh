@@ -10,13 +10,13 @@ programs=/check/programs
 install_tarball() {
     prefix="$work/my tools"
     mkdir "$prefix"
-    tar -xzf /check/dist/cuadvise-*.tar.gz -C "$prefix" --strip-components 1
+    tar -xzf /check/dist/cuadvise-"$VERSION"-*.tar.gz -C "$prefix" --strip-components 1
 }
 
 install_wheel() {
     prefix=$work/venv
     python -m venv "$prefix"
-    expect 0 "Successfully installed" "$prefix/bin/pip" install --no-index /check/dist/cuadvise-*.whl
+    expect 0 "Successfully installed" "$prefix/bin/pip" install --no-index /check/dist/cuadvise-"$VERSION"-*.whl
 }
 
 # It was installed outside, since the root has no network.

@@ -3,6 +3,8 @@
 set -euo pipefail
 
 headers=$PREFIX/targets/x86_64-linux/include
+# The code that runs in the user's program is compiled as in the tarball and the tests.
+unset CFLAGS CPPFLAGS
 export NVCC_CCBIN=$CXX
 cmake -S . -B build -G Ninja -DBUILD_TESTING=OFF -DCMAKE_PREFIX_PATH="$PREFIX" \
     -DNVCC="$BUILD_PREFIX/bin/nvcc" -DCUDA_INCLUDE_DIR="$headers" -DCUPTI_INCLUDE_DIR="$headers" \

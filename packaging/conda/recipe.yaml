@@ -26,7 +26,7 @@ requirements:
     - ninja
     - pkg-config
     - patchelf >=0.18
-    - python >=3.12
+    - python
     # What CUDA 13 compiles needs a driver for 13, and a Turing GPU or later.
     - cuda-version 12.9.*
     - cuda-nvcc-impl

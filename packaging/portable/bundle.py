@@ -1,10 +1,11 @@
 """Puts libraries from a conda environment into an installed cuadvise, as include/bundle_layout.h describes.
 
-The dynamic loader takes two libraries of one soname for the same, and binds a symbol to the first library in the
-process that has it. So every bundled library gets a soname of its own, and those that can get into a user's program
-get symbols of their own too.
+The dynamic loader takes two libraries of one soname for the same, and binds a symbol to the first library in
+the process that has it. So every bundled library gets a soname of its own, and those that can get into a
+user's program get symbols of their own too.
 """
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -58,7 +59,8 @@ def remove_run_path(binary: Path) -> None:
 
 
 def check_glibc(binary: Path) -> None:
-    for version in re.findall(r"Name: GLIBC_([\d.]+)", run(TOOL_PREFIX + "readelf", "--version-info", binary)):
+    needs = run(TOOL_PREFIX + "readelf", "--version-info", binary)
+    for version in re.findall(r"Name: GLIBC_([\d.]+)", needs):
         if tuple(map(int, version.split("."))) > NEWEST_GLIBC:
             sys.exit(f"{binary} needs glibc {version}: build with the sysroot, or take an older library.")
 
@@ -87,7 +89,7 @@ class Bundle:
         if symbols:
             rename_symbols(binary, symbols)
         if needed:
-            way = (self.prefix / "lib").relative_to(binary.parent, walk_up=True)
+            way = os.path.relpath(self.prefix / "lib", binary.parent)
             changes = [word for name in needed for word in ("--replace-needed", name, private_name(name))]
             run("patchelf", *changes, binary)
             run("patchelf", "--set-rpath", f"$ORIGIN/{way}", binary)
@@ -109,7 +111,7 @@ def isolate_injected(tree: Path) -> None:
         sys.exit(f"{tree} has no collector: the build did not find the CUDA Toolkit.")
     for part in parts:
         if needed_by(part):
-            sys.exit(f"{part} would bring {needed_by(part)} into the user's program: link only the C library.")
+            sys.exit(f"{part} would bring {needed_by(part)} into the user's program: link only glibc.")
         check_glibc(part)
         remove_run_path(part)
 

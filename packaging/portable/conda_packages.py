@@ -9,15 +9,15 @@ from typing import Iterable
 NOTICE = """\
 # What this package bundles
 
-These are in `lib/cuadvise/bundled`, as conda-forge built them. The libraries were stripped, and they and their
-symbols were renamed. The folders beside this file hold the licences. Each conda-forge package has the recipe that
-built it, with the address of its source. To use other builds of them, build cuadvise from its source.
+These are in `lib/cuadvise/bundled`, as conda-forge built them. The libraries were stripped, and they and
+their symbols were renamed. The folders beside this file hold the licences. Each conda-forge package has the
+recipe that built it, with the address of its source. To use other builds of them, build cuadvise from source.
 
 | conda-forge package | Licence | Project |
 |---|---|---|
 """
 
-# Texts that some packages only refer to, by a word of the licence's name: the package that has each, and its name.
+# Texts that some packages only refer to. By a part of the licence's name: who has it, in which file.
 SHARED_TEXTS = {
     "GPL-3.0": ("binutils_impl_linux-64", "COPYING3"),
     "GCC-exception": ("libgcc", "RUNTIME.LIBRARY.EXCEPTION"),
@@ -52,7 +52,8 @@ class Environment:
 
     def __init__(self, prefix: Path) -> None:
         self.prefix = prefix.resolve()
-        self.packages = {package.name: package for package in map(read_package, prefix.glob("conda-meta/*.json"))}
+        installed = map(read_package, prefix.glob("conda-meta/*.json"))
+        self.packages = {package.name: package for package in installed}
         self.owners = {name: package for package in self.packages.values() for name in package.files}
         self.used: set[str] = set()
 

@@ -41,7 +41,7 @@ finds_libclang() (
         sed -n 's/^ok  *libclang  *version \([0-9]*\), \(.*\), with its headers in /\1,\2,/p' "$work/output")
     # It does without the headers' trial, which is the slow part.
     install -D "$cuadvise" bare/bin/cuadvise
-    export MOCK_START=100 LD_PRELOAD=$HIDE_LIBRARY HIDDEN_LIBRARY=libclang SHOWN_FOLDER=$environment
+    export MOCK_START=100 LD_PRELOAD=${HIDE_LIBRARY:?} HIDDEN_LIBRARY=libclang SHOWN_FOLDER=$environment
     for path in "$environment/lib/libclang.so.13" "$packages/clang/native/libclang.so"; do
         place_libclang "$path"
         expect 1 "libclang was not found" bare/bin/cuadvise doctor
