@@ -24,6 +24,7 @@ struct cell {
     uint32_t text;    // its storage as a string, or 0
     bool is_punned;   // it is used as structs that have nothing to do with each other, so its fields are one
     bool is_indexed;  // it stands for several items
+    bool is_shifted;  // pointers into it move by bytes or numbers, so a struct may start anywhere in it
     // Of a root.
     enum root_kind kind;
     enum memory_class memory;

@@ -114,23 +114,60 @@ static void link_to_outer_cells(struct points_to *analysis, uint32_t cell)
     }
 }
 
+// Memory from malloc or CUDA, and an array of bytes, may hold one struct now and another later.
+static bool is_raw_memory(const struct cell *cell)
+{
+    if (cell->symbol)
+        return !type_has_model(type_element(cell->symbol->type), CLASS_PLAIN);
+    if (cell->kind != ROOT_NEW)
+        return cell->kind == ROOT_STORAGE && cell->is_shifted;
+    bool is_typed = cell->maker->kind == NODE_NEW || node_calls(cell->maker, CALL_MAKE);
+    return !is_typed || !type_has_model(type_element(cell->maker->type->item), CLASS_PLAIN);
+}
+
+static bool may_hold_shifted_structs(const struct cell *cell)
+{
+    return cell->is_shifted && is_raw_memory(cell);
+}
+
+// An object has one class, so the fields of its relatives are either its own or never used.
+static bool lie_apart(const struct cell *cell, const struct symbol *first, const struct symbol *second)
+{
+    if (is_raw_memory(cell))
+        return first->record == second->record;
+    return types_are_related(first->record, second->record);
+}
+
+// A write of one bit-field also writes its neighbours.
+static bool share_cell(const struct symbol *first, const struct symbol *second)
+{
+    return first == second ||
+           (first->is_bit_field && second->is_bit_field && first->record == second->record);
+}
+
+static void pun(struct points_to *analysis, uint32_t cell)
+{
+    struct cell *own = &analysis->cells.items[cell];
+    own->is_punned = true;
+    points_to_add_edge(analysis, own->visible, own->stored);
+}
+
 static uint32_t select_field(struct points_to *analysis, uint32_t cell, const struct symbol *field)
 {
     if (has_no_parts(analysis, cell))
         return cell;
-    bool is_punned = field->is_overlaid;
+    bool is_punned = field->is_overlaid || may_hold_shifted_structs(&analysis->cells.items[cell]);
     array_each (child, &analysis->cells.items[cell].children) {
         const struct symbol *other = analysis->cells.items[*child].symbol;
-        if (other == field)
+        if (share_cell(other, field))
             return *child;
-        is_punned = is_punned || !types_are_related(other->record, field->record);
+        is_punned = is_punned || !lie_apart(&analysis->cells.items[cell], other, field);
     }
     uint32_t root = analysis->cells.items[cell].root;
     if (!can_have_field(analysis, cell, field))
         return root;
     if (is_punned) {
-        analysis->cells.items[cell].is_punned = true;
-        points_to_add_edge(analysis, analysis->cells.items[cell].visible, analysis->cells.items[cell].stored);
+        pun(analysis, cell);
         return cell;
     }
     bool is_array = field->type->kind == TYPE_ARRAY || type_has_model(field->type, CLASS_INLINE);
@@ -176,6 +213,14 @@ static uint32_t select_item(struct points_to *analysis, uint32_t cell, bool is_a
     }
     own->is_indexed |= is_array;
     return cell;
+}
+
+static void note_shift(struct points_to *analysis, uint32_t cell)
+{
+    struct cell *own = &analysis->cells.items[cell];
+    own->is_shifted = true;
+    if (own->children.count > 0 && may_hold_shifted_structs(own))
+        pun(analysis, cell);
 }
 
 static void select_storage(struct points_to *analysis, uint32_t cell, const struct slot_use *use)
@@ -242,6 +287,10 @@ static void apply_use(struct points_to *analysis, struct slot_use use, uint32_t 
         break;
     case SELECT_FIELD:
         points_to_add_cell(analysis, use.other, select_field(analysis, cell, use.field));
+        break;
+    case SELECT_SHIFTED:
+        note_shift(analysis, cell);
+        points_to_add_cell(analysis, use.other, select_item(analysis, cell, true));
         break;
     case SELECT_ITEM:
     case SELECT_WHOLE:

@@ -159,6 +159,12 @@ value_id address_of_temporary(struct lowering *lowering, const struct node *node
     return add_source(lowering, (struct constraint){POINT_TO_TEMPORARY, .node = node});
 }
 
+value_id address_of_neighbour(struct lowering *lowering, value_id pointer, const struct type *item)
+{
+    bool may_split_struct = !item || type_element(item)->kind <= TYPE_WIDE_NUMBER;
+    return derive(lowering, may_split_struct ? SELECT_SHIFTED : SELECT_ITEM, pointer);
+}
+
 value_id address_of_items(struct lowering *lowering, value_id object, const struct type *type)
 {
     if (object == 0 || !type_leads_to_items(type))

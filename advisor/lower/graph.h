@@ -90,7 +90,8 @@ enum constraint_kind {
     COPY_CONTENTS,  // *to = *from, field by field
     SELECT_FIELD,   // to = &from->symbol
     SELECT_ITEM,    // to = from + something
-    SELECT_WHOLE,   // the same, though nothing shows that it is an array
+    SELECT_SHIFTED, // the same, by steps that need not be whole structs
+    SELECT_WHOLE,   // as SELECT_ITEM, though nothing shows that it is an array
     SELECT_ROOT,    // to = the variable or the allocation that `from` lies in
     SELECT_STORAGE, // to = the storage of the container at `from`
     SELECT_TEXT,    // the same for a string, whose storage holds no address

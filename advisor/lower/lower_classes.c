@@ -58,6 +58,13 @@ static bool gives_value_of_item(const struct method_use *method)
            matches_any(call->name, "operator[[]] operator[*] front back at value");
 }
 
+// Only in a row of items can an accessor lead from one item to another.
+static const struct type *item_reached_by(const struct method_use *method)
+{
+    bool is_row = matches_any(method->type->name, "std::vector<* std::array<* std::span<* std::*_ptr<*");
+    return is_row ? method->type->item : method->type;
+}
+
 static value_id lower_accessor(struct lowering *lowering, const struct method_use *method)
 {
     const struct node *call = method->call;
@@ -67,7 +74,7 @@ static value_id lower_accessor(struct lowering *lowering, const struct method_us
     if (type_leads_to_items(method->type))
         emit_access(lowering, DO_READ, call, method->object);
     if (method->type->model != CLASS_OWNER || same_string(call->name, "operator[]"))
-        items = derive(lowering, SELECT_ITEM, items);
+        items = address_of_neighbour(lowering, items, item_reached_by(method));
     emit_effect(lowering, call, method->use->row->effects);
     return library_result(lowering, method->use, items, 0);
 }
@@ -183,7 +190,8 @@ static void handle_deleter(struct lowering *lowering, const struct node *cause, 
 static void take_pointers(struct lowering *lowering, const struct method_use *method)
 {
     const struct library_use *use = method->use;
-    bool holds_place = starts_with(method->type->name, "std::reference_wrapper<");
+    bool takes_container = method->first == 0 && matches_any(method->type->name, "std::*insert_iterator<*");
+    bool holds_place = takes_container || starts_with(method->type->name, "std::reference_wrapper<");
     for (size_t i = method->first; i < use->operands.count; i++) {
         const struct operand *operand = &use->operands.items[i];
         emit_access(lowering, DO_READ, method->call, operand->address);

@@ -97,7 +97,7 @@ static value_id lower_dereference(struct lowering *lowering, const struct node *
         address = is_base ? value : address;
     }
     operand_order_finish(lowering, &order);
-    return node->first_child->next ? derive(lowering, SELECT_ITEM, address) : address;
+    return node->first_child->next ? address_of_neighbour(lowering, address, node->type) : address;
 }
 
 // A copy of bytes may carry a pointer, whatever their type. Returns the address of the target.
@@ -119,7 +119,8 @@ static value_id lower_assignment(struct lowering *lowering, const struct node *n
     if (!is_plain && !is_record(target)) {
         value_id old = read_place(lowering, target, address);
         bool steps_pointer = target->flags & NODE_IS_POINTER && !node_has_sign(node, "");
-        *value = derive(lowering, SELECT_ITEM, either_value(lowering, old, steps_pointer ? 0 : *value));
+        *value = address_of_neighbour(lowering, either_value(lowering, old, steps_pointer ? 0 : *value),
+                                      target->type->item);
     }
     operand_order_finish(lowering, &order);
     if (may_hold_pointer(target) && !is_record(target))
@@ -173,7 +174,7 @@ static value_id lower_binary(struct lowering *lowering, const struct node *node)
     bool is_distance = !is_pointer && left->flags & leads && right->flags & leads && !may_be_comma(node);
     first = is_distance || (is_pointer && !(left->flags & leads)) ? 0 : first;
     second = is_distance || (is_pointer && !(right->flags & leads)) ? 0 : second;
-    return derive(lowering, SELECT_ITEM, either_value(lowering, first, second));
+    return address_of_neighbour(lowering, either_value(lowering, first, second), node->type->item);
 }
 
 static value_id lower_new(struct lowering *lowering, const struct node *node)

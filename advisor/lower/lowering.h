@@ -81,6 +81,8 @@ value_id address_of_function(struct lowering *lowering, struct function *functio
 value_id address_of_fixed(struct lowering *lowering, enum fixed_cell cell);
 value_id address_of_new(struct lowering *lowering, const struct node *maker, enum memory_class memory);
 value_id address_of_temporary(struct lowering *lowering, const struct node *node);
+// Arithmetic on a pointer to such items, or on a number if `item` is NULL.
+value_id address_of_neighbour(struct lowering *lowering, value_id pointer, const struct type *item);
 value_id address_of_items(struct lowering *lowering, value_id object, const struct type *type);
 
 // scopes.c

@@ -186,6 +186,7 @@ static void describe_field(struct converter *converter, struct symbol *symbol, C
 {
     CXCursor parent = clang.getCursorSemanticParent(declaration);
     symbol->is_field = true;
+    symbol->is_bit_field = clang.Cursor_isBitField(declaration);
     symbol->is_overlaid = parent.kind == CXCursor_UnionDecl || clang.Cursor_isAnonymousRecordDecl(parent);
     symbol->record = convert_type(converter, clang.getCursorType(parent));
 }

@@ -104,6 +104,7 @@ struct symbol {
     bool is_reference;
     bool is_field;
     bool is_overlaid; // a field that may share its bytes with others
+    bool is_bit_field;
     bool is_parameter;
     bool has_computed_default; // its default argument names a variable or calls a function
     bool is_constant;
