@@ -52,6 +52,12 @@ bool may_leave_and_go_on(const struct flow *flow, const struct node *statement)
     return has_exit(flow, statement, ANY_MAY_FAIL);
 }
 
+bool may_leave_by_long_jump(const struct flow *flow, const struct effects *effects)
+{
+    return flow->graphs.has_long_jumps &&
+           (effects->flags | flow->threads.flags) & (EFFECT_UNKNOWN | EFFECT_HIDDEN);
+}
+
 struct read_search {
     struct search search;
     const struct node *statement;

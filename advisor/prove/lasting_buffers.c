@@ -1,6 +1,7 @@
 #include "advisor/prove/lasting_buffers.h"
 
 #include "advisor/prove/buffer_family.h"
+#include "advisor/prove/early_exits.h"
 #include "advisor/prove/gpu_usage.h"
 
 static void add_step(struct loop_steps *inside, struct step step)
@@ -111,16 +112,6 @@ static bool may_end_unseen(const struct loop_steps *inside, uint32_t object)
                               node_contains(inside->loop, declaration));
 }
 
-// An iterator that inserts is followed only as far as the items.
-static const char *find_inserter(struct arena *arena, const struct flow *flow, const id_set *objects)
-{
-    array_each (call, &flow->program->calls) {
-        if (matches_any((*call)->name, "*inserter *insert_iterator") && call_is_given(flow, *call, objects))
-            return arena_format(arena, "the iterator from %s may move the items", node_place(arena, *call));
-    }
-    return NULL;
-}
-
 static bool may_end(const struct flow *flow, struct step step, const id_set *objects,
                     const id_set *containers)
 {
@@ -138,7 +129,7 @@ static bool may_end(const struct flow *flow, struct step step, const id_set *obj
 static const char *find_end(struct arena *arena, const struct loop_steps *inside, const id_set *objects)
 {
     const struct flow *flow = inside->flow;
-    const char *found = find_inserter(arena, flow, objects);
+    const char *found = NULL;
     id_set containers = {0};
     array_each (object, objects) {
         if (may_end_unseen(inside, *object))
@@ -191,7 +182,9 @@ const char *lasting_buffers_check(struct arena *arena, const struct loop_steps *
         return problem;
     struct effects effects = {0};
     effects_add(flow, inside->loop, NULL, &effects);
-    if (buffers->is_one_a_librarys && effects.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
+    if (may_leave_by_long_jump(flow, &effects))
+        problem = "a long jump may leave the loop while the buffer is pinned";
+    else if (buffers->is_one_a_librarys && effects.flags & (EFFECT_UNKNOWN | EFFECT_HIDDEN))
         problem = arena_format(arena, "the buffer may be a library's, and %s",
                                explain_unknown(arena, effects.unknown));
     if (!buffers->doubt)

@@ -59,7 +59,7 @@ const char *check_room_around(struct arena *arena, const struct node *loop, cons
     for (const struct node *node = loop; node; node = node_following(node, loop)) {
         bool is_case = node->parent->kind == NODE_LABEL ||
                        (node->parent->parent && node->parent->parent->kind == NODE_SWITCH);
-        if (node->kind == NODE_LABEL && !is_case)
+        if ((node->kind == NODE_LABEL && !is_case) || node_takes_long_jumps(node))
             return arena_format(arena, "a jump can enter the loop at %s", node_place(arena, node));
     }
     for (const struct node *later = loop; declares && later; later = later->next) {

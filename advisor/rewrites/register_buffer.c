@@ -1,6 +1,7 @@
 // Pins a std::vector or an array where it lies, from before the code that copies it to the end of that block.
 #include <string.h>
 
+#include "advisor/prove/early_exits.h"
 #include "advisor/rewrites/pinned_copies.h"
 #include "advisor/tree/skipped_code.h"
 #include "analyzer/model/places.h"
@@ -106,6 +107,8 @@ static const char *check_rest_of_block(const struct rewrite_context *context, co
         flow_variable_memory(context->flow, variable, &container);
     if (rest.flags & EFFECT_DEVICE_CHANGE)
         problem = "the device may be chosen or reset while the buffer is registered";
+    else if (may_leave_by_long_jump(context->flow, &rest))
+        problem = "a long jump may leave the block while the buffer is registered";
     else if (effects_change(context->flow, &rest, &container, &name) ||
              effects_change(context->flow, &context->flow->threads, &container, &name))
         problem = "the vector may move its items while it is registered";
