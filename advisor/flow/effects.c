@@ -198,6 +198,13 @@ void effects_add(const struct flow *flow, const struct node *root, const struct 
     effects_add_own(flow, root, effects);
 }
 
+void effects_add_value(const struct flow *flow, const struct node *expression, struct effects *effects)
+{
+    effects_add(flow, expression, NULL, effects);
+    if (expression->flags & NODE_BINDS_REFERENCE)
+        flow_argument_memory(flow, expression, &effects->sets[HOST_READS]);
+}
+
 unsigned effect_flags(const struct flow *flow, const struct node *root)
 {
     struct effects all = {0};

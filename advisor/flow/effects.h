@@ -11,6 +11,9 @@ void effects_summarize(struct flow *flow);
 void effects_add(const struct flow *flow, const struct node *root, const struct node *const *skipped,
                  struct effects *effects);
 
+// The same for an expression, as if its value were taken. One that is passed by reference is not read there.
+void effects_add_value(const struct flow *flow, const struct node *expression, struct effects *effects);
+
 // Adds what one node does apart from its children. For a block, that is destroying its variables.
 void effects_add_own(const struct flow *flow, const struct node *node, struct effects *effects);
 

@@ -224,7 +224,7 @@ bool is_constant_within(const struct flow *flow, const struct node *expression, 
     struct effects own = {0};
     struct effects around = {0};
     const char *name;
-    effects_add(flow, expression, NULL, &own);
+    effects_add_value(flow, expression, &own);
     effects_add(flow, scope, NULL, &around);
     const id_set *read = &own.sets[HOST_READS];
     bool may_be_handle = expression->flags & NODE_IS_POINTER && expression->item_bytes == 0;

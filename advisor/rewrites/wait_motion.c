@@ -6,7 +6,7 @@ static bool keeps_names(const struct rewrite_context *context, const struct node
                         const struct node *statement)
 {
     struct effects wait = {0};
-    effects_add(context->flow, names, NULL, &wait);
+    effects_add_value(context->flow, names, &wait);
     struct access_question question = {context->flow, NULL, &wait.sets[HOST_READS]};
     bool keeps =
         access_in(&question, statement) == ACCESS_NONE && !check_not_hidden(context->arena, names, statement);
