@@ -135,6 +135,22 @@ static bool read_stream(struct fetch_row *row, const struct node *statement, str
     return row->stream_text != NULL;
 }
 
+// A helper's copy counts as using all of a struct, though the caller may show that it stays in one field.
+static id_set cells_of_end(const struct flow *flow, const struct fetch *fetch, const struct node *pointer,
+                           enum access_set set)
+{
+    id_set cells = {0};
+    if (fetch->bytes > 0 && fetch->bytes <= node_without_conversions(pointer)->item_bytes)
+        flow_argument_memory(flow, pointer, &cells);
+    if (cells.count > 0)
+        return cells;
+    struct effects copy = {0};
+    effects_add(flow, fetch->statement, NULL, &copy);
+    id_set_add_all(&cells, &copy.sets[set]);
+    effects_free(&copy);
+    return cells;
+}
+
 static bool add_fetch(struct fetch_row *row, struct node *statement)
 {
     const struct flow *flow = row->context->flow;
@@ -159,8 +175,8 @@ static bool add_fetch(struct fetch_row *row, struct node *statement)
         !node_contains(statement, fetch.destination) || !node_contains(statement, fetch.source) ||
         !read_stream(row, statement, step))
         return false;
-    flow_argument_memory(flow, fetch.destination, &fetch.host_cells);
-    flow_argument_memory(flow, fetch.source, &fetch.device_cells);
+    fetch.host_cells = cells_of_end(flow, &fetch, fetch.destination, DEVICE_WRITES);
+    fetch.device_cells = cells_of_end(flow, &fetch, fetch.source, DEVICE_READS);
     array_push(&row->fetches, fetch);
     return true;
 }
