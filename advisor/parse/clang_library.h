@@ -31,7 +31,8 @@
     X(Cursor_isBitField) X(isVolatileQualifiedType) X(Cursor_getStorageClass) X(Cursor_isFunctionInlined) \
     X(getOverriddenCursors) X(disposeOverriddenCursors) X(getResultType) X(getCursorTLSKind) X(isVirtualBase) \
     X(IndexAction_create) X(IndexAction_dispose) X(indexTranslationUnit) X(equalLocations) \
-    X(Cursor_getNumTemplateArguments) X(Cursor_getTemplateArgumentType) X(hashCursor) X(getCanonicalCursor)
+    X(Cursor_getNumTemplateArguments) X(Cursor_getTemplateArgumentType) X(hashCursor) X(getCanonicalCursor) \
+    X(getCXXAccessSpecifier) X(getTemplateCursorKind)
 // clang-format on
 
 #define DECLARE_CLANG_POINTER(name) __typeof__(clang_##name) *name;

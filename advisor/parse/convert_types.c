@@ -189,6 +189,18 @@ static enum special_member special_of_template(struct converter *converter, CXCu
                                                                                      : SPECIAL_NONE;
 }
 
+// A constructor that is deleted or defaulted does not, before C++20.
+static bool rules_out_aggregate(CXCursor member)
+{
+    if (member.kind == CXCursor_FieldDecl)
+        return clang.getCXXAccessSpecifier(member) > CX_CXXPublic;
+    if (member.kind == CXCursor_FunctionTemplate)
+        return clang.getTemplateCursorKind(member) == CXCursor_Constructor &&
+               clang.getCursorAvailability(member) != CXAvailability_NotAvailable;
+    return member.kind == CXCursor_Constructor && !clang.CXXMethod_isDefaulted(member) &&
+           clang.getCursorAvailability(member) != CXAvailability_NotAvailable;
+}
+
 static void read_members(struct record_reading *reading, CXCursor definition)
 {
     cursor_array members = cursor_children(definition);
@@ -205,6 +217,7 @@ static void read_members(struct record_reading *reading, CXCursor definition)
         bool is_template = member->kind == CXCursor_FunctionTemplate;
         reading->type->has_constructor |=
             is_template || (member->kind == CXCursor_Constructor && !clang.CXXMethod_isDefaulted(*member));
+        reading->type->is_no_aggregate |= rules_out_aggregate(*member);
         reading->type->has_conversion |= is_template || member->kind == CXCursor_ConversionFunction;
         reading->type->declared[SPECIAL_INITIALIZE] +=
             may_construct_from_nothing(reading->converter, *member, definition);

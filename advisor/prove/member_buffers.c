@@ -151,6 +151,9 @@ static const char *check_ownership(struct member_search *search)
                         (function->owner == owner && (function->is_defaulted || function->stands_for_kind) &&
                          (function->special == SPECIAL_COPY || function->special == SPECIAL_ASSIGN));
     }
+    if (!may_be_shared && !owner->is_no_aggregate)
+        return arena_format(search->arena, "a list may set the members of a `%s`, by their places",
+                            owner->name);
     if (may_be_shared)
         return arena_format(search->arena, "a copy of a `%s` would have the same buffer", owner->name);
     array_each (entry, &flow->program->nodes) {

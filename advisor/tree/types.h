@@ -71,6 +71,7 @@ struct type {
     bool has_virtual_base;
     bool has_constructor;   // of the user's, or may have
     bool has_conversion;    // the same
+    bool is_no_aggregate;   // for certain, so no list sets its fields
     bool has_own_allocator; // an operator new or delete
     bool is_users;
     bool takes_operators; // the user may have written some for it, as for an enum or a float4
