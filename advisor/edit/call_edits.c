@@ -177,10 +177,12 @@ const char *as_operand(struct arena *arena, const struct node *expression, const
                                                                      : arena_format(arena, "(%s)", text);
 }
 
+// Calls that share their text may each ask for the same edit. Different ones overlap, so no patch takes them.
 static void edit_once(text_edit_list *edits, struct text_edit wanted)
 {
     array_each (edit, edits) {
-        if (edit->source == wanted.source && edit->start == wanted.start && edit->end == wanted.end)
+        if (edit->source == wanted.source && edit->start == wanted.start && edit->end == wanted.end &&
+            same_string(edit->replacement, wanted.replacement))
             return;
     }
     array_push(edits, wanted);
