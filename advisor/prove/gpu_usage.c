@@ -211,13 +211,27 @@ static int compare_streams(const void *left, const void *right)
     return COMPARE(stream_key(right), stream_key(left));
 }
 
-// In the legacy stream, only the host could end its wait.
-static bool may_poll(const struct flow *flow, const struct gpu_work *work)
+static bool may_be_written_beside_legacy_stream(const struct gpu_usage *usage, const struct flow *flow,
+                                                const id_set *cells)
 {
+    array_each (work, &usage->works) {
+        const char *name;
+        if (!work->is_unseen && work->stream.kinds & MAY_BE_NON_BLOCKING &&
+            cells_overlap(flow->cells, &work->writes, cells, &name))
+            return true;
+    }
+    return false;
+}
+
+// In the legacy stream, only the host or a non-blocking stream could end its wait.
+static bool may_poll(const struct gpu_usage *usage, const struct flow *flow, const struct gpu_work *work)
+{
+    if (!(work->effects & EFFECT_POLL))
+        return false;
     bool sees_others = work->stream.kinds != MAY_BE_LEGACY;
     array_each (cell, &work->reads)
         sees_others = sees_others || (*cell != CELL_SHARED && !cell_is_on_device(flow->cells, *cell));
-    return work->effects & EFFECT_POLL && sees_others;
+    return sees_others || may_be_written_beside_legacy_stream(usage, flow, &work->reads);
 }
 
 void gpu_usage_find(struct gpu_usage *usage, const struct flow *flow, const struct recording *recording)
@@ -232,7 +246,7 @@ void gpu_usage_find(struct gpu_usage *usage, const struct flow *flow, const stru
     array_each (work, &usage->works) {
         id_set_add_all(&usage->writes, &work->writes);
         usage->stream_kinds |= work->is_unseen ? MAY_BE_NON_BLOCKING : work->stream.kinds;
-        usage->polling = !usage->polling && may_poll(flow, work) ? work : usage->polling;
+        usage->polling = !usage->polling && may_poll(usage, flow, work) ? work : usage->polling;
     }
     array_each (stream, &recording->streams)
         usage->stream_kinds |= stream->kind == STREAM_LEGACY         ? 0

@@ -55,6 +55,8 @@ const struct library_call c_rows[] = {
      .effects = EFFECT_CLOCK | EFFECT_UNRECORDED},
 
     {"atomic[A-Z]* __sync_*", CALL_ATOMIC},
+    // These loads pass the cache, so a kernel can poll with them.
+    {"__ldcv __ldcg", CALL_PLAIN, .effects = EFFECT_SIGNAL},
     {"__builtin_expect __builtin_assume_aligned", CALL_IDENTITY},
     {"surf* __st[cw][bgst] cudaTriggerProgrammatic*", CALL_UNKNOWN},
     {"__syncthreads* __syncwarp __nvvm_read_ptx_sreg_* clock64 __builtin_assume __builtin_constant_p "

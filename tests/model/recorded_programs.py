@@ -22,6 +22,7 @@ BEYOND_RUN = (
     "faults/rdtsc_timing",  # a stated limit: the processor's counter is read without a call
     "hazards/blas_on_ordinary_memory",  # the model's device says that it cannot use such memory
     "hazards/managed_device_copy",  # the model takes a managed variable for the device's alone
+    "hazards/monitor_loads_past_cache",  # the model runs a kernel to its end when its stream is polled
     "traps/watchdog_kernel",  # the model runs a kernel to its end when its stream is polled
 )
 

@@ -21,6 +21,10 @@ template <class Value, class... Rest> __device__ Value surf1DLayeredread(cudaSur
 template <class Value, class... Rest> __device__ void surf2DLayeredread(Value *, Rest...);
 template <class Value, class... Rest> __device__ Value surf2DLayeredread(cudaSurfaceObject_t, Rest...);
 
+// And these, in older versions.
+template <class Item> __device__ Item __ldcg(const Item *);
+template <class Item> __device__ Item __ldcv(const Item *);
+
 #define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
 

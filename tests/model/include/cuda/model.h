@@ -35,6 +35,11 @@ template <class Item, class Step> Item atomicAdd(Item *sum, Step step)
     return before;
 }
 
+template <class Item> Item __ldcv(const Item *place)
+{
+    return *static_cast<const volatile Item *>(place);
+}
+
 #define CUDA_MODEL_MIN_AND_MAX(Number)             \
     inline Number min(Number first, Number second) \
     {                                              \
