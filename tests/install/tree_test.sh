@@ -45,7 +45,7 @@ stands_alone() {
 
 manual_has_no_dead_link() {
     local page target
-    for page in "$prefix"/share/doc/cuadvise/{README,docs/*}.md; do
+    for page in "$prefix"/share/doc/cuadvise/{README,docs/*,docs/maintainers/*}.md; do
         while read -r target; do
             [[ -e $(dirname "$page")/$target ]] || fail "expected $target, to which $page links"
         done < <(grep -oP '\]\(\K(?!http|LICENSE)[^)#]+' "$page")
