@@ -24,6 +24,25 @@ static void find_ties(struct meetings *meetings, const struct recording *recordi
     }
 }
 
+static void find_leading_threads(struct meetings *meetings, const struct recording *recording)
+{
+    uint32_t *call_counts = allocate(recording->threads.count, sizeof *call_counts);
+    array_each (event, &recording->events)
+        call_counts[event->thread] += event_is_call(event);
+    for (size_t i = 0; i < recording->processes.count; i++) {
+        struct job_member *member = &meetings->members[i];
+        int64_t most_calls = -1;
+        for (uint32_t tie = member->first_tie; tie < member->end_tie; tie++) {
+            const struct event *event = &recording->events.items[recording->ties.items[tie].event];
+            if (operation_is_mpi(event->operation) && call_counts[event->thread] > most_calls) {
+                most_calls = call_counts[event->thread];
+                member->leading_thread = event->thread;
+            }
+        }
+    }
+    free(call_counts);
+}
+
 static void find_jobs(struct meetings *meetings, const struct recording *recording)
 {
     struct map turns = {0};
@@ -75,6 +94,8 @@ void meetings_find(struct meetings *meetings, const struct recording *recording)
         .of_ties = allocate(recording->ties.count, sizeof *meetings->of_ties),
     };
     find_ties(meetings, recording);
+    if (recording->ties.count > 0)
+        find_leading_threads(meetings, recording);
     find_jobs(meetings, recording);
     number_ties(meetings, recording);
 }

@@ -17,6 +17,7 @@ struct job_member {
     uint32_t clock; // members with the same one have comparable times
     uint32_t first_tie;
     uint32_t end_tie;
+    uint32_t leading_thread; // of those that call MPI, the one with the most calls of CUDA
 };
 
 struct job {

@@ -350,12 +350,16 @@ static bool take_changes(struct change *change, const change_selection *changes,
 static void add_to_process(const struct simulation *simulation, uint32_t index, struct process_times *times)
 {
     const struct replay_step *step = &simulation->step;
-    enum operation operation = simulation->recording->events.items[index].operation;
+    const struct event *event = &simulation->recording->events.items[index];
+    const struct job_member *member =
+        &simulation->timing->meetings.members[event_process(simulation->recording, index)];
     times->end_ns = GREATER(times->end_ns, GREATER(step->end_ns, step->work_end_ns));
-    if (operation == OP_CONTEXT_CREATE && times->started_ns == 0)
+    if (event->operation == OP_CONTEXT_CREATE && times->started_ns == 0)
         *times = (struct process_times){.started_ns = step->end_ns, .end_ns = times->end_ns};
-    times->communicating_ns +=
-        operation_is_mpi(operation) ? step->end_ns - step->start_ns : step->rank_wait_ns;
+    if (!operation_is_mpi(event->operation))
+        times->communicating_ns += step->rank_wait_ns;
+    else if (event->thread == member->leading_thread)
+        times->communicating_ns += step->end_ns - step->start_ns;
 }
 
 // Returns the next change's position.

@@ -62,7 +62,7 @@ struct replay_step {
 
 struct process_times {
     int64_t started_ns;       // when its first context stood
-    int64_t communicating_ns; // after that: in MPI, and waiting for others in NCCL
+    int64_t communicating_ns; // after that: its leading thread's in MPI, and waiting for others in NCCL
     int64_t end_ns;           // of its work too
 };
 

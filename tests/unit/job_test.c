@@ -220,6 +220,33 @@ TEST(the_critical_path_and_the_imbalance_name_the_slow_rank)
     assert_about(load.most.time_ns - load.mean_ns, (int64_t)ROUNDS * 2 * MILLISECOND);
 }
 
+// A second thread is in one MPI call all the time, as one that listens for a message to stop.
+static struct recording record_with_listener(struct rank_plan plan)
+{
+    trace_begin(NULL);
+    on_thread(1);
+    event_at(add_call(OP_MPI_CALL, 0, 0, 0))->duration_ns = (uint64_t)ROUNDS * PERIOD_NS - trace.now_ns;
+    add_tie(0, TIE_NEEDS);
+    on_thread(0);
+    for (uint64_t round = 0; round < ROUNDS; round++) {
+        launch(LEGACY, 0, 0);
+        host_works(plan.host_work_ns);
+        exchange(plan, round);
+    }
+    return take_recording(plan.number, 2);
+}
+
+TEST(a_thread_that_only_listens_does_not_hide_the_work_of_its_rank)
+{
+    struct rank_plan slow = {.number = 1, .host_work_ns = 4 * MILLISECOND};
+    analyze_parts((struct recording[]){record_with_listener(working_for(MILLISECOND, COLLECTIVE)),
+                                       record_with_listener(slow)},
+                  2);
+    struct spread load = spread_of_load(&analysis);
+    assert_int_equal(load.most.rank, 1);
+    assert_about(load.most.time_ns - load.least.time_ns, (int64_t)ROUNDS * 3 * MILLISECOND);
+}
+
 TEST(two_jobs_in_one_recording_do_not_wait_for_each_other)
 {
     struct rank_plan slow = slow_with_waste(COLLECTIVE);
@@ -334,6 +361,7 @@ int main(void)
         JOB_TEST(a_saving_ends_where_another_rank_becomes_the_slowest),
         JOB_TEST(clocks_may_differ_and_drift),
         JOB_TEST(the_critical_path_and_the_imbalance_name_the_slow_rank),
+        JOB_TEST(a_thread_that_only_listens_does_not_hide_the_work_of_its_rank),
         JOB_TEST(two_jobs_in_one_recording_do_not_wait_for_each_other),
         JOB_TEST(waiting_for_an_absent_rank_does_not_hide_the_saving),
         JOB_TEST(calls_that_wait_for_something_unknown_are_named),
