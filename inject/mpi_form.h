@@ -16,6 +16,7 @@ enum mpi_role {
     MPI_PREPARES_REQUEST, // a persistent one
     MPI_STARTS_REQUESTS,
     MPI_COMPLETES, // some of its requests
+    MPI_CANCELS,
     MPI_FREES_REQUEST,
     MPI_FREES_COMMUNICATOR,
     MPI_MANAGES, // all ranks take part, and it may call the program back
@@ -51,6 +52,7 @@ struct mpi_form {
     enum mpi_role role;
     struct mpi_buffer_form buffers[MOST_MPI_BUFFERS];
     int communicator; // or 0, for a collective call, if it is the world's
+    int new_communicator;
     enum mpi_meeting meeting;
     int root;
     int destination; // the tag follows each of these
@@ -62,6 +64,8 @@ struct mpi_form {
     int index;
     int index_count; // and then `index` is an array
     int status;
+    bool has_request_itself; // and not its address
+    bool has_unknown_peers;  // it is collective, in a group that no argument tells
     bool is_barrier;
     bool is_synchronous; // a send that lasts until its receive has begun
     bool leaves_message; // a probe

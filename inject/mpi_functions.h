@@ -39,6 +39,8 @@ static const struct mpi_form unknown = {MPI_IS_UNKNOWN};
     STARTED_MESSAGE(name, started, {READS(1, 2, 3)}, .destination = 4, .is_synchronous = (synchronous))
 #define PROBE(name, ...) FORM(name, MPI_COMMUNICATES, .source = 1, .communicator = 3, __VA_ARGS__)
 #define MANAGES(name, group) FORM(name, MPI_MANAGES, .communicator = (group), .meeting = ANY_MAY_NEED_ALL)
+#define MAKES(name, result) FORM(name, MPI_MANAGES, .communicator = 1, .new_communicator = (result), SOME)
+#define MANAGES_ELSEWHERE(name) FORM(name, MPI_MANAGES, ANYBODY)
 #define COLLECTIVE(name, started, group, ...) \
     MOVES(name, __VA_ARGS__, .communicator = (group)) \
     MOVES(started, __VA_ARGS__, .communicator = (group), .requests = (group) + 1) \
@@ -46,8 +48,8 @@ static const struct mpi_form unknown = {MPI_IS_UNKNOWN};
 #define UNKNOWN_COLLECTIVE(name, started) \
     UNKNOWN_MOVE(name) UNKNOWN_MOVE(started) UNKNOWN_MOVE(name##_init) ENTRY(MPIX_##name##_init, unknown)
 #define FILE_ACCESS(verb, USES) \
-    MOVES(File_##verb##_all, {USES(2, 3, 4)}) MOVES(File_##verb##_ordered, {USES(2, 3, 4)}) \
-    MOVES(File_##verb##_at_all, {USES(3, 4, 5)}) \
+    MOVES(File_##verb##_all, {USES(2, 3, 4)}, ANYBODY) MOVES(File_##verb##_ordered, {USES(2, 3, 4)}, ANYBODY) \
+    MOVES(File_##verb##_at_all, {USES(3, 4, 5)}, ANYBODY) \
     UNKNOWN_MOVE(File_i##verb) UNKNOWN_MOVE(File_i##verb##_at) UNKNOWN_MOVE(File_i##verb##_shared) \
     UNKNOWN_MOVE(File_i##verb##_all) UNKNOWN_MOVE(File_i##verb##_at_all) UNKNOWN_MOVE(File_##verb##_all_begin) \
     UNKNOWN_MOVE(File_##verb##_at_all_begin) UNKNOWN_MOVE(File_##verb##_ordered_begin)
@@ -60,18 +62,35 @@ static const struct mpi_form unknown = {MPI_IS_UNKNOWN};
 // Who waits for whom.
 #define ALL .meeting = ALL_NEED_ALL
 #define SOME .meeting = ANY_MAY_NEED_ALL
+#define ANYBODY .has_unknown_peers = true
 #define TO_ROOT(position) .meeting = ROOT_NEEDS_ALL, .root = (position)
 #define FROM_ROOT(position) .meeting = ALL_NEED_ROOT, .root = (position)
 
 FORM(Init, MPI_STARTS)
 FORM(Init_thread, MPI_STARTS)
 MANAGES(Finalize, 0)
-MANAGES(Comm_dup, 1)
-MANAGES(Comm_create, 1)
-MANAGES(Comm_split, 1)
-MANAGES(Comm_split_type, 1)
-MANAGES(Cart_create, 1)
-MANAGES(Cart_sub, 1)
+MAKES(Comm_dup, 2)
+MAKES(Comm_dup_with_info, 3)
+MAKES(Comm_create, 3)
+MAKES(Comm_split, 4)
+MAKES(Comm_split_type, 5)
+MAKES(Cart_create, 6)
+MAKES(Cart_sub, 3)
+MAKES(Graph_create, 6)
+MAKES(Dist_graph_create, 9)
+MAKES(Dist_graph_create_adjacent, 10)
+MANAGES(Intercomm_create, 1)
+MANAGES(File_open, 1)
+MANAGES_ELSEWHERE(Comm_create_group)
+MANAGES_ELSEWHERE(Intercomm_merge)
+MANAGES_ELSEWHERE(File_set_view)
+MANAGES_ELSEWHERE(File_sync)
+MANAGES_ELSEWHERE(File_close)
+MANAGES_ELSEWHERE(Win_fence)
+MANAGES_ELSEWHERE(Win_start)
+MANAGES_ELSEWHERE(Win_complete)
+MANAGES_ELSEWHERE(Win_wait)
+MANAGES_ELSEWHERE(Win_free)
 FORM(Comm_free, MPI_FREES_COMMUNICATOR)
 FORM(Comm_disconnect, MPI_FREES_COMMUNICATOR)
 
@@ -100,7 +119,9 @@ FORM(Waitsome, MPI_COMPLETES, .requests = 2, .request_count = 1, .index_count = 
 FORM(Testall, MPI_COMPLETES, .requests = 2, .request_count = 1, .flag = 3, .status = 4)
 FORM(Testany, MPI_COMPLETES, .requests = 2, .request_count = 1, .index = 3, .flag = 4, .status = 5)
 FORM(Testsome, MPI_COMPLETES, .requests = 2, .request_count = 1, .index_count = 3, .index = 4, .status = 5)
-FORM(Request_free, MPI_FREES_REQUEST)
+FORM(Request_get_status, MPI_COMPLETES, .requests = 1, .has_request_itself = true, .flag = 2, .status = 3)
+FORM(Cancel, MPI_CANCELS, .requests = 1)
+FORM(Request_free, MPI_FREES_REQUEST, .requests = 1)
 
 FORM(Barrier, MPI_COMMUNICATES, .communicator = 1, ALL, .is_barrier = true)
 FORM(Ibarrier, MPI_COMMUNICATES, .communicator = 1, ALL, .requests = 2, .is_barrier = true)

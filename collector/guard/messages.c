@@ -3,7 +3,8 @@
 #include "inject/spin_lock.h"
 
 enum {
-    MOST_IN_FLIGHT = 4096
+    MOST_IN_FLIGHT = 4096,
+    KEY_FOR_GOOD = 0,
 };
 
 static struct spin_lock lock;
@@ -49,12 +50,24 @@ void messages_add(uint64_t key, struct spool_touch buffer)
     spin_unlock(&lock);
 }
 
-void messages_change_key(uint64_t key, uint64_t new_key)
+static bool is_kept(struct spool_touch buffer)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (in_flight[i].key == KEY_FOR_GOOD && in_flight[i].buffer.address == buffer.address &&
+            in_flight[i].buffer.bytes >= buffer.bytes)
+            return true;
+    }
+    return false;
+}
+
+void messages_keep_for_good(uint64_t key)
 {
     spin_lock(&lock);
-    for (size_t i = 0; i < count; i++) {
-        if (in_flight[i].key == key)
-            in_flight[i].key = new_key;
+    for (size_t i = count; i-- > 0;) {
+        if (in_flight[i].key == key && is_kept(in_flight[i].buffer))
+            in_flight[i] = in_flight[--count];
+        else if (in_flight[i].key == key)
+            in_flight[i].key = KEY_FOR_GOOD;
     }
     spin_unlock(&lock);
 }

@@ -17,7 +17,7 @@ const char *messages_problem(void);
 
 // Keeps guards off the buffer until its key is taken. Several may share a key, which is never 0.
 void messages_add(uint64_t key, struct spool_touch buffer);
-void messages_change_key(uint64_t key, uint64_t new_key);
+void messages_keep_for_good(uint64_t key);
 
 // False if no buffer is left with this key.
 bool messages_take(uint64_t key, struct spool_touch *buffer);

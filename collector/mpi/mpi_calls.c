@@ -6,13 +6,7 @@
 #include "collector/guard/guard_policy.h"
 #include "collector/guard/host_events.h"
 #include "collector/guard/messages.h"
-#include "collector/mpi/keyed_items.h"
-#include "collector/mpi/mpi_operation.h"
-
-enum {
-    KEY_OF_FREED_REQUESTS = 1, // no request has it, nor is it an address on a stack
-    MOST_REQUESTS = 1 << 16,
-};
+#include "collector/mpi/mpi_requests.h"
 
 struct call {
     struct mpi_entry *entry;
@@ -22,12 +16,19 @@ struct call {
 };
 
 static atomic_bool is_attached;
-static atomic_bool has_open_requests;                                                    // at any time so far
-static struct keyed_items operations = KEYED_ITEMS(struct mpi_operation, MOST_REQUESTS); // by request
+static atomic_bool has_open_requests; // at any time so far
 
 static int forward(const struct call *call)
 {
     return mpi_forward(call->entry, call->arguments.words);
+}
+
+// The first two arguments of a test say what it asks about.
+static void begin_timing(struct call *call)
+{
+    const struct mpi_form *form = call->arguments.form;
+    struct mpi_question question = {form, {call->arguments.words[0], call->arguments.words[1]}};
+    timed_call_begin(&call->timed, form->flag || form->index_count ? question : (struct mpi_question){0});
 }
 
 // Where the program may be called back, or MPI uses buffers that we do not know of, its inner calls count.
@@ -35,7 +36,8 @@ static int forward_timed(struct call *call)
 {
     enum mpi_role role = call->arguments.form->role;
     inside_mpi = role != MPI_MANAGES && role != MPI_IS_UNKNOWN;
-    timed_call_begin(&call->timed);
+    if (call->timed.start_ns == 0)
+        begin_timing(call);
     int status = forward(call);
     timed_call_end(&call->timed);
     inside_mpi = false;
@@ -63,12 +65,12 @@ static void give_up(const char *cause)
     guard_policy_give_up(messages_problem());
 }
 
-static void begin_use(uint64_t key, const struct mpi_operation *operation)
+static void begin_use(const struct mpi_operation *operation)
 {
     for (size_t i = 0; i < MOST_MPI_BUFFERS && messages_are_followed(); i++) {
         if (operation->buffers[i].bytes == 0)
             continue;
-        messages_add(key, operation->buffers[i]);
+        messages_add(operation->number, operation->buffers[i]);
         host_events_message(operation->buffers[i]);
     }
     if (messages_problem())
@@ -77,9 +79,9 @@ static void begin_use(uint64_t key, const struct mpi_operation *operation)
 
 // The other rank may have been told to go on at any time since the start, so the buffer counts as used now
 // too.
-static void end_use(uint64_t request)
+static void end_use(uint64_t operation_number)
 {
-    for (struct spool_touch buffer; messages_take(request, &buffer);)
+    for (struct spool_touch buffer; operation_number != 0 && messages_take(operation_number, &buffer);)
         host_events_message(buffer);
 }
 
@@ -103,12 +105,14 @@ static void finish(struct call *call, struct mpi_operation *operation, size_t st
     mpi_operation_finish(operation, has_status ? &sender : NULL, &call->timed);
 }
 
-static void remember(uint64_t request, const struct mpi_operation *operation)
+static void remember(uint64_t handle, const struct mpi_operation *operation)
 {
+    uint64_t ended;
     if (mpi_operation_is_open(operation))
         has_open_requests = true;
-    if (!keyed_items_put(&operations, request, operation))
+    if (!mpi_request_add(&(struct mpi_request){handle, *operation}, &ended))
         give_up("MPI had more than 65,536 requests at once");
+    end_use(ended);
 }
 
 static int communicate(struct call *call)
@@ -117,21 +121,22 @@ static int communicate(struct call *call)
     struct mpi_operation operation;
     if (!mpi_operation_describe(&operation, &call->arguments))
         give_up("the program makes collective MPI calls between two groups");
-    begin_use((uintptr_t)call, &operation);
+    begin_use(&operation);
     mpi_operation_start(&operation, &call->timed);
     if (mpi_operation_is_open(&operation))
         ask_for_statuses(call, 1);
     int status = forward_timed(call);
     bool found_nothing = form->flag && status == 0 && !integer_at(call, form->flag, 0);
-    if (form->requests && status == 0) {
-        uint64_t request = mpi_handle_at(argument(call, form->requests), 0);
-        messages_change_key((uintptr_t)call, request);
-        remember(request, &operation);
-    } else if (!found_nothing) {
+    bool goes_on = form->requests && status == 0;
+    if (goes_on)
+        remember(mpi_handle_at(argument(call, form->requests), 0), &operation);
+    else if (!found_nothing)
         finish(call, &operation, 0, status == 0);
-    }
-    for (struct spool_touch done; messages_take((uintptr_t)call, &done);)
+    for (struct spool_touch done; !goes_on && messages_take(operation.number, &done);)
         continue;
+    if (form->new_communicator && status == 0)
+        mpi_note_origin(mpi_handle_at(argument(call, form->new_communicator), 0),
+                        mpi_operation_origin(&operation));
     if (found_nothing)
         timed_call_found_nothing(&call->timed);
     else
@@ -158,23 +163,25 @@ static size_t request_count(const struct call *call)
     return argument(call, form->requests) && count > 0 ? (size_t)count : 0;
 }
 
-// Open MPI may give a persistent request another handle as it starts it.
-static int start_requests(struct call *call, const uint64_t *requests)
+static uint64_t handle_now(const struct call *call, size_t index)
 {
-    struct mpi_operation operation;
-    for (size_t i = 0; i < request_count(call); i++) {
-        if (keyed_items_get(&operations, requests[i], &operation))
-            begin_use(requests[i], &operation);
-    }
+    const struct mpi_form *form = call->arguments.form;
+    uintptr_t requests = argument(call, form->requests);
+    return form->has_request_itself ? mpi_handle_in(requests) : mpi_handle_at(requests, index);
+}
+
+// Open MPI may give a persistent request another handle as it starts it.
+static int start_requests(struct call *call, struct mpi_request *requests)
+{
+    for (size_t i = 0; i < request_count(call); i++)
+        begin_use(&requests[i].operation);
     int status = forward_timed(call);
     for (size_t i = 0; i < request_count(call); i++) {
-        uint64_t started = mpi_handle_at(argument(call, call->arguments.form->requests), i);
-        if (!keyed_items_get(&operations, requests[i], &operation))
+        if (!requests[i].operation.form)
             continue;
-        mpi_operation_start(&operation, &call->timed);
-        keyed_items_remove(&operations, requests[i]);
-        messages_change_key(requests[i], started);
-        remember(started, &operation);
+        mpi_operation_start(&requests[i].operation, &call->timed);
+        mpi_request_remove(&requests[i]);
+        remember(handle_now(call, i), &requests[i].operation);
     }
     record(call);
     return status;
@@ -192,31 +199,25 @@ static size_t count_ended(const struct call *call)
     return form->index ? integer_at(call, form->index, 0) >= 0 : request_count(call);
 }
 
-// MPI makes null the handle of each request that has ended, unless it is persistent.
-static bool is_gone(const struct call *call, const uint64_t *requests, size_t index)
-{
-    return mpi_handle_at(argument(call, call->arguments.form->requests), index) != requests[index];
-}
-
 static size_t index_of_ended(const struct call *call, size_t number)
 {
     int position = call->arguments.form->index;
     return position ? (size_t)integer_at(call, position, number) : number;
 }
 
-static void finish_requests(struct call *call, const uint64_t *requests, size_t ended_count)
+static void finish_requests(struct call *call, struct mpi_request *requests, size_t ended_count)
 {
     for (size_t i = 0; i < ended_count; i++) {
-        size_t index = index_of_ended(call, i);
-        struct mpi_operation operation;
-        if (!keyed_items_get(&operations, requests[index], &operation) || !operation.is_active)
+        struct mpi_request *request = &requests[index_of_ended(call, i)];
+        if (!request->operation.is_active)
             continue;
-        finish(call, &operation, i, true);
-        keyed_items_put(&operations, requests[index], &operation);
+        finish(call, &request->operation, i, true);
+        mpi_request_update(request);
     }
 }
 
-static int complete(struct call *call, const uint64_t *requests)
+// MPI makes null the handle of each request that has ended, unless it is persistent.
+static int complete(struct call *call, struct mpi_request *requests)
 {
     if (has_open_requests)
         ask_for_statuses(call, request_count(call) + 1);
@@ -228,40 +229,59 @@ static int complete(struct call *call, const uint64_t *requests)
     else
         timed_call_found_nothing(&call->timed);
     for (size_t i = 0; i < ended_count; i++)
-        end_use(requests[index_of_ended(call, i)]);
+        end_use(requests[index_of_ended(call, i)].operation.number);
     for (size_t i = 0; i < request_count(call); i++) {
-        if (!is_gone(call, requests, i))
+        if (handle_now(call, i) == requests[i].handle)
             continue;
-        end_use(requests[i]);
-        keyed_items_remove(&operations, requests[i]);
+        end_use(requests[i].operation.number);
+        mpi_request_remove(&requests[i]);
     }
     return status;
 }
 
-static int with_requests(struct call *call, int (*follow)(struct call *, const uint64_t *))
+static int cancel(struct call *call, struct mpi_request *request)
 {
-    uint64_t *requests = calloc(request_count(call) + 1, sizeof *requests);
+    int status = forward(call);
+    if (status == 0 && request->operation.is_active &&
+        mpi_state_of(request->handle) == REQUEST_IS_CANCELLED) {
+        mpi_operation_cancel(&request->operation);
+        mpi_request_update(request);
+    }
+    return status;
+}
+
+// Nothing will tell when one ends that is still under way.
+static int free_request(struct call *call, struct mpi_request *request)
+{
+    if (request->operation.is_active && mpi_state_of(request->handle) == REQUEST_IS_UNDER_WAY)
+        messages_keep_for_good(request->operation.number);
+    else
+        end_use(request->operation.number);
+    mpi_request_remove(request);
+    return forward(call);
+}
+
+// The time of the search is the call's, or else it would look like work between two tests.
+static int with_requests(struct call *call, int (*follow)(struct call *, struct mpi_request *))
+{
+    begin_timing(call);
+    struct mpi_request *requests = calloc(request_count(call) + 1, sizeof *requests);
     if (!requests) {
         give_up("there was no memory to follow MPI's requests");
         return forward(call);
     }
     for (size_t i = 0; i < request_count(call); i++)
-        requests[i] = mpi_handle_at(argument(call, call->arguments.form->requests), i);
+        mpi_request_find(&requests[i], handle_now(call, i));
     int status = follow(call, requests);
     free(requests);
     return status;
 }
 
-static int free_handle(const struct call *call)
+static int free_communicator(const struct call *call)
 {
     uint64_t handle = argument(call, 1) ? mpi_handle_at(argument(call, 1), 0) : 0;
-    if (call->arguments.form->role == MPI_FREES_REQUEST) {
-        messages_change_key(handle, KEY_OF_FREED_REQUESTS);
-        keyed_items_remove(&operations, handle);
-    }
     int status = forward(call);
-    if (call->arguments.form->role == MPI_FREES_COMMUNICATOR)
-        mpi_forget_communicator(handle);
+    mpi_forget_communicator(handle);
     return status;
 }
 
@@ -303,9 +323,12 @@ static int follow(struct call *call)
         return with_requests(call, start_requests);
     case MPI_COMPLETES:
         return with_requests(call, complete);
+    case MPI_CANCELS:
+        return with_requests(call, cancel);
     case MPI_FREES_REQUEST:
+        return with_requests(call, free_request);
     case MPI_FREES_COMMUNICATOR:
-        return free_handle(call);
+        return free_communicator(call);
     case MPI_STARTS:
         return forward(call);
     default:

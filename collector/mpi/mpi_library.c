@@ -12,6 +12,7 @@
 enum {
     LONGEST_VERSION_BYTES = 8192,
     MOST_COMMUNICATORS = 1 << 16,
+    LARGEST_STATUS_WORDS = 4,
     MPICH_WORLD = 0x44000000,
 };
 
@@ -38,9 +39,12 @@ static struct {
     int (*translate)(uintptr_t, int, const int *, uintptr_t, int *);
     int (*extent)(uintptr_t, intptr_t *, intptr_t *);
     int (*true_extent)(uintptr_t, intptr_t *, intptr_t *);
+    int (*request_status)(uintptr_t, int *, void *);
+    int (*is_cancelled)(const void *, int *);
 } mpi;
 
 static struct keyed_items groups = KEYED_ITEMS(struct mpi_group, MOST_COMMUNICATORS);
+static struct keyed_items origins = KEYED_ITEMS(uint64_t, MOST_COMMUNICATORS);
 
 // Intel MPI, MVAPICH and Cray's share MPICH's binary interface.
 static const struct interface *find_interface(void)
@@ -77,13 +81,20 @@ bool mpi_library_attach(void)
     mpi.translate = mpi_function("PMPI_Group_translate_ranks");
     mpi.extent = mpi_function("PMPI_Type_get_extent");
     mpi.true_extent = mpi_function("PMPI_Type_get_true_extent");
+    mpi.request_status = mpi_function("PMPI_Request_get_status");
+    mpi.is_cancelled = mpi_function("PMPI_Test_cancelled");
     return mpi.world && mpi.rank && mpi.size && mpi.is_inter && mpi.group && mpi.free_group &&
-           mpi.translate && mpi.extent && mpi.true_extent;
+           mpi.translate && mpi.extent && mpi.true_extent && mpi.request_status && mpi.is_cancelled;
 }
 
 uintptr_t mpi_world(void)
 {
     return mpi.world;
+}
+
+uint64_t mpi_handle_in(uintptr_t argument)
+{
+    return mpi.interface->handle_bytes == sizeof(int) ? (unsigned)argument : argument;
 }
 
 uint64_t mpi_handle_at(uintptr_t handles, size_t index)
@@ -107,34 +118,43 @@ static bool find_ranks_in_world(uintptr_t communicator, int count, const int *ra
 }
 
 // The ranks cannot agree on a number, as some may not be recorded, and would never answer.
-static uint64_t key_of_members(uintptr_t communicator, int count)
+static uint64_t key_of_members(uintptr_t communicator, int count, uint64_t origin)
 {
     int *ranks = calloc(2 * (size_t)count, sizeof *ranks);
     for (int i = 0; ranks && i < count; i++)
         ranks[i] = i;
     uint64_t key = 0;
     if (ranks && find_ranks_in_world(communicator, count, ranks, ranks + count))
-        key = XXH3_64bits(ranks + count, (size_t)count * sizeof *ranks) | 1;
+        key = XXH3_64bits_withSeed(ranks + count, (size_t)count * sizeof *ranks, origin) | 1;
     free(ranks);
     return key;
 }
 
 bool mpi_group_of(uintptr_t communicator, struct mpi_group *group)
 {
-    uint64_t handle = mpi.interface->handle_bytes == sizeof(int) ? (unsigned)communicator : communicator;
+    uint64_t handle = mpi_handle_in(communicator);
     if (keyed_items_get(&groups, handle, group))
         return true;
     int is_inter = true;
     if (mpi.is_inter(communicator, &is_inter) != 0 || is_inter || mpi.rank(communicator, &group->rank) != 0 ||
         mpi.size(communicator, &group->size) != 0)
         return false;
-    group->key = key_of_members(communicator, group->size);
+    uint64_t origin = 0;
+    keyed_items_get(&origins, handle, &origin);
+    group->key = key_of_members(communicator, group->size, origin);
     keyed_items_put(&groups, handle, group);
     return true;
 }
 
+void mpi_note_origin(uint64_t communicator, uint64_t origin)
+{
+    keyed_items_put(&origins, communicator, &origin);
+    keyed_items_remove(&groups, communicator);
+}
+
 void mpi_forget_communicator(uint64_t communicator)
 {
+    keyed_items_remove(&origins, communicator);
     keyed_items_remove(&groups, communicator);
 }
 
@@ -154,6 +174,17 @@ bool mpi_extent_of(uintptr_t type, intptr_t first, intptr_t last, struct mpi_ext
 bool mpi_peer_is_open(struct mpi_peer peer)
 {
     return peer.rank == mpi.interface->any_source || (peer.rank >= 0 && peer.tag < 0);
+}
+
+enum request_state mpi_state_of(uint64_t request)
+{
+    uint64_t status[LARGEST_STATUS_WORDS] = {0};
+    int has_ended = false;
+    int is_cancelled = false;
+    if (mpi.request_status(request, &has_ended, status) != 0 || !has_ended)
+        return REQUEST_IS_UNDER_WAY;
+    return mpi.is_cancelled(status, &is_cancelled) == 0 && is_cancelled ? REQUEST_IS_CANCELLED
+                                                                        : REQUEST_HAS_ENDED;
 }
 
 size_t mpi_status_bytes(void)

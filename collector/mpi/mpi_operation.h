@@ -14,6 +14,7 @@ enum {
 
 struct mpi_operation {
     const struct mpi_form *form;
+    uint64_t number; // its own in this process, from 1
     struct mpi_group group;
     struct spool_touch buffers[MOST_MPI_BUFFERS];
     int root;
@@ -35,6 +36,12 @@ bool mpi_operation_describe(struct mpi_operation *operation, const struct mpi_ar
 bool mpi_operation_is_open(const struct mpi_operation *operation);
 
 void mpi_operation_start(struct mpi_operation *operation, struct timed_call *call);
+
+// MPI has said that it is cancelled. The next receive gets the message that this one would have.
+void mpi_operation_cancel(struct mpi_operation *operation);
+
+// Of the communicator that it has made: see mpi_note_origin.
+uint64_t mpi_operation_origin(const struct mpi_operation *operation);
 
 // `sender` is NULL if no status told of it.
 void mpi_operation_finish(struct mpi_operation *operation, const struct mpi_peer *sender,

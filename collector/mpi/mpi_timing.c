@@ -8,12 +8,15 @@
 #include "launchers.h"
 
 enum {
-    LONGEST_PAUSE_IN_POLLING_NS = 10000 // a longer one is the program's work
+    LONGEST_PAUSE_IN_POLLING_NS = 10000, // a longer one is the program's work
+    TESTS_IN_A_SPIN = 16,
 };
 
 static THREAD_LOCAL struct {
     uint64_t start_ns;
     uint64_t end_ns;
+    struct mpi_question question;
+    uint64_t repeat_count; // of that question, with no pause
 } polling;
 
 static struct spool_touch *ties_of(struct timed_call *call)
@@ -32,12 +35,19 @@ void timed_call_add_tie(struct timed_call *call, uint64_t key, unsigned roles)
         ties_of(call)[call->tie_count++] = (struct spool_touch){.address = key, .flags = roles};
 }
 
-void timed_call_begin(struct timed_call *call)
+// In a loop that only spins, a pause is no work: the system has run something else.
+void timed_call_begin(struct timed_call *call, struct mpi_question question)
 {
     call->start_ns = clock_now_ns();
-    bool was_silent = !current_thread || current_thread->last_event_end_ns <= polling.start_ns;
-    if (was_silent && call->start_ns - polling.end_ns < LONGEST_PAUSE_IN_POLLING_NS)
+    bool may_go_on =
+        polling.end_ns != 0 && (!current_thread || current_thread->last_event_end_ns <= polling.start_ns);
+    bool is_prompt = call->start_ns - polling.end_ns < LONGEST_PAUSE_IN_POLLING_NS;
+    bool is_repeated = question.form && memcmp(&question, &polling.question, sizeof question) == 0;
+    bool goes_on = may_go_on && (is_prompt || (is_repeated && polling.repeat_count >= TESTS_IN_A_SPIN));
+    if (goes_on)
         call->start_ns = polling.start_ns;
+    polling.repeat_count = goes_on && is_repeated ? polling.repeat_count + 1 : 0;
+    polling.question = question;
     polling.end_ns = 0;
 }
 

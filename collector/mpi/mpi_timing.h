@@ -8,6 +8,12 @@ enum {
     FEW_TIES = 8
 };
 
+// What a test asks. It is zeroed for other calls.
+struct mpi_question {
+    const struct mpi_form *form;
+    uintptr_t words[2];
+};
+
 // Starts zeroed.
 struct timed_call {
     uint64_t start_ns;
@@ -20,7 +26,7 @@ struct timed_call {
 // The key 0 is one at which nobody arrives.
 void timed_call_add_tie(struct timed_call *call, uint64_t key, unsigned roles);
 
-void timed_call_begin(struct timed_call *call);
+void timed_call_begin(struct timed_call *call, struct mpi_question question);
 void timed_call_end(struct timed_call *call);
 
 // One of these comes last. Tests that find nothing, right after each other, count as a part of the next call.

@@ -11,17 +11,20 @@
 static void build_scenarios(void)
 {
     need("command -v mpicc$MPI_SUFFIX");
-    expect_status(0,
-                  "mpicc$MPI_SUFFIX " FLAGS
-                  "\"$SOURCES/with_mpi.c\" \"$SOURCES/main.c\" \"$SOURCES/scenario.c\" -o with_mpi" DRIVER);
+    expect_status(
+        0, "mpicc$MPI_SUFFIX " FLAGS
+           "\"$SOURCES/with_mpi.c\" \"$SOURCES/main.c\" \"$SOURCES/scenario.c\" -o with_mpi -pthread" DRIVER);
 }
 
-static size_t count_arrivals(const struct recording *recording, uint64_t key, uint32_t thread_to_skip)
+// Of other threads, before the call's end.
+static size_t count_arrivals(const struct recording *recording, uint64_t key, const struct event *call)
 {
     size_t count = 0;
-    array_each (tie, &recording->ties)
-        count += tie->key == key && tie->roles & TIE_ARRIVES &&
-                 recording->events.items[tie->event].thread != thread_to_skip;
+    array_each (tie, &recording->ties) {
+        const struct event *other = &recording->events.items[tie->event];
+        count += tie->key == key && tie->roles & TIE_ARRIVES && other->thread != call->thread &&
+                 other->start_ns <= call->start_ns + call->duration_ns;
+    }
     return count;
 }
 
@@ -34,7 +37,7 @@ static size_t assert_ties_match(void)
     array_each (tie, &recording->ties) {
         if (!(tie->roles & TIE_NEEDS))
             continue;
-        assert_int_equal(count_arrivals(recording, tie->key, recording->events.items[tie->event].thread), 1);
+        assert_int_equal(count_arrivals(recording, tie->key, &recording->events.items[tie->event]), 1);
         count++;
     }
     return count;
@@ -79,6 +82,7 @@ TEST(only_waits_for_what_mpi_uses_are_needed)
     record_and_check("collectives");
     assert_int_equal(assert_ties_match(), 4 * 5);
     record_and_check("strided_type");
+    record_and_check("freed_sends");
     need("test -n \"$STANDIN\"");
     record_and_check("from_the_device");
 }
@@ -89,6 +93,37 @@ TEST(messages_are_matched_however_they_are_received)
     build_scenarios();
     expect_status(0, RECORD "env " MPIRUN "./with_mpi ways_to_receive");
     assert_int_equal(assert_ties_match(), 12);
+    expect_status(0, RECORD "env " MPIRUN "./with_mpi cancelled_receives");
+    assert_int_equal(assert_ties_match(), 4 * 4);
+    expect_status(0, RECORD "env " MPIRUN "./with_mpi communicators_with_the_same_members");
+    assert_int_equal(assert_ties_match(), 10 * 4);
+}
+
+// In cuadvise.db: the needs of the calls of this function that took so long.
+static size_t count_needs(const char *function, uint64_t least_ns)
+{
+    const struct recording *recording = recorded();
+    size_t count = 0;
+    array_each (tie, &recording->ties) {
+        const struct event *call = &recording->events.items[tie->event];
+        count += tie->roles & TIE_NEEDS && call->duration_ns >= least_ns &&
+                 strcmp(recording->names.items[call->name], function) == 0;
+    }
+    return count;
+}
+
+TEST(no_waiting_goes_unseen)
+{
+    const uint64_t pause_ns = 100000000;
+    build_scenarios();
+    expect_status(0, RECORD "env " MPIRUN "./with_mpi threads");
+    assert_int_equal(count_needs("MPI_Wait", 0), 4 * 2000);
+    expect_status(0, RECORD "env " MPIRUN "./with_mpi spins");
+    assert_int_equal(count_needs("MPI_Test", pause_ns), 1);
+    assert_int_equal(count_needs("MPI_Request_get_status", pause_ns), 1);
+    expect_status(0, RECORD "env " MPIRUN "./with_mpi shared_file");
+    assert_int_equal(count_needs("MPI_File_write_at_all", 0), 2);
+    assert_int_equal(count_needs("MPI_File_close", 0), 2);
 }
 
 static void assert_rank_1_is_awaited(const char *report)
@@ -156,6 +191,7 @@ int main(void)
         cmocka_unit_test(ranks_that_are_missing_or_cut_short_are_named),
         cmocka_unit_test(only_waits_for_what_mpi_uses_are_needed),
         cmocka_unit_test(messages_are_matched_however_they_are_received),
+        cmocka_unit_test(no_waiting_goes_unseen),
         cmocka_unit_test(the_slow_rank_is_named),
         cmocka_unit_test(ranks_may_be_on_two_hosts),
         cmocka_unit_test(what_mpi_has_is_not_guarded),

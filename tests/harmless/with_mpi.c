@@ -1,5 +1,7 @@
 // Scenarios for two ranks. The buffers are large enough for one rank to read them from the other's memory.
+#include <pthread.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <mpi.h>
@@ -203,6 +205,167 @@ SCENARIO(ways_to_receive)
     MPI_Comm_dup(MPI_COMM_WORLD, &group);
     MPI_Bcast(values, 1, MPI_INT, 1, group);
     MPI_Comm_free(&group);
+    MPI_Finalize();
+}
+
+// Each receive that is cancelled is followed by one that gets a message.
+SCENARIO(cancelled_receives)
+{
+    int rank = start_mpi();
+    int value;
+    MPI_Request request;
+    guard_pinned(0);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        MPI_Irecv(&value, 1, MPI_INT, round % 2 ? MPI_ANY_SOURCE : !rank, 0, MPI_COMM_WORLD, &request);
+        MPI_Cancel(&request);
+        if (round < 2)
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        else
+            MPI_Request_free(&request);
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Sendrecv(&rank, 1, MPI_INT, !rank, 0, &value, 1, MPI_INT, !rank, 0, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
+        REQUIRE(value == !rank);
+    }
+    MPI_Finalize();
+}
+
+// They are more than the buffers that may be in use at once, and none is known to end.
+SCENARIO(freed_sends)
+{
+    const int send_count = 5000;
+    int rank = start_mpi();
+    static int value;
+    MPI_Request request;
+    for (int i = 0; rank == 0 && i < send_count; i++) {
+        MPI_Issend(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+        MPI_Request_free(&request);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0; rank == 1 && i < send_count; i++)
+        MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        launch_store((CUdeviceptr)pinned, round);
+        REQUIRE(cuCtxSynchronize() == CUDA_SUCCESS); //! needed message
+        MPI_Bcast(pinned, WORDS, MPI_UNSIGNED, 0, MPI_COMM_WORLD);
+    }
+    MPI_Finalize();
+}
+
+// Two messages differ only in their communicator, and the receive of the later one is posted first.
+static void overtake(MPI_Comm group, int rank)
+{
+    int values[2] = {0};
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 0) {
+        MPI_Irecv(values, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+        MPI_Recv(values + 1, 1, MPI_INT, 1, 0, group, MPI_STATUS_IGNORE);
+    } else {
+        MPI_Send(values, 1, MPI_INT, 0, 0, group);
+    }
+    MPI_Barrier(group);
+    if (rank == 1)
+        MPI_Send(values, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+SCENARIO(communicators_with_the_same_members)
+{
+    int rank = start_mpi();
+    const int one = 1;
+    const int other = !rank;
+    MPI_Comm groups[10];
+    MPI_Group members;
+    guard_pinned(0);
+    MPI_Comm_group(MPI_COMM_WORLD, &members);
+    MPI_Comm_dup(MPI_COMM_WORLD, &groups[0]);
+    MPI_Comm_dup_with_info(MPI_COMM_WORLD, MPI_INFO_NULL, &groups[1]);
+    MPI_Comm_create(MPI_COMM_WORLD, members, &groups[2]);
+    MPI_Comm_split(MPI_COMM_WORLD, 0, rank, &groups[3]);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &groups[4]);
+    MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){2}, &one, false, &groups[5]);
+    MPI_Cart_sub(groups[5], &one, &groups[6]);
+    MPI_Graph_create(MPI_COMM_WORLD, 2, (int[]){1, 2}, (int[]){1, 0}, false, &groups[7]);
+    MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &rank, &one, &other, &one, MPI_INFO_NULL, false, &groups[8]);
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &other, &one, 1, &other, &one, MPI_INFO_NULL, false,
+                                   &groups[9]);
+    for (size_t i = 0; i < sizeof groups / sizeof(MPI_Comm); i++) {
+        overtake(groups[i], rank);
+        MPI_Comm_free(&groups[i]);
+    }
+    MPI_Group_free(&members);
+    MPI_Finalize();
+}
+
+static void *talk_to_itself(void *tag)
+{
+    int values[2] = {0};
+    MPI_Request request;
+    for (int i = 0; i < 2000; i++) {
+        MPI_Irecv(values, 1, MPI_INT, 0, *(int *)tag, MPI_COMM_SELF, &request);
+        MPI_Send(values + 1, 1, MPI_INT, 0, *(int *)tag, MPI_COMM_SELF);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    return NULL;
+}
+
+// One thread's new request gets the handle that the other's has just lost.
+SCENARIO(threads)
+{
+    int level;
+    int tags[] = {0, 1};
+    pthread_t other;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
+    guard_pinned(0);
+    REQUIRE(level == MPI_THREAD_MULTIPLE && pthread_create(&other, NULL, talk_to_itself, &tags[1]) == 0);
+    talk_to_itself(&tags[0]);
+    pthread_join(other, NULL);
+    MPI_Finalize();
+}
+
+// Rank 0 loses its core for 100 ms while it spins, and only then has rank 1 send.
+static void spin(int rank, bool leaves_request)
+{
+    const int tests_before_the_pause = 1000;
+    int value = 0;
+    MPI_Request request;
+    if (rank == 1) {
+        while (rmdir("spun") != 0)
+            usleep(1000);
+        MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        return;
+    }
+    MPI_Irecv(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+    for (int count = 0, is_done = false; !is_done; count++) {
+        if (count == tests_before_the_pause)
+            REQUIRE(usleep(100000) == 0 && mkdir("spun", S_IRWXU) == 0);
+        if (leaves_request)
+            MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
+        else
+            MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+SCENARIO(spins)
+{
+    int rank = start_mpi();
+    guard_pinned(0);
+    spin(rank, false);
+    spin(rank, true);
+    MPI_Finalize();
+}
+
+// No argument tells the group of the last three calls on the file.
+SCENARIO(shared_file)
+{
+    int rank = start_mpi();
+    MPI_File file;
+    guard_pinned(0);
+    MPI_File_open(MPI_COMM_WORLD, "shared", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
+    REQUIRE(MPI_File_write_at_all(file, rank, &rank, 1, MPI_INT, MPI_STATUS_IGNORE) == MPI_SUCCESS);
+    MPI_File_close(&file);
     MPI_Finalize();
 }
 
