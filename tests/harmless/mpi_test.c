@@ -82,7 +82,7 @@ TEST(only_waits_for_what_mpi_uses_are_needed)
     record_and_check("collectives");
     assert_int_equal(assert_ties_match(), 4 * 5);
     record_and_check("strided_type");
-    record_and_check("freed_sends");
+    assert_null(strstr(record_and_check("freed_sends"), "not watched"));
     need("test -n \"$STANDIN\"");
     record_and_check("from_the_device");
 }
