@@ -20,6 +20,16 @@ static int start_mpi(void)
     return rank;
 }
 
+// Over TCP, MPICH 4.0 hangs if a rank begins MPI_Finalize while the other is still in an earlier call.
+static void end_mpi_together(int rank)
+{
+    const char *const signs[] = {"rank 0 is done", "rank 1 is done"};
+    REQUIRE(mkdir(signs[rank], S_IRWXU) == 0);
+    while (rmdir(signs[!rank]) != 0)
+        usleep(1000);
+    MPI_Finalize();
+}
+
 SCENARIO(exchanges)
 {
     int rank = start_mpi();
@@ -34,7 +44,7 @@ SCENARIO(exchanges)
         REQUIRE(received[0] == 2 * round + !rank);
     }
     free(received);
-    MPI_Finalize();
+    end_mpi_together(rank);
 }
 
 // The kernel is given an allocation of which MPI still has a part. Once it has none, waits can be judged
@@ -380,7 +390,7 @@ SCENARIO(unbalanced)
             usleep(100000);
         MPI_Allreduce(MPI_IN_PLACE, &(int){rank}, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     }
-    MPI_Finalize();
+    end_mpi_together(rank);
 }
 
 SCENARIO(one_is_killed)

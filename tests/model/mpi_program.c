@@ -34,6 +34,8 @@ int main(int count, char **arguments)
     unsigned char *table;
     MPI_Init(&count, &arguments);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    // Connects the ranks ahead of the GPU work, since MPI's system calls for that lift all guards.
+    exchange((unsigned char[BYTES]){0}, rank);
     check(cudaMalloc(&field, BYTES));
     check(cudaMalloc(&edge, BYTES));
     check(cudaMalloc(&extra, BYTES));
