@@ -126,8 +126,9 @@ static void copy_tables(struct recording *copy, const struct recording *original
     *copy = (struct recording){0};
     for (const struct table *table = tables; table < tables + table_count; table++) {
         struct rows rows = rows_at(original, table->array_offset);
-        char *items =
-            memcpy(allocate(rows.count, table->row_bytes), rows.items, rows.count * table->row_bytes);
+        char *items = allocate(rows.count, table->row_bytes);
+        if (rows.count > 0)
+            memcpy(items, rows.items, rows.count * table->row_bytes);
         rows_set(copy, table->array_offset, (struct rows){items, rows.count, rows.count});
     }
 }

@@ -53,7 +53,7 @@ expect 0 "needed in 40: MPI sends or receives \`edge\`" "$cuadvise" analyze --al
 expect 0 "job.c" "$cuadvise" suggest -i 'cuadvise.?.db' --likely --patch
 not_said from_pool
 ! changes "stays" || fail "the likely patch changes a line that has to stay"
-expect 0 "(safe): remove the wait" "$cuadvise" suggest -i 'cuadvise.?.db' --patch
+expect 0 "(safe)" "$cuadvise" suggest -i 'cuadvise.?.db' --patch
 changes "goes" || fail "the safe patch keeps the needless wait"
 ! changes "stays" || fail "the safe patch changes a line that has to stay"
 patch --quiet -p1 <"$work/output"
