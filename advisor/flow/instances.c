@@ -274,6 +274,8 @@ static void add_constraint(struct maker *maker, struct instance *instance,
         points_to_add_edge(points_to, from, given_away);
         if (instance->is_on_device)
             points_to_add_use(points_to, given_away, (struct slot_use){SELECT_REACHED, given_away});
+    } else if (constraint->kind == SELECT_BYTES) {
+        points_to_add_use(points_to, from, (struct slot_use){SELECT_BYTES, to, .bytes = constraint->bytes});
     } else if (constraint->kind == BIND_CALL) {
         add_call(maker, instance, constraint->to - 1);
     } else {

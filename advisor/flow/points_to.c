@@ -215,6 +215,15 @@ static uint32_t select_item(struct points_to *analysis, uint32_t cell, bool is_a
     return cell;
 }
 
+static uint32_t select_bytes(struct points_to *analysis, uint32_t start, int64_t bytes)
+{
+    uint32_t cell = select_item(analysis, start, false);
+    const struct cell *own = &analysis->cells.items[cell];
+    if (cell == own->root || bytes <= GREATER(own->symbol->type->array_bytes, own->symbol->type->bytes))
+        return cell;
+    return own->root;
+}
+
 static void note_shift(struct points_to *analysis, uint32_t cell)
 {
     struct cell *own = &analysis->cells.items[cell];
@@ -295,6 +304,9 @@ static void apply_use(struct points_to *analysis, struct slot_use use, uint32_t 
     case SELECT_ITEM:
     case SELECT_WHOLE:
         points_to_add_cell(analysis, use.other, select_item(analysis, cell, use.kind == SELECT_ITEM));
+        break;
+    case SELECT_BYTES:
+        points_to_add_cell(analysis, use.other, select_bytes(analysis, cell, use.bytes));
         break;
     case SELECT_ROOT:
         points_to_add_cell(analysis, use.other, analysis->cells.items[cell].root);

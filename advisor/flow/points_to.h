@@ -11,6 +11,7 @@ struct slot_use {
     const struct symbol *field;
     enum memory_class memory;
     bool is_target; // of COPY_CONTENTS
+    int64_t bytes;  // of SELECT_BYTES
 };
 
 struct slot {

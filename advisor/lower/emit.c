@@ -165,6 +165,13 @@ value_id address_of_neighbour(struct lowering *lowering, value_id pointer, const
     return derive(lowering, may_split_struct ? SELECT_SHIFTED : SELECT_ITEM, pointer);
 }
 
+value_id address_of_bytes(struct lowering *lowering, value_id start, int64_t bytes)
+{
+    if (start == 0)
+        return start;
+    return add_source(lowering, (struct constraint){SELECT_BYTES, .from = start, .bytes = bytes});
+}
+
 value_id address_of_items(struct lowering *lowering, value_id object, const struct type *type)
 {
     if (object == 0 || !type_leads_to_items(type))

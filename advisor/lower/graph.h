@@ -92,6 +92,7 @@ enum constraint_kind {
     SELECT_ITEM,    // to = from + something
     SELECT_SHIFTED, // the same, by steps that need not be whole structs
     SELECT_WHOLE,   // as SELECT_ITEM, though nothing shows that it is an array
+    SELECT_BYTES,   // the same, or SELECT_ROOT if that is a member of fewer than `bytes`
     SELECT_ROOT,    // to = the variable or the allocation that `from` lies in
     SELECT_STORAGE, // to = the storage of the container at `from`
     SELECT_TEXT,    // the same for a string, whose storage holds no address
@@ -110,6 +111,7 @@ struct constraint {
         const struct node *node;
         struct function *function;
         enum fixed_cell cell;
+        int64_t bytes;
     };
     bool is_repeated;
 };

@@ -40,16 +40,48 @@ static const struct node *member_array_of(const struct node *pointer)
     return place->kind == NODE_MEMBER && holds_items_in_place(place) ? place : NULL;
 }
 
-// It is larger than the array, or starts like `&bodies[0].position[0]` and may run on through all the bodies.
-static bool may_leave_member_array(const struct node *pointer, const struct operand *size)
+// It starts like `&bodies[0].position[0]`, and may run on through all the bodies.
+static bool may_leave_member_array(const struct node *pointer)
 {
     const struct node *array = member_array_of(pointer);
     if (!array)
         return false;
     const struct node *object = node_without_conversions(array->first_child);
-    bool is_larger = size && size->node->flags & NODE_IS_CONSTANT &&
-                     size->node->value > GREATER(array->type->array_bytes, array->type->bytes);
-    return is_larger || object->kind == NODE_DEREFERENCE || node_calls(object, CALL_ACCESSOR);
+    return object->kind == NODE_DEREFERENCE || node_calls(object, CALL_ACCESSOR);
+}
+
+static int64_t times_constant_factors(int64_t product, const struct node *size)
+{
+    if (size->flags & NODE_IS_CONSTANT)
+        return __builtin_mul_overflow(product, GREATER(size->value, (int64_t)1), &product) ? INT64_MAX
+                                                                                           : product;
+    bool has_factors = size->kind == NODE_CONVERT || (size->kind == NODE_BINARY && node_has_sign(size, "*"));
+    for (const struct node *factor = has_factors ? size->first_child : NULL; factor; factor = factor->next)
+        product = times_constant_factors(product, factor);
+    return product;
+}
+
+// As far as constants tell. Where the row names no size, any wide number may be a factor of it.
+static int64_t bytes_of_call(const struct library_use *use)
+{
+    const struct operand *size = operand_at(use, use->row->size);
+    int64_t bytes = 1;
+    array_each (operand, &use->operands) {
+        if (size ? operand == size : operand->type->kind == TYPE_WIDE_NUMBER)
+            bytes = times_constant_factors(bytes, operand->node);
+    }
+    return bytes;
+}
+
+static value_id bytes_from(struct lowering *lowering, const struct library_use *use,
+                           const struct operand *operand, value_id start)
+{
+    bool has_size = false;
+    array_each (other, &use->operands)
+        has_size = has_size || other->type->kind == TYPE_WIDE_NUMBER;
+    if (has_size && may_leave_member_array(node_without_conversions(operand->node)))
+        return derive(lowering, SELECT_ROOT, start);
+    return address_of_bytes(lowering, start, bytes_of_call(use));
 }
 
 // A symbol is passed by reference, and stands for itself.
@@ -62,8 +94,7 @@ value_id bytes_at(struct lowering *lowering, const struct library_use *use, int 
     const struct node *pointer = node_without_conversions(operand->node);
     bool fits = size && size->node->flags & NODE_IS_CONSTANT && size->node->value <= pointer->item_bytes;
     value_id start = operand->value | operand->address;
-    return fits ? start
-                : derive(lowering, may_leave_member_array(pointer, size) ? SELECT_ROOT : SELECT_WHOLE, start);
+    return fits ? start : bytes_from(lowering, use, operand, start);
 }
 
 static bool is_handle(const struct type *type)
@@ -96,7 +127,7 @@ static void touch_operand(struct lowering *lowering, const struct library_use *u
         return;
     value_id targets = operand_targets(lowering, operand);
     if (item && item->bytes <= 1)
-        targets = derive(lowering, SELECT_WHOLE, targets);
+        targets = bytes_from(lowering, use, operand, targets);
     emit_access(lowering, DO_READ, use->call,
                 strstr(operand->type->name, "va_list") ? derive(lowering, SELECT_REACHED, targets) : targets);
     if (is_written && item && item->kind != TYPE_FUNCTION)
@@ -124,7 +155,7 @@ static void carry_addresses(struct lowering *lowering, const struct library_use 
     value_id numbers = 0;
     array_each (operand, &use->operands) {
         if (moves_bytes && operand->type->kind == TYPE_POINTER)
-            bytes = either_value(lowering, bytes, derive(lowering, SELECT_WHOLE, operand->value));
+            bytes = either_value(lowering, bytes, bytes_from(lowering, use, operand, operand->value));
         if (operand->type->kind == TYPE_WIDE_NUMBER)
             numbers = either_value(lowering, numbers, operand->value);
         else if (operand->type->kind == TYPE_POINTER && operand->type->item &&
@@ -175,7 +206,7 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
     }
     carry_addresses(lowering, use);
     if (matches_any(use->call->name, "*memset bzero"))
-        constrain(lowering, STORE_POINTER, derive(lowering, SELECT_WHOLE, use->operands.items[0].value),
+        constrain(lowering, STORE_POINTER, bytes_at(lowering, use, 1),
                   address_of_fixed(lowering, CELL_NOTHING));
     value_id made = emit_hooks(lowering, use->call, &use->call->hooks, given);
     constrain(lowering, COPY_CONTENTS, use->into, made);
@@ -272,6 +303,7 @@ value_id lower_c_call(struct lowering *lowering, const struct library_use *use)
     case CALL_VARIABLE_ARGUMENTS:
         constrain(lowering, STORE_POINTER, use->operands.items[0].value | use->operands.items[0].address,
                   lowering->graph->other_parameters);
+        emit_access(lowering, DO_WRITE, call, use->operands.items[0].value | use->operands.items[0].address);
         return 0;
     default:
         return lower_plain_call(lowering, use);

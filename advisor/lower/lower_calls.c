@@ -361,6 +361,47 @@ static void add_methods_named(const struct type *type, const char *patterns, fun
         add_methods_named(*base, patterns, found);
 }
 
+// Whether it is passed with no conversion that could run code.
+static bool passes_as(const struct type *given, const struct type *wanted)
+{
+    bool passes = given == wanted || (given->kind != TYPE_RECORD && wanted->kind != TYPE_RECORD);
+    array_each (base, &given->bases)
+        passes = passes || passes_as(*base, wanted);
+    return passes;
+}
+
+static bool compares(const struct function *hook, const struct type *first, const struct type *second)
+{
+    const symbol_array *parameters = &hook->parameters;
+    if (!matches_any(hook->name, "operator!= operator==") || parameters->count + (hook->owner != NULL) != 2)
+        return false;
+    return passes_as(first, hook->owner ? hook->owner : type_element(parameters->items[0]->type)) &&
+           passes_as(second, type_element((*array_last(parameters))->type));
+}
+
+// It may then be an instance of a template, or one that converts what it is given.
+static bool lacks_comparison(const function_array *hooks, const struct type *iterator, const struct type *end)
+{
+    array_each (hook, hooks) {
+        if (compares(*hook, iterator, end) || compares(*hook, end, iterator))
+            return false;
+    }
+    return type_has_model(iterator, CLASS_PLAIN) || type_has_model(end, CLASS_PLAIN);
+}
+
+// If some `end` gives an iterator like `begin`, that is the one that is called.
+static bool lacks_test(const function_array *hooks, const struct type *iterator)
+{
+    bool lacks_one = false;
+    array_each (hook, hooks) {
+        const struct type *end = same_string((*hook)->name, "end") ? type_element((*hook)->result) : NULL;
+        if (end == iterator)
+            return lacks_comparison(hooks, iterator, end);
+        lacks_one = lacks_one || (end && lacks_comparison(hooks, iterator, end));
+    }
+    return lacks_one;
+}
+
 // libclang shows `begin` and `*` of a range-for, but not `end`, `++` and `!=`.
 void lower_range_step(struct lowering *lowering, const struct node *node)
 {
@@ -386,7 +427,8 @@ void lower_range_step(struct lowering *lowering, const struct node *node)
     array_each (hook, &hooks)
         converts =
             converts || (ends_with((*hook)->name, "=") && type_is_aggregate(type_element((*hook)->result)));
-    if (lacks_end || converts || (type_has_model(iterator, CLASS_PLAIN) && steps.count == 0))
+    if (lacks_end || converts || lacks_test(&hooks, iterator) ||
+        (type_has_model(iterator, CLASS_PLAIN) && steps.count == 0))
         emit_call(lowering, node,
                   (struct call){.callee = lowering->graphs->unshown,
                                 .object = either_value(lowering, whole, position)});

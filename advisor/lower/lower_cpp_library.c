@@ -139,8 +139,12 @@ static value_id lower_identity(struct lowering *lowering, const struct library_u
     if (same_string(call->name, "move") && !type_is_trivial(call->type, SPECIAL_COPY))
         emit_access(lowering, DO_WRITE, call,
                     use->operands.items[0].address); // whoever takes it may empty it
-    if (call->flags & NODE_RETURNS_REFERENCE || matches_any(call->name, "addressof ref cref"))
+    if (call->flags & NODE_RETURNS_REFERENCE)
         return library_result(lowering, use, use->operands.items[0].address, 0);
+    if (matches_any(call->name, "addressof ref cref")) // a wrapper is not wrapped again, but copied
+        return library_result(
+            lowering, use, use->operands.items[0].address,
+            type_has_model(use->operands.items[0].type, CLASS_POINTER) ? all_addresses(lowering, use) : 0);
     emit_access(lowering, DO_READ, call, all_addresses(lowering, use));
     value_id made = emit_hooks(lowering, call, &call->hooks, all_addresses(lowering, use));
     bool wraps = use->into != 0 && starts_with(call->name, "make_");

@@ -75,6 +75,17 @@ static bool is_librarys_state(const struct symbol *variable)
            !type_is_aggregate(variable->type) && !matches_any(variable->name, "stdin stdout stderr");
 }
 
+// A pointer of the library's, such as optarg, may lead into anything that the library was given.
+static value_id lower_name(struct lowering *lowering, const struct node *name)
+{
+    value_id address = address_of_variable(lowering, name->symbol);
+    if (is_librarys_state(name->symbol)) {
+        emit_effect(lowering, name, EFFECT_LIBRARY_STATE);
+        constrain(lowering, LET_ESCAPE, 0, name->flags & NODE_IS_POINTER ? address : 0);
+    }
+    return through_reference(lowering, name, address);
+}
+
 static value_id lower_base(struct lowering *lowering, const struct node *base)
 {
     return base->flags & NODE_IS_POINTER ? lower_value(lowering, base) : lower_place(lowering, base);
@@ -97,6 +108,8 @@ static value_id lower_dereference(struct lowering *lowering, const struct node *
         address = is_base ? value : address;
     }
     operand_order_finish(lowering, &order);
+    if (node->variant == VARIANT_ADVANCES)
+        emit_access(lowering, DO_WRITE, node, address);
     return node->first_child->next ? address_of_neighbour(lowering, address, node->type) : address;
 }
 
@@ -410,8 +423,7 @@ value_id lower_place(struct lowering *lowering, const struct node *node)
     case NODE_LIST:
         return place_of_list(lowering, node);
     case NODE_NAME:
-        emit_effect(lowering, node, is_librarys_state(node->symbol) ? EFFECT_LIBRARY_STATE : 0);
-        return through_reference(lowering, node, address_of_variable(lowering, node->symbol));
+        return lower_name(lowering, node);
     case NODE_MEMBER:
         return through_reference(
             lowering, node,

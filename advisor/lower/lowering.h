@@ -83,6 +83,7 @@ value_id address_of_new(struct lowering *lowering, const struct node *maker, enu
 value_id address_of_temporary(struct lowering *lowering, const struct node *node);
 // Arithmetic on a pointer to such items, or on a number if `item` is NULL.
 value_id address_of_neighbour(struct lowering *lowering, value_id pointer, const struct type *item);
+value_id address_of_bytes(struct lowering *lowering, value_id start, int64_t bytes);
 value_id address_of_items(struct lowering *lowering, value_id object, const struct type *type);
 
 // scopes.c

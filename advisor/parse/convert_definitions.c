@@ -29,6 +29,9 @@ static void convert_parts(struct converter *converter, CXCursor definition)
     for (size_t i = 0; i < parts.count; i++) {
         CXCursor part = parts.items[i];
         bool is_generic_lambda = definition.kind == CXCursor_LambdaExpr;
+        struct node *lengths = part.kind == CXCursor_ParmDecl ? convert_with_lengths(converter, part) : NULL;
+        if (lengths)
+            node_append(function->body, lengths);
         if (part.kind == CXCursor_ParmDecl && is_generic_lambda)
             array_push(&function->parameters, converter_symbol(converter, part));
         else if (clang.isStatement(part.kind))

@@ -211,8 +211,10 @@ static bool casts_to_reference(CXCursor cast, const struct node *node)
 static struct node *convert_cast(struct converter *converter, CXCursor cursor)
 {
     CXCursor operand = cursor_last_expression(cursor);
-    struct node *node =
-        converter_node(converter, clang.Cursor_isNull(operand) ? NODE_OTHER : NODE_CONVERT, cursor);
+    struct node *node = cursor.kind == CXCursor_ParenExpr ? NULL : convert_with_lengths(converter, cursor);
+    if (node)
+        return node;
+    node = converter_node(converter, clang.Cursor_isNull(operand) ? NODE_OTHER : NODE_CONVERT, cursor);
     if (node->kind != NODE_CONVERT)
         return node;
     node_append(node, convert(converter, operand));
@@ -234,6 +236,7 @@ static struct node *convert_unexposed(struct converter *converter, CXCursor curs
     } else if (operand->type && strstr(operand->type->name, "__va_list") &&
                !strstr(node->type->name, "__va_list")) {
         node->kind = node->type->kind == TYPE_RECORD ? NODE_OPAQUE : NODE_DEREFERENCE;
+        node->variant = VARIANT_ADVANCES;
     }
     return node;
 }

@@ -3,8 +3,10 @@
 static bool has_variable_length(CXType type)
 {
     type = clang.getCanonicalType(type);
-    if (type.kind == CXType_Pointer)
+    if (type.kind == CXType_Pointer || type.kind == CXType_LValueReference)
         return has_variable_length(clang.getPointeeType(type));
+    if (type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray)
+        return has_variable_length(clang.getArrayElementType(type));
     return type.kind == CXType_VariableArray;
 }
 
@@ -44,6 +46,17 @@ static struct node *convert_lengths(struct converter *converter, CXCursor array)
     return lengths;
 }
 
+struct node *convert_with_lengths(struct converter *converter, CXCursor cursor)
+{
+    CXType type = clang.getCursorType(cursor);
+    if (!has_variable_length(type))
+        return NULL;
+    bool is_reference = clang.getCanonicalType(type).kind == CXType_LValueReference;
+    struct node *node = convert_with_children(converter, is_reference ? NODE_OPAQUE : NODE_OTHER, cursor);
+    convert_type_of(converter, node, type);
+    return node;
+}
+
 // The function of a `cleanup` attribute is not shown, so the variable counts as one of an unknown class.
 struct node *convert_declaration(struct converter *converter, CXCursor variable)
 {
@@ -54,9 +67,11 @@ struct node *convert_declaration(struct converter *converter, CXCursor variable)
     if (clang.Cursor_getStorageClass(variable) != CX_SC_Extern || !clang.Cursor_isNull(initializer))
         node->symbol->declaration = node;
     node->symbol->has_cleanup = converter_has_attribute(converter, variable, "*cleanup*");
+    bool has_lengths = has_variable_length(clang.getCursorType(variable));
     if (!clang.Cursor_isNull(initializer))
-        node_append(node, convert(converter, initializer));
-    else if (has_variable_length(clang.getCursorType(variable)))
+        node_append(node, has_lengths ? convert_with_lengths(converter, variable)
+                                      : convert(converter, initializer));
+    else if (has_lengths)
         node_append(node, convert_lengths(converter, variable));
     correct_decayed_type(node);
     return node;

@@ -79,6 +79,9 @@ struct node *convert(struct converter *converter, CXCursor cursor);
 struct node *convert_declaration(struct converter *converter, CXCursor variable);
 struct node *convert_with_children(struct converter *converter, enum node_kind kind, CXCursor cursor);
 
+// A declaration or a cast works out the variable lengths in its type, beside its value. NULL if it has none.
+struct node *convert_with_lengths(struct converter *converter, CXCursor cursor);
+
 // convert_expressions.c
 struct node *convert_expression(struct converter *converter, CXCursor cursor);
 

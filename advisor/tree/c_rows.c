@@ -34,7 +34,7 @@ const struct library_call c_rows[] = {
      CALL_PLAIN, .effects = READS_FILE},
     {"scanf fscanf __isoc99_*scanf", CALL_SCAN, .effects = READS_FILE},
     {"sscanf", CALL_SCAN},
-    {"rand srand random srandom [dlm]rand48 srand48 getopt __errno_location getenv omp_[gs]et_*threads "
+    {"rand srand random srandom [dlm]rand48 srand48 __errno_location getenv omp_[gs]et_*threads "
      "localtime gmtime ctime asctime strerror basename mktime strtok",
      CALL_PLAIN, .effects = EFFECT_LIBRARY_STATE},
     {"memset __builtin_memset bzero memcmp memchr strlen strnlen strcmp strncmp strcasecmp strncasecmp "

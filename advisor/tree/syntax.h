@@ -47,6 +47,7 @@ enum node_kind {
 enum node_variant {
     VARIANT_NONE,
     VARIANT_REINTERPRETS, // a conversion that takes the operand's bytes for another type
+    VARIANT_ADVANCES,     // va_arg, as a dereference that moves its list on
     VARIANT_ANY_MEMORY,   // an opaque node that may stand for any memory
     VARIANT_ANY_LABEL,    // and one that may jump to any label
 };
