@@ -9,7 +9,8 @@ source "$(dirname "$0")/../expect.sh"
 export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0
 exec </dev/null
 cp "$program" app
-touch -d '1 hour ago' app
+# Older than its source, however old the checkout is, so that no finding gets a patch.
+touch -d 2001-01-01 app
 
 record() {
     CUADVISE_CUPTI=$model CUADVISE_NO_PROTECTION_KEYS=1 "$cuadvise" record "$@"
