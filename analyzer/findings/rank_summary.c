@@ -64,7 +64,7 @@ static void add_path(struct summarizer *summarizer, size_t number, kind_set kind
     }
     if (!event_is_call(analysis_event(summarizer->analysis, path->events[0])))
         return;
-    add_fact(summarizer, "waste", time.key, kinds & kinds_matching(KINDS_THAT_NEED_EVIDENCE));
+    add_fact(summarizer, "waste", time.key, kinds);
     array_push(&summarizer->summary->paths, time);
 }
 
@@ -77,6 +77,7 @@ static void add_paths(struct summarizer *summarizer)
 {
     const struct analysis *analysis = summarizer->analysis;
     size_t count = analysis->paths.list.count;
+    kind_set with_evidence = kinds_matching(KINDS_THAT_NEED_EVIDENCE);
     kind_set *kinds = allocate(count, sizeof *kinds);
     summarizer->path_keys = allocate(count, sizeof *summarizer->path_keys);
     array_each (finding, &analysis->findings)
@@ -84,7 +85,7 @@ static void add_paths(struct summarizer *summarizer)
     for (size_t i = 0; i < count; i++)
         summarizer->path_keys[i] = rank_summary_path_key(analysis->recording, &analysis->paths.list.items[i]);
     for (size_t i = 0; i < count; i++)
-        add_path(summarizer, i, kinds[i]);
+        add_path(summarizer, i, kinds[i] & with_evidence);
     array_sort(&summarizer->summary->paths, compare_paths);
     free(summarizer->path_keys);
     free(kinds);

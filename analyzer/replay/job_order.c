@@ -1,6 +1,5 @@
 #include "analyzer/replay/job_order.h"
 
-#include "analyzer/model/calls.h"
 #include "analyzer/replay/job_schedule.h"
 #include "analyzer/replay/rank_clocks.h"
 

@@ -89,10 +89,8 @@ static int read_options(struct analyze_job *job, int count, char **arguments)
     int status = command_line_read(&analyze_command, job, count, arguments);
     if (status != GO_ON)
         return status;
-    for (; optind < count; optind++) {
-        if (!reading_add_input(&job->planning.reading, arguments[optind]))
-            return EXIT_BAD_INPUT;
-    }
+    if (!reading_add_operands(&job->planning.reading, count, arguments))
+        return EXIT_BAD_INPUT;
     warn_of_idle_options(job);
     if (job->format == formats || !choosing_prints_baseline(&job->choosing))
         return GO_ON;

@@ -63,10 +63,8 @@ static int run(int count, char **arguments)
     int status = command_line_read(&summarize_command, &job, count, arguments);
     if (status != GO_ON)
         return status;
-    for (; optind < count; optind++) {
-        if (!reading_add_input(&job.reading, arguments[optind]))
-            return EXIT_BAD_INPUT;
-    }
+    if (!reading_add_operands(&job.reading, count, arguments))
+        return EXIT_BAD_INPUT;
     return summarize_share(&job.reading);
 }
 

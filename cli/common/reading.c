@@ -30,6 +30,15 @@ bool reading_add_input(struct reading *reading, const char *pattern)
     return true;
 }
 
+bool reading_add_operands(struct reading *reading, int count, char **arguments)
+{
+    for (; optind < count; optind++) {
+        if (!reading_add_input(reading, arguments[optind]))
+            return false;
+    }
+    return true;
+}
+
 bool reading_take_input(void *reading, const struct given_option *given)
 {
     return reading_add_input(reading, given->value);

@@ -48,6 +48,9 @@ const char *reading_format_name(size_t index);
 // Adds a file, or a pattern for several. False, with a message, if there are too many.
 bool reading_add_input(struct reading *reading, const char *pattern);
 
+// The same for each argument that is left once the options are read.
+bool reading_add_operands(struct reading *reading, int count, char **arguments);
+
 // Once the options are read. False, with a message, if an argument is left.
 bool has_no_more_arguments(int count, char **arguments);
 
