@@ -30,6 +30,7 @@ struct estimator {
     struct recording *recording;
     struct open_estimates open;
     uint32_t open_stream;
+    int64_t longest_delay_ns; // a longer one is chance, unless ranks take turns on the GPU
     ARRAY(struct pattern) patterns;
     struct map pattern_numbers; // by shape, counted from 1
     struct map recorded_works;  // by CUDA event: the last estimate that it waits for, counted from 1
@@ -65,7 +66,7 @@ static void learn(struct estimator *estimator, const struct event *event, uint16
         add_time(&pattern->gap, LESSER(GREATER((int64_t)work->start_ns - ready_ns, 0), QUEUED_NS));
     else
         add_time(&pattern->delay,
-                 LESSER((int64_t)work->start_ns - (int64_t)event_end_ns(event), 2 * QUEUED_NS));
+                 LESSER((int64_t)work->start_ns - (int64_t)event_end_ns(event), estimator->longest_delay_ns));
 }
 
 static void settle_all(struct estimator *estimator, uint64_t awaited_ns, int64_t end_ns)
@@ -201,6 +202,7 @@ void estimates_add(struct recording *recording, size_t first_event, size_t first
     memmove(timed, recording->works.items + first_work, timed_count * sizeof *timed);
     recording->works.count = first_work;
     struct estimator estimator = {recording, {recording}};
+    estimator.longest_delay_ns = recording_has_rank_of_many(recording) ? INT64_MAX : 2 * QUEUED_NS;
     estimator.open.stream_ends_ns = allocate(recording->streams.count, sizeof *estimator.open.stream_ends_ns);
     merge_estimates(&estimator, first_event, shapes, timed, timed + timed_count);
     free(estimator.open.stream_ends_ns);

@@ -296,6 +296,16 @@ static inline uint32_t event_process_flags(const struct recording *recording, co
     return recording->processes.items[recording->threads.items[event->thread].process].flags;
 }
 
+// Whether a process is one of several ranks of a job.
+static inline bool recording_has_rank_of_many(const struct recording *recording)
+{
+    array_each (rank, &recording->ranks) {
+        if (rank->job_size > 1)
+            return true;
+    }
+    return false;
+}
+
 static inline const struct frame *stack_frame_at(const struct recording *recording, uint32_t stack,
                                                  size_t depth)
 {

@@ -61,9 +61,12 @@ static void step_back(struct walk *walk, uint32_t event, enum activity activity,
     struct critical_part *part = &walk->parts.items[map_get(&walk->part_numbers, key) - 1];
     part->count++;
     part->time_ns += time_ns;
-    if (activity == ACTIVITY_GPU)
-        part->work_ns +=
-            LESSER(time_ns, work_span_ns(walk->analysis->recording, analysis_event(walk->analysis, event)));
+    if (activity != ACTIVITY_GPU)
+        return;
+    int64_t work_ns =
+        LESSER(time_ns, work_span_ns(walk->analysis->recording, analysis_event(walk->analysis, event)));
+    part->work_ns += work_ns;
+    part->turn_ns += LESSER(time_ns - work_ns, step_of(walk, event)->turn_ns);
 }
 
 static void leave_host_work(struct walk *walk, uint32_t index)

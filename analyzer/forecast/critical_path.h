@@ -15,6 +15,7 @@ struct critical_part {
     size_t count;
     int64_t time_ns;
     int64_t work_ns; // of that, with ACTIVITY_GPU, the time in which the work really ran
+    int64_t turn_ns; // and that in which other ranks had the GPU
 };
 
 typedef ARRAY(struct critical_part) critical_path;

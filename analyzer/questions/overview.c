@@ -20,8 +20,9 @@ static const struct {
     const char *title;
     const char *name;
 } limit_names[LIMIT_COUNT] = {
-    {"GPU work", "gpu_work"},   {"transfers", "transfers"}, {"launches", "launches"},
-    {"host work", "host_work"}, {"set-up", "set_up"},       {"MPI", "mpi"},
+    {"GPU work", "gpu_work"},          {"transfers", "transfers"}, {"launches", "launches"},
+    {"host work", "host_work"},        {"set-up", "set_up"},       {"MPI", "mpi"},
+    {"sharing the GPU", "shared_gpu"},
 };
 
 const char *run_limit_title(enum run_limit limit)
@@ -55,7 +56,8 @@ static void add_part(struct limit_share *shares, const struct analysis *analysis
         part->activity == ACTIVITY_HOST ? LIMIT_HOST_WORK : limit_of_call(analysis->recording, event);
     int64_t work_ns = limit == LIMIT_LAUNCHES ? part->work_ns : 0;
     shares[LIMIT_GPU_WORK].time_ns += work_ns;
-    shares[limit].time_ns += part->time_ns - work_ns;
+    shares[LIMIT_SHARED_GPU].time_ns += part->turn_ns;
+    shares[limit].time_ns += part->time_ns - work_ns - part->turn_ns;
 }
 
 static int compare_shares(const void *left_pointer, const void *right_pointer)

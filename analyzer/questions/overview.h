@@ -8,8 +8,9 @@ enum run_limit {
     LIMIT_TRANSFERS,
     LIMIT_LAUNCHES, // with the delay before work starts, and before a wait returns
     LIMIT_HOST_WORK,
-    LIMIT_SET_UP, // contexts, modules, streams and allocations, after the first context
-    LIMIT_MPI,    // without the waiting for other ranks, through which the path then goes
+    LIMIT_SET_UP,     // contexts, modules, streams and allocations, after the first context
+    LIMIT_MPI,        // without the waiting for other ranks, through which the path then goes
+    LIMIT_SHARED_GPU, // waiting for a turn on it
     LIMIT_COUNT
 };
 

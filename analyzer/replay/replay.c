@@ -7,6 +7,7 @@
 #include "analyzer/replay/gpu_resources.h"
 #include "analyzer/replay/launch_queues.h"
 #include "analyzer/replay/own_streams.h"
+#include "analyzer/replay/turns.h"
 
 struct thread_clock {
     int64_t now_ns;
@@ -30,6 +31,7 @@ struct simulation {
     int64_t gpu_end_ns;
     struct own_streams own_streams;
     struct arrivals arrivals;
+    struct turns turns;
 };
 
 void change_list_append(change_list *list, const change_list *more)
@@ -85,6 +87,36 @@ static int64_t issue_delay_ns(const struct simulation *simulation, const struct 
     return LESSER(recorded_ns, own_ns + simulation->timing->start_delay_ns);
 }
 
+// When a call's work can start, as far as its own process goes.
+struct readiness {
+    int64_t issued_ns;
+    int64_t earlier_end_ns; // of the work that it follows
+    int64_t pause_ns;       // after that
+    int64_t turn_ns;        // the part of these in which other ranks have the GPU
+};
+
+__attribute__((always_inline)) static inline struct readiness
+readiness_of(const struct simulation *simulation, const struct event *event, const struct change *change,
+             int64_t call_start_ns, int64_t own_ns)
+{
+    struct readiness readiness = {
+        .issued_ns = call_start_ns + issue_delay_ns(simulation, event, own_ns),
+        .earlier_end_ns = gpu_clock_ready_ns(&simulation->clock, event->stream),
+        .pause_ns = pause_before(simulation, event, change),
+    };
+    if (!simulation->turns.contexts)
+        return readiness;
+    struct turn_wait wait = turns_wait(&simulation->turns, event);
+    if (simulation->clock.contexts[event->context].all_end_ns <= readiness.issued_ns) {
+        readiness.turn_ns = wait.if_idle_ns;
+        readiness.issued_ns += wait.if_idle_ns;
+    } else {
+        readiness.turn_ns = wait.pause_ns;
+        readiness.pause_ns += wait.pause_ns;
+    }
+    return readiness;
+}
+
 static void enqueue(struct simulation *simulation, const struct event *event, const struct change *change,
                     int64_t call_start_ns, int64_t own_ns)
 {
@@ -93,9 +125,9 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
         gpu_clock_add(&simulation->clock, event, 0);
         return;
     }
-    int64_t issued_ns = call_start_ns + issue_delay_ns(simulation, event, own_ns);
-    int64_t pause_ns = pause_before(simulation, event, change);
-    int64_t ready_ns = gpu_clock_ready_ns(&simulation->clock, event->stream) + pause_ns;
+    struct readiness readiness = readiness_of(simulation, event, change, call_start_ns, own_ns);
+    int64_t issued_ns = readiness.issued_ns;
+    int64_t ready_ns = readiness.earlier_end_ns + readiness.pause_ns;
     int64_t duration_ns = change_work_ns(recording, change);
     int64_t start_ns = gpu_resources_book(&simulation->resources, &recording->works.items[event->first_work],
                                           GREATER(issued_ns, ready_ns), duration_ns);
@@ -104,10 +136,11 @@ static void enqueue(struct simulation *simulation, const struct event *event, co
         launch_queues_add(&simulation->queues, event->stream, start_ns + duration_ns);
     struct replay_step *step = &simulation->step;
     step->work_end_ns = start_ns + duration_ns;
-    step->work_followed_gpu = start_ns > issued_ns && start_ns > pause_ns;
+    step->work_followed_gpu = start_ns > issued_ns && start_ns > readiness.pause_ns;
+    step->turn_ns = readiness.turn_ns;
     step->work_cause_ns = LESSER(issued_ns, call_start_ns + own_ns);
     if (step->work_followed_gpu)
-        step->work_cause_ns = start_ns == ready_ns ? ready_ns - pause_ns : start_ns;
+        step->work_cause_ns = start_ns == ready_ns ? readiness.earlier_end_ns : start_ns;
 }
 
 // A copy that blocks ends about when its call does. A pageable upload's last piece may still be under way.
@@ -117,6 +150,7 @@ static void finish_blocking_copy(struct simulation *simulation, const struct eve
     int64_t tail_ns = work_end_ns(simulation->recording, event) - (int64_t)event_end_ns(event);
     simulation->step.work_cause_ns = returned_ns;
     simulation->step.work_end_ns = returned_ns + (change->flags & CHANGE_OWN ? 0 : GREATER(tail_ns, 0));
+    simulation->step.turn_ns = turns_wait(&simulation->turns, event).if_idle_ns;
     gpu_clock_add(&simulation->clock, event, simulation->step.work_end_ns);
 }
 
@@ -212,9 +246,8 @@ static int64_t kernel_ready_ns(struct simulation *simulation, const struct call_
 {
     const struct event *event = &simulation->recording->events.items[change->event];
     int64_t own_ns = change->flags & CHANGE_OWN ? change->own_ns : call->own_ns;
-    return GREATER(start_ns + issue_delay_ns(simulation, event, own_ns),
-                   gpu_clock_ready_ns(&simulation->clock, event->stream) +
-                       pause_before(simulation, event, change));
+    struct readiness readiness = readiness_of(simulation, event, change, start_ns, own_ns);
+    return GREATER(readiness.issued_ns, readiness.earlier_end_ns + readiness.pause_ns);
 }
 
 // NCCL's kernel waits for the other ranks on the GPU, and the host goes on.
@@ -272,6 +305,7 @@ static void run_event(struct simulation *simulation, uint32_t index, const struc
     simulation->host_end_ns = GREATER(simulation->host_end_ns, thread->now_ns);
     if (!event_is_stream_operation(&events[index]))
         return;
+    turns_pass(&simulation->turns, &events[index]);
     if (events[index].work_count > 0)
         simulation->recorded_ends_ns[events[index].stream] =
             work_end_ns(simulation->recording, &events[index]);
@@ -444,7 +478,9 @@ void replay_into_window(const struct recording *recording, const struct timing *
     launch_queues_init(&simulation.queues, timing->queue_numbers);
     own_streams_init(&simulation.own_streams, &simulation.clock, &simulation.resources,
                      mean_moved_work_ns(recording, changes));
+    turns_init(&simulation.turns, recording);
     run_all(&simulation, changes, window);
+    turns_free(&simulation.turns);
     own_streams_free(&simulation.own_streams);
     launch_queues_free(&simulation.queues);
     gpu_resources_free(&simulation.resources);

@@ -54,6 +54,7 @@ struct replay_step {
     int64_t end_ns;
     int64_t work_cause_ns; // the end of the GPU work that its own followed, or else a moment in the call
     int64_t work_end_ns;
+    int64_t turn_ns; // between those two, the most that it waited while other ranks had the GPU
     bool work_followed_gpu;
     // Where the call, or its kernel, waited for another rank.
     uint32_t awaited_rank; // the event of that rank's, counted from 1

@@ -54,6 +54,7 @@ static void print_overview(FILE *out, struct analysis *analysis, const struct re
                recording->devices.count > 0 ? ", on " : "",
                recording->devices.count > 0 ? recording->devices.items[0].name : "");
     print_limits(out, analysis, &overview);
+    print_if_any(out, describe_sharing(analysis, &overview));
     print_if_any(out, describe_balance(analysis));
     print_if_any(out, describe_critical_rank(analysis, &overview));
     for (const struct hint *hint = overview.hints; hint < overview.hints + overview.hint_count; hint++)

@@ -42,6 +42,20 @@ const char *describe_critical_rank(struct analysis *analysis, const struct overv
                         PERCENTAGE(critical->longest.time_ns, analysis->run_ns));
 }
 
+const char *describe_sharing(struct analysis *analysis, const struct overview *overview)
+{
+    const int64_t least_share_one_in = 20;
+    for (const struct limit_share *share = overview->shares; share < overview->shares + LIMIT_COUNT;
+         share++) {
+        if (share->limit == LIMIT_SHARED_GPU && share->time_ns > analysis->run_ns / least_share_one_in)
+            return arena_format(&analysis->arena,
+                                "Its work waits %s for its turn on a GPU that another process uses too. Give "
+                                "each rank a GPU of its own, or start CUDA's Multi-Process Service (MPS).",
+                                DURATION(share->time_ns));
+    }
+    return NULL;
+}
+
 const char *describe_spread(struct analysis *analysis, const struct call_path *path)
 {
     struct spread spread = spread_of_path(analysis, path);

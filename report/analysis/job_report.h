@@ -7,6 +7,7 @@
 // These are NULL for a run that is no job.
 const char *describe_balance(struct analysis *analysis);
 const char *describe_critical_rank(struct analysis *analysis, const struct overview *overview);
+const char *describe_sharing(struct analysis *analysis, const struct overview *overview);
 const char *describe_spread(struct analysis *analysis, const struct call_path *path);
 
 json_t *json_job(const struct analysis *analysis, const struct overview *overview);

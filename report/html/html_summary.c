@@ -204,6 +204,7 @@ static void add_overview(json_t *summary, struct analysis *analysis, const struc
         json_array_append_new(
             hints, json_pack("{so so}", "text", json_text(hint->text), "command", json_text(command)));
     }
+    set_text(summary, "sharing", describe_sharing(analysis, &overview));
     set_text(summary, "balance", describe_balance(analysis));
     set_text(summary, "criticalRank", describe_critical_rank(analysis, &overview));
     json_object_set_new(summary, "limits", limits);

@@ -149,6 +149,19 @@ TEST(only_work_that_ran_and_was_seen_before_is_estimated)
     assert_int_equal(recording.events.items[unseen].flags, EVENT_UNTIMED);
 }
 
+TEST(only_a_rank_keeps_its_long_wait_for_the_gpu)
+{
+    for (uint32_t job_size = 1; job_size <= 2; job_size++) {
+        begin();
+        recording.works.items[0].start_ns = (uint64_t)(CALL_US + 270) * US;
+        array_push(&recording.ranks, (struct rank){0, 0, job_size});
+        untimed_launch(1000);
+        estimate();
+        uint64_t start_us = 1000 + CALL_US + (job_size == 1 ? 20 : 270);
+        assert_work(1, start_us, start_us + 50);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +171,7 @@ int main(void)
         cmocka_unit_test(timed_work_that_starts_late_shows_that_the_estimates_took_longer),
         cmocka_unit_test(a_download_waits_like_any_wait),
         cmocka_unit_test(a_long_wait_with_another_cause_changes_nothing),
+        cmocka_unit_test(only_a_rank_keeps_its_long_wait_for_the_gpu),
         cmocka_unit_test(only_work_that_ran_and_was_seen_before_is_estimated),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

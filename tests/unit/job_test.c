@@ -351,6 +351,56 @@ TEST(a_circle_of_ties_is_broken)
     assert_int_equal(analysis.run_ns, 2 * MILLISECOND);
 }
 
+// Kernels of 1 ms, each after a wait of 2 ms for its turn. Only the last of a round's waits is needed.
+static struct recording record_taking_turns(uint32_t number, bool has_host_function)
+{
+    trace_begin(NULL);
+    for (uint64_t round = 0; round < ROUNDS; round++) {
+        for (uint32_t line = WASTE_LINE; line < WASTE_LINE + 3; line++) {
+            at_line(WASTE_LINE - 1);
+            if (has_host_function)
+                add_call(OP_HOST_FUNCTION, LEGACY, 0, 0);
+            trace.stream_ends_ns[LEGACY] = trace.now_ns + 2 * (uint64_t)MILLISECOND;
+            launch(LEGACY, 0, 0);
+            at_line(line);
+            wait_for_device();
+        }
+        at_line(WORK_LINE);
+        read_clock();
+        call_mpi_until(trace.now_ns);
+        add_tie(round + 1, TIE_ARRIVES | TIE_NEEDS);
+    }
+    return take_recording(number, 2);
+}
+
+static int64_t time_of_limit(enum run_limit limit)
+{
+    struct overview overview = overview_make(&analysis);
+    const struct limit_share *share = overview.shares;
+    while (share->limit != limit)
+        share++;
+    return share->time_ns;
+}
+
+TEST(a_removed_wait_saves_a_turn_on_a_shared_gpu)
+{
+    analyze_parts((struct recording[]){record_taking_turns(0, false), record_taking_turns(1, false)}, 2);
+    assert_about(analysis.run_ns, ROUNDS * 9LL * MILLISECOND);
+    assert_about(time_of_limit(LIMIT_SHARED_GPU), ROUNDS * 6LL * MILLISECOND);
+    assert_about(time_of_limit(LIMIT_GPU_WORK), ROUNDS * 3LL * MILLISECOND);
+    change_list changes = {0};
+    array_each (finding, &analysis.findings)
+        change_list_append(&changes, &finding->changes);
+    assert_about(replay(&whole, &analysis.timing, &changes), ROUNDS * 5LL * MILLISECOND);
+    array_free(&changes);
+}
+
+TEST(work_behind_a_host_function_waits_for_no_turn)
+{
+    analyze_parts((struct recording[]){record_taking_turns(0, true), record_taking_turns(1, true)}, 2);
+    assert_int_equal(time_of_limit(LIMIT_SHARED_GPU), 0);
+}
+
 #define JOB_TEST(name) cmocka_unit_test_teardown(name, end_analysis)
 
 int main(void)
@@ -367,6 +417,8 @@ int main(void)
         JOB_TEST(calls_that_wait_for_something_unknown_are_named),
         JOB_TEST(nccl_joins_the_ranks_on_the_gpu),
         JOB_TEST(sends_of_nccl_are_not_matched),
+        JOB_TEST(a_removed_wait_saves_a_turn_on_a_shared_gpu),
+        JOB_TEST(work_behind_a_host_function_waits_for_no_turn),
         JOB_TEST(a_circle_of_ties_is_broken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

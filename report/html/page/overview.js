@@ -61,8 +61,8 @@ export function showOverview(summary) {
     byId("devices").textContent = describeDevices(summary.devices);
     byId("verdict").append("It ran for ", element("b", null, duration(summary.runNs)),
         ` after ${duration(summary.startUpNs)} of start-up. `, ...describeGain(summary));
-    byId("job").textContent = [summary.balance, summary.criticalRank].filter(Boolean).join(" ");
-    byId("job").hidden = !summary.balance;
+    byId("job").textContent = [summary.sharing, summary.balance, summary.criticalRank].filter(Boolean).join(" ");
+    byId("job").hidden = !byId("job").textContent;
     showNotices(summary);
     fill(byId("hints"), summary.hints.map((hint) =>
         element("li", null, prose(hint.text), ": ", commandView(hint.command))));
