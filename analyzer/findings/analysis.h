@@ -66,6 +66,8 @@ struct finding {
     change_list changes;          // what the fix would do to the run
     int64_t saving_ns;            // of this fix alone
     int64_t most_saving_ns;       // see struct saving
+    size_t fix_path_count;        // in its group, the findings that one edit fixes, with itself
+    struct saving fix_saving;     // of those together
     uint32_t partner;             // an event whose findings may only pay with this one, or NO_EVENT
     bool joins_partner;           // its group takes in those findings, whatever they save
     uint32_t grouping_stack;      // unless 0, it is grouped by this stack's function, and not by its own line

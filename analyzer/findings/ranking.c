@@ -328,6 +328,41 @@ static void drop_idle_members(struct ranking *ranking, struct candidate *candida
     candidate->members = kept;
 }
 
+// With no replay left, the savings of its paths are added up.
+static struct saving saving_of_fix(struct ranking *ranking, const struct candidate *candidate,
+                                   const id_array *fix)
+{
+    if (fix->count == candidate->members.count)
+        return candidate->saving;
+    if (fix->count > 1 && ranking->replays_left > 0)
+        return predict(ranking, fix, NULL);
+    struct saving sum = {0};
+    array_each (member, fix) {
+        sum.run_ns += finding_at(ranking, *member)->saving_ns;
+        sum.most_ns += finding_at(ranking, *member)->most_saving_ns;
+    }
+    return sum;
+}
+
+static void predict_fixes(struct ranking *ranking, const struct candidate *candidate)
+{
+    id_array left = {0};
+    array_each (member, &candidate->members)
+        array_push(&left, *member);
+    while (left.count > 0) {
+        id_array fix = {0};
+        take_last_fix(ranking, &left, &fix);
+        struct saving saving = saving_of_fix(ranking, candidate, &fix);
+        array_each (member, &fix) {
+            struct finding *finding = finding_at(ranking, *member);
+            finding->fix_path_count = fix.count;
+            finding->fix_saving = (struct saving){GREATER(saving.run_ns, 0), GREATER(saving.most_ns, 0)};
+        }
+        array_free(&fix);
+    }
+    array_free(&left);
+}
+
 // Leaves it the members that are worth listing, and the saving of just those.
 static void settle(struct ranking *ranking, struct candidate *candidate)
 {
@@ -340,6 +375,7 @@ static void settle(struct ranking *ranking, struct candidate *candidate)
     drop_idle_members(ranking, candidate);
     if (candidate->members.count < count_before && ranking->replays_left > 0)
         candidate->saving = predict(ranking, &candidate->members, NULL);
+    predict_fixes(ranking, candidate);
 }
 
 static void keep_groups(struct ranking *ranking)

@@ -146,6 +146,15 @@ static finding_list list_alike(const struct analysis *analysis, const struct fin
     return alike;
 }
 
+static struct saving saving_of_alike(const struct finding_group *group, const finding_list *alike)
+{
+    const struct finding *first = alike->items[0];
+    if (alike->count == group->count)
+        return saving_of_group(group);
+    return alike->count == first->fix_path_count ? first->fix_saving
+                                                 : (struct saving){first->saving_ns, first->most_saving_ns};
+}
+
 static void print_explain_command(FILE *out, const struct finding *finding)
 {
     const struct advice_row *row = finding->framework_row;
@@ -183,8 +192,7 @@ static size_t print_findings(FILE *out, struct analysis *analysis, const struct 
         finding_list alike = list_alike(analysis, finding);
         if (alike.count == 0)
             continue;
-        struct saving own = {finding->saving_ns, finding->most_saving_ns};
-        print_finding(out, analysis, &alike, alike.count == group->count ? saving_of_group(group) : own);
+        print_finding(out, analysis, &alike, saving_of_alike(group, &alike));
         if (!map_get(&shown_rows, (uintptr_t)finding->framework_row))
             print_code_change(out, finding->framework_row);
         map_put(&shown_rows, (uintptr_t)finding->framework_row, 1);

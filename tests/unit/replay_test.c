@@ -143,6 +143,29 @@ TEST(another_path_to_the_same_fix_stays_however_little_it_saves)
     assert_int_equal(analysis->findings.items[1].saving_ns, 0);
 }
 
+TEST(a_line_in_a_group_has_the_saving_of_all_its_paths)
+{
+    const int64_t between_ns = MILLISECOND / 5;
+    for (int round = 0; round < ROUNDS; round++) {
+        at_line(1);
+        launch(LEGACY, 0, 0);
+        at_line(2, round % 2 == 0 ? 10 : 20);
+        wait_for_stream(LEGACY);
+        host_works(between_ns);
+        at_line(3);
+        wait_for_device();
+        host_works(MILLISECOND);
+    }
+    at_line(4);
+    wait_for_device();
+    const struct analysis *analysis = trace_analyze();
+    assert_int_equal(analysis->groups.items[0].count, 3);
+    const struct finding *first = &analysis->findings.items[0];
+    assert_int_equal(first->saving_ns, ROUNDS / 2 * between_ns);
+    assert_int_equal(first->fix_path_count, 2);
+    assert_int_equal(first->fix_saving.run_ns, ROUNDS * between_ns);
+}
+
 static const char *first_id_with(const char *source, uint32_t first_line)
 {
     scratch_write("program.cu", source);
@@ -196,6 +219,7 @@ int main(void)
         TRACE_TEST(a_frees_hidden_wait_is_derived),
         TRACE_TEST(a_thread_that_is_joined_passes_its_saving_on),
         TRACE_TEST(fixes_that_only_pay_together_are_one_group),
+        TRACE_TEST(a_line_in_a_group_has_the_saving_of_all_its_paths),
         TRACE_TEST(another_path_to_the_same_fix_stays_however_little_it_saves),
         TRACE_TEST(an_id_survives_edits_elsewhere_in_the_file),
         TRACE_TEST(long_names_are_shown_short),
