@@ -158,6 +158,7 @@ TEST(what_mpi_has_is_not_guarded)
     build_scenarios();
     expect_status(0, "CUADVISE_NO_PROTECTION_KEYS=1 " MPIRUN RECORD "./with_mpi kernel_beside_a_send");
     assert_contains(expect_status(0, CUADVISE "analyze --all cuadvise.0.db"), "were not watched");
+    need(MPIRUN "./with_mpi window"); // some builds of Open MPI cannot make one on a single machine
     assert_contains(record_and_check("window"), "since the program calls MPI_Win_create");
 }
 
