@@ -37,6 +37,26 @@ static known_finding_list known_and_unlisted(struct analysis *analysis)
     return known;
 }
 
+static double share_of_calls(const struct analysis *analysis, const struct finding *finding)
+{
+    return (double)finding->path->count / (double)analysis->recording->events.count;
+}
+
+// When a line is deleted, another with the same text in its function inherits the ID. One that is reached far
+// more rarely is not the call that was found.
+static void part_namesakes(const struct run_difference *difference, size_t *matches)
+{
+    const double most_decline = 100;
+    const struct analysis *after = difference->after;
+    size_t *match = matches + after->findings.count + after->intended_findings.count;
+    for (size_t i = 0; i < after->minor_findings.count; i++) {
+        if (match[i] != NO_MATCH &&
+            share_of_calls(difference->before, &difference->before->findings.items[match[i]]) >
+                most_decline * share_of_calls(after, &after->minor_findings.items[i]))
+            match[i] = NO_MATCH;
+    }
+}
+
 static void pair_later_findings(struct run_difference *difference, const known_finding_list *later,
                                 const size_t *matches, bool *is_paired)
 {
@@ -67,6 +87,7 @@ static void compare_findings(struct run_difference *difference)
     size_t *matches = known_findings_match(&before, &after);
     bool *is_paired = allocate(before.count, sizeof *is_paired);
     struct blind_places places;
+    part_namesakes(difference, matches);
     pair_later_findings(difference, &after, matches, is_paired);
     blind_places_find(&places, difference->after, difference->before);
     for (size_t i = 0; i < before.count; i++) {

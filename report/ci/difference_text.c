@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "analyzer/findings/loop_plans.h"
 #include "analyzer/model/places.h"
 #include "report/ci/difference_report.h"
 #include "report/common/not_judged.h"
@@ -31,18 +32,23 @@ static void print_run(FILE *out, const struct run_difference *difference)
     print_line(out, "After start-up, the run went from %s to %s: " STYLE_STRONG "%s %s" STYLE_PLAIN ".",
                DURATION(before_ns), DURATION(after_ns), PERCENTAGE(llabs(after_ns - before_ns), before_ns),
                after_ns > before_ns ? "longer" : "shorter");
+    print_line(out, "Both times hold some of what recording costs. `cuadvise verify` times plain runs.");
 }
 
 static void print_pair(FILE *out, const struct run_difference *difference, const struct finding_pair *pair)
 {
     struct analysis *analysis = pair->after ? difference->after : difference->before;
     const struct finding *finding = pair->after ? pair->after : pair->before;
+    if (finding->loop && !finding_leads_loop(analysis, finding))
+        return;
+    struct frame room;
     const char *cost = DURATION(finding->saving_ns);
     if (pair->fate == FATE_REMAINS)
         cost = arena_format(&analysis->arena, "%s, and was %s", cost, DURATION(pair->before->saving_ns));
-    print_line(out, "  %s: %s, worth %s  [%s %s]",
-               event_place(&analysis->arena, analysis->recording, finding->path->events[0]),
-               finding->detector->title, cost, finding->detector->kind, finding->id);
+    print_line(out, "  %s: %s, %sworth %s  [%s %s]",
+               frame_place(&analysis->arena, analysis->recording, finding_site(analysis, finding, &room)),
+               finding->detector->title, pair->fate == FATE_MINOR ? "was " : "", cost,
+               finding->detector->kind, finding->id);
 }
 
 static void print_findings(FILE *out, const struct run_difference *difference)
@@ -65,12 +71,15 @@ static void print_what_was_not_judged(FILE *out, const struct analysis *analysis
     print_not_judged(out, analysis, heading);
 }
 
-static void print_times(FILE *out, struct arena *arena, const char *title, const time_pairs *pairs)
+static void print_times(FILE *out, struct arena *arena, const char *title, const time_pairs *pairs,
+                        size_t most_rows)
 {
     fputc('\n', out);
     print_line(out, STYLE_STRONG "%8s %8s %8s  %s", "Before", "After", "Change", title);
-    for (size_t i = 0; i < LESSER(pairs->count, (size_t)MOST_ROWS_OF_A_TABLE); i++) {
-        const struct time_pair *pair = &pairs->items[i];
+    size_t rows = 0;
+    array_each (pair, pairs) {
+        if ((pair->before_ns == 0 && pair->after_ns == 0) || rows++ >= most_rows)
+            continue;
         const char *before = DURATION(pair->before_ns);
         const char *after = DURATION(pair->after_ns);
         const char *change = describe_change(arena, pair->after_ns - pair->before_ns);
@@ -90,7 +99,8 @@ void report_difference_text(FILE *out, const struct run_difference *difference)
     print_findings(out, difference);
     print_what_was_not_judged(out, difference->before, "Not judged before:");
     print_what_was_not_judged(out, difference->after, "Not judged after:");
-    print_times(out, arena, "On the critical path", &difference->limits);
-    print_times(out, arena, "Calls that changed most, with start-up", &difference->calls);
-    print_times(out, arena, "GPU work that changed most", &difference->works);
+    print_times(out, arena, "On the critical path", &difference->limits, SIZE_MAX);
+    print_times(out, arena, "Calls that changed most, with start-up", &difference->calls,
+                MOST_ROWS_OF_A_TABLE);
+    print_times(out, arena, "GPU work that changed most", &difference->works, MOST_ROWS_OF_A_TABLE);
 }

@@ -21,6 +21,7 @@ enum twist {
     HAS_UNWATCHED_MEMORY,
     HAS_IDLE_HOST,
     FAILS,
+    WAITS_RARELY,
     MOVES_ITS_WAIT, // into another function, and calls an unknown one
 };
 
@@ -47,13 +48,13 @@ static struct analysis *record_loop(struct run_of_loop *run, bool waits, unsigne
     trace.recording.allocations.items[buffer].flags =
         twist == HAS_UNWATCHED_MEMORY ? ALLOCATION_UNWATCHED : 0;
     trace.recording.runs.items[0].exit_status = twist == FAILS;
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < (twist == WAITS_RARELY ? 3000 : 10); round++) {
         at_line(10);
         launch(LEGACY, buffer, 0);
         at_line(11);
-        if (waits)
+        if (waits && (twist != WAITS_RARELY || round < 5))
             add_wait();
-        host_works(twist == HAS_IDLE_HOST ? 0 : MILLISECOND);
+        host_works(twist == HAS_IDLE_HOST || twist == WAITS_RARELY ? 0 : MILLISECOND);
     }
     twist = PLAIN;
     trace_analyze();
@@ -223,6 +224,16 @@ TEST(a_wait_that_only_costs_less_is_not_fixed)
     forget_runs();
 }
 
+TEST(a_rare_wait_with_the_same_text_is_another)
+{
+    struct analysis *costly = record_loop(&runs[0], true, 0);
+    twist = WAITS_RARELY;
+    struct analysis *later = record_loop(&runs[1], true, 0);
+    assert_int_equal(later->minor_findings.count, 1);
+    assert_fate(costly, later, FATE_FIXED);
+    forget_runs();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,6 +247,7 @@ int main(void)
         cmocka_unit_test(nor_does_one_whose_launches_all_waited),
         cmocka_unit_test(a_window_passes_the_gate_and_proves_no_fix_at_a_line_that_it_never_reached),
         cmocka_unit_test(a_wait_that_only_costs_less_is_not_fixed),
+        cmocka_unit_test(a_rare_wait_with_the_same_text_is_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
