@@ -83,6 +83,8 @@ static void add_borrowed_step(struct planning *planning, const char *kinds, stru
         if (finding == left_out || !matches_any(finding->detector->kind, kinds))
             continue;
         size_t calls = borrow_changes(planning, finding, more_flags);
+        if (calls > 0)
+            array_push(&planning->plan.step_paths, finding->path - planning->analysis->paths.list.items);
         step.calls += calls;
         step.example = calls > most_calls ? finding->path->events[0] : step.example;
         most_calls = GREATER(most_calls, calls);
@@ -241,6 +243,7 @@ static void plan_steps(struct planning *planning)
 static void free_plan(struct loop_plan *plan)
 {
     recorded_loop_free(&plan->loop);
+    array_free(&plan->step_paths);
     array_free(&plan->changes);
 }
 
@@ -275,6 +278,16 @@ bool finding_leads_loop(const struct analysis *analysis, const struct finding *f
 {
     return finding->loop &&
            finding->path == &analysis->paths.list.items[finding->loop->loop.launch_paths.items[0]];
+}
+
+bool finding_is_step_of(const struct analysis *analysis, const struct finding *finding,
+                        const struct loop_plan *plan)
+{
+    array_each (number, &plan->step_paths) {
+        if (finding->path == &analysis->paths.list.items[*number])
+            return true;
+    }
+    return false;
 }
 
 const struct frame *finding_site(const struct analysis *analysis, const struct finding *finding,

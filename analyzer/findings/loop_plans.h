@@ -24,6 +24,7 @@ struct loop_plan {
     int64_t gpu_ns;       // of the typical iteration's work
     struct loop_step steps[MOST_LOOP_STEPS];
     size_t step_count;
+    id_array step_paths; // of the findings that make the steps before the graph
     change_list changes; // of all steps, until the loop's finding takes them
 };
 
@@ -33,6 +34,10 @@ void loop_plans_free(struct analysis *analysis);
 
 // Whether it is the one that has its loop's changes and saving.
 bool finding_leads_loop(const struct analysis *analysis, const struct finding *finding);
+
+// Whether its fix is one of the steps that lead up to the loop's graph.
+bool finding_is_step_of(const struct analysis *analysis, const struct finding *finding,
+                        const struct loop_plan *plan);
 
 // Where a finding is shown: at its loop's line if that is known, for which `room` is filled in; or else at
 // its call's. May be NULL.

@@ -244,7 +244,8 @@ static void add_for_untimed_work(struct analysis *analysis)
             arena_format(
                 &analysis->arena,
                 "the GPU times of %zu of %zu kernels and copies are estimates, from the timed rounds of "
-                "their steady loops: record with --time-all to measure each",
+                "their steady loops. That is usual for a fast loop: record with --time-all only if you need "
+                "each one's own time",
                 estimated, analysis->recording->works.count));
     if (count > 0)
         add(analysis, "untimed_work", NULL,

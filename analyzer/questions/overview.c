@@ -169,10 +169,10 @@ static struct hint hint_at_concurrency(struct analysis *analysis, const struct c
                          DURATION(hint.time_ns), resource_name(concurrency->scarcest));
     } else {
         hint.time_ns = concurrency->stream_gain_ns;
-        hint.text =
-            arena_format(&analysis->arena,
-                         "Kernels left room on the GPU while others were queued, which is worth up to %s",
-                         DURATION(hint.time_ns));
+        hint.text = arena_format(&analysis->arena,
+                                 "Kernels left room on the GPU while others were queued, which is worth up "
+                                 "to %s if they are independent",
+                                 DURATION(hint.time_ns));
     }
     return hint;
 }

@@ -1,5 +1,6 @@
 #include "cli/common/planning.h"
 
+#include "analyzer/findings/loop_plans.h"
 #include "cli/common/cli.h"
 #include "report/common/terminal.h"
 
@@ -21,6 +22,13 @@ void planning_take_ids(struct planning *planning, int count, char **arguments)
         array_push(&planning->ids, arguments[i]);
 }
 
+// A loop's graph has room only once its other steps are made.
+static void want_steps_of(const struct analysis *analysis, const struct loop_plan *loop, bool *is_wanted)
+{
+    for (size_t i = 0; i < analysis->findings.count; i++)
+        is_wanted[i] |= finding_is_step_of(analysis, &analysis->findings.items[i], loop);
+}
+
 static bool select_findings(struct planning *planning)
 {
     struct analysis *analysis = &planning->reading.analysis;
@@ -30,6 +38,8 @@ static bool select_findings(struct planning *planning)
         if (!finding)
             return false;
         is_wanted[finding - analysis->findings.items] = true;
+        if (finding->loop)
+            want_steps_of(analysis, finding->loop, is_wanted);
         planning->request.is_wanted = is_wanted;
     }
     return true;

@@ -149,9 +149,9 @@ static void print_left_out(FILE *out, const struct left_out *left_out)
 
 static void print_summary(FILE *out, struct analysis *analysis, size_t shown_groups)
 {
-    size_t count = analysis->findings.count;
+    size_t count = count_headlines(analysis, 0);
     if (shown_groups < analysis->groups.count) {
-        size_t more = count - analysis->groups.items[shown_groups].first;
+        size_t more = count_headlines(analysis, shown_groups);
         print_line(out, "To see %zu more finding%s in full, add --top all.", more, PLURAL(more));
     }
     if (count == 0) {

@@ -146,6 +146,17 @@ static finding_list list_alike(const struct analysis *analysis, const struct fin
     return alike;
 }
 
+size_t count_headlines(const struct analysis *analysis, size_t first_group)
+{
+    size_t count = 0;
+    array_each (finding, &analysis->findings) {
+        finding_list alike = list_alike(analysis, finding);
+        count += finding->group >= first_group && alike.count > 0;
+        array_free(&alike);
+    }
+    return count;
+}
+
 static struct saving saving_of_alike(const struct finding_group *group, const finding_list *alike)
 {
     const struct finding *first = alike->items[0];

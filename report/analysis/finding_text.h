@@ -9,6 +9,9 @@
 void print_finding_group(FILE *out, struct analysis *analysis, const struct finding_group *group,
                          const char *recording_option);
 
+// How many findings the groups from this one on show, where those that read alike are shown as one.
+size_t count_headlines(const struct analysis *analysis, size_t first_group);
+
 // One line: its first finding, with the whole group's saving.
 void print_group_headline(FILE *out, struct analysis *analysis, const struct finding_group *group);
 

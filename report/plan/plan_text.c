@@ -30,8 +30,9 @@ static void print_fix(FILE *out, struct plan *plan, const struct finding *findin
         print_line(out, "  fix: the edit for %s fixes this too", fix->made_by->id);
     } else {
         bool is_safe = fix->state == FIX_SAFE;
-        print_line(out, "  fix (%s): %s; " STYLE_GAIN "saves about %s", is_safe ? "safe" : "likely",
-                   fix->action, DURATION(fix->saving_ns));
+        print_line(out, "  fix (%s): %s; " STYLE_GAIN "saves about %s" STYLE_PLAIN "%s",
+                   is_safe ? "safe" : "likely", fix->action, DURATION(fix->saving_ns),
+                   finding->loop && finding->loop->step_count > 1 ? " on top of the loop's other edits" : "");
         if (!is_safe) {
             print_line(out, "  assumes: %s", fix->assumption);
             print_line(out, "  not proven, because %s", fix->reason);

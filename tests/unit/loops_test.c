@@ -118,6 +118,8 @@ TEST(needless_waits_are_the_first_step)
     assert_in_range(plan->steps[0].saving_ns, calls * 19 * MICROSECOND, calls * 20 * MICROSECOND);
     assert_string_equal(plan->steps[1].name, "graph");
     assert_in_range(plan->steps[1].saving_ns, calls * 49 * MICROSECOND, calls * 50 * MICROSECOND);
+    array_each (finding, &trace.analysis.findings)
+        assert_int_equal(finding_is_step_of(&trace.analysis, finding, plan), finding->loop == NULL);
 }
 
 static void launch_rounds_from(uint32_t first_line, uint32_t second_line)
