@@ -13,6 +13,10 @@
 #include "fixer/base/plan.h"
 #include "inject/macros.h"
 
+enum {
+    LINE_BYTES = 1024
+};
+
 static struct stat first_error_file;
 static char *log_path;
 
@@ -47,15 +51,18 @@ void messages_start(void)
     fstat(STDERR_FILENO, &first_error_file);
 }
 
-// A reader that has gone must not end the program.
+// A reader that has gone must not end the program. This allocates nothing, as stdio would: a signal handler
+// that calls _exit may have interrupted malloc.
 static void write_without_signal(int file, const char *line)
 {
+    char text[sizeof RUN_LINE_PREFIX + LINE_BYTES];
+    size_t bytes = (size_t)snprintf(text, sizeof text, RUN_LINE_PREFIX "%s\n", line);
     sigset_t broken_pipe;
     sigset_t before;
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
-    if (dprintf(file, RUN_LINE_PREFIX "%s\n", line) < 0)
+    if (write(file, text, bytes) < 0)
         sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
@@ -69,7 +76,7 @@ static bool has_first_error_file(void)
 
 void say(const char *format, ...)
 {
-    char line[1024];
+    char line[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
