@@ -60,6 +60,11 @@ static bool suits_handler(const struct row *row)
     return context == CONTEXT_FIXED || row->precautions & FREES;
 }
 
+static CUresult make_call(const struct row *row, const struct driver_call *call)
+{
+    return suits_handler(row) ? row->handler(call) : call_forward(call);
+}
+
 static CUresult handle(const struct slot *slot, const struct row *row, const struct entry *entry)
 {
     struct driver_call call = {slot->function, slot->name, slot->has_per_thread_default,
@@ -67,7 +72,10 @@ static CUresult handle(const struct slot *slot, const struct row *row, const str
     memcpy(call.words, entry->registers, REGISTER_WORDS * sizeof(uintptr_t));
     memcpy(call.words + REGISTER_WORDS, entry->stack_words,
            (CALL_WORDS - REGISTER_WORDS) * sizeof(uintptr_t));
-    CUresult status = suits_handler(row) ? row->handler(&call) : call_forward(&call);
+    CUresult status = make_call(row, &call);
+    if (status == CUDA_ERROR_OUT_OF_MEMORY &&
+        room_make(row->precautions & ASKS_FOR_BYTES ? call.words[1] : 0))
+        status = make_call(row, &call);
     // The program may not survive a fault here, as it counts on a wait to have reported it.
     if (status != CUDA_SUCCESS)
         debts_pay();

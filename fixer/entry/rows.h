@@ -19,12 +19,13 @@ enum precaution {
     ANY_CONTEXT = 1 << 9, // it is called whichever context is current
     KEEPS_HELD = 1 << 10, // launches that are held back may stay so
     FREES = 1 << 11, // it is called once the fixes have stopped too, so that the table of blocks stays true
+    ASKS_FOR_BYTES = 1 << 12, // of the device, as many as its second argument says
 };
 
 struct row {
     // With a handler, the driver's symbol without _ptsz or _ptds. Otherwise a shell pattern.
     const char *name;
-    call_handler *handler;
+    call_handler *handler; // it is called again if it runs out of memory while some is kept
     unsigned precautions;
     int stream_position;    // counted from 1, or 0
     int version;            // of CUDA, in which cuGetProcAddress gives this symbol for its name. 0 is 12.0

@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "fixer/base/own_calls.h"
 #include "fixer/base/sites.h"
 #include "fixer/fixes/blocks.h"
 #include "fixer/fixes/waits.h"
 #include "fixer/fixes/work.h"
 #include "fixer/reach/host_memory.h"
+
+static atomic_bool has_used_pools;
 
 static bool is_on_host(enum block_kind kind)
 {
@@ -23,7 +26,8 @@ static void release(struct block *block)
     block_put_back(block, BLOCK_EMPTY);
 }
 
-bool kept_memory_release(void)
+// It waits for the device. False if there was none.
+static bool kept_memory_release(void)
 {
     bool had_any = false;
     for (struct block *block; (block = blocks_take_oldest_kept()); had_any = true)
@@ -31,10 +35,17 @@ bool kept_memory_release(void)
     return had_any;
 }
 
+static bool is_idle(void)
+{
+    return !streams_hold_output() && debts_cover_all_but(NULL);
+}
+
 void kept_memory_release_if_idle(void)
 {
-    if (blocks_kept_bytes() > 0 && !fixes_are_paused() && !streams_hold_output() && debts_cover_all_but(NULL))
+    own_calls_begin();
+    if (blocks_kept_bytes() > 0 && !fixes_are_paused() && is_idle())
         kept_memory_release();
+    own_calls_end();
 }
 
 void kept_memory_release_at(uintptr_t address)
@@ -45,32 +56,30 @@ void kept_memory_release_at(uintptr_t address)
         release(block);
 }
 
-static bool is_beyond_device(size_t bytes)
+// Where a release would wait for the program's work, that work may be waiting for the program. What a pool
+// holds does not count as free, though the driver could use it.
+static bool is_release_pointless(size_t device_bytes)
 {
     size_t free_bytes;
     size_t all_bytes;
-    return bytes > 0 && driver.cuMemGetInfo_v2(&free_bytes, &all_bytes) == CUDA_SUCCESS && bytes > all_bytes;
+    if (device_bytes == 0 || driver.cuMemGetInfo_v2(&free_bytes, &all_bytes) != CUDA_SUCCESS)
+        return false;
+    return device_bytes > all_bytes ||
+           (!has_used_pools && device_bytes > free_bytes + blocks_most_releasable_bytes() && !is_idle());
 }
 
 // A pool gives back only what it has seen a wait for.
-static CUresult forward_needing(const struct driver_call *call, size_t device_bytes)
+bool room_make(size_t device_bytes)
 {
-    CUresult status = call_forward(call);
-    if (status != CUDA_ERROR_OUT_OF_MEMORY || fixes_are_paused() || is_beyond_device(device_bytes))
-        return status;
-    bool had_debts = debts_exist();
-    debts_pay();
-    return kept_memory_release() || had_debts ? call_forward(call) : status;
-}
-
-CUresult forward_with_room(const struct driver_call *call)
-{
-    return forward_needing(call, 0);
-}
-
-static CUresult forward_allocation(const struct driver_call *call, const struct block_request *request)
-{
-    return forward_needing(call, request->kind == BLOCK_DEVICE ? request->bytes : 0);
+    own_calls_begin();
+    bool has_changed = false;
+    if (!fixes_are_paused()) {
+        has_changed = debts_exist();
+        debts_pay();
+        has_changed |= !is_release_pointless(device_bytes) && kept_memory_release();
+    }
+    own_calls_end();
+    return has_changed;
 }
 
 // The driver hands out zeros, though it does not promise to. Device memory was cleared as it was freed.
@@ -94,15 +103,16 @@ static void describe(struct block *block, const struct driver_call *call, const 
     block->capacity_bytes = block->bytes;
 }
 
+// After a fault the driver refuses to allocate, and any call may have told the program of one.
 static CUresult allocate_at(struct site *site, const struct driver_call *call,
                             const struct block_request *request)
 {
-    struct block *block = blocks_take_fitting(request);
+    struct block *block = streams_hold_untried_work() ? NULL : blocks_take_fitting(request);
     if (block) {
         reuse(call, block, request);
         site_count_deed(site, DEED_REUSED);
     } else {
-        CUresult status = forward_allocation(call, request);
+        CUresult status = call_forward(call);
         block = status == CUDA_SUCCESS ? blocks_take_empty() : NULL;
         if (!block)
             return status;
@@ -128,7 +138,7 @@ static bool may_be_kept(const struct driver_call *call, const struct block_reque
 static CUresult allocate(const struct driver_call *call, struct block_request request)
 {
     struct site *site = may_be_kept(call, &request) ? site_for(FIX_ALLOCATIONS) : NULL;
-    CUresult status = site ? allocate_at(site, call, &request) : forward_allocation(call, &request);
+    CUresult status = site ? allocate_at(site, call, &request) : call_forward(call);
     if (status == CUDA_SUCCESS && is_on_host(request.kind))
         host_memory_add(*(uintptr_t *)call_pointer(call, 0), request.bytes);
     return status;
@@ -144,7 +154,7 @@ CUresult handle_pitched_allocation(const struct driver_call *call)
     uint64_t row_bytes = call->words[2];
     uint64_t element_bytes = call_unsigned(call, 4);
     if (row_bytes > UINT32_MAX)
-        return forward_with_room(call);
+        return call_forward(call);
     return allocate(call,
                     (struct block_request){BLOCK_PITCHED, row_bytes << 32 | element_bytes, call->words[3]});
 }
@@ -193,15 +203,24 @@ static CUresult clear_in(CUstream handle, const struct block *block)
     return status;
 }
 
+static CUresult clear_after(struct stream *last, const struct block *block)
+{
+    CUstream handle = last ? stream_borrow(last) : NULL;
+    if (!handle) {
+        CUresult status = wait_for_device_at(block->site);
+        return status == CUDA_SUCCESS ? clear_in(CU_STREAM_LEGACY, block) : status;
+    }
+    CUresult status = clear_in(handle, block);
+    stream_give_back(last);
+    return status;
+}
+
 // Afterwards all work that could use the block is done or owed, so any stream may have it next.
 static CUresult retire(const struct block *block)
 {
     if (is_on_host(block->kind))
         return wait_for_device_at(block->site);
-    const struct stream *last = last_working_stream();
-    CUresult status = last ? CUDA_SUCCESS : wait_for_device_at(block->site);
-    if (status == CUDA_SUCCESS)
-        status = clear_in(last ? last->handle : CU_STREAM_LEGACY, block);
+    CUresult status = clear_after(last_working_stream(), block);
     return status == CUDA_SUCCESS ? wait_for_device_at(block->site) : status;
 }
 
@@ -215,8 +234,6 @@ static void make_room_for(size_t bytes)
 
 static bool keep(struct block *block)
 {
-    if (!fix_is_on(FIX_ALLOCATIONS) || block->is_spoilt || block->capacity_bytes > plan.most_kept_bytes)
-        return false;
     make_room_for(block->capacity_bytes);
     if (retire(block) != CUDA_SUCCESS)
         return false;
@@ -236,16 +253,28 @@ static CUresult forward_free(const struct driver_call *call)
     return status;
 }
 
+static CUresult free_block(const struct driver_call *call, struct block *block)
+{
+    block_put_back(block, BLOCK_EMPTY);
+    return forward_free(call);
+}
+
 static CUresult free_or_keep(const struct driver_call *call, bool is_for_pinned)
 {
     kept_memory_release_at(call->words[0]);
     streams_note_change();
     struct block *block = blocks_take_at(call->words[0], BLOCK_LIVE);
-    if (block && (block->kind == BLOCK_PINNED) == is_for_pinned && keep(block))
-        return CUDA_SUCCESS;
-    if (block)
-        block_put_back(block, BLOCK_EMPTY);
-    return forward_free(call);
+    if (!block)
+        return forward_free(call);
+    own_calls_begin();
+    if (!fix_is_on(FIX_ALLOCATIONS) || (block->kind == BLOCK_PINNED) != is_for_pinned || block->is_spoilt ||
+        block->capacity_bytes > plan.most_kept_bytes) {
+        own_calls_end();
+        return free_block(call, block);
+    }
+    CUresult status = keep(block) ? CUDA_SUCCESS : free_block(call, block);
+    own_calls_end();
+    return status;
 }
 
 CUresult handle_device_free(const struct driver_call *call)
@@ -261,8 +290,10 @@ CUresult handle_pinned_free(const struct driver_call *call)
 // A pool may lie in the host's memory.
 CUresult handle_ordered_allocation(const struct driver_call *call)
 {
+    if (!has_used_pools)
+        has_used_pools = true;
     struct stream *stream = work_begin(stream_of_call(call));
-    CUresult status = forward_with_room(call);
+    CUresult status = call_forward(call);
     work_end(stream, EXPOSES_NOTHING);
     uintptr_t address = status == CUDA_SUCCESS ? *(CUdeviceptr *)call_pointer(call, 0) : 0;
     if (address && memory_side_of(address) == SIDE_BOTH)

@@ -1,6 +1,8 @@
 // Keeps memory that the program frees, and hands it out again.
 #pragma once
 
+#include <stddef.h>
+
 #include "fixer/base/call.h"
 
 call_handler handle_device_allocation;
@@ -15,13 +17,11 @@ call_handler handle_ordered_free;
 call_handler handle_registration;
 call_handler handle_unregistration;
 
-// For a call that may need memory: if there is too little, it is made again without any kept.
-CUresult forward_with_room(const struct driver_call *call);
+// After any call has run out of memory. `device_bytes` is what it asked for, or 0 if that is not known. True
+// if memory has gone back to the driver, so that the call is worth making again.
+bool room_make(size_t device_bytes);
 
-// Gives all kept memory back, which waits for the device. False if there was none.
-bool kept_memory_release(void);
-
-// The same, unless that would wait for work which the program has not waited for.
+// Gives all kept memory back, unless that would wait for work which the program has not waited for.
 void kept_memory_release_if_idle(void);
 
 // If the address lies in kept memory, that goes back, so that the driver sees what the program would.

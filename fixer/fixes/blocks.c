@@ -121,6 +121,11 @@ size_t blocks_kept_device_bytes(void)
     return bytes;
 }
 
+size_t blocks_most_releasable_bytes(void)
+{
+    return kept_bytes + (kept_count + 1) * GRANULE_BYTES;
+}
+
 bool blocks_are_crowded(void)
 {
     return kept_count >= MOST_KEPT_BLOCKS;

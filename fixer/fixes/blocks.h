@@ -48,6 +48,7 @@ void block_put_back(struct block *block, enum block_state state);
 
 size_t blocks_kept_bytes(void);
 size_t blocks_kept_device_bytes(void);
+size_t blocks_most_releasable_bytes(void); // a small block may be all that holds a granule
 bool blocks_are_crowded(void);
 
 // The block that holds the address, in any state, or NULL. It is not taken.

@@ -19,6 +19,7 @@ static struct spin_lock turn;
 static struct run_forecast forecast; // its length is 0 unless the open run is being held
 static atomic_size_t held_count;
 static struct held_launch held[LAUNCHES_IN_A_GRAPH];
+static struct stream *held_stream;
 static _Atomic uint64_t all_held_count;
 
 // A launch that is held cannot fail in time, so it must be just like one that has succeeded.
@@ -48,10 +49,11 @@ static void launch_alone(struct held_launch *launch)
     end_program("graphs");
 }
 
-// Another thread may have made a copy after the launches were counted as work, and before they were made.
+// They count as work again: another thread's wait or copy may have come since they were counted, and has not
+// covered them.
 static void end_holding(void)
 {
-    streams_note_change();
+    work_end(held_stream, EXPOSES_LATER);
     held_count = 0;
 }
 
@@ -118,17 +120,19 @@ static void drop_changed_kernels(void)
     runs_forget();
 }
 
+// If a first run has failed, so does this launch.
 static bool hold(const struct plain_launch *launch, void **arguments)
 {
     struct held_launch *next = &held[held_count];
     if (forecast.length == 0 || memcmp(place_of(launch), launch, sizeof *launch) != 0 ||
-        !reminder_ensure(release_if_left))
+        streams_hold_untried_work() || !reminder_ensure(release_if_left))
         return false;
     next->site = site_for(FIX_GRAPHS);
     struct stream *stream =
         next->site && held_launch_fill(next, launch, arguments) ? work_begin(launch->stream) : NULL;
     if (!stream)
         return false;
+    held_stream = stream;
     work_end(stream, EXPOSES_LATER);
     all_held_count++;
     if (++held_count == forecast.length)
@@ -187,6 +191,8 @@ static CUresult set_attribute(const struct driver_call *call, CUfunction_attribu
         (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED && value != 0);
     if (!is_harmless)
         graphs_forget_kernels();
+    if (attribute == CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH)
+        kernels_distrust_clusters();
     return call_forward(call);
 }
 

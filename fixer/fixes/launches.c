@@ -1,6 +1,5 @@
 #include "fixer/fixes/launches.h"
 
-#include "fixer/fixes/allocations.h"
 #include "fixer/fixes/graphs.h"
 #include "fixer/reach/host_memory.h"
 #include "fixer/reach/kernels.h"
@@ -55,12 +54,11 @@ static unsigned exposure_of(CUfunction function, void **arguments, void **extra)
            (facts.is_new ? EXPOSES_FAULT : 0);
 }
 
-// A first launch may need memory, for the kernel's code or its stacks.
 static CUresult launch(const struct driver_call *call, CUfunction function, CUstream handle,
                        unsigned exposure)
 {
     struct stream *stream = work_begin(handle);
-    CUresult status = forward_with_room(call);
+    CUresult status = call_forward(call);
     work_end(stream, exposure | EXPOSES_LATER);
     if (exposure & EXPOSES_FAULT && status == CUDA_SUCCESS && !fixes_are_paused())
         kernel_note_run(function);

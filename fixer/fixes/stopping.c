@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "fixer/base/own_calls.h"
 #include "fixer/fixes/allocations.h"
 #include "fixer/fixes/blocks.h"
 #include "fixer/fixes/graphs.h"
@@ -47,7 +48,7 @@ static void forget_context(void)
 
 CUresult handle_primary_context_retain(const struct driver_call *call)
 {
-    CUresult status = forward_with_room(call);
+    CUresult status = call_forward(call);
     unsigned device = call_unsigned(call, 1);
     if (status == CUDA_SUCCESS && device < MOST_DEVICES)
         primary_contexts[device] = *(CUcontext *)call_pointer(call, 0);
@@ -58,6 +59,7 @@ CUresult handle_primary_context_retain(const struct driver_call *call)
 CUresult handle_primary_context_release(const struct driver_call *call)
 {
     settle_everything();
+    own_calls_await();
     CUresult status = call_forward(call);
     unsigned device = call_unsigned(call, 0);
     unsigned flags;
@@ -73,6 +75,7 @@ CUresult handle_primary_context_release(const struct driver_call *call)
 CUresult handle_context_destruction(const struct driver_call *call)
 {
     settle_everything();
+    own_calls_await();
     CUresult status = call_forward(call);
     if (status == CUDA_SUCCESS && call_pointer(call, 0) == fixed_context.handle)
         forget_context();
@@ -98,7 +101,7 @@ CUresult handle_physical_allocation(const struct driver_call *call)
     const CUmemAllocationProp *properties = call_pointer(call, 2);
     if (properties)
         stop_unless_on_device(&properties->location);
-    return forward_with_room(call);
+    return call_forward(call);
 }
 
 CUresult handle_pool_creation(const struct driver_call *call)
@@ -106,7 +109,7 @@ CUresult handle_pool_creation(const struct driver_call *call)
     const CUmemPoolProps *properties = call_pointer(call, 1);
     if (properties)
         stop_unless_on_device(&properties->location);
-    return forward_with_room(call);
+    return call_forward(call);
 }
 
 // Kept memory cannot be given back during a capture.
@@ -115,7 +118,9 @@ CUresult handle_capture_begin(const struct driver_call *call)
     if (!streams_problem() && context_identify() == CONTEXT_FIXED)
         kept_memory_release_if_idle();
     fixes_pause();
+    own_calls_await(); // they may incur a debt
     debts_pay();
+    own_calls_await(); // they may be paying it too
     CUresult status = call_forward(call);
     if (status != CUDA_SUCCESS)
         fixes_resume();

@@ -102,10 +102,14 @@ static bool has_unexposed_stream(void)
 static bool await_stream(struct stream *stream)
 {
     uint64_t given = stream->given;
-    if (!stream_is_usable(stream) || driver.cuStreamSynchronize(stream->handle) != CUDA_SUCCESS)
+    CUstream handle = stream_borrow(stream);
+    if (!handle)
         return false;
-    stream_note_awaited(stream, given);
-    return true;
+    CUresult status = driver.cuStreamSynchronize(handle);
+    stream_give_back(stream);
+    if (status == CUDA_SUCCESS)
+        stream_note_awaited(stream, given);
+    return status == CUDA_SUCCESS;
 }
 
 // It still waits for the streams whose work the host could notice.

@@ -36,6 +36,7 @@ static atomic_size_t image_count;
 static struct parameter parameters[MOST_PARAMETERS];
 static size_t parameter_count;
 static atomic_bool are_handles_distrusted;
+static atomic_bool are_clusters_distrusted;
 static atomic_uint era;
 
 // Taken only for a kernel's first launch.
@@ -149,6 +150,11 @@ void kernels_distrust_handles(void)
     are_handles_distrusted = true;
 }
 
+void kernels_distrust_clusters(void)
+{
+    are_clusters_distrusted = true;
+}
+
 static CUresult ask_for_parameter(const struct handle *handle, size_t index, size_t *offset, size_t *bytes)
 {
     if (!driver.cuFuncGetParamInfo || !driver.cuKernelGetParamInfo)
@@ -206,6 +212,8 @@ struct kernel_facts kernel_facts_of(CUfunction function)
     if (!handle->has_facts)
         learn(handle);
     struct kernel_facts facts = handle->facts;
+    if (are_clusters_distrusted)
+        facts.has_clusters = has_clusters(handle);
     facts.is_new = !handle->has_run;
     return facts;
 }

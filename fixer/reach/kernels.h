@@ -32,3 +32,6 @@ void kernels_forget_handles(void);
 
 // For a call that hands out kernels in another way: a handle of an unloaded one may come back.
 void kernels_distrust_handles(void);
+
+// For a call that gives a kernel clusters. It may have other handles than the one named.
+void kernels_distrust_clusters(void);

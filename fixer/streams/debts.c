@@ -1,6 +1,7 @@
 #include "fixer/streams/debts.h"
 
 #include "fixer/base/messages.h"
+#include "fixer/base/own_calls.h"
 
 static atomic_bool has_incurred;
 
@@ -19,13 +20,13 @@ static CUevent event_of(struct stream *stream)
 }
 
 // The event is work itself: in the legacy stream, it follows that of the blocking streams.
-bool debt_incur(struct stream *stream, const struct site *site)
+static bool incur_in(struct stream *stream, CUstream handle, const struct site *site)
 {
     CUevent event = event_of(stream);
-    if (!event || !stream_is_usable(stream))
+    if (!event)
         return false;
     uint64_t work = stream_note_work(stream, EXPOSES_NOTHING);
-    if (driver.cuEventRecord(event, stream->handle) != CUDA_SUCCESS)
+    if (driver.cuEventRecord(event, handle) != CUDA_SUCCESS)
         return false;
     if (!has_incurred)
         has_incurred = true;
@@ -35,6 +36,16 @@ bool debt_incur(struct stream *stream, const struct site *site)
     raise_count(&stream->owed, work);
     // Another thread may have turned the fix off meanwhile, and paid too early to see this debt.
     return fix_is_on(FIX_WAITS);
+}
+
+bool debt_incur(struct stream *stream, const struct site *site)
+{
+    CUstream handle = stream_borrow(stream);
+    if (!handle)
+        return false;
+    bool is_incurred = incur_in(stream, handle, site);
+    stream_give_back(stream);
+    return is_incurred;
 }
 
 bool debts_exist(void)
@@ -66,7 +77,7 @@ static void report_fault(const struct stream *stream, CUresult status)
     end_program("waits");
 }
 
-static void pay(struct stream *stream)
+static void await_owed(struct stream *stream)
 {
     uint64_t owed = stream->owed;
     CUevent event = stream->owed_event;
@@ -79,6 +90,15 @@ static void pay(struct stream *stream)
     if (status_is_fault(status))
         report_fault(stream, status);
     raise_count(&stream->done, owed);
+}
+
+static void pay(struct stream *stream)
+{
+    if (!owes(stream))
+        return;
+    own_calls_begin();
+    await_owed(stream);
+    own_calls_end();
 }
 
 void debts_pay(void)

@@ -1,5 +1,6 @@
 #include "fixer/streams/streams.h"
 
+#include "fixer/base/own_calls.h"
 #include "inject/macros.h"
 #include "inject/spin_lock.h"
 
@@ -86,17 +87,43 @@ bool streams_have_several_threads(void)
     return thread_count > 1;
 }
 
+static bool is_usable(CUstream handle)
+{
+    return handle && (handle != CU_STREAM_PER_THREAD || thread_number == 1);
+}
+
 bool stream_is_usable(const struct stream *stream)
 {
+    return is_usable(stream->handle);
+}
+
+CUstream stream_borrow(struct stream *stream)
+{
+    if (fixes_are_paused())
+        return NULL;
+    own_calls_begin();
+    stream->borrower_count++;
     CUstream handle = stream->handle;
-    return handle && (handle != CU_STREAM_PER_THREAD || thread_number == 1);
+    if (is_usable(handle) && !fixes_are_paused())
+        return handle;
+    stream_give_back(stream);
+    return NULL;
+}
+
+void stream_give_back(struct stream *stream)
+{
+    stream->borrower_count--;
+    own_calls_end();
 }
 
 void stream_note_destroyed(CUstream handle)
 {
     struct stream *stream = handle ? find(handle) : NULL;
-    if (stream)
-        stream->handle = NULL;
+    if (!stream)
+        return;
+    stream->handle = NULL;
+    while (stream->borrower_count > 0)
+        sched_yield();
 }
 
 void streams_forget(void)
@@ -137,8 +164,12 @@ bool stream_has_done(struct stream *stream, uint64_t work)
     if (stream->done >= work)
         return true;
     uint64_t given = stream->given;
-    if (fixes_are_paused() || !stream_is_usable(stream) ||
-        driver.cuStreamQuery(stream->handle) != CUDA_SUCCESS)
+    CUstream handle = stream_borrow(stream);
+    if (!handle)
+        return false;
+    CUresult status = driver.cuStreamQuery(handle);
+    stream_give_back(stream);
+    if (status != CUDA_SUCCESS)
         return false;
     raise_count(&stream->done, given);
     return given >= work;

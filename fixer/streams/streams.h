@@ -22,6 +22,7 @@ typedef _Atomic uint64_t work_count;
 
 struct stream {
     _Atomic(CUstream) handle; // NULL once it is destroyed
+    atomic_uint borrower_count;
     work_count given;
     work_count last_exposed;
     work_count last_printing;
@@ -55,6 +56,12 @@ bool streams_have_several_threads(void);
 // Whether this thread can name it in a call.
 bool stream_is_usable(const struct stream *stream);
 
+// For a call of our own in it: until it is given back, no other thread destroys it or begins a capture. NULL
+// if it is not usable, or fixes are paused.
+CUstream stream_borrow(struct stream *stream);
+void stream_give_back(struct stream *stream);
+
+// Before the call that destroys it.
 void stream_note_destroyed(CUstream handle);
 
 // When the context ends.
