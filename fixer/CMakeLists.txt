@@ -6,9 +6,9 @@ list(JOIN driver_names " " driver_names)
 file(CONFIGURE OUTPUT generated/driver_names.h CONTENT "#define DRIVER_NAMES(X) ${driver_names}\n")
 
 cuadvise_layer(fixer/base UNSANITIZED USES inject)
-cuadvise_layer(fixer/streams UNSANITIZED USES fixer_base)
 cuadvise_layer(fixer/reach UNSANITIZED USES fixer_base collector_cubin)
-cuadvise_layer(fixer/fixes UNSANITIZED USES fixer_streams fixer_reach)
+cuadvise_layer(fixer/streams UNSANITIZED USES fixer_reach)
+cuadvise_layer(fixer/fixes UNSANITIZED USES fixer_streams)
 cuadvise_layer(fixer/entry OBJECT UNSANITIZED USES fixer_fixes)
 target_include_directories(fixer_entry PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 

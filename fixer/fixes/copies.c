@@ -29,6 +29,12 @@ static unsigned exposure_of(struct copy_end destination, struct copy_end source)
     return destination.side != SIDE_DEVICE || is_read_later ? EXPOSES_MEMORY : EXPOSES_NOTHING;
 }
 
+static bool may_be_held_up(const struct driver_call *call, struct copy_end source)
+{
+    return source.side == SIDE_BOTH && !is_blocking(call) && host_memory_is_hidden() &&
+           streams_hold_unawaited_kernel();
+}
+
 // `has_ended`: CUDA promises that the copy has when the call returns, and so has the stream's earlier work.
 static CUresult forward_copy(const struct driver_call *call, unsigned exposure, bool has_ended)
 {
@@ -80,10 +86,11 @@ static CUresult copy(const struct driver_call *call, enum direction direction)
         (fixes_are_paused() || (source.side == SIDE_BOTH && any_work_is_exposed())))
         host_memory_let_escape();
     bool is_download = source.side == SIDE_DEVICE && destination.side == SIDE_PAGEABLE && bytes > 0;
-    CUresult status =
-        suits && try_as_pageable(call, destination, source)
-            ? CUDA_SUCCESS
-            : forward_copy(call, exposure_of(destination, source), is_blocking(call) && is_download);
+    unsigned exposure =
+        exposure_of(destination, source) | (may_be_held_up(call, source) ? EXPOSES_SOURCE : 0);
+    CUresult status = suits && try_as_pageable(call, destination, source)
+                          ? CUDA_SUCCESS
+                          : forward_copy(call, exposure, is_blocking(call) && is_download);
     // Only now is it known that the source has that many bytes.
     if (status == CUDA_SUCCESS && source.side != SIDE_DEVICE &&
         (direction == TO_DEVICE || direction == ANY_DIRECTION || source.side == SIDE_BOTH))

@@ -2,6 +2,7 @@
 
 #include "fixer/base/messages.h"
 #include "fixer/base/own_calls.h"
+#include "fixer/reach/host_memory.h"
 
 static atomic_bool has_incurred;
 
@@ -126,8 +127,12 @@ struct stream *work_begin(CUstream handle)
         debts_pay();
         return NULL;
     }
-    each_stream (debtor)
-        follow_debt(stream, debtor);
+    each_stream (other) {
+        follow_debt(stream, other);
+        // This work may be what lets that upload go, with other bytes than those that were searched.
+        if (other != stream && other->last_held_up > other->done)
+            host_memory_let_escape();
+    }
     return stream;
 }
 

@@ -149,6 +149,8 @@ uint64_t stream_note_work(struct stream *stream, unsigned exposure)
             raise_count(&stream->last_untried, work + 1);
         if (exposure & EXPOSES_LATER)
             raise_count(&stream->last_kernel, work + 1);
+        if (exposure & EXPOSES_SOURCE)
+            raise_count(&stream->last_held_up, work + 1);
     } while (!atomic_compare_exchange_weak(&stream->given, &work, work + 1));
     return work + 1;
 }
@@ -201,6 +203,15 @@ bool streams_hold_untried_work(void)
 {
     each_stream (stream) {
         if (!stream_has_done(stream, stream->last_untried))
+            return true;
+    }
+    return false;
+}
+
+bool streams_hold_unawaited_kernel(void)
+{
+    each_stream (stream) {
+        if (stream->last_kernel > stream->done && stream->last_kernel > stream->owed)
             return true;
     }
     return false;

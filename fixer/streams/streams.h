@@ -16,6 +16,7 @@ enum exposure {
     EXPOSES_OUTPUT = 1 << 1, // it may print, which shows only at a wait
     EXPOSES_FAULT = 1 << 2,  // it is a kernel's first run
     EXPOSES_LATER = 1 << 3,  // it is a kernel, which may yet be told of the host's memory
+    EXPOSES_SOURCE = 1 << 4, // it is an upload that a kernel may hold up while the host writes its source
 };
 
 typedef _Atomic uint64_t work_count;
@@ -28,6 +29,7 @@ struct stream {
     work_count last_printing;
     work_count last_untried;
     work_count last_kernel;
+    work_count last_held_up;
     work_count done;
     work_count flushed; // by a wait of the program's
 
@@ -82,6 +84,7 @@ void streams_note_change(void);
 
 bool streams_hold_output(void);
 bool streams_hold_untried_work(void);
+bool streams_hold_unawaited_kernel(void);
 bool streams_are_idle(void);
 
 static inline void raise_count(work_count *count, uint64_t least)
