@@ -14,4 +14,5 @@ target_include_directories(fixer_entry PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/gener
 
 cuadvise_injected_library(cuadvise-fixer)
 target_link_libraries(cuadvise-fixer PRIVATE fixer_entry collector_cubin)
-target_link_options(cuadvise-fixer PRIVATE -static-libgcc -Wl,-z,now)
+target_link_options(cuadvise-fixer PRIVATE -static-libgcc -Wl,-z,now
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entry/versions.map)

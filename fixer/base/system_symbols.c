@@ -8,12 +8,6 @@
 #include <string.h>
 #include <time.h>
 
-#if defined(__x86_64__)
-#define FIRST_GLIBC "GLIBC_2.2.5"
-#else
-#define FIRST_GLIBC "GLIBC_2.17"
-#endif
-
 void *system_dlsym_address(void)
 {
     static _Atomic(void *) address;

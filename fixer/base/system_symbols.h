@@ -4,6 +4,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#if defined(__x86_64__)
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#else
+#define FIRST_GLIBC "GLIBC_2.17"
+#endif
+
 // The C library's `dlsym`. Finding it calls nothing that a sanitizer intercepts, since one may be starting.
 void *system_dlsym_address(void);
 void *system_symbol(void *handle, const char *name);

@@ -8,7 +8,6 @@
 #include "fixer/entry/lookups.h"
 #include "fixer/entry/process.h"
 #include "fixer/fixes/blocks.h"
-#include "fixer/fixes/stopping.h"
 #include "fixer/streams/debts.h"
 
 // A signal may have come while the driver held a lock, and comes at no set point of the program.
@@ -31,8 +30,48 @@ static void note_timer(const struct entry *entry)
 // Such a library binds to the C library's dlsym and to the driver itself.
 static void note_unseen_library(void)
 {
+    process_stop_fixing("the program loaded a library whose calls cannot be seen");
+}
+
+// A thread has its own rights to a key's pages, so ours may not be able to copy them.
+static void note_protection_key(const struct entry *entry)
+{
+    if (is_tools_code(entry->caller))
+        return;
     process_read_plan();
-    stop_fixing("the program loaded a library whose calls cannot be seen");
+    fixes_turn_off(FIX_COPIES, "the program uses protection keys");
+}
+
+// The function that stands for a system call. One that is not known to be harmless may tell the time.
+static size_t slot_of_system_call(uintptr_t number)
+{
+    switch (number) {
+    case SYS_futex:
+    case SYS_getcpu:
+    case SYS_getpid:
+    case SYS_getrandom:
+    case SYS_gettid:
+    case SYS_membarrier:
+    case SYS_sched_yield:
+        return SLOT_syscall;
+    case SYS_mprotect:
+        return SLOT_mprotect;
+    case SYS_pkey_alloc:
+        return SLOT_pkey_alloc;
+#ifdef SYS_alarm
+    case SYS_alarm:
+#endif
+    case SYS_setitimer:
+    case SYS_timer_settime:
+    case SYS_timerfd_settime:
+        return FIRST_TIMER_SLOT;
+    case SYS_execve:
+    case SYS_execveat:
+    case SYS_exit_group:
+        return FIRST_ENDING_SLOT;
+    default:
+        return FIRST_CLOCK_SLOT;
+    }
 }
 
 // Programs find the driver's file this way.
@@ -43,9 +82,9 @@ static void unwrap_address(struct entry *entry)
         entry->registers[0] = (uintptr_t)slot->function;
 }
 
-static void prepare_within_process(struct entry *entry)
+static void prepare_within_process(struct entry *entry, size_t slot, uintptr_t first_argument)
 {
-    switch (entry->slot) {
+    switch (slot) {
     case SLOT_dlopen:
         if ((int)entry->registers[1] & RTLD_DEEPBIND && !is_tools_code(entry->caller))
             note_unseen_library();
@@ -58,12 +97,13 @@ static void prepare_within_process(struct entry *entry)
         unwrap_address(entry);
         break;
     case SLOT_mprotect:
-        if (blocks_find(entry->registers[0]) && !is_tools_code(entry->caller))
-            blocks_spoil_at(entry->registers[0]);
+        if (blocks_find(first_argument) && !is_tools_code(entry->caller))
+            blocks_spoil_at(first_argument);
+        break;
+    case SLOT_pkey_alloc:
+        note_protection_key(entry);
         break;
     case SLOT_syscall:
-        if (entry->registers[0] == SYS_clock_gettime || entry->registers[0] == SYS_gettimeofday)
-            pay_for_clock(entry);
         break;
     case FIRST_TIMER_SLOT ... LAST_TIMER_SLOT:
         note_timer(entry);
@@ -76,11 +116,13 @@ static void prepare_within_process(struct entry *entry)
 void host_call_prepare(struct entry *entry)
 {
     int saved_errno = errno;
-    if (entry->slot >= FIRST_ENDING_SLOT) {
+    bool is_by_number = entry->slot == SLOT_syscall;
+    size_t slot = is_by_number ? slot_of_system_call(entry->registers[0]) : entry->slot;
+    if (slot >= FIRST_ENDING_SLOT) {
         process_finish();
     } else if (!is_inside_fixer) {
         is_inside_fixer = true;
-        prepare_within_process(entry);
+        prepare_within_process(entry, slot, entry->registers[is_by_number ? 1 : 0]);
         is_inside_fixer = false;
     }
     errno = saved_errno;

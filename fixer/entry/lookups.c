@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "fixer/base/system_symbols.h"
-#include "fixer/fixes/stopping.h"
+#include "fixer/entry/process.h"
 
 enum {
     MOST_TOOL_SEGMENTS = 16
@@ -48,7 +48,7 @@ static void *wrap(const struct slot *wanted)
 {
     void *stub = slots_wrap(wanted);
     if (!stub)
-        stop_fixing("the program looked up too many of the driver's functions");
+        process_stop_fixing("the program looked up too many of the driver's functions");
     return stub ? stub : wanted->function;
 }
 
@@ -65,7 +65,7 @@ static bool is_interposer(uintptr_t caller, const char *name)
            (caller >= next.start && caller < next.end);
 }
 
-// Python's ctypes, for one, asks the C library itself.
+// Python's ctypes, for one, asks the C library itself. That takes some clocks from the kernel's library.
 static bool look_up_clock(struct entry *entry, void *handle, const char *name)
 {
     size_t index = FIRST_CLOCK_SLOT;
@@ -73,11 +73,23 @@ static bool look_up_clock(struct entry *entry, void *handle, const char *name)
     while (index <= LAST_TIMER_SLOT && strcmp(slots[index].name, name) != 0)
         index++;
     if (index > LAST_TIMER_SLOT || is_inside_fixer ||
-        !lies_in((uintptr_t)system_symbol(handle, name), "libc.so*", &place) ||
+        !lies_in((uintptr_t)system_symbol(handle, name), "@(libc|linux-vdso).so*", &place) ||
         is_interposer(entry->caller, name))
         return false;
     entry->result = (uintptr_t)stub_of(index);
     return true;
+}
+
+// The executable finds our stub, and a library that defines the function is called by that. Any other gets
+// the driver's own.
+static void note_next_lookup(uintptr_t caller, const char *name)
+{
+    struct module_place own;
+    bool is_known = module_place_find(caller, &own);
+    uintptr_t next = (uintptr_t)system_symbol(RTLD_NEXT, name);
+    bool is_seen = is_known && (own.name[0] == '\0' || (next >= own.start && next < own.end));
+    if (!is_seen && driver_function(name))
+        process_stop_fixing("a library looked up a function of the driver's with RTLD_NEXT");
 }
 
 // Where one of our exports is found, the program must not take it for a driver that is not there.
@@ -86,14 +98,18 @@ bool look_up_symbol(struct entry *entry)
     void *handle = (void *)entry->registers[0];
     const char *name = (const char *)entry->registers[1];
     struct module_place place;
-    if (!name || handle == RTLD_NEXT)
+    if (!name)
         return false;
     if (!is_drivers_name(name))
-        return handle != RTLD_DEFAULT && look_up_clock(entry, handle, name);
+        return handle != RTLD_NEXT && look_up_clock(entry, handle, name);
     if (is_tools_code(entry->caller))
         return false;
+    if (handle == RTLD_NEXT) {
+        note_next_lookup(entry->caller, name);
+        return false;
+    }
     if (lies_in(entry->caller, UNSEEN_LIBRARIES, &place))
-        stop_fixing("the program uses a library whose work on the GPU cannot be seen");
+        process_stop_fixing("the program uses a library whose work on the GPU cannot be seen");
     void *function = system_symbol(handle, name);
     if (slot_of_stub(function) && !driver_function(name))
         function = system_symbol(RTLD_NEXT, name);

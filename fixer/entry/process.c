@@ -15,6 +15,7 @@
 static pthread_once_t plan_once = PTHREAD_ONCE_INIT;
 static bool has_plan;
 static atomic_bool is_attached;
+static atomic_bool is_detached;
 static atomic_bool has_started_mpi;
 static pid_t attached_id;
 
@@ -34,6 +35,7 @@ __attribute__((constructor)) void process_read_plan(void)
 static void detach_child(void)
 {
     is_attached = false;
+    is_detached = true;
 }
 
 static void attach(void)
@@ -64,6 +66,13 @@ bool process_attach(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, attach);
     return is_attached;
+}
+
+void process_stop_fixing(const char *reason)
+{
+    process_read_plan();
+    if (!is_detached)
+        stop_fixing(reason);
 }
 
 void process_note_mpi_start(void)

@@ -12,6 +12,9 @@ bool process_attach(void);
 
 bool process_is_attached(void);
 
+// Outside a call to the driver. The child of a fork leaves its parent's debts and launches alone.
+void process_stop_fixing(const char *reason);
+
 // After the first skipped wait or held launch, so that it runs before the CUDA runtime shuts down.
 void process_watch_exit(void);
 

@@ -6,7 +6,7 @@
 
 #define NAMED_SLOT(name) {#name},
 
-struct slot slots[SLOT_COUNT] = {HOST_NAMES(NAMED_SLOT) DRIVER_NAMES(NAMED_SLOT)};
+struct slot slots[SLOT_COUNT] = {HOST_NAMES(NAMED_SLOT, NAMED_SLOT) DRIVER_NAMES(NAMED_SLOT)};
 
 static size_t slot_count = FIRST_SPARE_SLOT;
 

@@ -1,5 +1,7 @@
 #include "fixer/entry/stubs.h"
 
+#include "fixer/base/system_symbols.h"
+
 #define AS_TEXT(text) #text
 #define VALUE_AS_TEXT(macro) AS_TEXT(macro)
 
@@ -40,12 +42,14 @@
 #endif
 
 #define NAMED_STUB(name) ".globl " #name "; .type " #name ", %function; " #name ": next_stub\n"
+#define VERSIONED_STUB(name) \
+    NAMED_STUB(versioned_##name) ".symver versioned_" #name ", " #name "@" FIRST_GLIBC "\n"
 
 __asm__(".pushsection .text\n"
         ".set slot, 0\n"
         ".macro next_stub\n" STUB_BODY ".balign 16; .set slot, slot + 1\n.endm\n"
         ".balign 16; .globl first_stub; .hidden first_stub; first_stub: .cfi_startproc\n"
-        HOST_NAMES(NAMED_STUB)
+        HOST_NAMES(NAMED_STUB, VERSIONED_STUB)
         DRIVER_NAMES(NAMED_STUB)
         ".rept " VALUE_AS_TEXT(SPARE_SLOT_COUNT) "; next_stub; .endr\n"
         "enter_fixer:\n" ENTER_BODY ".cfi_endproc\n"

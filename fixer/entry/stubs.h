@@ -10,19 +10,22 @@
 
 #include "driver_names.h"
 
+// WORD is for a name that a program's library may have for a variable. Its stub is exported only in the C
+// library's version, so it takes the place of nothing else.
 // clang-format off
-#define HOST_NAMES(X) \
-    X(dlsym) X(dlopen) X(dlmopen) X(dladdr) X(dladdr1) X(mprotect) X(syscall) \
-    X(clock_gettime) X(gettimeofday) X(timespec_get) X(clock) X(times) X(time) X(ftime) X(getrusage) \
-    X(alarm) X(ualarm) X(setitimer) X(timer_settime) X(timerfd_settime) \
+#define HOST_NAMES(X, WORD) \
+    X(dlsym) X(dlopen) X(dlmopen) X(dladdr) X(dladdr1) X(mprotect) X(pkey_alloc) X(syscall) \
+    X(clock_gettime) X(gettimeofday) X(timespec_get) WORD(clock) WORD(times) WORD(time) WORD(ftime) \
+    X(getrusage) WORD(sysinfo) X(adjtimex) X(clock_adjtime) X(ntp_adjtime) X(ntp_gettime) X(ntp_gettimex) \
+    WORD(alarm) X(ualarm) X(setitimer) X(timer_settime) X(timerfd_settime) \
     X(_exit) X(_Exit) X(quick_exit) \
-    X(daemon) X(execl) X(execle) X(execlp) X(execv) X(execve) X(execvp) X(execvpe) X(fexecve)
+    WORD(daemon) X(execl) X(execle) X(execlp) X(execv) X(execve) X(execvp) X(execvpe) X(fexecve)
 // clang-format on
 
 #define NAME_SLOT(name) SLOT_##name,
 
 enum {
-    HOST_NAMES(NAME_SLOT) FIRST_DRIVER_SLOT,
+    HOST_NAMES(NAME_SLOT, NAME_SLOT) FIRST_DRIVER_SLOT,
     BEFORE_DRIVER_SLOTS = FIRST_DRIVER_SLOT - 1,
     DRIVER_NAMES(NAME_SLOT) FIRST_SPARE_SLOT, // for the functions that the program looks up
 };

@@ -14,6 +14,13 @@
 
 #include "model_kernel.h"
 
+// The model defines these too. A program asks for the C library's version, as it does beside the real driver.
+#if defined(__x86_64__)
+__asm__(".symver time, time@GLIBC_2.2.5; .symver clock, clock@GLIBC_2.2.5");
+#else
+__asm__(".symver time, time@GLIBC_2.17; .symver clock, clock@GLIBC_2.17");
+#endif
+
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #define cudaModelLaunch cudaModelLaunch_ptsz
 #endif
