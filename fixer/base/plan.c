@@ -36,10 +36,9 @@ static void read_site(char *fields)
 
 bool plan_read(void)
 {
-    static char *text; // the sites point into it
     const char *value = getenv(RUN_PLAN_VARIABLE);
-    text = value ? strdup(value) : NULL;
-    char *rest = text;
+    plan.text = value ? strdup(value) : NULL;
+    char *rest = plan.text;
     char *settings = strsep(&rest, ";");
     if (next_number(&settings) != RUN_PLAN_VERSION)
         return false;

@@ -29,6 +29,7 @@ struct site {
 };
 
 extern struct plan {
+    char *text; // the sites point into it, and a program's leak checker must find it
     unsigned enabled;
     size_t most_kept_bytes;
     bool is_quiet;

@@ -65,12 +65,22 @@ static bool is_interposer(uintptr_t caller, const char *name)
            (caller >= next.start && caller < next.end);
 }
 
+// A sanitizer looks up names as it starts, when its strcmp does not work yet.
+static bool are_equal(const char *first, const char *second)
+{
+    while (*first && *first == *second) {
+        first++;
+        second++;
+    }
+    return *first == *second;
+}
+
 // Python's ctypes, for one, asks the C library itself. That takes some clocks from the kernel's library.
 static bool look_up_clock(struct entry *entry, void *handle, const char *name)
 {
     size_t index = FIRST_CLOCK_SLOT;
     struct module_place place;
-    while (index <= LAST_TIMER_SLOT && strcmp(slots[index].name, name) != 0)
+    while (index <= LAST_TIMER_SLOT && !are_equal(slots[index].name, name))
         index++;
     if (index > LAST_TIMER_SLOT || is_inside_fixer ||
         !lies_in((uintptr_t)system_symbol(handle, name), "@(libc|linux-vdso).so*", &place) ||

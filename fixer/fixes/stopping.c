@@ -59,7 +59,7 @@ CUresult handle_primary_context_retain(const struct driver_call *call)
 CUresult handle_primary_context_release(const struct driver_call *call)
 {
     settle_everything();
-    own_calls_await();
+    debts_pay_with_others();
     CUresult status = call_forward(call);
     unsigned device = call_unsigned(call, 0);
     unsigned flags;
@@ -75,7 +75,7 @@ CUresult handle_primary_context_release(const struct driver_call *call)
 CUresult handle_context_destruction(const struct driver_call *call)
 {
     settle_everything();
-    own_calls_await();
+    debts_pay_with_others();
     CUresult status = call_forward(call);
     if (status == CUDA_SUCCESS && call_pointer(call, 0) == fixed_context.handle)
         forget_context();
@@ -118,9 +118,8 @@ CUresult handle_capture_begin(const struct driver_call *call)
     if (!streams_problem() && context_identify() == CONTEXT_FIXED)
         kept_memory_release_if_idle();
     fixes_pause();
-    own_calls_await(); // they may incur a debt
-    debts_pay();
-    own_calls_await(); // they may be paying it too
+    own_calls_await();
+    debts_pay_with_others();
     CUresult status = call_forward(call);
     if (status != CUDA_SUCCESS)
         fixes_resume();

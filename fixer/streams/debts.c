@@ -1,10 +1,12 @@
 #include "fixer/streams/debts.h"
 
+#include <sched.h>
+
 #include "fixer/base/messages.h"
-#include "fixer/base/own_calls.h"
 #include "fixer/reach/host_memory.h"
 
 static atomic_bool has_incurred;
+static atomic_uint payer_count;
 
 static bool owes(const struct stream *stream)
 {
@@ -97,15 +99,22 @@ static void pay(struct stream *stream)
 {
     if (!owes(stream))
         return;
-    own_calls_begin();
+    payer_count++;
     await_owed(stream);
-    own_calls_end();
+    payer_count--;
 }
 
 void debts_pay(void)
 {
     each_stream (stream)
         pay(stream);
+}
+
+void debts_pay_with_others(void)
+{
+    debts_pay();
+    while (payer_count > 0)
+        sched_yield();
 }
 
 static void follow_debt(struct stream *stream, struct stream *debtor)

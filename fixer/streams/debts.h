@@ -13,6 +13,10 @@ bool debts_were_incurred(void);
 // Any thread may pay, also one without a context. If that work has failed, the program is ended.
 void debts_pay(void);
 
+// Also waits for the threads that are paying, before a call after which they may not: a thread that reads a
+// clock knows nothing of a capture, or of the context's end.
+void debts_pay_with_others(void);
+
 // Before a call that gives a stream work, which has to follow all that is owed. Returns the stream for
 // `work_end`, or NULL if streams are not followed.
 struct stream *work_begin(CUstream handle);

@@ -166,7 +166,7 @@ bool stream_has_done(struct stream *stream, uint64_t work)
     if (stream->done >= work)
         return true;
     uint64_t given = stream->given;
-    CUstream handle = stream_borrow(stream);
+    CUstream handle = streams_hold_output() ? NULL : stream_borrow(stream);
     if (!handle)
         return false;
     CUresult status = driver.cuStreamQuery(handle);

@@ -75,7 +75,7 @@ uint64_t stream_note_work(struct stream *stream, unsigned exposure);
 // After a call that waited for this much of its work, and showed what that printed.
 void stream_note_awaited(struct stream *stream, uint64_t given);
 
-// Asks the driver if the counts do not tell.
+// Asks the driver if the counts do not tell, unless that could show what a kernel has printed.
 bool stream_has_done(struct stream *stream, uint64_t work);
 
 // Changes with all work in any stream, and with `streams_note_change`, which is for other changes to memory.

@@ -39,8 +39,15 @@ add_executable(driver_program driver_program.c)
 set_target_properties(driver_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(driver_program PRIVATE model_settings model_driver)
 target_compile_options(driver_program PRIVATE -g -O0)
+add_library(own_library SHARED own_library.c)
+target_link_libraries(own_library PRIVATE model_settings model_driver ${CMAKE_DL_LIBS})
+file(CONFIGURE OUTPUT nothing.c CONTENT "int main(void);\n")
+add_executable(library_program ${CMAKE_CURRENT_BINARY_DIR}/nothing.c)
+set_target_properties(library_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(library_program PRIVATE own_library)
 add_test(NAME model_run_command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run_command.sh
-    $<TARGET_FILE:cuadvise> $<TARGET_FILE:model_driver> $<TARGET_FILE:driver_program>)
+    $<TARGET_FILE:cuadvise> $<TARGET_FILE:model_driver> $<TARGET_FILE:driver_program>
+    $<TARGET_FILE:library_program>)
 
 add_test(NAME model_mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi_job.sh
     $<TARGET_FILE:cuadvise> $<TARGET_FILE:model_driver> ${CUDA_INCLUDE_DIR} $<TARGET_FILE:driver_program>)

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Tests `cuadvise run` and `verify --unedited` on the model. Usage: run_command.sh CUADVISE MODEL PROGRAM
+# Tests `cuadvise run` and `verify --unedited` on the model. Usage: run_command.sh CUADVISE MODEL PROGRAM LIBRARY_PROGRAM
 set -euo pipefail
 cuadvise=$1
 model=$2
 program=$3
+library_program=$4
 # shellcheck source=tests/expect.sh
 source "$(dirname "$0")/../expect.sh"
 export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0
@@ -31,6 +32,13 @@ expect 125 "and not 'wait'" "$cuadvise" run --without wait ./app
 expect 125 "--keep needs a size" "$cuadvise" run --keep lots ./app
 expect 127 "./missing" "$cuadvise" run --everywhere ./missing
 expect 0 "unrecorded lines: reused memory for 49 allocations" "$cuadvise" run --everywhere ./app
+expect 0 "variables 2 3" "$cuadvise" run --everywhere "$library_program"
+said "uploads 0 1 2"
+said "stopped all fixes, as a library looked up"
+# A leak checker fails the program for what the library loses.
+if echo 'int main(void) { return 0; }' | cc -fsanitize=leak -x c - -o checked 2>/dev/null && ./checked; then
+    "$cuadvise" run --everywhere ./checked || fail "the library leaks"
+fi
 # The first recording calibrates, which has to find the model.
 LD_PRELOAD=$model expect 0 "recorded" record -o first.db ./app
 expect 0 "recorded" record ./app
