@@ -1,8 +1,12 @@
 #include "fixer/streams/debts.h"
 
+#include <sched.h>
+
 #include "fixer/base/messages.h"
+#include "fixer/reach/host_memory.h"
 
 static atomic_bool has_incurred;
+static atomic_uint payer_count;
 
 static bool owes(const struct stream *stream)
 {
@@ -19,13 +23,13 @@ static CUevent event_of(struct stream *stream)
 }
 
 // The event is work itself: in the legacy stream, it follows that of the blocking streams.
-bool debt_incur(struct stream *stream, const struct site *site)
+static bool incur_in(struct stream *stream, CUstream handle, const struct site *site)
 {
     CUevent event = event_of(stream);
-    if (!event || !stream_is_usable(stream))
+    if (!event)
         return false;
     uint64_t work = stream_note_work(stream, EXPOSES_NOTHING);
-    if (driver.cuEventRecord(event, stream->handle) != CUDA_SUCCESS)
+    if (driver.cuEventRecord(event, handle) != CUDA_SUCCESS)
         return false;
     if (!has_incurred)
         has_incurred = true;
@@ -35,6 +39,16 @@ bool debt_incur(struct stream *stream, const struct site *site)
     raise_count(&stream->owed, work);
     // Another thread may have turned the fix off meanwhile, and paid too early to see this debt.
     return fix_is_on(FIX_WAITS);
+}
+
+bool debt_incur(struct stream *stream, const struct site *site)
+{
+    CUstream handle = stream_borrow(stream);
+    if (!handle)
+        return false;
+    bool is_incurred = incur_in(stream, handle, site);
+    stream_give_back(stream);
+    return is_incurred;
 }
 
 bool debts_exist(void)
@@ -66,7 +80,7 @@ static void report_fault(const struct stream *stream, CUresult status)
     end_program("waits");
 }
 
-static void pay(struct stream *stream)
+static void await_owed(struct stream *stream)
 {
     uint64_t owed = stream->owed;
     CUevent event = stream->owed_event;
@@ -81,10 +95,26 @@ static void pay(struct stream *stream)
     raise_count(&stream->done, owed);
 }
 
+static void pay(struct stream *stream)
+{
+    if (!owes(stream))
+        return;
+    payer_count++;
+    await_owed(stream);
+    payer_count--;
+}
+
 void debts_pay(void)
 {
     each_stream (stream)
         pay(stream);
+}
+
+void debts_pay_with_others(void)
+{
+    debts_pay();
+    while (payer_count > 0)
+        sched_yield();
 }
 
 static void follow_debt(struct stream *stream, struct stream *debtor)
@@ -106,8 +136,12 @@ struct stream *work_begin(CUstream handle)
         debts_pay();
         return NULL;
     }
-    each_stream (debtor)
-        follow_debt(stream, debtor);
+    each_stream (other) {
+        follow_debt(stream, other);
+        // This work may be what lets that upload go, with other bytes than those that were searched.
+        if (other != stream && other->last_held_up > other->done)
+            host_memory_let_escape();
+    }
     return stream;
 }
 

@@ -1,5 +1,6 @@
 #include "fixer/streams/streams.h"
 
+#include "fixer/base/own_calls.h"
 #include "inject/macros.h"
 #include "inject/spin_lock.h"
 
@@ -86,17 +87,43 @@ bool streams_have_several_threads(void)
     return thread_count > 1;
 }
 
+static bool is_usable(CUstream handle)
+{
+    return handle && (handle != CU_STREAM_PER_THREAD || thread_number == 1);
+}
+
 bool stream_is_usable(const struct stream *stream)
 {
+    return is_usable(stream->handle);
+}
+
+CUstream stream_borrow(struct stream *stream)
+{
+    if (fixes_are_paused())
+        return NULL;
+    own_calls_begin();
+    stream->borrower_count++;
     CUstream handle = stream->handle;
-    return handle && (handle != CU_STREAM_PER_THREAD || thread_number == 1);
+    if (is_usable(handle) && !fixes_are_paused())
+        return handle;
+    stream_give_back(stream);
+    return NULL;
+}
+
+void stream_give_back(struct stream *stream)
+{
+    stream->borrower_count--;
+    own_calls_end();
 }
 
 void stream_note_destroyed(CUstream handle)
 {
     struct stream *stream = handle ? find(handle) : NULL;
-    if (stream)
-        stream->handle = NULL;
+    if (!stream)
+        return;
+    stream->handle = NULL;
+    while (stream->borrower_count > 0)
+        sched_yield();
 }
 
 void streams_forget(void)
@@ -122,6 +149,8 @@ uint64_t stream_note_work(struct stream *stream, unsigned exposure)
             raise_count(&stream->last_untried, work + 1);
         if (exposure & EXPOSES_LATER)
             raise_count(&stream->last_kernel, work + 1);
+        if (exposure & EXPOSES_SOURCE)
+            raise_count(&stream->last_held_up, work + 1);
     } while (!atomic_compare_exchange_weak(&stream->given, &work, work + 1));
     return work + 1;
 }
@@ -137,8 +166,12 @@ bool stream_has_done(struct stream *stream, uint64_t work)
     if (stream->done >= work)
         return true;
     uint64_t given = stream->given;
-    if (fixes_are_paused() || !stream_is_usable(stream) ||
-        driver.cuStreamQuery(stream->handle) != CUDA_SUCCESS)
+    CUstream handle = streams_hold_output() ? NULL : stream_borrow(stream);
+    if (!handle)
+        return false;
+    CUresult status = driver.cuStreamQuery(handle);
+    stream_give_back(stream);
+    if (status != CUDA_SUCCESS)
         return false;
     raise_count(&stream->done, given);
     return given >= work;
@@ -170,6 +203,15 @@ bool streams_hold_untried_work(void)
 {
     each_stream (stream) {
         if (!stream_has_done(stream, stream->last_untried))
+            return true;
+    }
+    return false;
+}
+
+bool streams_hold_unawaited_kernel(void)
+{
+    each_stream (stream) {
+        if (stream->last_kernel > stream->done && stream->last_kernel > stream->owed)
             return true;
     }
     return false;

@@ -16,17 +16,20 @@ enum exposure {
     EXPOSES_OUTPUT = 1 << 1, // it may print, which shows only at a wait
     EXPOSES_FAULT = 1 << 2,  // it is a kernel's first run
     EXPOSES_LATER = 1 << 3,  // it is a kernel, which may yet be told of the host's memory
+    EXPOSES_SOURCE = 1 << 4, // it is an upload that a kernel may hold up while the host writes its source
 };
 
 typedef _Atomic uint64_t work_count;
 
 struct stream {
     _Atomic(CUstream) handle; // NULL once it is destroyed
+    atomic_uint borrower_count;
     work_count given;
     work_count last_exposed;
     work_count last_printing;
     work_count last_untried;
     work_count last_kernel;
+    work_count last_held_up;
     work_count done;
     work_count flushed; // by a wait of the program's
 
@@ -55,6 +58,12 @@ bool streams_have_several_threads(void);
 // Whether this thread can name it in a call.
 bool stream_is_usable(const struct stream *stream);
 
+// For a call of our own in it: until it is given back, no other thread destroys it or begins a capture. NULL
+// if it is not usable, or fixes are paused.
+CUstream stream_borrow(struct stream *stream);
+void stream_give_back(struct stream *stream);
+
+// Before the call that destroys it.
 void stream_note_destroyed(CUstream handle);
 
 // When the context ends.
@@ -66,7 +75,7 @@ uint64_t stream_note_work(struct stream *stream, unsigned exposure);
 // After a call that waited for this much of its work, and showed what that printed.
 void stream_note_awaited(struct stream *stream, uint64_t given);
 
-// Asks the driver if the counts do not tell.
+// Asks the driver if the counts do not tell, unless that could show what a kernel has printed.
 bool stream_has_done(struct stream *stream, uint64_t work);
 
 // Changes with all work in any stream, and with `streams_note_change`, which is for other changes to memory.
@@ -75,6 +84,7 @@ void streams_note_change(void);
 
 bool streams_hold_output(void);
 bool streams_hold_untried_work(void);
+bool streams_hold_unawaited_kernel(void);
 bool streams_are_idle(void);
 
 static inline void raise_count(work_count *count, uint64_t least)
