@@ -118,7 +118,7 @@ static bool skip_device_wait(struct site *site)
     enum deed deed = DEED_SKIPPED_WAIT;
     if (streams_hold_output())
         return keep_wait(site, PRINTS);
-    if (streams_hold_untried_work())
+    if (streams_hold_untried_work() || is_all_done()) // the first may have found that out
         return false;
     if (!has_unexposed_stream())
         return keep_wait(site, REACHES_HOST);
