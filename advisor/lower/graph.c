@@ -252,6 +252,13 @@ static void add_overriders_of_hooks(const struct program *program, struct node *
     }
 }
 
+static bool may_lend_library_state(const struct node *node)
+{
+    if (node->kind == NODE_NAME)
+        return ends_with(node->symbol->name, "environ");
+    return node->name && matches_any(node->name, "putenv initstate setstate");
+}
+
 void graphs_init(struct graphs *graphs, struct program *program)
 {
     *graphs = (struct graphs){program};
@@ -264,6 +271,7 @@ void graphs_init(struct graphs *graphs, struct program *program)
         add_overriders_of_hooks(program, *entry);
         graphs->changes_device |=
             node->library && same_string(node->name, "cudaSetDevice") && !node_is_null(node->first_child);
+        graphs->lends_library_state |= may_lend_library_state(node);
         graphs->has_long_jumps |= node_takes_long_jumps(node);
         bool allocates = node->kind == NODE_NEW || type_has_model(node->type, CLASS_OWNER);
         if (allocates && !type_is_trivial(node->type->item, SPECIAL_DESTROY))

@@ -133,6 +133,7 @@ struct call {
     struct function *callee; // or NULL, to call what `target` points to
     value_id target;
     bool only_if_unknown; // the target is an object, whose methods matter only if it comes from out of sight
+    bool names_no_global; // though its code is not shown
     enum call_place place;
     value_id object;
     ARRAY(struct argument) arguments;
@@ -174,6 +175,7 @@ struct graphs {
     type_array thrown_types;    // whose destructors are the user's
     type_array allocated_types; // by `new` or its like, if they have a destructor
     bool has_long_jumps;        // they take the paths of exceptions, and pass every handler
+    bool lends_library_state;   // the C library may keep its state in the program's memory
     bool changes_device;        // some call may choose a device other than 0
 };
 

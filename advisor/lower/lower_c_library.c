@@ -117,7 +117,7 @@ static void touch_operand(struct lowering *lowering, const struct library_use *u
     const struct node *argument = operand->node;
     const struct type *item = operand->type->kind == TYPE_POINTER ? operand->type->item : NULL;
     bool may_take_count = ends_with(use->call->name, "printf") && item && item->kind <= TYPE_WIDE_NUMBER &&
-                          matches_any(item->name, "*int *long *short"); // for %n
+                          matches_any(item->name, "*int *long *short signed?char"); // for %n
     bool is_written = !(argument->flags & NODE_IS_CONST_ARGUMENT) || may_take_count;
     emit_access(lowering, DO_READ, use->call, operand->address);
     if (is_written && argument->flags & NODE_BINDS_REFERENCE)
@@ -176,6 +176,19 @@ static value_id lower_kept_text(struct lowering *lowering, const struct node *ca
     return text;
 }
 
+// A wide number that it gives may be made from an address that it was given.
+static value_id wide_result(struct lowering *lowering, const struct library_use *use)
+{
+    value_id numbers = 0;
+    array_each (operand, &use->operands) {
+        if (operand->type->kind == TYPE_WIDE_NUMBER || starts_with(use->call->name, "__cvta"))
+            numbers = either_value(lowering, numbers, operand_targets(lowering, operand));
+        else if (type_has_model(operand->type, CLASS_VALUE))
+            numbers = either_value(lowering, numbers, derive(lowering, LOAD_POINTER, operand->address));
+    }
+    return numbers;
+}
+
 // Where it gives a pointer, that leads into an argument or to the library's own data. It may also clear one.
 value_id lower_plain_call(struct lowering *lowering, const struct library_use *use)
 {
@@ -220,7 +233,9 @@ value_id lower_plain_call(struct lowering *lowering, const struct library_use *u
                     "__ld* __shfl* *min *max operator()")) // they give an argument, or what that points to
         return either_value(lowering, given,
                             derive(lowering, LOAD_POINTER, either_value(lowering, given, made)));
-    return use->call->flags & (NODE_IS_POINTER | NODE_RETURNS_REFERENCE) ? pointers : 0;
+    if (use->call->flags & (NODE_IS_POINTER | NODE_RETURNS_REFERENCE))
+        return pointers;
+    return use->call->type->kind == TYPE_WIDE_NUMBER ? wide_result(lowering, use) : 0;
 }
 
 static value_id lower_move(struct lowering *lowering, const struct library_use *use)

@@ -26,6 +26,8 @@ static void lower_unshown_arguments(struct lowering *lowering, const struct node
 value_id emit_call(struct lowering *lowering, const struct node *cause, struct call call)
 {
     lower_unshown_arguments(lowering, cause, &call);
+    if (call.callee == lowering->graphs->unshown && !call.names_no_global)
+        let_globals_escape(lowering);
     struct graph *graph = lowering->graph;
     uint32_t landing = call.place == RUNS_HERE ? current_landing(lowering) : NO_INSTRUCTION;
     struct instruction *instruction = emit(lowering, call.place == RUNS_HERE ? DO_CALL : DO_ENQUEUE, cause);

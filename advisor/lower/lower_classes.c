@@ -128,7 +128,10 @@ static value_id lower_inline_method(struct lowering *lowering, const struct meth
         emit_constructors(lowering, method->call, &method->call->hooks, method->object, all);
     keep_given_code(lowering, use, method->type, method->is_changing ? method->object : 0);
     if (hides_constructor(method))
-        emit_call(lowering, method->call, (struct call){.callee = lowering->graphs->unshown, .object = all});
+        emit_call(lowering, method->call,
+                  (struct call){.callee = lowering->graphs->unshown,
+                                .names_no_global = !making_may_name_globals(method->type, method->call),
+                                .object = all});
     array_each (argument, &method->type->arguments)
         emit_any_special(lowering, method->call, *argument, all);
     emit_access(lowering, DO_WRITE, method->call, method->is_changing ? method->object : 0);
@@ -264,6 +267,8 @@ static bool is_item(const struct operand *operand, const struct type *container)
     if (operand->type != container->item && type_has_model(operand->type, CLASS_CONTAINER) &&
         matches_any(container->name, "std::stack<* std::*queue<*"))
         return false;
+    if (operand->type->kind == TYPE_POINTER && !(operand->node->flags & NODE_BINDS_REFERENCE))
+        return false; // the end of a range
     array_each (argument, &container->arguments) {
         if (operand->type == *argument ||
             (operand->type->kind == TYPE_POINTER && (*argument)->kind == TYPE_POINTER &&
@@ -499,7 +504,7 @@ void lower_library_special(struct lowering *lowering, value_id other)
     }
     handle_deleter(lowering, NULL, type, object);
     array_each (argument, &type->arguments) {
-        if (type->model == CLASS_INLINE)
+        if (type->model == CLASS_INLINE || (type->model == CLASS_UNKNOWN && !type->is_closure))
             emit_any_special(lowering, NULL, *argument, object);
     }
     emit_access(lowering, DO_WRITE, NULL, object);

@@ -240,6 +240,7 @@ static value_id lower_make(struct lowering *lowering, const struct library_use *
         has_allocator =
             has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
     if (has_allocator) {
+        let_globals_escape(lowering);
         emit(lowering, DO_UNKNOWN, use->call)->effects = EFFECTS_OF_UNSHOWN_CODE;
         return lower_unknown_call(lowering, use->call, &use->operands, use->into);
     }

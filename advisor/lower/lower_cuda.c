@@ -151,7 +151,8 @@ static value_id stream_holder(struct lowering *lowering, const struct library_us
     return holder;
 }
 
-// A scalar in the host's memory is used at once. The pointers of a batch are followed.
+// A scalar in the host's memory is used at once. A stride may lead from one struct's member to the next
+// struct's. The pointers of a batch are followed.
 static void lower_library_work(struct lowering *lowering, const struct library_use *use)
 {
     value_id reads = 0;
@@ -159,15 +160,19 @@ static void lower_library_work(struct lowering *lowering, const struct library_u
     array_each (operand, &use->operands) {
         if (is_handle(operand) || !(operand->node->flags & (NODE_IS_POINTER | NODE_IS_ARRAY)))
             continue;
-        value_id given = derive(lowering, SELECT_WHOLE, operand->value);
+        value_id given = derive(lowering, SELECT_ROOT, operand->value);
         bool is_const = operand->node->flags & NODE_IS_CONST_ARGUMENT;
         bool is_batch = operand->type->item && type_element(operand->type->item)->kind == TYPE_POINTER;
-        emit_access(lowering, is_const ? DO_READ : DO_WRITE, use->call, operand->value);
-        emit_access(lowering, DO_READ, use->call, is_const ? 0 : operand->value);
+        value_id on_host = matches_any(use->call->name, "cublas[GS]et*") ? given : operand->value;
+        emit_access(lowering, is_const ? DO_READ : DO_WRITE, use->call, on_host);
+        emit_access(lowering, DO_READ, use->call, is_const ? 0 : on_host);
         reads = either_value(lowering, reads, given);
         writes = either_value(lowering, writes, is_const ? 0 : given);
         writes = either_value(lowering, writes, is_batch ? derive(lowering, LOAD_POINTER, given) : 0);
     }
+    if (matches_any(use->call->name, "cusparse*_analysis cusparse*_preprocess cusparse*_workEstimation"))
+        constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_HANDLE_MEMORY),
+                  writes); // later calls use its buffer
     if (matches_any(use->call->name, "cublas[GS]et* cublas?copy* cublas?swap*"))
         constrain(lowering, COPY_CONTENTS, writes, reads);
     writes = either_value(lowering, writes,
@@ -261,10 +266,19 @@ static void lower_by_class(struct lowering *lowering, const struct library_use *
     }
 }
 
+// An overload may have something else in that place, such as a pool.
+static bool has_stream_in_place(const struct library_use *use)
+{
+    if (use->row->stream == 0 || (size_t)use->row->stream > use->operands.count)
+        return true;
+    const struct operand *stream = &use->operands.items[use->row->stream - 1];
+    return !is_handle(stream) || ends_with(stream->type->item->name, "CUstream_st");
+}
+
 value_id lower_cuda_call(struct lowering *lowering, const struct library_use *use)
 {
     const struct library_call *row = use->row;
-    if ((size_t)GREATER(row->destination, row->source) > use->operands.count)
+    if ((size_t)GREATER(row->destination, row->source) > use->operands.count || !has_stream_in_place(use))
         return lower_unknown_call(lowering, use->call, &use->operands, use->into);
     lower_by_class(lowering, use);
     return 0;

@@ -141,7 +141,8 @@ static value_id lower_assignment(struct lowering *lowering, const struct node *n
     struct instruction *write = emit_use(lowering, DO_WRITE, node, target, address);
     write->variable =
         node_without_conversions(target)->kind == NODE_NAME ? node_without_conversions(target)->symbol : NULL;
-    write->operand = is_plain ? source : NULL;
+    write->operand =
+        is_plain && target->type->bytes == node_without_conversions(target)->type->bytes ? source : NULL;
     return address;
 }
 
@@ -205,6 +206,7 @@ static value_id lower_new(struct lowering *lowering, const struct node *node)
             has_allocator || ((*type)->has_own_allocator && types_are_related(*type, type_element(made)));
     if (has_allocator) {
         constrain(lowering, LET_ESCAPE, 0, address);
+        let_globals_escape(lowering);
         emit(lowering, DO_UNKNOWN, node)->effects = EFFECTS_OF_UNSHOWN_CODE;
     }
     emit_possible_throw(lowering, node);
@@ -243,10 +245,12 @@ static value_id lower_other(struct lowering *lowering, const struct node *node)
     return is_literal ? address_of_fixed(lowering, CELL_NOTHING) : value;
 }
 
-static bool joins_bits(const struct node *number)
+// Neither narrow pieces nor fractions carry an address.
+static bool may_remake_address(const struct node *number)
 {
     each_node (part, number) {
-        if (part->kind == NODE_BINARY && node_has_sign(part, "<<") && !(part->flags & NODE_IS_CONSTANT))
+        bool joins_bits = part->kind == NODE_BINARY && node_has_sign(part, "<<");
+        if ((joins_bits || part->flags & NODE_IS_FRACTIONAL) && !(part->flags & NODE_IS_CONSTANT))
             return true;
     }
     return false;
@@ -282,9 +286,11 @@ static value_id with_numbered_handles(struct lowering *lowering, const struct no
 static value_id lower_conversion(struct lowering *lowering, const struct node *node)
 {
     const struct node *operand = node->first_child;
-    if (node->variant == VARIANT_REINTERPRETS)
-        return read_place(lowering, node, lower_place(lowering, node));
-    value_id value = lower_value(lowering, operand);
+    value_id value = node->variant == VARIANT_REINTERPRETS
+                         ? read_place(lowering, node, lower_place(lowering, node))
+                         : lower_value(lowering, operand);
+    if (node->variant == VARIANT_REINTERPRETS && type_is_aggregate(node->type))
+        return value;
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_CONSTANT &&
         !(operand->flags & NODE_IS_POINTER)) {
         if (operand->value == LEGACY_HANDLE || operand->value == PER_THREAD_HANDLE)
@@ -293,7 +299,7 @@ static value_id lower_conversion(struct lowering *lowering, const struct node *n
         return address_of_fixed(lowering, operand->value == 0 ? CELL_NOTHING : CELL_ANY);
     }
     if (node->flags & NODE_IS_POINTER && operand->type->kind <= TYPE_WIDE_NUMBER &&
-        (operand->type->kind == TYPE_NUMBER || joins_bits(operand)))
+        (operand->type->kind == TYPE_NUMBER || may_remake_address(operand)))
         return address_of_fixed(lowering, CELL_ANY);
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_POINTER && operand->item_bytes > 0 &&
         node->item_bytes != operand->item_bytes && node->item_bytes > 0)

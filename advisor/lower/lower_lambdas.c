@@ -34,7 +34,7 @@ static void read_captures(struct lowering *lowering, const struct node *lambda, 
             name->symbol->is_reference || same_string(name->symbol->name, "this"); // as in [*this]
         emit_access(lowering, DO_READ, lambda, address);
         emit_access(lowering, DO_READ, lambda, is_indirect ? derive(lowering, LOAD_POINTER, address) : 0);
-        if (type_is_text(name->type))
+        if (type_is_text(name->type) || lambda->type->model == CLASS_UNKNOWN)
             emit_access(lowering, DO_READ, lambda, derive(lowering, SELECT_REACHED, address));
         constrain(lowering, LET_ESCAPE, 0, lambda->type->model == CLASS_UNKNOWN ? address : 0);
     }

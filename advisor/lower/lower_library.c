@@ -84,32 +84,108 @@ static bool works_on_items(const struct library_use *use)
     return use->row->class == CALL_ALGORITHM || use->row->class == CALL_THRUST;
 }
 
-// A smart pointer that is made from another and a pointer owns an object of some other type.
-static bool is_beyond_row(const struct library_use *use, const struct type *operand)
+// The library sees only the base, and the models only the class of the user's.
+static bool extends_librarys_class(const struct type *type)
 {
-    const struct node *call = use->call;
-    if (is_unknown_class(operand) || (works_on_items(use) && has_inside(operand, is_unknown_class, 0) &&
-                                      !operand->is_on_device && use->row->class != CALL_THRUST))
-        return true;
-    if (use->row->class == CALL_ALGORITHM)
-        return is_or_has(operand, is_callable);
-    if (call->flags & NODE_IS_CONSTRUCTION && type_has_model(call->callee_class, CLASS_OWNER))
-        return use->operands.count > 1 && type_has_model(operand, CLASS_OWNER);
-    return use->row->class == CALL_METHOD && same_string(call->name, "sort") && is_or_has(operand, is_code);
+    array_each (base, &type->bases) {
+        bool is_modelled = (*base)->model != CLASS_PLAIN && (*base)->model != CLASS_VALUE &&
+                           !starts_with((*base)->name, "std::enable_shared_from_this<");
+        if (is_modelled || extends_librarys_class(*base))
+            return true;
+    }
+    return false;
 }
 
-static bool fits_row(const struct library_use *use)
+static bool has_own_deleter(const struct type *type)
+{
+    return type_has_model(type, CLASS_OWNER) && type->arguments.count > 1 &&
+           type->arguments.items[1]->is_users;
+}
+
+// Whether the call may make an object of such a type: as its result, or as an argument of a constructor.
+static bool may_make(const struct node *call, bool (*matches)(const struct type *))
+{
+    bool does = is_or_has(call->type, matches);
+    array_each (hook, &call->hooks) {
+        for (size_t i = 0; (*hook)->is_constructor && i < (*hook)->parameters.count; i++)
+            does = does || is_or_has(type_element((*hook)->parameters.items[i]->type), matches);
+    }
+    return does;
+}
+
+// Whether the library may take the operand for something else than its type says.
+static bool is_taken_as_other_type(const struct library_use *use, const struct operand *operand)
+{
+    const struct node *call = use->call;
+    const struct type *type = operand->type;
+    bool is_object = operand == use->operands.items && call->flags & NODE_IS_METHOD_CALL;
+    if (is_object || (use->row->class == CALL_IDENTITY && call->flags & NODE_RETURNS_REFERENCE))
+        return false;
+    if (type->kind == TYPE_MEMBER_POINTER || extends_librarys_class(type) ||
+        (works_on_items(use) && has_inside(type, extends_librarys_class, 0)))
+        return true;
+    if (is_or_has(type, has_own_deleter))
+        return may_make(call, keeps_code) ||
+               (call->callee_class && is_or_has(call->callee_class, keeps_code));
+    return false;
+}
+
+// A proxy is passed by value, and std::exchange may also copy or convert.
+static bool is_only_swapped(const struct library_use *use, const struct operand *operand)
+{
+    const struct operand *first = use->operands.items;
+    if (same_string(use->call->name, "swap") || operand == first)
+        return operand->node->flags & NODE_BINDS_REFERENCE && !(operand->node->flags & NODE_IS_MOVED);
+    if (first->type->kind != TYPE_RECORD)
+        return operand->type->kind != TYPE_RECORD;
+    return operand->type == first->type && operand->node->flags & NODE_IS_MOVED;
+}
+
+// A smart pointer that is made from another and a pointer owns an object of some other type.
+static bool is_beyond_row(const struct library_use *use, const struct operand *operand)
+{
+    const struct node *call = use->call;
+    const struct type *type = operand->type;
+    bool looks_inside = works_on_items(use) && !type->is_on_device && use->row->class != CALL_THRUST;
+    if (is_unknown_class(type) || (looks_inside && has_inside(type, is_unknown_class, 0)) ||
+        is_taken_as_other_type(use, operand))
+        return true;
+    if (use->row->class == CALL_SWAP)
+        return !is_only_swapped(use, operand);
+    if (use->row->class == CALL_ALGORITHM)
+        return is_or_has(type, is_callable);
+    if (call->flags & NODE_IS_CONSTRUCTION && type_has_model(call->callee_class, CLASS_OWNER))
+        return use->operands.count > 1 && type_has_model(type, CLASS_OWNER);
+    return use->row->class == CALL_METHOD && same_string(call->name, "sort") && is_or_has(type, is_code);
+}
+
+static bool runs_hooks(enum call_class class)
+{
+    return class == CALL_PLAIN || (class > CALL_ACCESSOR && class <= CALL_THRUST);
+}
+
+// What a class without a model makes of the operands is not known.
+static bool makes_unknown_object(const struct library_use *use)
+{
+    bool passes_operands_on = use->operands.count > 0 && !(use->call->flags & NODE_IS_THRUST) &&
+                              (use->row->class == CALL_MAKE || works_on_items(use));
+    return is_unknown_class(use->call->type) || (passes_operands_on && may_make(use->call, is_unknown_class));
+}
+
+static bool fits_row(const struct lowering *lowering, const struct library_use *use)
 {
     array_each (operand, &use->operands) {
-        if (is_beyond_row(use, operand->type))
+        if (is_beyond_row(use, operand))
             return false;
     }
     const struct node *call = use->call;
     if (starts_with(call->name, "operator") && !call->callee_class &&
         type_has_model(call->type, CLASS_POINTER) && use->operands.items[0].type->kind != TYPE_RECORD)
         return false; // a number plus an iterator
-    return use->row->class != CALL_UNKNOWN && !(use->call->flags & NODE_IS_LAUNCH) &&
-           !is_unknown_class(use->call->type);
+    if (lowering->graphs->lends_library_state && use->row->effects == EFFECT_LIBRARY_STATE)
+        return false;
+    return use->row->class != CALL_UNKNOWN && !(call->flags & NODE_IS_LAUNCH) &&
+           (call->hooks.count == 0 || runs_hooks(use->row->class)) && !makes_unknown_object(use);
 }
 
 // A template that takes an array or a function by reference may turn it into a pointer, and std::iota takes
@@ -156,7 +232,7 @@ static void call_overriders(struct lowering *lowering, const struct library_use 
 value_id lower_library_call(struct lowering *lowering, struct library_use *use)
 {
     enum call_class class = use->row->class;
-    if (!fits_row(use))
+    if (!fits_row(lowering, use))
         return lower_unknown_call(lowering, use->call, &use->operands, use->into);
     if (class >= CALL_ERROR_QUERY)
         return lower_cuda_call(lowering, use);
@@ -164,7 +240,7 @@ value_id lower_library_call(struct lowering *lowering, struct library_use *use)
         call_overriders(lowering, use);
     if (class == CALL_METHOD || class >= CALL_SWAP)
         add_decayed_forms(lowering, use);
-    if (works_on_items(use))
+    if (works_on_items(use) || class == CALL_PLAIN)
         read_nested_items(lowering, use);
     bool may_throw =
         class == CALL_METHOD || class >= CALL_MAKE || (class == CALL_PLAIN && use->call->callee_class);

@@ -118,13 +118,14 @@ static void let_item_escape(struct lowering *lowering, const struct node *value)
     let_methods_escape(lowering, value->type, 0);
 }
 
-static void lower_unshown_making(struct lowering *lowering, const struct node *value, value_id address,
-                                 enum hidden_code_owner owner)
+static void lower_unshown_making(struct lowering *lowering, const struct node *list, const struct node *value,
+                                 value_id address, enum hidden_code_owner owner)
 {
     let_item_escape(lowering, value);
     emit_call(
         lowering, value->parent,
         (struct call){.callee = owner == USERS_CODE ? lowering->graphs->unshown : lowering->graphs->unknown,
+                      .names_no_global = !making_may_name_globals(list->type, value),
                       .object = address});
 }
 
@@ -136,7 +137,7 @@ static void lower_item(struct lowering *lowering, const struct node *list, const
     enum hidden_code_owner owner = code_for_item(list, member, value);
     bool binds = member && member->kind == TYPE_REFERENCE;
     if (owner == USERS_CODE || (owner == LIBRARYS_CODE && !has_only_literals(value))) {
-        lower_unshown_making(lowering, value, address, owner);
+        lower_unshown_making(lowering, list, value, address, owner);
     } else if (value->flags & NODE_IS_ARRAY && node_is_place(value)) {
         constrain(lowering, STORE_POINTER, address, lower_place(lowering, value));
     } else if (!binds && node_is_place(value) && !type_is_trivial(value->type, SPECIAL_COPY)) {

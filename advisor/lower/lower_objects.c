@@ -82,7 +82,10 @@ void emit_delete(struct lowering *lowering, const struct node *cause, struct typ
         emit_call(lowering, cause, (struct call){.target = object, .only_if_unknown = true});
     end_repetition(lowering, head);
     if (has_allocator || (types.count > 0 && !type->is_complete))
-        emit_unknown_on(lowering, cause, object, 0);
+        emit_call(lowering, cause,
+                  (struct call){.callee = lowering->graphs->unshown,
+                                .names_no_global = !has_allocator,
+                                .object = object});
     emit_access(lowering, DO_FREE, cause, object);
     array_free(&types);
 }

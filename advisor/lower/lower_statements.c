@@ -59,6 +59,10 @@ static void initialize_variable(struct lowering *lowering, const struct node *de
     bool may_extend =
         variable->is_reference ||
         (declaration->first_child && may_keep_temporaries(variable->type, declaration->first_child));
+    for (size_t i = outer; may_extend && !variable->owner && i < lowering->cleanups.count; i++) {
+        constrain(lowering, LET_ESCAPE, 0, lowering->cleanups.items[i].address); // it may last until the exit
+        let_methods_escape(lowering, lowering->cleanups.items[i].type, 0);
+    }
     if (!may_extend || !variable->owner)
         close_scope(lowering, outer, declaration);
     for (size_t i = outer; i < lowering->cleanups.count; i++) {

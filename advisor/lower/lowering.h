@@ -36,6 +36,7 @@ struct lowering {
     struct map labels;
     struct map values;   // of variables' addresses and fixed cells
     value_id last_value; // of the latest expression statement
+    bool has_let_globals_escape;
 };
 
 // An argument of a library's function, once it is evaluated.
@@ -142,6 +143,17 @@ void lower_into(struct lowering *lowering, const struct node *node, value_id add
 
 // lower_opaque.c
 value_id lower_opaque(struct lowering *lowering, const struct node *node);
+
+// unshown_code.c
+
+// For code of the user's that runs here unseen. A call of `graphs->unshown` does it by itself.
+void let_globals_escape(struct lowering *lowering);
+
+// The function that a variable's `cleanup` attribute names.
+void call_cleanup_function(struct lowering *lowering, const struct node *declaration, value_id address);
+
+// Whether the constructors and conversions that make such an object from a value may name a global variable.
+bool making_may_name_globals(const struct type *made, const struct node *value);
 
 // lower_lambdas.c
 void lower_lambda(struct lowering *lowering, const struct node *node);

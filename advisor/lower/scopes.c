@@ -17,6 +17,8 @@ void run_cleanup(struct lowering *lowering, const struct cleanup *cleanup, const
     lowering->cleanups.count = (size_t)(cleanup - lowering->cleanups.items);
     if (own.is_unshown || (own.declaration->kind == NODE_DECLARE && own.declaration->symbol->has_cleanup)) {
         constrain(lowering, LET_ESCAPE, 0, own.address);
+        if (!own.is_unshown)
+            call_cleanup_function(lowering, own.declaration, own.address);
         emit(lowering, DO_UNKNOWN, cause)->effects = EFFECTS_OF_UNSHOWN_CODE;
     }
     if (!type_is_trivial(own.type, SPECIAL_DESTROY)) {

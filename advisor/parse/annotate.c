@@ -86,8 +86,8 @@ static void mark_if_always_runs(struct node *loop)
     }
     if (!condition)
         loop->flags |= NODE_ALWAYS_RUNS;
-    if (!condition || !counter || !first_value || start->next != loop->condition ||
-        condition->kind != NODE_BINARY)
+    if (!condition || !counter || (start->kind == NODE_DECLARATIONS && !counter->owner) || !first_value ||
+        start->next != loop->condition || condition->kind != NODE_BINARY)
         return;
     const struct node *bound = node_child(condition, 1);
     if (node_without_conversions(condition->first_child)->symbol == counter &&

@@ -66,6 +66,22 @@ CXCursor cursor_last_expression(CXCursor parent)
     return found;
 }
 
+CXCursor cursor_object_of_member(CXCursor member)
+{
+    cursor_array children = cursor_children(member);
+    CXSourceLocation start = clang.getRangeStart(clang.getCursorExtent(member));
+    CXCursor found = clang.getNullCursor();
+    array_each (child, &children) {
+        CXFile file = NULL;
+        CXSourceLocation own = clang.getRangeStart(clang.getCursorExtent(*child));
+        clang.getFileLocation(own, &file, NULL, NULL, NULL);
+        if (cursor_is_expression(*child) && (!file || clang.equalLocations(own, start)))
+            found = *child;
+    }
+    array_free(&children);
+    return found;
+}
+
 bool cursor_is_users(CXCursor cursor)
 {
     CXFile file = NULL;

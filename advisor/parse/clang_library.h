@@ -60,6 +60,9 @@ cursor_array cursor_children(CXCursor parent);
 CXCursor cursor_child_of_kind(CXCursor parent, enum CXCursorKind kind);
 CXCursor cursor_last_expression(CXCursor parent);
 
+// What stands in front of a member's dot or arrow. A template's arguments are children too.
+CXCursor cursor_object_of_member(CXCursor member);
+
 // An instance of a template that was declared before it was defined stands where that declaration does.
 CXCursor cursor_as_written(CXCursor definition);
 

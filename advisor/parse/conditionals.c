@@ -10,6 +10,10 @@ static const char platform_names[] =
     "defined _WIN* WIN32 WIN64 __WIN* _MSC_* _M_* __APPLE__ __MACH__ __CYGWIN__ "
     "__MINGW* __*BSD* __ANDROID__ __QNX* __HIP* __has_* __cplusplus __CUDACC__ "
     "__CUDACC_RTC__ __arm__ __aarch64__ __i386__ __x86_64__ __powerpc* true false";
+// The parse and the build agree in these.
+static const char shared_names[] =
+    "__linux* __unix* __gnu_linux__ __GLIBC* __LP64__ __SIZEOF_* __BYTE_ORDER* __ORDER_* "
+    "__CUDA_ARCH__ __CUDACC_VER_M*";
 // The parse and the build differ in these, whatever the flags.
 static const char compiler_names[] = "__NVCC__ __clang* __CUDA__";
 
@@ -26,6 +30,7 @@ struct group {
     bool is_open;
     bool depends_on_device;
     bool depends_on_compiler; // on its version, its options or what it supports
+    bool may_differ_in_build; // for that reason
 };
 
 static const struct directive *head_of(const struct judge *judge, const struct group *group, size_t position)
@@ -76,6 +81,32 @@ static bool may_come_from_build(const struct judge *judge, const struct group *g
     return definition ? !definition->is_skipped : !map_get(&judge->defined, hash_string(word));
 }
 
+static bool is_defined_by_user(const struct judge *judge, const char *name)
+{
+    array_each (directive, &judge->result->directives) {
+        if (same_string(directive->name, "define") && directive->words.count > 0 &&
+            same_string(directive->words.items[0], name))
+            return true;
+    }
+    return false;
+}
+
+// A name of the compiler's, whose value in the build the parse does not know.
+static bool may_differ_in_build(const struct judge *judge, const string_array *words, const char *name)
+{
+    bool compares = false;
+    array_each (word, words)
+        compares = compares || matches_any(*word, "[<>]* [!=]=");
+    if (matches_any(name, "__GNUC__ __GNUG__"))
+        return compares;
+    if (matches_any(name, "__cplusplus __STDC_VERSION__"))
+        return compares && !judge->parse->unit->knows_flags;
+    if (starts_with(name, "__has_"))
+        return !starts_with(name, "__has_include");
+    return starts_with(name, "__") && !matches_any(name, platform_names) &&
+           !matches_any(name, shared_names) && !is_defined_by_user(judge, name);
+}
+
 static void read_conditions(const struct judge *judge, struct group *group)
 {
     for (size_t i = 0; i + 1 < group->heads.count; i++) {
@@ -84,6 +115,7 @@ static void read_conditions(const struct judge *judge, struct group *group)
             bool asks_for_language = same_string(*word, "__cplusplus") && words->count == 1;
             group->depends_on_compiler |=
                 starts_with(*word, "__") && !starts_with(*word, "__CUDA") && !asks_for_language;
+            group->may_differ_in_build |= may_differ_in_build(judge, words, *word);
         }
         for (size_t j = 0; j < words->count && !starts_with(words->items[j], "__has_"); j++) {
             if (same_string(words->items[j], "__CUDA_ARCH__"))
@@ -216,6 +248,7 @@ static void judge_group(struct judge *judge, struct group *group)
     const struct directive *first = head_of(judge, group, 0);
     const struct directive *last = head_of(judge, group, group->heads.count - 1);
     read_conditions(judge, group);
+    group->depends_on_compiler |= group->may_differ_in_build;
     if (last->is_skipped || !(group->is_open || group->depends_on_device || group->depends_on_compiler))
         return;
     for (size_t i = 0; i + 1 < group->heads.count; i++) {
@@ -223,6 +256,7 @@ static void judge_group(struct judge *judge, struct group *group)
         read_side(judge, head, head_of(judge, group, i + 1), head->is_skipped ? &left_out : &taken);
         read_hints(judge, group, i);
     }
+    group->is_open |= group->may_differ_in_build && (taken.defines || left_out.defines);
     bool is_wrong = left_out.has_code && (group->is_open || group->depends_on_compiler);
     if (!is_wrong && (taken.has_code || !group->is_open) && !group->depends_on_device)
         return;

@@ -1,5 +1,7 @@
 #include "advisor/parse/converter.h"
 
+#include <string.h>
+
 // Clang declares these where they are first used, so they look like the user's.
 #define BUILT_IN_NAMES "__builtin_* __nvvm_* __syncthreads __sync_* __atomic_* __rdtsc*"
 
@@ -28,14 +30,7 @@ static struct node *convert_object(struct converter *converter, CXCursor call, b
     CXCursor member = first_child(call);
     while (member.kind == CXCursor_ParenExpr)
         member = first_child(member);
-    CXCursor base = is_operator ? clang.Cursor_getArgument(call, 0) : clang.getNullCursor();
-    cursor_array parts = is_operator ? (cursor_array){0} : cursor_children(member);
-    array_each (part, &parts) {
-        bool is_object = clang.isExpression(part->kind) &&
-                         convert_type(converter, clang.getCursorType(*part))->kind > TYPE_WIDE_NUMBER;
-        base = is_object ? *part : base;
-    }
-    array_free(&parts);
+    CXCursor base = is_operator ? clang.Cursor_getArgument(call, 0) : cursor_object_of_member(member);
     struct node *object =
         clang.Cursor_isNull(base) ? convert_name_of(converter, NULL, call) : convert(converter, base);
     if (is_operator || !(object->flags & NODE_IS_POINTER))
@@ -128,6 +123,18 @@ static bool brings_users_code(const struct node *call)
     return type_brings_users_code(call->type) || type_brings_users_code(call->callee_class);
 }
 
+// The name of a function with the linkage of C does not list its parameters.
+static bool is_overload_for_class(struct converter *converter, CXCursor callee, const struct node *call)
+{
+    each_child (argument, call) {
+        const struct type *type =
+            argument->type->kind == TYPE_POINTER ? argument->type->item : argument->type;
+        if (type && type->kind == TYPE_RECORD)
+            return strchr(clang_take_string(&converter->scratch, clang.getCursorUSR(callee)), '#') != NULL;
+    }
+    return false;
+}
+
 static void describe_library_call(struct converter *converter, struct node *node, CXCursor callee)
 {
     CXFile file = NULL;
@@ -139,6 +146,7 @@ static void describe_library_call(struct converter *converter, struct node *node
         .owner = node->callee_class,
         .is_constructor = callee.kind == CXCursor_Constructor,
         .first = node->first_child ? node->first_child->type : NULL,
+        .is_overload_for_class = is_overload_for_class(converter, callee, node),
     };
     if (function.owner && function.owner->model == CLASS_UNKNOWN && node->flags & NODE_IS_METHOD_CALL &&
         function.first && function.first->kind == TYPE_RECORD && !function.first->is_users)
@@ -150,7 +158,9 @@ static void describe_library_call(struct converter *converter, struct node *node
                            !matches_any(function.header, "*cuda* *nvidia* *nccl* *mpi* *cccl*")
                        ? 0
                        : NODE_MAY_USE_GPU;
-    if (function.scope[0] != '\0' && node->library->class != CALL_ACCESSOR && brings_users_code(node))
+    bool may_compute_item =
+        node->flags & NODE_IS_THRUST && matches_any(node->name, "operator[*] operator[[]] operator->");
+    if ((node->library->class != CALL_ACCESSOR || may_compute_item) && brings_users_code(node))
         find_hooks(converter, callee, node);
 }
 
@@ -247,7 +257,7 @@ struct node *convert_call(struct converter *converter, CXCursor cursor)
     while (member.kind == CXCursor_UnexposedExpr || member.kind == CXCursor_ParenExpr)
         member = first_child(member);
     bool is_static = callee.kind == CXCursor_CXXMethod && clang.CXXMethod_isStatic(callee);
-    CXCursor base = is_static && member.kind == CXCursor_MemberRefExpr ? cursor_last_expression(member)
+    CXCursor base = is_static && member.kind == CXCursor_MemberRefExpr ? cursor_object_of_member(member)
                                                                        : clang.getNullCursor();
     if (clang.Cursor_isNull(base))
         return with_spelling(converter, cursor, convert_named_call(converter, cursor));

@@ -68,7 +68,8 @@ static struct node *convert_name(struct converter *converter, CXCursor cursor)
 static struct node *convert_member(struct converter *converter, CXCursor cursor)
 {
     CXCursor member = clang.getCursorReferenced(cursor);
-    CXCursor base = cursor_last_expression(cursor);
+    CXCursor base =
+        member.kind == CXCursor_FieldDecl ? cursor_last_expression(cursor) : cursor_object_of_member(cursor);
     if (member.kind != CXCursor_FieldDecl) {
         if (strstr(convert_type(converter, clang.getCursorType(base))->name, "__cuda_builtin_"))
             return converter_node(converter, NODE_OTHER, cursor);
@@ -86,12 +87,18 @@ static struct node *convert_member(struct converter *converter, CXCursor cursor)
     return node;
 }
 
+// Only the standard forms are understood. A macro may hide the parenthesis in front of an address.
 static struct node *convert_new(struct converter *converter, CXCursor cursor)
 {
     struct node *node = convert_with_children(converter, NODE_NEW, cursor);
     bool is_global = same_string(token_near(&converter->parse->tokens, cursor, 0), "::");
-    bool has_placement = same_string(token_near(&converter->parse->tokens, cursor, 1 + is_global), "(") &&
-                         node->first_child && node->first_child->flags & NODE_IS_POINTER;
+    bool has_arguments = same_string(token_near(&converter->parse->tokens, cursor, 1 + is_global), "(");
+    const char *first = node->first_child ? node->first_child->type->name : "";
+    bool has_placement = same_string(first, "void *");
+    if (has_arguments != has_placement && !matches_any(first, "std::nothrow_t *std::align_val_t")) {
+        node->kind = NODE_OPAQUE;
+        return node;
+    }
     node->condition = has_placement ? node->first_child : NULL;
     each_child (part, node)
         node->body = part != node->condition && !(part->flags & NODE_IS_PLAIN_NUMBER) ? part : NULL;

@@ -92,6 +92,14 @@ static bool follows(struct converter *converter, const cursor_array *parts, size
     return token_before(&converter->parse->tokens, parts->items[position], earlier, token)[0] != '\0';
 }
 
+// libclang leaves out the first part of some headers. A macro's argument may bring the semicolon too.
+static bool has_init(struct converter *converter, CXCursor statement, const cursor_array *parts)
+{
+    return statement_may_have_init(&converter->parse->tokens, statement) ||
+           (parts->count > 0 && parts->items[0].kind != CXCursor_VarDecl &&
+            follows(converter, parts, 0, ";"));
+}
+
 // Three expressions may be `if (init; condition) body`, or have an else. libclang 14 leaves the first part
 // out.
 static struct node *convert_if(struct converter *converter, CXCursor cursor)
@@ -107,12 +115,13 @@ static struct node *convert_if(struct converter *converter, CXCursor cursor)
     bool is_init = may_be_init && (rest == 4 || follows(converter, &parts, position + 1, ";"));
     bool is_unclear = may_be_init && !is_init && !follows(converter, &parts, position + 1, ")") &&
                       !follows(converter, &parts, position + 2, "else");
-    bool lacks_part =
-        parts.count > 0 && parts.items[0].kind != CXCursor_VarDecl && follows(converter, &parts, 0, ";");
+    bool shows_init = is_init || (position > 0 && parts.items[0].kind == CXCursor_DeclStmt);
+    bool lacks_part = !shows_init && has_init(converter, cursor, &parts);
     node->condition = node_child(node, (int)position + is_init);
     node->body = node->condition ? node->condition->next : NULL;
     if (!node->body || is_unclear || lacks_part)
         node->kind = NODE_OPAQUE;
+    node->variant = lacks_part ? VARIANT_LACKS_INIT : VARIANT_NONE;
     array_free(&parts);
     return node;
 }
@@ -135,7 +144,10 @@ static struct node *convert_with_condition(struct converter *converter, enum nod
     cursor_array parts = cursor_children(cursor);
     node->body = last_child(node);
     node->condition = node->body ? node_previous(node->body) : NULL;
-    if (!node->condition || (parts.items[0].kind != CXCursor_VarDecl && follows(converter, &parts, 0, ";")))
+    if (node->condition && kind == NODE_SWITCH && parts.items[0].kind != CXCursor_DeclStmt &&
+        has_init(converter, cursor, &parts))
+        node->variant = VARIANT_LACKS_INIT;
+    if (!node->condition || node->variant == VARIANT_LACKS_INIT)
         node->kind = NODE_OPAQUE;
     array_free(&parts);
     return node;
@@ -148,19 +160,19 @@ static struct node *convert_for(struct converter *converter, CXCursor cursor)
     cursor_array parts = cursor_children(cursor);
     size_t count = parts.count - 1;
     loop->body = last_child(loop);
-    bool has_init =
-        count >= 3 ||
-        (count > 0 && (parts.items[0].kind == CXCursor_DeclStmt || follows(converter, &parts, 0, "(")));
-    size_t rest = count - has_init;
-    bool is_unclear = !has_init && count > 0 && !follows(converter, &parts, 0, ";");
+    bool starts_header = follows(converter, &parts, 0, "(") &&
+                         same_string(token_near(&converter->parse->tokens, parts.items[0], -2), "for");
+    bool has_start = count >= 3 || (count > 0 && (parts.items[0].kind == CXCursor_DeclStmt || starts_header));
+    size_t rest = count - has_start;
+    bool is_unclear = !has_start && count > 0 && !follows(converter, &parts, 0, ";");
     if (rest == 1 && !follows(converter, &parts, count - 1, ";"))
         is_unclear = true;
     array_each (part, &parts)
         is_unclear = is_unclear || part->kind == CXCursor_VarDecl;
     if (rest == 1 && same_string(token_near(&converter->parse->tokens, parts.items[count - 1], -2), ";")) {
-        loop->step = node_child(loop, has_init);
+        loop->step = node_child(loop, has_start);
     } else if (rest > 0) {
-        loop->condition = node_child(loop, has_init);
+        loop->condition = node_child(loop, has_start);
         loop->step = rest > 1 ? loop->condition->next : NULL;
     }
     loop->kind = is_unclear ? NODE_OPAQUE : NODE_LOOP;
@@ -201,9 +213,12 @@ static struct node *convert_range_loop(struct converter *converter, CXCursor cur
     cursor_array parts = cursor_children(cursor);
     CXCursor iterator = parts.count == 3 ? variable_behind(parts.items[0]) : clang.getNullCursor();
     CXCursor range = variable_behind(iterator);
-    if (clang.Cursor_isNull(range) || follows(converter, &parts, 0, ";")) {
+    bool lacks_part = has_init(converter, cursor, &parts);
+    if (clang.Cursor_isNull(range) || lacks_part) {
         array_free(&parts);
-        return convert_with_children(converter, NODE_OPAQUE, cursor);
+        struct node *opaque = convert_with_children(converter, NODE_OPAQUE, cursor);
+        opaque->variant = lacks_part ? VARIANT_LACKS_INIT : VARIANT_NONE;
+        return opaque;
     }
     struct node *loop = converter_node(converter, NODE_LOOP, cursor);
     struct node *start = converter_node(converter, NODE_DECLARATIONS, parts.items[1]);

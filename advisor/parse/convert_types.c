@@ -237,7 +237,9 @@ static bool holds_function(const struct type *type)
     size_t first = matches_any(type->name, "std::map<* std::multimap<* std::unordered_map<*") ? 2 : 1;
     for (size_t i = first; i < type->arguments.count; i++) {
         const struct type *argument = type->arguments.items[i];
-        if (type->model == CLASS_CONTAINER && argument->kind != TYPE_RECORD)
+        if (type->model == CLASS_CONTAINER &&
+            (argument->kind != TYPE_RECORD ||
+             (argument->is_users && !type_is_trivial(argument, SPECIAL_INITIALIZE))))
             return true;
         if (type_has_model(argument, CLASS_CALLABLE) || type_has_model(argument, CLASS_POINTER))
             return type->model == CLASS_CONTAINER || type->model == CLASS_OWNER;
@@ -245,25 +247,33 @@ static bool holds_function(const struct type *type)
     return false;
 }
 
+// Only a container's first argument is followed to what it is made from.
+static bool holds_reference(const struct type *type)
+{
+    if (type->model != CLASS_INLINE && type->model != CLASS_CONTAINER)
+        return false;
+    for (size_t i = type->model == CLASS_CONTAINER; i < type->arguments.count; i++) {
+        const struct type *argument = type->arguments.items[i];
+        if (argument->kind == TYPE_REFERENCE ||
+            matches_any(argument->name, "std::reference_wrapper<* std::span<*"))
+            return true;
+    }
+    return false;
+}
+
 // What the model of its class does not cover.
 static bool has_odd_argument(const struct type *type)
 {
-    if (holds_function(type))
+    if (holds_function(type) || holds_reference(type))
         return true;
     if (matches_any(type->name, "std::reverse_iterator<* std::move_iterator<* std::*insert_iterator<*"))
-        return type->item && type->item->is_users;
+        return type->item && (type->item->is_users || type_has_model(type->item, CLASS_UNKNOWN));
     const struct type *last = type->arguments.count > 1 ? *array_last(&type->arguments) : NULL;
     if (matches_any(type->name, "std::queue<* std::stack<* std::priority_queue<*"))
         return last && !type_has_model(type->arguments.items[1], CLASS_CONTAINER);
     if (type->model == CLASS_CONTAINER)
         return last && !matches_any(last->name, "std::allocator<* thrust::device_allocator<*");
-    if (type->model == CLASS_VALUE)
-        return strstr(type->name, "lock") && type_brings_users_code(type);
-    array_each (argument, &type->arguments) {
-        if (type->model == CLASS_INLINE && (*argument)->kind == TYPE_REFERENCE)
-            return true;
-    }
-    return false;
+    return type->model == CLASS_VALUE && strstr(type->name, "lock") && type_brings_users_code(type);
 }
 
 static void read_library_class(struct converter *converter, struct type *type, CXType original)

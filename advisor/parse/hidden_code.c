@@ -156,11 +156,30 @@ static void mark_expansion(struct program *program, struct function *function,
                                  doubt == MACRO_MAY_NOT_BE_EMPTY && left_no_code});
 }
 
+// Within a macro, the whole invocation has to stand for that part.
+static void mark_unshown_inits(struct program *program, struct function *function)
+{
+    each_node (node, function->body) {
+        if (node->variant != VARIANT_LACKS_INIT)
+            continue;
+        struct node *place = statement_of(node) ? statement_of(node) : function->body;
+        const struct node *shown = node->first_child;
+        bool has_own_text =
+            place == node && !(node->flags & NODE_IN_MACRO) && shown && shown->start > node->start;
+        hide(program, place,
+             (struct hidden_code){arena_format(&program->arena, "the code at %s cannot be followed",
+                                               node_place(&program->arena, place)),
+                                  source_slice(&program->arena, function->source, place->start,
+                                               has_own_text ? shown->start : place->end)});
+    }
+}
+
 void hidden_code_mark(struct program *program, struct function *function,
                       const struct conditionals *conditionals, const expansion_array *expansions,
                       const struct recording *recording)
 {
     mark_directives(program, function, &conditionals->directives);
+    mark_unshown_inits(program, function);
     array_each (group, &conditionals->groups)
         mark_group(program, function, group);
     array_each (expansion, expansions) {

@@ -9,6 +9,14 @@ struct hook_search {
     cursor_array open;
 };
 
+// It gives a function whose body libclang does not show, so the lambda's code goes out of sight.
+static void note_closure_conversion(struct hook_search *search, const struct type *closure)
+{
+    search->call->library = library_call_named("");
+    array_each (method, &closure->methods)
+        array_push(&search->call->hooks, *method);
+}
+
 // Only a template can name the user's code.
 static void note_function(struct hook_search *search, CXCursor function)
 {
@@ -21,6 +29,8 @@ static void note_function(struct hook_search *search, CXCursor function)
     if (is_users) {
         struct function *hook = converter_function(search->converter, function);
         array_push(&search->call->hooks, hook);
+        if (function.kind == CXCursor_ConversionFunction && hook->owner->is_closure)
+            note_closure_conversion(search, hook->owner);
     } else if (strchr(clang_take_string(&search->converter->scratch, clang.getCursorUSR(function)), '$')) {
         array_push(&search->open, clang.getCursorDefinition(function));
     }

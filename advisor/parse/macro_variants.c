@@ -7,6 +7,9 @@
 static const char harmless_words[] =
     "do while if else const static inline __inline__ __forceinline__ __restrict__ __host__ __device__ extern "
     "void bool char short int long unsigned float double size_t auto true false sizeof *int*_t "
+    "constexpr noexcept override final __attribute__ __declspec dll??port visibility always_inline noinline "
+    "unused "
+    "aligned __builtin_expect "
     "cudaError* cudaSuccess cudaGetError* cuda*LastError cudaDeviceSynchronize fprintf stderr exit abort "
     "cudaMemcpyDefault cudaMemcpyHostTo* cudaMemcpyDeviceTo* "
     "EXIT_FAILURE __FILE__ __LINE__ __func__ err* _err* status* FLT_* DBL_* MPI_FLOAT MPI_DOUBLE "

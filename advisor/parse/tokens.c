@@ -119,6 +119,24 @@ const char *token_near(struct tokens *tokens, CXCursor cursor, int distance)
     return token_text(tokens, file, position_at(file, offset) + (size_t)distance);
 }
 
+bool statement_may_have_init(struct tokens *tokens, CXCursor statement)
+{
+    uint32_t offset = 0;
+    const struct file_tokens *file =
+        tokens_of_file(tokens, token_spelled_place(tokens, start_of(statement), &offset));
+    size_t position = position_at(file, offset) + 1;
+    position += same_string(token_text(tokens, file, position), "constexpr");
+    if (!same_string(token_text(tokens, file, position), "("))
+        return true;
+    for (int depth = 0; position < file->list.count; position++) {
+        char first = file->text[file->list.items[position].start];
+        depth += (first == '(' || first == '{') - (first == ')' || first == '}');
+        if (depth == 0 || (depth == 1 && first == ';'))
+            return depth != 0;
+    }
+    return true;
+}
+
 const char *token_before(struct tokens *tokens, CXCursor cursor, CXCursor earlier, const char *patterns)
 {
     const char *spelled = token_near(tokens, cursor, -1);

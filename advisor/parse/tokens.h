@@ -39,6 +39,9 @@ const char *token_near(struct tokens *tokens, CXCursor cursor, int distance);
 // ends before that.
 const char *token_before(struct tokens *tokens, CXCursor cursor, CXCursor earlier, const char *patterns);
 
+// Whether the parentheses after a statement's keyword hold a semicolon, or cannot be found.
+bool statement_may_have_init(struct tokens *tokens, CXCursor statement);
+
 // In a macro's body, if it comes from one.
 CXFile token_spelled_place(const struct tokens *tokens, CXSourceLocation location, uint32_t *offset);
 

@@ -70,7 +70,7 @@ const struct library_call c_rows[] = {
 };
 
 const char arithmetic_headers[] =
-    "math.h mathcalls*.h cmath std_abs.h __clang_cuda_* math_functions.h* device_functions.h* "
+    "mathcalls*.h cmath std_abs.h __clang_cuda_* math_functions.h* device_functions.h* "
     "device_double_functions.h* vector_functions.h* sm_??_intrinsics.h* sm_??_rt.h* "
     "texture_indirect_functions.h cuda_fp16.h* cuda_bf16.h* cuComplex.h curand_kernel.h curand_uniform.h "
     "curand_normal.h nvcc_builtins.h byteswap.h [xeptsn]mmintrin.h avx*intrin.h fmaintrin.h";

@@ -14,7 +14,7 @@
 
 const struct library_call standard_function_rows[] = {
     {"move forward addressof as_const get begin end cbegin cend data size next prev distance ref cref "
-     "make_move_iterator *_pointer_cast",
+     "make_move_iterator static_pointer_cast dynamic_pointer_cast const_pointer_cast",
      CALL_IDENTITY},
     {"swap exchange", CALL_SWAP},
     {"make_unique make_shared", CALL_MAKE},

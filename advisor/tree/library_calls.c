@@ -53,10 +53,12 @@ static const struct library_call *find_function(const struct library_function *f
     const struct library_call *row = NULL;
     if (matches_any(function->scope, "std __gnu_cxx thrust cuda"))
         row = find_in_namespace(function);
-    if (!row && (function->scope[0] == '\0' || same_string(function->scope, "std")))
-        row = library_call_named(function->name);
     bool is_arithmetic = matches_any(path_name(function->header), arithmetic_headers) ||
                          matches_any(function->scope, "cooperative_groups nvcuda");
+    bool only_shares_name = function->is_overload_for_class && !is_arithmetic &&
+                            !matches_any(function->name, "cu* __* atomic[A-Z]* MPI_*");
+    if (!row && !only_shares_name && (function->scope[0] == '\0' || same_string(function->scope, "std")))
+        row = library_call_named(function->name);
     bool moves_vector = matches_any(
         function->name, "_m*load* _m*lddqu* _m*stor* _m*stream* _m*gather* _m*scatter* _m*maskmov*");
     return (!row || row == &unknown) && is_arithmetic && !moves_vector ? &plain : row;

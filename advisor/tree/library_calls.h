@@ -113,6 +113,7 @@ struct library_function {
     const struct type *owner; // the class of a method, or NULL
     const struct type *first; // what the first argument is or refers to, or NULL
     bool is_constructor;
+    bool is_overload_for_class; // with the linkage of C++
 };
 
 // Never NULL.

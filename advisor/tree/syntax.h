@@ -50,6 +50,7 @@ enum node_variant {
     VARIANT_ADVANCES,     // va_arg, as a dereference that moves its list on
     VARIANT_ANY_MEMORY,   // an opaque node that may stand for any memory
     VARIANT_ANY_LABEL,    // and one that may jump to any label
+    VARIANT_LACKS_INIT,   // and a statement whose header has a first part that is not shown
 };
 
 enum node_flag {
