@@ -25,6 +25,7 @@ struct cell {
     bool is_punned;   // it is used as structs that have nothing to do with each other, so its fields are one
     bool is_indexed;  // it stands for several items
     bool is_shifted;  // pointers into it move by bytes or numbers, so a struct may start anywhere in it
+    bool is_entered;  // a pointer that stands for it may lead to any of its fields, and not only to its start
     // Of a root.
     enum root_kind kind;
     enum memory_class memory;
@@ -35,9 +36,10 @@ struct cell {
     bool is_text;                    // nothing that is stored in it is an address
     bool is_escaped;                 // code out of sight can reach it
     // The solver's.
-    uint32_t stored;  // the slot of what is put into the cell as a whole
-    uint32_t visible; // and of all that a load may give, from its parts and the cells around it too
-    id_array copies;  // cells that get its fields
+    uint32_t stored;    // the slot of what is put into the cell as a whole
+    uint32_t visible;   // and of all that a load may give, from its parts and the cells around it too
+    id_array copies;    // cells that get its fields
+    id_array originals; // and those whose fields it gets
 };
 
 typedef ARRAY(struct cell) cell_array;

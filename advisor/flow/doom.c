@@ -22,17 +22,29 @@ static struct function_futures *futures_of(struct function_futures *all, const s
     return &all[instance->graph->function->number];
 }
 
+// The failing exit below such a call is only for the case that it does return.
+static bool may_not_return(const struct instruction *instruction)
+{
+    const struct node *call = instruction->node;
+    return instruction->kind == DO_UNKNOWN && call && call->kind == NODE_CALL &&
+           matches_any(call->name, "exec[lv]* fexecve *_exit setcontext swapcontext") &&
+           !node_handles_failure(call);
+}
+
 static unsigned future_of(struct function_futures *all, struct step step)
 {
     const struct instruction *instruction = instruction_at(step);
     const struct function_futures *own = futures_of(all, step.instance);
-    unsigned future = instruction->flags & IS_LOOP_HEAD || instruction->kind == DO_ENQUEUE ? GOES_ON : 0;
+    bool may_go_on =
+        instruction->flags & IS_LOOP_HEAD || instruction->kind == DO_ENQUEUE || may_not_return(instruction);
+    unsigned future = may_go_on ? GOES_ON : 0;
     if (instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND)
         return instruction->kind == DO_RETURN ? RETURNS : UNWINDS;
     if (instruction->kind == DO_EXIT)
         return instruction->flags & IS_FAILURE ? 0 : GOES_ON;
     if (instruction->kind != DO_CALL || step_targets(step)->count == 0)
         return future | future_at(own, instruction->next) | future_at(own, instruction->other);
+    future |= step_may_call_nothing(step) ? future_at(own, instruction->next) : 0;
     array_each (target, step_targets(step)) {
         unsigned inner = future_at(futures_of(all, *target), ENTRY_INSTRUCTION);
         future |= inner & GOES_ON;

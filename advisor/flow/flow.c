@@ -7,6 +7,15 @@ const instance_array *step_targets(struct step step)
     return call != 0 ? &step.instance->targets[call - 1] : &none;
 }
 
+bool step_may_call_nothing(struct step step)
+{
+    const struct node *node = instruction_at(step)->node;
+    const struct call *call = &step.instance->graph->calls.items[instruction_at(step)->call - 1];
+    if (call->only_if_unknown)
+        return !node || !(node->flags & NODE_IS_VIRTUAL);
+    return step_targets(step)->count == 0 || (!call->callee && !node);
+}
+
 const struct node *step_node(struct step step)
 {
     const int longest_chain = 16;

@@ -85,6 +85,15 @@ static inline uint32_t step_number(struct step step)
 // Empty for a step that calls nothing.
 const instance_array *step_targets(struct step step);
 
+// For a DO_CALL: whether the program may go on without entering any of those, as when no handler is set.
+bool step_may_call_nothing(struct step step);
+
+// Whether an exception that nothing catches ends the program here.
+static inline bool step_terminates(struct step step)
+{
+    return step.instance->number == 0 && step.index == UNWIND_INSTRUCTION;
+}
+
 // The node nearest to a step that has text: in code that the compiler writes, that of a caller. May be NULL.
 const struct node *step_node(struct step step);
 const char *step_place(struct arena *arena, struct step step);

@@ -31,6 +31,7 @@ struct maker {
     struct map shared;
     struct map roots;
     struct map bindings;
+    struct map entries;
     size_t filled; // instances whose constraints are in
 };
 
@@ -160,11 +161,12 @@ static void bind(struct maker *maker, struct call_site site, struct function *fu
 static void add_entry(struct maker *maker, struct function *function, enum entry_flag entry)
 {
     struct points_to *points_to = &maker->flow->points_to;
-    uint64_t key = hash_pair(hash_pair(function->number, entry), 0);
-    if (!function->body || map_get(&maker->bindings, key))
+    uint64_t key = hash_pair(function->number, entry);
+    if (!function->body || map_get(&maker->entries, key))
         return;
-    map_put(&maker->bindings, key, 1);
-    struct instance *instance = add_instance(maker, function, function->is_kernel);
+    map_put(&maker->entries, key, 1);
+    bool is_on_device = function->is_kernel || (function->is_on_device && entry == FROM_OUTSIDE);
+    struct instance *instance = add_instance(maker, function, is_on_device);
     const struct graph *graph = instance->graph;
     instance->own_entries = entry;
     array_each (parameter, &graph->parameters)
@@ -183,6 +185,36 @@ static uint32_t root_once(struct maker *maker, const void *key, struct cell root
         map_put(&maker->roots, hash_pair((uintptr_t)key, 0),
                 points_to_add_root(&maker->flow->points_to, root));
     return map_get(&maker->roots, hash_pair((uintptr_t)key, 0));
+}
+
+static bool may_hold_pointer(const struct type *type)
+{
+    if (type && type->kind == TYPE_ARRAY)
+        return may_hold_pointer(type->item);
+    if (!type_has_model(type, CLASS_PLAIN))
+        return !type || (type->kind > TYPE_WIDE_NUMBER && !type_has_model(type, CLASS_VALUE));
+    bool holds_one = !type->is_complete;
+    array_each (field, &type->fields)
+        holds_one = holds_one || may_hold_pointer((*field)->type);
+    array_each (base, &type->bases)
+        holds_one = holds_one || may_hold_pointer(*base);
+    return holds_one;
+}
+
+// What is defined out of sight is that code's to change, and may point to all that it has. The standard
+// streams are not, and a library's number has EFFECT_LIBRARY_STATE instead.
+static bool is_kept_out_of_sight(const struct symbol *variable)
+{
+    if (variable->owner || variable->declaration || variable->is_parameter)
+        return false;
+    if (variable->is_users)
+        return !variable->is_constant || may_hold_pointer(variable->type);
+    if (variable->is_on_device || type_has_model(variable->type, CLASS_STREAM) ||
+        matches_any(variable->name, "stdin stdout stderr"))
+        return false;
+    if (variable->is_constant)
+        return may_hold_pointer(variable->type);
+    return !variable->is_global || variable->type->kind > TYPE_WIDE_NUMBER;
 }
 
 // A lambda names the variables of the function around it, so all instances share those.
@@ -206,7 +238,7 @@ static uint32_t cell_of_variable(struct maker *maker, const struct instance *ins
     if (!variable->declaration || !variable->declaration->first_child ||
         variable->declaration->first_child->flags & NODE_IS_CONSTANT || type_is_aggregate(variable->type))
         points_to_add_cell(points_to, stored, variable->is_users ? CELL_NOTHING : CELL_LIBRARY);
-    if (variable->is_users && !variable->declaration && !variable->is_constant)
+    if (is_kept_out_of_sight(variable))
         points_to_add_cell(points_to, points_to_escape_slot(points_to), cell);
     return cell;
 }
@@ -321,8 +353,25 @@ static bool is_reached(const struct flow *flow, const struct function *function)
     return flow_instances(flow, function)->count > 0;
 }
 
-// A function that is declared in the program's own folders, and not defined, lies in a file without debug
-// info.
+static bool is_missing(const struct function *function, const char *folder)
+{
+    return function && function->is_users && !function->body && !function->is_defaulted &&
+           !function->is_pure && function->header && path_is_within(folder, function->header);
+}
+
+// An object from there may have virtual methods, and a pointer may lead to a function.
+static bool names_missing_code(const struct node *node, const char *folder)
+{
+    const struct symbol *variable = node->kind == NODE_NAME ? node->symbol : NULL;
+    bool is_missing_one = is_missing(node->callee, folder);
+    array_each (hook, &node->hooks)
+        is_missing_one = is_missing_one || is_missing(*hook, folder);
+    return is_missing_one ||
+           (variable && variable->declared_in && !variable->is_shared && is_kept_out_of_sight(variable) &&
+            may_hold_pointer(variable->type) && path_is_within(folder, variable->declared_in->path));
+}
+
+// What is declared in the program's own folders, and not defined, lies in a file without debug info.
 static bool lacks_code(const struct flow *flow)
 {
     const struct program *program = flow->program;
@@ -332,36 +381,51 @@ static bool lacks_code(const struct flow *flow)
         main = (*function)->is_main && (*function)->body ? *function : main;
     bool lacks = !main || program->lacks_units;
     const char *folder = main ? path_folder(&arena, path_folder(&arena, main->source->path)) : "";
-    for (size_t i = 0; !lacks && i < program->nodes.count; i++) {
-        const struct node *node = program->nodes.items[i];
-        const struct function *callee = node->kind == NODE_CALL ? node->callee : NULL;
-        lacks = callee && callee->is_users && !callee->body && !callee->is_defaulted && !callee->is_pure &&
-                is_reached(flow, node->function) && path_is_within(folder, callee->header);
-    }
+    array_each (node, &program->nodes)
+        lacks = lacks || (is_reached(flow, (*node)->function) && names_missing_code(*node, folder));
+    array_each (instance, &flow->instances)
+        lacks = lacks || is_missing((*instance)->graph->function, folder);
     arena_free(&arena);
     return lacks;
 }
 
-static void add_outside_entries(struct maker *maker)
+static void add_known_entries(struct maker *maker)
 {
-    struct flow *flow = maker->flow;
-    const struct program *program = flow->program;
-    bool is_open = lacks_code(flow);
-    flow->is_open = is_open;
+    const struct program *program = maker->flow->program;
     for (size_t i = 0; i < program->functions.count; i++) {
         struct function *function = program->functions.items[i];
-        bool is_named =
-            function->is_external && !function->is_main && !function->is_kernel && !function->is_on_device;
         if (function->is_called_by_library)
             add_entry(maker, function, AT_ANY_TIME);
-        else if (function->outside_caller || (is_open && (is_named || function->is_virtual)))
+        else if (function->outside_caller)
             add_entry(maker, function, FROM_OUTSIDE);
     }
-    for (size_t i = 0; is_open && i < program->symbols.count; i++) {
-        const struct symbol *symbol = program->symbols.items[i];
-        if (symbol->is_external && symbol->is_users && !symbol->is_constant)
-            points_to_add_cell(&flow->points_to, points_to_escape_slot(&flow->points_to),
-                               cell_of_variable(maker, NULL, symbol));
+}
+
+// A constant stays as it is, but what it points to need not. An object may have mutable members.
+static void export_variable(struct maker *maker, const struct symbol *variable)
+{
+    struct points_to *points_to = &maker->flow->points_to;
+    uint32_t cell = cell_of_variable(maker, NULL, variable);
+    if (variable->is_constant && type_element(variable->type)->kind != TYPE_RECORD)
+        points_to_add_edge(points_to, points_to->cells.items[cell].visible, points_to_escape_slot(points_to));
+    else
+        points_to_add_cell(points_to, points_to_escape_slot(points_to), cell);
+}
+
+// The part of the program that is out of sight may use all that has a name outside its file.
+static void open_program(struct maker *maker)
+{
+    const struct program *program = maker->flow->program;
+    maker->flow->is_open = true;
+    for (size_t i = 0; i < program->functions.count; i++) {
+        struct function *function = program->functions.items[i];
+        if (!function->is_called_by_library && !function->is_main &&
+            (function->is_external || function->is_virtual))
+            add_entry(maker, function, FROM_OUTSIDE);
+    }
+    for (size_t i = 0; i < program->symbols.count; i++) {
+        if (program->symbols.items[i]->is_external && program->symbols.items[i]->is_users)
+            export_variable(maker, program->symbols.items[i]);
     }
 }
 
@@ -387,20 +451,32 @@ static void add_recorded_entries(struct maker *maker, const struct recording *re
     }
 }
 
+// Each new entry may lead to code that is missing.
+static bool solve_and_open(struct maker *maker)
+{
+    if (!solve(maker))
+        return false;
+    if (maker->flow->is_open || !lacks_code(maker->flow))
+        return true;
+    open_program(maker);
+    return solve(maker);
+}
+
 void instances_make(struct flow *flow, const struct recording *recording)
 {
     struct maker maker = {flow};
     choose_clone_limit(&maker);
     add_instance(&maker, flow->graphs.start, false);
     bool is_solved = solve(&maker);
-    add_outside_entries(&maker);
-    is_solved = is_solved && solve(&maker);
+    add_known_entries(&maker);
+    is_solved = is_solved && solve_and_open(&maker);
     add_recorded_entries(&maker, recording);
-    if (!is_solved || !solve(&maker))
+    if (!is_solved || !solve_and_open(&maker))
         flow->problem = "the program's pointers are too tangled to follow";
     array_free(&maker.sizes);
     array_free(&maker.sites);
     map_free(&maker.shared);
     map_free(&maker.roots);
     map_free(&maker.bindings);
+    map_free(&maker.entries);
 }

@@ -25,7 +25,7 @@ void points_to_add_cell(struct points_to *analysis, uint32_t slot, uint32_t cell
 static bool is_new_pair(struct map *pairs, uint32_t first, uint32_t second)
 {
     uint64_t key = hash_pair(first, second);
-    if (first == second || map_get(pairs, key))
+    if (map_get(pairs, key))
         return false;
     map_put(pairs, key, 1);
     return true;
@@ -34,7 +34,7 @@ static bool is_new_pair(struct map *pairs, uint32_t first, uint32_t second)
 void points_to_add_edge(struct points_to *analysis, uint32_t from, uint32_t to)
 {
     analysis->work++;
-    if (!is_new_pair(&analysis->edges, from, to))
+    if (from == to || !is_new_pair(&analysis->edges, from, to))
         return;
     array_push(&analysis->slots.items[from].successors, to);
     array_each (cell, &analysis->slots.items[from].cells)
@@ -152,6 +152,32 @@ static void pun(struct points_to *analysis, uint32_t cell)
     points_to_add_edge(analysis, own->visible, own->stored);
 }
 
+static void copy_to_any_field(struct points_to *analysis, uint32_t source, uint32_t target)
+{
+    points_to_add_edge(analysis, analysis->cells.items[source].visible, analysis->cells.items[target].stored);
+}
+
+// A copy that may start at any field takes one field to another, so copies so far are made again that way.
+static void note_entry(struct points_to *analysis, uint32_t cell)
+{
+    struct cell *own = &analysis->cells.items[cell];
+    if (own->is_entered)
+        return;
+    own->is_entered = true;
+    array_each (target, &own->copies)
+        copy_to_any_field(analysis, cell, *target);
+    array_each (source, &own->originals)
+        copy_to_any_field(analysis, *source, cell);
+}
+
+// Lets a cell stand for a pointer to one of its parts.
+static uint32_t widen(struct points_to *analysis, uint32_t part, uint32_t whole)
+{
+    if (part != whole)
+        note_entry(analysis, whole);
+    return whole;
+}
+
 static uint32_t select_field(struct points_to *analysis, uint32_t cell, const struct symbol *field)
 {
     if (has_no_parts(analysis, cell))
@@ -165,7 +191,7 @@ static uint32_t select_field(struct points_to *analysis, uint32_t cell, const st
     }
     uint32_t root = analysis->cells.items[cell].root;
     if (!can_have_field(analysis, cell, field))
-        return root;
+        return widen(analysis, cell, root);
     if (is_punned) {
         pun(analysis, cell);
         return cell;
@@ -187,8 +213,9 @@ static void copy_cell(struct points_to *analysis, uint32_t source, uint32_t targ
         !is_new_pair(&analysis->copies, source, target))
         return;
     uint32_t stored = analysis->cells.items[target].stored;
-    if (has_no_parts(analysis, source) || has_no_parts(analysis, target)) {
-        points_to_add_edge(analysis, analysis->cells.items[source].visible, stored);
+    if (has_no_parts(analysis, source) || has_no_parts(analysis, target) ||
+        analysis->cells.items[source].is_entered || analysis->cells.items[target].is_entered) {
+        copy_to_any_field(analysis, source, target);
         return;
     }
     for (uint32_t outer = source;; outer = analysis->cells.items[outer].parent) {
@@ -197,6 +224,7 @@ static void copy_cell(struct points_to *analysis, uint32_t source, uint32_t targ
             break;
     }
     array_push(&analysis->cells.items[source].copies, target);
+    array_push(&analysis->cells.items[target].originals, source);
     for (size_t i = 0; i < analysis->cells.items[source].children.count; i++) {
         uint32_t child = analysis->cells.items[source].children.items[i];
         copy_cell(analysis, child, select_field(analysis, target, analysis->cells.items[child].symbol));
@@ -204,15 +232,16 @@ static void copy_cell(struct points_to *analysis, uint32_t source, uint32_t targ
 }
 
 // Arithmetic on the address of a field that is no array may lead to its neighbours.
-static uint32_t select_item(struct points_to *analysis, uint32_t cell, bool is_array)
+static uint32_t select_item(struct points_to *analysis, uint32_t start, bool is_array)
 {
+    uint32_t cell = start;
     struct cell *own = &analysis->cells.items[cell];
     while (cell != own->root && !own->is_indexed) {
         cell = own->parent;
         own = &analysis->cells.items[cell];
     }
     own->is_indexed |= is_array;
-    return cell;
+    return widen(analysis, start, cell);
 }
 
 static uint32_t select_bytes(struct points_to *analysis, uint32_t start, int64_t bytes)
@@ -221,13 +250,14 @@ static uint32_t select_bytes(struct points_to *analysis, uint32_t start, int64_t
     const struct cell *own = &analysis->cells.items[cell];
     if (cell == own->root || bytes <= GREATER(own->symbol->type->array_bytes, own->symbol->type->bytes))
         return cell;
-    return own->root;
+    return widen(analysis, cell, own->root);
 }
 
 static void note_shift(struct points_to *analysis, uint32_t cell)
 {
     struct cell *own = &analysis->cells.items[cell];
     own->is_shifted = true;
+    note_entry(analysis, cell);
     if (own->children.count > 0 && may_hold_shifted_structs(own))
         pun(analysis, cell);
 }
@@ -309,7 +339,7 @@ static void apply_use(struct points_to *analysis, struct slot_use use, uint32_t 
         points_to_add_cell(analysis, use.other, select_bytes(analysis, cell, use.bytes));
         break;
     case SELECT_ROOT:
-        points_to_add_cell(analysis, use.other, analysis->cells.items[cell].root);
+        points_to_add_cell(analysis, use.other, widen(analysis, cell, analysis->cells.items[cell].root));
         break;
     case SELECT_STORAGE:
         select_storage(analysis, cell, &use);
@@ -401,6 +431,7 @@ void points_to_free(struct points_to *analysis)
     array_each (cell, &analysis->cells) {
         array_free(&cell->children);
         array_free(&cell->copies);
+        array_free(&cell->originals);
     }
     array_each (slot, &analysis->slots) {
         array_free(&slot->cells);

@@ -131,11 +131,7 @@ static void take_call(struct solver *solver, const struct path *path)
     const struct instruction *instruction = instruction_at(path->step);
     array_each (target, step_targets(path->step))
         enter_function(solver, path, *target);
-    const struct call *call = &path->step.instance->graph->calls.items[instruction->call - 1];
-    bool may_call_nothing =
-        call->only_if_unknown ? !instruction->node || !(instruction->node->flags & NODE_IS_VIRTUAL)
-                              : step_targets(path->step)->count == 0 || (!call->callee && !instruction->node);
-    if (may_call_nothing)
+    if (step_may_call_nothing(path->step))
         go_to(solver, *path, instruction->next);
 }
 

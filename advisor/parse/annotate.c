@@ -70,6 +70,15 @@ static bool holds(const char *relation, int64_t left, int64_t right)
            (left == right && matches_any(relation, "<= >="));
 }
 
+// Through conversions that keep any value that an int can have.
+static bool is_value_of(const struct node *operand, const struct symbol *counter)
+{
+    while (operand->kind == NODE_CONVERT && operand->type->bytes >= (int64_t)sizeof(int) &&
+           !(operand->flags & NODE_IS_FRACTIONAL))
+        operand = operand->first_child;
+    return operand->kind == NODE_NAME && operand->symbol == counter;
+}
+
 // for (counter = constant; counter < constant; …)
 static void mark_if_always_runs(struct node *loop)
 {
@@ -79,6 +88,7 @@ static void mark_if_always_runs(struct node *loop)
     const struct node *first_value = NULL;
     if (start->kind == NODE_DECLARATIONS && start->first_child && !start->first_child->next) {
         counter = start->first_child->symbol;
+        counter = counter && counter->owner ? counter : NULL; // a static one is set only once
         first_value = start->first_child->first_child;
     } else if (start->kind == NODE_ASSIGN && node_has_sign(start, "=")) {
         counter = start->first_child->kind == NODE_NAME ? start->first_child->symbol : NULL;
@@ -90,7 +100,7 @@ static void mark_if_always_runs(struct node *loop)
         condition->kind != NODE_BINARY)
         return;
     const struct node *bound = node_child(condition, 1);
-    if (node_without_conversions(condition->first_child)->symbol == counter &&
+    if (is_value_of(condition->first_child, counter) && first_value->value <= INT32_MAX &&
         first_value->flags & bound->flags & NODE_IS_CONSTANT && first_value->value >= 0 &&
         bound->value >= 0 && holds(condition->sign, first_value->value, bound->value))
         loop->flags |= NODE_ALWAYS_RUNS;

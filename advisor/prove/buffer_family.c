@@ -121,10 +121,11 @@ static const char *find_other_free(struct arena *arena, const struct flow *flow,
         for (uint32_t i = 0; !found && i < (*instance)->graph->instructions.count; i++) {
             struct step step = {*instance, i};
             id_set freed = {0};
+            const char *name;
             if (instruction_at(step)->kind == DO_FREE &&
                 !node_array_has(&family->frees, instruction_at(step)->node))
                 flow_memory(flow, step, instruction_at(step)->address, &freed);
-            if (has_any(&freed, &family->objects))
+            if (cells_overlap(flow->cells, &freed, &family->objects, &name))
                 found = arena_format(arena, "the code at %s may free the buffer in another way",
                                      step_place(arena, step));
             array_free(&freed);

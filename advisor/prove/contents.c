@@ -227,10 +227,13 @@ bool is_constant_within(const struct flow *flow, const struct node *expression, 
     effects_add_value(flow, expression, &own);
     effects_add(flow, scope, NULL, &around);
     const id_set *read = &own.sets[HOST_READS];
+    bool meets_main =
+        around.flags & (EFFECT_SIGNAL | EFFECT_UNKNOWN) && flow_may_run_in_parallel(flow, scope);
+    const struct effects *others = meets_main ? &flow->all : &flow->threads;
     bool may_be_handle = expression->flags & NODE_IS_POINTER && expression->item_bytes == 0;
     bool is_constant =
         own.flags == 0 && own.sets[HOST_WRITES].count == 0 && !effects_change(flow, &around, read, &name) &&
-        !effects_expose(flow, &around, read, false) && !effects_change(flow, &flow->threads, read, &name) &&
+        !effects_expose(flow, &around, read, false) && !effects_change(flow, others, read, &name) &&
         !(may_be_handle && around.flags & EFFECT_DESTROY);
     effects_free(&own);
     effects_free(&around);

@@ -11,7 +11,8 @@ static bool read_start(const struct node *start, struct counted_loop *counted)
     else if (start->kind == NODE_ASSIGN && target->kind == NODE_NAME && node_has_sign(start, "="))
         counted->first = target->next;
     counted->counter = target && counted->first ? target->symbol : NULL;
-    return counted->counter != NULL;
+    return counted->counter && !counted->counter->is_reference &&
+           (counted->counter->owner || !counted->declares_counter);
 }
 
 static bool is_counter(const struct node *node, const struct counted_loop *counted)

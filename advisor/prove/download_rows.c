@@ -9,6 +9,7 @@ enum {
 
 struct row_search {
     struct search search;
+    bool has_unseen_work;
     const struct node *last;
     struct effects row; // of the downloads so far
     const struct node *next;
@@ -42,9 +43,13 @@ static bool could_tell(const struct row_search *walk, const struct effects *own)
 }
 
 // A download that is only queued no longer waits for the work before it.
-static bool relies_on_wait(const struct flow *flow, const struct effects *own)
+static bool relies_on_wait(const struct row_search *walk, const struct effects *own)
 {
+    const struct flow *flow = walk->search.flow;
     const char *name;
+    if (walk->has_unseen_work && (cells_are_exposed(flow, &own->sets[HOST_READS], false) ||
+                                  cells_are_exposed(flow, &own->sets[HOST_WRITES], true)))
+        return true;
     return cells_overlap(flow->cells, &own->sets[HOST_READS], &flow->all.sets[DEVICE_WRITES], &name) ||
            cells_overlap(flow->cells, &own->sets[HOST_WRITES], &flow->all.sets[DEVICE_WRITES], &name) ||
            cells_overlap(flow->cells, &own->sets[HOST_WRITES], &flow->all.sets[DEVICE_READS], &name);
@@ -67,20 +72,24 @@ static enum search_move seek_next(struct search *search, struct search_point *po
         instruction->node->number != walk->last->number && (!walk->next || walk->next == instruction->node);
     bool leaves = instruction->kind == DO_EXIT || instruction->flags & IS_LOOP_HEAD ||
                   (is_at_home && (instruction->kind == DO_RETURN || instruction->kind == DO_UNWIND));
-    walk->is_broken |= leaves || could_tell(walk, &own) || relies_on_wait(search->flow, &own) ||
-                       (!is_next && own.flags != 0);
+    walk->is_broken |=
+        leaves || could_tell(walk, &own) || relies_on_wait(walk, &own) || (!is_next && own.flags != 0);
     walk->next = is_next ? instruction->node : walk->next;
     search->is_done = walk->is_broken;
     effects_free(&own);
     return is_next ? SEARCH_STOP : SEARCH_ON;
 }
 
-static node_array row_from(const struct flow *flow, const struct node *first, size_t most)
+static node_array row_from(const struct flow *flow, const struct gpu_usage *usage, const struct node *first,
+                           size_t most)
 {
     struct row_search walk = {.next = first};
     node_array row = {0};
     while (walk.next && !walk.is_broken && row.count < most && !node_array_has(&row, walk.next)) {
-        walk = (struct row_search){{flow, seek_next, .assumption = ALL_SUCCEED}, walk.next, walk.row};
+        walk = (struct row_search){{flow, seek_next, .assumption = ALL_SUCCEED},
+                                   find_unseen_work(usage) != NULL,
+                                   walk.next,
+                                   walk.row};
         array_push(&row, (struct node *)walk.last);
         effects_add(flow, walk.last, NULL, &walk.row);
         search_run_from(&walk.search, walk.last, DO_ENQUEUE, AT_DOWNLOAD);
@@ -89,10 +98,12 @@ static node_array row_from(const struct flow *flow, const struct node *first, si
     return row;
 }
 
-node_array download_row_through(const struct flow *flow, const struct node *call, size_t most)
+node_array download_row_through(const struct flow *flow, const struct gpu_usage *usage,
+                                const struct node *call, size_t most)
 {
     each_node (first, call->function->body) {
-        node_array row = is_plain_download(flow, first) ? row_from(flow, first, most) : (node_array){0};
+        node_array row =
+            is_plain_download(flow, first) ? row_from(flow, usage, first, most) : (node_array){0};
         if (node_array_has(&row, call))
             return row;
         array_free(&row);

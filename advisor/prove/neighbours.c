@@ -80,6 +80,18 @@ static bool keeps_off(const struct flow *flow, const struct node *statement, con
     return is_harmless;
 }
 
+// The fill also orders the work of other streams, until the next call in its own stream does.
+static bool gives_no_other_work(const struct flow *flow, const struct node *statement,
+                                const struct node *call)
+{
+    struct effects rest = {0};
+    effects_add(flow, statement, (const struct node *const[]){call, NULL}, &rest);
+    each_child (argument, call)
+        effects_add(flow, argument, NULL, &rest);
+    effects_free(&rest);
+    return !(rest.flags & (EFFECT_COPY | EFFECT_GPU_WORK));
+}
+
 // An unchecked copy from a pointer that may be null is one way to say "if there is any".
 static bool cannot_fail_unnoticed(const struct flow *flow, const struct node *call)
 {
@@ -106,7 +118,7 @@ struct node *find_overwriting_call(const struct flow *flow, const struct gpu_usa
     for (statement = statement->next; goes_on && statement && !found; statement = statement->next) {
         struct node *call = certain_call(flow, statement, "cudaMemset cudaMemcpy");
         goes_on = call && leads_on(flow, statement) && keeps_off(flow, statement, &own) &&
-                  cannot_fail_unnoticed(flow, call) &&
+                  gives_no_other_work(flow, statement, call) && cannot_fail_unnoticed(flow, call) &&
                   handling_of_call(flow, call) >= handling_of_call(flow, fill);
         found = goes_on && is_unedited(call) && have_same_argument(fill, call, 0) &&
                         have_same_argument(fill, call, 2)
@@ -151,7 +163,9 @@ struct node *find_same_copy_above(struct arena *arena, const struct flow *flow, 
     id_set *used = &own.sets[HOST_READS];
     id_set_add_all(used, &own.sets[DEVICE_READS]);
     id_set_add_all(used, &own.sets[DEVICE_WRITES]);
-    bool goes_on = !find_concurrent_use(arena, flow, copy, used, false) &&
+    bool may_wait_for_threads =
+        flow->threads.flags & (EFFECT_COPY | EFFECT_GPU_WORK | EFFECT_UNKNOWN | EFFECT_HIDDEN);
+    bool goes_on = !may_wait_for_threads && !find_concurrent_use(arena, flow, copy, used, false) &&
                    !check_copy_repeats(arena, flow, usage, own_statement);
     for (const struct node *statement = node_previous(own_statement); goes_on && statement && !found;
          statement = node_previous(statement)) {

@@ -16,7 +16,10 @@ enum pending_flag {
     ERROR_IS_SEEN = 1 << 7, // any CUDA call would now return it
     ERROR_IS_REPORTED = 1 << 8,
     WAS_COVERED_UNCHECKED = 1 << 9, // the work was done before the wait, but only that would report its fault
-    PENDING_FLAG_BITS = 10,
+    EXIT_IS_OWED = 1 << 10,         // and the original would have ended with that report
+    ERROR_MAY_BE_SEEN = 1 << 11,    // by a download, if that has bytes
+    ERROR_MAY_BE_REPORTED = 1 << 12,
+    PENDING_FLAG_BITS = 13,
 };
 
 enum pending_handle {

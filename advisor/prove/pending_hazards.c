@@ -192,6 +192,11 @@ static bool counts_in_full(const struct pending *pending, const struct search_po
     return pending_work_with(pending, EFFECT_TRAP) && !reports_failed_call(point->step);
 }
 
+static void object_if_empty(struct pending *pending)
+{
+    pending_object(pending, "only a download would report an error, and it may have no bytes");
+}
+
 static void check_exit(struct pending *pending, const struct search_point *point)
 {
     bool is_covered = point->mode & IS_COVERED;
@@ -201,13 +206,42 @@ static void check_exit(struct pending *pending, const struct search_point *point
     if (((point->is_failure || point->is_doomed) && !hides_trap) || point->mode & ERROR_IS_REPORTED ||
         pending->first->is_unseen || !(point->mode & WAS_COVERED_UNCHECKED || pending_work_with(pending, 0)))
         return;
-    if (point->mode & ERROR_IS_OWED || !(point->mode & ERROR_IS_SEEN)) {
-        const struct node *node = instruction_at(point->step)->node;
-        pending_object(pending, node->kind == NODE_CALL
-                                    ? arena_format(pending->arena, LOST_ERROR " before the exit at %s",
-                                                   node_place(pending->arena, node))
-                                    : LOST_ERROR " before the program ends");
-    }
+    if (!(point->mode & ERROR_IS_OWED) && point->mode & (ERROR_IS_SEEN | ERROR_MAY_BE_SEEN))
+        return;
+    const struct node *node = instruction_at(point->step)->node;
+    if (point->mode & ERROR_MAY_BE_REPORTED)
+        object_if_empty(pending);
+    else if (node->kind == NODE_CALL)
+        object_at(pending, LOST_ERROR " before the exit", point->step);
+    else
+        pending_object(pending, LOST_ERROR " before the program ends");
+}
+
+// A reset clears a fault, and another device does not have it.
+static void check_device_change(struct pending *pending, const struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    unsigned effects =
+        instruction->effects | (instruction->kind == DO_UNKNOWN ? pending->search.flow->outside.flags : 0);
+    if (!(effects & EFFECT_DEVICE_CHANGE) || point->is_doomed || pending->first->is_unseen ||
+        (point->mode & (IS_COVERED | ERROR_IS_OWED | ERROR_IS_REPORTED)) != (IS_COVERED | ERROR_IS_OWED))
+        return;
+    if (point->mode & ERROR_MAY_BE_REPORTED)
+        object_if_empty(pending);
+    else if (point->mode & WAS_COVERED_UNCHECKED || pending_work_with(pending, 0))
+        object_at(pending, LOST_ERROR " before the device is reset or changed", point->step);
+}
+
+// An exception that nothing catches ends the program without a DO_EXIT.
+static void check_exception(struct pending *pending, const struct search_point *point)
+{
+    const struct node *node = instruction_at(point->step)->node;
+    if (step_terminates(point->step) && pending_work_with(pending, EFFECT_DEVICE_OUTPUT))
+        pending_object(pending, "what a kernel printed may be lost, if an exception ends the program");
+    else if (node && node->kind == NODE_THROW && point->is_doomed &&
+             pending_work_with(pending, EFFECT_TRAP) && !reports_failed_call(point->step))
+        object_at(pending, "a kernel may end itself with an error, which would not show before the exception",
+                  point->step);
 }
 
 // A copy that an edit has moved comes before a wait that is added above its loop.
@@ -244,8 +278,10 @@ void pending_check_step(struct pending *pending, const struct search_point *poin
     const struct instruction *instruction = instruction_at(point->step);
     if (instruction->kind == DO_EXIT)
         check_exit(pending, point);
+    check_device_change(pending, point);
     if (point->mode & IS_COVERED || instruction->kind == DO_CALL || instruction->kind == DO_EXIT)
         return;
+    check_exception(pending, point);
     if (instruction->effects & EFFECT_UNRECORDED && !point->is_doomed && !pending->first->is_unseen &&
         pending_work_with(pending, 0))
         object_at(pending, UNSEEN_CLOCK, point->step);

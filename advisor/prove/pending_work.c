@@ -11,7 +11,9 @@ enum answer_kind {
     ANSWER_HANDLING,
     ANSWER_CALL_HANDLING,
     ANSWER_OWN_HANDLING,
+    ANSWER_ADDED_HANDLING,
     ANSWER_REACHES,
+    ANSWER_IS_SHOWN,
 };
 
 static struct handle handle_in(const struct pending *pending, uint32_t mode, enum pending_handle which)
@@ -143,7 +145,9 @@ static uint32_t note_changes(struct pending *pending, uint32_t mode, struct step
     const struct postponement *postponement = pending->question->postponement;
     if (instruction->effects & EFFECT_DEVICE_CHANGE && !(postponement && postponement->trusts_recording))
         return with_handle(pending, mode | IS_STRANDED, FOLLOWING_STREAM, (struct handle){0});
-    if (instruction->kind != DO_WRITE && instruction->kind != DO_END && instruction->kind != DO_UNKNOWN)
+    if (instruction->kind != DO_WRITE && instruction->kind != DO_END && instruction->kind != DO_UNKNOWN &&
+        !(instruction->kind == DO_ENQUEUE && instruction->node &&
+          node_calls(instruction->node, CALL_HOST_FUNCTION)))
         return mode;
     mode |= overwrites(pending, step, pending->first->stream) ? LOST_STREAM : 0;
     for (int which = 0; which < PENDING_HANDLE_COUNT; which++)
@@ -161,6 +165,28 @@ static enum failure_handling handling_at(const struct pending *pending, struct s
     return map_get(pending->known, key);
 }
 
+static bool is_shown(const struct pending *pending, struct step status)
+{
+    uint64_t key = hash_pair(ANSWER_IS_SHOWN, step_number(status));
+    if (map_get(pending->known, key) == 0)
+        map_put(pending->known, key, 1 + failure_is_shown(pending->search.flow, status));
+    return map_get(pending->known, key) > 1;
+}
+
+// A query, a setting or a library's routine may well succeed after a kernel has failed.
+static bool returns_faults(const struct node *call)
+{
+    return call->library->class >= CALL_ERROR_QUERY && call->library->class <= CALL_EVENT_FOLLOW;
+}
+
+// Whether the check would tell the user of a fault that its call can see, and end the program if it must.
+static bool reports_fault(const struct pending *pending, struct step status, bool must_end)
+{
+    const struct node *call = instruction_at(status)->node;
+    return returns_faults(call) && !is_gone(pending, call) &&
+           (handling_at(pending, status) == FAILURE_ENDS_PROGRAM || (!must_end && is_shown(pending, status)));
+}
+
 // A kernel that ends itself does so on purpose: a program that carries on after that must learn of it on
 // time.
 static uint32_t note_status(struct pending *pending, uint32_t mode, struct step status)
@@ -174,11 +200,11 @@ static uint32_t note_status(struct pending *pending, uint32_t mode, struct step 
                                              "may go on from the check at %s",
                                              step_place(pending->arena, trapping->step),
                                              step_place(pending->arena, status)));
-    if (!(mode & ERROR_IS_SEEN))
-        return mode | ERROR_IS_OWED;
-    return handling == FAILURE_IS_IGNORED || trapping || is_gone(pending, instruction_at(status)->node)
-               ? mode
-               : mode | ERROR_IS_REPORTED;
+    bool reports = !trapping && reports_fault(pending, status, mode & EXIT_IS_OWED);
+    if (mode & ERROR_IS_SEEN)
+        return mode | (reports ? ERROR_IS_REPORTED : 0);
+    return mode | ERROR_IS_OWED | (handling == FAILURE_ENDS_PROGRAM ? EXIT_IS_OWED : 0) |
+           (reports && mode & ERROR_MAY_BE_SEEN ? ERROR_MAY_BE_REPORTED : 0);
 }
 
 static step_array steps_of_wait(const struct pending *pending, const struct instance *instance)
@@ -238,7 +264,7 @@ static void pass_wait(struct pending *pending, struct search_point *point)
     point->mode |= IS_PAST_WAIT;
 }
 
-static bool is_wait_checked(const struct pending *pending)
+static enum failure_handling own_handling(const struct pending *pending)
 {
     const struct flow *flow = pending->search.flow;
     const struct node *wait = pending->question->statement;
@@ -247,12 +273,17 @@ static bool is_wait_checked(const struct pending *pending)
         map_put(pending->known, key,
                 pending->question->postponement ? handling_of_call(flow, wait)
                                                 : handling_in_statement(flow, wait));
-    return map_get(pending->known, key) != FAILURE_IS_IGNORED;
+    return map_get(pending->known, key);
+}
+
+static bool is_as_strict(enum failure_handling handling, uint32_t mode)
+{
+    return handling >= (mode & EXIT_IS_OWED ? FAILURE_ENDS_PROGRAM : FAILURE_IS_TESTED);
 }
 
 static uint32_t wait_again(const struct pending *pending, uint32_t mode)
 {
-    bool is_checked = pending->question->repeats_query || is_wait_checked(pending);
+    bool is_checked = pending->question->repeats_query || is_as_strict(own_handling(pending), mode);
     return mode | IS_COVERED | ERROR_IS_SEEN | (is_checked ? ERROR_IS_REPORTED : 0);
 }
 
@@ -290,6 +321,7 @@ static enum search_move reach_wait_as_check(struct pending *pending, struct sear
         pending_object(pending,
                        "a kernel may end itself with an error, and this call is the first to check for that");
     point->mode |= IS_PAST_WAIT | ERROR_IS_OWED | WAS_COVERED_UNCHECKED;
+    point->mode |= own_handling(pending) == FAILURE_ENDS_PROGRAM ? EXIT_IS_OWED : 0;
     return pending->question->postponement ? SEARCH_ON : SEARCH_SKIP;
 }
 
@@ -326,6 +358,17 @@ static enum search_move reach_wait(struct pending *pending, struct search_point 
     return question->keeps_its_work ? SEARCH_ON : SEARCH_SKIP;
 }
 
+static enum failure_handling handling_of_added(const struct pending *pending, const struct node *added,
+                                               bool is_call)
+{
+    uint64_t key = hash_pair(ANSWER_ADDED_HANDLING, added->number);
+    const struct node *statement = is_call ? statement_of(added) : added;
+    if (map_get(pending->known, key) == 0)
+        map_put(pending->known, key,
+                statement ? handling_in_statement(pending->search.flow, statement) : FAILURE_IS_IGNORED);
+    return map_get(pending->known, key);
+}
+
 // The wait in question comes again, or one that an accepted edit has put there.
 static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step step)
 {
@@ -355,7 +398,7 @@ static uint32_t pass_marker(struct pending *pending, uint32_t mode, struct step 
         return mode | IS_KEPT;
     if (!added || mode & IS_STRANDED || (is_end && !node_calls(added, CALL_DEVICE_WAIT)))
         return mode;
-    bool is_checked = is_end ? node_value_is_used(added) : node_without_conversions(added)->library == NULL;
+    bool is_checked = is_as_strict(handling_of_added(pending, added, is_end), mode);
     return mode | IS_COVERED | ERROR_IS_SEEN |
            (is_checked && !(pending->effects & EFFECT_TRAP) ? ERROR_IS_REPORTED : 0);
 }
@@ -385,8 +428,17 @@ static uint32_t note_cover(struct pending *pending, uint32_t mode, struct step s
     return mode | IS_COVERED | ERROR_IS_SEEN;
 }
 
-// A download that may be empty is still where a fault most likely shows, which is enough unless a kernel
-// ends itself on purpose.
+// Before the wait, a check of work that is done may take the place of the wait's own.
+static uint32_t note_early_status(const struct pending *pending, uint32_t mode, struct step status)
+{
+    bool reports = pending->goal != SEEK_HAZARD ||
+                   (!(mode & IS_STRANDED) &&
+                    reports_fault(pending, status, own_handling(pending) == FAILURE_ENDS_PROGRAM));
+    return mode | (reports ? ERROR_IS_REPORTED : 0);
+}
+
+// A download that may be empty is still where a fault most likely shows, which is enough for a likely edit
+// unless a kernel ends itself on purpose.
 static uint32_t pass_step(struct pending *pending, const struct search_point *point)
 {
     const struct instruction *instruction = instruction_at(point->step);
@@ -396,19 +448,20 @@ static uint32_t pass_step(struct pending *pending, const struct search_point *po
         return pass_marker(pending, mode, point->step);
     if (instruction->kind == DO_STATUS && mode & IS_PAST_WAIT && !point->is_doomed)
         return note_status(pending, mode, point->step);
-    if (instruction->kind == DO_STATUS && (mode & (IS_COVERED | IS_PAST_WAIT)) == IS_COVERED &&
-        handling_at(pending, point->step) != FAILURE_IS_IGNORED && !is_gone(pending, instruction->node))
-        return mode | ERROR_IS_REPORTED;
+    if (instruction->kind == DO_STATUS && (mode & (IS_COVERED | IS_PAST_WAIT)) == IS_COVERED)
+        return note_early_status(pending, mode, point->step);
     if (mode & IS_COVERED)
-        return mode;
+        return mode | (instruction->effects & EFFECT_DEVICE_CHANGE ? IS_STRANDED : 0);
     if (instruction->kind == DO_WAIT || instruction->kind == DO_ENQUEUE) {
         if (covers(pending, mode, point->step, false))
             return note_cover(pending, mode, point->step);
         mode |= mode & IS_PAST_WAIT && !(pending->effects & EFFECT_TRAP) &&
                         covers(pending, mode, point->step, true)
-                    ? ERROR_IS_SEEN
+                    ? ERROR_MAY_BE_SEEN
                     : 0;
-        return instruction->kind == DO_ENQUEUE ? note_order(pending, mode, point->step) : mode;
+        if (instruction->kind == DO_WAIT)
+            return mode;
+        return note_changes(pending, note_order(pending, mode, point->step), point->step);
     }
 
     mode |= instruction->kind == DO_UNKNOWN && mode & IS_PAST_WAIT && !point->is_doomed && pending->objection
@@ -421,7 +474,7 @@ static bool may_lose_check(const struct pending *pending)
 {
     const struct wait_question *question = pending->question;
     return pending->goal == SEEK_HAZARD && !question->keeps_its_work && !question->kept_statement &&
-           is_wait_checked(pending);
+           own_handling(pending) != FAILURE_IS_IGNORED;
 }
 
 static bool is_settled(const struct pending *pending, uint32_t mode)
@@ -543,7 +596,7 @@ static void leave_with_output(struct search *search, const struct search_point *
 static enum search_move seek_output(struct search *search, struct search_point *point)
 {
     const unsigned may_show = EFFECT_OUTPUT | EFFECT_EXIT | EFFECT_UNKNOWN | EFFECT_HIDDEN;
-    search->is_done = instruction_at(point->step)->effects & may_show;
+    search->is_done = instruction_at(point->step)->effects & may_show || step_terminates(point->step);
     point->mode = pass_step((struct pending *)search, point);
     return point->mode & IS_COVERED ? SEARCH_STOP : move_past_edits(point);
 }

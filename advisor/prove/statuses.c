@@ -11,13 +11,18 @@ struct failure_search {
     bool may_go_on;
 };
 
+static bool ends_handling(const struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    return instruction->kind == DO_ENQUEUE || instruction->flags & IS_LOOP_HEAD ||
+           (instruction->kind == DO_EXIT && !point->is_failure);
+}
+
 static enum search_move follow_failure(struct search *search, struct search_point *point)
 {
     struct failure_search *failure = (struct failure_search *)search;
-    const struct instruction *instruction = instruction_at(point->step);
     failure->is_tested |= point->is_decided;
-    bool goes_on = instruction->kind == DO_ENQUEUE || instruction->flags & IS_LOOP_HEAD ||
-                   (instruction->kind == DO_EXIT && !point->is_failure);
+    bool goes_on = ends_handling(point);
     failure->may_go_on |= goes_on && !point->is_doomed;
     return goes_on || point->is_doomed ? SEARCH_STOP : SEARCH_ON;
 }
@@ -38,13 +43,45 @@ enum failure_handling handling_of_failure(const struct flow *flow, struct step s
     return failure.is_tested ? FAILURE_IS_TESTED : FAILURE_IS_IGNORED;
 }
 
+enum {
+    OUTSIDE_HANDLER,
+    IN_HANDLER
+};
+
+// The search is done when a path goes on without a message.
+static enum search_move seek_silence(struct search *search, struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    bool is_marker = instruction->kind == DO_ENTER || instruction->kind == DO_LEAVE;
+    if (point->is_doomed || (point->mode == IN_HANDLER && instruction->effects & EFFECT_OUTPUT))
+        return SEARCH_STOP;
+    if (is_marker && instruction->node->flags & NODE_HANDLES_FAILURE)
+        point->mode = instruction->kind == DO_ENTER ? IN_HANDLER : OUTSIDE_HANDLER;
+    search->is_done = ends_handling(point);
+    return SEARCH_ON;
+}
+
+static void leave_in_silence(struct search *search, const struct search_point *point)
+{
+    (void)point;
+    search->is_done = true;
+}
+
+bool failure_is_shown(const struct flow *flow, struct step status)
+{
+    struct search search = {flow, seek_silence, leave_in_silence, FIRST_FAILS};
+    search_run(&search, &(search_start_array){&(struct search_start){status}, 1, 1});
+    return !search.is_done;
+}
+
+// A status that is kept or counted may be tested anywhere.
 enum failure_handling handling_of_call(const struct flow *flow, const struct node *call)
 {
     step_array statuses = flow_steps(flow, call, DO_STATUS);
     enum failure_handling weakest = statuses.count > 0 ? FAILURE_ENDS_PROGRAM : FAILURE_IS_IGNORED;
     array_each (status, &statuses) {
-        enum failure_handling handling = handling_of_failure(flow, *status);
-        weakest = LESSER(weakest, handling);
+        if (handling_of_failure(flow, *status) != FAILURE_ENDS_PROGRAM)
+            weakest = FAILURE_IS_TESTED;
     }
     array_free(&statuses);
     return weakest;

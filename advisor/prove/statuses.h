@@ -12,7 +12,10 @@ enum failure_handling {
 // For a DO_STATUS.
 enum failure_handling handling_of_failure(const struct flow *flow, struct step status);
 
-// For a call of CUDA: the weakest of all its instances.
+// For a DO_STATUS: whether a failure ends the program or prints a message, on every path.
+bool failure_is_shown(const struct flow *flow, struct step status);
+
+// For a call of CUDA: the weakest of all its instances. It is ignored only if nothing takes its status.
 enum failure_handling handling_of_call(const struct flow *flow, const struct node *call);
 
 // For a statement that makes one call, itself or in a helper: the weakest of all its instances.

@@ -103,6 +103,13 @@ static const struct type *type_of_cell(const struct cell *cell, const struct typ
     return matches_any(maker->name, "malloc calloc") && bytes == expected->bytes ? expected : NULL;
 }
 
+static bool may_change_off_path(const struct flow *flow, uint32_t cell)
+{
+    const char *name;
+    return effects_change(flow, &flow->threads, &(id_set){&cell, 1, 1}, &name) ||
+           effects_change(flow, &flow->outside, &(id_set){&cell, 1, 1}, &name);
+}
+
 // A cell also stands for the items of a pair or an array, and for a field that two bases each have.
 static bool is_one_handle(const struct flow *flow, uint32_t cell)
 {
@@ -112,7 +119,7 @@ static bool is_one_handle(const struct flow *flow, uint32_t cell)
         const struct type *outer = type_of_cell(&flow->cells->items[own->parent], own->symbol->record);
         is_one = type_has_model(outer, CLASS_PLAIN) && count_as_base(outer, own->symbol->record) == 1;
     }
-    return is_one;
+    return is_one && !may_change_off_path(flow, cell);
 }
 
 // A callee's variable has another value in each call, which no summary of its caller shows.

@@ -75,7 +75,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
 {
     node_array calls = calls_of_path(context, finding->path, is_copy);
     node_array row = calls.count == 1 && is_first_on_its_line(context, finding)
-                         ? download_row_through(context->flow, calls.items[0], MOST_DOWNLOADS)
+                         ? download_row_through(context->flow, context->usage, calls.items[0], MOST_DOWNLOADS)
                          : (node_array){0};
     const char *problem = row.count > 1 ? check_row(context, &row) : NULL;
     if (row.count > 1 && !problem)
