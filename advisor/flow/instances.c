@@ -189,10 +189,12 @@ static uint32_t root_once(struct maker *maker, const void *key, struct cell root
 
 static bool may_hold_pointer(const struct type *type)
 {
-    if (type && type->kind == TYPE_ARRAY)
+    if (!type)
+        return true;
+    if (type->kind == TYPE_ARRAY)
         return may_hold_pointer(type->item);
     if (!type_has_model(type, CLASS_PLAIN))
-        return !type || (type->kind > TYPE_WIDE_NUMBER && !type_has_model(type, CLASS_VALUE));
+        return type->kind > TYPE_WIDE_NUMBER && !type_has_model(type, CLASS_VALUE);
     bool holds_one = !type->is_complete;
     array_each (field, &type->fields)
         holds_one = holds_one || may_hold_pointer((*field)->type);
