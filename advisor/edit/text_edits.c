@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "advisor/edit/lexing.h"
+
 // The bytes that go when a statement does.
 struct extent {
     uint32_t start;
@@ -250,13 +252,24 @@ void edit_remove_or_replace(struct arena *arena, text_edit_list *edits, const st
         edit_remove(arena, edits, statement);
 }
 
+// With no code after it.
+static bool is_pragma(const char *line)
+{
+    if (line[0] == '#')
+        return starts_with(line + strspn(line, "# \t"), "pragma");
+    const char *end = starts_with(line, "_Pragma") ? strchr(line, '"') : NULL;
+    end = end ? after_token(end) : "";
+    end += strspn(end, " \t");
+    return end[0] == ')' && is_rest_comment(end + 1);
+}
+
 // A pragma governs the statement below it, so nothing may come between the two.
 static uint32_t line_above_pragmas(struct arena *arena, const struct source *source, uint32_t line)
 {
     for (uint32_t above = line - 1; above >= 1; above--) {
         const char *text = source_line_content(arena, source, above);
         bool is_continued = above > 1 && ends_with(source_line_content(arena, source, above - 1), "\\");
-        if (matches_any(text, "#*pragma* _Pragma*"))
+        if (is_pragma(text))
             line = above;
         else if (!is_continued && !is_rest_comment(text))
             break;

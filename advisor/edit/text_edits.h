@@ -13,6 +13,7 @@ struct text_edit {
     bool belongs_above;       // it ends what the code above it does
     bool includes_header;     // the one that the patch creates
     bool is_from_other_scope; // there, a name of the user's may have hidden a library's
+    uint32_t proposal;        // in a patch: the number of the one that made it, from 1
 };
 
 typedef ARRAY(struct text_edit) text_edit_list;

@@ -3,11 +3,14 @@
 #include <string.h>
 
 #include "advisor/edit/helper_header.h"
+#include "advisor/edit/lexing.h"
 #include "advisor/plan/patched_parse.h"
+#include "advisor/plan/stale_text.h"
 #include "advisor/prove/buffer_family.h"
 #include "advisor/prove/early_exits.h"
 #include "advisor/rewrites/wait_places.h"
 #include "support/intent.h"
+#include "support/path.h"
 
 enum wait_width {
     NO_WAIT,
@@ -147,6 +150,16 @@ static void add_doubt(struct proposal *proposal, const char *doubt, const char *
     proposal->assumption = assumption;
 }
 
+// One that only C++ compiles may use `new`, or take its place.
+static bool adds_cpp_helper(const struct proposal *proposal)
+{
+    array_each (helper, &proposal->helpers) {
+        if (helper->lines_in_c[0] == '\0')
+            return true;
+    }
+    return false;
+}
+
 static void add_doubts(const struct rewrite_context *context, struct proposal *proposal)
 {
     struct arena *arena = context->arena;
@@ -167,6 +180,9 @@ static void add_doubts(const struct rewrite_context *context, struct proposal *p
                   arena_format(arena, "`%s` at %s may be called through a pointer", pointer->callee->name,
                                node_place(arena, pointer)),
                   "such calls change nothing that the edit relies on");
+    if (context->flow->program->has_own_allocator && adds_cpp_helper(proposal))
+        add_doubt(proposal, "the program has its own `operator new`, which the edit may call or go around",
+                  "it does not matter what its `operator new` is asked for");
     if (proposal->held_from)
         add_doubt(proposal, find_larger_peak(context, proposal),
                   "there is memory enough for the buffer throughout the loop");
@@ -278,6 +294,26 @@ static bool has_overlapping_edits(const text_edit_list *edits)
     return false;
 }
 
+// The parse of the patched text misses nothing that has ended up in a comment.
+static const char *check_text(const struct rewrite_context *context, const struct proposal *proposal)
+{
+    struct arena *arena = context->arena;
+    const struct text_edit *misplaced = find_edit_outside_code(&proposal->edits);
+    if (misplaced)
+        return arena_format(arena, "a comment or a continued line runs on into the edit at %s:%u",
+                            path_name(misplaced->source->path),
+                            source_line_at(misplaced->source, misplaced->start));
+    array_each (edit, &proposal->edits) {
+        if (has_literal_over_lines(edit->replacement))
+            return "the edit would change the indentation of a string that spans lines";
+    }
+    const struct node *stale = find_stale_repeat(context, proposal);
+    if (stale)
+        return arena_format(arena, "the code at %s would be changed, and also be repeated as it was",
+                            node_place(arena, stale));
+    return check_loose_macros(context, proposal);
+}
+
 const char *checker_judge(const struct checker *checker, struct proposal *proposal)
 {
     const struct rewrite_context *context = checker->context;
@@ -299,7 +335,7 @@ const char *checker_judge(const struct checker *checker, struct proposal *propos
         loop_pays_owed_wait(context, proposal->loop))
         return "the copy would move above a wait that another edit has put off";
     add_doubts(context, proposal);
-    return check_loose_macros(context, proposal);
+    return check_text(context, proposal);
 }
 
 static uint64_t hash_of_edits(const text_edit_list *edits)
@@ -315,28 +351,28 @@ const char *checker_parse(const struct checker *checker, const struct proposal *
 {
     struct plan *plan = checker->plan;
     const struct accepted_edits *accepted = checker->context->accepted;
-    struct accepted_edits all = {0};
-    const struct accepted_edits own = {proposal->edits, proposal->helpers, proposal->quoted};
-    for (const struct accepted_edits *part = accepted; part; part = part == accepted ? &own : NULL) {
-        array_each (edit, &part->edits)
-            array_push(&all.edits, *edit);
-        array_each (helper, &part->helpers)
-            array_push(&all.helpers, *helper);
-        array_each (node, &part->quoted)
-            array_push(&all.quoted, *node);
-    }
+    struct accepted_edits all = {accepted->proposal_count};
+    array_each (edit, &accepted->edits)
+        array_push(&all.edits, *edit);
+    array_each (helper, &accepted->helpers)
+        array_push(&all.helpers, *helper);
+    array_each (node, &accepted->quoted)
+        array_push(&all.quoted, *node);
+    array_each (number, &accepted->quoted_by)
+        array_push(&all.quoted_by, *number);
+    accept_text(&all, proposal);
     helper_header_write(&plan->arena, &all.helpers, &all.edits);
     text_edit_list inlined = edits_without_header(&all.edits);
     uint64_t key = hash_of_edits(&inlined);
     bool is_known = all.edits.count == 0 || map_get(&plan->parsed_patches, key);
     const char *problem =
-        is_known ? NULL
-                 : check_patched_parse(&plan->arena, &plan->sources, &plan->units, &inlined, &all.quoted);
+        is_known ? NULL : check_patched_parse(&plan->arena, &plan->sources, &plan->units, &inlined, &all);
     if (!problem)
         map_put(&plan->parsed_patches, key, 1);
     array_free(&inlined);
     array_free(&all.edits);
     array_free(&all.helpers);
     array_free(&all.quoted);
+    array_free(&all.quoted_by);
     return problem;
 }

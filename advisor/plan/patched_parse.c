@@ -10,7 +10,7 @@
 struct comparison {
     struct arena *arena;
     edit_order edits;
-    const node_array *quoted;
+    const struct accepted_edits *accepted;
     const char *problem;
 };
 
@@ -74,29 +74,27 @@ static bool is_within(const struct node *node, const struct binding *binding)
            binding->offset < node->end;
 }
 
-static bool is_replaced(const struct comparison *comparison, const struct binding *binding)
+// The edit that takes a byte of the original away, or NULL.
+static const struct text_edit *remover_of(const struct comparison *comparison, const struct source *source,
+                                          uint32_t offset)
 {
-    return patched_offset(comparison, binding->source, binding->offset) == IN_EDIT;
+    array_each (entry, &comparison->edits) {
+        if ((*entry)->source == source && (*entry)->start <= offset && offset < (*entry)->end)
+            return *entry;
+    }
+    return NULL;
 }
 
 static bool moves_name_in(const struct comparison *comparison, const binding_array *bindings,
-                          const struct function *function, const char *name)
+                          uint32_t proposal, const struct function *function, const char *name)
 {
     array_each (binding, bindings) {
-        if (is_within(function->body, binding) && same_string(binding->name, name) &&
-            is_replaced(comparison, binding))
+        const struct text_edit *remover =
+            is_within(function->body, binding) && same_string(binding->name, name)
+                ? remover_of(comparison, binding->source, binding->offset)
+                : NULL;
+        if (remover && remover->proposal == proposal)
             return true;
-    }
-    return false;
-}
-
-// A name that the function's moved text has too must keep the meaning that it had there.
-static bool may_be_repeated(const struct comparison *comparison, const binding_array *bindings,
-                            const struct binding *binding)
-{
-    array_each (node, comparison->quoted) {
-        if (is_within(*node, binding))
-            return !moves_name_in(comparison, bindings, (*node)->function, binding->name);
     }
     return false;
 }
@@ -145,27 +143,127 @@ static void compare_unchanged_text(struct comparison *comparison, const binding_
     map_free(&found);
 }
 
+static uint64_t key_of_use(const struct binding *binding, uint32_t offset)
+{
+    return hash_pair(hash_pair((uintptr_t)binding->source, offset), hash_string(binding->name));
+}
+
+// A type or a macro may change on purpose, but not into a variable that an edit has moved.
+static void compare_types(struct comparison *comparison, const binding_array *before,
+                          const binding_array *after)
+{
+    struct map moved = {0};
+    array_each (binding, after) {
+        if (binding->is_variable_or_function &&
+            writer_of(comparison, binding->declared_in, binding->declared_at))
+            map_put(&moved, key_of_use(binding, binding->offset), 1);
+    }
+    array_each (binding, before) {
+        if (!binding->is_variable_or_function &&
+            map_get(&moved,
+                    key_of_use(binding, patched_offset(comparison, binding->source, binding->offset))))
+            object(comparison, binding);
+    }
+    map_free(&moved);
+}
+
+// The names in the text that new text is made from. Each key has the proposal in it.
+struct old_names {
+    struct map uses; // by name
+    struct map meanings;
+    struct map declarations; // by name: where that of its last use in replaced text is, plus 1
+};
+
+enum name_use {
+    NAME_IS_USED = 1,
+    NAME_IS_AMBIGUOUS, // new text does not show which of its declarations it means
+};
+
+static uint64_t key_of_name(uint32_t proposal, const struct binding *binding)
+{
+    return hash_pair(proposal, hash_string(binding->name));
+}
+
+// What a member, an operator or a qualified name stands for follows from what is beside it.
+static bool is_found_by_scope(const struct binding *binding)
+{
+    const char *text = binding->source->contents.items;
+    const char *before = text + (binding->offset >= 2 ? binding->offset - 2 : 0);
+    return before[1] != '.' && !starts_with(before, "->") && !starts_with(before, "::") &&
+           !matches_any(binding->name, "operator[!a-zA-Z0-9_]*");
+}
+
+static void note_name(const struct comparison *comparison, struct old_names *names, uint32_t proposal,
+                      const struct binding *binding)
+{
+    map_put(&names->meanings, hash_pair(proposal, original_meaning(comparison, binding)), 1);
+    if (is_found_by_scope(binding) && !map_get(&names->uses, key_of_name(proposal, binding)))
+        map_put(&names->uses, key_of_name(proposal, binding), NAME_IS_USED);
+}
+
+static void note_replaced_name(const struct comparison *comparison, struct old_names *names,
+                               const struct binding *binding)
+{
+    const struct text_edit *remover = remover_of(comparison, binding->source, binding->offset);
+    if (!remover)
+        return;
+    note_name(comparison, names, remover->proposal, binding);
+    if (!is_found_by_scope(binding) ||
+        remover == remover_of(comparison, binding->declared_in, binding->declared_at))
+        return;
+    uint64_t key = key_of_name(remover->proposal, binding);
+    uint32_t known = map_get(&names->declarations, key);
+    map_put(&names->declarations, key, binding->declared_at + 1);
+    if (known != 0 && known != binding->declared_at + 1)
+        map_put(&names->uses, key, NAME_IS_AMBIGUOUS);
+}
+
+// A name that the function's moved text has too must keep the meaning that it had there.
+static void note_quoted_name(const struct comparison *comparison, struct old_names *names,
+                             const binding_array *bindings, const struct binding *binding)
+{
+    const struct accepted_edits *accepted = comparison->accepted;
+    for (size_t i = 0; i < accepted->quoted.count; i++) {
+        const struct node *node = accepted->quoted.items[i];
+        uint32_t proposal = accepted->quoted_by.items[i];
+        if (is_within(node, binding) &&
+            !moves_name_in(comparison, bindings, proposal, node->function, binding->name))
+            note_name(comparison, names, proposal, binding);
+    }
+}
+
+// Only the added header and a kernel's copy may name a variable or a function of the program's on their own.
+static bool needs_origin(const struct comparison *comparison, const struct text_edit *writer,
+                         const struct binding *binding)
+{
+    return binding->is_variable_or_function && !writer->includes_header && !writer->is_from_other_scope &&
+           !writer_of(comparison, binding->declared_in, binding->declared_at);
+}
+
 // What one piece of new text declares and uses by itself is its own affair.
 static void compare_new_text(struct comparison *comparison, const binding_array *before,
                              const binding_array *after)
 {
-    struct map known = {0};
+    struct old_names names = {0};
     array_each (binding, before) {
-        bool is_moved = is_replaced(comparison, binding);
-        if (is_moved && binding->declared_in)
-            map_put(&known, hash_string(binding->name), 1);
-        if (is_moved || may_be_repeated(comparison, before, binding))
-            map_put(&known, original_meaning(comparison, binding), 1);
+        note_replaced_name(comparison, &names, binding);
+        note_quoted_name(comparison, &names, before, binding);
     }
     array_each (binding, after) {
         const struct text_edit *writer = writer_of(comparison, binding->source, binding->offset);
-        if (writer && (binding->declared_in || writer->is_from_other_scope) &&
-            writer != writer_of(comparison, binding->declared_in, binding->declared_at) &&
-            map_get(&known, hash_string(binding->name)) &&
-            !map_get(&known, patched_meaning(comparison, binding)))
+        if (!writer || !(binding->declared_in || writer->is_from_other_scope) ||
+            writer == writer_of(comparison, binding->declared_in, binding->declared_at))
+            continue;
+        uint32_t use = map_get(&names.uses, key_of_name(writer->proposal, binding));
+        bool is_known =
+            map_get(&names.meanings, hash_pair(writer->proposal, patched_meaning(comparison, binding)));
+        if (use == NAME_IS_AMBIGUOUS ||
+            (!is_known && (use == NAME_IS_USED || needs_origin(comparison, writer, binding))))
             object(comparison, binding);
     }
-    map_free(&known);
+    map_free(&names.uses);
+    map_free(&names.meanings);
+    map_free(&names.declarations);
 }
 
 static const char *find_new_error(const string_array *before, const string_array *after)
@@ -196,6 +294,7 @@ static void compare_unit(struct parse *parse, void *context)
     if (error && !comparison->problem)
         comparison->problem = arena_format(comparison->arena, "the edit would not compile: %s", error);
     compare_unchanged_text(comparison, &parse->unit->bindings, &bindings);
+    compare_types(comparison, &parse->unit->bindings, &bindings);
     compare_new_text(comparison, &parse->unit->bindings, &bindings);
     array_free(&errors);
     array_free(&bindings);
@@ -214,9 +313,9 @@ static bool includes_any(const struct unit *unit, const edited_source_list *edit
 }
 
 const char *check_patched_parse(struct arena *arena, struct sources *sources, const unit_array *units,
-                                const text_edit_list *edits, const node_array *quoted)
+                                const text_edit_list *edits, const struct accepted_edits *accepted)
 {
-    struct comparison comparison = {arena, edits_in_order(edits), quoted};
+    struct comparison comparison = {arena, edits_in_order(edits), accepted};
     edited_source_list edited = edited_sources(edits);
     replaced_files files = {0};
     unit_array affected = {0};

@@ -79,12 +79,7 @@ static void accept(struct planner *planner, const struct finding *finding, const
 {
     const struct proposal *first = &choice->instances.items[0];
     struct accepted_edits *accepted = &planner->accepted;
-    array_each (edit, &first->edits)
-        array_push(&accepted->edits, *edit);
-    array_each (helper, &first->helpers)
-        array_push(&accepted->helpers, *helper);
-    array_each (node, &first->quoted)
-        array_push(&accepted->quoted, *node);
+    accept_text(accepted, first);
     array_each (place, &first->wait_places)
         array_push(&accepted->wait_places, *place);
     array_each (place, &first->graph_places)
@@ -345,6 +340,7 @@ static bool run(struct plan *plan, bool allows_likely, bool parses_each)
     plan->changes = planner.accepted.changes;
     remove_marks(&planner);
     array_free(&planner.accepted.quoted);
+    array_free(&planner.accepted.quoted_by);
     array_free(&planner.accepted.wait_places);
     array_free(&planner.accepted.graph_places);
     array_free(&planner.accepted.unheld_calls);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advisor/edit/lexing.h"
 #include "advisor/prove/function_names.h"
 
 #define SPACES " \t\r\n"
@@ -9,21 +10,6 @@
 enum {
     LONGEST_COPIED_KERNEL = 25 // lines
 };
-
-// After the comment, literal, word or other character that the text starts with.
-static const char *after_token(const char *text)
-{
-    if (starts_with(text, "//"))
-        return text + strcspn(text, "\n");
-    if (starts_with(text, "/*") && strstr(text + 2, "*/"))
-        return strstr(text + 2, "*/") + 2;
-    if (*text != '"' && *text != '\'')
-        return text + GREATER(strspn(text, WORD_CHARACTERS), 1);
-    const char *end = text + 1;
-    while (*end != '\0' && *end != '\n' && *end != *text)
-        end += end[0] == '\\' && end[1] != '\0' ? 2 : 1;
-    return *end == *text ? end + 1 : text + 1;
-}
 
 // The tree shows neither a prototype, nor code that is left out or never called.
 static size_t count_mentions(const struct sources *sources, const char *name)

@@ -161,6 +161,7 @@ static bool add_proposal(const struct narrowing *narrowing, proposal_list *propo
         wait_after_loop(narrowing, &proposal);
     array_push(&proposal.removed, site->statement);
     array_push(&proposal.quoted, narrowing->work);
+    array_push(&proposal.quoted, site->statement);
     array_push(proposals, proposal);
     return !proposal.doubt;
 }

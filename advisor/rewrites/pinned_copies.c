@@ -266,6 +266,16 @@ static const char *edit_copy_and_wait(const struct rewrite_context *context, str
     return NULL;
 }
 
+// A check may free the buffer before it returns.
+static bool has_changed_call(const struct proposal *proposal, const struct node *statement)
+{
+    each_node (node, statement) {
+        if (node->flags & NODE_IS_REPLACED || node_array_has(&proposal->replaced, node))
+            return true;
+    }
+    return false;
+}
+
 static const char *edit_wait_after(const struct rewrite_context *context, struct node *copy,
                                    struct proposal *proposal)
 {
@@ -274,12 +284,13 @@ static const char *edit_wait_after(const struct rewrite_context *context, struct
     const char *stream = node_stream(copy) ? simple_text(arena, node_stream(copy)) : "0";
     bool is_plain = statement && stream && function_is_readable(copy->function) &&
                     statement_only_makes_call(context->flow, statement, EFFECT_COPY) &&
-                    runs_whenever(copy, statement);
+                    runs_whenever(copy, statement) && !has_changed_call(proposal, statement);
     const char *lines =
         is_plain ? statement_lines_with(arena, statement, copy, stream_wait_like(arena, copy, stream)) : NULL;
     if (!lines)
         return edit_copy_and_wait(context, copy, proposal);
     edit_surround(arena, &proposal->edits, statement, "", lines);
+    array_push(&proposal->quoted, (struct node *)statement);
     return NULL;
 }
 
@@ -330,6 +341,8 @@ static const char *add_proposal(const struct rewrite_context *context, const str
         array_push(&proposal.edits, *edit);
     array_each (helper, &base->helpers)
         array_push(&proposal.helpers, *helper);
+    array_each (node, &base->quoted)
+        array_push(&proposal.quoted, *node);
     array_each (call, &base->replaced)
         array_push(&proposal.replaced, *call);
     const char *problem = serve_async_copies(context, pinning->objects, allows_doubt, &waiting, &proposal);

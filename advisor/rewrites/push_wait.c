@@ -194,6 +194,8 @@ static const char *add_proposal(struct push push, proposal_list *proposals)
     push.proposal.assumption = "its callers need nothing from the GPU before their next wait";
     edit_remove(arena, &push.proposal.edits, statement);
     array_push(&push.proposal.removed, statement);
+    if (push.query)
+        array_push(&push.proposal.quoted, (struct node *)push.query);
     if (problem)
         proposal_free(&push.proposal);
     else

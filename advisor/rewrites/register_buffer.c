@@ -119,6 +119,16 @@ static const char *check_rest_of_block(const struct rewrite_context *context, co
     return problem;
 }
 
+// So the checker can tell that the name means the same at the registration.
+static void quote_uses(const struct program *program, const struct symbol *variable,
+                       struct proposal *proposal)
+{
+    array_each (node, &program->nodes) {
+        if ((*node)->kind == NODE_NAME && (*node)->symbol == variable && (*node)->function->is_live)
+            array_push(&proposal->quoted, *node);
+    }
+}
+
 static const char *propose_for_variable(const struct rewrite_context *context, const struct finding *finding,
                                         const id_set *objects, const struct symbol *variable,
                                         proposal_list *proposals)
@@ -140,6 +150,7 @@ static const char *propose_for_variable(const struct rewrite_context *context, c
     struct proposal proposal = {
         arena_format(arena, "pin `%s` with cudaHostRegister, at %s", name, node_place(arena, place))};
     proposal.registered = (struct symbol *)variable;
+    quote_uses(context->flow->program, variable, &proposal);
     const char *type =
         helper_add(arena, &proposal.helpers, place, "pinned_range", (struct helper_options){0});
     const char *range = is_vector(variable)

@@ -18,6 +18,21 @@ void proposal_free(struct proposal *proposal)
     array_free(&proposal->unheld_calls);
 }
 
+void accept_text(struct accepted_edits *accepted, const struct proposal *proposal)
+{
+    accepted->proposal_count++;
+    array_each (edit, &proposal->edits) {
+        array_push(&accepted->edits, *edit);
+        array_last(&accepted->edits)->proposal = accepted->proposal_count;
+    }
+    array_each (helper, &proposal->helpers)
+        array_push(&accepted->helpers, *helper);
+    array_each (node, &proposal->quoted) {
+        array_push(&accepted->quoted, *node);
+        array_push(&accepted->quoted_by, accepted->proposal_count);
+    }
+}
+
 static const char *propose_from_outside(const struct rewrite_context *context, const struct site *site,
                                         struct node *loop, loop_proposer *propose, proposal_list *proposals)
 {

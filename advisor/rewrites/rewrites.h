@@ -33,7 +33,7 @@ struct proposal {
     node_array unheld_calls;     // in the loop of that graph, which no later edit may hold back
     uint64_t held_bytes;         // that stay allocated between their uses
     // For the checker.
-    node_array quoted;            // code that stays, and whose text or whose waiting the edit repeats
+    node_array quoted;            // code that stays, and whose text, names or waiting the edit repeats
     const struct node *held_from; // an allocation that now lasts for the whole loop,
     const struct node *held_to;   // and its free
     bool may_wait_for_more;       // for work that the original did not wait for there
@@ -43,9 +43,11 @@ struct proposal {
 typedef ARRAY(struct proposal) proposal_list;
 
 struct accepted_edits {
+    uint32_t proposal_count;
     text_edit_list edits;
     helper_list helpers;
     node_array quoted;
+    id_array quoted_by; // for each of those, the proposal
     wait_place_list wait_places;
     node_array graph_places;
     node_array unheld_calls;
@@ -131,6 +133,9 @@ extern const struct buffer_rewrite gather_launches;
 bool thrust_can_skip_wait(const char *name);
 
 void proposal_free(struct proposal *proposal);
+
+// Adds its edits, its helpers and what it quotes.
+void accept_text(struct accepted_edits *accepted, const struct proposal *proposal);
 
 #define NOT_IN_A_LOOP "the call is in no loop"
 

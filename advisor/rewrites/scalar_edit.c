@@ -72,7 +72,8 @@ static void write_row(struct scalar_edit *edit)
             edit_remove(edit->context->arena, &edit->proposal.edits, *statement);
         }
         array_push(&edit->proposal.removed, *statement);
-        array_push(&edit->proposal.quoted, gpu_call_of(edit->context->flow, *statement));
+        struct node *call = gpu_call_of(edit->context->flow, *statement);
+        array_push(&edit->proposal.quoted, statement_of(call) ? statement_of(call) : call);
     }
 }
 

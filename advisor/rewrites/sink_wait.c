@@ -144,6 +144,8 @@ static const char *propose_for_loop(const struct rewrite_context *context, const
     if (!proposal.doubt && is_for_event && gpu_usage_has_side_streams(context->usage))
         proposal.doubt = "the last wait may cover less than the earlier ones did";
     write_waits(context, site, loop, wait, needs_flag, &proposal.edits);
+    if (query)
+        array_push(&proposal.quoted, (struct node *)query);
     array_push(&proposal.removed, site->statement);
     predict(context->analysis, site, loop, &proposal.changes);
     array_push(proposals, proposal);
