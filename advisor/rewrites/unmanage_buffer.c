@@ -1,6 +1,7 @@
 // Keeps a managed buffer on the device, where the host only reads and writes a few of its numbers. Kept as
 // managed memory, its page would still move back and forth, or be pinned on the host, which is slower yet.
 #include "advisor/rewrites/kept_buffer.h"
+#include "advisor/rewrites/reuse.h"
 #include "advisor/tree/skipped_code.h"
 #include "analyzer/model/calls.h"
 #include "costs.h"
@@ -17,7 +18,7 @@ static bool is_managed_allocation(const struct node *call)
 static bool is_only_of(const struct flow *flow, const id_set *cells, const id_set *objects)
 {
     array_each (cell, cells) {
-        if (!id_set_has(objects, flow->cells->items[*cell].root))
+        if (*cell != CELL_NOTHING && !id_set_has(objects, flow->cells->items[*cell].root))
             return false;
     }
     return true;
@@ -94,6 +95,24 @@ static bool is_always_of(const struct flow *flow, const struct node *use, const 
     return is_own;
 }
 
+static bool is_blocking_fill(const struct node *node)
+{
+    return node && node_calls(node, CALL_MEMSET) && node->library->stream == 0;
+}
+
+// A fill without a stream blocks for managed memory, and not for the device's. The edit has to add that wait.
+static bool can_keep_blocking(const struct rewrite_context *context, const struct node *fill,
+                              const id_set *objects)
+{
+    id_set target = {0};
+    flow_argument_memory(context->flow, fill->first_child, &target);
+    bool is_own = is_only_of(context->flow, &target, objects);
+    array_free(&target);
+    return is_own && same_string(fill->name, "cudaMemset") && !is_quoted(context->accepted, fill) &&
+           !(fill->flags & NODE_IN_MACRO) &&
+           !check_can_rename(context, &(node_array){&(struct node *){(struct node *)fill}, 1, 1});
+}
+
 // Copies and libraries treat the two kinds of memory differently.
 static const char *check_step(const struct rewrite_context *context, const struct buffer_family *family,
                               struct step step, node_array *uses)
@@ -103,7 +122,7 @@ static const char *check_step(const struct rewrite_context *context, const struc
     const struct node *node = instruction->node;
     bool is_launch_or_fill = node && (node->flags & NODE_IS_LAUNCH || node_calls(node, CALL_MEMSET));
     if (instruction->kind == DO_CALL || instruction->kind == DO_FREE ||
-        (instruction->kind == DO_ENQUEUE && is_launch_or_fill))
+        (instruction->kind == DO_ENQUEUE && is_launch_or_fill && !is_blocking_fill(node)))
         return NULL;
     struct effects own = {0};
     const char *name;
@@ -113,8 +132,11 @@ static const char *check_step(const struct rewrite_context *context, const struc
     effects_free(&own);
     if (!touches)
         return NULL;
-    if (!can_become_copy(context, family->allocations.items[0], instruction) ||
-        !is_always_of(flow, node, &family->objects))
+    bool is_editable = is_blocking_fill(node)
+                           ? can_keep_blocking(context, node, &family->objects)
+                           : can_become_copy(context, family->allocations.items[0], instruction) &&
+                                 is_always_of(flow, node, &family->objects);
+    if (!is_editable)
         return arena_format(
             context->arena,
             "the host uses the managed memory at %s, other than by reading or writing one number",
@@ -249,8 +271,12 @@ static const char *propose(const struct rewrite_context *context, const struct f
                 "patch changes the call",
         };
         edit_kept_family(context, &family, &proposal);
-        array_each (use, &uses)
-            edit_use(context, *use, &proposal);
+        array_each (use, &uses) {
+            if (is_blocking_fill(*use))
+                rename_to_helper(context, *use, "memset_and_wait", (struct helper_options){0}, &proposal);
+            else
+                edit_use(context, *use, &proposal);
+        }
         if (is_small(context->analysis, finding->path))
             predict(context->analysis, &family, &uses, &proposal.changes);
         array_push(proposals, proposal);

@@ -85,7 +85,7 @@ static void run_fill(struct work *work)
     memset(fill->destination, fill->byte, work->moved_bytes);
 }
 
-CUresult transfer_fill(void *destination, unsigned char byte, size_t bytes, CUstream stream)
+CUresult transfer_fill(void *destination, unsigned char byte, size_t bytes, CUstream stream, bool is_blocking)
 {
     if (bytes == 0)
         return CUDA_SUCCESS;
@@ -96,5 +96,7 @@ CUresult transfer_fill(void *destination, unsigned char byte, size_t bytes, CUst
     *(struct queued_fill *)work->details = (struct queued_fill){destination, byte};
     work->moved_bytes = bytes;
     work->duration_ns = LEAST_COPY_NS;
-    return stream_add(stream, work);
+    CUresult status = stream_add(stream, work);
+    bool waits = is_blocking && (kind == MEMORY_MANAGED || is_on_host(destination));
+    return status == CUDA_SUCCESS && waits ? stream_wait(stream) : status;
 }

@@ -6,6 +6,8 @@
 //     from pageable memory          waits, then stages the bytes       stages the bytes
 //     to pageable memory            waits until it is done             waits until it is done
 //     from or to pinned memory      waits until it is done             does not wait
+//
+// A blocking fill waits until it is done if its memory is pinned or managed.
 #pragma once
 
 #include "work.h"
@@ -21,4 +23,5 @@ struct copy {
 
 enum work_kind transfer_direction(const void *destination, const void *source);
 CUresult transfer_copy(struct copy copy);
-CUresult transfer_fill(void *destination, unsigned char byte, size_t bytes, CUstream stream);
+CUresult transfer_fill(void *destination, unsigned char byte, size_t bytes, CUstream stream,
+                       bool is_blocking);

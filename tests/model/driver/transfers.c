@@ -68,14 +68,14 @@ CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CU
 
 CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char byte, size_t bytes)
 {
-    return DRIVER_CALL(cuMemsetD8_v2, transfer_fill((void *)to, byte, bytes, or_default(NULL)), to, byte,
-                       bytes);
+    return DRIVER_CALL(cuMemsetD8_v2, transfer_fill((void *)to, byte, bytes, or_default(NULL), true), to,
+                       byte, bytes);
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t bytes, CUstream stream)
 {
-    return DRIVER_CALL(cuMemsetD8Async, transfer_fill((void *)to, byte, bytes, or_default(stream)), to, byte,
-                       bytes, stream);
+    return DRIVER_CALL(cuMemsetD8Async, transfer_fill((void *)to, byte, bytes, or_default(stream), false), to,
+                       byte, bytes, stream);
 }
 
 PER_THREAD_NAME(cuMemcpy, _ptds);
