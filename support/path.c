@@ -6,10 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <xxhash.h>
-
-#include "support/array.h"
 
 const char *path_name(const char *path)
 {
@@ -112,6 +111,28 @@ bool path_is_file(const char *path)
     struct stat status;
     errno = EINVAL;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+string_array programs_on_path(struct arena *arena, const char *name)
+{
+    string_array programs = {0};
+    const char *search_path = getenv("PATH");
+    char *folders = arena_string(arena, search_path ? search_path : "/bin:/usr/bin");
+    while (folders) {
+        const char *folder = strsep(&folders, ":");
+        const char *path = arena_format(arena, "%s/%s", folder[0] != '\0' ? folder : ".", name);
+        if (path_is_file(path) && access(path, X_OK) == 0)
+            array_push(&programs, path);
+    }
+    return programs;
+}
+
+const char *program_on_path(struct arena *arena, const char *name)
+{
+    string_array programs = programs_on_path(arena, name);
+    const char *first = programs.count > 0 ? programs.items[0] : NULL;
+    array_free(&programs);
+    return first;
 }
 
 bool path_is_folder(const char *path)

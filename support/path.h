@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "support/arena.h"
+#include "support/array.h"
 #include "support/text.h"
 
 const char *path_name(const char *path);
@@ -29,6 +30,12 @@ const char *path_as_pattern(struct arena *arena, const char *path);
 
 bool path_is_file(const char *path);
 bool path_is_folder(const char *path);
+
+// The executable files of this name in the folders of PATH, in the order in which execvp tries them.
+string_array programs_on_path(struct arena *arena, const char *name);
+
+// The first of those, or NULL.
+const char *program_on_path(struct arena *arena, const char *name);
 
 // Appends a regular file's bytes. False, with errno set, if it cannot be read.
 bool file_read(const char *path, struct text *contents);

@@ -1,8 +1,16 @@
 #include "support/side_task.h"
 
+#include <sched.h>
 #include <signal.h>
 
 #include "support/progress.h"
+
+// The set is too small for a machine with over 1,024.
+size_t usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : CPU_SETSIZE;
+}
 
 static void *run_on_thread(void *pointer)
 {

@@ -12,6 +12,9 @@ struct side_task {
     bool has_thread;
 };
 
+// Those that this process may run on.
+size_t usable_cores(void);
+
 // `rows` is how many things the task goes through. For few, or if no thread can be had, it is done at once.
 // On its own thread it reports no progress, gets no signals, and cannot escape from a lack of memory.
 void side_task_start(struct side_task *task, void (*run)(void *argument), void *argument, size_t rows);

@@ -25,20 +25,10 @@ void add_active_prefixes(string_array *prefixes)
     }
 }
 
-static const char *find_on_path(struct arena *arena, const char *name)
-{
-    const char *program = NULL;
-    for (const char *folders = getenv("PATH"); !program && folders && *folders;) {
-        size_t length = strcspn(folders, ":");
-        program = path_resolve(arena, arena_format(arena, "%.*s/%s", (int)length, folders, name));
-        folders += length + (folders[length] == ':');
-    }
-    return program;
-}
-
 const char *prefix_of_program(struct arena *arena, const char *program)
 {
-    const char *path = strchr(program, '/') ? path_resolve(arena, program) : find_on_path(arena, program);
+    const char *found = strchr(program, '/') ? program : program_on_path(arena, program);
+    const char *path = found ? path_resolve(arena, found) : NULL;
     return path && path_is_file(path) ? path_folder(arena, path_folder(arena, path)) : NULL;
 }
 

@@ -18,12 +18,10 @@ bool is_mpi_folder(struct arena *arena, const char *folder)
 
 static void add_beside_wrappers(struct arena *arena, string_array *folders)
 {
-    for (const char *rest = getenv("PATH"); rest && *rest; rest += *rest == ':') {
-        size_t length = strcspn(rest, ":");
-        if (has_file(arena, arena_substring(arena, rest, length), "mpicc"))
-            array_push(folders, arena_format(arena, "%.*s/../include", (int)length, rest));
-        rest += length;
-    }
+    string_array wrappers = programs_on_path(arena, "mpicc");
+    array_each (wrapper, &wrappers)
+        array_push(folders, arena_format(arena, "%s/../include", path_folder(arena, *wrapper)));
+    array_free(&wrappers);
 }
 
 // Those of Debian, and of Red Hat.

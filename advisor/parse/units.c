@@ -1,9 +1,9 @@
 #include "advisor/parse/units.h"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include "support/progress.h"
+#include "support/side_task.h"
 
 enum {
     MOST_PARSES_AT_ONCE = 8 // one with Thrust takes half a gigabyte
@@ -58,9 +58,7 @@ static void *run_job(void *context)
 
 static size_t parses_at_once(void)
 {
-    cpu_set_t allowed;
-    int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    return (size_t)LESSER(count + 1, MOST_PARSES_AT_ONCE);
+    return LESSER(usable_cores() + 1, (size_t)MOST_PARSES_AT_ONCE);
 }
 
 static void run_jobs(struct unit *units, size_t count, struct sources *sources,

@@ -1,7 +1,6 @@
 #include "cli/common/summarizing.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -11,6 +10,7 @@
 #include "store/database.h"
 #include "support/path.h"
 #include "support/progress.h"
+#include "support/side_task.h"
 
 enum {
     MOST_WORKERS = 16 // each holds one recording in memory
@@ -93,12 +93,6 @@ static bool explain_failure(const char *path, struct error *error)
                "the analysis of %s ended early, or the file changed meanwhile: check that its job has ended, "
                "and that there is memory for a recording on each core",
                path);
-}
-
-static size_t usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : MOST_WORKERS;
 }
 
 static bool summarize_wanted(struct team *team, struct rank_summary *summaries, struct error *error)

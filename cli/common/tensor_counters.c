@@ -27,15 +27,12 @@ static const char *const ncu_options[] = {
 static const char *ncu_in(struct arena *arena, const char *folder)
 {
     const char *path = arena_format(arena, "%s/ncu", folder);
-    return folder[0] != '\0' && path_is_file(path) && access(path, X_OK) == 0 ? path : NULL;
+    return path_is_file(path) && access(path, X_OK) == 0 ? path : NULL;
 }
 
 const char *find_ncu(struct arena *arena)
 {
-    const char *found = NULL;
-    char *folders = arena_string(arena, getenv("PATH") ? getenv("PATH") : "");
-    while (!found && folders)
-        found = ncu_in(arena, strsep(&folders, ":"));
+    const char *found = program_on_path(arena, "ncu");
     if (found)
         return found;
     const char *toolkit = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : getenv("CUDA_PATH");

@@ -12,22 +12,9 @@
 
 #define SUBJECT "program"
 
-// As execvp does.
-static const char *search_path(struct arena *arena, const char *name)
-{
-    char *folders = arena_string(arena, getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin");
-    while (folders) {
-        const char *folder = strsep(&folders, ":");
-        const char *path = arena_format(arena, "%s/%s", folder[0] != '\0' ? folder : ".", name);
-        if (path_is_file(path) && access(path, X_OK) == 0)
-            return path;
-    }
-    return NULL;
-}
-
 static const char *find_program(struct doctor *doctor, const char *name)
 {
-    const char *path = strchr(name, '/') ? name : search_path(&doctor->arena, name);
+    const char *path = strchr(name, '/') ? name : program_on_path(&doctor->arena, name);
     if (!path)
         doctor_say(doctor, HEALTH_PROBLEM, SUBJECT, "'%s' is not on PATH: %s", name,
                    path_is_file(name) ? "for a program in this folder, write ./ before its name"
