@@ -160,6 +160,16 @@ static bool adds_cpp_helper(const struct proposal *proposal)
     return false;
 }
 
+static void doubt_uses_of_new(const struct program *program, struct proposal *proposal)
+{
+    if (program->has_own_allocator)
+        add_doubt(proposal, "the program has its own `operator new`, which the edit may call or go around",
+                  "it does not matter what its `operator new` is asked for");
+    if (program_find_call(program, "*set_new_handler"))
+        add_doubt(proposal, "the program sets a handler for a failed `new`, which the edit may go around",
+                  "the host does not run out of memory");
+}
+
 static void add_doubts(const struct rewrite_context *context, struct proposal *proposal)
 {
     struct arena *arena = context->arena;
@@ -180,9 +190,8 @@ static void add_doubts(const struct rewrite_context *context, struct proposal *p
                   arena_format(arena, "`%s` at %s may be called through a pointer", pointer->callee->name,
                                node_place(arena, pointer)),
                   "such calls change nothing that the edit relies on");
-    if (context->flow->program->has_own_allocator && adds_cpp_helper(proposal))
-        add_doubt(proposal, "the program has its own `operator new`, which the edit may call or go around",
-                  "it does not matter what its `operator new` is asked for");
+    if (adds_cpp_helper(proposal))
+        doubt_uses_of_new(context->flow->program, proposal);
     if (proposal->held_from)
         add_doubt(proposal, find_larger_peak(context, proposal),
                   "there is memory enough for the buffer throughout the loop");
