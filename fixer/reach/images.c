@@ -86,13 +86,18 @@ static bool can_run(const struct fat_image *header, unsigned architecture)
            (header->kind != FAT_IMAGE_CUBIN || header->architecture / 10 == architecture / 10);
 }
 
-// False if it has no such code.
-static bool add_parts(const struct fat_container *container, enum fat_image_kind kind, unsigned architecture,
-                      unsigned *traits)
+enum fit {
+    NOTHING_FITS,
+    MAY_FIT, // code for another GPU of the family may be for that one alone
+    FITS,
+};
+
+static enum fit add_parts(const struct fat_container *container, enum fat_image_kind kind,
+                          unsigned architecture, unsigned *traits)
 {
     const char *next = (const char *)container + container->header_bytes;
     const char *end = next + container->body_bytes;
-    bool has_any = false;
+    enum fit fit = NOTHING_FITS;
     struct fat_image header;
     for (; end - next >= (ptrdiff_t)sizeof header; next += header.header_bytes + header.body_bytes) {
         memcpy(&header, next, sizeof header);
@@ -103,10 +108,10 @@ static bool add_parts(const struct fat_container *container, enum fat_image_kind
         }
         if (header.kind == kind && can_run(&header, architecture)) {
             *traits |= traits_of_part(&header, next + header.header_bytes);
-            has_any = true;
+            fit = fit == FITS || header.architecture == architecture ? FITS : MAY_FIT;
         }
     }
-    return has_any;
+    return fit;
 }
 
 // The driver compiles PTX where no machine code fits, or where it is told to.
@@ -115,9 +120,11 @@ static unsigned traits_of_container(const struct fat_container *container, unsig
     unsigned traits = 0;
     if (container->magic != FAT_CONTAINER_MAGIC)
         return IMAGE_IS_UNREAD;
-    bool has_code = add_parts(container, FAT_IMAGE_CUBIN, architecture, &traits);
-    if (!has_code || getenv("CUDA_FORCE_PTX_JIT") || getenv("CUDA_FORCE_JIT"))
-        has_code = add_parts(container, FAT_IMAGE_PTX, architecture, &traits);
+    bool is_forced = getenv("CUDA_FORCE_PTX_JIT") || getenv("CUDA_FORCE_JIT");
+    enum fit fit = add_parts(container, FAT_IMAGE_CUBIN, architecture, &traits);
+    bool has_code = fit != NOTHING_FITS && !is_forced;
+    if (fit != FITS || is_forced)
+        has_code |= add_parts(container, FAT_IMAGE_PTX, architecture, &traits) != NOTHING_FITS;
     return has_code ? traits : traits | IMAGE_IS_UNREAD;
 }
 
