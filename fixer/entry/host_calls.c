@@ -3,11 +3,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "fixer/base/signals.h"
 #include "fixer/entry/lookups.h"
 #include "fixer/entry/process.h"
 #include "fixer/fixes/blocks.h"
+#include "fixer/reach/host_memory.h"
 #include "fixer/streams/debts.h"
 
 // A signal may have come while the driver held a lock, and comes at no set point of the program.
@@ -42,6 +44,16 @@ static void note_protection_key(const struct entry *entry)
     fixes_turn_off(FIX_COPIES, "the program uses protection keys");
 }
 
+// Such memory can neither be searched nor cleared, though the device still reaches it.
+static void note_protection(const struct entry *entry, uintptr_t start, size_t bytes)
+{
+    size_t page_bytes = (size_t)getpagesize();
+    if (!host_memory_overlaps(start, (bytes + page_bytes - 1) & -page_bytes) || is_tools_code(entry->caller))
+        return;
+    blocks_spoil_on_host();
+    host_memory_let_escape();
+}
+
 // The function that stands for a system call. One that is not known to be harmless may tell the time.
 static size_t slot_of_system_call(uintptr_t number)
 {
@@ -55,6 +67,7 @@ static size_t slot_of_system_call(uintptr_t number)
     case SYS_sched_yield:
         return SLOT_syscall;
     case SYS_mprotect:
+    case SYS_pkey_mprotect:
         return SLOT_mprotect;
     case SYS_pkey_alloc:
         return SLOT_pkey_alloc;
@@ -82,7 +95,7 @@ static void unwrap_address(struct entry *entry)
         entry->registers[0] = (uintptr_t)slot->function;
 }
 
-static void prepare_within_process(struct entry *entry, size_t slot, uintptr_t first_argument)
+static void prepare_within_process(struct entry *entry, size_t slot, const uintptr_t *arguments)
 {
     switch (slot) {
     case SLOT_dlopen:
@@ -97,8 +110,8 @@ static void prepare_within_process(struct entry *entry, size_t slot, uintptr_t f
         unwrap_address(entry);
         break;
     case SLOT_mprotect:
-        if (blocks_find(first_argument) && !is_tools_code(entry->caller))
-            blocks_spoil_at(first_argument);
+    case SLOT_pkey_mprotect:
+        note_protection(entry, arguments[0], arguments[1]);
         break;
     case SLOT_pkey_alloc:
         note_protection_key(entry);
@@ -122,7 +135,7 @@ void host_call_prepare(struct entry *entry)
         process_finish();
     } else if (!is_inside_fixer) {
         is_inside_fixer = true;
-        prepare_within_process(entry, slot, entry->registers[is_by_number ? 1 : 0]);
+        prepare_within_process(entry, slot, &entry->registers[is_by_number ? 1 : 0]);
         is_inside_fixer = false;
     }
     errno = saved_errno;

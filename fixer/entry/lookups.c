@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fnmatch.h>
+#include <link.h>
 #include <string.h>
 
 #include "fixer/base/system_symbols.h"
@@ -11,7 +12,12 @@ enum {
     MOST_TOOL_SEGMENTS = 16
 };
 
-#define TOOL_LIBRARIES "lib@(cuda.so|cupti.so|nvidia-ml.so|cuadvise-|ToolsInjection)*"
+// The driver's compilers and these allocators read clocks for themselves, and hold locks meanwhile.
+#define TOOL_LIBRARIES                                                                            \
+    "lib@(cuda.so|cupti.so|nvidia-@(ml.so|ptxjitcompiler|nvvm|gpucomp)|cuadvise-|ToolsInjection|" \
+    "@(je|tc|mi)malloc)*"
+
+#define C_LIBRARIES "@(libc|libdl|librt|libpthread|libutil|linux-vdso).so*"
 
 // Their work does not pass through the functions that we see.
 #define UNSEEN_LIBRARIES "lib@(nvoptix|nvcuvid|nvidia-encode|nvidia-opticalflow|nvidia-fbc|gdrapi).so*"
@@ -44,12 +50,38 @@ bool is_tools_code(uintptr_t address)
     return true;
 }
 
+// An executable that is not position-independent may have an address for a function that it does not define.
+bool has_unknown_allocator(void)
+{
+    Dl_info found;
+    ElfW(Sym) *symbol = NULL;
+    struct module_place place;
+    void *allocate = system_symbol(RTLD_DEFAULT, "malloc");
+    if (dladdr1(allocate, &found, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+        symbol->st_shndx == SHN_UNDEF)
+        allocate = system_symbol(RTLD_NEXT, "malloc");
+    return !lies_in((uintptr_t)allocate, "@(libc|lib[altm]san|libclang_rt*).so*", &place) &&
+           !is_tools_code((uintptr_t)allocate);
+}
+
 static void *wrap(const struct slot *wanted)
 {
     void *stub = slots_wrap(wanted);
     if (!stub)
         process_stop_fixing("the program looked up too many of the driver's functions");
     return stub ? stub : wanted->function;
+}
+
+// A function has one address, whether the program links it or looks it up.
+static void *wrap_symbol(const char *name, void *function)
+{
+    bool is_linked = system_symbol(RTLD_NEXT, name) == function;
+    dlerror();
+    for (size_t index = FIRST_DRIVER_SLOT; is_linked && index < FIRST_SPARE_SLOT; index++) {
+        if (strcmp(slots[index].name, name) == 0)
+            return stub_of(index);
+    }
+    return wrap(&(struct slot){name, function});
 }
 
 static bool is_drivers_name(const char *name)
@@ -76,14 +108,14 @@ static bool are_equal(const char *first, const char *second)
 }
 
 // Python's ctypes, for one, asks the C library itself. That takes some clocks from the kernel's library.
-static bool look_up_clock(struct entry *entry, void *handle, const char *name)
+static bool look_up_host_function(struct entry *entry, void *handle, const char *name)
 {
-    size_t index = FIRST_CLOCK_SLOT;
+    size_t index = 0;
     struct module_place place;
-    while (index <= LAST_TIMER_SLOT && !are_equal(slots[index].name, name))
+    while (index < FIRST_DRIVER_SLOT && !are_equal(slots[index].name, name))
         index++;
-    if (index > LAST_TIMER_SLOT || is_inside_fixer ||
-        !lies_in((uintptr_t)system_symbol(handle, name), "@(libc|linux-vdso).so*", &place) ||
+    if (index == FIRST_DRIVER_SLOT || is_inside_fixer ||
+        !lies_in((uintptr_t)system_symbol(handle, name), C_LIBRARIES, &place) ||
         is_interposer(entry->caller, name))
         return false;
     entry->result = (uintptr_t)stub_of(index);
@@ -111,7 +143,7 @@ bool look_up_symbol(struct entry *entry)
     if (!name)
         return false;
     if (!is_drivers_name(name))
-        return handle != RTLD_NEXT && look_up_clock(entry, handle, name);
+        return handle != RTLD_NEXT && look_up_host_function(entry, handle, name);
     if (is_tools_code(entry->caller))
         return false;
     if (handle == RTLD_NEXT) {
@@ -124,7 +156,7 @@ bool look_up_symbol(struct entry *entry)
     if (slot_of_stub(function) && !driver_function(name))
         function = system_symbol(RTLD_NEXT, name);
     else if (function && lies_in((uintptr_t)function, "libcuda.so*", &place))
-        function = wrap(&(struct slot){name, function});
+        function = wrap_symbol(name, function);
     else
         return false;
     entry->result = (uintptr_t)function;

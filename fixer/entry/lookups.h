@@ -12,5 +12,8 @@ call_handler handle_function_lookup;
 // Finds the function and the row of a driver's slot. NULL if the driver has no such function.
 const struct row *slot_resolve(struct slot *slot);
 
-// Whether the code is the driver's, a profiler's or our own, and not the program's.
+// Whether the code is the driver's, a profiler's, a known allocator's or our own, and not the program's.
 bool is_tools_code(uintptr_t address);
+
+// Whether `malloc` is neither the C library's, a sanitizer's nor such code.
+bool has_unknown_allocator(void);

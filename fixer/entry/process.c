@@ -8,6 +8,7 @@
 #include "fixer/base/messages.h"
 #include "fixer/base/signals.h"
 #include "fixer/base/system_symbols.h"
+#include "fixer/entry/lookups.h"
 #include "fixer/fixes/blocks.h"
 #include "fixer/fixes/stopping.h"
 #include "fixer/streams/debts.h"
@@ -52,6 +53,9 @@ static void attach(void)
         streams_stop_following("the program uses MPI, and no MPI_Init was seen before CUDA started");
     if (system_symbol(RTLD_DEFAULT, "ibv_reg_mr") || system_symbol(RTLD_DEFAULT, "fi_getinfo"))
         streams_stop_following("a network card may use the GPU's memory");
+    // Paying for a clock that it reads would call the driver, which allocates, or may be its caller.
+    if (has_unknown_allocator())
+        fixes_turn_off(FIX_WAITS, "the program has a malloc of its own");
     dlerror();
     const char *blocks = getenv("CUDA_LAUNCH_BLOCKING");
     if (blocks && blocks[0] != '0')

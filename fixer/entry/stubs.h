@@ -12,11 +12,15 @@
 
 // WORD is for a name that a program's library may have for a variable. Its stub is exported only in the C
 // library's version, so it takes the place of nothing else.
+//
+// A new process and a signal's handler cannot pay before they read a clock, so what starts one is a clock.
 // clang-format off
 #define HOST_NAMES(X, WORD) \
-    X(dlsym) X(dlopen) X(dlmopen) X(dladdr) X(dladdr1) X(mprotect) X(pkey_alloc) X(syscall) \
+    X(dlsym) X(dlopen) X(dlmopen) X(dladdr) X(dladdr1) X(mprotect) X(pkey_mprotect) X(pkey_alloc) \
+    X(syscall) \
     X(clock_gettime) X(gettimeofday) X(timespec_get) WORD(clock) WORD(times) WORD(time) WORD(ftime) \
     X(getrusage) WORD(sysinfo) X(adjtimex) X(clock_adjtime) X(ntp_adjtime) X(ntp_gettime) X(ntp_gettimex) \
+    WORD(fork) X(vfork) X(forkpty) WORD(system) X(popen) X(posix_spawn) X(posix_spawnp) WORD(raise) \
     WORD(alarm) X(ualarm) X(setitimer) X(timer_settime) X(timerfd_settime) \
     X(_exit) X(_Exit) X(quick_exit) \
     WORD(daemon) X(execl) X(execle) X(execlp) X(execv) X(execve) X(execvp) X(execvpe) X(fexecve)

@@ -22,6 +22,7 @@ enum {
 
 static struct copy_job job;
 static size_t piece_bytes;
+static bool are_pages_untouched;
 static atomic_bool has_difference;
 static atomic_size_t unfinished_slices[MOST_PIECES];
 
@@ -136,8 +137,7 @@ static void touch_pages(void)
 size_t copiers_begin(struct copy_job new_job)
 {
     job = new_job;
-    if (program_handles_faults())
-        touch_pages();
+    are_pages_untouched = program_handles_faults();
     piece_bytes = slices_in(job.is_one_piece ? job.bytes : job.bytes / USUAL_PIECES) * SLICE_BYTES;
     if (piece_bytes < LEAST_PIECE_BYTES)
         piece_bytes = LEAST_PIECE_BYTES;
@@ -149,8 +149,12 @@ size_t copiers_begin(struct copy_job new_job)
     return piece_bytes;
 }
 
+// Until the first offer, the memory may still belong to the stream's earlier work.
 void copiers_offer(size_t piece)
 {
+    if (are_pages_untouched)
+        touch_pages();
+    are_pages_untouched = false;
     offered_end = first_slice + slices_before(piece + 1);
     wake_sleepers();
 }

@@ -1,5 +1,6 @@
 // Each way to learn the time makes up for a skipped wait. On the model, the host can see whether a kernel has run.
 #include <dlfcn.h>
+#include <signal.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/time.h>
@@ -30,6 +31,14 @@ static void read_clock(int way)
     if (way == 5)
         ((int (*)(timeval *, void *))dlsym(c_library, "gettimeofday"))(&now, NULL);
     if (way == 6)
+        ((decltype(&syscall))dlsym(c_library, "syscall"))(SYS_times, &used);
+    if (way == 7)
+        raise(SIGURG);
+    if (way == 8)
+        pclose(popen(":", "r"));
+    if (way == 9 && fork() == 0)
+        raise(SIGKILL);
+    if (way == 10)
         syscall(SYS_setitimer, ITIMER_REAL, &never, NULL);
 }
 
@@ -39,7 +48,7 @@ int main(int count, char **)
     int *cell;
     CHECK(cudaMalloc(&cell, sizeof *cell));
     CHECK(cudaMemset(cell, 0, sizeof *cell));
-    for (int way = 0; way < 8; way++) {
+    for (int way = 0; way < 12; way++) {
         for (int step = 0; step < 5; step++) {
             bump<<<1, 1>>>(cell);
             CHECK(cudaDeviceSynchronize()); // run: skipped
