@@ -73,8 +73,7 @@ static CUresult handle(const struct slot *slot, const struct row *row, const str
     memcpy(call.words + REGISTER_WORDS, entry->stack_words,
            (CALL_WORDS - REGISTER_WORDS) * sizeof(uintptr_t));
     CUresult status = make_call(row, &call);
-    if (status == CUDA_ERROR_OUT_OF_MEMORY &&
-        room_make(row->precautions & ASKS_FOR_BYTES ? call.words[1] : 0))
+    if (status == CUDA_ERROR_OUT_OF_MEMORY && room_make(&call, row->demand))
         status = make_call(row, &call);
     // The program may not survive a fault here, as it counts on a wait to have reported it.
     if (status != CUDA_SUCCESS)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fixer/base/call.h"
+#include "fixer/fixes/allocations.h"
 
 // What has to happen before the call.
 enum precaution {
@@ -19,7 +20,6 @@ enum precaution {
     ANY_CONTEXT = 1 << 9, // it is called whichever context is current
     KEEPS_HELD = 1 << 10, // launches that are held back may stay so
     FREES = 1 << 11, // it is called once the fixes have stopped too, so that the table of blocks stays true
-    ASKS_FOR_BYTES = 1 << 12, // of the device, as many as its second argument says
 };
 
 struct row {
@@ -30,6 +30,7 @@ struct row {
     int stream_position;    // counted from 1, or 0
     int version;            // of CUDA, in which cuGetProcAddress gives this symbol for its name. 0 is 12.0
     unsigned element_bytes; // of a fill
+    enum demand demand;
 };
 
 // For a symbol that the driver exports. A row without handler and precautions is harmless.

@@ -1,6 +1,7 @@
 #include "fixer/fixes/allocations.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "fixer/base/own_calls.h"
 #include "fixer/base/sites.h"
@@ -26,13 +27,11 @@ static void release(struct block *block)
     block_put_back(block, BLOCK_EMPTY);
 }
 
-// It waits for the device. False if there was none.
-static bool kept_memory_release(void)
+// It waits for the device.
+static void kept_memory_release(void)
 {
-    bool had_any = false;
-    for (struct block *block; (block = blocks_take_oldest_kept()); had_any = true)
+    for (struct block *block; (block = blocks_take_oldest_kept());)
         release(block);
-    return had_any;
 }
 
 static bool is_idle(void)
@@ -56,30 +55,44 @@ void kept_memory_release_at(uintptr_t address)
         release(block);
 }
 
-// Where a release would wait for the program's work, that work may be waiting for the program. What a pool
-// holds does not count as free, though the driver could use it.
-static bool is_release_pointless(size_t device_bytes)
+static size_t bytes_asked_for(const struct driver_call *call, enum demand demand)
 {
-    size_t free_bytes;
-    size_t all_bytes;
-    if (device_bytes == 0 || driver.cuMemGetInfo_v2(&free_bytes, &all_bytes) != CUDA_SUCCESS)
-        return false;
-    return device_bytes > all_bytes ||
-           (!has_used_pools && device_bytes > free_bytes + blocks_most_releasable_bytes() && !is_idle());
+    size_t bytes = call->words[1];
+    if (demand == DEMAND_ROWS && __builtin_mul_overflow(call->words[2], call->words[3], &bytes))
+        return SIZE_MAX;
+    return bytes;
 }
 
-// A pool gives back only what it has seen a wait for.
-bool room_make(size_t device_bytes)
+// What a pool holds does not count as free, though the driver could use it.
+static bool is_release_worthwhile(size_t bytes, enum demand demand)
+{
+    const size_t most_pool_excess_bytes = 256 << 20; // that it takes of the device beyond a request
+    size_t free_bytes;
+    size_t all_bytes;
+    if (demand == DEMAND_UNKNOWN || driver.cuMemGetInfo_v2(&free_bytes, &all_bytes) != CUDA_SUCCESS)
+        return true;
+    if (demand == DEMAND_HOST)
+        return bytes <= all_bytes + (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
+    if (bytes > all_bytes)
+        return false;
+    bool has_room = demand == DEMAND_POOL && bytes + most_pool_excess_bytes < free_bytes;
+    bool would_have_room = has_used_pools || bytes <= free_bytes + blocks_most_releasable_bytes();
+    return (!has_room && would_have_room) || is_idle();
+}
+
+// Where a release would wait for the program's work, that work may be waiting for the program. A pool gives
+// back only what it has seen a wait for. Without a release, another thread may have freed memory meanwhile.
+bool room_make(const struct driver_call *call, enum demand demand)
 {
     own_calls_begin();
-    bool has_changed = false;
-    if (!fixes_are_paused()) {
-        has_changed = debts_exist();
+    bool may_succeed = !fixes_are_paused() && (debts_exist() || blocks_kept_bytes() > 0);
+    if (may_succeed) {
         debts_pay();
-        has_changed |= !is_release_pointless(device_bytes) && kept_memory_release();
+        if (is_release_worthwhile(bytes_asked_for(call, demand), demand))
+            kept_memory_release();
     }
     own_calls_end();
-    return has_changed;
+    return may_succeed;
 }
 
 // The driver hands out zeros, though it does not promise to. Device memory was cleared as it was freed.

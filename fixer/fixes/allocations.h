@@ -17,9 +17,17 @@ call_handler handle_ordered_free;
 call_handler handle_registration;
 call_handler handle_unregistration;
 
-// After any call has run out of memory. `device_bytes` is what it asked for, or 0 if that is not known. True
-// if memory has gone back to the driver, so that the call is worth making again.
-bool room_make(size_t device_bytes);
+// What a call asks for. But for rows, its second argument is the size.
+enum demand {
+    DEMAND_UNKNOWN,
+    DEMAND_DEVICE,
+    DEMAND_ROWS,
+    DEMAND_POOL, // which may have a limit of its own
+    DEMAND_HOST,
+};
+
+// After any call has run out of memory. True if it is worth making again.
+bool room_make(const struct driver_call *call, enum demand demand);
 
 // Gives all kept memory back, unless that would wait for work which the program has not waited for.
 void kept_memory_release_if_idle(void);

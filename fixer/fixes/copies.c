@@ -40,11 +40,13 @@ static CUresult forward_copy(const struct driver_call *call, unsigned exposure, 
 {
     struct stream *stream = work_begin(stream_of_call(call));
     uint64_t given = stream ? stream->given : 0;
+    stream_expect_work(stream, exposure);
     CUresult status = call_forward(call);
     if (stream && has_ended && status == CUDA_SUCCESS)
         stream_note_awaited(stream, given);
     else
         work_end(stream, exposure);
+    stream_end_expecting(stream, exposure);
     return status;
 }
 

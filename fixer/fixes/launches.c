@@ -1,6 +1,7 @@
 #include "fixer/fixes/launches.h"
 
 #include "fixer/fixes/graphs.h"
+#include "fixer/fixes/work.h"
 #include "fixer/reach/host_memory.h"
 #include "fixer/reach/kernels.h"
 #include "fixer/streams/debts.h"
@@ -57,9 +58,7 @@ static unsigned exposure_of(CUfunction function, void **arguments, void **extra)
 static CUresult launch(const struct driver_call *call, CUfunction function, CUstream handle,
                        unsigned exposure)
 {
-    struct stream *stream = work_begin(handle);
-    CUresult status = call_forward(call);
-    work_end(stream, exposure | EXPOSES_LATER);
+    CUresult status = forward_as_work_in(handle, call, exposure | EXPOSES_LATER);
     if (exposure & EXPOSES_FAULT && status == CUDA_SUCCESS && !fixes_are_paused())
         kernel_note_run(function);
     return status;

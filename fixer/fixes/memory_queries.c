@@ -4,6 +4,7 @@
 #include "fixer/fixes/allocations.h"
 #include "fixer/fixes/blocks.h"
 #include "fixer/fixes/stopping.h"
+#include "fixer/reach/host_memory.h"
 #include "fixer/streams/debts.h"
 
 CUresult handle_free_memory_query(const struct driver_call *call)
@@ -41,6 +42,20 @@ CUresult handle_range_query(const struct driver_call *call)
     if (status == CUDA_SUCCESS)
         correct_size(call->words[2], call_pointer(call, 1));
     return status;
+}
+
+// On some systems the device knows host memory by another address, which is not searched for.
+CUresult handle_device_address(const struct driver_call *call)
+{
+    CUresult status = forward_about(call, 1);
+    if (status == CUDA_SUCCESS && *(CUdeviceptr *)call_pointer(call, 0) != call->words[1])
+        host_memory_let_escape();
+    return status;
+}
+
+CUresult handle_pinned_flags_query(const struct driver_call *call)
+{
+    return forward_about(call, 1);
 }
 
 // A buffer's ID tells one allocation from a later one at its address, and its tokens are for a network card.

@@ -7,6 +7,8 @@
 
 call_handler handle_free_memory_query;
 call_handler handle_range_query;
+call_handler handle_device_address;
+call_handler handle_pinned_flags_query;
 call_handler handle_attribute_query;
 call_handler handle_attributes_query;
 

@@ -85,7 +85,7 @@ static bool stage(const struct pageable_copy *copy)
 
 static bool avoid(const struct pageable_copy *copy)
 {
-    if (streams_problem() || streams_hold_output())
+    if (streams_problem() || streams_expect_work() || streams_hold_output())
         return false;
     if (copy->is_upload)
         return mirror_equals(copy->transfer, streams_epoch());

@@ -19,7 +19,7 @@ static bool is_exposed(struct stream *stream)
 
 bool any_work_is_exposed(void)
 {
-    if (streams_problem())
+    if (streams_problem() || streams_expect_work())
         return true;
     each_stream (stream) {
         if (is_exposed(stream))
@@ -61,6 +61,8 @@ static bool has_legacy_work_beside(const struct stream *awaited)
 
 static bool skip_stream_wait(struct stream *stream, struct site *site)
 {
+    if (streams_expect_work())
+        return keep_wait(site, REACHES_HOST);
     if (streams_hold_output())
         return keep_wait(site, PRINTS);
     if (streams_hold_untried_work() || has_legacy_work_beside(stream))
@@ -116,6 +118,8 @@ static bool await_stream(struct stream *stream)
 static bool skip_device_wait(struct site *site)
 {
     enum deed deed = DEED_SKIPPED_WAIT;
+    if (streams_expect_work())
+        return keep_wait(site, REACHES_HOST);
     if (streams_hold_output())
         return keep_wait(site, PRINTS);
     if (streams_hold_untried_work() || is_all_done()) // the first may have found that out

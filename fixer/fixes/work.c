@@ -9,12 +9,19 @@ enum {
 // An event that is not here may be timed.
 static _Atomic(CUevent) untimed_events[EVENT_PLACES];
 
-CUresult forward_as_work(const struct driver_call *call, unsigned exposure)
+CUresult forward_as_work_in(CUstream handle, const struct driver_call *call, unsigned exposure)
 {
-    struct stream *stream = work_begin(stream_of_call(call));
+    struct stream *stream = work_begin(handle);
+    stream_expect_work(stream, exposure);
     CUresult status = call_forward(call);
     work_end(stream, exposure);
+    stream_end_expecting(stream, exposure);
     return status;
+}
+
+CUresult forward_as_work(const struct driver_call *call, unsigned exposure)
+{
+    return forward_as_work_in(stream_of_call(call), call, exposure);
 }
 
 CUresult handle_plain_work(const struct driver_call *call)
@@ -72,14 +79,5 @@ CUresult handle_variable_address(const struct driver_call *call)
         host_memory_lose_track();
         debts_pay();
     }
-    return status;
-}
-
-// On some systems the device knows host memory by another address, which is not searched for.
-CUresult handle_device_address(const struct driver_call *call)
-{
-    CUresult status = call_forward(call);
-    if (status == CUDA_SUCCESS && *(CUdeviceptr *)call_pointer(call, 0) != call->words[1])
-        host_memory_let_escape();
     return status;
 }

@@ -5,6 +5,7 @@
 #include "fixer/streams/debts.h"
 
 CUresult forward_as_work(const struct driver_call *call, unsigned exposure);
+CUresult forward_as_work_in(CUstream handle, const struct driver_call *call, unsigned exposure);
 
 call_handler handle_plain_work;  // it touches no memory of the host's
 call_handler handle_opaque_work; // it may do anything that work can, also run on the host
@@ -12,4 +13,3 @@ call_handler handle_event_creation;
 call_handler handle_event_record;
 call_handler handle_stream_destruction;
 call_handler handle_variable_address;
-call_handler handle_device_address;

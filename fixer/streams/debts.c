@@ -153,7 +153,7 @@ void work_end(struct stream *stream, unsigned exposure)
 
 bool debts_cover_all_but(const struct stream *excepted)
 {
-    if (streams_problem())
+    if (streams_problem() || streams_expect_work())
         return false;
     each_stream (stream) {
         uint64_t given = stream->given;

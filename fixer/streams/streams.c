@@ -136,6 +136,18 @@ void streams_forget(void)
     streams_note_change();
 }
 
+void stream_expect_work(struct stream *stream, unsigned exposure)
+{
+    if (stream && exposure & EXPOSES_MEMORY)
+        stream->expected_count++;
+}
+
+void stream_end_expecting(struct stream *stream, unsigned exposure)
+{
+    if (stream && exposure & EXPOSES_MEMORY)
+        stream->expected_count--;
+}
+
 // It counts as exposed before it counts as given, so that no other thread sees it as harmless in between.
 uint64_t stream_note_work(struct stream *stream, unsigned exposure)
 {
@@ -190,6 +202,15 @@ void streams_note_change(void)
     change_count++;
 }
 
+bool streams_expect_work(void)
+{
+    each_stream (stream) {
+        if (stream->expected_count > 0)
+            return true;
+    }
+    return false;
+}
+
 bool streams_hold_output(void)
 {
     each_stream (stream) {
@@ -219,6 +240,8 @@ bool streams_hold_unawaited_kernel(void)
 
 bool streams_are_idle(void)
 {
+    if (streams_expect_work())
+        return false;
     each_stream (stream) {
         if (!stream_has_done(stream, stream->given))
             return false;

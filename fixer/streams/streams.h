@@ -24,6 +24,7 @@ typedef _Atomic uint64_t work_count;
 struct stream {
     _Atomic(CUstream) handle; // NULL once it is destroyed
     atomic_uint borrower_count;
+    atomic_uint expected_count;
     work_count given;
     work_count last_exposed;
     work_count last_printing;
@@ -69,6 +70,11 @@ void stream_note_destroyed(CUstream handle);
 // When the context ends.
 void streams_forget(void);
 
+// Around a call that gives the stream work, until that is noted. Work that can reach the host's memory may
+// tell another thread that it runs before then. The stream may be NULL.
+void stream_expect_work(struct stream *stream, unsigned exposure);
+void stream_end_expecting(struct stream *stream, unsigned exposure);
+
 // After the call that gave it. Returns its number.
 uint64_t stream_note_work(struct stream *stream, unsigned exposure);
 
@@ -82,6 +88,7 @@ bool stream_has_done(struct stream *stream, uint64_t work);
 uint64_t streams_epoch(void);
 void streams_note_change(void);
 
+bool streams_expect_work(void);
 bool streams_hold_output(void);
 bool streams_hold_untried_work(void);
 bool streams_hold_unawaited_kernel(void);
