@@ -72,10 +72,13 @@ enum direction {
     ON_DEVICE,
 };
 
-// A call whose ends do not suit its name is the driver's to refuse.
+// A call whose ends do not suit its name is the driver's to refuse. One of no bytes gives its stream no work,
+// so nothing may be ordered by it.
 static CUresult copy(const struct driver_call *call, enum direction direction)
 {
     size_t bytes = call->words[2];
+    if (bytes == 0)
+        return call_forward(call);
     if (range_overruns_allocation(call->words[0], bytes) || range_overruns_allocation(call->words[1], bytes))
         return CUDA_ERROR_INVALID_VALUE;
     struct copy_end destination = end_at(call->words[0]);
@@ -87,7 +90,7 @@ static CUresult copy(const struct driver_call *call, enum direction direction)
     if (host_memory_is_hidden() &&
         (fixes_are_paused() || (source.side == SIDE_BOTH && any_work_is_exposed())))
         host_memory_let_escape();
-    bool is_download = source.side == SIDE_DEVICE && destination.side == SIDE_PAGEABLE && bytes > 0;
+    bool is_download = source.side == SIDE_DEVICE && destination.side == SIDE_PAGEABLE;
     unsigned exposure =
         exposure_of(destination, source) | (may_be_held_up(call, source) ? EXPOSES_SOURCE : 0);
     CUresult status = suits && try_as_pageable(call, destination, source)
@@ -147,7 +150,7 @@ static bool is_linear(CUmemorytype type)
 CUresult handle_copy_2d(const struct driver_call *call)
 {
     const CUDA_MEMCPY2D *rows = call_pointer(call, 0);
-    if (!rows)
+    if (!rows || rows->Height == 0 || rows->WidthInBytes == 0)
         return call_forward(call);
     if ((is_linear(rows->dstMemoryType) &&
          rows_overrun(rows->dstDevice + rows->dstY * rows->dstPitch + rows->dstXInBytes, rows->dstPitch,
@@ -164,7 +167,7 @@ CUresult handle_copy_3d(const struct driver_call *call)
 {
     const CUDA_MEMCPY3D *rows = call_pointer(call, 0);
     if (!rows || rows->Depth == 0 || rows->Height == 0 || rows->WidthInBytes == 0)
-        return handle_plain_work(call);
+        return call_forward(call);
     size_t last_slice = rows->Depth - 1;
     size_t destination_row = (rows->dstZ + last_slice) * rows->dstHeight + rows->dstY;
     size_t source_row = (rows->srcZ + last_slice) * rows->srcHeight + rows->srcY;
@@ -183,6 +186,8 @@ static CUresult fill(const struct driver_call *call, size_t pitch_bytes, size_t 
                      size_t row_elements)
 {
     CUdeviceptr start = call->words[0];
+    if (row_count == 0 || row_elements == 0)
+        return call_forward(call);
     if (rows_overrun(start, pitch_bytes, row_count, row_elements * call->element_bytes))
         return CUDA_ERROR_INVALID_VALUE;
     return forward_as_work(call, memory_side_of(start) == SIDE_DEVICE ? EXPOSES_NOTHING : EXPOSES_MEMORY);

@@ -33,7 +33,8 @@ bool held_launch_fill(struct held_launch *held, const struct plain_launch *launc
     held->facts = kernel_facts_of(launch->function);
     int count = held->facts.parameter_count;
     const struct parameter *parameters = held->facts.parameters;
-    if (held->facts.has_clusters || count < 0 || count > MOST_ARGUMENTS || (count > 0 && !arguments))
+    if (held->facts.has_clusters || held->facts.may_give_work || count < 0 || count > MOST_ARGUMENTS ||
+        (count > 0 && !arguments))
         return false;
     held->argument_bytes = count > 0 ? parameters[count - 1].offset + parameters[count - 1].bytes : 0;
     if (held->argument_bytes > MOST_ARGUMENT_BYTES)

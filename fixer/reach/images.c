@@ -8,9 +8,21 @@
 #include "collector/cubin/cubin.h"
 #include "fat_binary_format.h"
 #include "fixer/base/system_symbols.h"
+#include "inject/macros.h"
 
 // Device printf is a call of this function.
 #define PRINTING_FUNCTION "vprintf"
+
+// The device runtime's functions have one of these in their names.
+static bool names_device_runtime(const char *text, size_t bytes)
+{
+    static const char *const parts[] = {"cudaCDP", "cuda_syscall_cnp", "cudaLaunchDevice", "cudaGraphLaunch"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (memmem(text, bytes, parts[i], strlen(parts[i])))
+            return true;
+    }
+    return false;
+}
 
 static unsigned traits_of_ptx(const char *text, size_t bytes)
 {
@@ -18,7 +30,8 @@ static unsigned traits_of_ptx(const char *text, size_t bytes)
     if (!memmem(text, bytes, ".version", strlen(".version")))
         return IMAGE_IS_UNREAD;
     return (memmem(text, bytes, PRINTING_FUNCTION, strlen(PRINTING_FUNCTION)) ? IMAGE_MAY_PRINT : 0) |
-           (memmem(text, bytes, managed, strlen(managed)) ? IMAGE_HAS_MANAGED_VARIABLES : 0);
+           (memmem(text, bytes, managed, strlen(managed)) ? IMAGE_HAS_MANAGED_VARIABLES : 0) |
+           (names_device_runtime(text, bytes) ? IMAGE_GIVES_WORK : 0);
 }
 
 static unsigned traits_of_cubin(const void *image, size_t bytes)
@@ -29,8 +42,11 @@ static unsigned traits_of_cubin(const void *image, size_t bytes)
         return IMAGE_IS_UNREAD;
     for (size_t i = 0; i < cubin.symbol_count; i++) {
         Elf64_Sym symbol = cubin_symbol(&cubin, i);
-        if (strcmp(cubin_symbol_name(&cubin, &symbol), PRINTING_FUNCTION) == 0)
+        const char *name = cubin_symbol_name(&cubin, &symbol);
+        if (strcmp(name, PRINTING_FUNCTION) == 0)
             traits |= IMAGE_MAY_PRINT;
+        if (names_device_runtime(name, strlen(name)))
+            traits |= IMAGE_GIVES_WORK;
         if (symbol_is_managed(&symbol))
             traits |= IMAGE_HAS_MANAGED_VARIABLES;
     }

@@ -4,6 +4,7 @@
 enum image_trait {
     IMAGE_MAY_PRINT = 1 << 0,
     IMAGE_HAS_MANAGED_VARIABLES = 1 << 1,
+    IMAGE_GIVES_WORK = 1 << 2, // its kernels may launch kernels or graphs
     IMAGE_IS_UNREAD = IMAGE_MAY_PRINT,
 };
 

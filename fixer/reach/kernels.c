@@ -196,6 +196,7 @@ static void learn(struct handle *handle)
         if (image)
             read_image(image);
         handle->facts.may_print = !image || image->traits & IMAGE_MAY_PRINT;
+        handle->facts.may_give_work = !image || image->traits & IMAGE_GIVES_WORK;
         handle->facts.parameters = &parameters[parameter_count];
         handle->facts.parameter_count = learn_parameters(handle);
         handle->facts.has_clusters = has_clusters(handle);

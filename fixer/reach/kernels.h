@@ -10,7 +10,8 @@ struct parameter {
 
 struct kernel_facts {
     bool may_print;
-    bool is_new; // it has never run
+    bool may_give_work; // from the device, which goes otherwise in a graph
+    bool is_new;        // it has never run
     bool has_clusters;
     bool is_library_kernel; // a CUkernel, and not a CUfunction
     int parameter_count;    // or -1 if they are not known

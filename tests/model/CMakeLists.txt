@@ -81,3 +81,5 @@ if(NOT CUADVISE_SANITIZE)
     on_model_test(model_catches_hidden_printing programs --hide-printing unedited/kernel_prints)
     on_model_test(model_catches_likely_edits generated --count 40 --plant likely)
 endif()
+
+cuadvise_test(images images_test.c fixer_reach)
