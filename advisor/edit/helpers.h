@@ -7,6 +7,8 @@
 //     @name             a helper's name in this program, or a name for its own data; @@ is its own
 //     $value, $name     what the rewrite gives
 //     $shared           declares a variable that exists once, however many files include it
+//
+// CUDA makes system calls. So a helper that calls it where the program did not has to keep `errno`.
 #pragma once
 
 #include "advisor/edit/text_edits.h"
