@@ -70,6 +70,7 @@ enum fixed_cell {
     CELL_LIBRARY_STATE, // such as errno and the result of gmtime, which any call may change
     CELL_FILES,
     CELL_EXCEPTION,
+    CELL_FRACTIONS, // it points to each address that was turned into a floating-point number
     CELL_EXIT_HANDLERS,
     CELL_LEGACY_STREAM,
     CELL_THREAD_STREAM,

@@ -113,6 +113,21 @@ static value_id lower_dereference(struct lowering *lowering, const struct node *
     return node->first_child->next ? address_of_neighbour(lowering, address, node->type) : address;
 }
 
+// A double holds an address exactly. All that become fractions are kept in one cell, and may come out of
+// any wide number that is made from a fraction.
+static value_id with_addresses_from_fractions(struct lowering *lowering, const struct node *node,
+                                              value_id value)
+{
+    bool has_fraction = false;
+    each_child (part, node)
+        has_fraction = has_fraction || part->flags & NODE_IS_FRACTIONAL;
+    if (!has_fraction || !node->type || node->type->kind != TYPE_WIDE_NUMBER ||
+        node->flags & NODE_IS_CONSTANT)
+        return value;
+    return either_value(lowering, value,
+                        derive(lowering, LOAD_POINTER, address_of_fixed(lowering, CELL_FRACTIONS)));
+}
+
 // A copy of bytes may carry a pointer, whatever their type. Returns the address of the target.
 static value_id lower_assignment(struct lowering *lowering, const struct node *node, value_id *value)
 {
@@ -134,6 +149,7 @@ static value_id lower_assignment(struct lowering *lowering, const struct node *n
         bool steps_pointer = target->flags & NODE_IS_POINTER && !node_has_sign(node, "");
         *value = address_of_neighbour(lowering, either_value(lowering, old, steps_pointer ? 0 : *value),
                                       target->type->item);
+        *value = with_addresses_from_fractions(lowering, node, *value);
     }
     operand_order_finish(lowering, &order);
     if (may_hold_pointer(target) && !is_record(target))
@@ -304,6 +320,9 @@ static value_id lower_conversion(struct lowering *lowering, const struct node *n
     if (node->flags & NODE_IS_POINTER && operand->flags & NODE_IS_POINTER && operand->item_bytes > 0 &&
         node->item_bytes != operand->item_bytes && node->item_bytes > 0)
         return derive(lowering, SELECT_WHOLE, value);
+    if (node->flags & NODE_IS_FRACTIONAL && value != 0)
+        constrain(lowering, STORE_POINTER, address_of_fixed(lowering, CELL_FRACTIONS), value);
+    value = with_addresses_from_fractions(lowering, node, value);
     return may_hold_pointer(node) ? with_numbered_handles(lowering, node, value) : 0;
 }
 
@@ -495,5 +514,8 @@ value_id lower_value(struct lowering *lowering, const struct node *node)
     }
     if (node_is_place(node))
         return read_place(lowering, node, lower_place(lowering, node));
-    return node->kind == NODE_CALL ? lower_call(lowering, node, 0) : lower_opaque(lowering, node);
+    if (node->kind != NODE_CALL)
+        return lower_opaque(lowering, node);
+    value = lower_call(lowering, node, 0);
+    return node->library ? with_addresses_from_fractions(lowering, node, value) : value;
 }
