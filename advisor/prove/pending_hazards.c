@@ -232,14 +232,24 @@ static void check_device_change(struct pending *pending, const struct search_poi
         object_at(pending, LOST_ERROR " before the device is reset or changed", point->step);
 }
 
+#define CALLS_WITHOUT_EXCEPTION "size length empty capacity clear data c_str begin end min max"
+
+static bool may_throw(const struct search_point *point)
+{
+    const struct instruction *instruction = instruction_at(point->step);
+    const struct node *node = instruction->node;
+    if (node && node->kind == NODE_THROW)
+        return point->is_doomed;
+    return instruction->kind == DO_BRANCH && instruction->effects & EFFECT_THROW && node &&
+           !(node->library && matches_any(node->name, CALLS_WITHOUT_EXCEPTION));
+}
+
 // An exception that nothing catches ends the program without a DO_EXIT.
 static void check_exception(struct pending *pending, const struct search_point *point)
 {
-    const struct node *node = instruction_at(point->step)->node;
     if (step_terminates(point->step) && pending_work_with(pending, EFFECT_DEVICE_OUTPUT))
         pending_object(pending, "what a kernel printed may be lost, if an exception ends the program");
-    else if (node && node->kind == NODE_THROW && point->is_doomed &&
-             pending_work_with(pending, EFFECT_TRAP) && !reports_failed_call(point->step))
+    else if (may_throw(point) && pending_work_with(pending, EFFECT_TRAP) && !reports_failed_call(point->step))
         object_at(pending, "a kernel may end itself with an error, which would not show before the exception",
                   point->step);
 }
