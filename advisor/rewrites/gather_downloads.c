@@ -33,12 +33,48 @@ static void predict(const struct analysis *analysis, const node_array *row, bool
     }
 }
 
+// The statement around a call, with all of any macro that makes it.
+static const struct node *check_around(const struct node *call)
+{
+    const struct node *check = statement_of(call) ? statement_of(call) : call;
+    while (check->parent && check->parent->flags & (NODE_IN_MACRO | NODE_IS_MACRO))
+        check = check->parent;
+    return check;
+}
+
+// Its text without the call. NULL if it only stores the status, or a failure may pass without a message.
+static const char *text_of_check(const struct rewrite_context *context, const struct node *call)
+{
+    const struct node *check = check_around(call);
+    bool reports = check->kind != NODE_DECLARATIONS && check->kind != NODE_ASSIGN &&
+                   check->start <= call->start && call->end <= check->end;
+    step_array statuses = flow_steps(context->flow, call, DO_STATUS);
+    array_each (status, &statuses)
+        reports = reports && failure_is_shown(context->flow, *status);
+    array_free(&statuses);
+    const struct source *source = call->function->source;
+    return reports ? arena_format(context->arena, "%s%s",
+                                  source_slice(context->arena, source, check->start, call->start),
+                                  source_slice(context->arena, source, call->end, check->end))
+                   : NULL;
+}
+
+// A check that lets the program go on may do anything, so only the same text can stand in for it.
+static bool has_same_report(const struct rewrite_context *context, const struct node *call,
+                            const struct node *last)
+{
+    const char *own = text_of_check(context, call);
+    const char *other = text_of_check(context, last);
+    return own && other && same_string(own, other);
+}
+
 // Only the last call can report a failure.
 static const char *check_row(const struct rewrite_context *context, const node_array *row)
 {
     enum failure_handling last = handling_of_call(context->flow, *array_last(row));
     array_each (call, row) {
-        if (handling_of_call(context->flow, *call) != last)
+        if (handling_of_call(context->flow, *call) != last ||
+            (last == FAILURE_IS_TESTED && !has_same_report(context, *call, *array_last(row))))
             return "the last of the downloads is not checked like the others";
     }
     if (last == FAILURE_IS_TESTED && context->flow->all.flags & EFFECT_TRAP)
