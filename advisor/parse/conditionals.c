@@ -128,9 +128,11 @@ static void read_conditions(const struct judge *judge, struct group *group)
 
 struct side {
     bool has_text;
-    bool has_code; // by the line table
-    bool defines;  // a macro or a type, which leaves no row there
+    bool has_code;      // by the line table
+    bool defines;       // a macro or a type, which leaves no row there
+    bool has_constants; // nor do these
     bool has_statements;
+    bool assigns;
 };
 
 static void read_side(const struct judge *judge, const struct directive *head, const struct directive *next,
@@ -145,7 +147,10 @@ static void read_side(const struct judge *judge, const struct directive *head, c
         source_slice(&judge->parse->tokens.arena, source, source_line_start(source, first), next->start);
     side->has_text |= text[strspn(text, " \t\r\n")] != '\0';
     side->has_statements |= strstr(text, ");") != NULL;
+    side->assigns |= matches_any(text, "*[!=!<>]=[!=]*;*");
     side->has_code |= recording_has_code(judge->recording, source->recorded_file, first, last);
+    side->has_constants |=
+        find_word(text, "const") || find_word(text, "constexpr") || find_word(text, "enum");
     side->defines |= find_word(text, "define") || find_word(text, "include") || find_word(text, "typedef") ||
                      find_word(text, "using") || find_word(text, "undef");
 }
@@ -240,7 +245,8 @@ static bool knows_lines(const struct judge *judge, const struct source *source)
            judge->recording->files.items[source->recorded_file].flags & FILE_HAS_LINES;
 }
 
-// A side with code settles the group. So does the lack of any, where only plain statements were left out.
+// A side with code settles the group. So does the lack of any, where only plain statements were left out,
+// unless those just assign: the optimizer may have folded them into later code.
 static void judge_group(struct judge *judge, struct group *group)
 {
     struct side taken = {0};
@@ -256,12 +262,14 @@ static void judge_group(struct judge *judge, struct group *group)
         read_side(judge, head, head_of(judge, group, i + 1), head->is_skipped ? &left_out : &taken);
         read_hints(judge, group, i);
     }
-    group->is_open |= group->may_differ_in_build && (taken.defines || left_out.defines);
+    group->is_open |= group->may_differ_in_build &&
+                      (taken.defines || left_out.defines || (taken.has_constants && left_out.has_constants));
     bool is_wrong = left_out.has_code && (group->is_open || group->depends_on_compiler);
     if (!is_wrong && (taken.has_code || !group->is_open) && !group->depends_on_device)
         return;
+    bool may_leave_no_row = left_out.defines || (left_out.assigns && !left_out.has_statements);
     bool is_settled =
-        taken.has_code || (knows_lines(judge, first->source) && !taken.has_text && !left_out.defines);
+        taken.has_code || (knows_lines(judge, first->source) && !taken.has_text && !may_leave_no_row);
     array_push(&judge->result->groups,
                (struct open_group){first->source, first->start, last->end, is_wrong,
                                    !is_wrong && (is_settled || !group->is_open), left_out.has_text});

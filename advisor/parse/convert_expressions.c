@@ -341,7 +341,8 @@ static struct node *convert_by_kind(struct converter *converter, CXCursor cursor
 // Clang also folds an expression whose parts have effects, such as `(f(), 1)`.
 static bool may_be_constant(const struct node *node)
 {
-    if (node->kind == NODE_CALL || node->kind == NODE_ASSIGN || node->kind == NODE_OPAQUE)
+    if (node->kind == NODE_CALL || node->kind == NODE_ASSIGN || node->kind == NODE_OPAQUE ||
+        node->variant == VARIANT_UNSETTLED)
         return false;
     each_child (operand, node) {
         if (!(operand->flags & NODE_IS_CONSTANT) && !may_be_constant(operand))
@@ -397,6 +398,9 @@ struct node *convert_expression(struct converter *converter, CXCursor cursor)
                             ? convert_with_children(converter, NODE_OPAQUE, cursor)
                             : convert_by_kind(converter, cursor);
     correct_decayed_type(node);
+    bool is_named_value = node->kind == NODE_NAME ? node->symbol->is_constant : node->kind == NODE_OTHER;
+    if (is_named_value && names_unsettled_value(&converter->unsettled, converter->parse, cursor))
+        node->variant = VARIANT_UNSETTLED;
     evaluate(node, cursor);
     return node;
 }

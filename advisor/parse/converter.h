@@ -3,6 +3,7 @@
 #pragma once
 
 #include "advisor/parse/units.h"
+#include "advisor/parse/unsettled_values.h"
 #include "advisor/tree/syntax.h"
 
 struct pending_function {
@@ -36,6 +37,7 @@ struct converter {
     ARRAY(struct instance_type) instances;
     ARRAY(struct bound_name) bound_names;
     bool has_own_tuple; // the user's `get` may make the names of a structured binding
+    struct unsettled_values unsettled;
     struct map queued;
     struct map key_holders;
     struct map known_types;

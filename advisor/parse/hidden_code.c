@@ -194,6 +194,38 @@ void hidden_code_mark(struct program *program, struct function *function,
     }
 }
 
+static struct text *text_for(struct macro_texts *macros, uint64_t key)
+{
+    if (map_get(&macros->numbers, key) == 0) {
+        array_push(&macros->texts, (struct text){0});
+        map_put(&macros->numbers, key, (uint32_t)macros->texts.count);
+    }
+    return &macros->texts.items[map_get(&macros->numbers, key) - 1];
+}
+
+// A type or a template is not to be taken for a macro of its name.
+static uint64_t key_of_definition(uint64_t word_key)
+{
+    return hash_pair(word_key, 1);
+}
+
+// It goes by the first word of its name, so a destructor joins its class, and all operators are one.
+void macro_texts_add_definition(struct macro_texts *macros, const struct expansion *definition)
+{
+    uint64_t place =
+        hash_pair(hash_pair((uintptr_t)definition->source, definition->start), hash_string(definition->name));
+    if (!definition->source || definition->end <= definition->start ||
+        definition->end > definition->source->contents.count || map_get(&macros->numbers, place))
+        return;
+    map_put(&macros->numbers, place, 1);
+    struct arena scratch = {0};
+    const char *name = definition->name + strcspn(definition->name, WORD_CHARACTERS);
+    uint64_t key = hash_string(arena_substring(&scratch, name, strspn(name, WORD_CHARACTERS)));
+    text_format(text_for(macros, key_of_definition(key)), "%s ",
+                source_slice(&scratch, definition->source, definition->start, definition->end));
+    arena_free(&scratch);
+}
+
 void macro_texts_add(struct macro_texts *macros, const directive_array *directives)
 {
     array_each (directive, directives) {
@@ -203,13 +235,9 @@ void macro_texts_add(struct macro_texts *macros, const directive_array *directiv
         uint64_t place = hash_pair((uintptr_t)directive->source, directive->start);
         if (map_get(&macros->numbers, place))
             continue;
-        if (map_get(&macros->numbers, key) == 0) {
-            array_push(&macros->texts, (struct text){0});
-            map_put(&macros->numbers, key, (uint32_t)macros->texts.count);
-        }
         map_put(&macros->numbers, place, 1);
         array_each (word, &directive->words)
-            text_format(&macros->texts.items[map_get(&macros->numbers, key) - 1], "%s ", *word);
+            text_format(text_for(macros, key), "%s ", *word);
     }
 }
 
@@ -231,9 +259,12 @@ static void add_words(struct arena *arena, const char *text, const struct macro_
         if (map_get(words, key))
             continue;
         map_put(words, key, 1);
-        if (map_get(&macros->numbers, key))
-            add_words(arena, text_string(&macros->texts.items[map_get(&macros->numbers, key) - 1]), macros,
-                      words);
+        const uint32_t numbers[] = {map_get(&macros->numbers, key),
+                                    map_get(&macros->numbers, key_of_definition(key))};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+            if (numbers[i] != 0)
+                add_words(arena, text_string(&macros->texts.items[numbers[i] - 1]), macros, words);
+        }
     }
 }
 
@@ -244,6 +275,8 @@ static void resolve_names(struct program *program, struct node *node, const stru
     struct hidden_code *code = node->hidden;
     const struct function *function = node->function;
     add_words(&scratch, code->text, macros, &words);
+    if (!code->is_only_on_device)
+        add_words(&scratch, "operator", macros, &words); // those are called without being named
     code->may_print = map_get(&words, hash_string("printf")) || map_get(&words, hash_string("assert"));
     array_each (entry, &program->symbols) {
         struct symbol *symbol = *entry;

@@ -4,13 +4,14 @@
 #include "advisor/parse/annotate.h"
 #include "advisor/parse/conditionals.h"
 
-// The words in all definitions of the user's macros. A zeroed one is empty.
+// The words in all definitions of the user's macros, types and templates. A zeroed one is empty.
 struct macro_texts {
     struct map numbers;
     ARRAY(struct text) texts;
 };
 
 void macro_texts_add(struct macro_texts *macros, const directive_array *directives);
+void macro_texts_add_definition(struct macro_texts *macros, const struct expansion *definition);
 void macro_texts_free(struct macro_texts *macros);
 
 // Adds a node for each directive in the function, and marks OpenMP's statements, and what is in doubt.

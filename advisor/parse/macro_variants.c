@@ -104,6 +104,17 @@ static bool is_harmless(const directive_array *all, const struct directive *defi
     return true;
 }
 
+// That may leave no code on the macro's line.
+static bool assigns_to_parameter(const struct directive *definition)
+{
+    for (size_t i = body_start(definition); i + 1 < definition->words.count; i++) {
+        if (is_parameter(definition, definition->words.items[i]) &&
+            same_string(definition->words.items[i + 1], "="))
+            return true;
+    }
+    return false;
+}
+
 // `taken` is NULL if the parse has no definition here, and so one from elsewhere or none.
 static enum macro_doubt compare(const directive_array *all, const struct directive *taken,
                                 const struct directive *other)
@@ -114,7 +125,9 @@ static enum macro_doubt compare(const directive_array *all, const struct directi
     if (is_harmless(all, taken, 0) && is_harmless(all, other, 0) &&
         used_parameters(taken) == used_parameters(other) && !waits)
         return MACRO_MAY_HAVE_OTHER_VALUE;
-    return does_nothing(taken) && body_start(taken) > 1 ? MACRO_MAY_NOT_BE_EMPTY : MACRO_MAY_DO_ANYTHING;
+    return does_nothing(taken) && body_start(taken) > 1 && !assigns_to_parameter(other)
+               ? MACRO_MAY_NOT_BE_EMPTY
+               : MACRO_MAY_DO_ANYTHING;
 }
 
 static bool raise_doubt(struct map *doubts, const char *name, enum macro_doubt doubt)

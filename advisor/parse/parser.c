@@ -36,6 +36,24 @@ static void add_extent(struct parser *parser, expansion_array *extents, CXCursor
     array_push(extents, expansion);
 }
 
+// What hidden code can bring into the program by a name, without there being a function of that name.
+static void note_definition_text(struct parser *parser, CXCursor cursor)
+{
+    bool is_type = cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+                   cursor.kind == CXCursor_UnionDecl || cursor.kind == CXCursor_TypedefDecl ||
+                   cursor.kind == CXCursor_TypeAliasDecl;
+    bool is_template = cursor.kind == CXCursor_ClassTemplate || cursor.kind == CXCursor_FunctionTemplate ||
+                       cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
+                       cursor.kind == CXCursor_UnexposedDecl ||
+                       (cursor_is_function(cursor) && cursor_is_in_template(cursor));
+    if (!is_type && !is_template)
+        return;
+    expansion_array extent = {0};
+    add_extent(parser, &extent, cursor);
+    macro_texts_add_definition(&parser->macros, extent.items);
+    array_free(&extent);
+}
+
 // A template is converted when a call names an instance.
 static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent, CXClientData context)
 {
@@ -50,6 +68,7 @@ static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor paren
         cursor.kind == CXCursor_ClassTemplatePartialSpecialization)
         parser->converter.has_own_tuple |=
             same_string(converter_spelling(&parser->converter, cursor), "tuple_size");
+    note_definition_text(parser, cursor);
     bool is_function = cursor_is_function(cursor) || cursor.kind == CXCursor_FunctionTemplate;
     if (is_function && clang.isCursorDefinition(cursor))
         add_extent(parser, &parser->definitions, cursor);
@@ -139,6 +158,7 @@ static void forget_parse(struct parser *parser)
     array_free(&converter->instances);
     array_free(&converter->pending);
     array_free(&converter->bound_names);
+    unsettled_values_free(&converter->unsettled);
     map_free(&converter->queued);
     map_free(&converter->key_holders);
     map_free(&converter->known_types);
@@ -162,6 +182,7 @@ static void convert_parse(struct parser *parser, struct parse *parse, const stru
         probes_read(converter, probed);
     else if (parser->defines_template)
         probes_queue_instances(converter);
+    unsettled_values_find(&converter->unsettled, conditionals, &parser->expansions);
     convert_pending(converter);
     read_diagnostics(parser);
     array_each (pending, &converter->pending) {

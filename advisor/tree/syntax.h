@@ -51,6 +51,7 @@ enum node_variant {
     VARIANT_ANY_MEMORY,   // an opaque node that may stand for any memory
     VARIANT_ANY_LABEL,    // and one that may jump to any label
     VARIANT_LACKS_INIT,   // and a statement whose header has a first part that is not shown
+    VARIANT_UNSETTLED,    // the name of a constant whose value an open #if chooses
 };
 
 enum node_flag {
@@ -128,7 +129,7 @@ struct hidden_code {
     const char *text;
     bool is_only_on_device; // it matters only as part of a kernel
     bool may_print;
-    // What the text names, through any macros.
+    // What the text names, through any macros, types and templates.
     symbol_array variables;
     function_array functions;
 };
