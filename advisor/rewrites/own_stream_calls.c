@@ -85,7 +85,7 @@ static const char *check_in_place(const struct rewrite_context *context, struct 
 // cudaMemset blocks if its target is pinned, and the asynchronous form never does.
 static const char *find_blocking_fill(const struct rewrite_context *context, const struct node *call)
 {
-    if (!node_calls(call, CALL_MEMSET) || call->library->stream != 0)
+    if (!node_is_blocking_fill(call))
         return NULL;
     id_set target = {0};
     bool may_block = false;

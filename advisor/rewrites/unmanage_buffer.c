@@ -95,12 +95,7 @@ static bool is_always_of(const struct flow *flow, const struct node *use, const 
     return is_own;
 }
 
-static bool is_blocking_fill(const struct node *node)
-{
-    return node && node_calls(node, CALL_MEMSET) && node->library->stream == 0;
-}
-
-// A fill without a stream blocks for managed memory, and not for the device's. The edit has to add that wait.
+// On the device's memory it would no longer block, so the edit has to add that wait.
 static bool can_keep_blocking(const struct rewrite_context *context, const struct node *fill,
                               const id_set *objects)
 {
@@ -122,7 +117,7 @@ static const char *check_step(const struct rewrite_context *context, const struc
     const struct node *node = instruction->node;
     bool is_launch_or_fill = node && (node->flags & NODE_IS_LAUNCH || node_calls(node, CALL_MEMSET));
     if (instruction->kind == DO_CALL || instruction->kind == DO_FREE ||
-        (instruction->kind == DO_ENQUEUE && is_launch_or_fill && !is_blocking_fill(node)))
+        (instruction->kind == DO_ENQUEUE && is_launch_or_fill && !node_is_blocking_fill(node)))
         return NULL;
     struct effects own = {0};
     const char *name;
@@ -132,7 +127,7 @@ static const char *check_step(const struct rewrite_context *context, const struc
     effects_free(&own);
     if (!touches)
         return NULL;
-    bool is_editable = is_blocking_fill(node)
+    bool is_editable = node_is_blocking_fill(node)
                            ? can_keep_blocking(context, node, &family->objects)
                            : can_become_copy(context, family->allocations.items[0], instruction) &&
                                  is_always_of(flow, node, &family->objects);
@@ -272,7 +267,7 @@ static const char *propose(const struct rewrite_context *context, const struct f
         };
         edit_kept_family(context, &family, &proposal);
         array_each (use, &uses) {
-            if (is_blocking_fill(*use))
+            if (node_is_blocking_fill(*use))
                 rename_to_helper(context, *use, "memset_and_wait", (struct helper_options){0}, &proposal);
             else
                 edit_use(context, *use, &proposal);

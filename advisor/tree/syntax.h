@@ -309,6 +309,12 @@ static inline bool node_calls(const struct node *node, enum call_class class)
     return node->kind == NODE_CALL && node->library && node->library->class == class;
 }
 
+// A fill without a stream. It blocks for pinned and managed memory, and not for the device's.
+static inline bool node_is_blocking_fill(const struct node *node)
+{
+    return node && node_calls(node, CALL_MEMSET) && node->library->stream == 0;
+}
+
 static inline bool node_passes_message(const struct node *node)
 {
     return node_calls(node, CALL_UNKNOWN) && node->library->effects & EFFECT_MESSAGE;

@@ -9,7 +9,6 @@ enum {
     CLOCK_SKEW_NS = 10000, // the GPU's times are converted to the host's clock with about this error
     USUAL_QUEUE_DEPTH = 1024,
     LEAST_CALLS_IN_A_TURN = 4,
-    LONGEST_START_DELAY_NS = 50000,  // a longer one is a wait for room on the GPU
     LONGEST_BRIEF_CALL_NS = 50000,   // such as a launch
     LONGEST_TYPICAL_NS = 1000000000, // a replay may add it for each event
 };
@@ -219,7 +218,7 @@ static void sample_launch(struct measurement *measurement, uint32_t index, int64
     if (!measurement->timing->measured[index].was_held_up)
         array_push(&measurement->launches, index);
     if (event_work_is_estimated(event) ||
-        start_ns - GREATER(ready_ns, (int64_t)event_end_ns(event)) > LONGEST_START_DELAY_NS)
+        start_ns - GREATER(ready_ns, (int64_t)event_end_ns(event)) > LONGEST_FREE_START_NS)
         return;
     if (ready_ns <= (int64_t)event->start_ns)
         array_push(&measurement->start_delays, start_ns - (int64_t)event_end_ns(event));

@@ -19,7 +19,8 @@ struct call_timing {
 };
 
 enum {
-    UNUSUAL_CALL = (1 << 27) - 1
+    UNUSUAL_CALL = (1 << 27) - 1,
+    LONGEST_FREE_START_NS = 50000, // work that starts later has waited for room on the GPU, or for its turn
 };
 
 // What does not fit a measured_call.

@@ -2,10 +2,6 @@
 
 #include "analyzer/replay/timing.h"
 
-enum {
-    SHORTEST_WAIT_NS = 50000 // a GPU that is free starts work sooner
-};
-
 struct context_turns {
     int64_t work_end_ns;
     int64_t burst_wait_ns;
@@ -31,7 +27,7 @@ struct turn_wait turns_wait(const struct turns *turns, const struct event *event
     const struct context_turns *context = &turns->contexts[event->context];
     int64_t returned_ns = (int64_t)event_end_ns(event);
     int64_t late_ns = work_start_ns(turns->recording, event) - GREATER(returned_ns, context->work_end_ns);
-    if (late_ns < SHORTEST_WAIT_NS || context->may_be_held_up)
+    if (late_ns < LONGEST_FREE_START_NS || context->may_be_held_up)
         late_ns = 0;
     if (context->work_end_ns <= returned_ns)
         return (struct turn_wait){.if_idle_ns = late_ns};

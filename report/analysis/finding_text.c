@@ -150,8 +150,10 @@ size_t count_headlines(const struct analysis *analysis, size_t first_group)
 {
     size_t count = 0;
     array_each (finding, &analysis->findings) {
+        if (finding->group < first_group)
+            continue;
         finding_list alike = list_alike(analysis, finding);
-        count += finding->group >= first_group && alike.count > 0;
+        count += alike.count > 0;
         array_free(&alike);
     }
     return count;
